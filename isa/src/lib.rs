@@ -1,0 +1,1 @@
+//! Instruction sets derived from TableGen records: model, encoder and decoder.

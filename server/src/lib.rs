@@ -1,0 +1,1 @@
+//! tdgrok's pages, HTTP API and static export.

@@ -1,0 +1,1 @@
+//! A TableGen evaluator that remembers where every record and value came from.
