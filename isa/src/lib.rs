@@ -1,1 +1,38 @@
-//! Instruction sets derived from TableGen records: model, encoder and decoder.
+//! Instruction sets derived from TableGen records: a model, an encoder and a decoder.
+//!
+//! [`Isa::build`] reads a target's records once, at index time. A [`Codec`] then answers for one
+//! CPU, with the best [`Fidelity`] that the target has. Opcodes, layouts and mnemonics always come
+//! from the records; `targets` holds only what LLVM itself leaves to C++. This crate does no I/O.
+
+mod asm_string;
+mod byte_order;
+mod codec;
+mod decoder;
+mod error;
+mod explain;
+mod input;
+mod machine;
+mod model;
+mod near_miss;
+mod reply;
+mod sample;
+mod setting;
+mod stream;
+mod syntax;
+mod targets;
+mod text;
+mod tree;
+
+pub use codec::{Codec, FAILURE_LIMIT, INSTRUCTION_LIMIT};
+pub use error::{Error, ErrorKind, NearMiss};
+pub use model::{
+    Alias, AliasArgument, Cpu, Encoding, Feature, FeatureId, FeatureSet, Field, Instruction,
+    InstructionId, Isa, LoadError, MatchClass, MnemonicAlias, Operand, OperandKind, OperandKindId,
+    Predicate, Register, RegisterClass, RegisterClassId, RegisterId, RequirementId,
+};
+pub use reply::{
+    Bytes, Diagram, Explained, Failure, Fidelity, Listing, Place, Row, Segment, SegmentKind,
+    StrayBits, Summary,
+};
+pub use setting::Setting;
+pub use stream::{Remark, Stream};

@@ -1,0 +1,107 @@
+//! The little language of `AsmString`: `add $rd, ${imm:hex}`, `{att|intel}` and `\{`.
+
+use std::iter::Peekable;
+use std::str::Chars;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Piece {
+    Text(String),
+    Operand { name: String, modifier: String },
+}
+
+/// Splits a string into text and operands, taking the first of any alternatives.
+pub(crate) fn pieces(asm_string: &str) -> Vec<Piece> {
+    let chosen = first_variant(asm_string);
+    let mut characters = chosen.trim().chars().peekable();
+    let mut pieces = Vec::new();
+    while let Some(character) = characters.next() {
+        let literal = match character {
+            '\\' => characters.next().unwrap_or('\\'),
+            '$' if characters.next_if_eq(&'$').is_none() => {
+                pieces.push(operand(&mut characters));
+                continue;
+            }
+            _ => character,
+        };
+        match pieces.last_mut() {
+            Some(Piece::Text(text)) => text.push(literal),
+            _ => pieces.push(Piece::Text(literal.into())),
+        }
+    }
+    pieces
+}
+
+/// The first word, up to any space or operand.
+pub(crate) fn mnemonic(asm_string: &str) -> String {
+    match pieces(asm_string).first() {
+        Some(Piece::Text(text)) => text.split_whitespace().next().unwrap_or_default().to_owned(),
+        _ => String::new(),
+    }
+}
+
+/// `name`, `{name}` or `{name:modifier}`, after the dollar sign.
+fn operand(characters: &mut Peekable<Chars>) -> Piece {
+    let written: String = if characters.next_if_eq(&'{').is_some() {
+        characters.take_while(|&character| character != '}').collect()
+    } else {
+        std::iter::from_fn(|| characters.next_if(|&it| it.is_ascii_alphanumeric() || it == '_'))
+            .collect()
+    };
+    let (name, modifier) = written.split_once(':').unwrap_or((&written, ""));
+    Piece::Operand { name: name.to_owned(), modifier: modifier.to_owned() }
+}
+
+/// Replaces each `{a|b}` by `a`. Braces after a dollar sign or a backslash stay.
+fn first_variant(asm_string: &str) -> String {
+    let mut chosen = String::with_capacity(asm_string.len());
+    let mut open_braces: Vec<Brace> = Vec::new();
+    let mut previous = ' ';
+    for character in asm_string.chars() {
+        let is_skipping = open_braces.contains(&Brace::LaterVariant);
+        let is_kept = match (previous, character, open_braces.last_mut()) {
+            ('\\', _, _) => true,
+            (_, '{', _) => {
+                let is_operand = previous == '$';
+                open_braces.push(if is_operand { Brace::Operand } else { Brace::FirstVariant });
+                is_operand
+            }
+            (_, '|', Some(brace @ Brace::FirstVariant)) => {
+                *brace = Brace::LaterVariant;
+                false
+            }
+            (_, '}', Some(_)) => open_braces.pop() == Some(Brace::Operand),
+            _ => true,
+        };
+        if is_kept && !is_skipping {
+            chosen.push(character);
+        }
+        previous = character;
+    }
+    chosen
+}
+
+#[derive(PartialEq)]
+enum Brace {
+    Operand,
+    FirstVariant,
+    LaterVariant,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn takes_the_first_variant_and_undoes_escapes() {
+        let shown = |asm_string| -> String {
+            let show = |piece| match piece {
+                Piece::Text(text) => text,
+                Piece::Operand { name, modifier } => format!("<{name}/{modifier}>"),
+            };
+            pieces(asm_string).into_iter().map(show).collect()
+        };
+        assert_eq!(shown("lw $rd, ${imm:hex}(${rs})"), "lw <rd/>, <imm/hex>(<rs/>)");
+        assert_eq!(shown("add{\t${d}.8b|.8b\t${d}}, $n"), "add\t<d/>.8b, <n/>");
+        assert_eq!(shown(r"push \{$r\} $$sp|"), "push {<r/>} $sp|");
+    }
+}

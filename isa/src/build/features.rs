@@ -1,0 +1,107 @@
+use tdgrok_tablegen::{Record, Value};
+
+use super::{Builder, listed, text};
+use crate::model::{Condition, Cpu, Feature, FeatureId, FeatureSet, Id, Predicate, RequirementId};
+use crate::targets::LITTLE_ENDIAN;
+
+impl Builder<'_> {
+    pub(super) fn add_features(&mut self) {
+        let records: Vec<_> = self.source.derived_from("SubtargetFeature").collect();
+        let ids = records.iter().enumerate().map(|(index, it)| (it.id(), FeatureId::new(index)));
+        self.features = ids.collect();
+        let features = records.iter().map(|&record| Feature {
+            name: text(record, "Name"),
+            record: record.name().to_owned(),
+            description: text(record, "Desc"),
+            implies: self.features_in(record, "Implies"),
+        });
+        self.isa.features = features.collect();
+        if self.isa.conventions().has_little_endian_mode()
+            && self.isa.feature(LITTLE_ENDIAN).is_none()
+        {
+            self.isa.features.push(Feature {
+                name: LITTLE_ENDIAN.to_owned(),
+                record: String::new(),
+                description: "Little-endian instructions, which LLVM selects by the triple"
+                    .to_owned(),
+                implies: Vec::new(),
+            });
+        }
+
+        for record in self.source.derived_from("Processor") {
+            self.add_cpu(record);
+        }
+        for record in self.source.derived_from("Predicate") {
+            self.add_predicate(record);
+        }
+    }
+
+    /// The `Predicates` of an instruction or an alias.
+    pub(super) fn requirement(&mut self, record: Record) -> RequirementId {
+        let mut predicates = Vec::new();
+        for predicate in listed(record, "Predicates").filter_map(|it| self.predicates.get(&it.id()))
+        {
+            if !predicates.contains(predicate) {
+                predicates.push(*predicate);
+            }
+        }
+        self.requirements.intern(&predicates)
+    }
+
+    fn add_cpu(&mut self, record: Record) {
+        let mut features = FeatureSet::default();
+        // llvm-mc tunes for the CPU that it assembles for, and some expansions depend on that.
+        for field in ["Features", "TuneFeatures"] {
+            for feature in self.features_in(record, field) {
+                self.isa.switch(&mut features, feature, true);
+            }
+        }
+        self.isa.cpus.push(Cpu {
+            name: text(record, "Name"),
+            record: record.name().to_owned(),
+            declared: features.clone(),
+            features,
+        });
+    }
+
+    fn add_predicate(&mut self, record: Record) {
+        let condition = match record.value("AssemblerCondDag") {
+            Some(dag) => self.condition(dag),
+            None => self.listed_condition(record.string("AssemblerCondString").unwrap_or_default()),
+        };
+        if let Some(condition) = condition.filter(|_| record.flag("AssemblerMatcherPredicate")) {
+            self.predicates.insert(record.id(), Id::new(self.isa.predicates.len()));
+            let (name, description) = (record.readable(), text(record, "PredicateName"));
+            self.isa.predicates.push(Predicate { name, description, condition });
+        }
+    }
+
+    /// `(all_of FeatureA, (not FeatureB))`
+    fn condition(&self, value: Value) -> Option<Condition> {
+        if let Some(feature) = value.as_record() {
+            return self.features.get(&feature.id()).copied().map(Condition::Has);
+        }
+        let dag = value.as_dag()?;
+        let parts = dag.args().map(|(part, _)| self.condition(part)).collect::<Option<Vec<_>>>()?;
+        match dag.operator().as_record()?.name() {
+            "all_of" => Some(Condition::All(parts)),
+            "any_of" => Some(Condition::Any(parts)),
+            "not" => Some(Condition::Not(Box::new(Condition::All(parts)))),
+            _ => None,
+        }
+    }
+
+    /// `"FeatureA,!FeatureB"`, as LLVM 10 has it.
+    fn listed_condition(&self, list: &str) -> Option<Condition> {
+        let has = |name| self.features.get(&self.source.records.get(name)?.id()).copied();
+        let parts = list.split(',').map(str::trim).map(|part| match part.strip_prefix('!') {
+            Some(name) => Some(Condition::Not(Box::new(Condition::Has(has(name)?)))),
+            None => has(part).map(Condition::Has),
+        });
+        parts.collect::<Option<_>>().map(Condition::All)
+    }
+
+    fn features_in(&self, record: Record, field: &str) -> Vec<FeatureId> {
+        listed(record, field).filter_map(|it| self.features.get(&it.id()).copied()).collect()
+    }
+}

@@ -1,0 +1,153 @@
+//! The bits of `Inst`, as they lie in the instruction's word.
+
+use tdgrok_tablegen::{Bit, Record, Span, Value};
+
+use crate::targets::Reshape;
+
+/// Fields hold no more bits than this.
+const FIELD_WIDTH_LIMIT: i64 = u64::BITS as i64;
+/// The size of an instruction is kept in a byte.
+const SIZE_LIMIT: usize = u8::MAX as usize;
+
+#[derive(Clone)]
+pub(super) struct WordBit<'a> {
+    pub(super) meaning: Meaning<'a>,
+    /// The assignment that set it, and the name that was assigned.
+    pub(super) source: Option<(Span, Option<String>)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Meaning<'a> {
+    Fixed(bool),
+    /// An assembler gives the bit this value, and a decoder does not look at it.
+    Ignored(bool),
+    Field(&'a str, u8),
+}
+
+/// A whole number of bytes, the least significant bit first. `None` if no bit is fixed.
+pub(super) fn word_bits(
+    record: Record<'_>,
+    is_reversed: bool,
+    reshape: Reshape,
+) -> Option<Vec<WordBit<'_>>> {
+    let mut bits = declared_bits(record).filter(|_| !record.flag("isPseudo"))?;
+    if is_reversed {
+        bits.reverse();
+    }
+    let declared_size = record.int("Size").filter(|&size| size > 0).map(|size| size as usize);
+    let size = declared_size.unwrap_or(bits.len().div_ceil(8));
+
+    // Some records stand for several instructions, or for none, without being marked as pseudos.
+    let is_placeholder =
+        size * 8 > bits.len() || bits.iter().all(|bit| bit.meaning == Meaning::Fixed(false));
+    let is_hidden = record.flag("isCodeGenOnly") || record.flag("isAsmParserOnly");
+    if size > SIZE_LIMIT || (is_placeholder && is_hidden) {
+        return None;
+    }
+    bits.resize(size * 8, WordBit { meaning: Meaning::Ignored(false), source: None });
+    let bits = reshaped(bits, record, reshape)?;
+    bits.iter().any(|bit| matches!(bit.meaning, Meaning::Fixed(_))).then_some(bits)
+}
+
+fn declared_bits(record: Record<'_>) -> Option<Vec<WordBit<'_>>> {
+    let field = record.field("Inst")?;
+    let Some(bits) = field.value().as_bits() else {
+        let source = field.history().last().map(|assignment| (assignment.span, None));
+        let meanings = variable_length_bits(field.value())?.into_iter();
+        return Some(meanings.map(|meaning| WordBit { meaning, source: source.clone() }).collect());
+    };
+    let soft_fail = record.value("SoftFail").and_then(|it| it.as_bits()).unwrap_or_default();
+    let sources = field.bit_sources().into_iter().map(|it| it.map(|it| (it.span, it.name)));
+    let bits = bits.into_iter().zip(sources).enumerate().map(|(index, (bit, source))| {
+        let meaning = match (meaning(bit), soft_fail.get(index)) {
+            (Meaning::Fixed(value), Some(Bit::One)) => Meaning::Ignored(value),
+            (meaning, _) => meaning,
+        };
+        WordBit { meaning, source }
+    });
+    Some(bits.collect())
+}
+
+fn meaning(bit: Bit<'_>) -> Meaning<'_> {
+    match bit {
+        Bit::Zero => Meaning::Fixed(false),
+        Bit::One => Meaning::Fixed(true),
+        Bit::Field { name, index } if i64::from(index) < FIELD_WIDTH_LIMIT => {
+            Meaning::Field(name, index as u8)
+        }
+        _ => Meaning::Ignored(false),
+    }
+}
+
+/// `(descend 0b0100, (operand "$dst", 3), (slice "$imm", 15, 0))`, and `ascend` for the reverse.
+fn variable_length_bits(value: Value<'_>) -> Option<Vec<Meaning<'_>>> {
+    let Some(dag) = value.as_dag() else {
+        let lone_bit = || Some(vec![Meaning::Fixed(value.as_int()? != 0)]);
+        return value
+            .as_bits()
+            .map(|bits| bits.into_iter().map(meaning).collect())
+            .or_else(lone_bit);
+    };
+    let mut arguments: Vec<_> = dag.args().map(|(argument, _)| argument).collect();
+    let number = |index: usize| {
+        arguments.get(index)?.as_int().filter(|number| (0..=FIELD_WIDTH_LIMIT).contains(number))
+    };
+    let (low, end) = match dag.operator().as_record()?.name() {
+        "operand" => (0, number(1)?),
+        "slice" => (number(1)?.min(number(2)?), number(1)?.max(number(2)?) + 1),
+        direction => {
+            if direction == "descend" {
+                arguments.reverse();
+            }
+            let parts = arguments.into_iter().map(variable_length_bits);
+            return parts.collect::<Option<Vec<_>>>().map(|parts| parts.concat());
+        }
+    };
+    let name = arguments.first()?.as_str()?.trim_start_matches('$');
+    Some((low..end.min(FIELD_WIDTH_LIMIT)).map(|index| Meaning::Field(name, index as u8)).collect())
+}
+
+fn reshaped<'a>(
+    mut bits: Vec<WordBit<'a>>,
+    record: Record,
+    reshape: Reshape,
+) -> Option<Vec<WordBit<'a>>> {
+    match (reshape, bits.len()) {
+        (Reshape::Arc, 33..) => bits.rotate_right(32),
+        (Reshape::Bpf, 64) => {
+            let opcode_registers_offset_immediate = [56..64, 48..56, 32..48, 0..32];
+            return Some(opcode_registers_offset_immediate.map(|part| &bits[part]).concat());
+        }
+        (Reshape::Hexagon, 32) => {
+            if record.string("DecoderNamespace").is_some_and(|name| name.starts_with("SUBINSN")) {
+                return None;
+            }
+            bits[14..16].iter_mut().for_each(|bit| bit.meaning = Meaning::Ignored(true));
+        }
+        (Reshape::WebAssembly, 1..) => {
+            let bytes = web_assembly_opcode(record.int("Inst")?)?;
+            let values =
+                bytes.into_iter().flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1 == 1));
+            let bit = |value| WordBit { meaning: Meaning::Fixed(value), ..bits[0].clone() };
+            return Some(values.map(bit).collect());
+        }
+        _ => {}
+    }
+    Some(bits)
+}
+
+fn web_assembly_opcode(opcode: i64) -> Option<Vec<u8>> {
+    let (prefix, mut number) = match opcode {
+        0..0x100 => return Some(vec![opcode as u8]),
+        0x100..0x1_0000 => (opcode >> 8, opcode & 0xff),
+        0x1_0000..0x100_0000 => (opcode >> 16, opcode & 0xffff),
+        _ => return None,
+    };
+    let mut bytes = vec![prefix as u8];
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+    Some(bytes)
+}

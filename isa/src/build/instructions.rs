@@ -1,0 +1,81 @@
+use rustc_hash::FxHashMap;
+use tdgrok_tablegen::Record;
+
+use super::Builder;
+use super::encodings::Numbering;
+use crate::asm_string;
+use crate::model::InstructionRow;
+
+/// The namespace of the instructions that every target has.
+const COMMON_NAMESPACE: &str = "TargetOpcode";
+
+impl Builder<'_> {
+    /// Adds them in LLVM's order: the common ones, then pseudos by name, then the rest by name.
+    pub(super) fn add_instructions(&mut self, target: Record, target_opcodes: Option<&str>) {
+        let mut records: Vec<_> = self.source.derived_from("Instruction").collect();
+        let is_common = |record: &Record| record.string("Namespace") == Some(COMMON_NAMESPACE);
+        let common_order = common_opcodes(target_opcodes.unwrap_or_default());
+        let common_count = records.iter().filter(|it| is_common(it)).count();
+        let is_ordered =
+            |record: &Record| !is_common(record) || common_order.contains_key(record.name());
+        let knows_common_order =
+            common_order.len() == common_count && records.iter().all(is_ordered);
+        records.sort_by_cached_key(|record| {
+            let common = is_common(record).then(|| common_order.get(record.name()).copied());
+            (common.is_none(), common, !record.flag("isPseudo"), record.name())
+        });
+
+        let numbering = Numbering::of(target, self.source.records.dialect());
+        for (opcode, &record) in records.iter().enumerate() {
+            let opcode = (opcode >= common_count || knows_common_order).then_some(opcode as u32);
+            let row = self.instruction(record, opcode, numbering);
+            self.isa.instructions.push(row);
+        }
+
+        if self.isa.instructions.iter().all(|row| row.encoding.is_none()) {
+            let cause = if records.iter().any(|record| record.field("Inst").is_some()) {
+                "its instructions declare `Inst` but fix none of its bits, as in a target that is \
+                 only ever written as text"
+            } else {
+                "its instructions have no `Inst` field, so their bytes are put together by C++"
+            };
+            self.isa.why_no_encodings =
+                Some(format!("{} has no encodings: {cause}", self.isa.name));
+        }
+    }
+
+    fn instruction(
+        &mut self,
+        record: Record,
+        opcode: Option<u32>,
+        numbering: Numbering,
+    ) -> InstructionRow {
+        let mut operands = self.operands(record);
+        let encoding = self.encoding(record, &mut operands, numbering);
+        let mnemonic = asm_string::mnemonic(record.string("AsmString").unwrap_or_default());
+        let mut string = |field| self.strings.intern(record.string(field).unwrap_or_default());
+        InstructionRow {
+            asm_string: string("AsmString"),
+            decoder_namespace: string("DecoderNamespace"),
+            variant: string("AsmVariantName"),
+            post_encoder: string("PostEncoderMethod"),
+            name: self.strings.intern(record.name()),
+            mnemonic: self.strings.intern(&mnemonic),
+            opcode,
+            is_pseudo: record.flag("isPseudo"),
+            is_codegen_only: record.flag("isCodeGenOnly"),
+            is_parser_only: record.flag("isAsmParserOnly"),
+            operands: self.operand_lists.intern(&operands.list),
+            requirement: self.requirement(record),
+            encoding,
+        }
+    }
+}
+
+/// The numbers that the lines `HANDLE_TARGET_OPCODE(NAME)` give.
+fn common_opcodes(definitions: &str) -> FxHashMap<&str, usize> {
+    let lines = definitions.lines().map(str::trim_start);
+    let names =
+        lines.filter_map(|line| line.strip_prefix("HANDLE_TARGET_OPCODE(")?.split_once(')'));
+    names.map(|(name, _)| name.trim()).zip(0..).collect()
+}

@@ -1,0 +1,98 @@
+use tdgrok_tablegen::Record;
+
+use super::{Builder, text};
+use crate::model::{Id, MatchClass, Operand, OperandKind, OperandKindId};
+
+/// Operands are numbered in a byte.
+const OPERAND_LIMIT: usize = u8::MAX as usize;
+
+/// An instruction's operands, before any is bound to a field.
+pub(super) struct Operands {
+    pub(super) list: Vec<Operand>,
+    /// For each operand, the names of its parts. An instruction can give them names of its own.
+    pub(super) part_names: Vec<Vec<String>>,
+}
+
+impl Builder<'_> {
+    pub(super) fn operands(&mut self, instruction: Record) -> Operands {
+        let mut operands = Operands { list: Vec::new(), part_names: Vec::new() };
+        for (field, is_output) in [("OutOperandList", true), ("InOperandList", false)] {
+            for (value, name) in instruction.dag(field).iter().flat_map(|dag| dag.args()) {
+                let parts = value.as_dag();
+                let kind = parts.map_or(value, |dag| dag.operator()).as_record();
+                let (Some(kind), Some(name)) = (kind, name) else { continue };
+                let kind = self.operand_kind(kind);
+                let declared = &self.isa.operand_kind(kind).parts;
+                operands.part_names.push(match parts {
+                    Some(dag) => dag.args().map(|it| it.1.unwrap_or_default().to_owned()).collect(),
+                    None => declared.iter().map(|(part, _)| format!("{name}.{part}")).collect(),
+                });
+                let name = name.to_owned();
+                operands.list.push(Operand { name, kind, is_output, tied_to: None, field: None });
+            }
+        }
+        operands.list.truncate(OPERAND_LIMIT);
+        operands.part_names.truncate(OPERAND_LIMIT);
+        operands.tie(instruction.string("Constraints").unwrap_or_default());
+        operands
+    }
+
+    pub(super) fn operand_kind(&mut self, record: Record) -> OperandKindId {
+        if let Some(&id) = self.operand_kinds.get(&record.id()) {
+            return id;
+        }
+        // The id comes first, so that an operand that is its own part does not recurse.
+        let id = OperandKindId::new(self.isa.operand_kinds.len());
+        self.operand_kinds.insert(record.id(), id);
+        self.isa.operand_kinds.push(OperandKind::default());
+
+        let mut parts = Vec::new();
+        for (part, name) in record.dag("MIOperandInfo").iter().flat_map(|dag| dag.args()) {
+            let name = name.unwrap_or_default().to_owned();
+            parts.extend(part.as_record().map(|part| (name, self.operand_kind(part))));
+        }
+        let class = record.record("RegClass").unwrap_or(record);
+        self.isa.operand_kinds[id.index()] = OperandKind {
+            name: record.readable(),
+            record: record.name().to_owned(),
+            register_class: self.register_classes.get(&class.id()).copied(),
+            value_type: record.record("Type").map(|it| it.name().to_owned()).unwrap_or_default(),
+            print_method: text(record, "PrintMethod"),
+            decoder_method: text(record, "DecoderMethod"),
+            encoder_method: text(record, "EncoderMethod"),
+            operand_type: text(record, "OperandType"),
+            match_class: record.record("ParserMatchClass").map(match_class),
+            parts,
+        };
+        id
+    }
+}
+
+impl Operands {
+    pub(super) fn position(&self, name: &str) -> Option<usize> {
+        self.list.iter().position(|operand| operand.name == name)
+    }
+
+    /// `$a = $b, @earlyclobber $c`
+    fn tie(&mut self, constraints: &str) {
+        for (left, right) in constraints.split(',').filter_map(|it| it.split_once('=')) {
+            let [left, right] =
+                [left, right].map(|it| self.position(it.trim().trim_start_matches('$')));
+            if let Some((left, right)) = left.zip(right).filter(|(left, right)| left != right) {
+                self.list[left.max(right)].tied_to = Some(left.min(right) as u8);
+            }
+        }
+    }
+}
+
+fn match_class(record: Record) -> MatchClass {
+    MatchClass {
+        name: text(record, "Name"),
+        parser_method: text(record, "ParserMethod"),
+        predicate_method: text(record, "PredicateMethod"),
+        render_method: text(record, "RenderMethod"),
+        default_method: text(record, "DefaultMethod"),
+        diagnostic: text(record, "DiagnosticString"),
+        is_optional: record.flag("IsOptional"),
+    }
+}

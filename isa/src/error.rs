@@ -1,0 +1,115 @@
+//! Why a request was refused.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+/// How many names or near misses a message offers.
+pub(crate) const SUGGESTION_LIMIT: usize = 5;
+
+#[derive(Clone, Debug, Serialize, ToSchema, thiserror::Error)]
+#[error("{detail}")]
+#[schema(as = CodecError)]
+pub struct Error {
+    #[serde(skip)]
+    pub kind: ErrorKind,
+    pub detail: String,
+    pub near_misses: Vec<NearMiss>,
+    /// The known names that are most like an unknown one.
+    pub nearest: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The input is not text or bytes at all.
+    Malformed,
+    /// The request names a CPU, feature, record or field that does not exist.
+    Unknown,
+    TooLarge,
+    /// The input is well formed, but is no instruction of this CPU.
+    Refused,
+}
+
+/// An instruction that the input almost is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
+pub struct NearMiss {
+    pub record: Option<String>,
+    /// Its mnemonic.
+    pub text: Option<String>,
+    pub reason: String,
+    /// The predicates that do not hold.
+    pub needs: Vec<String>,
+    /// Changes of features that would make them hold, such as `+zba`.
+    pub features: Vec<String>,
+    /// The CPUs that have it.
+    pub cpus: Vec<String>,
+}
+
+/// The shape of RFC 9457.
+#[derive(Serialize)]
+struct Problem<'a> {
+    r#type: &'static str,
+    title: &'static str,
+    status: u16,
+    #[serde(flatten)]
+    error: &'a Error,
+}
+
+impl Error {
+    /// The error as an `application/problem+json` object.
+    pub fn problem(&self) -> impl Serialize {
+        let (status, title) = self.kind.status_line();
+        Problem { r#type: "about:blank", title, status, error: self }
+    }
+
+    pub(crate) fn new(kind: ErrorKind, detail: impl Into<String>) -> Error {
+        Error { kind, detail: detail.into(), near_misses: Vec::new(), nearest: Vec::new() }
+    }
+
+    /// Reports `name` as unknown, and offers the nearest of the `known` names.
+    pub(crate) fn unknown<'a>(
+        mut detail: String,
+        name: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Error {
+        let nearest = nearest_names(name, known);
+        if !nearest.is_empty() {
+            detail += &format!("; try {}", nearest.join(", "));
+        }
+        Error { nearest, ..Error::new(ErrorKind::Unknown, detail) }
+    }
+}
+
+impl ErrorKind {
+    /// The HTTP status.
+    pub fn status(self) -> u16 {
+        self.status_line().0
+    }
+
+    fn status_line(self) -> (u16, &'static str) {
+        match self {
+            ErrorKind::Malformed => (400, "Bad Request"),
+            ErrorKind::Unknown => (404, "Not Found"),
+            ErrorKind::TooLarge => (413, "Content Too Large"),
+            ErrorKind::Refused => (422, "Unprocessable Content"),
+        }
+    }
+}
+
+/// The names that take the fewest edits to reach, nearest first.
+pub(crate) fn nearest_names<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let name = excerpt(name).to_lowercase();
+    let mut known: Vec<&str> = known.collect();
+    known.sort_unstable();
+    known.dedup();
+    known.sort_by_cached_key(|other| strsim::osa_distance(&name, &other.to_lowercase()));
+    known.into_iter().take(SUGGESTION_LIMIT).map(str::to_owned).collect()
+}
+
+/// Enough of a user's text to recognize it in a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    const LENGTH: usize = 80;
+    match text.char_indices().nth(LENGTH) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

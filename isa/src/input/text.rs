@@ -1,0 +1,102 @@
+//! Finds the statements in a line of assembly.
+
+use std::borrow::Cow;
+
+use super::listing::{self, Listed};
+
+/// Calls `each` with every statement of a line, trimmed, without comments, labels or listed bytes.
+pub(crate) fn statements(line: &str, comment_markers: &[&str], mut each: impl FnMut(&str)) {
+    let line = line.trim_start_matches('\u{feff}').trim();
+    if !line.bytes().any(|byte| IS_SPECIAL[usize::from(byte)]) && !line.starts_with(['.', 'D']) {
+        if !line.is_empty() {
+            each(line);
+        }
+        return;
+    }
+    if listing::is_heading(line) {
+        return;
+    }
+
+    let listed = listing::after_address(line).filter(|listed| !listed.text.is_empty());
+    let code = without_block_comments(listed.as_ref().map_or(line, |listed| listed.text));
+    let starts = comment_markers.iter().filter_map(|marker| code.find(marker));
+    let code = code[..starts.min().unwrap_or(code.len())].trim();
+    if let Some(branch) = listed.and_then(|listed| with_relative_target(code, &listed)) {
+        return each(&branch);
+    }
+    // `#` starts an immediate in some languages, but never a statement.
+    let statements = code.split(';').map(without_labels).take_while(|it| !it.starts_with('#'));
+    statements.filter(|it| !it.is_empty() && !listing::is_heading(it)).for_each(each);
+}
+
+/// The bytes without which a line is one plain statement.
+static IS_SPECIAL: [bool; 256] = {
+    let mut table = [false; 256];
+    let special = b"/;#@!:<";
+    let mut index = 0;
+    while index < special.len() {
+        table[special[index] as usize] = true;
+        index += 1;
+    }
+    table
+};
+
+fn without_block_comments(line: &str) -> Cow<'_, str> {
+    let Some((code, rest)) = line.split_once("/*") else { return line.into() };
+    let after_each = rest.split("/*").map(|it| it.split_once("*/").map_or("", |(_, after)| after));
+    std::iter::once(code).chain(after_each).collect::<Vec<_>>().join(" ").into()
+}
+
+fn without_labels(statement: &str) -> &str {
+    let is_label = |name: &str| {
+        !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "_.$".contains(it))
+    };
+    let mut rest = statement.trim();
+    while let Some((_, after)) = rest.split_once(':').filter(|(name, _)| is_label(name)) {
+        rest = after.trim_start();
+    }
+    rest
+}
+
+/// objdump prints a branch's target as `0x1010 <main+0x10>`, where an assembler takes a distance.
+fn with_relative_target(code: &str, listed: &Listed) -> Option<String> {
+    let (code, _) = code.strip_suffix('>')?.rsplit_once(" <").filter(|it| !it.1.contains('='))?;
+    let code = code.trim_end();
+    let (start, last) = code.split_at(code.rfind([' ', '\t', ',']).map_or(0, |at| at + 1));
+    // `a0` is a register, not an address.
+    let is_number = last.len() > 2 || last.starts_with(|first: char| first.is_ascii_digit());
+    Some(match listing::hexadecimal(last).filter(|_| is_number) {
+        Some(target) => format!("{start}{}", target.wrapping_sub(listed.address?) as i64),
+        None => code.to_owned(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[track_caller]
+    fn check(line: &str, expected: &[&str]) {
+        let mut found = Vec::new();
+        super::statements(line, &["//", "#"], |statement| found.push(statement.to_owned()));
+        assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn drops_what_is_not_an_instruction() {
+        check("\u{feff}  nop\r", &["nop"]);
+        check("loop: 1: add a0, /* x */ a1, a2 # sum", &["add a0,   a1, a2"]);
+        check("nop; ret // done", &["nop", "ret"]);
+        check("\tnop    # encoding: [0x01,0x00]", &["nop"]);
+        for heading in [".text", "0000000000001000 <main>:", "a.o:\tfile format elf64", "main:"] {
+            check(heading, &[]);
+        }
+        check(".word 1", &[".word 1"]);
+    }
+
+    #[test]
+    fn reads_lines_of_objdump() {
+        check("  1008: 33 05 b5 00  \tadd\ta0, a0, a1", &["add\ta0, a0, a1"]);
+        check("1008: 00b50533 add a0, a0, a1", &["add a0, a0, a1"]);
+        check("1008:\tfe050ce3    \tbeqz\ta0,1000 <main>", &["beqz\ta0,-8"]);
+        check("1008: 000080e7  \tjalr\t12(ra) <f>", &["jalr\t12(ra)"]);
+    }
+}

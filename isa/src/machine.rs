@@ -1,0 +1,87 @@
+//! An instruction set as one CPU with one set of features sees it.
+
+use std::sync::{Arc, OnceLock};
+
+use smallvec::SmallVec;
+
+use crate::byte_order::ByteOrder;
+use crate::model::{FeatureSet, Id, Instruction, Isa, RequirementId};
+use crate::syntax::Encoded;
+
+pub(crate) struct Machine {
+    isa: Arc<Isa>,
+    cpu: String,
+    features: FeatureSet,
+    /// By `RequirementId`.
+    is_met: Vec<bool>,
+    byte_order: ByteOrder,
+    sizes: OnceLock<Vec<usize>>,
+}
+
+impl Machine {
+    pub(crate) fn new(isa: Arc<Isa>, cpu: String, features: FeatureSet) -> Machine {
+        let requirements = (0..isa.requirements.len()).map(RequirementId::new);
+        let is_met = requirements.map(|requirement| isa.meets(requirement, &features)).collect();
+        let byte_order = isa.conventions().byte_order(&isa, &features);
+        Machine { isa, cpu, features, is_met, byte_order, sizes: OnceLock::new() }
+    }
+
+    pub(crate) fn isa(&self) -> &Isa {
+        &self.isa
+    }
+
+    pub(crate) fn cpu(&self) -> &str {
+        &self.cpu
+    }
+
+    pub(crate) fn features(&self) -> &FeatureSet {
+        &self.features
+    }
+
+    /// Whether the feature of this name is on. It searches: ask once and keep the answer.
+    pub(crate) fn has(&self, feature: &str) -> bool {
+        self.isa.feature(feature).is_some_and(|feature| self.features.contains(feature))
+    }
+
+    pub(crate) fn meets(&self, requirement: RequirementId) -> bool {
+        self.is_met[requirement.index()]
+    }
+
+    pub(crate) fn is_available(&self, instruction: Instruction) -> bool {
+        self.meets(instruction.requirement())
+    }
+
+    pub(crate) fn byte_order(&self) -> ByteOrder {
+        self.byte_order
+    }
+
+    /// The word that all of `bytes` make.
+    #[inline]
+    pub(crate) fn word(&self, bytes: &[u8]) -> u128 {
+        self.byte_order.read(bytes)
+    }
+
+    /// Lays a word out in as many bytes as the instruction takes.
+    pub(crate) fn encoded(&self, instruction: Instruction, word: u128) -> Encoded {
+        let size = instruction.encoding().map_or(0, |encoding| encoding.size());
+        let mut bytes = SmallVec::from_elem(0, size);
+        self.byte_order.write(word, &mut bytes);
+        Encoded { instruction: instruction.id(), bytes }
+    }
+
+    /// The sizes that the available instructions have, in rising order.
+    pub(crate) fn sizes(&self) -> &[usize] {
+        self.sizes.get_or_init(|| {
+            let available = self.isa.instructions().filter(|&other| self.is_available(other));
+            let mut sizes: Vec<_> =
+                available.filter_map(|other| Some(other.encoding()?.size())).collect();
+            sizes.sort_unstable();
+            sizes.dedup();
+            sizes
+        })
+    }
+
+    pub(crate) fn smallest_size(&self) -> usize {
+        self.sizes().first().copied().unwrap_or(1)
+    }
+}

@@ -1,0 +1,67 @@
+//! Typed indexes into the model's tables, and the table of strings.
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) trait Id: Copy {
+    fn new(index: usize) -> Self;
+}
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $visibility:vis $name:ident,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        $visibility struct $name(u32);
+
+        impl $name {
+            $visibility fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Id for $name {
+            fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+        }
+    )*};
+}
+
+ids! {
+    pub InstructionId,
+    pub FeatureId,
+    pub RegisterId,
+    pub RegisterClassId,
+    pub OperandKindId,
+    /// A list of predicates that must all hold.
+    pub RequirementId,
+    pub(crate) PredicateId,
+    pub(crate) OperandListId,
+    pub(crate) LayoutId,
+    pub(crate) OriginsId,
+    pub(crate) StringId,
+}
+
+/// Many strings in one allocation.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Strings {
+    text: String,
+    ends: Vec<u32>,
+}
+
+impl Strings {
+    pub(crate) fn get(&self, id: StringId) -> &str {
+        let start = id.index().checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        &self.text[start as usize..self.ends[id.index()] as usize]
+    }
+}
+
+impl FromIterator<String> for Strings {
+    fn from_iter<I: IntoIterator<Item = String>>(strings: I) -> Self {
+        let mut table = Strings::default();
+        for string in strings {
+            table.text += &string;
+            table.ends.push(table.text.len() as u32);
+        }
+        table
+    }
+}

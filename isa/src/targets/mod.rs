@@ -1,0 +1,42 @@
+//! Everything that names a target.
+//!
+//! A target with exact text has a folder here. At index time it captures whatever else it needs
+//! from the records; later it gives a [`Syntax`] for each CPU. Any other target needs at most a
+//! row of [`Conventions`].
+
+mod conventions;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use conventions::{Conventions, LITTLE_ENDIAN, RegisterNames, Reshape};
+
+use crate::machine::Machine;
+use crate::model::{FeatureSet, Isa};
+use crate::syntax::Syntax;
+
+pub(crate) trait Target {
+    fn default_cpu(&self) -> Option<&str>;
+
+    /// Applies defaults after the CPU and the user have had their say.
+    fn settle_features(&self, _isa: &Isa, _features: &mut FeatureSet) {}
+
+    /// Called for each codec, so large tables should wait for their first use.
+    fn syntax(self: Arc<Self>, machine: &Machine) -> Box<dyn Syntax>;
+}
+
+/// What a target's folder took from the records.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) enum Captured {
+    #[default]
+    Nothing,
+}
+
+impl Captured {
+    pub(crate) fn target(&self) -> Option<Arc<dyn Target>> {
+        match self {
+            Captured::Nothing => None,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The `CompressPat` records, which pair a full instruction with a 16-bit one.
+
+use serde::{Deserialize, Serialize};
+use tdgrok_tablegen::Record;
+
+use crate::build::result_of;
+use crate::machine::Machine;
+use crate::model::{AliasArgument, Id, InstructionId, Isa};
+use crate::text::{Grammar, Operation, Pattern, Values, Variables};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Compression {
+    full: Side,
+    short: Side,
+    predicates: Vec<String>,
+    /// Whether the short form is printed as some other full one.
+    is_one_way: bool,
+}
+
+type Side = (InstructionId, Vec<AliasArgument>);
+
+/// The compressions that one CPU has.
+pub(super) struct Compressor {
+    /// Both by the `InstructionId` of the form that is rewritten.
+    to_short: Vec<Vec<Rewrite>>,
+    to_full: Vec<Vec<Rewrite>>,
+}
+
+struct Rewrite {
+    from: Pattern,
+    to: Pattern,
+}
+
+impl Compression {
+    pub(super) fn capture(record: Record, isa: &Isa) -> Option<Compression> {
+        let register =
+            |name: &str| isa.registers().iter().position(|it| it.name == name).map(Id::new);
+        let kind = |kind: Record| {
+            isa.operand_kinds().iter().position(|it| it.record == kind.name()).map(Id::new)
+        };
+        let side = |field| {
+            let (name, arguments) = result_of(record.dag(field)?, register, kind)?;
+            Some((isa.find(name)?.id(), arguments))
+        };
+        let predicates = record.list("Predicates").filter_map(|it| it.as_record());
+        Some(Compression {
+            full: side("Input")?,
+            short: side("Output")?,
+            predicates: predicates.map(|predicate| predicate.readable()).collect(),
+            is_one_way: record.flag("isCompressOnly"),
+        })
+    }
+
+    fn is_available(&self, machine: &Machine) -> bool {
+        let isa = machine.isa();
+        let mut own = isa.predicates.iter().filter(|it| self.predicates.contains(&it.name));
+        [self.full.0, self.short.0].iter().all(|&id| machine.is_available(isa.instruction(id)))
+            && own.all(|predicate| predicate.holds(machine.features()))
+    }
+}
+
+impl Compressor {
+    pub(super) fn new(grammar: &Grammar, machine: &Machine, all: &[Compression]) -> Compressor {
+        let add = |rewrites: &mut Vec<Vec<Rewrite>>, from: &Side, to: &Side| {
+            let mut variables = Variables::default();
+            let mut pattern =
+                |side: &Side| Pattern::new(grammar, machine, side.0, &side.1, &mut variables);
+            let rewrite = pattern(from).zip(pattern(to)).map(|(from, to)| Rewrite { from, to });
+            rewrites.resize_with(rewrites.len().max(from.0.index() + 1), Vec::new);
+            rewrites[from.0.index()].extend(rewrite);
+        };
+        let mut compressor = Compressor { to_short: Vec::new(), to_full: Vec::new() };
+        for compression in all.iter().filter(|compression| compression.is_available(machine)) {
+            add(&mut compressor.to_short, &compression.full, &compression.short);
+            if !compression.is_one_way {
+                add(&mut compressor.to_full, &compression.short, &compression.full);
+            }
+        }
+        compressor
+    }
+
+    #[inline]
+    pub(super) fn compress(&self, operation: &Operation) -> Option<Operation> {
+        rewrite(&self.to_short, operation)
+    }
+
+    #[inline]
+    pub(super) fn expand(&self, operation: &Operation) -> Option<Operation> {
+        rewrite(&self.to_full, operation)
+    }
+}
+
+#[inline]
+fn rewrite(rewrites: &[Vec<Rewrite>], operation: &Operation) -> Option<Operation> {
+    let mut bound = Values::new();
+    let mut own = rewrites.get(operation.instruction.index())?.iter();
+    let rewrite = own.find(|rewrite| rewrite.from.bind(&operation.values, &mut bound))?;
+    Some(rewrite.to.fill(&bound))
+}

@@ -1,0 +1,361 @@
+//! The spellings of RISC-V's own kinds of operand.
+
+use crate::model::Isa;
+use crate::syntax::Line;
+use crate::text::{Cursor, Immediate, NO_REGISTER, Registers, Spelling, Value};
+
+/// An immediate, with the liberties that the assembler allows.
+pub(super) struct Integer {
+    pub(super) range: Immediate,
+    /// On RV32, `0xffffffff` is another way to write -1.
+    pub(super) wraps_at_32_bits: bool,
+    pub(super) relocation: Option<Relocation>,
+}
+
+/// `%hi(...)` and `%lo(...)`, which split a constant between `lui` and a signed 12-bit immediate.
+#[derive(Clone, Copy)]
+pub(super) enum Relocation {
+    High,
+    Low,
+}
+
+impl Spelling for Integer {
+    fn decode(&self, field: u64) -> Option<Value> {
+        self.range.decode(field)
+    }
+
+    fn encode(&self, value: Value) -> u64 {
+        self.range.encode(value)
+    }
+
+    fn accepts(&self, value: Value) -> bool {
+        self.range.accepts(value)
+    }
+
+    fn implied(&self) -> Option<Value> {
+        self.range.implied()
+    }
+
+    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
+        line.number(value);
+    }
+
+    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
+        let Some(value) = cursor.integer() else {
+            return cursor.attempt(|cursor| self.relocation?.parse(cursor));
+        };
+        let wrapped = u32::try_from(value).ok().filter(|_| self.wraps_at_32_bits);
+        Some(wrapped.map_or(value, |value| value.cast_signed().into()))
+            .filter(|&it| self.accepts(it))
+    }
+
+    fn expectation(&self) -> String {
+        self.range.expectation()
+    }
+}
+
+impl Relocation {
+    fn parse(self, cursor: &mut Cursor) -> Option<Value> {
+        cursor.expect(if matches!(self, Relocation::High) { "%hi" } else { "%lo" })?;
+        cursor.expect("(")?;
+        let value = cursor.integer().filter(|_| cursor.eat(")"))?;
+        Some(self.apply(value))
+    }
+
+    pub(super) fn apply(self, value: Value) -> Value {
+        match self {
+            Relocation::High => value.wrapping_add(0x800) >> 12 & 0xfffff,
+            Relocation::Low => value << 52 >> 52,
+        }
+    }
+}
+
+/// The operand of `c.lui`: six signed bits, written as the 20 bits that `lui` would take.
+pub(super) struct UpperImmediate;
+
+impl Spelling for UpperImmediate {
+    fn decode(&self, field: u64) -> Option<Value> {
+        Some((field as Value) << 58 >> 58 & 0xfffff)
+    }
+
+    fn accepts(&self, value: Value) -> bool {
+        matches!(value, 1..=31 | 0xfffe0..=0xfffff)
+    }
+
+    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
+        line.number(value);
+    }
+
+    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
+        cursor.integer().filter(|&value| self.accepts(value))
+    }
+
+    fn expectation(&self) -> String {
+        "an integer in the range [1, 31] or [0xfffe0, 0xfffff]".to_owned()
+    }
+}
+
+/// The name of a label, which has no value here.
+pub(super) struct Symbol;
+
+impl Spelling for Symbol {
+    fn print(&self, _: Value, _: &[Value], line: &mut Line) {
+        line.unknown("symbol");
+    }
+
+    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
+        cursor.attempt(|cursor| {
+            cursor.dotted_word().starts_with(|first: char| !first.is_ascii_digit()).then_some(0)
+        })
+    }
+
+    fn expectation(&self) -> String {
+        "a symbol".to_owned()
+    }
+}
+
+/// `(a0)` or `0(a0)`.
+pub(super) struct ZeroOffset(pub(super) Registers);
+
+impl Spelling for ZeroOffset {
+    fn decode(&self, field: u64) -> Option<Value> {
+        self.0.decode(field)
+    }
+
+    fn encode(&self, value: Value) -> u64 {
+        self.0.encode(value)
+    }
+
+    fn print(&self, value: Value, others: &[Value], line: &mut Line) {
+        line.text.push('(');
+        self.0.print(value, others, line);
+        line.text.push(')');
+    }
+
+    fn parse(&self, cursor: &mut Cursor, others: &[Value]) -> Option<Value> {
+        if cursor.integer().is_some_and(|offset| offset != 0) {
+            return None;
+        }
+        cursor.expect("(")?;
+        self.0.parse(cursor, others).filter(|_| cursor.eat(")"))
+    }
+
+    fn expectation(&self) -> String {
+        format!("{} in brackets, with no offset but 0", self.0.expectation())
+    }
+}
+
+/// `a1(a0)`. The value is the field: the offset's number above the base's.
+pub(super) struct Indexed(pub(super) Registers);
+
+impl Spelling for Indexed {
+    fn print(&self, value: Value, others: &[Value], line: &mut Line) {
+        for (number, after) in [(value >> 5, '('), (value & 31, ')')] {
+            self.0.print(self.0.decode(number as u64).unwrap_or(NO_REGISTER), others, line);
+            line.text.push(after);
+        }
+    }
+
+    fn parse(&self, cursor: &mut Cursor, others: &[Value]) -> Option<Value> {
+        let offset = self.0.parse(cursor, others).filter(|_| cursor.eat("("))?;
+        let base = self.0.parse(cursor, others).filter(|_| cursor.eat(")"))?;
+        Some((self.0.encode(offset) << 5 | self.0.encode(base)) as Value)
+    }
+
+    fn expectation(&self) -> String {
+        "two registers, as in `a1(a0)`".to_owned()
+    }
+}
+
+/// `, v0.t` or nothing. The field is 1 for nothing.
+pub(super) struct Mask {
+    pub(super) v0: Value,
+}
+
+impl Spelling for Mask {
+    fn decode(&self, field: u64) -> Option<Value> {
+        Some(if field == 0 { self.v0 } else { NO_REGISTER })
+    }
+
+    fn encode(&self, value: Value) -> u64 {
+        (value != self.v0).into()
+    }
+
+    fn accepts(&self, value: Value) -> bool {
+        value == self.v0
+    }
+
+    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
+        if value == self.v0 {
+            line.text.push_str(", v0.t");
+        }
+    }
+
+    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
+        if !cursor.eat(",") {
+            return Some(NO_REGISTER);
+        }
+        cursor.attempt(|cursor| (cursor.dotted_word() == "v0.t").then_some(self.v0))
+    }
+
+    fn expectation(&self) -> String {
+        "`v0.t` or left out".to_owned()
+    }
+}
+
+/// Letters of `iorw`, in that order, or `0`.
+pub(super) struct FenceSet;
+
+const FENCE_LETTERS: [(char, Value); 4] = [('i', 8), ('o', 4), ('r', 2), ('w', 1)];
+
+impl Spelling for FenceSet {
+    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
+        line.text.extend(FENCE_LETTERS.iter().filter(|(_, bit)| value & bit != 0).map(|it| it.0));
+        line.text.extend((value == 0).then_some('0'));
+    }
+
+    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
+        let word = cursor.word();
+        let mut letters = word.chars().peekable();
+        let present =
+            FENCE_LETTERS.iter().filter(|(letter, _)| letters.next_if_eq(letter).is_some());
+        let value = present.map(|(_, bit)| bit).sum();
+        (word == "0" || (value != 0 && letters.next().is_none())).then_some(value)
+    }
+
+    fn expectation(&self) -> String {
+        "letters of `iorw` in that order, or 0".to_owned()
+    }
+}
+
+pub(super) struct RoundingMode {
+    /// The mode that is meant when none is written.
+    omitted: Option<Value>,
+    only: Option<Value>,
+    /// Since the mode became optional, its comma is no longer in the `AsmString`.
+    separator: &'static str,
+}
+
+const ROUNDING_MODES: [(Value, &str); 6] =
+    [(0, "rne"), (1, "rtz"), (2, "rdn"), (3, "rup"), (4, "rmm"), (7, "dyn")];
+
+impl RoundingMode {
+    pub(super) fn new(isa: &Isa, match_name: &str) -> RoundingMode {
+        let mut classes = isa.operand_kinds().iter().filter_map(|kind| kind.match_class.as_ref());
+        let is_optional = classes.any(|class| class.name == "FRMArg" && class.is_optional);
+        let (omitted, only) = match match_name {
+            "RTZArg" => (None, Self::named("rtz")),
+            "FRMArgLegacy" => (Self::named("rne"), None),
+            _ => (Self::named("dyn").filter(|_| is_optional), None),
+        };
+        RoundingMode { omitted, only, separator: if is_optional { ", " } else { "" } }
+    }
+
+    fn named(name: &str) -> Option<Value> {
+        ROUNDING_MODES.iter().find(|mode| mode.1 == name).map(|mode| mode.0)
+    }
+}
+
+impl Spelling for RoundingMode {
+    fn decode(&self, field: u64) -> Option<Value> {
+        ROUNDING_MODES.iter().map(|mode| mode.0).find(|&value| value == field as Value)
+    }
+
+    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
+        let mode = ROUNDING_MODES.iter().find(|mode| mode.0 == value);
+        if let Some((_, name)) = mode.filter(|_| self.omitted != Some(value)) {
+            line.text.extend([self.separator, name]);
+        }
+    }
+
+    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
+        if !cursor.eat(self.separator.trim()) {
+            return self.omitted;
+        }
+        Self::named(cursor.word()).filter(|&value| self.only.is_none_or(|only| value == only))
+    }
+
+    fn expectation(&self) -> String {
+        let allowed =
+            ROUNDING_MODES.iter().filter(|mode| self.only.is_none_or(|only| mode.0 == only));
+        format!("a rounding mode ({})", allowed.map(|mode| mode.1).collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// The operand of `fli`: an index into the table of the Zfa extension.
+pub(super) struct FloatConstant;
+
+#[rustfmt::skip]
+const FLOAT_CONSTANTS: [&str; 32] = [
+    "-1.0", "min", "1.52587890625e-05", "3.0517578125e-05", "0.00390625", "0.0078125", "0.0625", "0.125",
+    "0.25", "0.3125", "0.375", "0.4375", "0.5", "0.625", "0.75", "0.875",
+    "1.0", "1.25", "1.5", "1.75", "2.0", "2.5", "3.0", "4.0",
+    "8.0", "16.0", "128.0", "256.0", "32768.0", "65536.0", "inf", "nan",
+];
+
+impl Spelling for FloatConstant {
+    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
+        line.text.push_str(FLOAT_CONSTANTS[value as usize % FLOAT_CONSTANTS.len()]);
+    }
+
+    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
+        let written =
+            cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b".+-".contains(&byte));
+        // A bare integer could be meant as an index.
+        let number = written.parse::<f64>().ok().filter(|_| written.contains(['.', 'e']));
+        let is_meant = |constant: &&str| {
+            *constant == written || (number.is_some() && constant.parse().ok() == number)
+        };
+        FLOAT_CONSTANTS.iter().position(is_meant).map(|index| index as Value)
+    }
+
+    fn expectation(&self) -> String {
+        format!("one of {}", FLOAT_CONSTANTS.join(", "))
+    }
+}
+
+/// `e32, m1, ta, mu`, or a number for the values that are reserved.
+pub(super) struct VectorType {
+    pub(super) most: Value,
+}
+
+/// The parts in the order in which they are written, each with its lowest bit in `vtype`.
+const VECTOR_TYPE_PARTS: [(u32, &[&str]); 4] = [
+    (3, &["e8", "e16", "e32", "e64"]),
+    (0, &["m1", "m2", "m4", "m8", "", "mf8", "mf4", "mf2"]),
+    (6, &["tu", "ta"]),
+    (7, &["mu", "ma"]),
+];
+
+impl Spelling for VectorType {
+    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
+        let index = |shift: u32, names: &[&str]| (value >> shift) as usize % names.len();
+        let names = VECTOR_TYPE_PARTS.map(|(shift, names)| names[index(shift, names)]);
+        let named_bits: usize =
+            VECTOR_TYPE_PARTS.iter().map(|&(shift, names)| index(shift, names) << shift).sum();
+        if named_bits as Value == value && !names.contains(&"") {
+            line.text.push_str(&names.join(", "));
+        } else {
+            line.number(value);
+        }
+    }
+
+    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
+        if let Some(value) = cursor.integer() {
+            return (0..=self.most).contains(&value).then_some(value);
+        }
+        let mut value = 0;
+        for (position, (shift, names)) in VECTOR_TYPE_PARTS.iter().enumerate() {
+            let word = (position == 0 || cursor.eat(",")).then(|| cursor.word())?;
+            value |= names.iter().position(|name| *name == word && !word.is_empty())? << shift;
+        }
+        Some(value as Value)
+    }
+
+    fn expectation(&self) -> String {
+        format!(
+            "`e8|e16|e32|e64, m1|m2|m4|m8|mf2|mf4|mf8, ta|tu, ma|mu`, or an integer up to {}",
+            self.most
+        )
+    }
+}

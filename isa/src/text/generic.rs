@@ -1,0 +1,128 @@
+//! Text for any target: registers by their class and `HWEncoding`, and plain immediates.
+
+use std::sync::Arc;
+
+use super::{Grammar, Immediate, Registers, Spelling, Style};
+use crate::machine::Machine;
+use crate::model::OperandKind;
+use crate::syntax::{Encoded, Line, Refusal, Syntax};
+
+/// The `PrintMethod` of an operand that names none.
+const PLAIN_PRINTER: &str = "printOperand";
+
+pub(crate) struct GenericSyntax {
+    grammar: Grammar,
+    comment_markers: &'static [&'static str],
+}
+
+struct GenericStyle;
+
+impl GenericSyntax {
+    pub(crate) fn new(machine: &Machine) -> GenericSyntax {
+        let comment_markers = machine.isa().conventions().comment_markers;
+        GenericSyntax { grammar: Grammar::new(machine, GenericStyle), comment_markers }
+    }
+}
+
+impl Syntax for GenericSyntax {
+    fn assemble(
+        &self,
+        machine: &Machine,
+        text: &str,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Refusal> {
+        out.push(self.grammar.pack(machine, &self.grammar.parse(machine, text)?));
+        Ok(())
+    }
+
+    fn disassemble(
+        &self,
+        machine: &Machine,
+        bytes: &[u8],
+        line: &mut Line,
+    ) -> Result<Encoded, Refusal> {
+        self.grammar
+            .decode(machine, bytes, |operation| self.grammar.print(machine, operation, line))
+    }
+
+    fn print(&self, machine: &Machine, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal> {
+        self.grammar.print(machine, &self.grammar.unpack(machine, encoded)?, line);
+        Ok(())
+    }
+
+    fn print_operands(
+        &self,
+        machine: &Machine,
+        encoded: &Encoded,
+        line: &mut Line,
+    ) -> Result<(), Refusal> {
+        self.grammar.print_operands(machine, &self.grammar.unpack(machine, encoded)?, line);
+        Ok(())
+    }
+
+    fn comment_markers(&self) -> &'static [&'static str] {
+        self.comment_markers
+    }
+}
+
+impl Style for GenericStyle {
+    fn spelling(
+        &self,
+        machine: &Machine,
+        kind: &OperandKind,
+        stored_bits: u64,
+    ) -> Option<Arc<dyn Spelling>> {
+        let isa = machine.isa();
+        let conventions = isa.conventions();
+        let Some(class) = kind.register_class else {
+            let prefix = conventions.immediate_prefix;
+            return Some(Arc::new(Immediate { prefix, ..immediate(kind, stored_bits)? }));
+        };
+        let names = (conventions.register_prefix, conventions.register_names);
+        let registers =
+            Registers::new(isa, isa.register_class(class), stored_bits, names, |_| true);
+        let is_plain = matches!(kind.print_method.as_str(), "" | PLAIN_PRINTER)
+            && kind.encoder_method.is_empty();
+        (is_plain && registers.is_informative()).then(|| Arc::new(registers) as _)
+    }
+}
+
+/// The range of an operand whose methods are the default ones, or say no more than its width.
+fn immediate(kind: &OperandKind, stored_bits: u64) -> Option<Immediate> {
+    let stored_width = stored_bits.checked_ilog2()? as u8 + 1;
+    let printed = conventional_width(&kind.print_method, "print");
+    let decoded = conventional_width(&kind.decoder_method, "decode");
+    let is_printed_plainly = kind.print_method == PLAIN_PRINTER || printed.is_some();
+    let is_stored_plainly =
+        decoded.is_some() || (kind.decoder_method.is_empty() && kind.encoder_method.is_empty());
+    let (width, is_signed) = printed.or(decoded).unwrap_or((stored_width, false));
+    let alignment_bits = stored_bits.trailing_zeros() as u8;
+    let is_whole = stored_bits.count_ones() + u32::from(alignment_bits) == u32::from(width);
+    (is_printed_plainly && is_stored_plainly && is_whole && kind.parts.len() <= 1)
+        .then(|| Immediate { alignment_bits, ..Immediate::of_width(width, is_signed) })
+}
+
+/// The width and sign in a name such as `decodeSImmOperand<12>` or `printU4ImmOperand`.
+fn conventional_width(method: &str, verb: &str) -> Option<(u8, bool)> {
+    let mut name = method.to_ascii_lowercase();
+    for filler in ["operand", "withoffset", "andscale", "<", ">"] {
+        name = name.replace(filler, "");
+    }
+    let name = name.strip_prefix(verb)?;
+    let rest = name.strip_prefix(['s', 'u'])?;
+    let width = rest.strip_prefix("imm").or(rest.strip_suffix("imm"))?.parse().ok()?;
+    (1..=64).contains(&width).then_some((width, name.starts_with('s')))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::conventional_width;
+
+    #[test]
+    fn trusts_only_names_that_say_nothing_else() {
+        assert_eq!(conventional_width("decodeSImmOperand<12>", "decode"), Some((12, true)));
+        assert_eq!(conventional_width("printU4ImmOperand", "print"), Some((4, false)));
+        assert_eq!(conventional_width("DecodeUImmWithOffset<5, 1>", "decode"), None);
+        assert_eq!(conventional_width("decodeSImmOperandAndLsl1<13>", "decode"), None);
+    }
+}

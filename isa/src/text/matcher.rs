@@ -1,0 +1,211 @@
+//! Finds the form that a statement is written in, or the ones that it comes nearest to.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use super::form::{Expected, Form, Stop};
+use super::{Cursor, Grammar, Operation, Style};
+use crate::asm_string;
+use crate::error::excerpt;
+use crate::machine::Machine;
+use crate::model::{InstructionId, RequirementId};
+use crate::syntax::{Miss, Refusal};
+
+pub(super) struct Matcher {
+    /// Each list is in the order in which its forms are tried.
+    by_mnemonic: FxHashMap<Box<str>, Vec<Entry>>,
+}
+
+struct Entry {
+    instruction: InstructionId,
+    /// An index into the model's aliases, unless this is the record's own form.
+    alias: Option<usize>,
+    /// That of the alias, which applies beside the record's.
+    requirement: RequirementId,
+    is_available: bool,
+    form: OnceLock<Option<Box<Form>>>,
+}
+
+impl Matcher {
+    pub(super) fn new(machine: &Machine, style: &dyn Style) -> Matcher {
+        let isa = machine.isa();
+        let is_known =
+            |id| !isa.instruction(id).is_codegen_only() && style.assembles(isa.instruction(id));
+        let own = isa.instructions().filter(|it| is_known(it.id()));
+        let own = own.map(|it| (Cow::from(it.mnemonic()), it.id(), None, it.requirement()));
+        let aliases = isa.aliases().iter().enumerate();
+        let aliases = aliases.filter(|(_, it)| style.assembles(isa.instruction(it.instruction)));
+        let aliases = aliases.map(|(index, it)| {
+            (
+                asm_string::mnemonic(&it.asm_string).into(),
+                it.instruction,
+                Some(index),
+                it.requirement,
+            )
+        });
+
+        let mut by_mnemonic: FxHashMap<Box<str>, Vec<Entry>> = FxHashMap::default();
+        for (mnemonic, instruction, alias, requirement) in own.chain(aliases) {
+            let is_available =
+                machine.meets(requirement) && machine.is_available(isa.instruction(instruction));
+            let entry =
+                Entry { instruction, alias, requirement, is_available, form: OnceLock::new() };
+            let key = Cursor::new(&lower_case(&mnemonic)).dotted_word().into();
+            by_mnemonic.entry(key).or_default().push(entry);
+        }
+        for entries in by_mnemonic.values_mut() {
+            entries.sort_by_key(|entry| {
+                let instruction = isa.instruction(entry.instruction);
+                let demands = isa.predicates_of(entry.requirement).count();
+                let length = instruction.operands().len();
+                (
+                    !entry.is_available,
+                    instruction.is_pseudo(),
+                    entry.alias.is_some(),
+                    length,
+                    Reverse(demands),
+                )
+            });
+        }
+        Matcher { by_mnemonic }
+    }
+
+    pub(super) fn parse(
+        &self,
+        grammar: &Grammar,
+        machine: &Machine,
+        text: &str,
+    ) -> Result<Operation, Refusal> {
+        let text = lower_case(text);
+        let start = Cursor::new(&text);
+        let mut after_mnemonic = start;
+        let written = after_mnemonic.dotted_word();
+        let named = self.entries(written).or_else(|| self.entries(&renamed(machine, written)?));
+        let named = named.filter(|_| !written.is_empty()).unwrap_or_default();
+        // In some languages a statement starts with its result: `r1 = add(r2, r3)`.
+        let unnamed = || self.entries("").unwrap_or_default().iter().map(move |it| (it, start));
+        let entries = || {
+            let named = named.iter().map(move |entry| (entry, after_mnemonic));
+            named.chain(std::iter::once_with(unnamed).flatten())
+        };
+        let attempt =
+            |(entry, cursor): (&'_ Entry, Cursor)| entry.form(grammar, machine)?.parse(cursor).ok();
+
+        if let Some(operation) = entries().filter(|it| it.0.is_available).find_map(attempt) {
+            return Ok(operation);
+        }
+        let elsewhere = entries().filter(|&it| !it.0.is_available && attempt(it).is_some());
+        let mut misses: Vec<_> =
+            elsewhere.map(|(entry, _)| entry.unavailable(machine, written)).collect();
+        if misses.is_empty() {
+            misses = nearest_forms(grammar, machine, &text, written, entries());
+        }
+        if misses.is_empty() {
+            let first_word = text.split_whitespace().next().unwrap_or_default();
+            misses.push(Miss::UnknownMnemonic(first_word.to_owned()));
+        }
+        Err(Refusal(misses))
+    }
+
+    #[inline]
+    fn entries(&self, key: &str) -> Option<&[Entry]> {
+        self.by_mnemonic.get(key).map(Vec::as_slice)
+    }
+}
+
+impl Entry {
+    #[inline]
+    fn form(&self, grammar: &Grammar, machine: &Machine) -> Option<&Form> {
+        let build = || match self.alias {
+            Some(index) => Form::alias(grammar, machine, &machine.isa().aliases()[index]),
+            None => Some(grammar.own_form(machine, self.instruction)),
+        };
+        self.form.get_or_init(|| build().map(Box::new)).as_deref()
+    }
+
+    fn unavailable(&self, machine: &Machine, mnemonic: &str) -> Miss {
+        let Entry { instruction, requirement, .. } = *self;
+        if self.alias.is_none() || machine.meets(requirement) {
+            return Miss::Unavailable(instruction);
+        }
+        Miss::UnavailableAlias { instruction, mnemonic: mnemonic.to_owned(), requirement }
+    }
+}
+
+/// What is wrong with the statement, for each of the forms that read furthest into it.
+#[cold]
+fn nearest_forms<'a>(
+    grammar: &Grammar,
+    machine: &Machine,
+    text: &str,
+    mnemonic: &str,
+    entries: impl Iterator<Item = (&'a Entry, Cursor<'a>)>,
+) -> Vec<Miss> {
+    let stops = entries.filter_map(|(entry, cursor)| {
+        Some((entry, entry.form(grammar, machine)?.parse(cursor).err()?))
+    });
+    let mut stops: Vec<_> = stops.filter(|(_, stop)| stop.reached > 0).collect();
+    let progress = |stop: &Stop| text[..stop.reached].trim_end().len();
+    let furthest = stops.iter().map(|(_, stop)| progress(stop)).max();
+    stops.retain(|(_, stop)| Some(progress(stop)) == furthest);
+    stops.sort_by_key(|(entry, stop)| {
+        (!entry.is_available, !matches!(stop.expected, Expected::Operand(_)))
+    });
+
+    let mut misses: Vec<_> = stops
+        .iter()
+        .map(|(entry, stop)| Miss::Invalid {
+            instruction: Some(entry.instruction),
+            reason: complaint(text, stop),
+        })
+        .collect();
+    if let Some((entry, _)) = stops.first().filter(|(entry, _)| !entry.is_available) {
+        misses.insert(0, entry.unavailable(machine, mnemonic));
+    }
+    misses
+}
+
+fn complaint(text: &str, stop: &Stop) -> String {
+    let rest = text[stop.start..].trim();
+    let next = rest.trim_start_matches([',', ' ']).split(',').next().unwrap_or_default();
+    let found = match next.trim() {
+        "" if rest.is_empty() => "but the statement ends".to_owned(),
+        "" => format!("not `{}`", excerpt(rest)),
+        next => format!("not `{}`", excerpt(next)),
+    };
+    match stop.expected {
+        Expected::Operand(operand) if operand.is_repeat => {
+            format!("operand `{}` must equal the one that it is tied to, {found}", operand.name)
+        }
+        Expected::Operand(operand) => {
+            format!(
+                "operand `{}` must be {}, {found}",
+                operand.name,
+                operand.spelling.expectation()
+            )
+        }
+        Expected::Token(token) if token.text == "," && rest.is_empty() => {
+            "it takes more operands".to_owned()
+        }
+        Expected::Token(token) => {
+            let before = excerpt(text[..stop.start].trim());
+            format!("`{}` must follow `{before}`, {found}", token.text)
+        }
+        Expected::End => format!("`{}` is more than the instruction takes", excerpt(rest)),
+    }
+}
+
+fn renamed(machine: &Machine, mnemonic: &str) -> Option<String> {
+    let mut aliases = machine.isa().mnemonic_aliases().iter();
+    let alias = aliases.find(|it| it.from == mnemonic && machine.meets(it.requirement))?;
+    Some(alias.to.to_ascii_lowercase())
+}
+
+#[inline]
+fn lower_case(text: &str) -> Cow<'_, str> {
+    let has_upper_case = text.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase());
+    if has_upper_case { text.to_ascii_lowercase().into() } else { text.into() }
+}

@@ -1,0 +1,114 @@
+//! An instruction with some operands fixed and the rest named, as an alias's result is.
+
+use std::sync::Arc;
+
+use super::plan::Slot;
+use super::{Grammar, NO_REGISTER, Operation, Spelling, Value, Values};
+use crate::machine::Machine;
+use crate::model::{AliasArgument, InstructionId};
+
+/// A pattern has at most one variable for each bit of a mask.
+const VARIABLE_LIMIT: usize = u32::BITS as usize;
+
+pub(crate) struct Pattern {
+    instruction: InstructionId,
+    /// One for each slot.
+    terms: Vec<Term>,
+    variable_count: usize,
+}
+
+/// The names and spellings of the variables of one pattern, or of several that share them.
+#[derive(Default)]
+pub(crate) struct Variables(pub(super) Vec<(String, Arc<dyn Spelling>)>);
+
+enum Term {
+    Constant(Value),
+    Variable(usize, Arc<dyn Spelling>),
+}
+
+impl Pattern {
+    /// `None` if the arguments do not fit the instruction, or take a spelling that we lack.
+    pub(crate) fn new(
+        grammar: &Grammar,
+        machine: &Machine,
+        instruction: InstructionId,
+        arguments: &[AliasArgument],
+        variables: &mut Variables,
+    ) -> Option<Pattern> {
+        let plan = grammar.plan(machine, instruction);
+        let mut terms = Vec::new();
+        for (position, argument) in arguments.iter().enumerate() {
+            let lists_tied = arguments.len() == plan.leaves.len();
+            let slot = if lists_tied { plan.leaves[position].slot } else { position };
+            if slot == terms.len() {
+                terms.push(term(grammar, machine, plan.slots.get(slot)?, argument, variables)?);
+            }
+        }
+        let variable_count = variables.0.len();
+        let is_whole = terms.len() == plan.slots.len() && variable_count <= VARIABLE_LIMIT;
+        is_whole.then_some(Pattern { instruction, terms, variable_count })
+    }
+
+    /// Whether `values` fit the pattern. If so, `bound` holds its variables.
+    #[inline]
+    pub(crate) fn bind(&self, values: &[Value], bound: &mut Values) -> bool {
+        let is_constant_met = |(term, value): (&Term, &Value)| match term {
+            Term::Constant(constant) => constant == value,
+            Term::Variable(..) => true,
+        };
+        if !self.terms.iter().zip(values).all(is_constant_met) {
+            return false;
+        }
+        bound.resize(self.variable_count, 0);
+        let mut seen = 0u32;
+        for (term, &value) in self.terms.iter().zip(values) {
+            let Term::Variable(index, spelling) = term else { continue };
+            if (seen >> index & 1 == 1 && bound[*index] != value) || !spelling.accepts(value) {
+                return false;
+            }
+            seen |= 1 << index;
+            bound[*index] = value;
+        }
+        true
+    }
+
+    #[inline]
+    pub(crate) fn fill(&self, bound: &[Value]) -> Operation {
+        let value = |term: &Term| match term {
+            Term::Constant(constant) => *constant,
+            Term::Variable(index, _) => bound.get(*index).copied().unwrap_or(0),
+        };
+        Operation { instruction: self.instruction, values: self.terms.iter().map(value).collect() }
+    }
+}
+
+fn term(
+    grammar: &Grammar,
+    machine: &Machine,
+    slot: &Slot,
+    argument: &AliasArgument,
+    variables: &mut Variables,
+) -> Option<Term> {
+    let is_spelled = slot.spelling.is_some();
+    // With no C++ between them, a raw slot's field is the operand's number.
+    let is_direct = machine.isa().operand_kind(slot.kind).encoder_method.is_empty();
+    let constant = match *argument {
+        AliasArgument::Integer(value) if is_spelled => value,
+        AliasArgument::Integer(value) if is_direct => value & slot.stored_bits() as Value,
+        AliasArgument::Register(id) if is_spelled => id.index() as Value,
+        AliasArgument::Register(id) if is_direct => machine.isa().register(id).encoding.into(),
+        AliasArgument::NoRegister if is_spelled => NO_REGISTER,
+        AliasArgument::Operand(ref name, kind) if is_spelled => {
+            let spelling =
+                grammar.spelling(machine, kind.unwrap_or(slot.kind), slot.stored_bits())?;
+            let known = variables.0.iter().position(|(other, _)| other == name);
+            let index = known.unwrap_or_else(|| {
+                variables.0.push((name.clone(), spelling.clone()));
+                variables.0.len() - 1
+            });
+            return Some(Term::Variable(index, spelling));
+        }
+        _ => return None,
+    };
+    Some(Term::Constant(constant))
+}

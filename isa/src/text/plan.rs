@@ -1,0 +1,118 @@
+//! Where an instruction's values go in its word.
+
+use std::sync::Arc;
+
+use super::{Grammar, Spelling, Value, Values};
+use crate::machine::Machine;
+use crate::model::{Field, Instruction, OperandKindId};
+
+/// One value of an operation: an operand with those tied to it, or a part of a complex operand.
+pub(super) struct Slot {
+    pub(super) name: String,
+    pub(super) operand: usize,
+    pub(super) kind: OperandKindId,
+    /// Without one, the value is the field itself.
+    pub(super) spelling: Option<Arc<dyn Spelling>>,
+    /// More than one only where tied operands have a field each.
+    pub(super) fields: Vec<Field>,
+}
+
+pub(super) struct Plan {
+    pub(super) slots: Vec<Slot>,
+    /// The slot of each operand or part, in the order in which an alias can list them.
+    pub(super) leaves: Vec<Leaf>,
+    blank: u128,
+}
+
+pub(super) struct Leaf {
+    pub(super) operand: usize,
+    pub(super) slot: usize,
+}
+
+impl Plan {
+    pub(super) fn new(grammar: &Grammar, machine: &Machine, instruction: Instruction) -> Plan {
+        let encoding = instruction.encoding();
+        let fields = encoding.map_or(&[][..], |encoding| encoding.fields());
+        let blank = encoding.map_or(0, |encoding| encoding.blank());
+        let mut plan = Plan { slots: Vec::new(), leaves: Vec::new(), blank };
+
+        for (index, operand) in instruction.operands().iter().enumerate() {
+            let own = || fields.iter().filter(|field| field.operand == Some(index as u8));
+            let parts = &machine.isa().operand_kind(operand.kind).parts;
+            if own().any(|field| field.part.is_some()) {
+                for (part, (name, kind)) in parts.iter().enumerate() {
+                    let field = own().find(|field| field.part == Some(part as u8));
+                    plan.add(index, field.map_or(name, |field| &field.name), *kind, field);
+                }
+            } else if let Some(slot) = operand.tied_to.and_then(|tied| plan.only_slot(tied.into()))
+            {
+                plan.leaves.push(Leaf { operand: index, slot });
+                let slot = &mut plan.slots[slot];
+                if slot.fields.is_empty() && operand.field.is_some() {
+                    (slot.name, slot.operand, slot.kind) =
+                        (operand.name.clone(), index, operand.kind);
+                }
+                slot.fields.extend(own().cloned());
+            } else {
+                plan.add(index, &operand.name, operand.kind, own().next());
+            }
+        }
+        for slot in &mut plan.slots {
+            slot.spelling = grammar.spelling(machine, slot.kind, slot.stored_bits());
+        }
+        plan
+    }
+
+    /// The slot of an operand that is not in parts.
+    pub(super) fn only_slot(&self, operand: usize) -> Option<usize> {
+        let mut leaves = self.leaves.iter().filter(|leaf| leaf.operand == operand);
+        leaves.next().filter(|_| leaves.next().is_none()).map(|leaf| leaf.slot)
+    }
+
+    #[inline]
+    pub(super) fn pack(&self, values: &[Value]) -> u128 {
+        let mut word = self.blank;
+        for (slot, &value) in self.slots.iter().zip(values) {
+            slot.fields.iter().for_each(|field| field.insert(&mut word, slot.encode(value)));
+        }
+        word
+    }
+
+    /// The error is the slot whose field selects nothing.
+    #[inline]
+    pub(super) fn unpack(&self, word: u128, values: &mut Values) -> Result<(), &Slot> {
+        for slot in &self.slots {
+            values.push(match slot.fields.first() {
+                Some(field) => slot.decode(field.extract(word)).ok_or(slot)?,
+                None => slot.implied().unwrap_or(0),
+            });
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, operand: usize, name: &str, kind: OperandKindId, field: Option<&Field>) {
+        self.leaves.push(Leaf { operand, slot: self.slots.len() });
+        let fields = field.cloned().into_iter().collect();
+        self.slots.push(Slot { name: name.to_owned(), operand, kind, spelling: None, fields });
+    }
+}
+
+impl Slot {
+    pub(super) fn stored_bits(&self) -> u64 {
+        self.fields.first().map_or(0, Field::stored_bits)
+    }
+
+    #[inline]
+    pub(super) fn encode(&self, value: Value) -> u64 {
+        self.spelling.as_ref().map_or(value as u64, |spelling| spelling.encode(value))
+    }
+
+    #[inline]
+    pub(super) fn decode(&self, field: u64) -> Option<Value> {
+        self.spelling.as_ref().map_or(Some(field as Value), |spelling| spelling.decode(field))
+    }
+
+    pub(super) fn implied(&self) -> Option<Value> {
+        self.spelling.as_ref()?.implied()
+    }
+}

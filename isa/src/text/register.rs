@@ -1,0 +1,134 @@
+use rustc_hash::FxHashMap;
+
+use super::cursor::is_word_byte;
+use super::{Cursor, Spelling, Value};
+use crate::model::{Isa, Register, RegisterClass};
+use crate::syntax::Line;
+use crate::targets::RegisterNames;
+
+/// The value of an optional register that is left out.
+pub(crate) const NO_REGISTER: Value = -1;
+
+/// The members of a register class. A field holds the low bits of a member's `HWEncoding`.
+pub(crate) struct Registers {
+    class_name: String,
+    prefix: &'static str,
+    /// By value. A register outside the class has no name.
+    registers: Vec<(u16, Option<Box<str>>)>,
+    /// In the order of their encodings.
+    members: Vec<Value>,
+    by_field: Vec<Option<Value>>,
+    by_name: FxHashMap<Box<str>, Value>,
+    /// Names that are more than one word, such as `r1:0`, the longest first.
+    compound_names: Vec<(String, Value)>,
+}
+
+impl Registers {
+    pub(crate) fn new(
+        isa: &Isa,
+        class: &RegisterClass,
+        stored_bits: u64,
+        (prefix, names): (&'static str, RegisterNames),
+        exists: impl Fn(&Register) -> bool,
+    ) -> Registers {
+        let mut spelling = Registers {
+            class_name: class.name.clone(),
+            prefix,
+            registers: isa.registers().iter().map(|register| (register.encoding, None)).collect(),
+            members: Vec::new(),
+            by_field: Vec::new(),
+            by_name: FxHashMap::default(),
+            compound_names: Vec::new(),
+        };
+        for &id in class.members.iter().filter(|&&id| exists(isa.register(id))) {
+            spelling.add(id.index() as Value, isa.register(id), stored_bits, names);
+        }
+        spelling.members.sort_by_key(|&value| spelling.registers[value as usize].0);
+        spelling.compound_names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
+        spelling
+    }
+
+    /// Whether the records give the members names, and numbers that tell them apart.
+    pub(crate) fn is_informative(&self) -> bool {
+        let numbered = self.by_field.iter().flatten().count();
+        !self.members.is_empty() && numbered * 2 > self.members.len()
+    }
+
+    fn add(&mut self, value: Value, register: &Register, stored_bits: u64, names: RegisterNames) {
+        let printed = match names {
+            RegisterNames::AsmName => &register.asm_name,
+            RegisterNames::AltName => register.alt_names.first().unwrap_or(&register.asm_name),
+            RegisterNames::Number => {
+                let number = register.asm_name.trim_start_matches(char::is_alphabetic);
+                if number.is_empty() { &register.asm_name } else { number }
+            }
+        };
+        if printed.is_empty() {
+            return;
+        }
+        let printed = printed.trim_start_matches(self.prefix).to_lowercase();
+        self.registers[value as usize].1 = Some(format!("{}{printed}", self.prefix).into());
+        self.members.push(value);
+
+        let field = (u64::from(register.encoding) & stored_bits) as usize;
+        self.by_field.resize(self.by_field.len().max(field + 1), None);
+        self.by_field[field].get_or_insert(value);
+
+        for name in [&printed, &register.asm_name].into_iter().chain(&register.alt_names) {
+            let name = name.to_lowercase();
+            if !name.bytes().all(is_word_byte) {
+                self.compound_names.push((name, value));
+            } else if !name.is_empty() {
+                self.by_name.entry(name.into()).or_insert(value);
+            }
+        }
+    }
+
+    fn name(&self, value: Value) -> Option<&str> {
+        self.registers.get(value as usize)?.1.as_deref()
+    }
+}
+
+impl Spelling for Registers {
+    fn decode(&self, field: u64) -> Option<Value> {
+        *self.by_field.get(field as usize)?
+    }
+
+    fn encode(&self, value: Value) -> u64 {
+        self.registers.get(value as usize).map_or(0, |(encoding, _)| (*encoding).into())
+    }
+
+    fn accepts(&self, value: Value) -> bool {
+        self.name(value).is_some()
+    }
+
+    fn implied(&self) -> Option<Value> {
+        self.members.first().copied().filter(|_| self.members.len() == 1)
+    }
+
+    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
+        match self.name(value) {
+            Some(name) => line.text.push_str(name),
+            None => line.raw(&self.class_name, self.encode(value)),
+        }
+    }
+
+    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
+        cursor.attempt(|cursor| {
+            cursor.eat(self.prefix);
+            let compound = self.compound_names.iter().find(|(name, _)| cursor.eat(name));
+            compound.map(|(_, value)| value).or_else(|| self.by_name.get(cursor.word())).copied()
+        })
+    }
+
+    fn expectation(&self) -> String {
+        let names: Vec<_> = self.members.iter().filter_map(|&value| self.name(value)).collect();
+        match names[..] {
+            [only] => format!("`{only}`"),
+            [first, second, third, _, _, _, _, _, .., last] => {
+                format!("a register of {} ({first}, {second}, {third}, … {last})", self.class_name)
+            }
+            _ => format!("a register of {} ({})", self.class_name, names.join(", ")),
+        }
+    }
+}
