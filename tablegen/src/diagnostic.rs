@@ -1,0 +1,91 @@
+//! What is wrong with the input, and where.
+
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+    /// The output of a `dump` statement.
+    Note,
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub span: Span,
+    pub hint: Option<String>,
+    /// Related places: the instantiations under way, innermost first, and earlier definitions.
+    pub stack: Vec<(Span, String)>,
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Failure>;
+
+/// An error on its way to the nearest statement, which reports it and goes on.
+///
+/// Boxed, so that results stay small on the paths that do not fail.
+#[derive(Debug)]
+pub(crate) struct Failure(pub(crate) Box<Problem>);
+
+#[derive(Debug, Default)]
+pub(crate) struct Problem {
+    pub(crate) message: String,
+    /// Without one, the error belongs to the record being built.
+    pub(crate) span: Option<Span>,
+    pub(crate) hint: Option<String>,
+    pub(crate) related: Option<(Span, &'static str)>,
+}
+
+impl Failure {
+    #[cold]
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Problem { message: message.into(), ..Problem::default() }))
+    }
+
+    /// Places the error, unless it has a place already.
+    pub(crate) fn at(mut self, span: Span) -> Self {
+        self.0.span.get_or_insert(span);
+        self
+    }
+
+    pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hint = Some(hint.into());
+        self
+    }
+
+    pub(crate) fn related(mut self, span: Span, label: &'static str) -> Self {
+        self.0.related = Some((span, label));
+        self
+    }
+
+    /// Hints at the candidate that `name` is most likely a misspelling of.
+    pub(crate) fn suggest<'a>(self, name: &str, candidates: impl Iterator<Item = &'a str>) -> Self {
+        let reach = (name.len() / 3).clamp(1, 4);
+        let lowercase = name.to_lowercase();
+        let nearest = candidates
+            .filter(|other| *other != name && other.len().abs_diff(name.len()) <= reach)
+            .filter(|other| other.len() <= LONGEST_SUGGESTION)
+            .map(|other| (strsim::osa_distance(&lowercase, &other.to_lowercase()), other))
+            .filter(|&(distance, _)| distance <= reach && distance < name.len())
+            .min();
+        match nearest {
+            Some((_, other)) => self.hint(format!("did you mean `{other}`?")),
+            None => self,
+        }
+    }
+}
+
+/// Edit distance is quadratic in this.
+const LONGEST_SUGGESTION: usize = 128;
+
+/// Returns a [`Failure`] with a formatted message: `fail!(span, "...")`, or `fail!("...")`.
+macro_rules! fail {
+    ($message:literal $(, $argument:expr)* $(,)?) => {
+        return Err($crate::diagnostic::Failure::new(format!($message $(, $argument)*)))
+    };
+    ($span:expr, $message:literal $(, $argument:expr)* $(,)?) => {
+        return Err($crate::diagnostic::Failure::new(format!($message $(, $argument)*)).at($span))
+    };
+}
+pub(crate) use fail;

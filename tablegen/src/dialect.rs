@@ -1,0 +1,149 @@
+//! Every difference between the releases of llvm-tblgen.
+//!
+//! No other module looks at a version. Each switch has a file of the same name in
+//! `tests/dialects`, which `cargo xtask conformance dialects` runs on every release.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+/// TableGen as one major release of LLVM reads it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Dialect(u8);
+
+macro_rules! switches {
+    ($($(#[$doc:meta])* $name:ident = $release:literal,)*) => {
+        /// A behaviour that is on from some release onward.
+        #[derive(Clone, Copy)]
+        pub(crate) enum Switch { $($(#[$doc])* $name,)* }
+
+        impl Switch {
+            #[inline]
+            fn first_release(self) -> u8 {
+                match self { $(Self::$name => $release,)* }
+            }
+        }
+    };
+}
+
+switches! {
+    /// `a ## b` and `def #NAME` are errors.
+    NoStrayPaste = 11,
+    /// `!cast<string>` and `#` turn `bit` and `bits` into decimal numbers.
+    BitsCastToString = 11,
+    /// `record.field` is taken when the field is concrete, `?` included. Before: when it has no `?`.
+    UnsetFieldAccess = 11,
+    /// `0...3` is a range.
+    DotRanges = 12,
+    /// `true` and `false` are keywords.
+    BooleanKeywords = 12,
+    /// `code` is another name for `string`, and a value keeps the quotes it was written in.
+    CodeIsString = 12,
+    /// `[1, 2][0]` is an element. Before: a list of one.
+    LiteralListElement = 12,
+    /// After a list, `#` takes a value. Before: a global's name was text there.
+    ListPasteTakesValue = 12,
+    /// `let field{1-0} = ...` expects a value as wide as the range, not as the field.
+    BitRangeExpectsItsWidth = 11,
+    /// A default value with `?` in a list does not count as one.
+    IncompleteLists = 13,
+    /// `assert` is a keyword.
+    Assert = 13,
+    /// Arguments are cast to their types where they are written, so `V<1>` is `V<0b01>`.
+    CastArguments = 13,
+    /// `Class<>` is allowed.
+    EmptyArguments = 13,
+    /// An anonymous def that is made twice sees its own name in `NAME`, not the first one's.
+    OwnAnonymousName = 13,
+    /// A def is placed at its name. Before: at the keyword.
+    DefPlacedAtName = 16,
+    /// A name that is cast to a record is looked up outside records too, as in a `foreach` list.
+    EagerRecordLookup = 17,
+    /// An `if` on `!exists` that is still open at the top level is decided there.
+    DecideOpenConditions = 17,
+    /// The innermost declaration wins. Before: fields, then arguments, then `defvar`, then loops.
+    LexicalScopes = 17,
+    /// Slices take expressions, and `list[0-0]` is a list.
+    ExpressionSlices = 17,
+    /// `Class<name = value>`.
+    NamedArguments = 17,
+    /// `!range` takes a step.
+    RangeStep = 18,
+    /// `dump` is a keyword.
+    Dump = 18,
+    /// `deftype` is a keyword.
+    Deftype = 19,
+    /// Decimal literals up to 2^64-1 wrap, and larger ones are errors. Before: they saturate.
+    WrappingLiterals = 19,
+    /// `--dump-json` has `!locs`.
+    JsonLocations = 19,
+    /// `!and(0, x)` and `!or(-1, x)` do not evaluate `x`.
+    ShortCircuit = 20,
+    /// A class value is placed where it is written. Before: at its class.
+    ClassValuePlace = 20,
+    /// An argument of the wrong type is reported at the argument. Before: at the class.
+    ArgumentErrorPlace = 20,
+    /// `!isa` on a record that is not known yet waits, even if its type is unrelated.
+    PatientIsA = 21,
+    /// `!cond` evaluates each value after its condition. Before: all conditions first.
+    InterleavedCond = 21,
+    /// A dag operator's name prints as `op:$name`.
+    DollarOperatorName = 20,
+    /// `!foreach` over a dag keeps the operator's name.
+    ForeachKeepsOperatorName = 21,
+    /// A list may be a dag's operator.
+    ListOperator = 21,
+    /// A class may be inherited along two paths.
+    Diamonds = 21,
+    /// `!con` keeps the operator's name.
+    ConKeepsOperatorName = 22,
+    /// A shift by less than 0 or more than 63 is an error.
+    CheckedShifts = 22,
+}
+
+/// The operators that not every release has.
+const OPERATOR_RELEASES: &[(RangeInclusive<u8>, &[&str])] = &[
+    (10..=21, &["getop", "setop"]),
+    (12..=22, &["not", "sub", "xor", "filter", "interleave", "substr", "getdagop", "setdagop"]),
+    (13..=22, &["find"]),
+    (15..=22, &["exists"]),
+    (16..=22, &["div", "logtwo", "listremove"]),
+    (17..=22, &["tolower", "toupper", "range"]),
+    (17..=22, &["getdagarg", "getdagname", "setdagarg", "setdagname"]),
+    (18..=22, &["repr"]),
+    (20..=22, &["listflatten", "initialized"]),
+    (21..=22, &["match", "instances"]),
+    (22..=22, &["getdagopname", "setdagopname"]),
+];
+
+impl Dialect {
+    pub const OLDEST: Self = Self(10);
+    pub const NEWEST: Self = Self(22);
+
+    /// The dialect of an LLVM major version, if it is one from [`Self::OLDEST`] to [`Self::NEWEST`].
+    pub fn new(major: u32) -> Option<Self> {
+        let dialect = Self(u8::try_from(major).ok()?);
+        (Self::OLDEST..=Self::NEWEST).contains(&dialect).then_some(dialect)
+    }
+
+    pub fn version(self) -> u32 {
+        self.0.into()
+    }
+
+    #[inline]
+    pub(crate) fn has(self, switch: Switch) -> bool {
+        self.0 >= switch.first_release()
+    }
+
+    /// The releases that have this operator, if this one does not.
+    pub(crate) fn lacks_operator(self, name: &str) -> Option<&'static RangeInclusive<u8>> {
+        let mut lacking = OPERATOR_RELEASES.iter().filter(|(range, _)| !range.contains(&self.0));
+        lacking.find(|(_, names)| names.contains(&name)).map(|(range, _)| range)
+    }
+}
+
+impl Default for Dialect {
+    fn default() -> Self {
+        Self::NEWEST
+    }
+}

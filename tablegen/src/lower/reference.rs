@@ -1,0 +1,251 @@
+//! Uses of types, classes and multiclasses, and the arguments passed to them.
+
+use smallvec::SmallVec;
+
+use super::{ClassName, Lowerer};
+use crate::diagnostic::{Failure, Result, fail};
+use crate::dialect::Switch;
+use crate::model::{
+    Argument, Form, FrameKind, Parameter, Site, SiteId, Term, Text, Type, unqualified,
+};
+use crate::names::{Pass, SymbolId};
+use crate::syntax::ast::{self, ExprKind, Name, Reference, TypeExpr, TypeExprKind};
+use crate::table::Slice;
+
+/// How a class or multiclass is used.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Use {
+    Parent,
+    ClassValue,
+    Defm,
+    MulticlassParent,
+}
+
+pub(super) struct Call {
+    pub(super) site: SiteId,
+    /// The values that are written, each with its parameter's position if it is named.
+    written: SmallVec<[(Option<usize>, Term); 8]>,
+}
+
+type Parameters = SmallVec<[Parameter; 8]>;
+
+impl Lowerer {
+    pub(super) fn ty(&mut self, written: &TypeExpr) -> Result<Type> {
+        Ok(match written.kind {
+            TypeExprKind::Bit => Type::BIT,
+            TypeExprKind::Bits(width) => Type::bits(width),
+            TypeExprKind::Code if !self.has(Switch::CodeIsString) => Type::CODE,
+            TypeExprKind::Code | TypeExprKind::String => Type::STRING,
+            TypeExprKind::Dag => Type::DAG,
+            TypeExprKind::Int => Type::INT,
+            TypeExprKind::List(element) => {
+                let element = self.ty(element)?;
+                self.engine.model.types.list_of(element)
+            }
+            TypeExprKind::Named(text) => match self.aliases.get(&text) {
+                Some(&(ty, symbol)) => {
+                    self.refer(written.span, symbol);
+                    ty
+                }
+                None => {
+                    let class = self.class_named(Name { text, span: written.span })?;
+                    self.engine.model.classes[class.id].ty
+                }
+            },
+        })
+    }
+
+    pub(super) fn class_named(&mut self, name: Name) -> Result<ClassName> {
+        if let Some(&class) = self.classes.get(&name.text) {
+            self.refer(name.span, self.engine.model.classes[class.id].symbol);
+            return Ok(class);
+        }
+        let message = format!("there is no class `{}`", self.text(name.text));
+        let failure = self.unknown(name, message, |this| this.classes.keys().copied().collect());
+        let is_multiclass = self.multiclasses.contains_key(&name.text);
+        Err(if is_multiclass {
+            failure.hint("it is a multiclass, which takes `defm`")
+        } else {
+            failure
+        })
+    }
+
+    /// `name` is what the class will see as `NAME`.
+    pub(super) fn class_arguments(
+        &mut self,
+        class: ClassName,
+        reference: &Reference,
+        name: Term,
+        how: Use,
+    ) -> Result<Call> {
+        let parameters = Parameters::from_slice(&self.engine.model.classes[class.id].parameters);
+        self.call(reference, &parameters, (class.name_variable, name), how)
+    }
+
+    pub(super) fn multiclass_arguments(
+        &mut self,
+        reference: &Reference,
+        name: Term,
+        how: Use,
+    ) -> Result<(SymbolId, SiteId)> {
+        let Some(multiclass) = self.multiclasses.get(&reference.name.text) else {
+            let message = format!("there is no multiclass `{}`", self.text(reference.name.text));
+            let failure = self.unknown(reference.name, message, |this| {
+                this.multiclasses.keys().copied().collect()
+            });
+            let is_class = self.classes.contains_key(&reference.name.text);
+            return Err(if is_class {
+                failure.hint("it is a class, which takes `def`")
+            } else {
+                failure
+            });
+        };
+        let (symbol, variable) = (multiclass.symbol, multiclass.name_variable);
+        let parameters = Parameters::from_slice(&multiclass.parameters);
+        self.refer(reference.name.span, symbol);
+        Ok((symbol, self.call(reference, &parameters, (variable, name), how)?.site))
+    }
+
+    /// `Class<arguments>` as a value
+    pub(super) fn class_value(&mut self, reference: &Reference) -> Result<Term> {
+        let class = self.class_named(reference.name)?;
+        let call = self.class_arguments(class, reference, Term::UNSET, Use::ClassValue)?;
+        // A class may make a record of as much of itself as has been read.
+        if let Some(draft) = self.draft.as_mut().filter(|_| self.open_class == Some(class.id)) {
+            self.engine.set_template(class.id, draft);
+        }
+        let mut positions = Term::UNSET;
+        if call.written.iter().any(|(position, _)| position.is_some()) {
+            let each: Vec<Term> =
+                call.written.iter().map(|(at, _)| at.map_or(Term::UNSET, Term::count)).collect();
+            positions = self.engine.model.list(Type::INT, &each)?;
+        }
+        let mut operands =
+            SmallVec::<[Term; 10]>::from_slice(&[Term::count(call.site.index()), positions]);
+        operands.extend(call.written.iter().map(|&(_, value)| value));
+        let ty = self.engine.model.classes[class.id].ty;
+        self.engine.build(Form::ClassValue, ty, &operands, self.within)
+    }
+
+    fn call(
+        &mut self,
+        reference: &Reference,
+        parameters: &[Parameter],
+        (variable, name): (Text, Term),
+        how: Use,
+    ) -> Result<Call> {
+        let callee = reference.name;
+        let mut arguments = SmallVec::<[Argument; 9]>::new();
+        arguments.push(Argument { name: variable, value: name, span: callee.span });
+        arguments.extend(parameters.iter().map(|it| Argument {
+            name: it.name,
+            value: it.default,
+            span: it.span,
+        }));
+        let mut is_given = SmallVec::<[bool; 16]>::from_elem(false, parameters.len());
+        let mut written = SmallVec::<[(Option<usize>, Term); 8]>::new();
+        for (index, argument) in reference.arguments.iter().enumerate() {
+            let span = argument.value.span;
+            if index == parameters.len() {
+                fail!(
+                    span,
+                    "`{}` takes at most {index} template arguments",
+                    self.text(callee.text)
+                );
+            }
+            let named =
+                argument.name.map(|name| self.named_parameter(name, parameters)).transpose()?;
+            if named.is_none() && written.last().is_some_and(|(previous, _)| previous.is_some()) {
+                fail!(span, "an argument with no name cannot follow one with a name");
+            }
+            let position = named.unwrap_or(index);
+            let value = self.argument(argument, &parameters[position], callee, how)?;
+            if std::mem::replace(&mut is_given[position], true) {
+                fail!(
+                    callee.span,
+                    "`{}` is given twice",
+                    unqualified(self.text(parameters[position].name))
+                );
+            }
+            arguments[1 + position] = Argument { name: parameters[position].name, value, span };
+            written.push((named, value));
+        }
+        if let Some((missing, _)) =
+            parameters.iter().zip(is_given).find(|(it, is_given)| it.is_required && !is_given)
+        {
+            let message = format!(
+                "`{}` needs a value for `{}`",
+                self.text(callee.text),
+                unqualified(self.text(missing.name))
+            );
+            return Err(Failure::new(message)
+                .at(callee.span)
+                .related(missing.span, "declared here with no default"));
+        }
+        let kind = match how {
+            Use::Parent => FrameKind::Def,
+            Use::ClassValue => FrameKind::ClassValue,
+            Use::Defm => FrameKind::Defm,
+            Use::MulticlassParent => FrameKind::MulticlassParent,
+        };
+        let provenance = &mut self.engine.model.provenance;
+        let arguments = Slice::append(&mut provenance.arguments, &arguments);
+        let site =
+            provenance.sites.push(Site { kind, span: callee.span, label: callee.text, arguments });
+        Ok(Call { site, written })
+    }
+
+    fn named_parameter(&mut self, name: Name, parameters: &[Parameter]) -> Result<usize> {
+        let written = |this: &Self, parameter: &Parameter| {
+            this.engine.names.symbols[parameter.symbol.index()].name
+        };
+        let Some(position) = parameters.iter().position(|it| written(self, it) == name.text) else {
+            let message = format!("there is no template argument `{}`", self.text(name.text));
+            return Err(self.unknown(name, message, |this| {
+                parameters.iter().map(|it| written(this, it)).collect()
+            }));
+        };
+        self.refer(name.span, parameters[position].symbol);
+        Ok(position)
+    }
+
+    fn argument(
+        &mut self,
+        argument: &ast::Argument,
+        parameter: &Parameter,
+        callee: Name,
+        how: Use,
+    ) -> Result<Term> {
+        let span = argument.value.span;
+        let value = self.value(&argument.value, Some(parameter.ty))?;
+        if value == Term::UNSET && argument.name.is_some() {
+            fail!(span, "a named argument cannot be `?`");
+        }
+        let names = &mut self.engine.names;
+        let is_passed_on =
+            matches!(argument.value.kind, ExprKind::Identifier(_)) && !value.is_concrete();
+        let forwards = names.occurrences.last().filter(|_| is_passed_on).map(|last| last.symbol);
+        names.passes.push(Pass { parameter: parameter.symbol, span, forwards });
+
+        let model = &mut self.engine.model;
+        let ty = model.type_of(value);
+        let fitted = match (how, model.has(Switch::CastArguments)) {
+            (Use::MulticlassParent, _) | (Use::Defm, false) => Some(value),
+            (_, true) => model.cast(value, parameter.ty)?,
+            (Use::Parent, false) => model.field_form(value, parameter.ty)?,
+            (Use::ClassValue, false) => {
+                (ty == Type::NONE || model.converts(ty, parameter.ty)).then_some(value)
+            }
+        };
+        fitted.ok_or_else(|| {
+            let (name, wanted) =
+                (unqualified(&model.texts[parameter.name]), model.type_name(parameter.ty));
+            let (found, value) = (model.type_name(ty), model.excerpt(value));
+            let failure = Failure::new(format!(
+                "`{name}` is a `{wanted}`, and cannot take the `{found}` value `{value}`"
+            ));
+            let place = if model.has(Switch::ArgumentErrorPlace) { span } else { callee.span };
+            failure.at(place).related(parameter.span, "declared here")
+        })
+    }
+}

@@ -1,0 +1,523 @@
+//! Values, finished or not, as shared trees.
+//!
+//! Equal terms have equal ids, so comparing, hashing and copying a value touch four bytes. Each
+//! node knows what it still [`Needs`], so a substitution skips whatever it cannot change.
+
+use std::ops::BitOr;
+
+use hashbrown::HashTable;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::text::widen;
+use super::{Model, RecordId, Text, Type};
+use crate::diagnostic::Result;
+use crate::dialect::Switch;
+use crate::limits;
+use crate::operator::Operator;
+use crate::table::Id;
+
+/// A value. The top four bits are a tag, and the other 28 hold the most common values whole:
+/// small numbers and `bits`, strings and records. The rest are positions of [`Node`]s.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Term(u32);
+
+/// What a node is, and how its operands are laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Form {
+    /// A number too large for a [`Term`], as three small ones, lowest first.
+    Int,
+    /// `[source, from, length]` for each run of bits, lowest first.
+    Bits,
+    List,
+    /// `[value, name]` for each argument, then for the operator. `?` is no name.
+    Dag,
+    /// `[name, position among its owner's arguments, needs]`
+    Variable,
+    /// `[name]`: the name of an anonymous def, which changes if the def is made twice.
+    AnonymousName,
+    /// `[record, name]`
+    Field,
+    /// `[bits, position]`
+    BitOf,
+    /// `[list, position]`
+    Element,
+    /// `[list, positions]`
+    Slice,
+    /// `[first, last]`, in a slice.
+    Interval,
+    /// `[site, the parameters' positions if any is named, values...]`. Its type has the class.
+    ClassValue,
+    /// As written, with names for the variables that the operator declares. `!cast` may add its
+    /// site, and `!isa` and `!exists` add an empty list of the type that they test.
+    Operation(Operator),
+}
+
+/// The kinds of substitution that can change a term.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Needs(u8);
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Node {
+    pub(crate) form: Form,
+    pub(crate) ty: Type,
+    /// Up to three operands and then [`Term::ABSENT`], or `[start, length, SPILLED]`.
+    operands: [Term; 3],
+    #[serde(skip)]
+    pub(crate) needs: Needs,
+    #[serde(skip)]
+    depth: u16,
+    #[serde(skip)]
+    size: u32,
+    /// The last substitution that visited this node, and what it made of it.
+    #[serde(skip)]
+    pub(crate) visitor: u32,
+    #[serde(skip)]
+    pub(crate) result: Term,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Terms {
+    nodes: Vec<Node>,
+    spilled: Vec<Term>,
+    #[serde(skip)]
+    table: HashTable<(u32, Term)>,
+}
+
+const PAYLOAD_BITS: u32 = 28;
+const PAYLOAD: u32 = (1 << PAYLOAD_BITS) - 1;
+
+impl Term {
+    pub(crate) const UNSET: Self = Self(0);
+    pub(crate) const FALSE: Self = Self(1);
+    pub(crate) const TRUE: Self = Self(2);
+    const ABSENT: Self = Self(3);
+    const SPILLED: Self = Self(4);
+
+    const INT: u32 = 1;
+    /// The bits, under a 1 that marks their width.
+    const BITS: u32 = 2;
+    const STRING: u32 = 3;
+    const CODE: u32 = 4;
+    const RECORD: u32 = 5;
+    const CONCRETE_NODE: u32 = 6;
+    const OPEN_NODE: u32 = 7;
+
+    pub(super) const MOST_PACKED_BITS: u32 = PAYLOAD_BITS - 1;
+
+    #[inline]
+    fn new(tag: u32, payload: usize) -> Self {
+        Self(tag << PAYLOAD_BITS | payload as u32 & PAYLOAD)
+    }
+
+    #[inline]
+    fn payload(self, tag: u32) -> Option<usize> {
+        (self.0 >> PAYLOAD_BITS == tag).then_some((self.0 & PAYLOAD) as usize)
+    }
+
+    #[inline]
+    pub(crate) fn bit(value: bool) -> Self {
+        if value { Self::TRUE } else { Self::FALSE }
+    }
+
+    /// A position or a count, which the limits keep small.
+    #[inline]
+    pub(crate) fn count(count: usize) -> Self {
+        Self::new(Self::INT, count)
+    }
+
+    #[inline]
+    pub(crate) fn string(text: Text) -> Self {
+        Self::new(Self::STRING, text.index())
+    }
+
+    pub(crate) fn code(text: Text) -> Self {
+        Self::new(Self::CODE, text.index())
+    }
+
+    #[inline]
+    pub(crate) fn record(record: RecordId) -> Self {
+        Self::new(Self::RECORD, record.index())
+    }
+
+    #[inline]
+    pub(super) fn packed_bits(value: u64, width: u32) -> Self {
+        Self::new(Self::BITS, 1 << width | value as usize & ((1 << width) - 1))
+    }
+
+    /// Whether nothing is left to evaluate. `?` is concrete.
+    #[inline]
+    pub(crate) fn is_concrete(self) -> bool {
+        self.0 < Self::OPEN_NODE << PAYLOAD_BITS
+    }
+
+    #[inline]
+    pub(crate) fn as_count(self) -> usize {
+        (self.0 & PAYLOAD) as usize
+    }
+
+    /// A string or a code block.
+    #[inline]
+    pub(crate) fn as_text(self) -> Option<Text> {
+        self.payload(Self::STRING).or(self.payload(Self::CODE)).map(Text::new)
+    }
+
+    /// The text of an operand that is a name by the layout of its [`Form`].
+    #[inline]
+    pub(crate) fn as_name(self) -> Text {
+        Text::new(self.as_count())
+    }
+
+    #[inline]
+    pub(crate) fn is_code(self) -> bool {
+        self.payload(Self::CODE).is_some()
+    }
+
+    #[inline]
+    pub(crate) fn as_record(self) -> Option<RecordId> {
+        self.payload(Self::RECORD).map(RecordId::new)
+    }
+
+    /// The value and the width.
+    #[inline]
+    pub(super) fn as_packed_bits(self) -> Option<(u64, u32)> {
+        let marked = self.payload(Self::BITS)? as u64;
+        let width = marked.checked_ilog2()?;
+        Some((marked ^ 1 << width, width))
+    }
+
+    pub(crate) fn to_le_bytes(self) -> [u8; 4] {
+        self.0.to_le_bytes()
+    }
+
+    pub(crate) fn from_le_bytes(bytes: [u8; 4]) -> Self {
+        Self(u32::from_le_bytes(bytes))
+    }
+
+    /// Its node's position. Operands come before the nodes that hold them.
+    #[inline]
+    pub(crate) fn node_index(self) -> Option<usize> {
+        (self.0 >= Self::CONCRETE_NODE << PAYLOAD_BITS).then_some(self.as_count())
+    }
+}
+
+impl Default for Term {
+    fn default() -> Self {
+        Self::UNSET
+    }
+}
+
+impl Needs {
+    pub(crate) const CLASS_ARGUMENT: Self = Self(1);
+    pub(crate) const MULTICLASS_ARGUMENT: Self = Self(1 << 1);
+    pub(crate) const LOOP_VARIABLE: Self = Self(1 << 2);
+    pub(crate) const FIELD: Self = Self(1 << 3);
+    /// A variable of `!foreach`, `!filter` or `!foldl`.
+    pub(crate) const BOUND_VARIABLE: Self = Self(1 << 4);
+    pub(crate) const ANONYMOUS_NAME: Self = Self(1 << 5);
+    /// A record's name that is looked up once more when the record being built is finished.
+    pub(crate) const LOOKUP: Self = Self(1 << 6);
+    /// A short circuit, which any substitution takes.
+    pub(crate) const ANYTHING: Self = Self(1 << 7);
+    pub(crate) const VARIABLES: Self = Self((1 << 6) - 1);
+
+    pub(crate) fn of_variable(operands: &[Term]) -> Self {
+        Self(operands[2].as_count() as u8)
+    }
+
+    #[inline]
+    pub(crate) fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl BitOr for Needs {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Node {
+    /// The operands of a form that has at most three.
+    #[inline]
+    pub(crate) fn inline(&self) -> [Term; 3] {
+        self.operands
+    }
+}
+
+impl Terms {
+    /// The node of a term that is known to have one.
+    #[inline]
+    pub(crate) fn node(&self, term: Term) -> &Node {
+        &self.nodes[term.as_count()]
+    }
+
+    #[inline]
+    pub(crate) fn node_mut(&mut self, term: Term) -> &mut Node {
+        &mut self.nodes[term.as_count()]
+    }
+
+    #[inline]
+    pub(crate) fn form(&self, term: Term) -> Option<Form> {
+        term.node_index().map(|index| self.nodes[index].form)
+    }
+
+    #[inline]
+    pub(crate) fn needs(&self, term: Term) -> Needs {
+        if term.is_concrete() { Needs::default() } else { self.node(term).needs }
+    }
+
+    /// Empty for a term with no node.
+    #[inline]
+    pub(crate) fn operands(&self, term: Term) -> &[Term] {
+        term.node_index().map_or(&[], |index| self.operands_of(&self.nodes[index]))
+    }
+
+    /// The operands, if the term has this form.
+    #[inline]
+    pub(crate) fn parts(&self, term: Term, form: Form) -> Option<&[Term]> {
+        let node = &self.nodes[term.node_index()?];
+        (node.form == form).then(|| self.operands_of(node))
+    }
+
+    #[inline]
+    pub(crate) fn list(&self, term: Term) -> Option<&[Term]> {
+        self.parts(term, Form::List)
+    }
+
+    /// The value of a term of type `int`. See also [`Model::number`].
+    #[inline]
+    pub(crate) fn int(&self, term: Term) -> Option<i64> {
+        if term.payload(Term::INT).is_some() {
+            return Some(i64::from(
+                (term.0 << (32 - PAYLOAD_BITS)).cast_signed() >> (32 - PAYLOAD_BITS),
+            ));
+        }
+        let pieces = self.parts(term, Form::Int)?.iter().rev();
+        Some(pieces.fold(0, |value, piece| value << 24 | piece.as_count() as i64))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(crate) fn forget_visitors(&mut self) {
+        self.nodes.iter_mut().for_each(|node| node.visitor = 0);
+    }
+
+    /// Each node's operands, in order of creation.
+    pub(crate) fn all_operands(&self) -> impl DoubleEndedIterator<Item = (usize, &[Term])> {
+        self.nodes.iter().map(|node| self.operands_of(node)).enumerate()
+    }
+
+    /// Only the nodes marked as live, and the function that takes old terms to new ones.
+    pub(crate) fn retain(&self, is_live: &[bool]) -> (Self, impl Fn(Term) -> Term + use<>) {
+        let mut kept = Self::default();
+        let mut moved: Vec<u32> = Vec::with_capacity(self.nodes.len());
+        let follow = |moved: &[u32], term: Term| {
+            term.node_index().map_or(term, |index| Term(term.0 & !PAYLOAD | moved[index]))
+        };
+        for (node, &is_live) in self.nodes.iter().zip(is_live) {
+            moved.push(kept.nodes.len() as u32);
+            if is_live {
+                let operands = self.operands_of(node).iter().map(|&term| follow(&moved, term));
+                let operands = kept.store(&operands.collect::<SmallVec<[Term; 16]>>());
+                kept.nodes.push(Node { operands, ..*node });
+            }
+        }
+        (kept, move |term: Term| follow(&moved, term))
+    }
+
+    pub(super) fn heap_size(&self) -> usize {
+        size_of_val(self.nodes.as_slice())
+            + size_of_val(self.spilled.as_slice())
+            + self.table.allocation_size()
+    }
+
+    #[inline]
+    fn operands_of<'a>(&'a self, node: &'a Node) -> &'a [Term] {
+        match node.operands {
+            [start, length, Term::SPILLED] => {
+                &self.spilled[start.0 as usize..][..length.0 as usize]
+            }
+            ref inline => &inline[..inline.iter().filter(|&&term| term != Term::ABSENT).count()],
+        }
+    }
+
+    fn store(&mut self, operands: &[Term]) -> [Term; 3] {
+        if operands.len() <= 3 {
+            return std::array::from_fn(|index| *operands.get(index).unwrap_or(&Term::ABSENT));
+        }
+        let start = Term(self.spilled.len() as u32);
+        self.spilled.extend_from_slice(operands);
+        [start, Term(operands.len() as u32), Term::SPILLED]
+    }
+}
+
+impl Model {
+    #[inline]
+    pub(crate) fn type_of(&self, term: Term) -> Type {
+        match term.0 >> PAYLOAD_BITS {
+            Term::INT => Type::INT,
+            Term::BITS => Type::bits((term.0 & PAYLOAD | 1).ilog2()),
+            Term::CODE if !self.has(Switch::CodeIsString) => Type::CODE,
+            Term::STRING | Term::CODE => Type::STRING,
+            Term::RECORD => self.records[RecordId::new(term.as_count())].ty,
+            Term::CONCRETE_NODE | Term::OPEN_NODE => self.terms.node(term).ty,
+            _ if term == Term::UNSET => Type::NONE,
+            _ => Type::BIT,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn int(&mut self, value: i64) -> Result<Term> {
+        let unused = 64 - PAYLOAD_BITS;
+        if value << unused >> unused == value {
+            return Ok(Term::new(Term::INT, value as usize));
+        }
+        let piece = |index: usize| Term::count((value >> (24 * index) & 0xff_ffff) as usize);
+        self.make(Form::Int, Type::INT, &[piece(0), piece(1), piece(2)])
+    }
+
+    pub(crate) fn string(&mut self, string: &str) -> Result<Term> {
+        limits::STRING.check(string.len())?;
+        self.work += string.len() / 8;
+        Ok(Term::string(self.texts.intern(string)))
+    }
+
+    pub(crate) fn list(&mut self, element: Type, items: &[Term]) -> Result<Term> {
+        let ty = self.types.list_of(element);
+        self.make(Form::List, ty, items)
+    }
+
+    /// `position` is 0 for `NAME`, from 1 for template arguments, and of no meaning otherwise.
+    pub(crate) fn variable(
+        &mut self,
+        name: Text,
+        ty: Type,
+        kind: Needs,
+        position: usize,
+    ) -> Result<Term> {
+        let operands = [Term::string(name), Term::count(position), Term::count(kind.0.into())];
+        self.make(Form::Variable, ty, &operands)
+    }
+
+    /// The term with these parts, as it stands: nothing is evaluated.
+    pub(crate) fn make(&mut self, form: Form, ty: Type, operands: &[Term]) -> Result<Term> {
+        self.work += operands.len();
+        let hash = hash(form, ty, operands);
+        let terms = &self.terms;
+        let is_same = |&(other, term): &(u32, Term)| {
+            other == hash && terms.node(term).ty == ty && terms.parts(term, form) == Some(operands)
+        };
+        match terms.table.find(widen(hash), is_same) {
+            Some(&(_, term)) => Ok(term),
+            None => self.add(hash, form, ty, operands),
+        }
+    }
+
+    fn add(&mut self, hash: u32, form: Form, ty: Type, operands: &[Term]) -> Result<Term> {
+        let mut is_concrete = matches!(form, Form::Int | Form::Bits | Form::List | Form::Dag);
+        let (mut needs, mut depth, mut size) =
+            (Needs::default(), 0, 1 + ty.width().unwrap_or(0) as usize);
+        for &operand in operands {
+            if let Some(index) = operand.node_index() {
+                let node = &self.terms.nodes[index];
+                is_concrete &= operand.is_concrete();
+                needs = needs | node.needs;
+                depth = depth.max(node.depth);
+                size += node.size as usize;
+            } else {
+                size += 1 + operand.as_text().map_or(0, |text| self.texts.length(text) / 8);
+            }
+        }
+        limits::NESTING.check(usize::from(depth))?;
+        limits::VALUE_SIZE.check(size)?;
+        let needs = self.own_needs(form, ty, operands, needs);
+        let tag = if is_concrete { Term::CONCRETE_NODE } else { Term::OPEN_NODE };
+        let term = Term::new(tag, self.terms.nodes.len());
+        let (operands, depth, size) = (self.terms.store(operands), depth + 1, size as u32);
+        let node = Node { form, ty, operands, needs, depth, size, visitor: 0, result: Term::UNSET };
+        self.terms.nodes.push(node);
+        self.terms.table.insert_unique(widen(hash), (hash, term), |entry| widen(entry.0));
+        Ok(term)
+    }
+
+    /// What a node needs, given what its operands need.
+    fn own_needs(&mut self, form: Form, ty: Type, operands: &[Term], inherited: Needs) -> Needs {
+        let Form::Operation(operator) = form else {
+            return match form {
+                Form::Variable => Needs::of_variable(operands),
+                Form::AnonymousName => Needs::ANONYMOUS_NAME,
+                _ => inherited,
+            };
+        };
+        match operator {
+            Operator::Cast if self.types.classes(ty).is_some() => inherited | Needs::LOOKUP,
+            Operator::Exists | Operator::Instances => inherited | Needs::LOOKUP,
+            Operator::And | Operator::Or if self.short_circuit(operator, operands[0]).is_some() => {
+                inherited | Needs::ANYTHING
+            }
+            Operator::Foreach | Operator::Filter | Operator::Foldl
+                if !self.has_outer_bound_variable(form, operands, &mut SmallVec::new()) =>
+            {
+                Needs(inherited.0 & !Needs::BOUND_VARIABLE.0)
+            }
+            _ => inherited,
+        }
+    }
+
+    /// The result of `!and` or `!or`, if its left operand decides it.
+    pub(crate) fn short_circuit(&self, operator: Operator, left: Term) -> Option<i64> {
+        let deciding = if operator == Operator::And { 0 } else { -1 };
+        self.number(left).filter(|&left| left == deciding && self.has(Switch::ShortCircuit))
+    }
+
+    fn has_outer_bound_variable(
+        &mut self,
+        form: Form,
+        operands: &[Term],
+        declared: &mut SmallVec<[Term; 8]>,
+    ) -> bool {
+        if form == Form::Variable {
+            return !declared.contains(&operands[0]);
+        }
+        self.work += operands.len();
+        let outside = declared.len();
+        let is_found = operands.iter().enumerate().any(|(index, &operand)| {
+            if index + 1 == operands.len() {
+                declared.extend_from_slice(form.declared_names(operands));
+            }
+            self.terms.needs(operand).meets(Needs::BOUND_VARIABLE) && {
+                let inner = SmallVec::<[Term; 8]>::from_slice(self.terms.operands(operand));
+                self.has_outer_bound_variable(self.terms.node(operand).form, &inner, declared)
+            }
+        });
+        declared.truncate(outside);
+        is_found
+    }
+}
+
+impl Form {
+    /// The names of the variables that a node declares for its last operand.
+    pub(crate) fn declared_names(self, operands: &[Term]) -> &[Term] {
+        match self {
+            Self::Operation(Operator::Foreach | Operator::Filter) => &operands[..1],
+            Self::Operation(Operator::Foldl) => &operands[2..4],
+            _ => &[],
+        }
+    }
+}
+
+#[inline]
+fn hash(form: Form, ty: Type, operands: &[Term]) -> u32 {
+    const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
+    let operator = if let Form::Operation(operator) = form { operator as u64 + 1 } else { 0 };
+    let start = (operator << 32 | u64::from(ty.raw())).wrapping_mul(SPREAD);
+    let mix =
+        |hash: u64, term: &Term| (hash.rotate_left(26) ^ u64::from(term.0)).wrapping_mul(SPREAD);
+    (operands.iter().fold(start, mix) >> 32) as u32
+}

@@ -1,0 +1,222 @@
+//! How a field came by its value.
+
+use super::origin::Binder;
+use super::{Field, Record};
+use crate::model::{
+    Action, AssignmentData, BitRange, FrameKind, Model, Needs, Style, Term, unqualified,
+};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub kind: AssignmentKind,
+    /// The field's name in the declaration or `let`.
+    pub span: Span,
+    /// The class, def or multiclass in which it stands. Empty for a `let` at the top level.
+    pub owner: String,
+    /// The bits that it sets, as in `31-26`, if not the whole field.
+    pub bits: Option<String>,
+    /// In terms of the arguments and fields that it uses.
+    pub value: String,
+    /// If it uses one argument: where that was passed, and so on outward to where it started.
+    pub passed: Vec<Hop>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AssignmentKind {
+    Declared,
+    /// Gave a value to what had none.
+    Set,
+    Overridden,
+}
+
+/// A value written for an argument or a loop's variable.
+#[derive(Clone, Debug)]
+pub struct Hop {
+    pub span: Span,
+    pub parameter: String,
+    pub value: String,
+}
+
+/// The last assignment to a bit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BitSource {
+    pub span: Span,
+    /// The field or argument that the bit was set from, such as a flag's name in `TSFlags`.
+    pub name: Option<String>,
+}
+
+impl<'a> Field<'a> {
+    /// Oldest first, so the last one gave the value.
+    pub fn history(self) -> Vec<Assignment> {
+        let model = self.record.model();
+        let mut has_value = vec![false; self.slot.ty.width().unwrap_or(1).max(1) as usize];
+        let mut history = Vec::new();
+        for assignment in self.assignments() {
+            let positions = self.positions(assignment);
+            let kind = if positions.iter().any(|&at| has_value[at]) {
+                AssignmentKind::Overridden
+            } else if assignment.is_declaration {
+                AssignmentKind::Declared
+            } else {
+                AssignmentKind::Set
+            };
+            positions.iter().for_each(|&at| has_value[at] = assignment.value != Term::UNSET);
+            let ranges = &model.provenance.bit_ranges[assignment.bits.range()];
+            history.push(Assignment {
+                kind,
+                span: assignment.span,
+                owner: assignment
+                    .owner
+                    .map(|owner| model.texts[owner].to_owned())
+                    .unwrap_or_default(),
+                bits: (!ranges.is_empty()).then(|| spell_ranges(ranges)),
+                value: model.spell(assignment.value, Style::READABLE),
+                passed: self.record.hops(assignment.value),
+            });
+        }
+        history
+    }
+
+    /// For a `bits` field, bit 0 first. Empty for any other.
+    pub fn bit_sources(self) -> Vec<Option<BitSource>> {
+        let Some(width) = self.slot.ty.width().filter(|&width| width > 0) else {
+            return Vec::new();
+        };
+        let model = self.record.model();
+        let mut sources = vec![None; width as usize];
+        for assignment in self.assignments() {
+            let positions = self.positions(assignment);
+            let runs: Vec<(Term, usize)> = match model.is_bits(assignment.value) {
+                true => model
+                    .runs(assignment.value)
+                    .map(|run| (run.source, run.length as usize))
+                    .collect(),
+                false => vec![(assignment.value, positions.len())],
+            };
+            let names = runs.into_iter().flat_map(|(source, length)| {
+                std::iter::repeat_n(main_variable(model, source), length)
+            });
+            for (position, name) in positions.into_iter().zip(names) {
+                sources[position] =
+                    Some(BitSource { span: assignment.span, name: name.map(str::to_owned) });
+            }
+        }
+        sources
+    }
+
+    fn assignments(self) -> Vec<&'a AssignmentData> {
+        let provenance = &self.record.model().provenance;
+        let own = provenance.actions(self.record.data().steps).filter_map(|action| match action {
+            Action::Assign(id) => {
+                Some(&provenance.assignments[id]).filter(|it| it.field == self.slot.name)
+            }
+            _ => None,
+        });
+        let mut assignments: Vec<&AssignmentData> = own.collect();
+        assignments.reverse();
+        assignments
+    }
+
+    /// Where the bits of an assignment's value go, lowest first. Other fields count as one bit.
+    fn positions(self, assignment: &AssignmentData) -> Vec<usize> {
+        let width = self.slot.ty.width().unwrap_or(1).max(1) as usize;
+        match &self.record.model().provenance.bit_ranges[assignment.bits.range()] {
+            [] => (0..width).collect(),
+            ranges => {
+                let positions = ranges.iter().rev().flat_map(|range| range.backwards());
+                positions.map(|at| at as usize).filter(|&at| at < width).collect()
+            }
+        }
+    }
+}
+
+impl Record<'_> {
+    /// Follows a value outward for as long as it uses exactly one argument.
+    fn hops(self, mut value: Term) -> Vec<Hop> {
+        let (model, provenance) = (self.model(), &self.model().provenance);
+        let mut hops = Vec::new();
+        if sole_argument(model, value).is_none() {
+            return hops;
+        }
+        let binders = self.makers().flat_map(Record::all_binders).collect::<Vec<Binder>>();
+        let mut outward = binders.as_slice();
+        let mut hidden: Vec<usize> = Vec::new();
+        while let Some(name) = sole_argument(model, value) {
+            let position_in = |binder: &Binder| {
+                provenance.arguments_at(binder.site).iter().position(|it| it.name == name.as_name())
+            };
+            let Some((index, position)) = outward
+                .iter()
+                .enumerate()
+                .find_map(|(index, binder)| Some((index, position_in(binder)?)))
+            else {
+                break;
+            };
+            // A default may use another argument of the same site, but only an earlier one.
+            if index == 0 && hidden.contains(&position) {
+                (outward, hidden) = (&outward[1..], Vec::new());
+                continue;
+            }
+            if index > 0 {
+                hidden.clear();
+            }
+            hidden.push(position);
+            outward = &outward[index..];
+            let argument = provenance.arguments_at(outward[0].site)[position];
+            let parameter = unqualified(&model.texts[argument.name]).to_owned();
+            hops.push(Hop {
+                span: argument.span,
+                parameter,
+                value: model.spell(outward[0].values[position], Style::READABLE),
+            });
+            value = argument.value;
+        }
+        hops
+    }
+
+    /// The sites of its superclasses, each before that of the class which inherits it, and then
+    /// its frames.
+    fn all_binders(self) -> Vec<Binder> {
+        let provenance = &self.model().provenance;
+        let inherited = provenance.actions(self.data().steps).filter_map(|action| match action {
+            Action::Inherit(site, _) if provenance.sites[site].kind == FrameKind::Def => {
+                Some(Binder {
+                    site,
+                    values: provenance.arguments_at(site).iter().map(|it| it.value).collect(),
+                })
+            }
+            _ => None,
+        });
+        let mut binders: Vec<Binder> = inherited.collect();
+        binders.reverse();
+        binders.extend(self.binders());
+        binders
+    }
+}
+
+/// The name of the one template argument or loop variable that a value uses.
+fn sole_argument(model: &Model, value: Term) -> Option<Term> {
+    let variables = model.variables(value);
+    let mut arguments = variables
+        .iter()
+        .map(|&it| model.terms.operands(it))
+        .filter(|it| Needs::of_variable(it) != Needs::FIELD);
+    let name = arguments.next()?[0];
+    arguments.all(|other| other[0] == name).then_some(name)
+}
+
+/// The first field that a value uses or, failing that, its first argument.
+fn main_variable(model: &Model, value: Term) -> Option<&str> {
+    let variables = model.variables(value);
+    let operands = variables.iter().map(|&variable| model.terms.operands(variable));
+    let chosen = operands.min_by_key(|operands| Needs::of_variable(operands) != Needs::FIELD)?;
+    Some(unqualified(&model.texts[chosen[0].as_name()]))
+}
+
+fn spell_ranges(ranges: &[BitRange]) -> String {
+    let spell = |&BitRange { first, last }: &BitRange| {
+        if first == last { first.to_string() } else { format!("{first}-{last}") }
+    };
+    ranges.iter().map(spell).collect::<Vec<String>>().join(", ")
+}

@@ -1,0 +1,236 @@
+//! Views of records, classes and fields.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use super::{Dag, Records, Value};
+use crate::model::{
+    Action, ClassData, ClassId, Model, RecordData, RecordId, Slot, Style, Term, unqualified,
+};
+use crate::names::SymbolId;
+use crate::source::Span;
+
+/// Records of one [`Records`] are equal if they are the same record.
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    pub(super) records: &'a Records,
+    pub(super) id: RecordId,
+}
+
+#[derive(Clone, Copy)]
+pub struct Class<'a> {
+    pub(super) records: &'a Records,
+    pub(super) id: ClassId,
+}
+
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    pub(super) record: Record<'a>,
+    pub(super) slot: &'a Slot,
+    value: Term,
+}
+
+/// A class's template argument.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub type_name: String,
+    pub default: Option<String>,
+    pub span: Span,
+}
+
+impl<'a> Record<'a> {
+    pub fn id(self) -> RecordId {
+        self.id
+    }
+
+    pub fn name(self) -> &'a str {
+        &self.model().texts[self.data().name]
+    }
+
+    pub fn is_anonymous(self) -> bool {
+        self.data().is_anonymous
+    }
+
+    /// Its `def`, or where it is first written as `Class<arguments>`.
+    pub fn span(self) -> Span {
+        self.data().span
+    }
+
+    pub fn symbol(self) -> SymbolId {
+        self.data().symbol
+    }
+
+    pub fn is_a(self, class: &str) -> bool {
+        let superclasses = &self.model().ancestries[self.data().ancestry].all;
+        self.records.class(class).is_some_and(|class| superclasses.contains(&class.id))
+    }
+
+    /// Each after its own superclasses, as llvm-tblgen lists them.
+    pub fn superclasses(self) -> impl DoubleEndedIterator<Item = Class<'a>> {
+        Class::each(self.records, &self.model().ancestries[self.data().ancestry].all)
+    }
+
+    pub fn parents(self) -> impl DoubleEndedIterator<Item = Class<'a>> {
+        Class::each(self.records, &self.model().ancestries[self.data().ancestry].direct)
+    }
+
+    /// In order of declaration.
+    pub fn fields(self) -> impl Iterator<Item = Field<'a>> {
+        self.data().values.range().enumerate().map(move |(position, _)| self.field_at(position))
+    }
+
+    pub fn field(self, name: &str) -> Option<Field<'a>> {
+        let model = self.model();
+        Some(self.field_at(model.layouts[self.data().layout].position(model.texts.get(name)?)?))
+    }
+
+    pub fn value(self, name: &str) -> Option<Value<'a>> {
+        self.field(name).map(Field::value)
+    }
+
+    /// An `int`, a `bit`, or `bits` that are all known.
+    pub fn int(self, name: &str) -> Option<i64> {
+        self.value(name)?.as_int()
+    }
+
+    /// Whether the field is there and is a number other than 0.
+    pub fn flag(self, name: &str) -> bool {
+        self.int(name).is_some_and(|number| number != 0)
+    }
+
+    pub fn string(self, name: &str) -> Option<&'a str> {
+        self.value(name)?.as_str()
+    }
+
+    pub fn record(self, name: &str) -> Option<Record<'a>> {
+        self.value(name)?.as_record()
+    }
+
+    /// Empty if the field is not a list.
+    pub fn list(self, name: &str) -> impl Iterator<Item = Value<'a>> + use<'a> {
+        self.value(name).and_then(Value::as_list).into_iter().flatten()
+    }
+
+    pub fn dag(self, name: &str) -> Option<Dag<'a>> {
+        self.value(name)?.as_dag()
+    }
+
+    /// Its name or, if it is anonymous, the classes and arguments that made it.
+    pub fn readable(self) -> String {
+        let (model, data) = (self.model(), self.data());
+        if !data.is_anonymous || data.class_value.is_some() {
+            return model.spell(Term::record(self.id), Style::READABLE);
+        }
+        let provenance = &model.provenance;
+        let steps = std::iter::successors(data.steps, |&step| provenance.steps[step].previous);
+        let mut parents = Vec::new();
+        for step in steps {
+            let Action::Inherit(site, _) = provenance.steps[step].action else { continue };
+            let at = provenance.sites[site];
+            // Defaults are placed at their parameters, which come before the site.
+            let is_written = |span: Span| span.file == at.span.file && span.start > at.span.start;
+            let written = provenance.arguments_at(site).iter().filter(|it| is_written(it.span));
+            let arguments: Vec<String> = written.map(|it| model.excerpt(it.value)).collect();
+            parents.push(format!("{}<{}>", &model.texts[at.label], arguments.join(", ")));
+        }
+        parents.reverse();
+        if parents.is_empty() { self.name().to_owned() } else { parents.join(", ") }
+    }
+
+    pub(super) fn model(self) -> &'a Model {
+        &self.records.model
+    }
+
+    pub(super) fn data(self) -> &'a RecordData {
+        &self.model().records[self.id]
+    }
+
+    pub(super) fn field_at(self, position: usize) -> Field<'a> {
+        let (model, data) = (self.model(), self.data());
+        let value = model.values[data.values.range().start + position];
+        Field { record: self, slot: &model.layouts[data.layout].slots()[position], value }
+    }
+}
+
+impl PartialEq for Record<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Record<'_> {}
+
+impl Hash for Record<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+impl fmt::Debug for Record<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+impl<'a> Class<'a> {
+    pub fn name(self) -> &'a str {
+        self.records.text(self.data().name)
+    }
+
+    pub fn span(self) -> Span {
+        self.data().span
+    }
+
+    pub fn symbol(self) -> SymbolId {
+        self.data().symbol
+    }
+
+    pub fn superclasses(self) -> impl DoubleEndedIterator<Item = Class<'a>> {
+        Self::each(self.records, &self.records.model.ancestries[self.data().ancestry].all)
+    }
+
+    pub fn parents(self) -> impl DoubleEndedIterator<Item = Class<'a>> {
+        Self::each(self.records, &self.records.model.ancestries[self.data().ancestry].direct)
+    }
+
+    pub fn parameters(self) -> Vec<Parameter> {
+        let model = &self.records.model;
+        let describe = |parameter: &crate::model::Parameter| Parameter {
+            name: unqualified(&model.texts[parameter.name]).to_owned(),
+            type_name: model.type_name(parameter.ty),
+            default: (!parameter.is_required)
+                .then(|| model.spell(parameter.default, Style::READABLE)),
+            span: parameter.span,
+        };
+        self.data().parameters.iter().map(describe).collect()
+    }
+
+    pub(super) fn data(self) -> &'a ClassData {
+        &self.records.model.classes[self.id]
+    }
+
+    fn each(records: &'a Records, ids: &'a [ClassId]) -> impl DoubleEndedIterator<Item = Self> {
+        ids.iter().map(move |&id| Self { records, id })
+    }
+}
+
+impl<'a> Field<'a> {
+    pub fn name(self) -> &'a str {
+        self.record.records.text(self.slot.name)
+    }
+
+    /// As llvm-tblgen prints it.
+    pub fn type_name(self) -> String {
+        self.record.model().field_type_name(self.slot.ty, self.value)
+    }
+
+    pub fn value(self) -> Value<'a> {
+        Value { records: self.record.records, term: self.value }
+    }
+
+    /// Whether it is declared with `field`, which lets it stay unresolved.
+    pub fn is_nonconcrete(self) -> bool {
+        self.slot.is_nonconcrete
+    }
+}

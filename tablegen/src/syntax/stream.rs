@@ -1,0 +1,271 @@
+//! The preprocessor: one stream of tokens through includes and `#ifdef`s.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::token::{Directive, Token, macro_name, next_token};
+use crate::diagnostic::{Failure, Result, fail};
+use crate::dialect::{Dialect, Switch};
+use crate::limits;
+use crate::source::{FileId, Files, Include, SourceFile, Span};
+use crate::table::Id;
+
+pub(crate) struct Stream<'a> {
+    pub(crate) dialect: Dialect,
+    pub(crate) sources: Vec<SourceFile>,
+    pub(crate) includes: Vec<Include>,
+    /// Why the last token is [`Token::Error`].
+    pub(crate) failure: Option<Failure>,
+    /// The files that ended just before the last token, and that nothing came before.
+    pub(crate) ended_prefixes: Vec<FileId>,
+    files: &'a (dyn Files + Sync),
+    ids: FxHashMap<String, FileId>,
+    macros: FxHashSet<String>,
+    current: Cursor,
+    includers: Vec<Cursor>,
+    bytes_read: usize,
+    /// No token has been given out and no macro defined.
+    is_untouched: bool,
+}
+
+struct Cursor {
+    file: FileId,
+    text: Arc<str>,
+    at: usize,
+    /// Where the last token other than a comment ended, to tell whether `#` starts its line.
+    last_end: usize,
+    conditionals: Vec<Conditional>,
+    macros_on_entry: usize,
+    is_prefix: bool,
+}
+
+struct Conditional {
+    span: Span,
+    is_taken: bool,
+    has_else: bool,
+}
+
+impl<'a> Stream<'a> {
+    pub(crate) fn new(
+        root: SourceFile,
+        files: &'a (dyn Files + Sync),
+        dialect: Dialect,
+        defines: &[String],
+    ) -> Self {
+        let file = FileId::new(0);
+        let macros: FxHashSet<String> = defines.iter().cloned().collect();
+        Self {
+            dialect,
+            includes: Vec::new(),
+            failure: None,
+            ended_prefixes: Vec::new(),
+            files,
+            ids: [(root.path.clone(), file)].into_iter().collect(),
+            current: Cursor::new(file, root.text.clone(), macros.len(), false),
+            macros,
+            includers: Vec::new(),
+            bytes_read: root.text.len(),
+            is_untouched: true,
+            sources: vec![root],
+        }
+    }
+
+    pub(crate) fn text(&self, span: Span) -> &str {
+        &self.sources[span.file.index()].text[span.start as usize..span.end as usize]
+    }
+
+    pub(crate) fn next(&mut self) -> (Token, Span) {
+        self.ended_prefixes.clear();
+        let next = self.next_or_failure().unwrap_or_else(|failure| {
+            let span = failure.0.span.unwrap_or(self.current.span(0..0));
+            self.failure = Some(failure);
+            (Token::Error, span)
+        });
+        self.is_untouched = false;
+        next
+    }
+
+    #[inline]
+    fn next_or_failure(&mut self) -> Result<(Token, Span)> {
+        loop {
+            let last_end = self.current.last_end;
+            let (token, span) = self.current.next();
+            let dialect = self.dialect;
+            let is_name_before = |switch: Switch| !dialect.has(switch);
+            let token = match token {
+                Token::Paste if self.directive_at(last_end, span)? => continue,
+                Token::Include => {
+                    self.include()?;
+                    continue;
+                }
+                Token::End if self.leave_file()? => continue,
+                Token::True | Token::False if is_name_before(Switch::BooleanKeywords) => {
+                    Token::Identifier
+                }
+                Token::Assert if is_name_before(Switch::Assert) => Token::Identifier,
+                Token::Dump if is_name_before(Switch::Dump) => Token::Identifier,
+                Token::Deftype if is_name_before(Switch::Deftype) => Token::Identifier,
+                Token::Ellipsis if is_name_before(Switch::DotRanges) => {
+                    fail!(span, "this dialect writes a range as `first-last`")
+                }
+                Token::UnclosedString => fail!(span, "this string is not closed on its line"),
+                Token::UnclosedCode => fail!(span, "this code block is never closed by `}}]`"),
+                Token::UnclosedComment => fail!(span, "this comment is never closed"),
+                Token::Error => fail!(span, "unexpected character {:?}", self.text(span)),
+                token => token,
+            };
+            return Ok((token, span));
+        }
+    }
+
+    fn include(&mut self) -> Result<()> {
+        let (token, span) = self.current.next();
+        if token != Token::String {
+            fail!(span, "expected a file name in quotes after `include`");
+        }
+        let name = self.text(Span { start: span.start + 1, end: span.end - 1, ..span });
+        let from = &self.sources[span.file.index()].path;
+        let source = self.files.include(name, from).map_err(|reason| {
+            Failure::new(format!("cannot include `{name}`")).at(span).hint(reason)
+        })?;
+        let file = *self.ids.entry(source.path.clone()).or_insert_with(|| {
+            self.sources.push(source);
+            FileId::new(self.sources.len() - 1)
+        });
+        let SourceFile { path, text } = &self.sources[file.index()];
+        // Macros are never undefined, so with none added the file would do the same again.
+        let is_same =
+            |cursor: &Cursor| cursor.file == file && cursor.macros_on_entry == self.macros.len();
+        if is_same(&self.current) || self.includers.iter().any(is_same) {
+            let failure = Failure::new(format!("`{path}` includes itself without end")).at(span);
+            return Err(failure.hint("guard it with `#ifndef` and `#define`"));
+        }
+        self.bytes_read += text.len();
+        let limited = limits::INCLUDE_DEPTH
+            .check(self.includers.len() + 1)
+            .and_then(|()| limits::INCLUDES.check(self.includes.len() + 1))
+            .and_then(|()| limits::SOURCE.check(self.bytes_read));
+        limited.map_err(|failure| failure.at(span))?;
+        self.includes.push(Include { span, file });
+        let cursor = Cursor::new(file, text.clone(), self.macros.len(), self.is_untouched);
+        self.includers.push(std::mem::replace(&mut self.current, cursor));
+        Ok(())
+    }
+
+    /// Goes back to the including file, if there is one.
+    fn leave_file(&mut self) -> Result<bool> {
+        if let Some(open) = std::mem::take(&mut self.current.conditionals).pop() {
+            fail!(open.span, "this has no `#endif` in its file");
+        }
+        let Some(includer) = self.includers.pop() else { return Ok(false) };
+        let left = std::mem::replace(&mut self.current, includer);
+        if left.is_prefix {
+            self.ended_prefixes.push(left.file);
+        }
+        Ok(true)
+    }
+
+    /// Obeys the directive that starts at this `#`, if there is one, and skips what it turns off.
+    fn directive_at(&mut self, last_end: usize, hash: Span) -> Result<bool> {
+        let start = hash.start as usize;
+        let starts_line = last_end == 0 || self.current.text[last_end..start].contains('\n');
+        if !starts_line || !self.obey(start)? {
+            return Ok(false);
+        }
+        while !self.current.is_active() && self.current.skip_to_line_start() {
+            let (token, span) = self.current.next();
+            if token != Token::Paste || !self.obey(span.start as usize)? {
+                // Inactive lines are not lexed, so a quote or `[{` there opens nothing.
+                self.current.at = span.start as usize;
+            }
+        }
+        Ok(true)
+    }
+
+    fn obey(&mut self, start: usize) -> Result<bool> {
+        let cursor = &mut self.current;
+        let Some((directive, length)) = Directive::at(&cursor.text[start..]) else {
+            return Ok(false);
+        };
+        cursor.at = start + length;
+        let span = cursor.span(start..cursor.at);
+        let mut name = "";
+        if directive.takes_name() {
+            let Some(range) = macro_name(&cursor.text, cursor.at) else {
+                fail!(span, "expected a macro's name after this");
+            };
+            cursor.at = range.end;
+            name = &cursor.text[range];
+        }
+        let is_active = cursor.is_active();
+        match (directive, cursor.conditionals.last_mut()) {
+            (Directive::Define, _) if is_active => {
+                self.macros.insert(name.to_owned());
+                self.is_untouched = false;
+            }
+            (Directive::Define, _) => {}
+            (Directive::Ifdef | Directive::Ifndef, _) => {
+                limits::NESTING.check(cursor.conditionals.len()).map_err(|error| error.at(span))?;
+                let is_taken = self.macros.contains(name) == (directive == Directive::Ifdef);
+                cursor.conditionals.push(Conditional { span, is_taken, has_else: false });
+            }
+            (Directive::Else | Directive::Endif, None) => {
+                fail!(span, "this has no `#ifdef` or `#ifndef` before it")
+            }
+            (Directive::Else, Some(open)) if open.has_else => fail!(span, "a second `#else`"),
+            (Directive::Else, Some(open)) => {
+                *open = Conditional { span, is_taken: !open.is_taken, has_else: true };
+            }
+            (Directive::Endif, Some(_)) => drop(cursor.conditionals.pop()),
+        }
+        cursor.expect_line_end()?;
+        Ok(true)
+    }
+}
+
+impl Cursor {
+    fn new(file: FileId, text: Arc<str>, macros_on_entry: usize, is_prefix: bool) -> Self {
+        let conditionals = Vec::new();
+        Self { file, text, at: 0, last_end: 0, conditionals, macros_on_entry, is_prefix }
+    }
+
+    fn span(&self, range: Range<usize>) -> Span {
+        Span { file: self.file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    /// The next token that is not a comment.
+    #[inline]
+    fn next(&mut self) -> (Token, Span) {
+        loop {
+            let (token, range) = next_token(&self.text, self.at);
+            self.at = range.end;
+            if token != Token::Comment {
+                self.last_end = range.end;
+                return (token, self.span(range));
+            }
+        }
+    }
+
+    fn is_active(&self) -> bool {
+        self.conditionals.iter().all(|conditional| conditional.is_taken)
+    }
+
+    fn skip_to_line_start(&mut self) -> bool {
+        let newline = self.text[self.at..].find('\n');
+        self.at = newline.map_or(self.text.len(), |newline| self.at + newline);
+        self.last_end = self.at;
+        newline.is_some()
+    }
+
+    fn expect_line_end(&mut self) -> Result<()> {
+        let directive_end = self.at;
+        let (token, span) = self.next();
+        (self.at, self.last_end) = (directive_end, directive_end);
+        if token != Token::End && !self.text[directive_end..span.start as usize].contains('\n') {
+            fail!(span, "only a comment may follow a directive on its line");
+        }
+        Ok(())
+    }
+}
