@@ -1,9 +1,23 @@
-//! The `tdgrok` command: arguments and terminal output. Each command has a module.
+//! The `tdgrok` command: arguments and terminal output. The work is done in the other crates.
+
+mod codec;
+mod demo;
+mod index;
+mod links;
+mod lookup;
+mod options;
+mod output;
+mod problems;
+mod projects;
+mod show;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use crate::codec::{CodecArgs, SamplesArgs};
+use crate::options::InProject;
 
 /// Cross-reference, search and instruction encodings for LLVM's TableGen.
 #[derive(Parser)]
@@ -14,7 +28,34 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Index a source tree as a project, redoing only what has changed
+    Index(index::Args),
+    /// Print where a name is defined
+    Defs(lookup::DefsArgs),
+    /// Print every reference to a name
+    Refs(lookup::RefsArgs),
+    /// Search names and text
+    Search(lookup::SearchArgs),
+    /// Print a record, where it came from, and where each field was set
+    Show(show::Args),
+    /// Turn assembly text into bytes
+    Encode(InProject<CodecArgs>),
+    /// Turn bytes into assembly text
+    Decode(InProject<CodecArgs>),
+    /// Print seeded examples of every encodable instruction
+    Samples(InProject<SamplesArgs>),
+    /// Print a project's errors and warnings
+    Problems(problems::Args),
+    /// Print the share of generated names that lead to a .td line
+    Links(links::Args),
+    /// List the projects
+    List(projects::ListArgs),
+    /// Delete a project's index
+    Remove(projects::RemoveArgs),
+    /// Verify that a project's snapshot is whole
+    Check(projects::CheckArgs),
+}
 
 /// Exits with 0 when done and 1 on bad input. On bad usage, clap exits with 2.
 fn main() -> ExitCode {
@@ -29,7 +70,21 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
-    match command {}
+    match command {
+        Command::Index(args) => index::run(args),
+        Command::Defs(args) => lookup::defs(args),
+        Command::Refs(args) => lookup::refs(args),
+        Command::Search(args) => lookup::search(args),
+        Command::Show(args) => show::run(args),
+        Command::Encode(it) => codec::encode(&it.args, it.project.isa(&it.args.machine.target)?),
+        Command::Decode(it) => codec::decode(&it.args, it.project.isa(&it.args.machine.target)?),
+        Command::Samples(it) => codec::samples(&it.args, it.project.isa(&it.args.machine.target)?),
+        Command::Problems(args) => problems::run(args),
+        Command::Links(args) => links::run(args),
+        Command::List(args) => projects::list(args),
+        Command::Remove(args) => projects::remove(args),
+        Command::Check(args) => projects::check(args),
+    }
 }
 
 /// A reader that has seen enough, as `head` has, is not a failure.

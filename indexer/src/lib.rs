@@ -1,1 +1,34 @@
 //! Turns a source tree into a tdgrok snapshot.
+//!
+//! [`index`] goes through these modules in turn:
+//!
+//! 1. `tree` lists the files, `roots` finds the roots, and `survey` picks what to index.
+//! 2. `schedule` runs a `job` for each root that an edit reached. Each leaves an `analysis`.
+//! 3. `merge` joins the analyses of all roots, old and new, into one graph.
+//! 4. `cpp` scans generated code and C++, and `generated` links them to the records.
+//!
+//! The store then writes and publishes the graph. Step 3 and 4 never know which roots were
+//! evaluated anew, which is why the result of a re-index equals that of a full one.
+
+mod analysis;
+mod cpp;
+mod error;
+mod generated;
+mod job;
+mod merge;
+mod options;
+mod pipeline;
+mod progress;
+mod roots;
+mod schedule;
+mod survey;
+mod tblgen;
+mod tree;
+mod watch;
+
+pub use error::Error;
+pub use options::IndexOptions;
+pub use pipeline::{Outcome, index};
+pub use progress::{Progress, Silent};
+pub use roots::dialect_near;
+pub use watch::watch;

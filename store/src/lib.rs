@@ -1,1 +1,46 @@
 //! tdgrok's snapshots: a SQLite symbol graph, a Tantivy index, and every query.
+//!
+//! A [`Catalog`] is a folder of projects. It hands out a project's current [`Snapshot`], which
+//! answers queries, and a [`Writer`], which builds the next one from a [`Graph`].
+//!
+//! Every call blocks and none needs an async runtime. A server runs each request's queries
+//! together on a blocking thread.
+
+mod blob;
+mod cache;
+mod catalog;
+mod database;
+mod error;
+mod excerpt;
+mod manifest;
+mod model;
+mod nearest;
+mod packed;
+mod project;
+mod search;
+mod snapshot;
+mod write;
+
+pub use blob::BlobId;
+pub use catalog::Catalog;
+pub use error::{Error, Result};
+pub use excerpt::Excerpt;
+pub use manifest::FORMAT;
+pub use model::{
+    EdgeKind, FileId, FileKind, Page, Paging, Place, Role, RootId, SAME_RECORD, Severity, Summary,
+    Symbol, SymbolId, SymbolKey, SymbolKind,
+};
+pub use project::project_name;
+pub use search::{
+    FileHits, FilePage, FileResults, Hit, LinePage, LineResults, Query, QueryError, Reason,
+    SearchError, SearchFields, Sort, Suggestion, SymbolMatch, SymbolMatches,
+};
+pub use snapshot::{
+    AssignmentView, Binding, BitRun, Declaration, Diagnostic, FieldView, File, FolderEntry,
+    FrameView, GeneratedFrom, HopView, Inclusion, Line, Link, LinkShare, LinkTarget, NameList,
+    NamePiece, Occurrence, PassedValue, RecordUser, RecordView, Reference, ReferenceQuery,
+    Relation, Sibling, Snapshot, Target, Window,
+};
+pub use write::{
+    Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol, SourceText, Writer,
+};

@@ -1,0 +1,26 @@
+use std::path::PathBuf;
+
+use tdgrok_tablegen::Dialect;
+
+/// What to index. Nothing outside the folders named here is ever read into a snapshot.
+#[derive(Clone, Debug, Default)]
+pub struct IndexOptions {
+    pub tree: PathBuf,
+    /// By default the name in `tdgrok.toml`, or else the tree's folder's.
+    pub name: Option<String>,
+    pub include_dirs: Vec<PathBuf>,
+    /// A build folder, whose generated files appear under `gen/`.
+    pub build: Option<PathBuf>,
+    /// An `llvm-tblgen` with which to generate those files, in place of `build`.
+    pub tblgen: Option<PathBuf>,
+    /// The targets to keep; all of them if empty.
+    pub only: Vec<String>,
+    /// By default the tree's own, or else the newest.
+    pub dialect: Option<Dialect>,
+}
+
+impl IndexOptions {
+    pub fn new(tree: impl Into<PathBuf>) -> IndexOptions {
+        IndexOptions { tree: tree.into(), ..IndexOptions::default() }
+    }
+}

@@ -1,0 +1,16 @@
+/// Hears how far an index has got. Steps are reported from any thread.
+pub trait Progress: Sync {
+    /// A new stage starts. `steps` is 0 if it has none to count.
+    fn stage(&self, name: &str, steps: usize);
+
+    /// One of the stage's steps is done.
+    fn step(&self, item: &str);
+}
+
+pub struct Silent;
+
+impl Progress for Silent {
+    fn stage(&self, _name: &str, _steps: usize) {}
+
+    fn step(&self, _item: &str) {}
+}

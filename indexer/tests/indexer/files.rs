@@ -1,0 +1,167 @@
+//! Folders, text, links and diagnostics.
+
+use tdgrok_store::{FileKind, LinkTarget, Paging, ReferenceQuery, Snapshot};
+
+use crate::support::{Fixture, diagnostics, paths, symbol};
+
+/// A line's links, each as its text and the place that it leads to.
+fn links(snapshot: &Snapshot, path: &str, line: u32) -> Vec<String> {
+    let window = snapshot.window(snapshot.file(path).unwrap().id, line..line + 1).unwrap();
+    let [line] = &window.lines[..] else { panic!("{path} has no line {line}") };
+    let target = |target: &LinkTarget| match target {
+        LinkTarget::Symbols { symbols, .. } => window.symbols[&symbols[0]].definition.to_string(),
+        LinkTarget::Line { file, line } => format!("{}:{line}", snapshot.file_by_id(*file).path),
+    };
+    line.links
+        .iter()
+        .map(|it| format!("{} {}", &line.text[it.range.clone()], target(&it.target)))
+        .collect()
+}
+
+#[test]
+fn a_leaf_links_to_what_its_root_declared() {
+    let root = ("root.td", "class Base;\ninclude \"leaf.td\"\n");
+    let snapshot = Fixture::new(&[root, ("leaf.td", "def L : Base;\n")]).snapshot();
+    assert_eq!(links(&snapshot, "leaf.td", 1), ["L leaf.td:1:5", "Base root.td:1:7"]);
+    assert_eq!(links(&snapshot, "root.td", 2), ["\"leaf.td\" leaf.td:1"]);
+    assert_eq!(diagnostics(&snapshot), [""; 0]);
+
+    let [root, leaf] = ["root.td", "leaf.td"].map(|path| snapshot.file(path).unwrap().id);
+    let includes = snapshot.includes(root).unwrap();
+    assert_eq!(
+        (includes[0].place.to_string(), &*includes[0].target),
+        ("root.td:2:9".into(), "leaf.td")
+    );
+    assert_eq!(snapshot.included_by(leaf).unwrap(), includes);
+}
+
+#[test]
+fn takes_tablegen_and_inc_everywhere_and_cpp_near_roots() {
+    let fixture = Fixture::new(&[
+        ("lib/A/A.td", "def A;\n"),
+        ("lib/A/parser/Parser.cpp", "int parse();\n"),
+        ("lib/A/README.txt", "Not source.\n"),
+        ("tools/Tool.cpp", "int main();\n"),
+        ("build/AGen.inc", "/* TableGen'erated file */\nenum { Ignored };\n"),
+        (".gitignore", "build/\n"),
+        (".git/Hidden.td", "def Hidden;\n"),
+    ]);
+    let snapshot = fixture.snapshot();
+    assert_eq!(paths(&snapshot), ["lib/A/A.td", "lib/A/parser/Parser.cpp", "build/AGen.inc"]);
+    assert_eq!(snapshot.file_by_id(symbol(&snapshot, "Ignored").file).kind, FileKind::Generated);
+}
+
+#[test]
+fn a_folder_lists_folders_first_with_their_totals() {
+    let files = [
+        ("b.td", "def B;\n"),
+        ("z/x.td", "def X;\n\n"),
+        ("z/y/y.td", "def Y : Nope;"),
+        ("z.td", ""),
+    ];
+    let snapshot = Fixture::new(&files).snapshot();
+    let listing = |path| {
+        let entries = snapshot.folder(path)?.into_iter();
+        Some(entries.map(|it| (it.name, it.files, it.lines, it.errors)).collect::<Vec<_>>())
+    };
+    let top = vec![("z".into(), 2, 3, 1), ("b.td".into(), 1, 1, 0), ("z.td".into(), 1, 0, 0)];
+    assert_eq!(listing(""), Some(top));
+    assert_eq!(listing("z/y/"), Some(vec![("y.td".into(), 1, 1, 1)]));
+    assert_eq!((listing("b.td"), listing("y")), (None, None));
+    let error = snapshot.file("y.td").unwrap_err().to_string();
+    assert_eq!(error, "there is no file named `y.td`; did you mean `z/y/y.td`?");
+}
+
+#[test]
+fn any_window_of_a_long_file_has_its_text_and_links() {
+    let text: String = (2..=20_000).map(|line| format!("def R{line} : Base;\n")).collect();
+    let text = format!("class Base;\n{text}");
+    let snapshot = Fixture::new(&[("long.td", &text)]).snapshot();
+    let file = snapshot.file("long.td").unwrap();
+    assert_eq!(file.lines, 20_000);
+
+    let window = snapshot.window(file.id, 0..u32::MAX).unwrap();
+    assert!(window.lines.iter().map(|line| line.text.as_str()).eq(text.lines()));
+    assert!(window.lines[1..].iter().all(|line| line.links.len() == 2));
+    assert_eq!(links(&snapshot, "long.td", 15_000), ["R15000 long.td:15000:5", "Base long.td:1:7"]);
+    assert_eq!(snapshot.window(file.id, 20_001..30_000).unwrap().lines, []);
+    let lines = snapshot.lines(&[(file.id, 19_999), (file.id, 1), (file.id, 20_001)]).unwrap();
+    assert_eq!(lines, ["def R19999 : Base;", "class Base;", ""]);
+    assert_eq!(snapshot.text(file.id).unwrap(), text);
+}
+
+#[test]
+fn a_file_as_really_saved_reads_clean_and_downloads_unchanged() {
+    let bytes = b"\xef\xbb\xbfclass A;\r\n/* caf\xe9 */ def B : A;";
+    let fixture = Fixture::new(&[("plain.td", "def Plain;\n")]);
+    fixture.write("odd.td", bytes);
+    let snapshot = fixture.snapshot();
+    assert_eq!(links(&snapshot, "odd.td", 2), ["B odd.td:2:16", "A odd.td:1:7"]);
+
+    let raw = |path| {
+        let pieces = snapshot.raw(snapshot.file(path).unwrap().id).unwrap();
+        pieces.flat_map(Result::unwrap).collect::<Vec<u8>>()
+    };
+    assert_eq!((raw("odd.td"), raw("plain.td")), (bytes.to_vec(), b"def Plain;\n".to_vec()));
+    let query = ReferenceQuery::to(symbol(&snapshot, "A").id);
+    let found = snapshot.references(&query, Paging::ALL).unwrap().items;
+    let found: Vec<_> =
+        found.iter().map(|it| (it.place.column, it.excerpt.text.as_str())).collect();
+    assert_eq!(found, [(7, "class A;"), (20, "/* caf\u{fffd} */ def B : A;")]);
+}
+
+#[test]
+fn a_reference_at_the_end_of_a_huge_line_is_cut_to_an_excerpt() {
+    let text = format!("class A;\n/* {} */ def B : A;\n", "x".repeat(5 << 20));
+    let snapshot = Fixture::new(&[("wide.td", &text)]).snapshot();
+    let query = ReferenceQuery::to(symbol(&snapshot, "A").id);
+    let excerpt = snapshot.references(&query, Paging::ALL).unwrap().items.remove(1).excerpt;
+    assert!(excerpt.cut_before && excerpt.text.len() < 500, "{excerpt:?}");
+    assert_eq!(&excerpt.text[excerpt.marked], "A");
+}
+
+#[test]
+fn a_broken_file_is_reported_once_and_the_rest_is_indexed() {
+    let snapshot = Fixture::new(&[
+        ("a/a.td", "include \"../shared/broken.td\"\ndef A;\n"),
+        ("b/b.td", "include \"../shared/broken.td\"\ndef B;\n"),
+        ("shared/broken.td", "def Y { let Nope = 1; }\ndef After;\n"),
+    ])
+    .snapshot();
+    let [only] = &diagnostics(&snapshot)[..] else { panic!("{:?}", diagnostics(&snapshot)) };
+    assert!(only.starts_with("shared/broken.td:1:13: ") && only.contains("Nope"), "{only}");
+    for name in ["A", "B", "After"] {
+        symbol(&snapshot, name);
+    }
+    let in_file = |path| snapshot.diagnostics(Some(snapshot.file(path).unwrap().id), Paging::ALL);
+    assert_eq!(
+        (in_file("shared/broken.td").unwrap().total, in_file("a/a.td").unwrap().total),
+        (1, 0)
+    );
+    assert_eq!((snapshot.summary().errors, snapshot.summary().unresolved), (1, 1));
+}
+
+#[test]
+fn a_file_that_no_root_reaches_is_evaluated_alone() {
+    let snapshot = Fixture::new(&[
+        ("root.td", "class Base;\n#ifdef NEVER\ninclude \"orphan.td\"\ndef Off : Base;\n#endif\n"),
+        ("orphan.td", "def Alone;\ndef Needy : Base;\n"),
+    ])
+    .snapshot();
+    assert_eq!(symbol(&snapshot, "Alone").definition.to_string(), "orphan.td:1:5");
+    let found = snapshot.diagnostics(None, Paging::ALL).unwrap().items;
+    assert!(found[0].hint.as_ref().unwrap().contains("no root includes this file"), "{found:?}");
+
+    let uses = snapshot.references(&snapshot.references_to_name("Base").unwrap(), Paging::ALL);
+    let uses: Vec<_> = uses.unwrap().items.iter().map(|it| it.place.to_string()).collect();
+    assert_eq!(uses, ["orphan.td:2:13", "root.td:1:7", "root.td:4:11"]);
+}
+
+#[test]
+fn a_wrong_tree_is_refused_with_advice() {
+    let mut fixture = Fixture::new(&[("notes.txt", "")]);
+    assert!(fixture.index_error().starts_with("there is no .td or .inc file in "));
+    fixture.options.tree = fixture.path("missing");
+    assert!(fixture.index_error().starts_with("cannot read the tree "));
+    assert_eq!(fixture.catalog.projects().unwrap(), [""; 0]);
+}

@@ -1,0 +1,104 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tdgrok_indexer::{IndexOptions, Outcome, Silent};
+use tdgrok_store::{Catalog, Paging, Snapshot, Symbol};
+use tempfile::TempDir;
+
+pub(crate) const PROJECT: &str = "tree";
+
+/// A temporary folder with a source tree and a data folder in it.
+pub(crate) struct Fixture {
+    pub(crate) catalog: Catalog,
+    pub(crate) options: IndexOptions,
+    folder: TempDir,
+}
+
+impl Fixture {
+    /// Paths are relative to the tree, and may climb out of it.
+    pub(crate) fn new(files: &[(&str, &str)]) -> Fixture {
+        let folder = tempfile::tempdir().unwrap();
+        let catalog = Catalog::new(folder.path().join("data"));
+        let options = IndexOptions::new(folder.path().join(PROJECT));
+        let fixture = Fixture { catalog, options, folder };
+        fs::create_dir(&fixture.options.tree).unwrap();
+        files.iter().for_each(|(path, text)| fixture.write(path, text));
+        fixture
+    }
+
+    /// A copy of demo/.
+    pub(crate) fn demo() -> Fixture {
+        let fixture = Fixture::new(&[]);
+        copy_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../demo"), &fixture.options.tree);
+        fixture
+    }
+
+    pub(crate) fn path(&self, path: &str) -> PathBuf {
+        self.options.tree.join(path)
+    }
+
+    pub(crate) fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), bytes).unwrap();
+    }
+
+    pub(crate) fn index(&self) -> Outcome {
+        tdgrok_indexer::index(&self.catalog, &self.options, &Silent).unwrap()
+    }
+
+    /// The message of an index that must fail.
+    pub(crate) fn index_error(&self) -> String {
+        tdgrok_indexer::index(&self.catalog, &self.options, &Silent).unwrap_err().to_string()
+    }
+
+    /// Indexes, and opens the result.
+    pub(crate) fn snapshot(&self) -> Arc<Snapshot> {
+        self.catalog.snapshot(&self.index().project).unwrap()
+    }
+
+    /// The same tree indexed from nothing, in a data folder of its own.
+    pub(crate) fn full_snapshot(&self) -> Arc<Snapshot> {
+        let catalog = Catalog::new(tempfile::tempdir_in(self.folder.path()).unwrap().keep());
+        let outcome = tdgrok_indexer::index(&catalog, &self.options, &Silent).unwrap();
+        catalog.snapshot(&outcome.project).unwrap()
+    }
+
+    /// The data folder as another process would see it.
+    pub(crate) fn other_catalog(&self) -> Catalog {
+        Catalog::new(self.catalog.folder())
+    }
+}
+
+pub(crate) fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        if entry.path().is_dir() {
+            copy_folder(&entry.path(), &to.join(entry.file_name()));
+        } else {
+            fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
+        }
+    }
+}
+
+/// The one symbol with this name and scope, as in `Class::argument`.
+pub(crate) fn symbol(snapshot: &Snapshot, qualified: &str) -> Symbol {
+    let mut found = snapshot.symbols_named(qualified.rsplit("::").next().unwrap()).unwrap();
+    found.retain(|symbol| symbol.qualified_name() == qualified);
+    assert_eq!(found.len(), 1, "symbols named {qualified}: {found:?}");
+    found.remove(0)
+}
+
+pub(crate) fn names(symbols: &[Symbol]) -> Vec<String> {
+    symbols.iter().map(Symbol::qualified_name).collect()
+}
+
+pub(crate) fn paths(snapshot: &Snapshot) -> Vec<&str> {
+    snapshot.files().iter().map(|file| &*file.path).collect()
+}
+
+/// Each as `path:line:column: message`.
+pub(crate) fn diagnostics(snapshot: &Snapshot) -> Vec<String> {
+    let all = snapshot.diagnostics(None, Paging::ALL).unwrap().items;
+    all.iter().map(|it| format!("{}: {}", it.place, it.message)).collect()
+}

@@ -1,0 +1,145 @@
+//! `tdgrok index`, and the progress and report that `serve` shares with it.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tdgrok_indexer::{IndexOptions, Outcome, Progress};
+use tdgrok_store::{Catalog, Summary};
+use tdgrok_tablegen::Dialect;
+
+use crate::options::{Data, parse_dialect};
+use crate::output::{count, plain};
+use crate::problems;
+
+/// The terminal shows this many diagnostics; `tdgrok problems` and the pages have the rest.
+const DIAGNOSTICS_SHOWN: usize = 10;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The top folder of the sources
+    tree: PathBuf,
+    #[command(flatten)]
+    flags: IndexFlags,
+    #[command(flatten)]
+    data: Data,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Index options")]
+pub(crate) struct IndexFlags {
+    /// The project's name [default: the folder's]
+    #[arg(long, value_name = "PROJECT", requires = "tree")]
+    name: Option<String>,
+    /// Also look for included files here, for a backend kept outside the LLVM tree
+    #[arg(short = 'I', value_name = "DIR", requires = "tree")]
+    include_dirs: Vec<PathBuf>,
+    /// Index the generated files of this build folder too, under gen/
+    #[arg(long, value_name = "DIR", requires = "tree")]
+    build: Option<PathBuf>,
+    /// Generate those files with this llvm-tblgen, by the tree's own rules
+    #[arg(long, value_name = "PROGRAM", requires = "tree", conflicts_with = "build")]
+    tblgen: Option<PathBuf>,
+    /// Index only these targets and their generated files
+    #[arg(long, value_name = "TARGET,...", value_delimiter = ',', requires = "tree")]
+    only: Vec<String>,
+    /// Read TableGen as this LLVM version does [default: the tree's own, else the newest]
+    #[arg(long, value_name = "N", value_parser = parse_dialect, requires = "tree")]
+    dialect: Option<Dialect>,
+}
+
+/// A bar on a terminal, and a line for each stage in a log.
+struct TerminalProgress(Option<ProgressBar>);
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    index_and_report(&args.data.catalog()?, &args.flags.options(args.tree))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub(crate) fn index_and_report(
+    catalog: &Catalog,
+    options: &IndexOptions,
+) -> anyhow::Result<Outcome> {
+    let start = Instant::now();
+    let outcome = tdgrok_indexer::index(catalog, options, &TerminalProgress::new())?;
+    let Outcome { project, summary, unchanged, .. } = &outcome;
+    if *unchanged {
+        eprintln!("`{project}` is up to date: nothing changed, and nothing was rebuilt");
+    } else {
+        if summary.errors + summary.warnings > 0 {
+            let snapshot = catalog.snapshot(project)?;
+            problems::write(&mut io::stderr(), &snapshot, None, DIAGNOSTICS_SHOWN)?;
+        }
+        let seconds = start.elapsed().as_secs_f64();
+        let evaluated = count(outcome.evaluated_roots.len(), "root file");
+        eprintln!("Indexed `{project}` in {seconds:.1} s, evaluating {evaluated}");
+    }
+    print_summary(summary);
+    Ok(outcome)
+}
+
+impl IndexFlags {
+    pub(crate) fn options(&self, tree: PathBuf) -> IndexOptions {
+        IndexOptions {
+            tree,
+            name: self.name.clone(),
+            include_dirs: self.include_dirs.clone(),
+            build: self.build.clone(),
+            tblgen: self.tblgen.clone(),
+            only: self.only.clone(),
+            dialect: self.dialect,
+        }
+    }
+}
+
+fn print_summary(summary: &Summary) {
+    let (files, lines) = (count(summary.files, "file"), count(summary.lines, "line"));
+    let (generated, dialect) = (summary.generated_files, summary.dialect);
+    eprintln!("  {files} ({generated} generated), {lines}, read as LLVM {dialect}");
+    let (roots, records) = (count(summary.roots, "root"), count(summary.records, "record"));
+    eprintln!("  {roots}, {records}, {}", count(summary.symbols, "symbol"));
+    let (errors, warnings) = (count(summary.errors, "error"), count(summary.warnings, "warning"));
+    eprintln!("  {errors}, {warnings}, {}", count(summary.unresolved, "unresolved identifier"));
+    for note in &summary.notes {
+        eprintln!("  note: {}", plain(note));
+    }
+}
+
+impl TerminalProgress {
+    fn new() -> TerminalProgress {
+        let bar = io::stderr().is_terminal().then(ProgressBar::new_spinner);
+        bar.iter().for_each(|bar| bar.enable_steady_tick(Duration::from_millis(100)));
+        TerminalProgress(bar)
+    }
+}
+
+impl Progress for TerminalProgress {
+    fn stage(&self, name: &str, steps: usize) {
+        let Some(bar) = &self.0 else { return eprintln!("{name}") };
+        let template = match steps {
+            0 => "{spinner} {prefix}",
+            _ => "{spinner} {prefix} [{bar:20}] {pos}/{len} {wide_msg}",
+        };
+        let style = ProgressStyle::with_template(template).expect("both templates are valid");
+        bar.set_style(style.progress_chars("=> "));
+        bar.set_prefix(name.to_owned());
+        bar.set_message("");
+        bar.set_length(steps as u64);
+        bar.set_position(0);
+    }
+
+    fn step(&self, item: &str) {
+        if let Some(bar) = &self.0 {
+            bar.set_message(plain(item));
+            bar.inc(1);
+        }
+    }
+}
+
+impl Drop for TerminalProgress {
+    fn drop(&mut self) {
+        self.0.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

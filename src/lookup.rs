@@ -1,0 +1,182 @@
+//! `tdgrok defs`, `refs` and `search`: each prints `path:line:column: text`, or JSON.
+//!
+//! As with grep, finding nothing is status 1.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use serde_json::json;
+use tdgrok_store::{
+    Excerpt, LinePage, Paging, Place, Query, ReferenceQuery, SearchFields, Snapshot, Symbol,
+    SymbolKind,
+};
+
+use crate::options::Project;
+use crate::output::{count, plain, print_json, stdout};
+
+#[derive(clap::Args)]
+pub(crate) struct DefsArgs {
+    /// A symbol's name, written or computed, with or without its scope: `Class::argument`
+    name: String,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    project: Project,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct RefsArgs {
+    #[command(flatten)]
+    symbol: DefsArgs,
+    /// Only the references in this file
+    #[arg(long)]
+    path: Option<String>,
+    /// Print at most this many [default: all]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct SearchArgs {
+    /// Words, "phrases", /regexes/ and filters such as defs:, path: and isa:
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// Print at most this many lines [default: all]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    project: Project,
+}
+
+pub(crate) fn defs(args: DefsArgs) -> anyhow::Result<ExitCode> {
+    let snapshot = args.project.snapshot()?;
+    let name = args.name.trim();
+    let symbols = symbols_called(&snapshot, name)?;
+    if symbols.is_empty() {
+        return Err(snapshot.unknown_name("symbol", name).into());
+    }
+    if args.json {
+        let mut described = Vec::new();
+        for symbol in &symbols {
+            let mut entry = json!(symbol);
+            entry["generated_from"] = json!(snapshot.generated_from(symbol.id)?);
+            described.push(entry);
+        }
+        print_json(&json!({ "symbols": described }))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let lines: Vec<_> = symbols.iter().map(|it| (it.file, it.definition.line)).collect();
+    let mut out = stdout();
+    for (symbol, line) in symbols.iter().zip(snapshot.lines(&lines)?) {
+        let start = line.find(&symbol.name).unwrap_or(0);
+        write_excerpt(&mut out, &symbol.definition, &Excerpt::around(&line, start..start))?;
+    }
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub(crate) fn refs(RefsArgs { symbol: args, path, limit }: RefsArgs) -> anyhow::Result<ExitCode> {
+    let snapshot = args.project.snapshot()?;
+    let name = args.name.trim();
+    let mut symbols = snapshot.references_to_name(name)?.symbols;
+    if symbols.is_empty() {
+        symbols.extend(symbols_called(&snapshot, name)?.iter().map(|symbol| symbol.id));
+    }
+    if symbols.is_empty() {
+        return Err(snapshot.unknown_name("symbol", name).into());
+    }
+    let file = path.map(|path| snapshot.file(&path)).transpose()?.map(|file| file.id);
+    let query = ReferenceQuery { symbols, file, file_kind: None };
+    let mut page = snapshot.references(&query, limit.map_or(Paging::ALL, Paging::first))?;
+    if args.json {
+        let refs = page.items.iter().map(|it| {
+            let Place { path, line, column } = &it.place;
+            json!({
+                "path": path, "line": line, "column": column,
+                "role": it.role, "symbol": it.symbol, "text": it.excerpt.text,
+            })
+        });
+        let (total, next) = (page.total, page.next.map(|next| next.to_string()));
+        print_json(&json!({ "total": total, "next": next, "refs": refs.collect::<Vec<_>>() }))?;
+    } else {
+        page.items.dedup_by(|next, kept| next.place == kept.place);
+        let mut out = stdout();
+        page.items.iter().try_for_each(|it| write_excerpt(&mut out, &it.place, &it.excerpt))?;
+        out.flush()?;
+    }
+    Ok(conclude(page.total, page.next, "reference"))
+}
+
+pub(crate) fn search(args: SearchArgs) -> anyhow::Result<ExitCode> {
+    let snapshot = args.project.snapshot()?;
+    let query = Query::parse(&SearchFields { full: args.query.join(" "), ..Default::default() })?;
+    let page = LinePage { start: 0, count: args.limit.unwrap_or(usize::MAX), path: None };
+    let results = snapshot.search_lines(&query, page)?;
+    if args.json {
+        print_json(&results)?;
+    } else {
+        let mut out = stdout();
+        for hit in &results.hits {
+            let place =
+                Place { path: hit.path.as_str().into(), line: hit.line, column: hit.column };
+            write_line(&mut out, &place, &hit.text, [hit.cut_start, hit.cut_end])?;
+        }
+        out.flush()?;
+    }
+    if let Some(reason) = &results.cut_short {
+        eprintln!("note: {reason}");
+    }
+    if results.total == 0 {
+        let mut near: Vec<_> =
+            results.symbols.first.iter().map(|it| it.symbol.name.clone()).collect();
+        near.truncate(5);
+        if let Some(name) = query.single_name().filter(|_| near.is_empty()) {
+            near = snapshot.nearest_names(name)?;
+        }
+        if !near.is_empty() {
+            eprintln!("note: the nearest names are {}", plain(&near.join(", ")));
+        }
+    }
+    Ok(conclude(results.total, results.next, "matching line"))
+}
+
+/// The symbols of a name, or of a name after the end of a scope: `AMDGPU::COPY`, `Class::field`.
+fn symbols_called(snapshot: &Snapshot, name: &str) -> tdgrok_store::Result<Vec<Symbol>> {
+    let symbols = snapshot.symbols_named(name)?;
+    let Some((scope, name)) = name.rsplit_once("::").filter(|_| symbols.is_empty()) else {
+        return Ok(symbols);
+    };
+    let target = snapshot.target(scope).ok().map(|target| target.id);
+    let is_in_scope = |symbol: &Symbol| match &symbol.scope {
+        Some(own) => own.strip_suffix(scope).is_some_and(|it| it.is_empty() || it.ends_with("::")),
+        None => {
+            symbol.kind == SymbolKind::Def
+                && snapshot.targets_of(symbol).iter().any(|home| Some(home.id) == target)
+        }
+    };
+    Ok(snapshot.symbols_named(name)?.into_iter().filter(is_in_scope).collect())
+}
+
+fn write_excerpt(out: &mut impl Write, place: &Place, excerpt: &Excerpt) -> io::Result<()> {
+    write_line(out, place, &excerpt.text, [excerpt.cut_before, excerpt.cut_after])
+}
+
+fn write_line(out: &mut impl Write, place: &Place, text: &str, cuts: [bool; 2]) -> io::Result<()> {
+    let [before, after] = cuts.map(|is_cut| if is_cut { "…" } else { "" });
+    writeln!(out, "{}", plain(&format!("{place}: {before}{text}{after}")))
+}
+
+fn conclude(total: usize, next: Option<usize>, noun: &str) -> ExitCode {
+    if total == 0 {
+        eprintln!("no {noun}s");
+        return ExitCode::FAILURE;
+    }
+    if let Some(shown) = next {
+        eprintln!("note: --limit kept {shown} of {}", count(total, noun));
+    }
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,67 @@
+//! Options that several commands share.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
+use tdgrok_isa::Isa;
+use tdgrok_store::{Catalog, Error, Snapshot};
+use tdgrok_tablegen::Dialect;
+
+use crate::demo::Demo;
+
+#[derive(clap::Args)]
+pub(crate) struct Data {
+    /// Where projects are kept [default: tdgrok in your data directory]
+    #[arg(long, env = "TDGROK_DATA", value_name = "DIR")]
+    data: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Project {
+    #[command(flatten)]
+    pub(crate) data: Data,
+    /// The project to read; needed only where there are several
+    #[arg(long, short, value_name = "PROJECT")]
+    pub(crate) project: Option<String>,
+}
+
+/// A command's own arguments, and the project that it reads.
+#[derive(clap::Args)]
+pub(crate) struct InProject<A: clap::Args> {
+    #[command(flatten)]
+    pub(crate) args: A,
+    #[command(flatten)]
+    pub(crate) project: Project,
+}
+
+impl Data {
+    pub(crate) fn catalog(&self) -> anyhow::Result<Catalog> {
+        let folder = self.data.clone().or_else(|| Some(dirs::data_dir()?.join("tdgrok")));
+        folder.map(Catalog::new).context("you have no data directory; name one with --data")
+    }
+}
+
+impl Project {
+    pub(crate) fn snapshot(&self) -> anyhow::Result<Arc<Snapshot>> {
+        Ok(self.data.catalog()?.choose(self.project.as_deref())?)
+    }
+
+    /// A target's instruction set. With no projects yet, the demo's can be tried.
+    pub(crate) fn isa(&self, target: &str) -> anyhow::Result<Arc<Isa>> {
+        let isa_in = |snapshot: Arc<Snapshot>| snapshot.isa(snapshot.target(target)?);
+        match self.data.catalog()?.choose(self.project.as_deref()) {
+            Err(error @ Error::NoProjects(_)) => {
+                let demo = Demo::index()?;
+                Ok(demo.catalog().choose(None).and_then(isa_in).or(Err(error))?)
+            }
+            snapshot => Ok(isa_in(snapshot?)?),
+        }
+    }
+}
+
+pub(crate) fn parse_dialect(version: &str) -> Result<Dialect, String> {
+    version.parse().ok().and_then(Dialect::new).ok_or_else(|| {
+        format!("expected an LLVM major version from 10 to {}", Dialect::NEWEST.version())
+    })
+}

@@ -1,0 +1,103 @@
+//! `tdgrok show`: where a record came from, and why each field has its value.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use tdgrok_store::{Error, FieldView, FrameView, RecordView};
+
+use crate::options::Project;
+use crate::output::{plain, print_json, stdout};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A record's name, written, computed or anonymous
+    record: String,
+    /// Show only these fields, each with its whole history
+    #[arg(value_name = "FIELD")]
+    fields: Vec<String>,
+    /// The target to look in [default: the first that has the record]
+    #[arg(long, short)]
+    target: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    project: Project,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut record = args.project.snapshot()?.record(args.record.trim(), args.target.as_deref())?;
+    if let Some(unknown) = args.fields.iter().find(|name| record.field(name).is_none()) {
+        let known = record.fields.iter().map(|field| field.name.as_str());
+        return Err(Error::unknown("field", unknown, known).into());
+    }
+    record.fields.retain(|field| args.fields.is_empty() || args.fields.contains(&field.name));
+    if args.json {
+        print_json(&record)?;
+    } else {
+        let mut out = stdout();
+        let mut lines = heading(&record);
+        for field in &record.fields {
+            lines.push(value(field));
+            if !args.fields.is_empty() {
+                lines.extend(history(field));
+            }
+        }
+        lines.iter().try_for_each(|line| writeln!(out, "{}", plain(line)))?;
+        out.flush()?;
+    }
+    if args.target.is_none() && !record.other_targets.is_empty() {
+        let others = plain(&record.other_targets.join(", "));
+        eprintln!("note: this is {}'s; choose another with --target: {others}", record.target);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn heading(record: &RecordView) -> Vec<String> {
+    let place = &record.symbol.definition;
+    let parents = record.parents.join(", ");
+    let separator = if parents.is_empty() { "" } else { " : " };
+    let siblings: Vec<&str> = record.siblings.iter().map(|it| it.record.as_str()).collect();
+    let facts = [
+        ("is", (record.readable != record.name).then(|| record.readable.clone())),
+        ("made for", record.made_for.clone()),
+        ("opcode", record.opcode.map(|opcode| opcode.to_string())),
+        ("pseudo", record.pseudo.clone()),
+        ("siblings", (!siblings.is_empty()).then(|| siblings.join(", "))),
+    ];
+    let facts =
+        facts.into_iter().filter_map(|(what, it)| Some(format!("{place}:   {what} {}", it?)));
+    let title = format!("{place}: def {}{separator}{parents}", record.name);
+    [title].into_iter().chain(facts).chain(record.origin.iter().map(frame)).collect()
+}
+
+fn frame(FrameView { kind, place, label, bindings }: &FrameView) -> String {
+    let bindings: Vec<_> =
+        bindings.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
+    let what = match (label.as_str(), bindings.join(", ")) {
+        (label, bindings) if label.is_empty() || bindings.is_empty() => {
+            format!("{label}{bindings}")
+        }
+        (label, bindings) => format!("{label}<{bindings}>"),
+    };
+    format!("{place}:   from {kind} {what}").trim_end().to_owned()
+}
+
+fn value(field: &FieldView) -> String {
+    let value = field.readable.as_ref().unwrap_or(&field.value);
+    format!("{}: {} {} = {value};", field.set_at, field.type_name, field.name)
+}
+
+fn history(field: &FieldView) -> Vec<String> {
+    let mut lines = Vec::new();
+    for step in &field.history {
+        let bits = step.bits.as_ref().map(|bits| format!("{{{bits}}}")).unwrap_or_default();
+        let (place, kind, owner, name) = (&step.place, step.kind, &step.owner, &field.name);
+        lines.push(format!("{place}:   {kind} in {owner}: {name}{bits} = {}", step.value));
+        let hops = step.passed.iter();
+        lines.extend(
+            hops.map(|it| format!("{}:     given {} = {}", it.place, it.parameter, it.value)),
+        );
+    }
+    lines
+}

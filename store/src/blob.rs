@@ -1,0 +1,30 @@
+//! Large values that are read whole, kept as compressed files named after their content.
+//! The next snapshot shares the unchanged ones by hard link.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::packed::decompress;
+
+pub(crate) const FOLDER: &str = "blobs";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, sqlx::Type)]
+#[sqlx(transparent)]
+pub struct BlobId(String);
+
+impl BlobId {
+    pub(crate) fn of(bytes: &[u8]) -> BlobId {
+        BlobId(format!("{:032x}", xxh3_128(bytes)))
+    }
+
+    pub(crate) fn path(&self, snapshot: &Path) -> PathBuf {
+        snapshot.join(FOLDER).join(&self.0)
+    }
+
+    pub(crate) fn read(&self, snapshot: &Path) -> io::Result<Vec<u8>> {
+        decompress(&fs::read(self.path(snapshot))?)
+    }
+}

@@ -1,0 +1,74 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::manifest::FORMAT;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Each message is one line that names the cause and, where there is one, the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("there is no {what} named `{name}`{}", suggestion(nearest))]
+    UnknownName { what: &'static str, name: String, nearest: Vec<String> },
+    /// The request is ambiguous or malformed.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("there are no projects in {}; make one with `tdgrok index TREE`", .0.display())]
+    NoProjects(PathBuf),
+    #[error("the snapshot of project `{project}` is damaged ({cause}); index its tree again")]
+    Damaged { project: String, cause: String },
+    #[error(
+        "project `{project}` has snapshot format {found}, and this tdgrok reads only up to \
+         {FORMAT}; upgrade tdgrok, or `tdgrok remove {project}` and index it again"
+    )]
+    NewerFormat { project: String, found: u32 },
+    #[error("project `{0}` is being indexed; try again when that ends")]
+    Busy(String),
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io { action: &'static str, path: PathBuf, cause: io::Error },
+    #[error("the search index failed: {0}")]
+    Search(tantivy::TantivyError),
+}
+
+/// Adds the action and the path, which `io::Error` lacks.
+pub(crate) trait IoContext<T> {
+    fn doing(self, action: &'static str, path: &Path) -> Result<T>;
+}
+
+impl<T> IoContext<T> for io::Result<T> {
+    fn doing(self, action: &'static str, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::Io { action, path: path.to_owned(), cause })
+    }
+}
+
+impl Error {
+    /// The error for a name that is not among `known`, with the nearest of those.
+    pub fn unknown<'a>(
+        what: &'static str,
+        name: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Error {
+        let nearest = crate::nearest::nearest(name, known);
+        Error::UnknownName { what, name: name.to_owned(), nearest }
+    }
+
+    pub(crate) fn damaged(project: &str, cause: impl ToString) -> Error {
+        Error::Damaged { project: project.to_owned(), cause: cause.to_string() }
+    }
+}
+
+// Not `#[from]`: that would make the cause a `source` too, and so print it twice.
+impl From<tantivy::TantivyError> for Error {
+    fn from(error: tantivy::TantivyError) -> Error {
+        Error::Search(error)
+    }
+}
+
+fn suggestion(nearest: &[String]) -> String {
+    if nearest.is_empty() {
+        String::new()
+    } else {
+        format!("; did you mean `{}`?", nearest.join("`, `"))
+    }
+}

@@ -1,0 +1,283 @@
+//! The vocabulary that the writer and every query share.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// Declares a dense index that SQL and JSON see as a number.
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, ToSchema, sqlx::Type)]
+        #[sqlx(transparent)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn new(index: usize) -> Self {
+                Self(u32::try_from(index).expect("memory runs out before ids do"))
+            }
+
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(formatter)
+            }
+        }
+    };
+}
+
+/// Declares an enum whose variants SQL, JSON and queries all spell with one word.
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($(#[$inner:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, ToSchema, sqlx::Type)]
+        pub enum $name {
+            $($(#[$inner])* #[serde(rename = $word)] #[sqlx(rename = $word)] $variant,)*
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)*
+                }
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = ();
+
+            fn from_str(word: &str) -> Result<Self, ()> {
+                Self::ALL.iter().copied().find(|known| known.as_str() == word).ok_or(())
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.pad(self.as_str())
+            }
+        }
+    };
+}
+
+id! {
+    /// Files are numbered in the order that results show them: by [`FileKind`], then by path.
+    FileId
+}
+id! {
+    /// Valid within one snapshot. A [`SymbolKey`] outlives it.
+    SymbolId
+}
+id!(RootId);
+
+words!(FileKind {
+    TableGen = "tablegen",
+    /// Written by hand.
+    Cpp = "cpp",
+    Generated = "generated",
+});
+
+words!(SymbolKind {
+    Class = "class",
+    Multiclass = "multiclass",
+    /// A record, whether its name is written, computed or anonymous.
+    Def = "def",
+    /// A `def` as written in a multiclass or a loop, or with a computed name.
+    DefTemplate = "def_template",
+    Defm = "defm",
+    TemplateArgument = "template_argument",
+    Field = "field",
+    Variable = "variable",
+    Defset = "defset",
+    Deftype = "deftype",
+    Enumerator = "enumerator",
+    Function = "function",
+    Table = "table",
+    Type = "type",
+    Macro = "macro",
+    /// A name that is used, and that nothing indexed declares.
+    Unknown = "unknown",
+});
+
+words!(Role {
+    Definition = "definition",
+    Declaration = "declaration",
+    Reference = "reference",
+    /// The field in a `let`.
+    Write = "write",
+    /// An expression that built the record's name.
+    Computed = "computed",
+});
+
+words!(EdgeKind {
+    Inherits = "inherits",
+    Instantiates = "instantiates",
+    Overrides = "overrides",
+});
+
+words!(Severity {
+    Error = "error",
+    Warning = "warning",
+    Note = "note",
+});
+
+/// The relation between a record and a generated symbol that is just its name in C++.
+pub const SAME_RECORD: &str = "record";
+
+/// A run of lines: the unit in which text is stored and searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub(crate) struct RunId(pub(crate) u64);
+
+/// Lines and columns start at 1, and columns count characters.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema)]
+pub struct Place {
+    #[schema(value_type = String)]
+    pub path: Arc<str>,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Symbol {
+    pub id: SymbolId,
+    pub name: String,
+    pub kind: SymbolKind,
+    /// The names of its owners, outermost first, joined by `::`.
+    pub scope: Option<String>,
+    /// Its owner; for a record with a computed name, the `def` that made it.
+    pub parent: Option<SymbolId>,
+    pub file: FileId,
+    pub definition: Place,
+    pub end_line: u32,
+    /// Tells apart the symbols of one name, scope and file.
+    pub ordinal: u32,
+    /// Uses, not counting definitions and declarations.
+    pub references: u32,
+    /// How often its name is written as a definition: never, if the name is computed.
+    pub definitions: u32,
+    /// What a generated name stands for: an opcode, a register, and so on.
+    pub family: Option<String>,
+    pub demangled: Option<String>,
+    #[serde(skip)]
+    pub(crate) root_set: u32,
+}
+
+/// Finds a symbol by names alone, so that a URL made of it survives edits. `None` matches any.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct SymbolKey {
+    pub name: String,
+    /// The empty string is the global scope.
+    pub scope: Option<String>,
+    pub path: Option<String>,
+    pub ordinal: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Paging {
+    pub offset: usize,
+    pub limit: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    pub total: usize,
+    /// The offset of the next page, if there is one.
+    pub next: Option<usize>,
+}
+
+/// A project at a glance.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Summary {
+    /// The LLVM major version whose TableGen the tree was read as.
+    pub dialect: u32,
+    pub files: usize,
+    pub generated_files: usize,
+    pub lines: u64,
+    pub bytes: u64,
+    pub roots: usize,
+    pub records: usize,
+    pub symbols: usize,
+    pub errors: usize,
+    pub warnings: usize,
+    /// Identifiers in `.td` files that name nothing known.
+    pub unresolved: usize,
+    /// What concerns the whole project, such as a build that is older than its sources.
+    pub notes: Vec<String>,
+}
+
+impl Role {
+    /// Whether an occurrence in this role makes its symbol referenced.
+    pub fn is_use(self) -> bool {
+        !matches!(self, Role::Definition | Role::Declaration)
+    }
+}
+
+impl RunId {
+    pub(crate) fn new(file: FileId, number: usize) -> RunId {
+        RunId(u64::from(file.0) << 32 | number as u64)
+    }
+
+    pub(crate) fn file(self) -> FileId {
+        FileId((self.0 >> 32) as u32)
+    }
+
+    pub(crate) fn number(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}:{}", self.path, self.line, self.column)
+    }
+}
+
+impl Symbol {
+    /// The key that finds this symbol and no other.
+    pub fn key(&self) -> SymbolKey {
+        SymbolKey {
+            name: self.name.clone(),
+            scope: Some(self.scope.clone().unwrap_or_default()),
+            path: Some(self.definition.path.to_string()),
+            ordinal: Some(self.ordinal),
+        }
+    }
+
+    pub fn qualified_name(&self) -> String {
+        match &self.scope {
+            Some(scope) => format!("{scope}::{}", self.name),
+            None => self.name.clone(),
+        }
+    }
+}
+
+impl Paging {
+    pub const ALL: Paging = Paging::first(usize::MAX);
+
+    pub const fn first(limit: usize) -> Paging {
+        Paging { offset: 0, limit }
+    }
+
+    /// Cuts this page out of a whole list.
+    pub fn of<T>(self, all: Vec<T>) -> Page<T> {
+        let total = all.len();
+        self.page(all.into_iter().skip(self.offset).take(self.limit).collect(), total)
+    }
+
+    /// Wraps items that are already cut out of `total`.
+    pub(crate) fn page<T>(self, items: Vec<T>, total: usize) -> Page<T> {
+        let end = self.offset.saturating_add(self.limit);
+        Page { items, total, next: (end < total).then_some(end) }
+    }
+}

@@ -1,0 +1,200 @@
+//! One project's folder, and the protocol by which processes share it.
+//!
+//! ```text
+//! locks/NAME                      held by the one process that may write the project
+//! projects/NAME/current           the name of the published snapshot
+//! projects/NAME/draft/            the snapshot being built
+//! projects/NAME/snapshots/N-SUM/  finished snapshots: a serial number and the manifest's checksum
+//! ```
+//!
+//! A snapshot is published by renaming `current`, after all of it is on the disk, so a crash
+//! leaves the old one or the new. Whoever uses a snapshot holds a shared lock on its manifest.
+//! Anyone may delete a snapshot who gets that lock exclusively and then finds that it is not
+//! current. The system drops the locks of a process that dies, so none is ever stale.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, IoContext, Result};
+use crate::manifest::{self, sync_folder};
+
+const LONGEST_NAME: usize = 100;
+
+pub(crate) struct ProjectFolder {
+    pub(crate) name: String,
+    pub(crate) path: PathBuf,
+    lock: PathBuf,
+}
+
+impl ProjectFolder {
+    pub(crate) fn new(data: &Path, name: &str) -> Result<ProjectFolder> {
+        if project_name(name) != name {
+            return Err(Error::Invalid(format!(
+                "`{name}` cannot name a project: use up to {LONGEST_NAME} letters, digits and \
+                 `_-+.`, starting with a letter, a digit or `_`"
+            )));
+        }
+        let (path, lock) = (data.join("projects").join(name), data.join("locks").join(name));
+        Ok(ProjectFolder { name: name.to_owned(), path, lock })
+    }
+
+    /// Every project's folder, by name, whether or not it has a snapshot.
+    pub(crate) fn all(data: &Path) -> Result<Vec<ProjectFolder>> {
+        let names = entries(&data.join("projects"))?;
+        Ok(names.iter().filter_map(|name| ProjectFolder::new(data, name).ok()).collect())
+    }
+
+    pub(crate) fn is_published(&self) -> bool {
+        self.pointer().exists()
+    }
+
+    /// The name of the published snapshot.
+    pub(crate) fn current(&self) -> Result<Option<String>> {
+        let Some(bytes) =
+            unless_missing(fs::read(self.pointer())).doing("read", &self.pointer())?
+        else {
+            return Ok(None);
+        };
+        match str::from_utf8(bytes.trim_ascii()) {
+            Ok(name) if serial_number(name).is_some() => Ok(Some(name.to_owned())),
+            _ => Err(Error::damaged(&self.name, "`current` does not name a snapshot")),
+        }
+    }
+
+    pub(crate) fn snapshot(&self, name: &str) -> PathBuf {
+        self.snapshots().join(name)
+    }
+
+    pub(crate) fn draft(&self) -> PathBuf {
+        self.path.join("draft")
+    }
+
+    /// Takes the right to write. If another process has it, `on_busy` decides whether to wait.
+    pub(crate) fn lock(&self, on_busy: impl FnOnce() -> Result<()>) -> Result<File> {
+        if let Some(locks) = self.lock.parent() {
+            fs::create_dir_all(locks).doing("create", locks)?;
+        }
+        let file = File::create(&self.lock).doing("create", &self.lock)?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => {
+                on_busy()?;
+                file.lock().doing("lock", &self.lock)?;
+            }
+            Err(TryLockError::Error(error)) => return Err(error).doing("lock", &self.lock),
+        }
+        Ok(file)
+    }
+
+    /// Moves the sealed draft among the snapshots. It is safe from sweeping while the returned
+    /// file is open.
+    pub(crate) fn adopt_draft(&self, manifest: &[u8]) -> Result<(String, File)> {
+        let (draft, snapshots) = (self.draft(), self.snapshots());
+        let path = draft.join(manifest::FILE_NAME);
+        let file = write_synced(&path, manifest)?;
+        file.lock_shared().doing("lock", &path)?;
+        sync_folder(&draft)?;
+
+        fs::create_dir_all(&snapshots).doing("create", &snapshots)?;
+        let last = entries(&snapshots)?.iter().filter_map(|name| serial_number(name)).max();
+        let name = format!("{}-{}", last.unwrap_or(0) + 1, manifest::checksum(manifest));
+        fs::rename(&draft, self.snapshot(&name)).doing("rename", &draft)?;
+        sync_folder(&snapshots)?;
+        Ok((name, file))
+    }
+
+    pub(crate) fn publish(&self, snapshot: &str) -> Result<()> {
+        let next = self.path.join("next");
+        write_synced(&next, format!("{snapshot}\n").as_bytes())?;
+        fs::rename(&next, self.pointer()).doing("rename", &next)?;
+        self.path.ancestors().take(2).try_for_each(sync_folder)
+    }
+
+    /// Deletes the project, except for snapshots that are being read: a later sweep takes those.
+    pub(crate) fn remove(&self) -> Result<()> {
+        fs::remove_file(self.pointer()).doing("remove", &self.pointer())?;
+        for name in entries(&self.path)? {
+            let path = self.path.join(name);
+            if path.is_file() {
+                fs::remove_file(&path).doing("remove", &path)?;
+            } else if path != self.snapshots() {
+                remove_folder(&path)?;
+            }
+        }
+        self.sweep()?;
+        if entries(&self.snapshots())?.is_empty() {
+            remove_folder(&self.path)?;
+        }
+        Ok(())
+    }
+
+    /// Deletes the snapshots that are neither current nor being read.
+    pub(crate) fn sweep(&self) -> Result<()> {
+        let is_current = |name: &str| self.current().map(|found| found.as_deref() == Some(name));
+        for name in entries(&self.snapshots())? {
+            if is_current(&name)? {
+                continue;
+            }
+            let folder = self.snapshot(&name);
+            // With no manifest, it is what an interrupted sweep left.
+            let manifest = unless_missing(File::open(folder.join(manifest::FILE_NAME)));
+            let manifest = manifest.doing("open", &folder)?;
+            let is_free = manifest.as_ref().is_none_or(|file| file.try_lock().is_ok());
+            if is_free && !is_current(&name)? {
+                remove_folder(&folder)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn pointer(&self) -> PathBuf {
+        self.path.join("current")
+    }
+
+    fn snapshots(&self) -> PathBuf {
+        self.path.join("snapshots")
+    }
+}
+
+/// The nearest thing to `wanted` that can name a project, which is a folder and a URL's segment.
+pub fn project_name(wanted: &str) -> String {
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let name: String = (wanted.trim_start_matches(|letter| !is_word(letter)).chars())
+        .map(|letter| if is_word(letter) || "-+.".contains(letter) { letter } else { '-' })
+        .take(LONGEST_NAME)
+        .collect();
+    if name.is_empty() { "project".to_owned() } else { name }
+}
+
+pub(crate) fn remove_folder(folder: &Path) -> Result<()> {
+    unless_missing(fs::remove_dir_all(folder)).map(drop).doing("remove", folder)
+}
+
+fn serial_number(snapshot: &str) -> Option<u64> {
+    let (number, checksum) = snapshot.split_once('-')?;
+    number.parse().ok().filter(|_| checksum.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+fn write_synced(path: &Path, bytes: &[u8]) -> Result<File> {
+    let mut file = File::create(path).doing("create", path)?;
+    file.write_all(bytes).and_then(|()| file.sync_all()).doing("write", path)?;
+    Ok(file)
+}
+
+/// The sorted names in a folder, which need not exist.
+fn entries(folder: &Path) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in unless_missing(fs::read_dir(folder)).doing("read", folder)?.into_iter().flatten() {
+        names.extend(entry.doing("read", folder)?.file_name().into_string());
+    }
+    names.sort();
+    Ok(names)
+}
+
+fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}

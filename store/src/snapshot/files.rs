@@ -1,0 +1,178 @@
+//! Files, folders, and the links between files.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::error::{Error, Result};
+use crate::model::{FileId, FileKind, Place, RunId};
+use crate::snapshot::Snapshot;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub struct File {
+    pub id: FileId,
+    #[schema(value_type = String)]
+    pub path: Arc<str>,
+    pub kind: FileKind,
+    pub size: u64,
+    pub lines: u32,
+    pub errors: u32,
+    #[serde(skip)]
+    pub(crate) hash: u64,
+    /// The first line of each run.
+    #[serde(skip)]
+    pub(crate) run_starts: Vec<u32>,
+}
+
+/// A file, or a folder with the totals of everything below it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+pub struct FolderEntry {
+    pub name: String,
+    /// `None` for a folder.
+    pub file: Option<FileId>,
+    pub files: usize,
+    pub size: u64,
+    pub lines: u64,
+    pub errors: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Inclusion {
+    /// The quoted name in the including file.
+    pub place: Place,
+    #[schema(value_type = String)]
+    pub target: Arc<str>,
+}
+
+/// Held in memory, since nearly every answer needs paths.
+#[derive(Default)]
+pub(super) struct FileTable {
+    by_id: Vec<File>,
+    by_path: Vec<FileId>,
+}
+
+impl File {
+    pub(crate) fn run_ids(&self) -> impl Iterator<Item = RunId> + use<> {
+        let file = self.id;
+        (0..self.run_starts.len()).map(move |number| RunId::new(file, number))
+    }
+
+    pub(crate) fn run_of_line(&self, line: u32) -> RunId {
+        let runs_so_far = self.run_starts.partition_point(|&start| start <= line);
+        RunId::new(self.id, runs_so_far.saturating_sub(1))
+    }
+}
+
+impl Snapshot {
+    /// By id.
+    pub fn files(&self) -> &[File] {
+        &self.files.by_id
+    }
+
+    /// # Panics
+    /// If the id is not from this snapshot.
+    pub fn file_by_id(&self, id: FileId) -> &File {
+        &self.files.by_id[id.index()]
+    }
+
+    pub fn find_file(&self, path: &str) -> Option<&File> {
+        self.files_from(path).next().filter(|file| *file.path == *path)
+    }
+
+    /// As [`Snapshot::find_file`], with an error that offers the paths that may have been meant.
+    pub fn file(&self, path: &str) -> Result<&File> {
+        self.find_file(path).ok_or_else(|| {
+            let paths = || self.files().iter().map(|file| &*file.path);
+            let moved = paths().filter(|known| file_name(known) == file_name(path));
+            match moved.take(5).map(str::to_owned).collect::<Vec<_>>() {
+                nearest if nearest.is_empty() => Error::unknown("file", path, paths()),
+                nearest => Error::UnknownName { what: "file", name: path.to_owned(), nearest },
+            }
+        })
+    }
+
+    /// What a folder holds, folders first. The top folder's path is empty.
+    pub fn folder(&self, path: &str) -> Option<Vec<FolderEntry>> {
+        let path = path.trim_matches('/');
+        let prefix = if path.is_empty() { String::new() } else { format!("{path}/") };
+        let mut entries: Vec<FolderEntry> = Vec::new();
+        for file in self.files_from(&prefix) {
+            let Some(below) = file.path.strip_prefix(&prefix) else { break };
+            let (name, id) =
+                below.split_once('/').map_or((below, Some(file.id)), |it| (it.0, None));
+            let entry = match entries.last_mut() {
+                Some(entry) if entry.name == name => entry,
+                _ => entries.push_mut(FolderEntry { name: name.into(), ..FolderEntry::default() }),
+            };
+            entry.file = id;
+            entry.files += 1;
+            entry.size += file.size;
+            entry.lines += u64::from(file.lines);
+            entry.errors += file.errors;
+        }
+        entries.sort_by_cached_key(|entry| (entry.file.is_some(), entry.name.to_lowercase()));
+        (path.is_empty() || !entries.is_empty()).then_some(entries)
+    }
+
+    pub fn includes(&self, file: FileId) -> Result<Vec<Inclusion>> {
+        self.inclusions("SELECT file, line, column, target FROM includes WHERE file = ?", file)
+    }
+
+    pub fn included_by(&self, file: FileId) -> Result<Vec<Inclusion>> {
+        self.inclusions("SELECT file, line, column, target FROM includes WHERE target = ?", file)
+    }
+
+    /// The comments in generated code that name this line.
+    pub fn cited_by(&self, file: FileId, line: u32) -> Result<Vec<Place>> {
+        let sql = "SELECT file, line, column FROM citations WHERE target = ? AND target_line = ?";
+        let rows = self.rows(sqlx::query(sql).bind(file).bind(line))?;
+        rows.into_iter().map(|(file, line, column)| self.place(file, line, column)).collect()
+    }
+
+    pub(crate) fn place(&self, file: FileId, line: u32, column: u32) -> Result<Place> {
+        Ok(Place { path: Arc::clone(&self.stored_file(file)?.path), line, column })
+    }
+
+    /// The file of an id that was read from the disk, and so may be wrong.
+    pub(super) fn stored_file(&self, id: FileId) -> Result<&File> {
+        self.files().get(id.index()).ok_or_else(|| self.damaged(format!("file {id} is missing")))
+    }
+
+    pub(super) fn load_files(&self) -> Result<FileTable> {
+        type Row = (FileId, String, FileKind, u64, u32, u32, i64, Vec<u8>);
+        let sql = "SELECT id, path, kind, size, lines, errors, hash, run_starts FROM files";
+        let mut by_id = Vec::new();
+        for (id, path, kind, size, lines, errors, hash, runs) in
+            self.rows::<Row>(sqlx::query(sql))?
+        {
+            if id.index() != by_id.len() {
+                return Err(self.damaged("the table of files has a gap"));
+            }
+            let (path, hash, run_starts) = (path.into(), hash as u64, self.unpack(&runs)?);
+            by_id.push(File { id, path, kind, size, lines, errors, hash, run_starts });
+        }
+        let mut by_path: Vec<FileId> = by_id.iter().map(|file| file.id).collect();
+        by_path.sort_by_key(|id| &by_id[id.index()].path);
+        Ok(FileTable { by_id, by_path })
+    }
+
+    /// The files whose paths sort at or after `path`, in that order.
+    fn files_from(&self, path: &str) -> impl Iterator<Item = &File> {
+        let first = self.files.by_path.partition_point(|&id| *self.file_by_id(id).path < *path);
+        self.files.by_path[first..].iter().map(|&id| self.file_by_id(id))
+    }
+
+    fn inclusions(&self, sql: &'static str, file: FileId) -> Result<Vec<Inclusion>> {
+        let rows = self.rows(sqlx::query(sql).bind(file))?.into_iter();
+        rows.map(|(file, line, column, target)| {
+            let target = Arc::clone(&self.stored_file(target)?.path);
+            Ok(Inclusion { place: self.place(file, line, column)?, target })
+        })
+        .collect()
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}

@@ -1,0 +1,248 @@
+//! One record with all of its provenance, as plain data for pages, the API and the terminal.
+
+use serde::{Serialize, Serializer};
+use tdgrok_tablegen::{Assignment, AssignmentKind, Field, Frame, Record, Records, Span};
+use utoipa::ToSchema;
+
+use crate::error::{Error, Result};
+use crate::model::{Place, Symbol, SymbolKind};
+use crate::snapshot::records::find_record;
+use crate::snapshot::relatives::{Sibling, relatives};
+use crate::snapshot::{Snapshot, Target};
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct RecordView {
+    pub name: String,
+    /// The name, or for an anonymous record, its class and arguments.
+    pub readable: String,
+    pub target: String,
+    /// The other targets that have a record of this name.
+    pub other_targets: Vec<String>,
+    pub symbol: Symbol,
+    /// All that it derives from, as llvm-tblgen lists them.
+    pub classes: Vec<String>,
+    /// Those that it names itself.
+    pub parents: Vec<String>,
+    /// Innermost first.
+    pub origin: Vec<FrameView>,
+    pub name_pieces: Vec<NamePiece>,
+    /// In the order of their declaration; in JSON, by name.
+    #[serde(serialize_with = "by_name")]
+    #[schema(value_type = BTreeMap<String, FieldView>)]
+    pub fields: Vec<FieldView>,
+    /// For an anonymous value, the record that was being built when it was made.
+    pub made_for: Option<String>,
+    pub opcode: Option<u32>,
+    /// The pseudo instruction that this one implements.
+    pub pseudo: Option<String>,
+    /// The same instruction on other CPUs; for a pseudo instruction, all that implement it.
+    pub siblings: Vec<Sibling>,
+}
+
+/// One step of a record's instantiation.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct FrameView {
+    pub kind: &'static str,
+    #[serde(flatten)]
+    pub place: Place,
+    /// The class or multiclass that it names.
+    pub label: String,
+    /// Its arguments, or its loop's variable.
+    pub bindings: Vec<Binding>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Binding {
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct NamePiece {
+    pub text: String,
+    /// The index in `origin` of the frame that gave it.
+    pub frame: usize,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct FieldView {
+    #[serde(skip)]
+    pub name: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// As llvm-tblgen prints it.
+    pub value: String,
+    /// With anonymous records written as class and arguments, where that differs.
+    pub readable: Option<String>,
+    /// The last assignment.
+    pub set_at: Place,
+    /// Oldest first.
+    pub history: Vec<AssignmentView>,
+    /// For a field of bits, where each run of them was last set, highest first.
+    pub bits: Vec<BitRun>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct AssignmentView {
+    /// `declared`, `set` or `overridden`.
+    pub kind: &'static str,
+    #[serde(flatten)]
+    pub place: Place,
+    /// The class or def that it is written in.
+    pub owner: String,
+    /// The bits assigned, such as `31-26`, if not the whole field.
+    pub bits: Option<String>,
+    pub value: String,
+    /// The arguments that handed the value down, outward. The last holds what it started as.
+    pub passed: Vec<HopView>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct HopView {
+    #[serde(flatten)]
+    pub place: Place,
+    pub parameter: String,
+    pub value: String,
+}
+
+/// Neighbouring bits that one assignment set.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct BitRun {
+    pub high: usize,
+    pub low: usize,
+    /// The field or argument that was assigned to them.
+    pub name: Option<String>,
+    pub set_at: Place,
+}
+
+impl Snapshot {
+    /// The target may also be written into the name, as in `AMDGPU::COPY`. With none, the record
+    /// is looked up in the first target that has it.
+    pub fn record(&self, name: &str, target: Option<&str>) -> Result<RecordView> {
+        let qualified = name.split_once("::").filter(|(target, _)| self.target(target).is_ok());
+        let (target, name) =
+            qualified.map_or((target, name), |(target, name)| (Some(target), name));
+        let mut homes: Vec<(&Target, Symbol)> = Vec::new();
+        for symbol in self.symbols_named(name)?.iter().filter(|it| it.kind == SymbolKind::Def) {
+            homes.extend(self.targets_of(symbol).into_iter().map(|home| (home, symbol.clone())));
+        }
+        let chosen = match target.map(|target| self.target(target)).transpose()? {
+            None if homes.is_empty() => return Err(self.unknown_name("record", name)),
+            None => 0,
+            Some(wanted) => (homes.iter().position(|(home, _)| home.id == wanted.id))
+                .ok_or_else(|| self.not_in_target(name, wanted, &homes))?,
+        };
+        let (target, symbol) = homes.remove(chosen);
+        let records = self.records(target)?;
+        let record = find_record(&records, name)?;
+        let is_instruction = target.target_record.is_some() && record.is_a("Instruction");
+        let isa = is_instruction.then(|| self.isa(target)).transpose()?;
+        let (pseudo, siblings) = isa.as_ref().map(|isa| relatives(&records, isa, record)).unzip();
+        let pieces = record.name_pieces().into_iter();
+        Ok(RecordView {
+            name: name.to_owned(),
+            readable: record.readable(),
+            target: target.name.clone(),
+            other_targets: homes.iter().map(|(home, _)| home.name.clone()).collect(),
+            symbol,
+            classes: record.superclasses().map(|class| class.name().to_owned()).collect(),
+            parents: record.parents().map(|class| class.name().to_owned()).collect(),
+            origin: record.origin().into_iter().map(|it| frame_view(&records, it)).collect(),
+            name_pieces: pieces.map(|(text, frame)| NamePiece { text, frame }).collect(),
+            fields: record.fields().map(|field| field_view(&records, record, field)).collect(),
+            made_for: record.made_for().map(|owner| owner.name().to_owned()),
+            opcode: isa.and_then(|isa| isa.find(name)?.opcode()),
+            pseudo: pseudo.flatten(),
+            siblings: siblings.unwrap_or_default(),
+        })
+    }
+
+    fn not_in_target(&self, name: &str, wanted: &Target, homes: &[(&Target, Symbol)]) -> Error {
+        if let Some((home, _)) = homes.first() {
+            let nearest = vec![format!("{}::{name}", home.name)];
+            let name = format!("{}::{name}", wanted.name);
+            return Error::UnknownName { what: "record", name, nearest };
+        }
+        match self.records(wanted) {
+            Ok(records) => Error::unknown("record", name, records.iter().map(|it| it.name())),
+            Err(error) => error,
+        }
+    }
+}
+
+impl RecordView {
+    pub fn field(&self, name: &str) -> Option<&FieldView> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+}
+
+fn place(records: &Records, span: Span) -> Place {
+    let place = records.place(span);
+    Place { path: place.path.into(), line: place.line, column: place.column }
+}
+
+fn frame_view(records: &Records, frame: Frame) -> FrameView {
+    let bindings = frame.bindings.into_iter().map(|(name, value)| Binding { name, value });
+    FrameView {
+        kind: frame.kind.as_str(),
+        place: place(records, frame.span),
+        label: frame.label,
+        bindings: bindings.collect(),
+    }
+}
+
+fn field_view(records: &Records, record: Record<'_>, field: Field<'_>) -> FieldView {
+    let history: Vec<_> =
+        field.history().into_iter().map(|it| assignment_view(records, it)).collect();
+    let (value, readable) = (field.value().to_string(), field.value().readable());
+    FieldView {
+        name: field.name().to_owned(),
+        type_name: field.type_name(),
+        readable: (readable != value).then_some(readable),
+        value,
+        set_at: history.last().map_or_else(|| place(records, record.span()), |it| it.place.clone()),
+        history,
+        bits: bit_runs(records, field),
+    }
+}
+
+fn assignment_view(records: &Records, assignment: Assignment) -> AssignmentView {
+    let Assignment { kind, span, owner, bits, value, passed } = assignment;
+    let kind = match kind {
+        AssignmentKind::Declared => "declared",
+        AssignmentKind::Set => "set",
+        AssignmentKind::Overridden => "overridden",
+    };
+    let passed = passed.into_iter().map(|hop| HopView {
+        place: place(records, hop.span),
+        parameter: hop.parameter,
+        value: hop.value,
+    });
+    AssignmentView {
+        kind,
+        place: place(records, span),
+        owner,
+        bits,
+        value,
+        passed: passed.collect(),
+    }
+}
+
+fn bit_runs(records: &Records, field: Field<'_>) -> Vec<BitRun> {
+    let mut runs: Vec<BitRun> = Vec::new();
+    for (bit, source) in field.bit_sources().into_iter().enumerate().rev() {
+        let Some(source) = source else { continue };
+        let (name, set_at) = (source.name, place(records, source.span));
+        match runs.last_mut() {
+            Some(run) if run.low == bit + 1 && run.name == name && run.set_at == set_at => {
+                run.low = bit;
+            }
+            _ => runs.push(BitRun { high: bit, low: bit, name, set_at }),
+        }
+    }
+    runs
+}
+
+fn by_name<S: Serializer>(fields: &[FieldView], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(fields.iter().map(|field| (&field.name, field)))
+}

@@ -1,0 +1,180 @@
+//! Where symbols are mentioned.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::database::json_list;
+use crate::error::Result;
+use crate::excerpt::{Excerpt, byte_offset};
+use crate::model::{FileId, FileKind, Page, Paging, Place, Role, SAME_RECORD, SymbolId};
+use crate::packed::{PackedPlace, PlacesInFile, pack};
+use crate::snapshot::Snapshot;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ReferenceQuery {
+    pub symbols: Vec<SymbolId>,
+    pub file: Option<FileId>,
+    pub file_kind: Option<FileKind>,
+}
+
+/// Ordered by place. Columns and lengths count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Occurrence {
+    pub file: FileId,
+    pub line: u32,
+    pub column: u32,
+    /// Zero for the definition of a computed name, which is not in the text.
+    pub length: u32,
+    pub role: Role,
+    pub symbol: SymbolId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Reference {
+    pub place: Place,
+    pub file: FileId,
+    pub role: Role,
+    pub symbol: SymbolId,
+    pub excerpt: Excerpt,
+}
+
+/// The packed places of some symbols, as read from the database.
+struct Postings {
+    own: Vec<(SymbolId, Vec<u8>)>,
+    /// Those of the generated names that stand for them. Hand-written C++ means the record.
+    generated: Vec<(SymbolId, Vec<u8>)>,
+}
+
+type ByFile<'a> = BTreeMap<FileId, Vec<(SymbolId, PlacesInFile<'a>)>>;
+
+impl ReferenceQuery {
+    pub fn to(symbol: SymbolId) -> ReferenceQuery {
+        ReferenceQuery { symbols: vec![symbol], ..ReferenceQuery::default() }
+    }
+}
+
+impl Snapshot {
+    /// A query for every symbol of this name, and for its uses that nothing declares.
+    pub fn references_to_name(&self, name: &str) -> Result<ReferenceQuery> {
+        let query = sqlx::query("SELECT json_group_array(id) FROM symbols WHERE name = ?");
+        Ok(ReferenceQuery { symbols: self.ids(query.bind(name))?, ..ReferenceQuery::default() })
+    }
+
+    /// In order of place, definitions included. A record's include the uses of its generated names
+    /// in hand-written C++.
+    pub fn references(&self, query: &ReferenceQuery, paging: Paging) -> Result<Page<Reference>> {
+        let Page { items: found, total, .. } = self.occurrence_page(query, paging)?;
+        let lines: Vec<_> = found.iter().map(|it| (it.file, it.line)).collect();
+        let excerpts = self.map_lines(&lines, |index, line| {
+            let start = byte_offset(line, found[index].column.saturating_sub(1));
+            Excerpt::around(line, start..start + byte_offset(&line[start..], found[index].length))
+        })?;
+        let references = found.into_iter().zip(excerpts).map(|(occurrence, excerpt)| {
+            let Occurrence { file, line, column, role, symbol, .. } = occurrence;
+            Ok(Reference { place: self.place(file, line, column)?, file, role, symbol, excerpt })
+        });
+        Ok(paging.page(references.collect::<Result<_>>()?, total))
+    }
+
+    /// How many references each file has, in order of file.
+    pub fn reference_counts(&self, query: &ReferenceQuery) -> Result<Vec<(FileId, usize)>> {
+        let postings = self.postings(query)?;
+        let by_file = self.by_file(&postings, query)?;
+        Ok(by_file.iter().map(|(&file, groups)| (file, count(groups))).collect())
+    }
+
+    /// All the references, without their text.
+    pub fn occurrences(&self, query: &ReferenceQuery) -> Result<Vec<Occurrence>> {
+        Ok(self.occurrence_page(query, Paging::ALL)?.items)
+    }
+
+    fn occurrence_page(&self, query: &ReferenceQuery, paging: Paging) -> Result<Page<Occurrence>> {
+        let postings = self.postings(query)?;
+        let end = paging.offset.saturating_add(paging.limit);
+        let (mut items, mut total) = (Vec::new(), 0);
+        for groups in self.by_file(&postings, query)?.values() {
+            let first = total;
+            total += count(groups);
+            if total <= paging.offset || end <= first {
+                continue;
+            }
+            let mut in_file = Vec::new();
+            for (symbol, places) in groups {
+                self.unpack_places(*symbol, places, end - first, &mut in_file)?;
+            }
+            in_file.sort_unstable();
+            in_file.truncate(end - first);
+            items.extend_from_slice(&in_file[paging.offset.saturating_sub(first)..]);
+        }
+        Ok(paging.page(items, total))
+    }
+
+    fn postings(&self, query: &ReferenceQuery) -> Result<Postings> {
+        type Row = (SymbolId, Option<Vec<u8>>, bool, FileId, u32, u32);
+        let sql = "
+            SELECT id, places, definitions = 0 AND kind <> 'unknown', file, line, column
+            FROM symbols LEFT JOIN occurrences ON symbol = id
+            WHERE id IN (SELECT value FROM json_each(?))";
+        let ids = json_list(&query.symbols);
+        let mut own = Vec::with_capacity(query.symbols.len());
+        for (symbol, places, is_computed, file, line, column) in
+            self.rows::<Row>(sqlx::query(sql).bind(&ids))?
+        {
+            own.extend(places.map(|places| (symbol, places)));
+            // Most records have a computed name and no use, so their one place is not stored twice.
+            if is_computed {
+                let place =
+                    PackedPlace { line_gap: line, column, length: 0, role: Role::Definition };
+                let places = &pack(&place);
+                own.push((symbol, pack(&vec![PlacesInFile { file, count: 1, places }])));
+            }
+        }
+        let sql = "
+            SELECT record, places FROM generated_from JOIN occurrences USING (symbol)
+            WHERE record IN (SELECT value FROM json_each(?1)) AND relation = ?2
+              AND symbol NOT IN (SELECT value FROM json_each(?1))";
+        Ok(Postings { own, generated: self.rows(sqlx::query(sql).bind(&ids).bind(SAME_RECORD))? })
+    }
+
+    fn by_file<'a>(&self, postings: &'a Postings, query: &ReferenceQuery) -> Result<ByFile<'a>> {
+        let mut by_file = ByFile::new();
+        let own = postings.own.iter().map(|posting| (posting, None));
+        let generated = postings.generated.iter().map(|posting| (posting, Some(FileKind::Cpp)));
+        for ((symbol, packed), only) in own.chain(generated) {
+            for places in self.unpack::<Vec<PlacesInFile<'_>>>(packed)? {
+                let file = self.stored_file(places.file)?;
+                if query.file.is_none_or(|wanted| wanted == file.id)
+                    && [query.file_kind, only]
+                        .into_iter()
+                        .flatten()
+                        .all(|wanted| wanted == file.kind)
+                {
+                    by_file.entry(file.id).or_default().push((*symbol, places));
+                }
+            }
+        }
+        Ok(by_file)
+    }
+
+    fn unpack_places(
+        &self,
+        symbol: SymbolId,
+        &PlacesInFile { file, count, mut places }: &PlacesInFile<'_>,
+        limit: usize,
+        occurrences: &mut Vec<Occurrence>,
+    ) -> Result<()> {
+        let mut line = 0_u32;
+        for _ in (0..count).take(limit) {
+            let (PackedPlace { line_gap, column, length, role }, rest) =
+                postcard::take_from_bytes(places).map_err(|error| self.damaged(error))?;
+            (line, places) = (line.saturating_add(line_gap), rest);
+            occurrences.push(Occurrence { file, line, column, length, role, symbol });
+        }
+        Ok(())
+    }
+}
+
+fn count(groups: &[(SymbolId, PlacesInFile<'_>)]) -> usize {
+    groups.iter().map(|(_, places)| places.count as usize).sum()
+}

@@ -1,0 +1,164 @@
+//! How symbols bear on each other: inheritance, instances, arguments and generated code.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::database::json_list;
+use crate::error::Result;
+use crate::model::{Page, Paging, Place, Symbol, SymbolId};
+use crate::packed::{Descent, Hierarchy, PackedPass};
+use crate::snapshot::Snapshot;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    /// What it directly inherits from or instantiates.
+    Parents,
+    /// The classes or multiclasses that directly inherit from it.
+    Children,
+    /// Of a class, every record that derives from it at any depth. Of a multiclass, its `defm`s.
+    /// Of a `def` in a multiclass or loop, the records that it made.
+    Instances,
+    /// The earlier fields that this one declares again.
+    Overrides,
+    OverriddenBy,
+    /// Its arguments, fields, variables and inner definitions.
+    Members,
+    /// The generated symbols that come from this record.
+    Generated,
+}
+
+/// A value written for a template argument.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub struct PassedValue {
+    pub place: Place,
+    /// As written, on one line, and ending in `…` if it is cut.
+    pub text: String,
+    /// The argument or variable that the text merely names.
+    pub forwards: Option<SymbolId>,
+    /// The arguments that handed it down, starting with the one that it was written for.
+    pub through: Vec<SymbolId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub struct GeneratedFrom {
+    pub record: String,
+    pub symbol: SymbolId,
+    #[serde(flatten)]
+    pub place: Place,
+    /// How the generated symbol bears on the record, such as `made for`.
+    pub relation: String,
+}
+
+impl Snapshot {
+    pub fn related(
+        &self,
+        id: SymbolId,
+        relation: Relation,
+        paging: Paging,
+    ) -> Result<Page<Symbol>> {
+        self.symbol_page(self.related_ids(id, relation)?, paging)
+    }
+
+    /// The values that reach a template argument: first those written for it, then those written
+    /// for the arguments that forward to it, and so on outward.
+    pub fn passed_values(&self, argument: SymbolId, paging: Paging) -> Result<Page<PassedValue>> {
+        let sql = "SELECT argument, packed FROM passes
+                   WHERE argument IN (SELECT value FROM json_each(?))";
+        // For each outer argument, the next one on its way in.
+        let mut inward: FxHashMap<SymbolId, SymbolId> = FxHashMap::default();
+        let (mut level, mut items, mut total) = (vec![argument], Vec::new(), 0);
+        while !level.is_empty() {
+            let query = sqlx::query(sql).bind(json_list(&std::mem::take(&mut level)));
+            for (receiver, packed) in self.rows::<(SymbolId, Vec<u8>)>(query)? {
+                for pass in self.unpack::<Vec<PackedPass<'_>>>(&packed)? {
+                    if let Some(outer) = pass.forwards.filter(|&outer| outer != argument)
+                        && let Entry::Vacant(entry) = inward.entry(outer)
+                    {
+                        entry.insert(receiver);
+                        level.push(outer);
+                    }
+                    if total >= paging.offset && items.len() < paging.limit {
+                        let way =
+                            std::iter::successors(Some(receiver), |id| inward.get(id).copied());
+                        let through = way.take_while(|&id| id != argument).collect();
+                        items.push(self.passed_value(&pass, through)?);
+                    }
+                    total += 1;
+                }
+            }
+        }
+        Ok(paging.page(items, total))
+    }
+
+    /// The records that a generated symbol comes from, the most direct first.
+    pub fn generated_from(&self, id: SymbolId) -> Result<Vec<GeneratedFrom>> {
+        let sql = "
+            SELECT name, id, file, line, column, relation
+            FROM generated_from JOIN symbols ON id = record WHERE symbol = ? ORDER BY position";
+        let rows = self.rows(sqlx::query(sql).bind(id))?.into_iter();
+        rows.map(|(record, symbol, file, line, column, relation)| {
+            Ok(GeneratedFrom { record, symbol, place: self.place(file, line, column)?, relation })
+        })
+        .collect()
+    }
+
+    pub(crate) fn related_ids(&self, id: SymbolId, relation: Relation) -> Result<Vec<SymbolId>> {
+        let derived = |descent| Ok(self.hierarchy()?.derived(id, descent).to_vec());
+        let sql = match relation {
+            Relation::Children => return derived(Descent::Child),
+            Relation::OverriddenBy => return derived(Descent::Override),
+            Relation::Instances => return Ok(instances(self.hierarchy()?, id)),
+            Relation::Parents => {
+                "SELECT json_group_array(DISTINCT target) FROM edges WHERE kind <> 'overrides' AND
+                 source IN (?1, (SELECT parent FROM symbols WHERE id = ?1 AND kind = 'def'))"
+            }
+            Relation::Overrides => {
+                "SELECT json_group_array(target) FROM edges WHERE source = ? AND kind = 'overrides'"
+            }
+            Relation::Members => {
+                "SELECT json_group_array(id ORDER BY file, line, column, id) FROM symbols
+                 WHERE parent = ? AND kind <> 'def'"
+            }
+            Relation::Generated => {
+                "SELECT json_group_array(symbol ORDER BY symbol) FROM generated_from WHERE record = ?"
+            }
+        };
+        self.ids(sqlx::query(sql).bind(id))
+    }
+
+    pub(super) fn hierarchy(&self) -> Result<&Hierarchy> {
+        self.hierarchy.get_or_load(|| {
+            let (packed,): (Vec<u8>,) = self.row(sqlx::query("SELECT packed FROM hierarchy"))?;
+            self.unpack(&self.decompress(&packed)?)
+        })
+    }
+
+    fn passed_value(&self, pass: &PackedPass<'_>, through: Vec<SymbolId>) -> Result<PassedValue> {
+        let words = pass.text.split_whitespace().chain(pass.is_cut.then_some("…"));
+        Ok(PassedValue {
+            place: self.place(pass.file, pass.line, pass.column)?,
+            text: words.collect::<Vec<_>>().join(" "),
+            forwards: pass.forwards,
+            through,
+        })
+    }
+}
+
+fn instances(hierarchy: &Hierarchy, base: SymbolId) -> Vec<SymbolId> {
+    let mut records = Vec::new();
+    let (mut pending, mut seen) = (vec![base], FxHashSet::default());
+    while let Some(symbol) = pending.pop() {
+        records.extend(hierarchy.derived(symbol, Descent::Record));
+        let heirs = [Descent::Child, Descent::Template].map(|it| hierarchy.derived(symbol, it));
+        pending.extend(heirs.into_iter().flatten().filter(|&&heir| seen.insert(heir)));
+    }
+    if records.is_empty() {
+        return hierarchy.derived(base, Descent::Defm).to_vec();
+    }
+    records.sort_unstable();
+    records.dedup();
+    records
+}

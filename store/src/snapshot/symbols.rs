@@ -1,0 +1,124 @@
+//! Finding symbols: by id, name, place and file.
+
+use rustc_hash::FxHashMap;
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
+
+use crate::database::{Sql, json_list};
+use crate::error::{Error, Result};
+use crate::excerpt::byte_offset;
+use crate::model::{FileId, Page, Paging, Symbol, SymbolId, SymbolKey};
+use crate::snapshot::{LinkTarget, Snapshot};
+
+/// A query for [`Snapshot::symbols_where`], from the SQL that follows `FROM symbols`.
+macro_rules! select_symbols {
+    ($rest:literal) => {
+        sqlx::query(concat!(
+            "SELECT id, name, kind, scope, parent, file, line, column, end_line, root_set, ",
+            "ordinal, uses, definitions, family, demangled FROM symbols ",
+            $rest
+        ))
+    };
+}
+
+impl Snapshot {
+    pub fn symbol(&self, id: SymbolId) -> Result<Symbol> {
+        let found = self.symbols_where(select_symbols!("WHERE id = ?").bind(id))?.pop();
+        found.ok_or_else(|| Error::unknown("symbol", &id.to_string(), std::iter::empty()))
+    }
+
+    /// In the order of `ids`, without those that name no symbol.
+    pub fn symbols(&self, ids: &[SymbolId]) -> Result<Vec<Symbol>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let query = select_symbols!("WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id");
+        let found = self.symbols_where(query.bind(json_list(ids)))?;
+        if ids.is_sorted_by(|left, right| left < right) {
+            return Ok(found);
+        }
+        let found: FxHashMap<_, _> = found.into_iter().map(|symbol| (symbol.id, symbol)).collect();
+        Ok(ids.iter().filter_map(|id| found.get(id).cloned()).collect())
+    }
+
+    /// In order of place, and so with generated symbols last.
+    pub fn symbols_named(&self, name: &str) -> Result<Vec<Symbol>> {
+        let query =
+            select_symbols!("WHERE name = ? AND kind <> 'unknown' ORDER BY file, line, column, id");
+        self.symbols_where(query.bind(name))
+    }
+
+    pub fn symbols_by_key(&self, key: &SymbolKey) -> Result<Vec<Symbol>> {
+        let file = match key.path.as_deref().map(|path| self.find_file(path)) {
+            Some(None) => return Ok(Vec::new()),
+            file => file.flatten().map(|file| file.id),
+        };
+        let query = select_symbols!(
+            "WHERE name = ?1 AND (?2 IS NULL OR coalesce(scope, '') = ?2)
+             AND (?3 IS NULL OR file = ?3) AND (?4 IS NULL OR ordinal = ?4)
+             ORDER BY file, line, column, id"
+        );
+        self.symbols_where(query.bind(&key.name).bind(&key.scope).bind(file).bind(key.ordinal))
+    }
+
+    /// What the identifier that covers this column declares or refers to.
+    pub fn symbols_at(&self, file: FileId, line: u32, column: u32) -> Result<Vec<Symbol>> {
+        let line = self.linked_lines(file, line..line.saturating_add(1))?.pop();
+        let link = line.zip(column.checked_sub(1)).and_then(|(line, before)| {
+            let offset = byte_offset(&line.text, before);
+            line.links.into_iter().find(|link| link.range.contains(&offset))
+        });
+        match link.map(|link| link.target) {
+            Some(LinkTarget::Symbols { symbols, .. }) => self.symbols(&symbols),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// What a file defines by name, in order, without arguments, fields and local variables.
+    pub fn outline(&self, file: FileId, paging: Paging) -> Result<Page<Symbol>> {
+        let sql = "
+            SELECT json_group_array(id ORDER BY line, column, id) FROM symbols
+            WHERE file = ? AND definitions > 0 AND name NOT GLOB 'anonymous_[0-9]*'
+              AND kind NOT IN ('template_argument', 'field')
+              AND (kind <> 'variable' OR parent IS NULL)";
+        self.symbol_page(self.ids(sqlx::query(sql).bind(file))?, paging)
+    }
+
+    fn symbols_where(&self, query: Sql<'_>) -> Result<Vec<Symbol>> {
+        let rows = self.fetch(query)?;
+        rows.iter().map(|row| self.read_symbol(row).map_err(|error| self.damaged(error))).collect()
+    }
+
+    /// Runs a query for one JSON array of ids, which is far cheaper than a row for each.
+    pub(crate) fn ids(&self, query: Sql<'_>) -> Result<Vec<SymbolId>> {
+        let (ids,): (String,) = self.row(query)?;
+        self.parse_json(&ids)
+    }
+
+    pub(super) fn symbol_page(&self, ids: Vec<SymbolId>, paging: Paging) -> Result<Page<Symbol>> {
+        let page = paging.of(ids);
+        Ok(paging.page(self.symbols(&page.items)?, page.total))
+    }
+
+    /// The table is `STRICT`, so the types of its columns need no second check.
+    fn read_symbol(&self, row: &SqliteRow) -> sqlx::Result<Symbol> {
+        let file = row.try_get_unchecked(5)?;
+        let definition = self.place(file, row.try_get_unchecked(6)?, row.try_get_unchecked(7)?);
+        Ok(Symbol {
+            id: row.try_get_unchecked(0)?,
+            name: row.try_get_unchecked(1)?,
+            kind: row.try_get_unchecked(2)?,
+            scope: row.try_get_unchecked(3)?,
+            parent: row.try_get_unchecked(4)?,
+            file,
+            definition: definition.map_err(|_| sqlx::Error::RowNotFound)?,
+            end_line: row.try_get_unchecked(8)?,
+            root_set: row.try_get_unchecked(9)?,
+            ordinal: row.try_get_unchecked(10)?,
+            references: row.try_get_unchecked(11)?,
+            definitions: row.try_get_unchecked(12)?,
+            family: row.try_get_unchecked(13)?,
+            demangled: row.try_get_unchecked(14)?,
+        })
+    }
+}

@@ -1,0 +1,287 @@
+//! A snapshot's graph while it is gathered. Places are byte offsets into a file's text.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::blob::BlobId;
+use crate::model::{EdgeKind, FileId, Role, RootId, Severity, SymbolId, SymbolKind};
+use crate::write::SourceText;
+
+/// Symbols and roots are numbered in the order they are added. Everything else may come in any
+/// order and more than once.
+#[derive(Default)]
+pub struct Graph {
+    pub(super) files: Arc<[SourceText]>,
+    file_ids: FxHashMap<String, FileId>,
+    pub(super) symbols: Vec<GraphSymbol>,
+    /// The names of all symbols, end to end.
+    names: String,
+    unknown: FxHashMap<String, SymbolId>,
+    pub(super) scopes: Interner<str>,
+    pub(super) root_sets: Interner<[RootId]>,
+    pub(super) descriptions: FxHashMap<SymbolId, (&'static str, Option<String>)>,
+    /// By file.
+    pub(super) mentions: Vec<Vec<Mention>>,
+    /// By file.
+    pub(super) pointers: Vec<Vec<Pointer>>,
+    pub(super) edges: Vec<(SymbolId, EdgeKind, SymbolId)>,
+    pub(super) passes: Vec<NewPass>,
+    pub(super) sources: Vec<(SymbolId, SymbolId, &'static str)>,
+    pub(super) instructions: Vec<NewInstruction>,
+    pub(super) diagnostics: Vec<NewDiagnostic>,
+    pub(super) roots: Vec<NewRoot>,
+    pub(super) analyses: Vec<(String, BlobId)>,
+    pub(super) notes: Vec<String>,
+}
+
+pub struct NewSymbol<'a> {
+    pub name: &'a str,
+    pub kind: SymbolKind,
+    pub scope: Option<&'a str>,
+    pub parent: Option<SymbolId>,
+    pub file: FileId,
+    /// Where the name starts.
+    pub start: u32,
+    /// Where the whole declaration ends.
+    pub end: u32,
+    /// Sorted.
+    pub roots: &'a [RootId],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Mention {
+    pub start: u32,
+    pub end: u32,
+    pub symbol: SymbolId,
+    pub role: Role,
+}
+
+/// A value written for a template argument.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NewPass {
+    pub argument: SymbolId,
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+    /// The argument or variable that the value merely names.
+    pub forwards: Option<SymbolId>,
+}
+
+pub struct NewInstruction {
+    pub root: RootId,
+    pub symbol: SymbolId,
+    pub opcode: Option<u32>,
+    pub mnemonic: String,
+}
+
+pub struct NewDiagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub file: FileId,
+    pub range: Range<u32>,
+    pub hint: Option<String>,
+    /// Innermost first.
+    pub stack: Vec<(FileId, u32, String)>,
+}
+
+pub struct NewRoot {
+    pub file: FileId,
+    /// The name of its `Target` record.
+    pub target: Option<String>,
+    /// Sorted.
+    pub files: Vec<FileId>,
+    /// The root has the first `records` records and `classes` classes of this `Records`.
+    pub records_blob: BlobId,
+    pub records: usize,
+    pub classes: usize,
+    pub isa: Option<(BlobId, tdgrok_isa::Summary)>,
+}
+
+pub(super) struct GraphSymbol {
+    name: Range<usize>,
+    pub(super) kind: SymbolKind,
+    pub(super) scope: Option<u32>,
+    pub(super) parent: Option<SymbolId>,
+    pub(super) file: FileId,
+    pub(super) start: u32,
+    pub(super) end: u32,
+    pub(super) root_set: u32,
+}
+
+/// Text that names another file: an include, or with a line, a citation.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Pointer {
+    pub(super) start: u32,
+    pub(super) end: u32,
+    pub(super) target: FileId,
+    pub(super) line: Option<u32>,
+}
+
+/// Numbers distinct values in the order they are first seen.
+pub(super) struct Interner<T: ?Sized> {
+    pub(super) values: Vec<Arc<T>>,
+    numbers: FxHashMap<Arc<T>, u32>,
+}
+
+impl Graph {
+    pub fn new(mut files: Vec<SourceText>) -> Graph {
+        files.sort_by(|left, right| (left.kind, &left.path).cmp(&(right.kind, &right.path)));
+        let paths = files.iter().map(|file| file.path.clone());
+        let mut graph = Graph {
+            file_ids: paths.zip((0..).map(FileId)).collect(),
+            mentions: vec![Vec::new(); files.len()],
+            pointers: vec![Vec::new(); files.len()],
+            files: files.into(),
+            ..Graph::default()
+        };
+        graph.root_sets.number(&[]);
+        graph
+    }
+
+    /// By [`FileId::index`].
+    pub fn files(&self) -> &Arc<[SourceText]> {
+        &self.files
+    }
+
+    pub fn file_id(&self, path: &str) -> Option<FileId> {
+        self.file_ids.get(path).copied()
+    }
+
+    pub fn symbol_count(&self) -> usize {
+        self.symbols.len()
+    }
+
+    pub fn name(&self, symbol: SymbolId) -> &str {
+        &self.names[self.symbols[symbol.index()].name.clone()]
+    }
+
+    pub fn kind(&self, symbol: SymbolId) -> SymbolKind {
+        self.symbols[symbol.index()].kind
+    }
+
+    pub fn scope(&self, symbol: SymbolId) -> Option<&str> {
+        self.symbols[symbol.index()].scope.map(|scope| &*self.scopes.values[scope as usize])
+    }
+
+    pub fn position(&self, symbol: SymbolId) -> (FileId, u32) {
+        let symbol = &self.symbols[symbol.index()];
+        (symbol.file, symbol.start)
+    }
+
+    pub fn add_root(&mut self, root: NewRoot) -> RootId {
+        self.roots.push(root);
+        RootId::new(self.roots.len() - 1)
+    }
+
+    /// Keeps the indexer's work on a root for the next run; see [`crate::Snapshot::analyses`].
+    pub fn add_analysis(&mut self, path: String, blob: BlobId) {
+        self.analyses.push((path, blob));
+    }
+
+    pub fn add_symbol(&mut self, symbol: NewSymbol<'_>) -> SymbolId {
+        let NewSymbol { name, kind, scope, parent, file, start, end, roots } = symbol;
+        let name_start = self.names.len();
+        self.names.push_str(name);
+        self.symbols.push(GraphSymbol {
+            name: name_start..self.names.len(),
+            kind,
+            scope: scope.map(|scope| self.scopes.number(scope)),
+            parent,
+            file,
+            start,
+            end,
+            root_set: self.root_sets.number(roots),
+        });
+        SymbolId::new(self.symbols.len() - 1)
+    }
+
+    /// `roots` are sorted.
+    pub fn set_roots(&mut self, symbol: SymbolId, roots: &[RootId]) {
+        self.symbols[symbol.index()].root_set = self.root_sets.number(roots);
+    }
+
+    /// The one symbol that stands for every use of `name` that nothing declares.
+    pub fn unknown_symbol(&mut self, name: &str, file: FileId, start: u32) -> SymbolId {
+        if let Some(&symbol) = self.unknown.get(name) {
+            return symbol;
+        }
+        let (kind, scope, parent, end) = (SymbolKind::Unknown, None, None, start);
+        let symbol =
+            self.add_symbol(NewSymbol { name, kind, scope, parent, file, start, end, roots: &[] });
+        self.unknown.insert(name.to_owned(), symbol);
+        symbol
+    }
+
+    /// Says what a generated name stands for.
+    pub fn describe(&mut self, symbol: SymbolId, family: &'static str, demangled: Option<&str>) {
+        self.descriptions.insert(symbol, (family, demangled.map(str::to_owned)));
+    }
+
+    pub fn add_mentions(&mut self, file: FileId, mut mentions: Vec<Mention>) {
+        let known = &mut self.mentions[file.index()];
+        if known.is_empty() {
+            *known = mentions;
+        } else {
+            known.append(&mut mentions);
+        }
+    }
+
+    pub fn add_edge(&mut self, source: SymbolId, kind: EdgeKind, target: SymbolId) {
+        self.edges.push((source, kind, target));
+    }
+
+    pub fn add_pass(&mut self, pass: NewPass) {
+        self.passes.push(pass);
+    }
+
+    /// Links a generated symbol to a record. A symbol's records keep the order they are added in.
+    pub fn add_source(&mut self, generated: SymbolId, record: SymbolId, relation: &'static str) {
+        self.sources.push((generated, record, relation));
+    }
+
+    pub fn add_instruction(&mut self, instruction: NewInstruction) {
+        self.instructions.push(instruction);
+    }
+
+    pub fn add_include(&mut self, file: FileId, range: Range<u32>, target: FileId) {
+        let Range { start, end } = range;
+        self.pointers[file.index()].push(Pointer { start, end, target, line: None });
+    }
+
+    pub fn add_citation(&mut self, file: FileId, range: Range<u32>, target: FileId, line: u32) {
+        let Range { start, end } = range;
+        self.pointers[file.index()].push(Pointer { start, end, target, line: Some(line) });
+    }
+
+    pub fn add_diagnostic(&mut self, diagnostic: NewDiagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+
+    /// Adds a remark about the whole project.
+    pub fn add_note(&mut self, note: String) {
+        self.notes.push(note);
+    }
+}
+
+impl<T: ?Sized + Eq + std::hash::Hash> Interner<T>
+where
+    for<'a> Arc<T>: From<&'a T>,
+{
+    fn number(&mut self, value: &T) -> u32 {
+        if let Some(&number) = self.numbers.get(value) {
+            return number;
+        }
+        let (value, number) = (Arc::<T>::from(value), self.values.len() as u32);
+        self.values.push(Arc::clone(&value));
+        self.numbers.insert(value, number);
+        number
+    }
+}
+
+impl<T: ?Sized> Default for Interner<T> {
+    fn default() -> Self {
+        Interner { values: Vec::new(), numbers: FxHashMap::default() }
+    }
+}

@@ -1,0 +1,149 @@
+//! Builds a snapshot beside the published one, and publishes it whole or not at all.
+
+mod graph;
+mod loader;
+mod pack;
+mod source;
+mod tables;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use self::graph::{Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol};
+pub use self::source::SourceText;
+use crate::blob::{self, BlobId};
+use crate::cache::Cache;
+use crate::database;
+use crate::error::{Error, IoContext, Result};
+use crate::manifest::Manifest;
+use crate::model::{FileId, Summary};
+use crate::packed::compress;
+use crate::project::{ProjectFolder, remove_folder};
+use crate::search::{self, Previous};
+use crate::snapshot::Snapshot;
+
+/// The sole right to write a project. Dropping it discards whatever was not published.
+pub struct Writer {
+    project: ProjectFolder,
+    draft: PathBuf,
+    previous: Option<Snapshot>,
+    cache: Arc<Cache>,
+    _lock: File,
+}
+
+impl Writer {
+    pub(crate) fn begin(project: ProjectFolder, lock: File, cache: Arc<Cache>) -> Result<Writer> {
+        let previous = match sound_snapshot(&project, &cache) {
+            Err(Error::Damaged { .. }) => None,
+            previous => previous?,
+        };
+        let draft = project.draft();
+        remove_folder(&draft)?;
+        let writer = Writer { project, draft, previous, cache, _lock: lock };
+        // Before writing, since the last run may have ended on a full disk.
+        writer.sweep();
+        let blobs = writer.draft.join(blob::FOLDER);
+        fs::create_dir_all(&blobs).doing("create", &blobs)?;
+        Ok(writer)
+    }
+
+    /// The published snapshot, if there is one and its checksums hold.
+    pub fn previous(&self) -> Option<&Snapshot> {
+        self.previous.as_ref()
+    }
+
+    /// A folder that outlives this snapshot, and goes with the project. It may not exist yet.
+    pub fn scratch(&self) -> PathBuf {
+        self.project.path.join("scratch")
+    }
+
+    pub fn put_blob(&self, bytes: &[u8]) -> Result<BlobId> {
+        let id = BlobId::of(bytes);
+        let path = id.path(&self.draft);
+        // Writing to a file that is already there could write through a link to a published one.
+        match File::create_new(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+            file => file.and_then(|mut file| file.write_all(&compress(bytes))),
+        }
+        .doing("write", &path)?;
+        Ok(id)
+    }
+
+    /// Carries a blob over from `previous`.
+    pub fn keep_blob(&self, previous: &Snapshot, id: &BlobId) -> Result<()> {
+        let (old, new) = (id.path(previous.location()), id.path(&self.draft));
+        match fs::hard_link(&old, &new) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
+                fs::copy(&old, &new).map(drop).doing("write", &new)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Reads back a blob that was put or kept.
+    pub fn blob(&self, id: &BlobId) -> Result<Vec<u8>> {
+        id.read(&self.draft).doing("read", &id.path(&self.draft))
+    }
+
+    /// Writes the full-text index of [`Graph::files`]. It may run beside [`Writer::write_graph`].
+    pub fn write_search_index(&self, files: &[SourceText]) -> Result<()> {
+        let previous = self.previous().and_then(|snapshot| {
+            Some(Previous {
+                snapshot: snapshot.location(),
+                changed: edited_files(snapshot, files)?,
+            })
+        });
+        match search::write_index(&self.draft, files, previous) {
+            Err(Error::Search(error)) => Err(io::Error::other(error)).doing("write", &self.draft),
+            written => written,
+        }
+    }
+
+    /// The summary lacks what the graph does not know: the dialect and the unresolved names.
+    pub fn write_graph(&self, graph: Graph) -> Result<Summary> {
+        let written = tables::write(&self.draft, graph).map_err(io::Error::other);
+        written.doing("write", &self.draft.join(database::FILE_NAME))
+    }
+
+    /// Makes the draft the project's snapshot. `fingerprint` stands for all of its inputs.
+    pub fn publish(mut self, fingerprint: String, summary: Summary) -> Result<()> {
+        let manifest = Manifest::seal(&self.draft, fingerprint, summary)?;
+        let manifest = serde_json::to_vec_pretty(&manifest).expect("it is plain data");
+        let (name, _held) = self.project.adopt_draft(&manifest)?;
+        Snapshot::open(&self.project, &name, Arc::clone(&self.cache))?;
+        self.project.publish(&name)?;
+        self.previous = None;
+        Ok(())
+    }
+
+    /// Failing to tidy up costs only space, and the next run tries again.
+    fn sweep(&self) {
+        if let Err(error) = remove_folder(&self.draft).and_then(|()| self.project.sweep()) {
+            tracing::debug!(%error, "old snapshots stay");
+        }
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        self.sweep();
+    }
+}
+
+fn sound_snapshot(project: &ProjectFolder, cache: &Arc<Cache>) -> Result<Option<Snapshot>> {
+    let Some(name) = project.current()? else { return Ok(None) };
+    let snapshot = Snapshot::open(project, &name, Arc::clone(cache))?;
+    snapshot.check_checksums()?;
+    Ok(Some(snapshot))
+}
+
+/// The files whose text changed, provided that every file kept its id.
+fn edited_files(previous: &Snapshot, files: &[SourceText]) -> Option<Vec<FileId>> {
+    let pairs = || previous.files().iter().zip(files);
+    let same_ids =
+        previous.files().len() == files.len() && pairs().all(|(old, new)| *old.path == new.path);
+    same_ids
+        .then(|| pairs().filter(|(old, new)| old.hash != new.hash).map(|(old, _)| old.id).collect())
+}

@@ -1,0 +1,97 @@
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::model::FileKind;
+
+/// A run ends with the first line that takes it to this many bytes.
+const RUN_SIZE: usize = 16 << 10;
+
+/// A file on its way into a snapshot. Offsets are bytes of `text`, which is under 4 GiB.
+#[derive(Clone)]
+pub struct SourceText {
+    pub path: String,
+    pub kind: FileKind,
+    pub text: Arc<str>,
+    /// Of the bytes on the disk.
+    pub hash: u64,
+    /// Those bytes, where they are not the text's.
+    pub(crate) original: Option<Arc<[u8]>>,
+    layout: OnceLock<Layout>,
+}
+
+/// Whole lines, about 16 KB of them.
+pub(crate) struct Run {
+    pub(crate) first_line: u32,
+    pub(crate) range: Range<usize>,
+}
+
+#[derive(Clone)]
+struct Layout {
+    line_starts: Vec<u32>,
+    /// The bytes that do not start a character, which columns do not count.
+    continuations: Vec<u32>,
+}
+
+impl SourceText {
+    pub fn new(path: String, kind: FileKind, bytes: &[u8]) -> SourceText {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let original = (text.as_bytes() != bytes).then(|| bytes.into());
+        let (hash, layout) = (xxh3_64(bytes), OnceLock::new());
+        SourceText { path, kind, text: text.into(), hash, original, layout }
+    }
+
+    /// The line and column of an offset.
+    pub fn position(&self, offset: u32) -> (u32, u32) {
+        let starts = &self.layout().line_starts;
+        let line = starts.partition_point(|&start| start <= offset);
+        (line as u32, self.characters(starts[line - 1]..offset) + 1)
+    }
+
+    pub fn line_count(&self) -> u32 {
+        let ends_with_newline = self.text.is_empty() || self.text.ends_with('\n');
+        self.layout().line_starts.len() as u32 - u32::from(ends_with_newline)
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.original.as_ref().map_or(self.text.len(), |bytes| bytes.len())
+    }
+
+    pub(crate) fn characters(&self, range: Range<u32>) -> u32 {
+        let before = |end| self.layout().continuations.partition_point(|&at| at < end) as u32;
+        range.end - range.start - (before(range.end) - before(range.start))
+    }
+
+    /// The offset of a line's first byte; after the last line, the end of the text.
+    pub(crate) fn line_start(&self, line: u32) -> u32 {
+        let start = self.layout().line_starts.get(line as usize - 1);
+        start.copied().unwrap_or(self.text.len() as u32)
+    }
+
+    pub(crate) fn runs(&self) -> impl Iterator<Item = Run> {
+        let starts = &self.layout().line_starts;
+        let mut first_line = 1;
+        std::iter::from_fn(move || {
+            let start = self.line_start(first_line) as usize;
+            let next = starts.partition_point(|&at| (at as usize) < start + RUN_SIZE) as u32 + 1;
+            let range = start..self.line_start(next) as usize;
+            let run = Run { first_line: std::mem::replace(&mut first_line, next), range };
+            (!run.range.is_empty()).then_some(run)
+        })
+    }
+
+    fn layout(&self) -> &Layout {
+        self.layout.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let after_newlines = memchr::memchr_iter(b'\n', bytes).map(|at| at as u32 + 1);
+            let checked = if bytes.is_ascii() { 0 } else { bytes.len() as u32 };
+            Layout {
+                line_starts: std::iter::once(0).chain(after_newlines).collect(),
+                continuations: (0..checked)
+                    .filter(|&at| !self.text.is_char_boundary(at as usize))
+                    .collect(),
+            }
+        })
+    }
+}

@@ -1,0 +1,306 @@
+//! Turns a [`Graph`] into the rows of migrations/.
+
+use std::mem::take;
+use std::path::Path;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sqlx::Result;
+
+use crate::database::json_list;
+use crate::model::{
+    EdgeKind, FileId, FileKind, RootId, RunId, SAME_RECORD, Severity, Summary, SymbolId, SymbolKind,
+};
+use crate::packed::{Branch, Descent, Hierarchy, PackedPass, PlacesInFile, compress, pack};
+use crate::snapshot::target_names;
+use crate::write::graph::{Graph, NewDiagnostic};
+use crate::write::loader::Loader;
+use crate::write::pack::{Group, PackedFile, pack_file};
+
+/// A passed value is kept to this many bytes; its place leads to the rest.
+const LONGEST_PASS: usize = 160;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Tally {
+    uses: u32,
+    definitions: u32,
+    ordinal: u32,
+}
+
+pub(super) fn write(snapshot: &Path, mut graph: Graph) -> Result<Summary> {
+    normalize(&mut graph);
+    let mut packed: Vec<PackedFile> = (take(&mut graph.mentions).into_par_iter().enumerate())
+        .map(|(index, mentions)| pack_file(&graph.files[index], mentions, &graph.pointers[index]))
+        .collect();
+
+    let mut loader = Loader::create(snapshot)?;
+    write_files(&mut loader, &graph, &mut packed)?;
+    write_pointers(&mut loader, &graph)?;
+    write_diagnostics(&mut loader, &graph)?;
+    write_roots(&mut loader, &graph)?;
+    let tallies = tally(&graph, &packed);
+    write_symbols(&mut loader, &graph, &tallies)?;
+    write_occurrences(&mut loader, &packed)?;
+    write_relations(&mut loader, &graph)?;
+    write_passes(&mut loader, &graph)?;
+    loader.finish()?;
+    Ok(summarize(graph))
+}
+
+/// Sorts what came in any order, and drops what several roots each reported.
+fn normalize(graph: &mut Graph) {
+    fn sort_and_dedup<T: Ord>(items: &mut Vec<T>) {
+        items.sort_unstable();
+        items.dedup();
+    }
+    fn identity(diagnostic: &NewDiagnostic) -> (FileId, u32, &str) {
+        (diagnostic.file, diagnostic.range.start, &diagnostic.message)
+    }
+    graph.pointers.iter_mut().for_each(sort_and_dedup);
+    sort_and_dedup(&mut graph.edges);
+    sort_and_dedup(&mut graph.passes);
+    graph.diagnostics.sort_by(|left, right| identity(left).cmp(&identity(right)));
+    graph.diagnostics.dedup_by(|left, right| identity(left) == identity(right));
+    let mut seen = FxHashSet::default();
+    graph.sources.retain(|&(symbol, record, _)| seen.insert((symbol, record)));
+    graph.sources.sort_by_key(|&(symbol, ..)| symbol);
+    graph.analyses.sort_by(|left, right| left.0.cmp(&right.0));
+}
+
+fn write_files(loader: &mut Loader, graph: &Graph, packed: &mut [PackedFile]) -> Result<()> {
+    let mut errors = vec![0_u32; graph.files.len()];
+    for diagnostic in &graph.diagnostics {
+        errors[diagnostic.file.index()] += u32::from(diagnostic.severity == Severity::Error);
+    }
+    let files = || (0..).map(FileId).zip(graph.files.iter());
+    loader.insert(
+        "files (id, path, kind, size, lines, errors, hash, run_starts)",
+        files().map(|(id, file)| {
+            let run_starts = pack(&file.runs().map(|run| run.first_line).collect::<Vec<_>>());
+            let (size, lines, hash) = (file.size() as i64, file.line_count(), file.hash as i64);
+            (id, &*file.path, file.kind, size, lines, errors[id.index()], hash, run_starts)
+        }),
+    )?;
+    loader.insert(
+        "originals (file, bytes)",
+        files().filter_map(|(id, file)| Some((id, compress(file.original.as_ref()?)))),
+    )?;
+    loader.insert(
+        "runs (id, text, links)",
+        (0..).map(FileId).zip(packed).flat_map(|(file, packed)| {
+            let runs = take(&mut packed.runs).into_iter().enumerate();
+            runs.map(move |(number, run)| (RunId::new(file, number).0 as i64, run.text, run.links))
+        }),
+    )
+}
+
+fn write_pointers(loader: &mut Loader, graph: &Graph) -> Result<()> {
+    let (mut includes, mut citations) = (Vec::new(), Vec::new());
+    for (file, pointers) in (0..).map(FileId).zip(&graph.pointers) {
+        for pointer in pointers {
+            let (line, column) = graph.files[file.index()].position(pointer.start);
+            match pointer.line {
+                None => includes.push((file, line, column, pointer.target)),
+                Some(cited) => citations.push((pointer.target, cited, file, line, column)),
+            }
+        }
+    }
+    citations.sort_unstable();
+    loader.insert("includes (file, line, column, target)", includes)?;
+    loader.insert("citations (target, target_line, file, line, column)", citations)
+}
+
+fn write_diagnostics(loader: &mut Loader, graph: &Graph) -> Result<()> {
+    loader.insert(
+        "diagnostics (file, line, column, length, severity, message, hint, stack)",
+        graph.diagnostics.iter().map(|diagnostic| {
+            let NewDiagnostic { severity, message, file, range, hint, stack } = diagnostic;
+            let stack: Vec<_> = (stack.iter())
+                .map(|(file, offset, text)| {
+                    let (line, column) = graph.files[file.index()].position(*offset);
+                    (file, line, column, text)
+                })
+                .collect();
+            let source = &graph.files[file.index()];
+            let (line, column) = source.position(range.start);
+            let length = source.characters(range.clone());
+            (file, line, column, length, severity, message, hint, json_list(&stack))
+        }),
+    )
+}
+
+fn write_roots(loader: &mut Loader, graph: &Graph) -> Result<()> {
+    let candidates: Vec<_> = (graph.roots.iter())
+        .map(|root| (&*graph.files[root.file.index()].path, root.target.as_deref(), root.records))
+        .collect();
+    loader.insert(
+        "roots (id, name, file, target, files, records, classes, records_blob, isa_blob, isa_summary)",
+        (0..).map(RootId).zip(target_names(&candidates)).zip(&graph.roots).map(|((id, name), root)| {
+            let (isa, summary) = root.isa.as_ref().map(|(blob, summary)| (blob, summary)).unzip();
+            let summary = summary.map(|it| serde_json::to_string(it).expect("it is plain data"));
+            let (records, classes) = (root.records as i64, root.classes as i64);
+            let (files, blob) = (json_list(&root.files), &root.records_blob);
+            (id, name, root.file, &root.target, files, records, classes, blob, isa, summary)
+        }),
+    )?;
+    let sets = (0_u32..).zip(&graph.root_sets.values);
+    loader.insert(
+        "root_sets (id, root)",
+        sets.flat_map(|(id, roots)| roots.iter().map(move |root| (id, root))),
+    )?;
+    loader
+        .insert("analyses (path, blob)", graph.analyses.iter().map(|(path, blob)| (path, blob)))?;
+    loader.insert(
+        "instructions (root, symbol, opcode, mnemonic)",
+        graph
+            .instructions
+            .iter()
+            .map(|it| (it.root, it.symbol, it.opcode, it.mnemonic.to_lowercase())),
+    )
+}
+
+fn tally(graph: &Graph, packed: &[PackedFile]) -> Vec<Tally> {
+    let mut tallies = vec![Tally::default(); graph.symbols.len()];
+    let mut uses_by_hand = vec![0; tallies.len()];
+    for (file, packed) in graph.files.iter().zip(packed) {
+        for Group { symbol, uses, definitions, .. } in &packed.groups {
+            tallies[symbol.index()].uses += uses;
+            tallies[symbol.index()].definitions += definitions;
+            if file.kind == FileKind::Cpp {
+                uses_by_hand[symbol.index()] += uses;
+            }
+        }
+    }
+    for (generated, record, _) in graph.sources.iter().filter(|(.., it)| *it == SAME_RECORD) {
+        tallies[record.index()].uses += uses_by_hand[generated.index()];
+    }
+    let mut namesakes = FxHashMap::with_capacity_and_hasher(tallies.len(), Default::default());
+    for (id, (symbol, tally)) in (0..).map(SymbolId).zip(graph.symbols.iter().zip(&mut tallies)) {
+        let count = namesakes.entry((graph.name(id), symbol.scope, symbol.file)).or_insert(0);
+        tally.ordinal = *count;
+        *count += 1;
+    }
+    tallies
+}
+
+fn write_symbols(loader: &mut Loader, graph: &Graph, tallies: &[Tally]) -> Result<()> {
+    loader.insert(
+        "symbols (id, name, kind, scope, parent, file, line, column, end_line, root_set, \
+         ordinal, uses, definitions, family, demangled)",
+        (0..).map(SymbolId).zip(graph.symbols.iter().zip(tallies)).map(|(id, (symbol, tally))| {
+            let source = &graph.files[symbol.file.index()];
+            let (line, column) = source.position(symbol.start);
+            let (end_line, _) = source.position(symbol.end.saturating_sub(1).max(symbol.start));
+            let description = graph.descriptions.get(&id);
+            (
+                id,
+                graph.name(id),
+                symbol.kind,
+                symbol.scope.map(|scope| graph.scopes.values[scope as usize].clone()),
+                symbol.parent,
+                symbol.file,
+                line,
+                column,
+                end_line,
+                symbol.root_set,
+                tally.ordinal,
+                tally.uses,
+                tally.definitions,
+                description.map(|(family, _)| *family),
+                description.and_then(|(_, demangled)| demangled.as_deref()),
+            )
+        }),
+    )
+}
+
+fn write_occurrences(loader: &mut Loader, packed: &[PackedFile]) -> Result<()> {
+    let mut groups: Vec<(SymbolId, PlacesInFile<'_>)> = Vec::new();
+    for (file, packed) in (0..).map(FileId).zip(packed) {
+        groups.extend(packed.groups.iter().map(|group| {
+            let places = &packed.places[group.places.clone()];
+            (group.symbol, PlacesInFile { file, count: group.count, places })
+        }));
+    }
+    groups.sort_by_key(|&(symbol, _)| symbol);
+    loader.insert(
+        "occurrences (symbol, places)",
+        groups.chunk_by(|left, right| left.0 == right.0).map(|groups| {
+            let files: Vec<_> = groups.iter().map(|(_, places)| places).collect();
+            (groups[0].0, pack(&files))
+        }),
+    )
+}
+
+fn write_relations(loader: &mut Loader, graph: &Graph) -> Result<()> {
+    loader.insert("edges (source, kind, target)", graph.edges.iter().copied())?;
+    loader.insert("hierarchy (packed)", [(compress(&pack(&hierarchy(graph))),)])?;
+    loader.insert(
+        "generated_from (symbol, position, record, relation)",
+        graph.sources.chunk_by(|left, right| left.0 == right.0).flat_map(|sources| {
+            let numbered = sources.iter().zip(0_u32..);
+            numbered.map(|(&(symbol, record, relation), at)| (symbol, at, record, relation))
+        }),
+    )
+}
+
+fn hierarchy(graph: &Graph) -> Hierarchy {
+    let edges = graph.edges.iter().map(|&(source, kind, target)| {
+        let descent = match (kind, graph.kind(source)) {
+            (EdgeKind::Overrides, _) => Descent::Override,
+            (EdgeKind::Instantiates, _) | (_, SymbolKind::Defm) => Descent::Defm,
+            (_, SymbolKind::Def) => Descent::Record,
+            (_, SymbolKind::DefTemplate) => Descent::Template,
+            _ => Descent::Child,
+        };
+        (target, descent, source)
+    });
+    let records = ((0..).map(SymbolId).zip(&graph.symbols))
+        .filter(|(_, symbol)| symbol.kind == SymbolKind::Def)
+        .filter_map(|(id, symbol)| Some((symbol.parent?, Descent::Record, id)));
+    let mut all: Vec<_> = edges.chain(records).collect();
+    all.sort_unstable();
+    let branches =
+        all.chunk_by(|left, right| (left.0, left.1) == (right.0, right.1)).map(|group| {
+            let derived = group.iter().map(|&(.., derived)| derived).collect();
+            Branch { base: group[0].0, descent: group[0].1, derived }
+        });
+    Hierarchy { branches: branches.collect() }
+}
+
+fn write_passes(loader: &mut Loader, graph: &Graph) -> Result<()> {
+    loader.insert(
+        "passes (argument, packed)",
+        graph.passes.chunk_by(|left, right| left.argument == right.argument).map(|passes| {
+            let packed: Vec<_> = (passes.iter())
+                .map(|pass| {
+                    let source = &graph.files[pass.file.index()];
+                    let (line, column) = source.position(pass.start);
+                    let whole = &source.text[pass.start as usize..pass.end as usize];
+                    let text = &whole[..whole.floor_char_boundary(LONGEST_PASS)];
+                    let (file, forwards, is_cut) = (pass.file, pass.forwards, text != whole);
+                    PackedPass { file, line, column, text, is_cut, forwards }
+                })
+                .collect();
+            (passes[0].argument, pack(&packed))
+        }),
+    )
+}
+
+fn summarize(graph: Graph) -> Summary {
+    let diagnostics =
+        |severity| graph.diagnostics.iter().filter(|it| it.severity == severity).count();
+    let symbols = |kind| graph.symbols.iter().filter(|symbol| symbol.kind == kind).count();
+    Summary {
+        files: graph.files.len(),
+        generated_files: graph.files.iter().filter(|it| it.kind == FileKind::Generated).count(),
+        lines: graph.files.iter().map(|file| u64::from(file.line_count())).sum(),
+        bytes: graph.files.iter().map(|file| file.size() as u64).sum(),
+        roots: graph.roots.len(),
+        records: symbols(SymbolKind::Def),
+        symbols: graph.symbols.len() - symbols(SymbolKind::Unknown),
+        errors: diagnostics(Severity::Error),
+        warnings: diagnostics(Severity::Warning),
+        notes: graph.notes,
+        ..Summary::default()
+    }
+}

@@ -1,0 +1,6 @@
+//! Runs the `tdgrok` binary as a user would.
+
+mod commands;
+mod faults;
+mod formats;
+mod support;
