@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorKind, excerpt};
 use crate::explain::Bits;
 use crate::input::{self, Digits, Reading};
 use crate::machine::Machine;
-use crate::model::{Field, Instruction, InstructionId, Isa, low_bits};
+use crate::model::{Field, Instruction, Isa, low_bits};
 use crate::near_miss;
 use crate::reply::{Bytes, Explained, Failure, Fidelity, Listing};
 use crate::syntax::{Encoded, Line, Miss, Refusal, Syntax};
@@ -172,29 +172,7 @@ impl Codec {
         Ok(Listing { instructions: vec![explained], ..self.empty_listing() })
     }
 
-    /// A sample of a record: if one can be found, text that assembles to that very record.
-    pub fn example(&self, id: InstructionId) -> Option<Explained> {
-        let instruction = self.machine.isa().instruction(id);
-        let encoding = instruction.encoding().filter(|_| self.machine.is_available(instruction))?;
-        let samples: Vec<_> = crate::sample::words(instruction, encoding)
-            .map(|word| self.machine.encoded(instruction, word))
-            .collect();
-        let printable = samples.iter().filter_map(|sample| {
-            let mut line = Line::default();
-            self.syntax.print(&self.machine, sample, &mut line).ok()?;
-            Some((sample, self.reassemble(&line)))
-        });
-        let mut fallback = None;
-        for (sample, reassembled) in printable {
-            match reassembled {
-                Some(encoded) if encoded.instruction == id => return Some(self.explain(&encoded)),
-                _ => fallback = fallback.or(Some(sample)),
-            }
-        }
-        Some(self.explain(fallback.or(samples.first())?))
-    }
-
-    fn assemble(&self, statement: &str, out: &mut Vec<Encoded>) -> Result<(), Error> {
+    pub(crate) fn assemble(&self, statement: &str, out: &mut Vec<Encoded>) -> Result<(), Error> {
         self.syntax.assemble(&self.machine, statement, out).map_err(|refusal| {
             out.clear();
             near_miss::not_encoded(&self.machine, statement, refusal)
@@ -265,7 +243,7 @@ impl Codec {
         explained
     }
 
-    fn explain(&self, encoded: &Encoded) -> Explained {
+    pub(crate) fn explain(&self, encoded: &Encoded) -> Explained {
         let mut line = Line::default();
         let printed = self.syntax.print(&self.machine, encoded, &mut line);
         let objection = printed.err().map(|refusal| self.print_fields(encoded, &mut line, refusal));
@@ -333,7 +311,7 @@ impl Codec {
         format!("only the fields are shown, as these bytes are not valid assembly: {reason}")
     }
 
-    fn reassemble(&self, line: &Line) -> Option<Encoded> {
+    pub(crate) fn reassemble(&self, line: &Line) -> Option<Encoded> {
         let mut encoded = Vec::new();
         self.syntax.assemble(&self.machine, &line.text, &mut encoded).ok()?;
         encoded.pop().filter(|_| encoded.is_empty())

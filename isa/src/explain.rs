@@ -93,7 +93,13 @@ impl<'a> Bits<'a> {
         let segments = segments(self.instruction, self.encoding).into_iter();
         segments
             .filter(|segment| slice(stray, segment) != 0)
-            .map(|segment| {
+            .map(|mut segment| {
+                // A field is reported whole. Bits with no name have no other bounds than their own.
+                if segment.field.is_none() {
+                    let differing = slice(stray, &segment);
+                    segment.high = segment.low + differing.ilog2();
+                    segment.low += differing.trailing_zeros();
+                }
                 let value = slice(word, &segment);
                 StrayBits { high: segment.high, low: segment.low, value, field: segment.field }
             })

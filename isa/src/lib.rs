@@ -5,6 +5,7 @@
 //! from the records; `targets` holds only what LLVM itself leaves to C++. This crate does no I/O.
 
 mod asm_string;
+mod build;
 mod byte_order;
 mod codec;
 mod decoder;
@@ -23,6 +24,7 @@ mod targets;
 mod text;
 mod tree;
 
+pub use build::register_tuples;
 pub use codec::{Codec, FAILURE_LIMIT, INSTRUCTION_LIMIT};
 pub use error::{Error, ErrorKind, NearMiss};
 pub use model::{

@@ -1,10 +1,9 @@
 //! Translates many lines quickly, with no explanation of those that are in order.
 
-use crate::codec::{Codec, FAILURE_LIMIT};
-use crate::error::{Error, excerpt};
-use crate::input::{self, Digits, Reading};
+use crate::codec::Codec;
+use crate::input::{self, Digits};
 use crate::near_miss;
-use crate::reply::{Bytes, push_bytes};
+use crate::reply::push_bytes;
 use crate::syntax::{Encoded, Line};
 
 /// Keeps its buffers from line to line. Each line stands alone.
@@ -13,8 +12,6 @@ pub struct Stream<'a> {
     encoded: Vec<Encoded>,
     digits: Digits,
     line: Line,
-    last_reading: Option<Reading>,
-    failures: usize,
 }
 
 /// Something to tell the user about a line.
@@ -22,32 +19,22 @@ pub struct Stream<'a> {
 pub enum Remark {
     Error(String),
     Note(String),
+    /// How ambiguous digits were read. It is apt to be the same for every line.
+    Reading(&'static str),
 }
 
 impl<'a> Stream<'a> {
     pub fn new(codec: &'a Codec) -> Self {
-        Stream {
-            codec,
-            encoded: Vec::new(),
-            digits: Digits::default(),
-            line: Line::default(),
-            last_reading: None,
-            failures: 0,
-        }
+        Stream { codec, encoded: Vec::new(), digits: Digits::default(), line: Line::default() }
     }
 
     /// Appends a line of bytes to `output` for each instruction of a line of text.
     pub fn encode(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
-        let Codec { machine, syntax, .. } = self.codec;
-        input::statements(text, syntax.comment_markers(), |statement| {
-            self.encoded.clear();
-            if let Err(refusal) = syntax.assemble(machine, statement, &mut self.encoded) {
-                return remark(self.failure(
-                    || near_miss::not_encoded(machine, statement, refusal),
-                    || format!("cannot encode `{}`", excerpt(statement)),
-                ));
+        input::statements(text, self.codec.syntax.comment_markers(), |statement| {
+            if let Err(error) = self.codec.assemble(statement, &mut self.encoded) {
+                remark(Remark::Error(error.detail));
             }
-            for encoded in &self.encoded {
+            for encoded in self.encoded.drain(..) {
                 push_bytes(output, &encoded.bytes);
                 output.push('\n');
             }
@@ -57,15 +44,13 @@ impl<'a> Stream<'a> {
     /// Appends a line of text to `output` for each instruction of a line of bytes.
     pub fn decode(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
         let codec = self.codec;
-        let mut digits = std::mem::take(&mut self.digits);
-        digits.clear();
-        if let Err(error) = digits.push_line(text) {
-            remark(Remark::Error(error.detail));
+        self.digits.clear();
+        if let Err(error) = self.digits.push_line(text) {
+            return remark(Remark::Error(error.detail));
         }
-        let (bytes, reading) = codec.settle_reading(&digits);
-        if let Some(reading) = reading.filter(|&reading| self.last_reading != Some(reading)) {
-            self.last_reading = Some(reading);
-            remark(Remark::Note(reading.note().to_owned()));
+        let (bytes, reading) = codec.settle_reading(&self.digits);
+        if let Some(reading) = reading {
+            remark(Remark::Reading(reading.note()));
         }
 
         let mut rest = &bytes[..];
@@ -82,26 +67,12 @@ impl<'a> Stream<'a> {
                 }
                 Err(refusal) => {
                     let skipped = codec.skipped(rest, &refusal);
-                    remark(self.failure(
-                        || near_miss::not_decoded(&codec.machine, rest, skipped, refusal),
-                        || format!("cannot decode `{}`", Bytes(skipped.to_vec())),
-                    ));
+                    let error = near_miss::not_decoded(&codec.machine, rest, skipped, refusal);
+                    remark(Remark::Error(error.detail));
                     skipped.len()
                 }
             };
             rest = &rest[size..];
         }
-        drop(bytes);
-        self.digits = digits;
-    }
-
-    /// Explains the first failures, and only names the rest.
-    fn failure(
-        &mut self,
-        explain: impl FnOnce() -> Error,
-        name: impl FnOnce() -> String,
-    ) -> Remark {
-        self.failures += 1;
-        Remark::Error(if self.failures <= FAILURE_LIMIT { explain().detail } else { name() })
     }
 }

@@ -4,11 +4,14 @@
 //! from the records; later it gives a [`Syntax`] for each CPU. Any other target needs at most a
 //! row of [`Conventions`].
 
+mod amdgpu;
 mod conventions;
+mod riscv;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use tdgrok_tablegen::Records;
 
 pub(crate) use conventions::{Conventions, LITTLE_ENDIAN, RegisterNames, Reshape};
 
@@ -31,12 +34,24 @@ pub(crate) trait Target {
 pub(crate) enum Captured {
     #[default]
     Nothing,
+    Amdgpu(Arc<amdgpu::Amdgpu>),
+    Riscv(Arc<riscv::Riscv>),
 }
 
 impl Captured {
+    pub(crate) fn from_records(records: &Records, isa: &Isa) -> Captured {
+        match isa.name() {
+            "AMDGPU" => Captured::Amdgpu(Arc::new(amdgpu::Amdgpu::capture(records, isa))),
+            "RISCV" => Captured::Riscv(Arc::new(riscv::Riscv::capture(records, isa))),
+            _ => Captured::Nothing,
+        }
+    }
+
     pub(crate) fn target(&self) -> Option<Arc<dyn Target>> {
         match self {
             Captured::Nothing => None,
+            Captured::Amdgpu(target) => Some(target.clone()),
+            Captured::Riscv(target) => Some(target.clone()),
         }
     }
 }

@@ -97,7 +97,8 @@ fn immediate(kind: &OperandKind, stored_bits: u64) -> Option<Immediate> {
         decoded.is_some() || (kind.decoder_method.is_empty() && kind.encoder_method.is_empty());
     let (width, is_signed) = printed.or(decoded).unwrap_or((stored_width, false));
     let alignment_bits = stored_bits.trailing_zeros() as u8;
-    let is_whole = stored_bits.count_ones() + u32::from(alignment_bits) == u32::from(width);
+    let has_no_gaps = stored_bits.count_ones() as u8 + alignment_bits == stored_width;
+    let is_whole = has_no_gaps && (alignment_bits + 1..=stored_width).contains(&width);
     (is_printed_plainly && is_stored_plainly && is_whole && kind.parts.len() <= 1)
         .then(|| Immediate { alignment_bits, ..Immediate::of_width(width, is_signed) })
 }

@@ -1,0 +1,192 @@
+//! The `encode`, `decode` and `samples` commands.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use tdgrok_isa::{Codec, Isa, Remark, Stream};
+
+/// How much of standard input is translated at a time, if that much is waiting.
+const BLOCK_SIZE: usize = 1 << 18;
+/// One thread takes this many lines of a block at a time.
+const LINES_PER_TASK: usize = 512;
+
+#[derive(clap::Args)]
+pub(crate) struct MachineArgs {
+    /// The target, by the name of its `Target` record or of its folder
+    #[arg(long)]
+    pub(crate) target: String,
+    /// The CPU, by llvm-mc's name [default: the target's own]
+    #[arg(long)]
+    cpu: Option<String>,
+    /// Features to add to the CPU's or to take away, such as +zba,-c
+    #[arg(long, allow_hyphen_values = true)]
+    features: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct CodecArgs {
+    #[command(flatten)]
+    pub(crate) machine: MachineArgs,
+    /// Print one JSON object for each line of input, with every bit explained
+    #[arg(long)]
+    json: bool,
+    /// What to translate [default: the lines of standard input]
+    #[arg(allow_negative_numbers = true)]
+    input: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct SamplesArgs {
+    #[command(flatten)]
+    pub(crate) machine: MachineArgs,
+    /// How many to make of each record
+    #[arg(long, default_value_t = 1)]
+    count: usize,
+    /// The same seed gives the same samples
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+#[derive(Clone, Copy)]
+enum Direction {
+    Encode,
+    Decode,
+}
+
+struct Translator<'a> {
+    codec: &'a Codec,
+    direction: Direction,
+    is_json: bool,
+}
+
+/// The answer to some lines.
+#[derive(Default)]
+struct Translated {
+    output: String,
+    /// Each with the number of its line.
+    remarks: Vec<(usize, Remark)>,
+    has_failed: bool,
+}
+
+/// Writes answers out, and remembers what the exit status will be.
+#[derive(Default)]
+struct Reporter {
+    has_failed: bool,
+    last_reading: Option<&'static str>,
+}
+
+pub(crate) fn encode(args: &CodecArgs, isa: Arc<Isa>) -> anyhow::Result<ExitCode> {
+    translate(args, isa, Direction::Encode)
+}
+
+pub(crate) fn decode(args: &CodecArgs, isa: Arc<Isa>) -> anyhow::Result<ExitCode> {
+    translate(args, isa, Direction::Decode)
+}
+
+pub(crate) fn samples(args: &SamplesArgs, isa: Arc<Isa>) -> anyhow::Result<ExitCode> {
+    let codec = args.machine.codec(isa)?;
+    let mut stdout = io::BufWriter::new(io::stdout().lock());
+    for (record, bytes) in codec.samples(args.count, args.seed) {
+        writeln!(stdout, "{bytes} # {record}")?;
+    }
+    stdout.flush()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl MachineArgs {
+    fn codec(&self, isa: Arc<Isa>) -> Result<Codec, tdgrok_isa::Error> {
+        Codec::new(isa, self.cpu.as_deref(), &self.features.join(","))
+    }
+}
+
+fn translate(args: &CodecArgs, isa: Arc<Isa>, direction: Direction) -> anyhow::Result<ExitCode> {
+    let codec = args.machine.codec(isa)?;
+    let translator = Translator { codec: &codec, direction, is_json: args.json };
+    let mut reporter = Reporter::default();
+    if args.input.is_empty() {
+        translate_stdin(&translator, &mut reporter)?;
+    } else {
+        let input = args.input.join(" ");
+        let lines = if args.json { vec![input.as_str()] } else { input.lines().collect() };
+        reporter.report(translator.translate(&lines, 1)?, lines.len() > 1)?;
+    }
+    Ok(if reporter.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// Answers whatever has arrived before it waits for more, so that a person or a program can hold
+/// a dialogue.
+fn translate_stdin(translator: &Translator, reporter: &mut Reporter) -> io::Result<()> {
+    let mut stdin = BufReader::with_capacity(BLOCK_SIZE, io::stdin().lock());
+    let mut block = Vec::new();
+    let mut first_line = 1;
+    loop {
+        block.clear();
+        block.extend_from_slice(stdin.fill_buf()?);
+        stdin.consume(block.len());
+        match block.last() {
+            None => return Ok(()),
+            Some(b'\n') => {}
+            Some(_) => _ = stdin.read_until(b'\n', &mut block)?,
+        }
+        let (text, _, _) = encoding_rs::UTF_8.decode(&block);
+        let lines: Vec<_> = text.lines().collect();
+        let tasks = lines.par_chunks(LINES_PER_TASK).enumerate();
+        let answers = tasks
+            .map(|(task, lines)| translator.translate(lines, first_line + task * LINES_PER_TASK));
+        for translated in answers.collect::<io::Result<Vec<_>>>()? {
+            reporter.report(translated, true)?;
+        }
+        first_line += lines.len();
+    }
+}
+
+impl Translator<'_> {
+    fn translate(&self, lines: &[&str], first_line: usize) -> io::Result<Translated> {
+        let mut translated = Translated::default();
+        let mut stream = Stream::new(self.codec);
+        for (line, number) in lines.iter().zip(first_line..) {
+            let remark = |remark| translated.remarks.push((number, remark));
+            match (self.is_json, self.direction) {
+                (false, Direction::Encode) => stream.encode(line, &mut translated.output, remark),
+                (false, Direction::Decode) => stream.decode(line, &mut translated.output, remark),
+                (true, _) => self.explain(line, &mut translated)?,
+            }
+        }
+        Ok(translated)
+    }
+
+    fn explain(&self, line: &str, translated: &mut Translated) -> io::Result<()> {
+        let listing = match self.direction {
+            Direction::Encode => self.codec.encode(line),
+            Direction::Decode => self.codec.decode(line),
+        };
+        translated.has_failed |= !listing.failures.is_empty();
+        translated.output += &match listing.into_result() {
+            Ok(listing) => serde_json::to_string(&listing),
+            Err(error) => serde_json::to_string(&error.problem()),
+        }?;
+        translated.output.push('\n');
+        Ok(())
+    }
+}
+
+impl Reporter {
+    fn report(&mut self, translated: Translated, names_lines: bool) -> io::Result<()> {
+        io::stdout().lock().write_all(translated.output.as_bytes())?;
+        self.has_failed |= translated.has_failed;
+        for (line, remark) in translated.remarks {
+            let (level, message) = match &remark {
+                Remark::Reading(note) if self.last_reading.replace(note) == Some(note) => continue,
+                Remark::Reading(note) => ("note", *note),
+                Remark::Note(note) => ("note", note.as_str()),
+                Remark::Error(error) => ("error", error.as_str()),
+            };
+            self.has_failed |= matches!(remark, Remark::Error(_));
+            let place = if names_lines { format!("line {line}: ") } else { String::new() };
+            io::stderr().write_all(format!("{level}: {place}{message}\n").as_bytes())?;
+        }
+        Ok(())
+    }
+}
