@@ -1,0 +1,174 @@
+//! One way to write an instruction: the `AsmString` of its record or of an alias, as steps to read.
+
+use std::sync::Arc;
+
+use crate::asm_string::{self, Piece};
+use crate::machine::Machine;
+use crate::targets::amdgpu::Context;
+use crate::targets::amdgpu::facts::{Trait, Traits};
+use crate::targets::amdgpu::kind::Kind;
+use crate::targets::amdgpu::plan::{Plan, mnemonic};
+use crate::targets::amdgpu::role::Role;
+use crate::targets::amdgpu::symbolic::FORMAT_BEFORE_OFFSET;
+use crate::{Alias, AliasArgument, InstructionId};
+
+#[derive(Clone, Copy)]
+pub(super) enum Spelling {
+    Record(InstructionId),
+    /// An index in the model's aliases.
+    Alias(usize),
+}
+
+pub(super) struct Form {
+    pub(super) spelling: Spelling,
+    pub(super) instruction: InstructionId,
+    pub(super) variant: Variant,
+    pub(super) steps: Box<[Step]>,
+    traits: Traits,
+}
+
+/// The record's `AsmVariantName`, in the order that they are tried.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Variant {
+    Default,
+    Vop3,
+    Sdwa,
+    Dpp,
+    Vop3Dpp,
+}
+
+pub(super) enum Step {
+    /// `off`, `vcc`, `::`
+    Token(Box<str>),
+    /// The kind is the slot's own, unless an alias narrows it.
+    Operand { index: usize, kind: Arc<Kind> },
+}
+
+impl Spelling {
+    pub(super) fn is_available(self, machine: &Machine) -> bool {
+        match self {
+            Self::Record(instruction) => {
+                machine.is_available(machine.isa().instruction(instruction))
+            }
+            Self::Alias(index) => machine.meets(machine.isa().aliases()[index].requirement),
+        }
+    }
+}
+
+impl Form {
+    /// `None` if the spelling is only there for the disassembler.
+    pub(super) fn compile(spelling: Spelling, context: Context) -> Option<Self> {
+        let (instruction, alias) = match spelling {
+            Spelling::Record(instruction) => (context.isa.instruction(instruction), None),
+            Spelling::Alias(index) => {
+                let alias = &context.isa.aliases()[index];
+                (context.isa.instruction(alias.instruction), Some(alias))
+            }
+        };
+        let (asm_string, variant) = match alias {
+            Some(alias) => (alias.asm_string.as_str(), alias.variant.as_str()),
+            None => (instruction.asm_string(), instruction.variant()),
+        };
+        let plan = context.plan(instruction.id())?;
+        let variant = match variant {
+            "" if plan.traits.has(Trait::Vop3) => Variant::Vop3,
+            "" | "Default" => Variant::Default,
+            "VOP3" => Variant::Vop3,
+            "SDWA" | "SDWA9" => Variant::Sdwa,
+            "DPP" => Variant::Dpp,
+            "VOP3_DPP" => Variant::Vop3Dpp,
+            _ => return None,
+        };
+        // A suffix in braces is for the printer: `v_cmpx_lt_f32{_e64}`.
+        let operands = &asm_string[mnemonic(asm_string).len()..];
+        let operands = operands
+            .strip_prefix('{')
+            .and_then(|rest| rest.split_once('}'))
+            .map_or(operands, |(_, rest)| rest);
+        let steps = steps(operands, plan, alias, context)?;
+        Some(Self { spelling, instruction: instruction.id(), variant, steps, traits: plan.traits })
+    }
+
+    /// Whether a mnemonic with this suffix, or with none, can mean this form.
+    pub(super) fn answers_to(&self, suffix: &str) -> bool {
+        suffix.is_empty() || suffix == self.suffix()
+    }
+
+    pub(super) fn suffix(&self) -> &'static str {
+        match self.variant {
+            Variant::Default | Variant::Vop3 if self.traits.has(Trait::Vop3) => "_e64",
+            Variant::Default | Variant::Vop3 => "_e32",
+            Variant::Sdwa => "_sdwa",
+            Variant::Dpp => "_dpp",
+            Variant::Vop3Dpp => "_e64_dpp",
+        }
+    }
+}
+
+impl Step {
+    pub(super) fn is_optional(&self) -> bool {
+        match self {
+            Self::Token(_) => false,
+            Self::Operand { kind, .. } => match **kind {
+                Kind::Symbolic(codec) => codec.default.is_some(),
+                Kind::Switch(_)
+                | Kind::Named(_)
+                | Kind::Choice(_)
+                | Kind::PerSource(_)
+                | Kind::Hidden
+                | Kind::Unknown => true,
+                Kind::Source(_)
+                | Kind::ExportSource(_)
+                | Kind::SourceModifiers(_)
+                | Kind::Literal(_) => false,
+            },
+        }
+    }
+}
+
+fn steps(
+    operands: &str,
+    plan: &Plan,
+    alias: Option<&Alias>,
+    context: Context,
+) -> Option<Box<[Step]>> {
+    let own = |index: usize| Step::Operand { index, kind: Arc::clone(&plan.slots[index].kind) };
+    let mut steps = Vec::new();
+    for piece in asm_string::pieces(operands) {
+        let name = match piece {
+            Piece::Text(text) => {
+                let spaced = text.replace('[', " [ ").replace(']', " ] ");
+                steps.extend(
+                    spaced
+                        .split([' ', '\t', ','])
+                        .filter(|token| !token.is_empty())
+                        .map(|token| Step::Token(token.into())),
+                );
+                continue;
+            }
+            Piece::Operand { name, .. } => name,
+        };
+        let argument = alias
+            .into_iter()
+            .flat_map(|alias| alias.arguments.iter().enumerate())
+            .find_map(|(position, argument)| match argument {
+                AliasArgument::Operand(known, kind) if *known == name => Some((position, *kind)),
+                _ => None,
+            });
+        let index = plan
+            .index_named(&name)
+            .or(argument.map(|(position, _)| position))
+            .filter(|&index| index < plan.slots.len())?;
+        steps.push(match argument {
+            Some((_, Some(kind))) => Step::Operand { index, kind: context.kind(kind) },
+            _ if plan.index_of(Role::Format) == Some(index) => {
+                Step::Operand { index, kind: Arc::new(Kind::Symbolic(&FORMAT_BEFORE_OFFSET)) }
+            }
+            _ => own(index),
+        });
+        if plan.index_of(Role::ScalarOffset) == Some(index) {
+            steps.extend(plan.index_of(Role::Format).map(own));
+        }
+    }
+    Some(steps.into())
+}

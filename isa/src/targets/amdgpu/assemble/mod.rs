@@ -1,0 +1,123 @@
+//! Text to a record and its operands.
+//!
+//! A mnemonic has several [`Form`]s, shortest encoding first. The first one that reads the whole
+//! line and passes the rules wins. Nothing is spent on messages until all of them have failed.
+
+mod explain;
+mod form;
+mod mnemonics;
+mod reader;
+
+pub(super) use mnemonics::Mnemonics;
+
+use super::facts::Trait;
+use super::kind::{PerSource, modifier};
+use super::operands::{HALF_SELECTORS, Statement, Value};
+use super::plan::split_suffix;
+use super::register::File;
+use super::role::Role;
+use super::text::Cursor;
+use super::{Context, rules};
+use crate::machine::Machine;
+use crate::syntax::{Miss, Refusal};
+use form::Form;
+use reader::{Reader, Stop};
+
+pub(super) fn assemble<'a>(
+    text: &str,
+    mnemonics: &Mnemonics,
+    machine: &Machine,
+    context: Context<'a>,
+) -> Result<Statement<'a>, Refusal> {
+    let mut cursor = Cursor::new(text);
+    let excerpt = cursor;
+    let mut spelled = std::borrow::Cow::Borrowed(cursor.word());
+    if spelled.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        spelled.to_mut().make_ascii_lowercase();
+    }
+    let (name, suffix) = split_suffix(&spelled);
+    let Some(mnemonic) = mnemonics.find(name) else {
+        return Err(Miss::UnknownMnemonic(excerpt.excerpt().to_ascii_lowercase()).into());
+    };
+    let mut reader = Reader::new(cursor, context);
+    let mut chosen = None;
+    for form in
+        mnemonic.available_forms(machine, context).iter().filter(|form| form.answers_to(suffix))
+    {
+        // Once an encoding has read the line, a longer one is no way around a rule.
+        if chosen.is_some_and(|variant| variant != form.variant) {
+            break;
+        }
+        match attempt(form, &mut reader, context) {
+            Ok(statement) => return Ok(statement),
+            Err(Stop::Rule(_)) => chosen = Some(form.variant),
+            Err(_) => {}
+        }
+    }
+    Err(explain::refusal(mnemonic, (name, suffix), &mut reader, machine, context))
+}
+
+fn attempt<'a, 't>(
+    form: &Form,
+    reader: &mut Reader<'a, 't>,
+    context: Context<'a>,
+) -> Result<Statement<'a>, Stop<'t>> {
+    let mut statement = reader.read(form)?;
+    spread_per_source_bits(&mut statement);
+    enable_exports(&mut statement);
+    rules::check(&statement, context).map_err(Stop::Rule)?;
+    Ok(statement)
+}
+
+/// `op_sel:[...]` and its like, and the `.h` of a register, are kept in each source's modifiers.
+fn spread_per_source_bits(statement: &mut Statement) {
+    let plan = statement.plan;
+    if !plan.traits.has(Trait::Vop3) {
+        return;
+    }
+    let lists = [
+        (Role::OpSel, PerSource::OP_SEL),
+        (Role::OpSelHi, PerSource::OP_SEL_HI),
+        (Role::NegLo, PerSource::NEG_LO),
+        (Role::NegHi, PerSource::NEG_HI),
+    ];
+    let sources = plan.source_count();
+    for (role, per_source) in lists.into_iter().filter(|(role, _)| plan.has(*role)) {
+        let bits = statement.number(role);
+        for position in (0..sources).filter(|position| bits >> position & 1 != 0) {
+            statement.set_bits(Role::MODIFIERS[position], per_source.bit);
+        }
+    }
+    if !plan.has(Role::OpSelHi) && statement.number(Role::OpSel) >> sources & 1 != 0 {
+        statement.set_bits(Role::Modifiers0, modifier::HIGH_HALF_OF_RESULT);
+    }
+    for (role, modifiers, bit) in HALF_SELECTORS {
+        match statement.register(role).map(|register| register.file) {
+            Some(File::HighHalf) => statement.set_bits(modifiers, bit),
+            Some(File::LowHalf) => {
+                statement.set(modifiers, Value::Number(statement.number(modifiers) & !bit))
+            }
+            _ => {}
+        }
+    }
+}
+
+/// An export has a bit for each source that is not `off`. A compressed one is written with each of
+/// its two registers twice.
+fn enable_exports(statement: &mut Statement) {
+    if !statement.plan.has(Role::Enabled) {
+        return;
+    }
+    let written = Role::EXPORTED.map(|role| statement.get(role));
+    let (shown, stored) = match statement.number(Role::Compressed) {
+        0 => (written, written),
+        _ => (
+            [written[0], written[0], written[2], written[2]],
+            [written[0], written[2], Value::Absent, Value::Absent],
+        ),
+    };
+    for (position, role) in Role::EXPORTED.into_iter().enumerate() {
+        statement.set(role, stored[position]);
+        statement.set_bits(Role::Enabled, u32::from(shown[position] != Value::Absent) << position);
+    }
+}

@@ -1,0 +1,258 @@
+//! Reads a line's operands as one form has them.
+
+use smallvec::SmallVec;
+
+use super::form::{Form, Step};
+use crate::targets::amdgpu::Context;
+use crate::targets::amdgpu::constant::{Constant, Number, NumberType};
+use crate::targets::amdgpu::facts::Trait;
+use crate::targets::amdgpu::kind::{Kind, SourceModifiers, modifier};
+use crate::targets::amdgpu::operands::{Statement, Value};
+use crate::targets::amdgpu::plan::Plan;
+use crate::targets::amdgpu::role::Role;
+use crate::targets::amdgpu::source::{Constants, Source, Term, Written};
+use crate::targets::amdgpu::text::{Cursor, Parsed};
+
+pub(super) struct Reader<'a, 't> {
+    /// Just after the mnemonic.
+    start: Cursor<'t>,
+    context: Context<'a>,
+    /// The sources read so far, each with where it starts and ends. An image instruction has a
+    /// hundred forms, and they all ask for the same ones.
+    sources: SmallVec<[(Cursor<'t>, Cursor<'t>, Written); 8]>,
+}
+
+/// Why a form does not fit the line.
+pub(super) enum Stop<'t> {
+    /// None of these steps could read what is here. The range may run past the last step.
+    Expected { at: Cursor<'t>, steps: std::ops::RangeInclusive<usize> },
+    /// The operand here is the right one, with something wrong inside.
+    Operand { at: Cursor<'t>, reason: String },
+    /// The operands do not go together.
+    Rule(String),
+}
+
+impl<'a, 't> Reader<'a, 't> {
+    pub(super) fn new(start: Cursor<'t>, context: Context<'a>) -> Self {
+        Self { start, context, sources: SmallVec::new() }
+    }
+
+    /// Commas between operands are optional, as they are for llvm-mc.
+    pub(super) fn read(&mut self, form: &Form) -> Result<Statement<'a>, Stop<'t>> {
+        let mut cursor = self.start;
+        let plan = self
+            .context
+            .plan(form.instruction)
+            .ok_or(Stop::Expected { at: cursor, steps: 0..=0 })?;
+        let mut statement = Statement { plan, operands: plan.defaults.clone() };
+        let mut first_tried = 0;
+        for (position, step) in form.steps.iter().enumerate() {
+            if cursor.at_end() && step.is_optional() {
+                continue;
+            }
+            let mut ahead = cursor;
+            match self.step(step, &mut ahead, &mut statement) {
+                Ok(true) => {
+                    ahead.eat(b',');
+                    (cursor, first_tried) = (ahead, position + 1);
+                }
+                Ok(false) if step.is_optional() => {}
+                Ok(false) => {
+                    return Err(Stop::Expected { at: cursor, steps: first_tried..=position });
+                }
+                Err(reason) => return Err(Stop::Operand { at: cursor, reason }),
+            }
+        }
+        if !cursor.at_end() {
+            return Err(Stop::Expected { at: cursor, steps: first_tried..=form.steps.len() });
+        }
+        Ok(statement)
+    }
+
+    /// Whether the step's operand is at the cursor. If not, the cursor is left anywhere.
+    pub(super) fn step(
+        &mut self,
+        step: &Step,
+        cursor: &mut Cursor<'t>,
+        statement: &mut Statement,
+    ) -> Parsed<bool> {
+        let (index, kind) = match step {
+            Step::Token(token) => return Ok(cursor.eat_token(token)),
+            Step::Operand { index, kind } => (*index, &**kind),
+        };
+        let plan = statement.plan;
+        let slot = &plan.slots[index];
+        let value = match kind {
+            Kind::ExportSource(_) if cursor.eat_token("off") => Some(Value::Absent),
+            Kind::Source(source) | Kind::ExportSource(source) => {
+                self.plain_source(source, index, plan, cursor)?
+            }
+            Kind::SourceModifiers(style) => {
+                return self.modified_source(*style, index, cursor, statement);
+            }
+            Kind::Literal(number) => self.literal(*number, cursor)?,
+            Kind::Switch(name) => cursor.eat_switch(name).map(|is_on| Value::Number(is_on.into())),
+            Kind::Named(named) if cursor.eat_key(&named.key) => {
+                Some(Value::Number(cursor.ranged(&named.key, 0..=slot.carried.into())?))
+            }
+            Kind::Choice(choice) if cursor.eat_key(choice.key) => {
+                Some(Value::Number(cursor.choice(choice.key, choice.names)?))
+            }
+            Kind::PerSource(list) if cursor.eat_key(list.key) => {
+                Some(Value::Number(cursor.packed_list(list.key, 1, 1..=4)?))
+            }
+            Kind::Symbolic(codec) => {
+                (codec.read)(cursor, plan.operand_context(self.context))?.map(Value::Number)
+            }
+            Kind::Unknown => raw_field(&slot.name, slot.carried, cursor)?,
+            Kind::Named(_) | Kind::Choice(_) | Kind::PerSource(_) | Kind::Hidden => None,
+        };
+        Ok(value.map(|value| statement.operands[index] = value).is_some())
+    }
+
+    fn plain_source(
+        &mut self,
+        source: &Source,
+        index: usize,
+        plan: &Plan,
+        cursor: &mut Cursor<'t>,
+    ) -> Parsed<Option<Value>> {
+        // From gfx10, brackets around an image's addresses make them scattered, not a tuple.
+        let is_bracketed = plan.index_of(Role::Address) == Some(index)
+            && plan.has(Role::Dimension)
+            && cursor.eat(b'[');
+        let start = *cursor;
+        let Some(mut written) = self.written(cursor)? else { return Ok(None) };
+        if is_bracketed && !cursor.eat(b']') {
+            return Ok(None);
+        }
+        if written.neg || written.abs || written.sext {
+            let Some(number) = fold_modifiers(written, source, plan) else { return Ok(None) };
+            written.term = Term::Number(number);
+        }
+        self.value(source, plan.slots[index].carried, written.term, start.until(*cursor))
+    }
+
+    fn modified_source(
+        &mut self,
+        style: SourceModifiers,
+        index: usize,
+        cursor: &mut Cursor<'t>,
+        statement: &mut Statement,
+    ) -> Parsed<bool> {
+        let slots = &statement.plan.slots;
+        let Some((Kind::Source(source), carried)) =
+            slots.get(index + 1).map(|slot| (&*slot.kind, slot.carried))
+        else {
+            return Ok(false);
+        };
+        let start = *cursor;
+        let Some(written) = self.written(cursor)? else { return Ok(false) };
+        let bits = match (style, written) {
+            (SourceModifiers::Float, Written { sext: false, neg, abs, .. }) => {
+                (u32::from(neg) * modifier::NEG) | (u32::from(abs) * modifier::ABS)
+            }
+            (SourceModifiers::Integer, Written { sext: true, .. }) => {
+                modifier::sext(slots[index].carried)
+            }
+            (_, Written { neg: false, abs: false, sext: false, .. }) => 0,
+            _ => return Ok(false),
+        };
+        let spelled = start.until(*cursor);
+        let Some(value) = self.value(source, carried, written.term, spelled)? else {
+            return Ok(false);
+        };
+        if let (NumberType::F64, Term::Number(Number::Integer(_)), Some(_), 1..) =
+            (source.number, written.term, value.literal(), bits)
+        {
+            return Err(format!(
+                "`{spelled}` is ambiguous: a modifier cannot apply to an integer literal in a double"
+            ));
+        }
+        statement.operands[index] = Value::Number(bits);
+        statement.operands[index + 1] = value;
+        Ok(true)
+    }
+
+    fn literal(
+        &mut self,
+        number_type: NumberType,
+        cursor: &mut Cursor<'t>,
+    ) -> Parsed<Option<Value>> {
+        let start = *cursor;
+        let Some(Written { term: Term::Number(number), neg: false, abs: false, sext: false }) =
+            self.written(cursor)?
+        else {
+            return Ok(None);
+        };
+        match number_type.encode_literal(number, self.context.gpu) {
+            Ok(bits) => Ok(Some(Value::Constant(Constant::Literal(bits)))),
+            Err(fault) => Err(format!("`{}` {fault}", start.until(*cursor))),
+        }
+    }
+
+    fn value(
+        &self,
+        source: &Source,
+        carried: u32,
+        term: Term,
+        spelled: &str,
+    ) -> Parsed<Option<Value>> {
+        let gpu = self.context.gpu;
+        match term {
+            Term::Register(register) if !register.exists_on(gpu) => {
+                Err(format!("{} has no register {register}", gpu.name))
+            }
+            Term::Register(register) => {
+                Ok(source.accepts(register, carried, gpu).then_some(Value::Register(register)))
+            }
+            Term::Number(_) if !source.takes_constants(carried) => Ok(None),
+            Term::Number(number) => match source.number.encode(number, gpu) {
+                Ok(Constant::Literal(_)) if source.constants == Constants::Inline => Err(format!(
+                    "`{spelled}` is out of range: this operand takes no literal, only -16..=64, ±0.5, ±1.0, ±2.0 and ±4.0"
+                )),
+                Ok(constant) => Ok(Some(Value::Constant(constant))),
+                Err(fault) => Err(format!("`{spelled}` {fault}")),
+            },
+        }
+    }
+
+    fn written(&mut self, cursor: &mut Cursor<'t>) -> Parsed<Option<Written>> {
+        let start = *cursor;
+        if let Some(&(_, end, written)) =
+            self.sources.iter().find(|(known, ..)| known.rest().len() == start.rest().len())
+        {
+            *cursor = end;
+            return Ok(Some(written));
+        }
+        Ok(Written::read(cursor)?.inspect(|&written| self.sources.push((start, *cursor, written))))
+    }
+}
+
+/// A 32-bit encoding has no bits for modifiers, but can apply them to a constant beforehand.
+fn fold_modifiers(written: Written, source: &Source, plan: &Plan) -> Option<Number> {
+    let Term::Number(number) = written.term else { return None };
+    let is_short =
+        plan.traits.has_any([Trait::Vop1, Trait::Vop2, Trait::Compare]) && !plan.has_literal_field;
+    match (source.number, number) {
+        _ if !is_short || source.constants != Constants::InlineOrLiteral => None,
+        (number_type, _) if written.sext => (!number_type.is_float()).then_some(number),
+        (NumberType::F64, Number::Integer(_)) => None,
+        (number_type, _) => {
+            number_type.is_float().then(|| number_type.with_sign(number, written.abs, written.neg))
+        }
+    }
+}
+
+/// `<name=0x1f>`, as an operand with no known syntax is printed.
+fn raw_field(name: &str, carried: u32, cursor: &mut Cursor) -> Parsed<Option<Value>> {
+    if !(cursor.eat(b'<') && cursor.eat_token(name) && cursor.eat(b'=')) {
+        return Ok(None);
+    }
+    let value = cursor.term()?;
+    cursor.expect(b'>')?;
+    match u32::try_from(value) {
+        Ok(value) if value & !carried == 0 => Ok(Some(Value::Number(value))),
+        _ => Err(format!("{name} is out of range: {value:#x} has bits outside {carried:#x}")),
+    }
+}

@@ -1,0 +1,109 @@
+//! The few things about a GPU that operand syntax depends on, looked up once.
+
+use std::ops::RangeInclusive;
+
+use super::facts::{Dimension, Facts};
+use super::register::Register;
+use crate::machine::Machine;
+
+pub(super) const WAVE32: &str = "FeatureWavefrontSize32";
+pub(super) const WAVE64: &str = "FeatureWavefrontSize64";
+
+pub(super) struct Gpu {
+    pub(super) name: String,
+    /// The 9 of gfx9.
+    pub(super) generation: u8,
+    /// The LLVM release of the tree, where releases spell things differently.
+    pub(super) release: u32,
+    pub(super) dimensions: Vec<Dimension>,
+    pub(super) wave32: bool,
+    pub(super) wave64: bool,
+    /// CDNA 2 or later.
+    pub(super) gfx90a: bool,
+    /// CDNA 3 or later.
+    pub(super) gfx940: bool,
+    /// RDNA 2 or later.
+    pub(super) gfx10_b: bool,
+    pub(super) inverse_two_pi: bool,
+    pub(super) vop3_literals: bool,
+    pub(super) integer_clamp: bool,
+    pub(super) scalar_dpp_src1: bool,
+    pub(super) mfma_inline_bug: bool,
+    pub(super) xnack_mask: bool,
+    pub(super) packed_d16: bool,
+    pub(super) g16: bool,
+    /// Image addresses may be scattered over any registers.
+    pub(super) nsa: bool,
+    /// The last scattered address may be a tuple.
+    pub(super) partial_nsa: bool,
+}
+
+impl Gpu {
+    pub(super) fn new(machine: &Machine, facts: &Facts) -> Self {
+        let has = |feature: &str| machine.has(feature);
+        let generation = (9..=15)
+            .rev()
+            .find(|generation| has(&format!("FeatureGFX{generation}")))
+            .unwrap_or(if has("FeatureVolcanicIslands") {
+                8
+            } else if has("FeatureSeaIslands") {
+                7
+            } else {
+                6
+            });
+        Self {
+            name: machine.cpu().to_owned(),
+            generation,
+            release: facts.release,
+            dimensions: facts.dimensions.clone(),
+            wave32: has(WAVE32),
+            wave64: has(WAVE64),
+            gfx90a: has("FeatureGFX90AInsts"),
+            gfx940: has("FeatureGFX940Insts"),
+            gfx10_b: has("FeatureGFX10_BEncoding"),
+            inverse_two_pi: has("FeatureInv2PiInlineImm"),
+            vop3_literals: has("FeatureVOP3Literal"),
+            integer_clamp: has("FeatureIntClamp"),
+            scalar_dpp_src1: has("FeatureDPPSrc1SGPR"),
+            mfma_inline_bug: has("FeatureMFMAInlineLiteralBug"),
+            xnack_mask: (8..=9).contains(&generation)
+                && (has("FeatureSupportsXNACK") || has("FeatureXNACK")),
+            packed_d16: generation >= 8 && !has("FeatureUnpackedD16VMem"),
+            g16: has("FeatureG16"),
+            nsa: has("FeatureNSAEncoding"),
+            partial_nsa: has("FeaturePartialNSAEncoding"),
+        }
+    }
+
+    pub(super) fn is(&self, generations: RangeInclusive<u8>) -> bool {
+        generations.contains(&self.generation)
+    }
+
+    pub(super) fn scalar_registers(&self) -> u32 {
+        match self.generation {
+            ..=7 => 104,
+            8 | 9 => 102,
+            _ => 106,
+        }
+    }
+
+    /// The condition code, with a bit for each lane.
+    pub(super) fn vcc(&self) -> Register {
+        if self.wave64 { Register::VCC } else { Register::VCC_LO }
+    }
+
+    /// In bytes, a literal included.
+    pub(super) fn longest_instruction(&self) -> usize {
+        match (self.nsa, self.vop3_literals) {
+            (true, _) => 20,
+            (false, _) if self.generation >= 12 && self.release >= 21 => 16,
+            (false, true) => 12,
+            (false, false) if self.gfx940 && self.release >= 20 => 16,
+            (false, false) => 8,
+        }
+    }
+
+    pub(super) fn dimension(&self, code: u32) -> Option<&Dimension> {
+        self.dimensions.iter().find(|dimension| dimension.code == code)
+    }
+}

@@ -1,0 +1,233 @@
+//! The values of an instruction's operands, and their way to and from its bytes.
+//!
+//! This is where the two directions meet: the assembler fills [`Operands`] from text and packs
+//! them, and the printer works from unpacked ones.
+
+use std::ops::{Index, IndexMut};
+
+use super::constant::Constant;
+use super::facts::Trait;
+use super::gpu::Gpu;
+use super::kind::{Kind, modifier};
+use super::plan::{Place, Plan};
+use super::register::{File, Register};
+use super::role::Role;
+use super::source::ACCUMULATOR_BIT;
+use super::symbolic;
+use crate::syntax::Encoded;
+
+pub(super) const MOST_OPERANDS: usize = 32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Value {
+    /// Counts as 0, or as `off`.
+    #[default]
+    Absent,
+    Number(u32),
+    Register(Register),
+    Constant(Constant),
+}
+
+/// Indexed like the slots of a plan.
+#[derive(Clone, Default)]
+pub(super) struct Operands([Value; MOST_OPERANDS]);
+
+/// An instruction with its operands.
+#[derive(Clone)]
+pub(super) struct Statement<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) operands: Operands,
+}
+
+/// Why bytes that match an instruction's fixed bits are not that instruction.
+pub(super) enum Flaw {
+    /// The slot and its code, which means nothing.
+    Reserved(usize, u32),
+    /// The instruction has this many bytes.
+    Truncated(usize),
+}
+
+impl Value {
+    pub(super) fn number(self) -> u32 {
+        if let Self::Number(number) = self { number } else { 0 }
+    }
+
+    pub(super) fn register(self) -> Option<Register> {
+        if let Self::Register(register) = self { Some(register) } else { None }
+    }
+
+    pub(super) fn literal(self) -> Option<u32> {
+        if let Self::Constant(Constant::Literal(bits)) = self { Some(bits) } else { None }
+    }
+}
+
+impl Index<usize> for Operands {
+    type Output = Value;
+
+    fn index(&self, index: usize) -> &Value {
+        &self.0[index]
+    }
+}
+
+impl IndexMut<usize> for Operands {
+    fn index_mut(&mut self, index: usize) -> &mut Value {
+        &mut self.0[index]
+    }
+}
+
+impl<'a> Statement<'a> {
+    /// Reads the operands from `bytes`, whose first 16 are `word`. Gives the instruction's length too.
+    pub(super) fn unpack(
+        plan: &'a Plan,
+        word: u128,
+        bytes: &[u8],
+        gpu: &Gpu,
+    ) -> Result<(Self, usize), Flaw> {
+        let mut length = plan.size + plan.tail_size;
+        if bytes.len() < length {
+            return Err(Flaw::Truncated(length));
+        }
+        let mut statement = Self { plan, operands: Operands::default() };
+        let mut has_literal = false;
+        // The registers of a memory access are all in one file, and one bit says which.
+        let mut data_file = 0;
+        for (index, slot) in plan.slots.iter().enumerate() {
+            let mut code = match &slot.place {
+                Place::Field(field) => field.extract(word) as u32,
+                Place::Tail(offset) => bytes[plan.size + offset].into(),
+                Place::Nowhere => continue,
+            };
+            statement.operands[index] = match &*slot.kind {
+                Kind::Source(source) | Kind::ExportSource(source) => {
+                    if plan.traits.is_vector_memory() {
+                        data_file |= code & ACCUMULATOR_BIT;
+                        code = if gpu.gfx90a { code | data_file } else { code & !ACCUMULATOR_BIT };
+                    } else if slot.carried & 1 == 0 && plan.index_of(Role::ResultY) == Some(index) {
+                        code |= statement
+                            .register(Role::ResultX)
+                            .map_or(0, |other| u32::from(!other.index & 1));
+                    }
+                    let value = source
+                        .decode(code, slot.carried, gpu)
+                        .ok_or(Flaw::Reserved(index, code))?;
+                    has_literal |= value.literal().is_some();
+                    value
+                }
+                Kind::Literal(_) => Value::Constant(Constant::Literal(code)),
+                Kind::Choice(choice) if choice.name(code).is_none() => {
+                    return Err(Flaw::Reserved(index, code));
+                }
+                _ => Value::Number(code),
+            };
+        }
+        if has_literal || plan.has_literal_field {
+            statement.share_literal(bytes, &mut length)?;
+        }
+        statement.recover_implied_bits();
+        Ok((statement, length))
+    }
+
+    pub(super) fn pack(&self, gpu: &Gpu) -> Encoded {
+        let plan = self.plan;
+        let mut word = plan.blank_word;
+        let mut tail = [0; MOST_OPERANDS];
+        for (index, slot) in plan.slots.iter().enumerate() {
+            let value = self.operands[index];
+            let code = match &*slot.kind {
+                Kind::Source(source) | Kind::ExportSource(source) => source.encode(value, gpu),
+                _ => value.literal().unwrap_or(value.number()),
+            };
+            match &slot.place {
+                Place::Field(field) => field.insert(&mut word, code.into()),
+                Place::Tail(offset) => tail[*offset] = code as u8,
+                Place::Nowhere => {}
+            }
+        }
+        let mut encoded = Encoded {
+            instruction: plan.instruction,
+            bytes: word.to_le_bytes()[..plan.size].into(),
+        };
+        encoded.bytes.extend_from_slice(&tail[..plan.tail_size]);
+        if let Some(literal) = self.literals().next().filter(|_| !plan.has_literal_field) {
+            encoded.bytes.extend_from_slice(&literal.to_le_bytes());
+        }
+        encoded
+    }
+
+    pub(super) fn get(&self, role: Role) -> Value {
+        self.plan.index_of(role).map_or(Value::Absent, |index| self.operands[index])
+    }
+
+    /// Does nothing if the instruction has no such operand.
+    pub(super) fn set(&mut self, role: Role, value: Value) {
+        if let Some(index) = self.plan.index_of(role) {
+            self.operands[index] = value;
+        }
+    }
+
+    pub(super) fn set_bits(&mut self, role: Role, bits: u32) {
+        self.set(role, Value::Number(self.number(role) | bits));
+    }
+
+    pub(super) fn number(&self, role: Role) -> u32 {
+        self.get(role).number()
+    }
+
+    pub(super) fn register(&self, role: Role) -> Option<Register> {
+        self.get(role).register()
+    }
+
+    pub(super) fn values(&self) -> impl Iterator<Item = Value> {
+        self.operands.0[..self.plan.slots.len()].iter().copied()
+    }
+
+    pub(super) fn literals(&self) -> impl Iterator<Item = u32> {
+        self.values().filter_map(Value::literal)
+    }
+
+    /// An instruction has one literal, for every operand that asks for one.
+    fn share_literal(&mut self, bytes: &[u8], length: &mut usize) -> Result<(), Flaw> {
+        let plan = self.plan;
+        let literal =
+            match plan.literal_slots().find_map(|(index, _)| self.operands[index].literal()) {
+                Some(literal) => literal,
+                None => {
+                    let trailing =
+                        bytes[*length..].first_chunk().ok_or(Flaw::Truncated(*length + 4))?;
+                    *length += 4;
+                    u32::from_le_bytes(*trailing)
+                }
+            };
+        for (index, slot) in plan.slots.iter().enumerate() {
+            if self.operands[index].literal().is_some() || matches!(*slot.kind, Kind::Literal(_)) {
+                self.operands[index] = Value::Constant(Constant::Literal(literal));
+            }
+        }
+        Ok(())
+    }
+
+    /// What the opcode or another operand says about an operand.
+    fn recover_implied_bits(&mut self) {
+        let traits = self.plan.traits;
+        if traits.has(Trait::ReturningAtomic) && !traits.has(Trait::Image) {
+            self.set_bits(Role::CachePolicy, symbolic::RETURNS);
+        }
+        if traits.has(Trait::Vop3) {
+            for (role, modifiers, bit) in HALF_SELECTORS {
+                if let Some(register @ Register { file: File::LowHalf, .. }) = self.register(role)
+                    && self.number(modifiers) & bit != 0
+                {
+                    self.set(role, Value::Register(Register { file: File::HighHalf, ..register }));
+                }
+            }
+        }
+    }
+}
+
+/// Each operand of a VOP3 instruction, and the bit that makes it the high half of its register.
+pub(super) const HALF_SELECTORS: [(Role, Role, u32); 4] = [
+    (Role::Src0, Role::Modifiers0, modifier::HIGH_HALF),
+    (Role::Src1, Role::Modifiers1, modifier::HIGH_HALF),
+    (Role::Src2, Role::Modifiers2, modifier::HIGH_HALF),
+    (Role::Result, Role::Modifiers0, modifier::HIGH_HALF_OF_RESULT),
+];

@@ -1,0 +1,100 @@
+//! The operands that rules, or other operands, refer to.
+
+/// Known by the name that the records give the operand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Result,
+    ScalarResult,
+    Src0,
+    Src1,
+    Src2,
+    Src3,
+    Modifiers0,
+    Modifiers1,
+    Modifiers2,
+    /// The two halves of a VOPD instruction.
+    ResultX,
+    Src0X,
+    Src1X,
+    Src2X,
+    ResultY,
+    Src0Y,
+    Src1Y,
+    Src2Y,
+    Data,
+    SecondData,
+    Address,
+    ScalarOffset,
+    Format,
+    CachePolicy,
+    Gds,
+    Clamp,
+    OpSel,
+    OpSelHi,
+    NegLo,
+    NegHi,
+    DppControl,
+    Dpp8,
+    FetchInactive,
+    ResultSelection,
+    DataMask,
+    Dimension,
+    A16,
+    D16,
+    Tfe,
+    Compressed,
+    Enabled,
+}
+
+impl Role {
+    pub(super) const SOURCES: [Self; 3] = [Self::Src0, Self::Src1, Self::Src2];
+    pub(super) const MODIFIERS: [Self; 3] = [Self::Modifiers0, Self::Modifiers1, Self::Modifiers2];
+    pub(super) const EXPORTED: [Self; 4] = [Self::Src0, Self::Src1, Self::Src2, Self::Src3];
+    pub(super) const COUNT: usize = Self::Enabled as usize + 1;
+
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "vdst" => Self::Result,
+            "sdst" => Self::ScalarResult,
+            "src0" => Self::Src0,
+            "src1" => Self::Src1,
+            "src2" => Self::Src2,
+            "src3" => Self::Src3,
+            "src0_modifiers" => Self::Modifiers0,
+            "src1_modifiers" => Self::Modifiers1,
+            "src2_modifiers" => Self::Modifiers2,
+            "vdstX" => Self::ResultX,
+            "src0X" => Self::Src0X,
+            "vsrc1X" => Self::Src1X,
+            "src2X" => Self::Src2X,
+            "vdstY" => Self::ResultY,
+            "src0Y" => Self::Src0Y,
+            "vsrc1Y" => Self::Src1Y,
+            "src2Y" => Self::Src2Y,
+            "vdata" | "data0" => Self::Data,
+            "data1" => Self::SecondData,
+            "vaddr" | "vaddr0" => Self::Address,
+            "soffset" => Self::ScalarOffset,
+            "format" => Self::Format,
+            "cpol" => Self::CachePolicy,
+            "gds" => Self::Gds,
+            "clamp" => Self::Clamp,
+            "op_sel" => Self::OpSel,
+            "op_sel_hi" => Self::OpSelHi,
+            "neg_lo" => Self::NegLo,
+            "neg_hi" => Self::NegHi,
+            "dpp_ctrl" => Self::DppControl,
+            "dpp8" => Self::Dpp8,
+            "fi" => Self::FetchInactive,
+            "dst_sel" => Self::ResultSelection,
+            "dmask" => Self::DataMask,
+            "dim" => Self::Dimension,
+            "a16" => Self::A16,
+            "d16" => Self::D16,
+            "tfe" => Self::Tfe,
+            "compr" => Self::Compressed,
+            "en" => Self::Enabled,
+            _ => return None,
+        })
+    }
+}

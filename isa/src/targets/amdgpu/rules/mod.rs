@@ -1,0 +1,63 @@
+//! What the hardware forbids among operands that are each valid alone.
+
+mod alu;
+mod memory;
+
+use super::Context;
+use super::facts::Trait;
+use super::operands::Statement;
+use super::register::Register;
+use super::role::Role;
+
+/// The error is a finished sentence for the user.
+type Verdict = Result<(), String>;
+
+pub(super) fn check(statement: &Statement, context: Context) -> Verdict {
+    let (plan, gpu) = (statement.plan, context.gpu);
+    one_literal(statement)?;
+    if gpu.gfx90a {
+        even_tuples(statement, context)?;
+    }
+    if plan.traits.is_vector_memory() || plan.traits.has(Trait::ScalarMemory) {
+        memory::check(statement, context)
+    } else if plan.mnemonic.starts_with("v_") {
+        alu::check(statement, gpu)
+    } else {
+        let waits_on_register = plan.mnemonic.starts_with("s_waitcnt_")
+            && statement
+                .register(Role::ScalarResult)
+                .is_some_and(|register| register != Register::NULL);
+        forbid(waits_on_register && gpu.generation >= 11, || {
+            format!("on {} the first operand must be null", gpu.name)
+        })
+    }
+}
+
+fn forbid(is_broken: bool, reason: impl FnOnce() -> String) -> Verdict {
+    if is_broken { Err(reason()) } else { Ok(()) }
+}
+
+fn one_literal(statement: &Statement) -> Verdict {
+    let mut literals = statement.literals();
+    let Some(first) = literals.next() else { return Ok(()) };
+    match literals.find(|&other| other != first) {
+        Some(other) => Err(format!(
+            "two different literals, {first:#x} and {other:#x}: an instruction has room for only one"
+        )),
+        None => Ok(()),
+    }
+}
+
+fn even_tuples(statement: &Statement, context: Context) -> Verdict {
+    let is_wave_sync = statement.plan.mnemonic.starts_with("ds_gws");
+    let mut registers = statement.values().filter_map(|value| value.register());
+    match registers.find(|register| {
+        register.is_vector() && (register.dwords > 1 || is_wave_sync) && register.index % 2 == 1
+    }) {
+        Some(register) => Err(format!(
+            "{register} is misaligned: on {} it must start at an even register",
+            context.gpu.name
+        )),
+        None => Ok(()),
+    }
+}

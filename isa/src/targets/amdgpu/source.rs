@@ -1,0 +1,273 @@
+//! Operands that name a register or, where the record allows it, give a constant.
+
+use super::constant::{Constant, LITERAL_CODE, Number, NumberType};
+use super::gpu::Gpu;
+use super::operands::Value;
+use super::register::{File, Register, RegisterSet};
+use super::text::{Cursor, Emit, Parsed};
+use crate::{Isa, OperandKind};
+
+/// What one kind of operand accepts, and how its field holds that.
+///
+/// A field holds a register's or a constant's code, from which it may leave out the high bits that
+/// the operand's class implies. The methods take the bits that it does hold as `carried`.
+pub(super) struct Source {
+    pub(super) registers: RegisterSet,
+    pub(super) number: NumberType,
+    pub(super) constants: Constants,
+    pub(super) layout: Layout,
+    class: Option<Box<str>>,
+    /// `None` for a mask of lanes, which is as wide as the wave.
+    dwords: Option<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Constants {
+    None,
+    Inline,
+    InlineOrLiteral,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Layout {
+    Plain,
+    /// Bit 8 marks a scalar, not a vector.
+    Sdwa,
+    /// Bit 7 marks a destination other than `vcc`.
+    SdwaCompare,
+    /// Bit 7 picks the high half of one of the first 128 VGPRs.
+    HalfInBit7,
+}
+
+/// A source as it was written, before any instruction has judged it.
+#[derive(Clone, Copy)]
+pub(super) struct Written {
+    pub(super) term: Term,
+    pub(super) neg: bool,
+    pub(super) abs: bool,
+    pub(super) sext: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Term {
+    Register(Register),
+    Number(Number),
+}
+
+const VECTOR_BIT: u32 = 0x100;
+pub(super) const ACCUMULATOR_BIT: u32 = 0x200;
+
+impl Source {
+    pub(super) fn new(kind: &OperandKind, isa: &Isa) -> Self {
+        let class = kind.register_class.map(|class| isa.register_class(class));
+        let mut registers = RegisterSet::default();
+        for &member in class.iter().flat_map(|class| &class.members) {
+            let register = isa.register(member);
+            registers.insert(&register.name, &register.asm_name);
+        }
+        let is_lane_mask = kind.match_class.as_ref().is_some_and(|class| class.name == "BoolReg");
+        Self {
+            number: NumberType::of_operand_type(&kind.operand_type),
+            constants: match kind.operand_type.as_str() {
+                name if name.contains("_REG_IMM_") => Constants::InlineOrLiteral,
+                name if name.contains("_INLINE_") => Constants::Inline,
+                _ => Constants::None,
+            },
+            layout: match kind.encoder_method.as_str() {
+                "getSDWASrcEncoding" => Layout::Sdwa,
+                "getSDWAVopcDstEncoding" => Layout::SdwaCompare,
+                "getMachineOpValueT16Lo128" if registers.has(File::LowHalf) => Layout::HalfInBit7,
+                _ => Layout::Plain,
+            },
+            class: class.map(|class| class.name.as_str().into()),
+            dwords: (!is_lane_mask).then(|| registers.dwords()),
+            registers,
+        }
+    }
+
+    pub(super) fn accepts(&self, register: Register, carried: u32, gpu: &Gpu) -> bool {
+        match self.dwords {
+            _ if !register.is_vector() && self.implies_vector(carried) => false,
+            None if register.is_vector() || register == Register::LDS_DIRECT => false,
+            None => {
+                register.fits_any_width()
+                    || (register.dwords == 1 && gpu.wave32)
+                    || (register.dwords == 2 && gpu.wave64)
+            }
+            Some(_) => {
+                self.registers.contains(register)
+                    || (register.fits_any_width() && self.constants != Constants::None)
+            }
+        }
+    }
+
+    pub(super) fn takes_constants(&self, carried: u32) -> bool {
+        self.constants != Constants::None && !self.implies_vector(carried)
+    }
+
+    pub(super) fn encode(&self, value: Value, gpu: &Gpu) -> u32 {
+        let code = match value {
+            Value::Register(register) => register.code(gpu),
+            Value::Constant(constant) => constant.code(),
+            Value::Number(_) | Value::Absent => return 0,
+        };
+        match (self.layout, value) {
+            (Layout::Sdwa, _) => code ^ VECTOR_BIT,
+            (Layout::SdwaCompare, Value::Register(Register::VCC | Register::VCC_LO)) => 0,
+            (Layout::SdwaCompare, _) => code | 0x80,
+            (Layout::HalfInBit7, Value::Register(Register { file: File::HighHalf, .. })) => {
+                code | 0x80
+            }
+            _ => code,
+        }
+    }
+
+    /// `None` if the code means nothing. A literal's value is left for the caller to fill in.
+    pub(super) fn decode(&self, code: u32, carried: u32, gpu: &Gpu) -> Option<Value> {
+        let code = match self.layout {
+            _ if self.implies_vector(carried) => code | VECTOR_BIT,
+            Layout::Sdwa if code & 0x1ff == VECTOR_BIT | LITERAL_CODE => return None,
+            Layout::Sdwa => code ^ VECTOR_BIT,
+            Layout::SdwaCompare if code & 0x80 == 0 => return Some(Value::Register(gpu.vcc())),
+            Layout::SdwaCompare => code & 0x7f,
+            Layout::Plain | Layout::HalfInBit7 => code,
+        };
+        let dwords = self.dwords.unwrap_or(gpu.vcc().dwords);
+        if code & VECTOR_BIT == 0 {
+            return match code & 0xff {
+                LITERAL_CODE => Some(Value::Constant(Constant::Literal(0))),
+                code => match Constant::from_inline_code(code) {
+                    Some(constant) => Some(Value::Constant(constant)),
+                    None => Register::from_scalar_code(code, dwords, gpu).map(Value::Register),
+                },
+            };
+        }
+        let has = |file| self.registers.has(file);
+        let (file, index) = match code & 0xff {
+            index @ 0x80.. if self.layout == Layout::HalfInBit7 => (File::HighHalf, index & 0x7f),
+            index if has(File::LowHalf) => (File::LowHalf, index),
+            index
+                if has(File::Accumulator)
+                    && (code & ACCUMULATOR_BIT != 0 || !has(File::Vector)) =>
+            {
+                (File::Accumulator, index)
+            }
+            index => (File::Vector, index),
+        };
+        Register::new(file, index, dwords).map(Value::Register)
+    }
+
+    /// A value that the operand should not have is followed by a comment, in llvm-mc's words.
+    pub(super) fn write(&self, value: Value, as_decoded: bool, gpu: &Gpu, out: &mut String) {
+        match value {
+            Value::Register(register) => {
+                register.write(out);
+                if let Some(class) = &self.class
+                    && !self.registers.contains(register)
+                    && !register.fits_any_width()
+                {
+                    out.text("/*Invalid register, operand has '")
+                        .text(class)
+                        .text("' register class*/");
+                }
+            }
+            Value::Constant(constant) => {
+                self.number.write(constant, as_decoded, gpu, out);
+                if self.constants == Constants::None {
+                    out.text("/*Invalid immediate*/");
+                }
+            }
+            Value::Number(_) | Value::Absent => _ = out.text("off"),
+        }
+    }
+
+    /// What it accepts, for messages.
+    pub(super) fn alternatives(&self, carried: u32, gpu: &Gpu) -> Vec<String> {
+        let Some(dwords) = self.dwords else {
+            let (wave, mask) = if gpu.wave64 { (64, "an SGPR pair") } else { (32, "one SGPR") };
+            return vec![format!("a wave{wave} lane mask ({} or {mask})", gpu.vcc())];
+        };
+        let files = [
+            (File::Vector, "a VGPR"),
+            (File::LowHalf, "half a VGPR"),
+            (File::Accumulator, "an AGPR"),
+            (File::Scalar, "an SGPR"),
+        ];
+        let describe = |(file, name): (File, &str)| match self.registers.last_of(file)? {
+            _ if file == File::Scalar && self.implies_vector(carried) => None,
+            last @ ..=127 if file != File::Scalar => Some(format!("{name} up to v{last}")),
+            _ if dwords > 1 => Some(format!("{name} tuple of {dwords}")),
+            _ => Some(name.to_owned()),
+        };
+        let constants =
+            if self.constants == Constants::Inline { "an inline constant" } else { "a constant" };
+        files
+            .into_iter()
+            .filter_map(describe)
+            .chain(self.takes_constants(carried).then(|| constants.to_owned()))
+            .collect()
+    }
+
+    fn implies_vector(&self, carried: u32) -> bool {
+        let has = |file| self.registers.has(file);
+        carried & VECTOR_BIT == 0
+            && (has(File::Vector) || has(File::Accumulator) || has(File::LowHalf))
+    }
+}
+
+impl Written {
+    /// A register or a number inside any of `-x`, `neg(x)`, `|x|`, `abs(x)`, `sext(x)` and `lit(x)`.
+    pub(super) fn read(cursor: &mut Cursor) -> Parsed<Option<Self>> {
+        let plain = |term| Self { term, neg: false, abs: false, sext: false };
+        if let Some(register) = Register::read(cursor)? {
+            return Ok(Some(plain(Term::Register(register))));
+        }
+        let minus = eat_negation(cursor)?;
+        let sext = !minus && cursor.eat_call("sext");
+        let neg = !minus && !sext && cursor.eat_call("neg");
+        let abs = !sext && cursor.eat_call("abs");
+        let lit = cursor.eat_call("lit");
+        let bars = !sext && !abs && cursor.eat(b'|');
+        let brackets = [sext, neg, abs, lit].into_iter().filter(|&is_open| is_open).count();
+
+        let term = if !lit && let Some(register) = Register::read(cursor)? {
+            Term::Register(register)
+        } else if let Some(value) = cursor.float() {
+            Term::Number(Number::Float(value))
+        } else if cursor.at_number() {
+            Term::Number(Number::Integer(if bars {
+                cursor.term()?
+            } else {
+                cursor.expression()?
+            }))
+        } else if minus || bars || brackets > 0 {
+            return Err(cursor.expected(if lit { "a number" } else { "a register or a number" }));
+        } else {
+            return Ok(None);
+        };
+        if bars {
+            cursor.expect(b'|')?;
+        }
+        (0..brackets).try_for_each(|_| cursor.expect(b')'))?;
+        Ok(Some(Self { term, neg: minus || neg, abs: abs || bars, sext }))
+    }
+}
+
+/// Takes a `-` that is a modifier. Before a number it is the number's sign.
+fn eat_negation(cursor: &mut Cursor) -> Parsed<bool> {
+    let mut ahead = *cursor;
+    if !ahead.eat(b'-') {
+        return Ok(false);
+    }
+    if ahead.peek() == Some(b'-') {
+        return Err(format!(
+            "`{}` is ambiguous: write neg(...) around the negative number",
+            cursor.excerpt()
+        ));
+    }
+    let is_modifier = !ahead.at_number();
+    if is_modifier {
+        *cursor = ahead;
+    }
+    Ok(is_modifier)
+}

@@ -1,0 +1,197 @@
+//! A position in one statement. Letter case never matters, and neither do blanks between tokens.
+
+use std::ops::RangeInclusive;
+
+/// The error is a finished sentence for the user, so only real faults may build one: an operand
+/// that merely is not at the cursor is `Ok(None)`.
+pub(crate) type Parsed<T> = Result<T, String>;
+
+/// Always rests on a token or at the end. Copy it to look ahead.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cursor<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Cursor<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        let mut cursor = Self { rest: text };
+        cursor.advance(0);
+        cursor
+    }
+
+    pub(crate) fn rest(self) -> &'a str {
+        self.rest
+    }
+
+    pub(crate) fn at_end(self) -> bool {
+        self.rest.is_empty()
+    }
+
+    pub(crate) fn peek(self) -> Option<u8> {
+        self.rest.bytes().next()
+    }
+
+    /// The text between `self` and a later position.
+    pub(crate) fn until(self, end: Self) -> &'a str {
+        self.rest[..self.rest.len() - end.rest.len()].trim_end()
+    }
+
+    /// Steps over `length` bytes, then over blanks and block comments.
+    pub(crate) fn advance(&mut self, length: usize) {
+        self.rest = self.rest[length..].trim_ascii_start();
+        while let Some(comment) = self.rest.strip_prefix("/*") {
+            self.rest = comment.split_once("*/").map_or("", |(_, after)| after).trim_ascii_start();
+        }
+    }
+
+    pub(crate) fn eat(&mut self, punctuation: u8) -> bool {
+        let found = self.peek() == Some(punctuation);
+        if found {
+            self.advance(1);
+        }
+        found
+    }
+
+    pub(crate) fn expect(&mut self, punctuation: u8) -> Parsed<()> {
+        if self.eat(punctuation) {
+            return Ok(());
+        }
+        Err(self.expected(&format!("`{}`", char::from(punctuation))))
+    }
+
+    /// The run of letters, digits, `_` and `.` at the cursor, which may be empty.
+    pub(crate) fn peek_word(self) -> &'a str {
+        let length = self.rest.bytes().position(|byte| !is_word_byte(byte));
+        &self.rest[..length.unwrap_or(self.rest.len())]
+    }
+
+    pub(crate) fn word(&mut self) -> &'a str {
+        let word = self.peek_word();
+        self.advance(word.len());
+        word
+    }
+
+    /// Takes `token`, a whole word or some punctuation.
+    pub(crate) fn eat_token(&mut self, token: &str) -> bool {
+        let Some((head, after)) = self.rest.as_bytes().split_at_checked(token.len()) else {
+            return false;
+        };
+        let runs_on = || {
+            head.last().into_iter().chain(after.first()).filter(|&&byte| is_word_byte(byte)).count()
+                == 2
+        };
+        let found = head.eq_ignore_ascii_case(token.as_bytes()) && !runs_on();
+        if found {
+            self.advance(token.len());
+        }
+        found
+    }
+
+    /// Takes `name:`.
+    pub(crate) fn eat_key(&mut self, name: &str) -> bool {
+        self.eat_before(name, b':')
+    }
+
+    /// Takes `name(`.
+    pub(crate) fn eat_call(&mut self, name: &str) -> bool {
+        self.eat_before(name, b'(')
+    }
+
+    /// Takes `name` for `Some(true)`, or `noname` for `Some(false)`.
+    pub(crate) fn eat_switch(&mut self, name: &str) -> Option<bool> {
+        if self.eat_token(name) {
+            return Some(true);
+        }
+        let mut negated = Self { rest: self.rest.get(2..)? };
+        (self.rest[..2].eq_ignore_ascii_case("no") && negated.eat_token(name)).then(|| {
+            *self = negated;
+            false
+        })
+    }
+
+    /// Whether a word and then `(` come next.
+    pub(crate) fn at_call(mut self) -> bool {
+        self.peek().is_some_and(|byte| byte.is_ascii_alphabetic())
+            && !self.word().is_empty()
+            && self.eat(b'(')
+    }
+
+    /// One of `names`, as its index.
+    pub(crate) fn choice(&mut self, what: &str, names: &[&str]) -> Parsed<u32> {
+        match names.iter().position(|name| self.eat_token(name)) {
+            Some(index) => Ok(index as u32),
+            None => Err(self.expected(&format!("{what} ({})", names.join(", ")))),
+        }
+    }
+
+    /// An expression whose value lies in `range`, as two's complement.
+    pub(crate) fn ranged(&mut self, what: &str, range: RangeInclusive<i64>) -> Parsed<u32> {
+        let value = self.expression()?;
+        if !range.contains(&value) {
+            let (low, high) = range.into_inner();
+            return Err(format!("{what} is out of range: {value} is not in {low}..={high}"));
+        }
+        Ok(value as u32)
+    }
+
+    /// `[a,b,...]`, with the first of the `width`-bit elements lowest.
+    pub(crate) fn packed_list(
+        &mut self,
+        what: &str,
+        width: usize,
+        count: RangeInclusive<usize>,
+    ) -> Parsed<u32> {
+        self.expect(b'[')?;
+        let mut packed = 0;
+        for index in 0..*count.end() {
+            packed |= self.ranged(what, 0..=(1 << width) - 1)? << (index * width);
+            if index + 1 == *count.end()
+                || (index + 1 >= *count.start() && self.peek() == Some(b']'))
+            {
+                break;
+            }
+            self.expect(b',')?;
+        }
+        self.expect(b']')?;
+        Ok(packed)
+    }
+
+    /// The message for finding something other than `what` here.
+    pub(crate) fn expected(self, what: &str) -> String {
+        match self.excerpt() {
+            "" => format!("expected {what} at the end of the line"),
+            found => format!("expected {what}, found `{found}`"),
+        }
+    }
+
+    /// About one operand's worth of what comes next.
+    pub(crate) fn excerpt(self) -> &'a str {
+        const LONGEST: usize = 48;
+        let mut depth = 0;
+        for (index, character) in self.rest.char_indices() {
+            match character {
+                _ if index >= LONGEST => return &self.rest[..index],
+                '(' | '[' => depth += 1,
+                ')' | ']' if depth > 0 => depth -= 1,
+                ',' | ' ' | '\t' | ')' | ']' if depth == 0 && index > 0 => {
+                    return &self.rest[..index];
+                }
+                _ => {}
+            }
+        }
+        self.rest
+    }
+
+    fn eat_before(&mut self, name: &str, punctuation: u8) -> bool {
+        let mut ahead = *self;
+        let found = ahead.eat_token(name) && ahead.eat(punctuation);
+        if found {
+            *self = ahead;
+        }
+        found
+    }
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'.'
+}
