@@ -2,6 +2,8 @@
 
 mod codec;
 mod demo;
+mod diagnostics;
+mod eval;
 mod index;
 mod links;
 mod lookup;
@@ -9,6 +11,7 @@ mod options;
 mod output;
 mod problems;
 mod projects;
+mod serve;
 mod show;
 
 use std::io;
@@ -29,8 +32,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Serve the pages and the API; with no tree and no project, of the built-in demo
+    Serve(serve::Args),
     /// Index a source tree as a project, redoing only what has changed
     Index(index::Args),
+    /// Evaluate one file and print its records, as llvm-tblgen does
+    Eval(eval::Args),
     /// Print where a name is defined
     Defs(lookup::DefsArgs),
     /// Print every reference to a name
@@ -71,7 +78,9 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Serve(args) => serve::run(args),
         Command::Index(args) => index::run(args),
+        Command::Eval(args) => eval::run(args),
         Command::Defs(args) => lookup::defs(args),
         Command::Refs(args) => lookup::refs(args),
         Command::Search(args) => lookup::search(args),

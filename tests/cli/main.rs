@@ -3,4 +3,5 @@
 mod commands;
 mod faults;
 mod formats;
+mod serve;
 mod support;

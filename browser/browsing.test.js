@@ -1,0 +1,133 @@
+import assert from "node:assert/strict";
+
+import { pageTests } from "./support.js";
+
+const HUGE_LINES = 300_000;
+const test = pageTests({
+  huge: {
+    "a.td": "def A;\n",
+    "huge.inc": Array.from({ length: HUGE_LINES }, (_, index) => `// line ${index + 1}\n`).join(""),
+  },
+});
+
+/**
+ * Waits until a line is drawn within the window.
+ * @param {import("./support.js").Page} page
+ * @param {number} line
+ * @param {number} [timeout]
+ */
+function untilOnScreen(page, line, timeout) {
+  /** @param {number} line */
+  const isOnScreen = (line) => {
+    const box = document.getElementById(String(line))?.getBoundingClientRect();
+    return box && box.top > 80 && box.bottom <= innerHeight;
+  };
+  return page.waitForFunction(isOnScreen, line, { timeout });
+}
+
+test("from a suggestion to a record, its source, a definition and its references", async (page) => {
+  await page.goto("./xref/demo/");
+  await page.keyboard.press("/");
+  await page.keyboard.type("VADD_h_s");
+  await page.getByRole("option", { name: "VADD_h_splat" }).waitFor();
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await page.waitForURL(/search\?full=VADD_h_splat&project=demo/);
+
+  await page.keyboard.press("j");
+  await page.keyboard.press("Enter");
+  await page.waitForURL(/record\/demo\/VADD_h_splat/);
+  assert.equal(await page.locator("a.bit").count(), 32);
+  await page.keyboard.press("f");
+  await page.keyboard.type("broad");
+  assert.deepEqual(await page.locator("#field-rows th:visible").allInnerTexts(), ["Broadcast bit"]);
+
+  await page.locator("#frame-0 .place").click();
+  await page.locator(".line:target").getByRole("link", { name: "FormatV" }).click();
+  assert.match(await page.locator(".line:target").innerText(), /class FormatV</);
+
+  await page.locator(".line:target").getByRole("link", { name: "FormatV" }).click();
+  await page.waitForURL(/symbol\/demo\/FormatV/);
+  assert.equal(await page.locator("#list-references .hit").count(), 3);
+});
+
+test("resting on a name shows its card and marks only its own uses", async (page) => {
+  await page.goto("./xref/demo/WrenInstrVector.td");
+  await page.locator("[id='33']").getByRole("link", { name: "width" }).first().hover();
+  await page.locator(".card", { hasText: "LaneForms::width" }).waitFor();
+  assert.equal(await page.locator(".same").count(), 4);
+
+  await page.keyboard.press("n");
+  assert.equal(await page.evaluate(() => document.activeElement?.closest(".line")?.id), "34");
+  await page.keyboard.press("Escape");
+  assert(await page.locator(".card").isHidden());
+});
+
+test("line numbers make links to ranges", async (page) => {
+  await page.goto("./xref/demo/WrenInstrFormats.td");
+  await page.locator("[id='12'] > .n").click();
+  await page.locator("[id='10'] > .n").click({ modifiers: ["Shift"] });
+  assert.match(page.url(), /#10-12$/);
+  assert.equal(await page.evaluate(() => scrollY), 0);
+
+  await page.goto("./xref/demo/WrenInstrInfo.td#120-123");
+  await untilOnScreen(page, 120);
+  assert.equal(await page.locator(".selected").count(), 4);
+});
+
+test("the outline and a name in the address lead to definitions", async (page) => {
+  await page.goto("./xref/demo/WrenInstrInfo.td");
+  await page.keyboard.press("o");
+  await page.keyboard.type("fence");
+  await page.keyboard.press("Enter");
+  assert.match(await page.locator(".line:target").innerText(), /def FENCE/);
+
+  await page.goto("./xref/demo/WrenInstrVector.td#VADD_h_splat");
+  await page.locator(".line:target", { hasText: "def _splat" }).waitFor();
+});
+
+test("a line deep in a huge file is on screen within a second, and scrolling goes on", async (page) => {
+  await page.goto("./xref/huge/huge.inc#250000", { waitUntil: "commit" });
+  await untilOnScreen(page, 250_000, 1000);
+  assert.match(await page.locator(".selected").innerText(), /line 250000$/);
+
+  for (const line of [250_500, 251_000, 251_500, 252_000, 252_500, 253_000, 253_500, 254_000, 254_500]) {
+    await page.locator(`[id='${line}']`).scrollIntoViewIfNeeded();
+  }
+  const numbers = await page.locator(".line[id]").evaluateAll((lines) => lines.map((line) => Number(line.id)));
+  assert(numbers.length <= 4000 && numbers.every((number, index) => number === numbers[0] + index));
+
+  await page.locator(`[id='${numbers[0]}']`).evaluate((line) => line.scrollIntoView());
+  await page.locator(`[id='${numbers[0] - 1}']`).waitFor();
+  await untilOnScreen(page, numbers[0]);
+
+  await page.keyboard.press("g");
+  await page.keyboard.type(String(HUGE_LINES));
+  await page.keyboard.press("Enter");
+  await untilOnScreen(page, HUGE_LINES);
+});
+
+test("the theme that is chosen is kept", async (page) => {
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  await page.goto("./");
+  const light = await background();
+  await page.getByRole("button", { name: "light and dark" }).click();
+  await page.reload();
+  assert.notEqual(await background(), light);
+});
+
+test(
+  "without script one can search, follow a name, and reach any line of a huge file",
+  async (page) => {
+    await page.goto("./xref/demo/");
+    await page.getByRole("combobox").fill("refs:FormatV");
+    await page.keyboard.press("Enter");
+    await page.locator("a.hit").last().click();
+    assert.match(await page.locator(".line:target").innerText(), /def _splat/);
+
+    await page.goto("./search?full=250000&project=huge");
+    await page.getByRole("link", { name: "open", exact: true }).click();
+    assert.match(await page.locator(".line:target").innerText(), /line 250000$/);
+  },
+  { javaScriptEnabled: false },
+);

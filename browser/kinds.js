@@ -1,0 +1,37 @@
+// One page of each kind, for the accessibility tests and the screenshots.
+
+/** A second project, for the pages that the demo cannot show. */
+export const PROJECTS = {
+  broken: {
+    "broken.td": "class Base;\ndef Y : Base { let Nope = 1; }\n",
+    "long.inc": Array.from({ length: 16_000 }, (_, index) => `  case ${index}: return true;\n`).join(""),
+  },
+};
+
+export const KINDS = {
+  home: "",
+  help: "help",
+  folder: "xref/demo/",
+  source: "xref/demo/WrenInstrVector.td#33-41",
+  generated: "xref/demo/generated/WrenGenAsmMatcher.inc",
+  window: "xref/broken/long.inc?line=16000",
+  diagnostic: "xref/broken/broken.td",
+  diagnostics: "diagnostics/broken",
+  search: "search?full=Width&project=demo",
+  "search-form": "search?refs=immediate",
+  "search-fault": "search?full=one+(two",
+  matching: "more/demo/WrenInstrVector.td?refs=width",
+  class: "symbol/demo/getLaneType",
+  multiclass: "symbol/demo/LaneForms",
+  argument: "symbol/demo/node?scope=LaneForms",
+  namesakes: "symbol/demo/mnemonic",
+  "generated-name": "symbol/demo/MCK_SImm14",
+  record: "record/demo/VADD_h",
+  users: "users/demo/HasVector",
+  targets: "targets/demo",
+  target: "target/demo/Wren",
+  unreferenced: "unreferenced/demo/Wren",
+  workbench: "workbench/demo?text=addi+r1,+r2,+-5%0Amul+r1,+r2,+r3",
+  api: "api",
+  error: "record/demo/VADD_x",
+};

@@ -1,0 +1,125 @@
+//! Assembly to bytes, and back.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use axum::response::Response;
+use serde::Deserialize;
+use tdgrok_isa::{Codec, Listing};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{InProject, json};
+use crate::call::Call;
+use crate::error::{Error, Problem, Result};
+
+#[derive(Deserialize, IntoParams, ToSchema)]
+#[into_params(parameter_in = Query)]
+struct EncodeRequest {
+    target: String,
+    /// As llvm-mc names it. Without one, the target's default, or with `record` one that has it.
+    cpu: Option<String>,
+    /// Changes to the CPU's features, such as `+zba,-c`.
+    features: Option<String>,
+    /// Lines of assembly. Give this or `record`.
+    text: Option<String>,
+    /// An instruction's record, to encode from `fields`.
+    record: Option<String>,
+    /// The variables of the record's `Inst`; one that is left out is 0. In a URL, a JSON object.
+    #[param(value_type = Option<String>)]
+    #[schema(value_type = Option<BTreeMap<String, i64>>)]
+    fields: Option<serde_json::Value>,
+}
+
+#[derive(Deserialize, IntoParams, ToSchema)]
+#[into_params(parameter_in = Query)]
+struct DecodeRequest {
+    target: String,
+    /// As llvm-mc names it. Without one, the target's default.
+    cpu: Option<String>,
+    /// Changes to the CPU's features, such as `+zba,-c`.
+    features: Option<String>,
+    /// In memory order, as `02 f8 02 b9` or `0x02,0xf8,...`; or whole words, as objdump prints them.
+    bytes: String,
+}
+
+/// Encode assembly, or a record and its fields
+#[utoipa::path(get, path = "/api/v1/projects/{project}/encode", tag = "Encodings",
+    params(InProject, EncodeRequest),
+    responses((status = 200, body = Listing), (status = 422, description = "It does not encode; see `near_misses`", body = Problem)))]
+pub(super) fn encode(call: &Call) -> Result<Response> {
+    call.params::<EncodeRequest>()?.answer(call)
+}
+
+/// Encode, with the parameters in the body
+#[utoipa::path(post, path = "/api/v1/projects/{project}/encode", tag = "Encodings",
+    params(InProject), request_body = EncodeRequest,
+    responses((status = 200, body = Listing), (status = 413, description = "The body is too large", body = Problem),
+        (status = 422, description = "It does not encode; see `near_misses`", body = Problem)))]
+pub(super) fn encode_body(call: &Call) -> Result<Response> {
+    call.json_body::<EncodeRequest>()?.answer(call)
+}
+
+/// Decode bytes
+///
+/// The stream goes on after a word that is no instruction, which is listed in `failures`.
+#[utoipa::path(get, path = "/api/v1/projects/{project}/decode", tag = "Encodings",
+    params(InProject, DecodeRequest),
+    responses((status = 200, body = Listing), (status = 422, description = "Nothing decodes; see `near_misses`", body = Problem)))]
+pub(super) fn decode(call: &Call) -> Result<Response> {
+    call.params::<DecodeRequest>()?.answer(call)
+}
+
+/// Decode, with the parameters in the body
+#[utoipa::path(post, path = "/api/v1/projects/{project}/decode", tag = "Encodings",
+    params(InProject), request_body = DecodeRequest,
+    responses((status = 200, body = Listing), (status = 413, description = "The body is too large", body = Problem),
+        (status = 422, description = "Nothing decodes; see `near_misses`", body = Problem)))]
+pub(super) fn decode_body(call: &Call) -> Result<Response> {
+    call.json_body::<DecodeRequest>()?.answer(call)
+}
+
+impl EncodeRequest {
+    fn answer(self, call: &Call) -> Result<Response> {
+        let EncodeRequest { target, cpu, features, text, record, fields } = self;
+        let listing = match (text, record) {
+            (Some(text), None) => codec(call, &target, cpu, features)?.encode(&text),
+            (None, Some(record)) if cpu.is_none() && features.is_none() => {
+                let snapshot = call.snapshot()?;
+                let codec = Codec::for_record(snapshot.isa(snapshot.target(&target)?)?, &record)?;
+                codec.encode_fields(&record, &field_values(fields)?)?
+            }
+            (None, Some(record)) => codec(call, &target, cpu, features)?
+                .encode_fields(&record, &field_values(fields)?)?,
+            _ => return Err(Error::malformed("give either `text`, or `record` and `fields`")),
+        };
+        json(listing.into_result()?)
+    }
+}
+
+impl DecodeRequest {
+    fn answer(self, call: &Call) -> Result<Response> {
+        let DecodeRequest { target, cpu, features, bytes } = self;
+        json(codec(call, &target, cpu, features)?.decode(&bytes).into_result()?)
+    }
+}
+
+fn codec(
+    call: &Call,
+    target: &str,
+    cpu: Option<String>,
+    features: Option<String>,
+) -> Result<Arc<Codec>> {
+    let snapshot = call.snapshot()?;
+    let (cpu, features) = (cpu.unwrap_or_default(), features.unwrap_or_default());
+    call.app.codec(snapshot, snapshot.target(target)?, &cpu, &features)
+}
+
+fn field_values(fields: Option<serde_json::Value>) -> Result<BTreeMap<String, i128>> {
+    let values = match fields {
+        None => Ok(BTreeMap::new()),
+        Some(serde_json::Value::String(json)) => serde_json::from_str(&json),
+        Some(object) => serde_json::from_value(object),
+    };
+    values
+        .map_err(|error| Error::malformed(format!("`fields` must map names to integers: {error}")))
+}

@@ -1,0 +1,161 @@
+//! What a project holds.
+
+use axum::response::Response;
+use serde::{Deserialize, Serialize};
+use tdgrok_isa::Fidelity;
+use tdgrok_store::{FileKind, Place, Severity, Summary};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{Extent, InProject, PageParams, json, paging};
+use crate::call::Call;
+use crate::error::Result;
+
+#[derive(Serialize, ToSchema)]
+struct Project<'a> {
+    name: &'a str,
+    /// Changes whenever the indexed content does, and with it the ids of symbols.
+    snapshot: &'a str,
+    #[serde(flatten)]
+    summary: &'a Summary,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Targets<'a> {
+    /// The roots that have an instruction set.
+    targets: Vec<Target<'a>>,
+    /// The other roots. Their names serve as `target` too.
+    roots: Vec<Root<'a>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Root<'a> {
+    name: &'a str,
+    path: &'a str,
+    records: usize,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Target<'a> {
+    #[serde(flatten)]
+    root: Root<'a>,
+    cpus: &'a [String],
+    default_cpu: &'a str,
+    features: &'a [String],
+    /// Null for a target without encodings.
+    fidelity: Option<Fidelity>,
+    why_no_encodings: Option<&'a str>,
+    instructions: usize,
+    /// How many of the instructions have bits.
+    encodable: usize,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Files<'a> {
+    #[serde(flatten)]
+    extent: Extent,
+    files: Vec<File<'a>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct File<'a> {
+    path: &'a str,
+    kind: FileKind,
+    lines: u32,
+    /// In bytes.
+    size: u64,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Diagnostics {
+    #[serde(flatten)]
+    extent: Extent,
+    diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Diagnostic {
+    #[serde(flatten)]
+    place: Place,
+    severity: Severity,
+    message: String,
+    hint: Option<String>,
+    /// The instantiations that led there, innermost first.
+    stack: Vec<Instantiation>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Instantiation {
+    #[serde(flatten)]
+    place: Place,
+    text: String,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct FileParams {
+    /// Only this file's.
+    path: Option<String>,
+}
+
+/// A project at a glance
+#[utoipa::path(get, path = "/api/v1/projects/{project}", tag = "Projects",
+    params(InProject), responses((status = 200, body = Project)))]
+pub(super) fn summary(call: &Call) -> Result<Response> {
+    let snapshot = call.snapshot()?;
+    let (name, summary) = (snapshot.project(), snapshot.summary());
+    json(Project { name, snapshot: snapshot.fingerprint(), summary })
+}
+
+/// The targets, with their CPUs and features
+#[utoipa::path(get, path = "/api/v1/projects/{project}/targets", tag = "Projects",
+    params(InProject), responses((status = 200, body = Targets)))]
+pub(super) fn targets(call: &Call) -> Result<Response> {
+    let mut reply = Targets { targets: Vec::new(), roots: Vec::new() };
+    for target in call.snapshot()?.targets() {
+        let root = Root { name: &target.name, path: &target.path, records: target.records };
+        match &target.isa {
+            None => reply.roots.push(root),
+            Some(isa) => reply.targets.push(Target {
+                root,
+                cpus: &isa.cpus,
+                default_cpu: &isa.default_cpu,
+                features: &isa.features,
+                fidelity: isa.fidelity,
+                why_no_encodings: isa.why_no_encodings.as_deref(),
+                instructions: isa.instructions,
+                encodable: isa.encodable,
+            }),
+        }
+    }
+    json(reply)
+}
+
+/// The indexed files
+#[utoipa::path(get, path = "/api/v1/projects/{project}/files", tag = "Projects",
+    params(InProject, PageParams), responses((status = 200, body = Files)))]
+pub(super) fn files(call: &Call) -> Result<Response> {
+    let files = call.snapshot()?.files().iter();
+    let files =
+        files.map(|it| File { path: &it.path, kind: it.kind, lines: it.lines, size: it.size });
+    let page = paging(call)?.of(files.collect());
+    json(Files { extent: Extent::of(&page), files: page.items })
+}
+
+/// Errors and warnings in the indexed tree
+#[utoipa::path(get, path = "/api/v1/projects/{project}/diagnostics", tag = "Projects",
+    params(InProject, FileParams, PageParams), responses((status = 200, body = Diagnostics)))]
+pub(super) fn diagnostics(call: &Call) -> Result<Response> {
+    let snapshot = call.snapshot()?;
+    let FileParams { path } = call.params()?;
+    let file = path.map(|path| snapshot.file(&path).map(|file| file.id)).transpose()?;
+    let page = snapshot.diagnostics(file, paging(call)?)?;
+    let extent = Extent::of(&page);
+    let diagnostics = page.items.into_iter().map(|it| Diagnostic {
+        place: it.place,
+        severity: it.severity,
+        message: it.message,
+        hint: it.hint,
+        stack: it.stack.into_iter().map(|(place, text)| Instantiation { place, text }).collect(),
+    });
+    json(Diagnostics { extent, diagnostics: diagnostics.collect() })
+}

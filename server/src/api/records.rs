@@ -1,0 +1,91 @@
+//! Records, with their provenance.
+
+use axum::response::Response;
+use serde::{Deserialize, Serialize};
+use tdgrok_isa::Diagram;
+use tdgrok_store::{RecordUser, RecordView};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{Extent, InProject, PageParams, json, paging};
+use crate::call::Call;
+use crate::error::{Error, Problem, Result};
+use crate::pages::record::InstructionFacts;
+
+#[derive(Serialize, ToSchema)]
+struct Record {
+    #[serde(flatten)]
+    view: RecordView,
+    /// Null unless it is an instruction that has bits.
+    encoding: Option<Diagram>,
+    /// For an instruction without bits, why it has none.
+    why_no_encoding: Option<String>,
+    /// For an instruction, the CPUs that have it.
+    cpus: Option<Vec<String>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Users {
+    #[serde(flatten)]
+    extent: Extent,
+    users: Vec<RecordUser>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct TargetChoice {
+    /// Without one, the first target that has the record.
+    target: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct OpcodeParams {
+    target: String,
+    /// The instruction's number in the generated enum, as a debugger shows it.
+    opcode: u32,
+}
+
+/// A record: its origin, its fields with their histories, and its encoding
+#[utoipa::path(get, path = "/api/v1/projects/{project}/records/{name}", tag = "Records",
+    params(InProject, ("name" = String, Path, description = "The record's name"), TargetChoice),
+    responses((status = 200, body = Record), (status = 404, description = "There is no such record or target", body = Problem)))]
+pub(super) fn record(call: &Call) -> Result<Response> {
+    reply(call, named_in_path(call)?)
+}
+
+/// The records whose fields mention a record
+#[utoipa::path(get, path = "/api/v1/projects/{project}/records/{name}/users", tag = "Records",
+    params(InProject, ("name" = String, Path, description = "The record's name"), TargetChoice, PageParams),
+    responses((status = 200, body = Users)))]
+pub(super) fn users(call: &Call) -> Result<Response> {
+    let (snapshot, record) = (call.snapshot()?, named_in_path(call)?);
+    let page =
+        snapshot.record_users(&record.name, snapshot.target(&record.target)?, paging(call)?)?;
+    json(Users { extent: Extent::of(&page), users: page.items })
+}
+
+/// The instruction that has an opcode number
+#[utoipa::path(get, path = "/api/v1/projects/{project}/records", tag = "Records",
+    params(InProject, OpcodeParams),
+    responses((status = 200, body = Record), (status = 404, description = "No instruction has the number", body = Problem)))]
+pub(super) fn by_opcode(call: &Call) -> Result<Response> {
+    let snapshot = call.snapshot()?;
+    let OpcodeParams { target, opcode } = call.params()?;
+    let isa = snapshot.isa(snapshot.target(&target)?)?;
+    let missing = || Error::not_found(format!("{} has no opcode number {opcode}", isa.name()));
+    let instruction = isa.by_opcode(opcode).ok_or_else(missing)?;
+    reply(call, snapshot.record(instruction.name(), Some(&target))?)
+}
+
+fn named_in_path(call: &Call) -> Result<RecordView> {
+    let TargetChoice { target } = call.params()?;
+    Ok(call.snapshot()?.record(call.segment("name"), target.as_deref())?)
+}
+
+fn reply(call: &Call, view: RecordView) -> Result<Response> {
+    let snapshot = call.snapshot()?;
+    let facts = InstructionFacts::of(snapshot, snapshot.target(&view.target)?, &view)?;
+    let (cpus, encoding) = facts.map(|facts| (facts.cpus, facts.encoding)).unzip();
+    let why_no_encoding = encoding.as_ref().and_then(|encoding| encoding.as_ref().err().cloned());
+    json(Record { view, encoding: encoding.and_then(Result::ok), why_no_encoding, cpus })
+}

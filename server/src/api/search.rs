@@ -1,0 +1,77 @@
+//! Search, a hit for each line.
+
+use axum::response::Response;
+use serde::{Deserialize, Serialize};
+use tdgrok_store::{LinePage, Query, SearchFields};
+use utoipa::{IntoParams, ToSchema};
+
+use super::symbols::SymbolReply;
+use super::{Extent, InProject, PageParams, json, paging};
+use crate::call::Call;
+use crate::error::{Problem, Result};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct QueryParams {
+    /// What the search box takes: words, `"a phrase"`, `/a regex/`, `refs:X`, `isa:CLASS`, and so on.
+    q: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Hits {
+    #[serde(flatten)]
+    extent: Extent,
+    /// The limit that ended the search early, if one did. `total` is then a lower bound.
+    cut_short: Option<String>,
+    hits: Vec<Hit>,
+    /// On the first page, up to 100 symbols that match by name, mnemonic, opcode or filter.
+    symbols: Vec<SymbolReply>,
+    /// If nothing matches a plain name, the names that are most like it.
+    nearest: Vec<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Hit {
+    path: String,
+    line: u32,
+    /// Of the line's first match.
+    column: u32,
+    /// The line, or of a very long one the part that holds the match.
+    text: String,
+    /// Whether `text` is only a part of the line.
+    cut: bool,
+}
+
+/// The lines that match a query
+#[utoipa::path(get, path = "/api/v1/projects/{project}/search", tag = "Search",
+    params(InProject, QueryParams, PageParams),
+    responses((status = 200, body = Hits), (status = 400, description = "The query is malformed or too costly", body = Problem)))]
+pub(super) fn lines(call: &Call) -> Result<Response> {
+    let snapshot = call.snapshot()?;
+    let QueryParams { q } = call.params()?;
+    let query = Query::parse(&SearchFields { full: q, ..SearchFields::default() })?;
+    let paging = paging(call)?;
+    let page = LinePage { start: paging.offset, count: paging.limit, path: None };
+    let found = snapshot.search_lines(&query, page)?;
+
+    let nearest = match query.single_name() {
+        Some(name) if found.total == 0 => snapshot.nearest_names(name)?,
+        _ => Vec::new(),
+    };
+    let matches = found.symbols.first.into_iter().filter(|_| paging.offset == 0);
+    let symbols = matches.map(|found| SymbolReply::new(snapshot, found.symbol));
+    let hits = found.hits.into_iter().map(|hit| Hit {
+        path: hit.path.to_string(),
+        line: hit.line,
+        column: hit.column,
+        text: hit.text,
+        cut: hit.cut_start || hit.cut_end,
+    });
+    json(Hits {
+        extent: Extent::new(found.total, found.next),
+        cut_short: found.cut_short,
+        hits: hits.collect(),
+        symbols: symbols.collect::<Result<_>>()?,
+        nearest,
+    })
+}

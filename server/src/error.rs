@@ -1,0 +1,162 @@
+//! The one error type. It becomes `application/problem+json`; outside the API,
+//! [`crate::pages::error`] draws the same error as a page.
+
+use std::sync::Arc;
+
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use tdgrok_isa::NearMiss;
+use tdgrok_store::{QueryError, SearchError};
+use utoipa::ToSchema;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", .0.detail)]
+pub(crate) struct Error(Arc<Problem>);
+
+/// Why a request failed, as RFC 9457 spells it.
+#[derive(Debug, Serialize, ToSchema)]
+pub(crate) struct Problem {
+    /// Always `about:blank`: the status says what kind of problem it is.
+    r#type: &'static str,
+    pub(crate) title: &'static str,
+    status: u16,
+    /// The cause, in a sentence.
+    pub(crate) detail: String,
+    /// For an unknown name, the known ones that are most like it.
+    pub(crate) nearest: Vec<String>,
+    /// For text or bytes that are no instruction, the instructions that they almost are.
+    near_misses: Vec<NearMiss>,
+    /// For a bad query, the part at fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    query: Option<QueryFault>,
+    /// What kind of thing was not found: "file", "record" and so on.
+    #[serde(skip)]
+    pub(crate) missing: &'static str,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct QueryFault {
+    /// `full`, `defs`, `refs`, `path` or `type`.
+    field: &'static str,
+    /// The first byte at fault in that field's text, from 0.
+    start: usize,
+    /// The byte after the last one.
+    end: usize,
+}
+
+impl Problem {
+    fn new(status: StatusCode, detail: String) -> Problem {
+        Problem {
+            r#type: "about:blank",
+            title: status.canonical_reason().unwrap_or("Error"),
+            status: status.as_u16(),
+            detail,
+            nearest: Vec::new(),
+            near_misses: Vec::new(),
+            query: None,
+            missing: "",
+        }
+    }
+}
+
+impl Error {
+    pub(crate) fn new(status: StatusCode, detail: impl Into<String>) -> Error {
+        Problem::new(status, detail.into()).into()
+    }
+
+    pub(crate) fn malformed(detail: impl Into<String>) -> Error {
+        Error::new(StatusCode::BAD_REQUEST, detail)
+    }
+
+    pub(crate) fn not_found(detail: impl Into<String>) -> Error {
+        Error::new(StatusCode::NOT_FOUND, detail)
+    }
+
+    pub(crate) fn unknown(what: &'static str, name: &str, nearest: Vec<String>) -> Error {
+        tdgrok_store::Error::UnknownName { what, name: name.to_owned(), nearest }.into()
+    }
+
+    pub(crate) fn internal(cause: impl std::fmt::Display) -> Error {
+        tracing::error!("{cause}");
+        Error::new(StatusCode::INTERNAL_SERVER_ERROR, cause.to_string())
+    }
+
+    /// A failure to read a project that is there.
+    pub(crate) fn unavailable(cause: &tdgrok_store::Error) -> Error {
+        Error::new(StatusCode::SERVICE_UNAVAILABLE, cause.to_string())
+    }
+
+    pub(crate) fn status(&self) -> StatusCode {
+        StatusCode::from_u16(self.0.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+    }
+
+    pub(crate) fn problem(&self) -> &Problem {
+        &self.0
+    }
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let content_type = [(header::CONTENT_TYPE, "application/problem+json")];
+        let mut response = (self.status(), content_type, axum::Json(&self.0)).into_response();
+        response.extensions_mut().insert(self);
+        response
+    }
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Error {
+        Error(Arc::new(problem))
+    }
+}
+
+impl From<tdgrok_store::Error> for Error {
+    fn from(error: tdgrok_store::Error) -> Error {
+        use tdgrok_store::Error::{Damaged, Invalid, NewerFormat, NoProjects, UnknownName};
+        let detail = error.to_string();
+        match error {
+            UnknownName { what, nearest, .. } => {
+                Problem { nearest, missing: what, ..Problem::new(StatusCode::NOT_FOUND, detail) }
+                    .into()
+            }
+            NoProjects(_) => Error::not_found(detail),
+            Invalid(_) => Error::malformed(detail),
+            Damaged { .. } | NewerFormat { .. } => Error::unavailable(&error),
+            _ => Error::internal(detail),
+        }
+    }
+}
+
+impl From<QueryError> for Error {
+    fn from(error: QueryError) -> Error {
+        let fault = QueryFault { field: error.field, start: error.span.start, end: error.span.end };
+        Problem { query: Some(fault), ..Problem::new(StatusCode::BAD_REQUEST, error.to_string()) }
+            .into()
+    }
+}
+
+impl From<SearchError> for Error {
+    fn from(error: SearchError) -> Error {
+        match error {
+            SearchError::Query(error) => error.into(),
+            SearchError::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<tdgrok_isa::Error> for Error {
+    fn from(error: tdgrok_isa::Error) -> Error {
+        let status = StatusCode::from_u16(error.kind.status()).unwrap_or(StatusCode::BAD_REQUEST);
+        let tdgrok_isa::Error { detail, nearest, near_misses, .. } = error;
+        Problem { nearest, near_misses, ..Problem::new(status, detail) }.into()
+    }
+}
+
+impl From<askama::Error> for Error {
+    fn from(error: askama::Error) -> Error {
+        Error::internal(error)
+    }
+}

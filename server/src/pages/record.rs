@@ -1,0 +1,197 @@
+//! `/record/<project>/<name>`: where a record came from, and why each field has its value.
+
+use askama::Template;
+use axum::response::Response;
+use serde::Deserialize;
+use tdgrok_isa::{Diagram, Isa};
+use tdgrok_store::{
+    Excerpt, FrameView, Paging, RecordUser, RecordView, Snapshot, SymbolKind, Target,
+};
+
+use super::bits::BitDiagram;
+use super::fields::{FieldRow, Values};
+use super::relatives::{List, Section};
+use super::workbench::WorkbenchParams;
+use super::{Page, Pager, format};
+use crate::call::Call;
+use crate::error::Result;
+use crate::links::{Links, View};
+use crate::markup::Markup;
+
+const USERS_IN_OVERVIEW: usize = 40;
+const USERS_PER_PAGE: usize = 1_000;
+const LISTS: &[List] = &[List::Generated, List::References, List::GeneratedUses, List::CppUses];
+
+#[derive(Deserialize)]
+struct RecordParams {
+    target: Option<String>,
+    #[serde(default)]
+    start: usize,
+}
+
+/// What the instruction set says about a record that is an instruction.
+pub(crate) struct InstructionFacts {
+    pub(crate) syntax: String,
+    pub(crate) cpus: Vec<String>,
+    /// Its bits, or why it has none.
+    pub(crate) encoding: Result<Diagram, String>,
+}
+
+#[derive(Template)]
+#[template(path = "record.html")]
+struct RecordPage<'a> {
+    links: Links<'a>,
+    record: &'a RecordView,
+    values: Values<'a>,
+    instruction: Option<&'a InstructionFacts>,
+    /// Each frame with its line of source.
+    origin: Vec<(&'a FrameView, String)>,
+    fields: Vec<FieldRow<'a>>,
+    users: Users<'a>,
+    sections: Vec<Section<'a>>,
+}
+
+#[derive(Template)]
+#[template(path = "users.html")]
+struct Users<'a> {
+    links: Links<'a>,
+    record: &'a RecordView,
+    users: tdgrok_store::Page<RecordUser>,
+    /// `None` on the record's own page, which links to the whole list.
+    pager: Option<Pager>,
+}
+
+#[derive(Template)]
+#[template(path = "users-page.html")]
+struct UsersPage<'a> {
+    users: Users<'a>,
+}
+
+pub(crate) fn handle(call: &Call) -> Result<Response> {
+    let links = call.links()?;
+    let RecordParams { target, .. } = call.params()?;
+    call.page(render(links, &links.snapshot.record(call.segment("name"), target.as_deref())?)?)
+}
+
+pub(crate) fn render(links: Links<'_>, record: &RecordView) -> Result<Page> {
+    let snapshot = links.snapshot;
+    let target = snapshot.target(&record.target)?;
+    let records = snapshot.records(target)?;
+    let values = Values { links, records: &records, target: &record.target };
+    let instruction = InstructionFacts::of(snapshot, target, record)?;
+    let users = snapshot.record_users(&record.name, target, Paging::first(USERS_IN_OVERVIEW))?;
+    let page = RecordPage {
+        links,
+        record,
+        values,
+        instruction: instruction.as_ref(),
+        origin: record.origin.iter().zip(source_lines(snapshot, &record.origin)?).collect(),
+        fields: record.fields.iter().map(|it| FieldRow::new(values, &record.name, it)).collect(),
+        users: Users { links, record, users, pager: None },
+        sections: Section::overview(links, &record.symbol, LISTS)?,
+    };
+    Page::new(&record.name, &page)
+}
+
+/// `/users/<project>/<name>`: all the records whose fields mention one.
+pub(crate) fn handle_users(call: &Call) -> Result<Response> {
+    let links = call.links()?;
+    let RecordParams { target, start } = call.params()?;
+    let record = &links.snapshot.record(call.segment("name"), target.as_deref())?;
+    let (name, target) = (record.name.as_str(), record.target.as_str());
+    let paging = Paging { offset: start, limit: USERS_PER_PAGE };
+    let users = links.snapshot.record_users(name, links.snapshot.target(target)?, paging)?;
+    let url = |start| links.to(View::RecordUsers { name, target, start });
+    let pager = Some(Pager::new(paging, users.total, url));
+    let page = UsersPage { users: Users { links, record, users, pager } };
+    call.page(Page::new(format!("Users of {name}"), &page)?)
+}
+
+fn source_lines(snapshot: &Snapshot, frames: &[FrameView]) -> Result<Vec<String>> {
+    let places = frames.iter().map(|it| Ok((snapshot.file(&it.place.path)?.id, it.place.line)));
+    let lines = snapshot.lines(&places.collect::<Result<Vec<_>>>()?)?;
+    Ok(lines.iter().map(|line| Excerpt::around(line.trim(), 0..0).text).collect())
+}
+
+impl InstructionFacts {
+    pub(crate) fn of(
+        snapshot: &Snapshot,
+        target: &Target,
+        record: &RecordView,
+    ) -> Result<Option<InstructionFacts>> {
+        if target.target_record.is_none() || !record.classes.iter().any(|it| it == "Instruction") {
+            return Ok(None);
+        }
+        let isa = snapshot.isa(target)?;
+        Ok(isa.find(&record.name).map(|instruction| InstructionFacts {
+            syntax: instruction.asm_string().trim().replace('\t', " "),
+            cpus: instruction.cpus().into_iter().map(str::to_owned).collect(),
+            encoding: instruction
+                .diagram()
+                .ok_or_else(|| why_no_bits(&isa, instruction.is_pseudo())),
+        }))
+    }
+}
+
+fn why_no_bits(isa: &Isa, is_pseudo: bool) -> String {
+    match isa.why_no_encodings() {
+        Some(reason) => reason.to_owned(),
+        None if is_pseudo => "it is a pseudo instruction".to_owned(),
+        None => "its `Inst` has no fixed bits".to_owned(),
+    }
+}
+
+impl RecordPage<'_> {
+    fn diagram(&self, diagram: &Diagram) -> askama::Result<Markup> {
+        Markup::of(&BitDiagram::of_layout(self.links, &self.record.name, diagram))
+    }
+
+    fn record_url(&self, name: &str) -> String {
+        self.links.record(name, &self.record.target)
+    }
+
+    fn class_url(&self, name: &str) -> String {
+        self.values.class_url(name)
+    }
+
+    fn workbench_url(&self) -> String {
+        let RecordView { target, name, .. } = self.record;
+        self.links.to(View::Workbench(&WorkbenchParams::of_record(target, name)))
+    }
+
+    fn json_url(&self) -> String {
+        let RecordView { target, name, .. } = self.record;
+        self.links.to(View::RecordJson { name, target })
+    }
+
+    fn has_bits(&self) -> bool {
+        self.instruction.is_some_and(|instruction| instruction.encoding.is_ok())
+    }
+
+    /// Whether more than one frame had a part in the name.
+    fn is_pieced(&self) -> bool {
+        self.record.name_pieces.len() > 1
+    }
+
+    fn piece_of(&self, frame: usize) -> String {
+        let pieces = self.record.name_pieces.iter().filter(|piece| piece.frame == frame);
+        pieces.map(|piece| piece.text.as_str()).collect::<Vec<_>>().join(" … ")
+    }
+
+    /// The page of the class or multiclass that a frame names.
+    fn label_url(&self, frame: &FrameView) -> Option<String> {
+        match frame.kind {
+            _ if frame.label.is_empty() => None,
+            "def" | "class_value" => Some(self.class_url(&frame.label)),
+            "defm" | "multiclass_parent" => Some(self.links.named(&frame.label, SymbolKind::Multiclass)),
+            _ => None,
+        }
+    }
+}
+
+impl Users<'_> {
+    fn whole_url(&self) -> String {
+        let RecordView { target, name, .. } = self.record;
+        self.links.to(View::RecordUsers { name, target, start: 0 })
+    }
+}

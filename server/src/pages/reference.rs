@@ -1,0 +1,169 @@
+//! `/api`: the OpenAPI document as a page, which needs neither script nor network.
+
+use std::collections::BTreeMap;
+
+use askama::Template;
+use axum::response::Response;
+use serde_json::Value;
+
+use super::Page;
+use crate::api;
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::links::{Addresses, Destination};
+use crate::markup::Markup;
+
+const GROUPS: [&str; 6] = ["Symbols", "Records", "Search", "Encodings", "Projects", "OpenGrok"];
+
+#[derive(Template)]
+#[template(path = "reference.html")]
+struct ReferencePage<'a> {
+    document_url: String,
+    introduction: Markup,
+    groups: Vec<(&'a str, Vec<Operation<'a>>)>,
+    schemas: Vec<Schema<'a>>,
+}
+
+struct Operation<'a> {
+    id: &'a str,
+    method: String,
+    path: &'a str,
+    summary: &'a str,
+    description: Markup,
+    parameters: Vec<Member<'a>>,
+    body: Option<Markup>,
+    responses: Vec<Member<'a>>,
+}
+
+struct Schema<'a> {
+    name: &'a str,
+    description: Markup,
+    /// What it is, unless it is an object, which has `members`.
+    shape: Option<Markup>,
+    members: Vec<Member<'a>>,
+}
+
+/// A parameter, a response or a property.
+struct Member<'a> {
+    name: &'a str,
+    shape: Markup,
+    is_required: bool,
+    description: Markup,
+}
+
+pub(crate) fn handle(call: &Call) -> Result<Response> {
+    let document = api::document(call.app.options.base_path.as_str());
+    let document = serde_json::to_value(document).map_err(Error::internal)?;
+    let mut groups = BTreeMap::<&str, Vec<Operation<'_>>>::new();
+    for (path, item) in entries(&document["paths"]) {
+        for (method, it) in entries(item) {
+            groups.entry(text(&it["tags"][0])).or_default().push(operation(method, path, it));
+        }
+    }
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_by_key(|(tag, _)| GROUPS.iter().position(|it| it == tag).unwrap_or(GROUPS.len()));
+
+    let all = &document["components"]["schemas"];
+    let schemas = entries(all).map(|(name, schema)| {
+        let members = properties(schema, all);
+        let shape = members.is_empty().then(|| shape(schema));
+        Schema { name, description: prose(&schema["description"]), shape, members }
+    });
+    let page = ReferencePage {
+        document_url: call.app.addresses.url(Destination::OpenApi),
+        introduction: prose(&document["info"]["description"]),
+        groups,
+        schemas: schemas.collect(),
+    };
+    call.page(Page::new("API", &page)?)
+}
+
+fn operation<'a>(method: &str, path: &'a str, operation: &'a Value) -> Operation<'a> {
+    let content = |it: &Value| entries(&it["content"]).next().map(|(_, it)| shape(&it["schema"]));
+    let parameters = items(&operation["parameters"]).map(|parameter| Member {
+        name: text(&parameter["name"]),
+        shape: shape(&parameter["schema"]),
+        is_required: parameter["required"] == true,
+        description: prose(&parameter["description"]),
+    });
+    let responses = entries(&operation["responses"]).map(|(name, response)| Member {
+        name,
+        shape: content(response).unwrap_or_default(),
+        is_required: false,
+        description: prose(&response["description"]),
+    });
+    Operation {
+        id: text(&operation["operationId"]),
+        method: method.to_uppercase(),
+        path,
+        summary: text(&operation["summary"]),
+        description: prose(&operation["description"]),
+        parameters: parameters.collect(),
+        body: content(&operation["requestBody"]),
+        responses: responses.collect(),
+    }
+}
+
+/// An object's properties, with those of the schemas that are flattened into it.
+fn properties<'a>(schema: &'a Value, all: &'a Value) -> Vec<Member<'a>> {
+    let resolved = |part: &'a Value| referent(part).map_or(part, |name| &all[name]);
+    let flattened = items(&schema["allOf"]).flat_map(|part| properties(resolved(part), all));
+    let own = entries(&schema["properties"]).map(|(name, property)| Member {
+        name,
+        shape: shape(property),
+        is_required: false,
+        description: prose(&property["description"]),
+    });
+    flattened.chain(own).collect()
+}
+
+/// A schema in a few words, with links to those that have names.
+fn shape(schema: &Value) -> Markup {
+    let mut html = Markup::default();
+    if let Some(name) = referent(schema) {
+        html.link(&format!("#schema-{name}"), name);
+    } else if let Some(choices) = schema["oneOf"].as_array() {
+        for (index, choice) in choices.iter().enumerate() {
+            html.text(if index > 0 { " | " } else { "" }).append(&shape(choice));
+        }
+    } else if let Some(words) = schema["enum"].as_array() {
+        html.text(&words.iter().map(Value::to_string).collect::<Vec<_>>().join(" | "));
+    } else if schema["items"].is_object() {
+        html.text("[").append(&shape(&schema["items"])).text("]");
+    } else if schema["additionalProperties"].is_object() {
+        html.text("{name: ").append(&shape(&schema["additionalProperties"])).text("}");
+    } else if let Some(types) = schema["type"].as_array() {
+        html.text(&types.iter().map(text).collect::<Vec<_>>().join(" | "));
+    } else {
+        html.text(text(&schema["type"]));
+    }
+    html
+}
+
+/// A description, whose backticks mark code.
+fn prose(description: &Value) -> Markup {
+    let mut html = Markup::default();
+    for (index, piece) in text(description).split('`').enumerate() {
+        match index % 2 {
+            0 => html.text(piece),
+            _ => html.tag("<code>").text(piece).tag("</code>"),
+        };
+    }
+    html
+}
+
+fn referent(schema: &Value) -> Option<&str> {
+    schema["$ref"].as_str()?.rsplit('/').next()
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+fn entries(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    value.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+}

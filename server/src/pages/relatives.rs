@@ -1,0 +1,261 @@
+//! The lists on a symbol's page: who is related to it and how, and where it occurs.
+
+use askama::Template;
+use serde::{Deserialize, Serialize};
+use tdgrok_store::{
+    Excerpt, FileKind, Paging, PassedValue, Place, Reference, ReferenceQuery, Relation, Role,
+    Snapshot, Symbol, SymbolKind,
+};
+
+use super::hits::FileHits;
+use super::symbol::SymbolParams;
+use super::{Pager, format};
+use crate::error::Result;
+use crate::links::{Links, View};
+
+/// An anonymous record with no more fields than this is the result of a call, such as
+/// `getSubRegs<2>`, and is listed with them.
+const MOST_FIELDS_OF_A_RESULT: usize = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum List {
+    Definitions,
+    Values,
+    Parents,
+    Children,
+    Instances,
+    Records,
+    Overrides,
+    OverriddenBy,
+    Members,
+    Generated,
+    References,
+    GeneratedUses,
+    CppUses,
+}
+
+#[derive(Template)]
+#[template(path = "section.html")]
+pub(crate) struct Section<'a> {
+    links: Links<'a>,
+    pub(crate) id: &'static str,
+    pub(crate) title: &'static str,
+    pub(crate) total: usize,
+    items: Items<'a>,
+    /// The address of the whole list, if this is only its beginning.
+    whole: Option<String>,
+    pager: Pager,
+}
+
+enum Items<'a> {
+    Symbols(Vec<Relative>),
+    Records { names: Vec<String>, target: Option<&'a str> },
+    Values(Vec<(PassedValue, Vec<Symbol>)>),
+    Lines(Vec<FileHits<'a>>),
+}
+
+struct Relative {
+    symbol: Symbol,
+    /// For an anonymous record, the class and arguments that made it.
+    readable: Option<String>,
+    results: Vec<(String, String)>,
+}
+
+impl List {
+    pub(crate) const ALL: &[List] = &[
+        List::Definitions,
+        List::Values,
+        List::Parents,
+        List::Children,
+        List::Overrides,
+        List::OverriddenBy,
+        List::Instances,
+        List::Records,
+        List::Generated,
+        List::References,
+        List::GeneratedUses,
+        List::CppUses,
+        List::Members,
+    ];
+
+    /// The section's id and heading; `None` if a symbol of this kind has no such list.
+    fn heading(self, kind: SymbolKind) -> Option<(&'static str, &'static str)> {
+        use SymbolKind::{Class, Def, DefTemplate, Defm, Field, Multiclass, TemplateArgument};
+        Some(match (self, kind) {
+            (List::Definitions, _) => ("list-definitions", "Definitions and declarations"),
+            (List::Values, TemplateArgument) => ("list-values", "Values passed"),
+            (List::Parents, Class | Multiclass | Def | DefTemplate | Defm) => {
+                ("list-parents", "Parents")
+            }
+            (List::Children, Class) => ("list-children", "Derived classes"),
+            (List::Children, Multiclass) => ("list-children", "Derived multiclasses"),
+            (List::Instances, Class | Multiclass) => ("list-instances", "Instances"),
+            (List::Instances, DefTemplate) => ("list-records", "Records made"),
+            (List::Records, Multiclass | Defm) => ("list-records", "Records made"),
+            (List::Overrides, Field) => ("list-overrides", "Overrides"),
+            (List::OverriddenBy, Field) => ("list-overridden-by", "Overridden by"),
+            (List::Members, Class | Multiclass | Def | DefTemplate) => ("list-members", "Members"),
+            (List::Generated, Def) => ("list-generated", "Generated from it"),
+            (List::References, _) => ("list-references", "References"),
+            (List::GeneratedUses, _) => ("list-generated-uses", "In generated code"),
+            (List::CppUses, _) => ("list-cpp-uses", "In hand-written C++"),
+            _ => return None,
+        })
+    }
+
+    fn overview_length(self) -> usize {
+        match self {
+            List::References | List::GeneratedUses | List::CppUses | List::Values => 100,
+            _ => 30,
+        }
+    }
+}
+
+impl<'a> Section<'a> {
+    /// The beginning of each of `lists` that has anything in it.
+    pub(crate) fn overview(
+        links: Links<'a>,
+        symbol: &Symbol,
+        lists: &[List],
+    ) -> Result<Vec<Section<'a>>> {
+        let mut sections = Vec::new();
+        for &list in lists.iter().filter(|list| list.heading(symbol.kind).is_some()) {
+            let length = list.overview_length();
+            let mut section = Section::page_of(links, symbol, list, Paging::first(length))?;
+            section.pager = Pager::default();
+            section.whole = (section.total > length).then(|| list_url(links, symbol, list, 0));
+            // A lone definition is at the top of the page already.
+            if section.total > usize::from(list == List::Definitions) {
+                sections.push(section);
+            }
+        }
+        Ok(sections)
+    }
+
+    pub(crate) fn page_of(
+        links: Links<'a>,
+        symbol: &Symbol,
+        list: List,
+        paging: Paging,
+    ) -> Result<Section<'a>> {
+        let (id, title) = list.heading(symbol.kind).unwrap_or(("list-empty", "Nothing"));
+        let (total, items) = items(links, symbol, list, paging)?;
+        let pager = Pager::new(paging, total, |start| list_url(links, symbol, list, start));
+        Ok(Section { links, id, title, total, items, whole: None, pager })
+    }
+
+    fn record_url(&self, name: &str, target: &Option<&str>) -> String {
+        self.links.to(View::Record { name, target: *target })
+    }
+}
+
+fn list_url(links: Links<'_>, symbol: &Symbol, list: List, start: usize) -> String {
+    let start = (start > 0).then_some(start);
+    let params = SymbolParams { list: Some(list), start, ..SymbolParams::of(symbol) };
+    links.to(View::Symbol(&symbol.name, &params))
+}
+
+fn items<'a>(
+    links: Links<'a>,
+    symbol: &Symbol,
+    list: List,
+    paging: Paging,
+) -> Result<(usize, Items<'a>)> {
+    let snapshot = links.snapshot;
+    let related = |relation| -> Result<_> {
+        let page = snapshot.related(symbol.id, relation, paging)?;
+        let relatives = page.items.into_iter().map(|symbol| Relative::new(snapshot, symbol));
+        Ok((page.total, Items::Symbols(relatives.collect::<Result<_>>()?)))
+    };
+    let lines = |total, references: &[Reference]| {
+        (total, Items::Lines(FileHits::of_references(links, references)))
+    };
+    let uses = |file_kind| -> Result<_> {
+        let query = ReferenceQuery { file_kind: Some(file_kind), ..uses_of(snapshot, symbol)? };
+        let page = snapshot.references(&query, paging)?;
+        Ok(lines(page.total, &page.items))
+    };
+    match list {
+        List::Parents => related(Relation::Parents),
+        List::Children => related(Relation::Children),
+        List::Instances => related(Relation::Instances),
+        List::Overrides => related(Relation::Overrides),
+        List::OverriddenBy => related(Relation::OverriddenBy),
+        List::Members => related(Relation::Members),
+        List::Generated => related(Relation::Generated),
+        List::References => uses(FileKind::TableGen),
+        List::GeneratedUses => uses(FileKind::Generated),
+        List::CppUses => uses(FileKind::Cpp),
+        List::Definitions => {
+            definitions(snapshot, symbol, paging).map(|(total, page)| lines(total, &page))
+        }
+        List::Records => {
+            let page = snapshot.records_made_by(symbol, paging)?;
+            let target = snapshot.targets_of(symbol).first().map(|target| target.name.as_str());
+            Ok((page.total, Items::Records { names: page.items, target }))
+        }
+        List::Values => {
+            let page = snapshot.passed_values(symbol.id, paging)?;
+            let values = page
+                .items
+                .into_iter()
+                .map(|value| snapshot.symbols(&value.through).map(|through| (value, through)));
+            Ok((page.total, Items::Values(values.collect::<Result<_, _>>()?)))
+        }
+    }
+}
+
+/// C++ uses a record through the names that were generated from it.
+pub(crate) fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Result<ReferenceQuery> {
+    let mut query = ReferenceQuery::to(symbol.id);
+    if symbol.kind == SymbolKind::Def {
+        let generated = snapshot.related(symbol.id, Relation::Generated, Paging::ALL)?.items;
+        let namesakes = generated.iter().filter(|generated| generated.name == symbol.name);
+        query.symbols.extend(namesakes.map(|generated| generated.id));
+    }
+    Ok(query)
+}
+
+fn definitions(
+    snapshot: &Snapshot,
+    symbol: &Symbol,
+    paging: Paging,
+) -> Result<(usize, Vec<Reference>)> {
+    let mut found = snapshot.occurrences(&ReferenceQuery::to(symbol.id))?;
+    found.retain(|occurrence| matches!(occurrence.role, Role::Definition | Role::Declaration));
+    let page: Vec<_> = found.iter().skip(paging.offset).take(paging.limit).collect();
+    let texts = snapshot.lines(&page.iter().map(|it| (it.file, it.line)).collect::<Vec<_>>())?;
+    let references = page.into_iter().zip(texts).map(|(found, text)| {
+        let start = text.char_indices().nth(found.column as usize - 1).map_or(0, |(at, _)| at);
+        let end = text.floor_char_boundary(start + found.length as usize);
+        let path = snapshot.file_by_id(found.file).path.clone();
+        Reference {
+            place: Place { path, line: found.line, column: found.column },
+            file: found.file,
+            role: found.role,
+            symbol: found.symbol,
+            excerpt: Excerpt::around(&text, start..end),
+        }
+    });
+    Ok((found.len(), references.collect()))
+}
+
+impl Relative {
+    fn new(snapshot: &Snapshot, symbol: Symbol) -> Result<Relative> {
+        let mut relative = Relative { symbol, readable: None, results: Vec::new() };
+        if relative.symbol.kind == SymbolKind::Def
+            && relative.symbol.name.starts_with("anonymous_")
+            && let Some(target) = snapshot.targets_of(&relative.symbol).first()
+            && let Some(record) = snapshot.records(target)?.get(&relative.symbol.name)
+        {
+            relative.readable = Some(record.readable());
+            if record.fields().count() <= MOST_FIELDS_OF_A_RESULT {
+                let fields = record.fields();
+                relative.results =
+                    fields.map(|it| (it.name().to_owned(), it.value().readable())).collect();
+            }
+        }
+        Ok(relative)
+    }
+}

@@ -1,0 +1,294 @@
+//! `/workbench/<project>`: assembly and bytes side by side, with every bit explained.
+
+use std::collections::BTreeMap;
+
+use askama::Template;
+use axum::http::Method;
+use axum::response::{IntoResponse, Redirect, Response};
+use serde::{Deserialize, Serialize};
+use tdgrok_isa::{
+    Bytes, Codec, Explained, Failure, Fidelity, Instruction, Isa, Listing, Row, Summary,
+};
+use tdgrok_store::{Snapshot, Target};
+
+use super::bits::BitDiagram;
+use super::{Page, format};
+use crate::call::Call;
+use crate::error::{Error, Result};
+use crate::links::{Links, View};
+
+/// Later instructions are listed without a diagram, and beyond `MOST_ROWS` only in the panes.
+const MOST_DIAGRAMS: usize = 16;
+const MOST_ROWS: usize = 1_000;
+
+/// The whole view. Without `text`, `bytes` or `record` it shows an example.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct WorkbenchParams {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    target: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    cpu: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    features: String,
+    text: Option<String>,
+    bytes: Option<String>,
+    /// An instruction to show an example of.
+    record: Option<String>,
+    /// Which pane counts, when a plain form sends both.
+    from: Option<Pane>,
+    /// A bit of `bytes` to flip: 8 times the byte's offset, plus the bit's number in it.
+    flip: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Pane {
+    #[default]
+    Text,
+    Bytes,
+}
+
+#[derive(Template)]
+#[template(path = "workbench.html")]
+struct WorkbenchPage<'a> {
+    links: Links<'a>,
+    target: &'a Target,
+    isa: &'a Summary,
+    cpu: &'a str,
+    features: &'a str,
+    from: Pane,
+    text: String,
+    bytes: String,
+    error: Option<Error>,
+    notes: &'a [String],
+    rows: Vec<Outcome<'a>>,
+    unlisted_rows: usize,
+}
+
+enum Outcome<'a> {
+    Instruction(&'a Explained, Option<BitDiagram<'a>>),
+    Failure(&'a Failure),
+}
+
+impl WorkbenchParams {
+    pub(crate) fn on(target: &str, cpu: &str) -> WorkbenchParams {
+        WorkbenchParams { target: target.into(), cpu: cpu.into(), ..WorkbenchParams::default() }
+    }
+
+    pub(crate) fn of_record(target: &str, record: &str) -> WorkbenchParams {
+        WorkbenchParams { record: Some(record.to_owned()), ..WorkbenchParams::on(target, "") }
+    }
+
+    fn with_input(&self, pane: Pane, input: String) -> WorkbenchParams {
+        let (text, bytes) =
+            if pane == Pane::Text { (Some(input), None) } else { (None, Some(input)) };
+        WorkbenchParams { text, bytes, record: None, from: None, flip: None, ..self.clone() }
+    }
+
+    fn pane(&self) -> Pane {
+        match (self.flip, self.from, &self.text, &self.bytes) {
+            (Some(_), ..) => Pane::Bytes,
+            (_, Some(pane), ..) => pane,
+            (.., None, Some(_)) => Pane::Bytes,
+            _ => Pane::Text,
+        }
+    }
+
+    fn input(&self) -> Option<&str> {
+        match self.pane() {
+            Pane::Text => self.text.as_deref(),
+            Pane::Bytes => self.bytes.as_deref(),
+        }
+    }
+}
+
+impl Pane {
+    fn as_str(self) -> &'static str {
+        match self {
+            Pane::Text => "text",
+            Pane::Bytes => "bytes",
+        }
+    }
+}
+
+pub(crate) fn can_encode(target: &Target) -> bool {
+    target.isa.as_ref().is_some_and(|isa| isa.fidelity.is_some())
+}
+
+/// The target that shows most: the largest of those whose syntax is known best.
+pub(crate) fn default_target(snapshot: &Snapshot) -> Option<&Target> {
+    let merit = |isa: &Summary| (isa.fidelity == Some(Fidelity::Exact), isa.encodable);
+    let targets = snapshot.targets().iter().filter(|target| can_encode(target));
+    targets.max_by_key(|target| target.isa.as_ref().map(merit))
+}
+
+/// An instruction of `cpu` that makes a good first example: an addition, if it has one.
+pub(crate) fn typical_instruction<'a>(isa: &'a Isa, cpu: &str) -> Option<Instruction<'a>> {
+    let features = isa.features_of(Some(cpu), "").ok()?;
+    let usable = isa.instructions().filter(|it| {
+        it.encoding().is_some() && it.is_available(&features) && !it.is_codegen_only()
+    });
+    usable.min_by_key(|it| (!it.mnemonic().contains("add"), it.mnemonic().len()))
+}
+
+pub(crate) fn handle(call: &Call) -> Result<Response> {
+    let links = call.links()?;
+    let mut params: WorkbenchParams = call.form()?;
+    let target = match params.target.as_str() {
+        "" => default_target(links.snapshot)
+            .ok_or_else(|| Error::not_found("no target of this project has encodings"))?,
+        name => links.snapshot.target(name)?,
+    };
+    let isa = links.snapshot.isa(target)?;
+    if params.input().is_none() {
+        params = example(call, target, &isa, params)?;
+    }
+
+    let codec = call.app.codec(links.snapshot, target, &params.cpu, &params.features);
+    if let (Some(bit), Ok(codec)) = (params.flip, &codec) {
+        let bytes = flipped(codec, params.input().unwrap_or_default(), bit)?;
+        params = params.with_input(Pane::Bytes, bytes);
+        if call.method != Method::POST {
+            return Ok(Redirect::to(&links.to(View::Workbench(&params))).into_response());
+        }
+    }
+
+    let input = params.input().unwrap_or_default();
+    let listing = codec.map(|codec| match params.pane() {
+        Pane::Text => codec.encode(input),
+        Pane::Bytes => codec.decode(input),
+    });
+    let response = call.page(render(links, target, &isa.summary(), &params, &listing)?)?;
+    Ok((listing.err().map(|error| error.status()).unwrap_or_default(), response).into_response())
+}
+
+/// `params` with an example of their record, or of a typical one, on a CPU that has it.
+fn example(
+    call: &Call,
+    target: &Target,
+    isa: &Isa,
+    mut params: WorkbenchParams,
+) -> Result<WorkbenchParams> {
+    let snapshot = call.snapshot()?;
+    let instruction = match &params.record {
+        Some(record) => {
+            let codec = Codec::for_record(snapshot.isa(target)?, record)?;
+            params.cpu = codec.cpu().to_owned();
+            params.features = codec.features().to_owned();
+            isa.find(record)
+        }
+        None if params.cpu.is_empty() => typical_instruction(isa, isa.default_cpu()),
+        None => typical_instruction(isa, &params.cpu),
+    };
+    let codec = call.app.codec(snapshot, target, &params.cpu, &params.features).ok();
+    let example = codec.zip(instruction).and_then(|(codec, it)| codec.example(it.id()));
+    Ok(match example {
+        Some(example) => params.with_input(Pane::Bytes, example.bytes.to_string()),
+        None => params.with_input(Pane::Text, String::new()),
+    })
+}
+
+/// `input` with one bit flipped, keeping a line for each instruction.
+fn flipped(codec: &Codec, input: &str, bit: usize) -> Result<String> {
+    let listing = codec.decode(input);
+    let mut lines: Vec<Vec<u8>> = listing.rows().map(|row| bytes_of(&row)).collect();
+    let byte = lines.iter_mut().flatten().nth(bit / 8);
+    *byte.ok_or_else(|| Error::malformed(format!("the bytes have no bit {bit}")))? ^=
+        1 << (bit % 8);
+    let spell = |line: Vec<u8>| Bytes(line).to_string();
+    Ok(lines.into_iter().map(spell).collect::<Vec<_>>().join("\n"))
+}
+
+/// The bytes that a row stands for: none for text that failed to encode or was no bytes at all.
+fn bytes_of(row: &Row<'_>) -> Vec<u8> {
+    match row {
+        Row::Instruction(instruction) => instruction.bytes.0.clone(),
+        Row::Failure(failure) => {
+            let bytes = failure.input.split(' ').map(|byte| u8::from_str_radix(byte, 16));
+            bytes.collect::<Result<_, _>>().unwrap_or_default()
+        }
+    }
+}
+
+fn render(
+    links: Links<'_>,
+    target: &Target,
+    isa: &Summary,
+    params: &WorkbenchParams,
+    listing: &Result<Listing>,
+) -> Result<Page> {
+    let from = params.pane();
+    let input = params.input().unwrap_or_default().to_owned();
+    let answered = listing.as_ref().ok().filter(|_| !input.trim().is_empty());
+    let rows: Vec<Row<'_>> = answered.iter().flat_map(|listing| listing.rows()).collect();
+    let output = other_pane(&rows, from);
+    let (text, bytes) = if from == Pane::Text { (input, output) } else { (output, input) };
+
+    let mut offset = 0;
+    let outcomes = rows.iter().take(MOST_ROWS).enumerate().map(|(index, row)| match *row {
+        Row::Instruction(instruction) => {
+            let diagram = (index < MOST_DIAGRAMS)
+                .then(|| BitDiagram::of_instruction(links, instruction, offset));
+            offset += instruction.bytes.0.len();
+            Outcome::Instruction(instruction, diagram)
+        }
+        Row::Failure(failure) => {
+            offset += if from == Pane::Bytes { bytes_of(row).len() } else { 0 };
+            Outcome::Failure(failure)
+        }
+    });
+    let page = WorkbenchPage {
+        links,
+        target,
+        isa,
+        cpu: listing.as_ref().map_or(&params.cpu, |listing| &listing.cpu),
+        features: &params.features,
+        from,
+        text,
+        bytes,
+        error: listing.as_ref().err().cloned(),
+        notes: answered.map_or(&[], |listing| &listing.notes),
+        rows: outcomes.collect(),
+        unlisted_rows: rows.len().saturating_sub(MOST_ROWS),
+    };
+    let title = format!("Workbench: {}", target.name);
+    Ok(Page { scripts: &["workbench.js"], ..Page::new(title, &page)? })
+}
+
+/// What the pane that was not typed in holds. Bytes stay level with the text that gave them.
+fn other_pane(rows: &[Row<'_>], from: Pane) -> String {
+    let mut lines = BTreeMap::<usize, Vec<String>>::new();
+    for (index, row) in rows.iter().enumerate() {
+        let (line, output) = match (row, from) {
+            (Row::Instruction(it), Pane::Text) => (it.line, it.bytes.to_string()),
+            (Row::Instruction(it), Pane::Bytes) => (index + 1, it.text.replace('\t', " ")),
+            (Row::Failure(_), Pane::Text) => continue,
+            (Row::Failure(it), Pane::Bytes) => (index + 1, format!("// {}", it.input)),
+        };
+        lines.entry(line).or_default().push(output);
+    }
+    let last = lines.last_key_value().map_or(0, |(&line, _)| line);
+    let joined = (1..=last).map(|line| lines.get(&line).map(|it| it.join(" ")).unwrap_or_default());
+    joined.collect::<Vec<_>>().join("\n")
+}
+
+impl WorkbenchPage<'_> {
+    fn action(&self) -> String {
+        self.links.to(View::Workbench(&WorkbenchParams::default()))
+    }
+
+    fn has_listed_cpu(&self) -> bool {
+        self.isa.cpus.iter().any(|cpu| cpu == self.cpu)
+    }
+
+    /// The failed input on a machine that would take it.
+    fn retry_url(&self, failure: &Failure, cpu: &str, feature: &str) -> String {
+        let mut params = WorkbenchParams::on(&self.target.name, cpu);
+        if !feature.is_empty() {
+            let features = format!("{},+{}", self.features, feature.trim_start_matches('+'));
+            params.features = features.trim_start_matches(',').to_owned();
+        }
+        self.links.to(View::Workbench(&params.with_input(self.from, failure.input.clone())))
+    }
+}

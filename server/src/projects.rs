@@ -1,0 +1,113 @@
+//! The snapshots that are being served, and how newly published ones replace them.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::time::{Duration, Instant};
+
+use tdgrok_store::{Catalog, Snapshot};
+
+use crate::error::{Error, Result};
+
+/// How long a look at the catalog is trusted. Under load, this spares each request a read of every
+/// project's pointer.
+const FRESH_FOR: Duration = Duration::from_millis(20);
+
+/// Every project at one moment. A request holds one of these from start to end.
+#[derive(Default)]
+pub(crate) struct Projects(BTreeMap<String, Result<Arc<Snapshot>>>);
+
+pub(crate) struct Library {
+    catalog: Catalog,
+    standby: Option<Catalog>,
+    current: RwLock<Arc<Projects>>,
+    last_look: Mutex<Instant>,
+}
+
+impl Projects {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, Result<&Arc<Snapshot>>)> {
+        self.0.iter().map(|(name, entry)| (name.as_str(), entry.as_ref().map_err(Error::clone)))
+    }
+
+    pub(crate) fn readable(&self) -> impl Iterator<Item = &Arc<Snapshot>> {
+        self.0.values().flatten()
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Result<&Arc<Snapshot>> {
+        match self.0.get(name) {
+            Some(entry) => entry.as_ref().map_err(Error::clone),
+            None => Err(Error::unknown("project", name, self.0.keys().cloned().collect())),
+        }
+    }
+
+    /// The named projects, or with no names every one that can be read.
+    pub(crate) fn select(&self, names: &[String]) -> Result<Vec<&Arc<Snapshot>>> {
+        if names.is_empty() {
+            return Ok(self.readable().collect());
+        }
+        let mut names: Vec<&String> = names.iter().collect();
+        names.sort();
+        names.dedup();
+        names.into_iter().map(|name| self.get(name)).collect()
+    }
+
+    /// The project that is meant when none is named, if there is no choice.
+    pub(crate) fn only(&self) -> Option<&Arc<Snapshot>> {
+        self.readable().next().filter(|_| self.0.len() == 1)
+    }
+}
+
+impl Library {
+    pub(crate) fn new(catalog: Catalog, standby: Option<Catalog>) -> Library {
+        let last_look = Mutex::new(Instant::now());
+        let library = Library { catalog, standby, current: RwLock::default(), last_look };
+        library.look_at_catalog();
+        library
+    }
+
+    /// The projects as they are now. While one caller opens a new snapshot, others get the old one.
+    pub(crate) fn refreshed(&self) -> Arc<Projects> {
+        if let Ok(mut last_look) = self.last_look.try_lock()
+            && last_look.elapsed() >= FRESH_FOR
+        {
+            self.look_at_catalog();
+            *last_look = Instant::now();
+        }
+        self.last_seen()
+    }
+
+    pub(crate) fn last_seen(&self) -> Arc<Projects> {
+        self.current.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Lets go of replaced snapshots, so that they can be deleted even if no request comes.
+    pub(crate) fn tidy(&self) {
+        self.refreshed();
+        self.catalog.release_replaced();
+    }
+
+    fn look_at_catalog(&self) {
+        // While the folder cannot be listed, what is open goes on being served.
+        let Ok(names) = self.catalog.projects() else { return };
+        let (catalog, names) = match &self.standby {
+            Some(standby) if names.is_empty() => (standby, standby.projects().unwrap_or_default()),
+            _ => (&self.catalog, names),
+        };
+        let before = self.last_seen();
+        let open = |name: String| {
+            let entry = catalog.snapshot(&name).map_err(|error| Error::unavailable(&error));
+            log_change(&name, before.0.get(&name), &entry);
+            (name, entry)
+        };
+        let projects = Projects(names.into_iter().map(open).collect());
+        *self.current.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(projects);
+    }
+}
+
+fn log_change(name: &str, before: Option<&Result<Arc<Snapshot>>>, now: &Result<Arc<Snapshot>>) {
+    match (before, now) {
+        (None, Ok(_)) | (Some(Err(_)), Err(_)) => {}
+        (Some(Ok(before)), Ok(now)) if Arc::ptr_eq(before, now) => {}
+        (Some(_), Ok(_)) => tracing::info!("serving a new snapshot of `{name}`"),
+        (_, Err(error)) => tracing::error!("{error}"),
+    }
+}

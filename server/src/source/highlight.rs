@@ -1,0 +1,99 @@
+//! Which stretches of source get which colour.
+
+use std::ops::Range;
+
+use logos::Logos;
+use tdgrok_store::FileKind;
+use tdgrok_tablegen::TokenClass;
+
+/// A CSS class, and the bytes that have it.
+pub(super) type Colour = (&'static str, Range<usize>);
+
+/// The colours of `text`, in order. Unless it `starts_file`, it may begin inside a comment.
+pub(super) fn colours(text: &str, kind: FileKind, starts_file: bool) -> Vec<Colour> {
+    let lead = if starts_file { None } else { unopened_block(text, kind) };
+    let start = lead.as_ref().map_or(0, |(_, range)| range.end);
+    let rest = &text[start..];
+    let shift = |(class, range): Colour| (class, start + range.start..start + range.end);
+    match kind {
+        FileKind::TableGen => lead.into_iter().chain(tablegen(rest).map(shift)).collect(),
+        _ => lead.into_iter().chain(cpp(rest).map(shift)).collect(),
+    }
+}
+
+/// The comment or code block that `text` closes without having opened it.
+fn unopened_block(text: &str, kind: FileKind) -> Option<Colour> {
+    let closed_first = |class, open, close| {
+        let end = text.find(close)?;
+        (!text[..end].contains(open)).then_some((class, 0..end + 2))
+    };
+    closed_first("comment", "/*", "*/")
+        .or_else(|| closed_first("string", "[{", "}]").filter(|_| kind == FileKind::TableGen))
+}
+
+fn tablegen(text: &str) -> impl Iterator<Item = Colour> {
+    tdgrok_tablegen::tokens(text).filter_map(|(token, range)| {
+        let class = match token {
+            TokenClass::Keyword => "keyword",
+            TokenClass::Type => "type",
+            TokenClass::Number => "number",
+            TokenClass::String | TokenClass::Code => "string",
+            TokenClass::Comment => "comment",
+            TokenClass::BangOperator => "operator",
+            TokenClass::DagName => "dag-name",
+            TokenClass::Directive => "directive",
+            TokenClass::Identifier | TokenClass::Punctuation | TokenClass::Error => return None,
+        };
+        Some((class, range))
+    })
+}
+
+#[derive(Logos)]
+#[logos(skip r"\s+")]
+enum Cpp {
+    #[regex(r"//[^\n]*", allow_greedy = true)]
+    #[token("/*", block_comment)]
+    Comment,
+    #[regex(r#""([^"\\\n]|\\[^\n])*""#)]
+    #[regex(r"'([^'\\\n]|\\[^\n][0-9a-fA-F]*)'")]
+    Literal,
+    #[regex(r"[0-9][0-9A-Za-z_.']*")]
+    Number,
+    #[regex(r"#[ \t]*[a-z]+")]
+    Directive,
+    #[regex(r"[A-Za-z_][0-9A-Za-z_]*")]
+    Word,
+}
+
+fn block_comment(lexer: &mut logos::Lexer<'_, Cpp>) {
+    let rest = lexer.remainder();
+    lexer.bump(rest.find("*/").map_or(rest.len(), |end| end + 2));
+}
+
+fn cpp(text: &str) -> impl Iterator<Item = Colour> {
+    Cpp::lexer(text).spanned().filter_map(|(token, range)| {
+        let class = match token.ok()? {
+            Cpp::Comment => "comment",
+            Cpp::Literal => "string",
+            Cpp::Number => "number",
+            Cpp::Directive => "directive",
+            Cpp::Word => cpp_word(&text[range.clone()])?,
+        };
+        Some((class, range))
+    })
+}
+
+fn cpp_word(word: &str) -> Option<&'static str> {
+    match word {
+        "break" | "case" | "class" | "const" | "constexpr" | "continue" | "default" | "delete"
+        | "do" | "else" | "enum" | "explicit" | "extern" | "false" | "final" | "for" | "friend"
+        | "goto" | "if" | "inline" | "namespace" | "new" | "nullptr" | "operator" | "override"
+        | "private" | "protected" | "public" | "return" | "sizeof" | "static" | "static_assert"
+        | "static_cast" | "struct" | "switch" | "template" | "this" | "true" | "typedef"
+        | "typename" | "union" | "using" | "virtual" | "while" => Some("keyword"),
+        "auto" | "bool" | "char" | "double" | "float" | "int" | "int8_t" | "int16_t"
+        | "int32_t" | "int64_t" | "long" | "short" | "signed" | "size_t" | "uint8_t"
+        | "uint16_t" | "uint32_t" | "uint64_t" | "unsigned" | "void" => Some("type"),
+        _ => None,
+    }
+}

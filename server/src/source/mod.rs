@@ -1,0 +1,189 @@
+//! Lines of source as HTML: coloured, with every identifier a link.
+
+mod clicks;
+mod highlight;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use tdgrok_store::{Diagnostic, File, Line, Link, LinkTarget, Role, Snapshot, Symbol, Window};
+
+use self::clicks::Clicks;
+use self::highlight::Colour;
+use crate::error::Result;
+use crate::links::{Links, View};
+use crate::markup::Markup;
+use crate::pages::DiagnosticNotice;
+use crate::pages::format::count;
+
+/// A longer line is cut here: browsers crawl on a line of megabytes.
+const LONGEST_LINE: usize = 20_000;
+
+/// Lines for the file's own page, with anchors, and with diagnostics under their lines.
+pub(crate) fn listing(
+    links: Links<'_>,
+    file: &File,
+    lines: Range<u32>,
+    diagnostics: &[Diagnostic],
+) -> Result<Markup> {
+    let window = read(links.snapshot, file, lines.clone())?;
+    let mut writer = Writer::new(links, file, &window, true);
+    writer.html.tag("<div data-first=\"").number(lines.start);
+    writer.html.tag("\" data-last=\"").number(lines.end - 1).tag("\">");
+
+    let mut diagnostics: Vec<&Diagnostic> = diagnostics.iter().collect();
+    diagnostics.retain(|diagnostic| diagnostic.place.line >= lines.start);
+    diagnostics.sort_by_key(|diagnostic| diagnostic.place.line);
+    let mut diagnostics = diagnostics.into_iter().peekable();
+    for line in &window.lines {
+        writer.line(line);
+        // An error at the end of a file can lie one line past its last.
+        let reach = if line.number == file.lines { u32::MAX } else { line.number };
+        while let Some(diagnostic) = diagnostics.next_if(|next| next.place.line <= reach) {
+            writer.html.append(&Markup::of(&DiagnosticNotice { links, diagnostic })?);
+        }
+    }
+    writer.html.tag("</div>");
+    Ok(writer.html)
+}
+
+/// The first lines of a symbol's declaration, to be shown on another page.
+pub(crate) fn declaration(links: Links<'_>, symbol: &Symbol, most_lines: u32) -> Result<Markup> {
+    let file = links.snapshot.file_by_id(symbol.file);
+    let first = symbol.definition.line;
+    let end = (symbol.end_line.max(first) + 1).min(first + most_lines);
+    let window = read(links.snapshot, file, first..end)?;
+    let mut writer = Writer::new(links, file, &window, false);
+    window.lines.iter().for_each(|line| writer.line(line));
+    if end <= symbol.end_line {
+        let label = format!("… {}", count(symbol.end_line + 1 - end, "more line"));
+        writer.html.tag("<div class=\"line\">").link(&links.line(file, end), &label).tag("</div>");
+    }
+    Ok(writer.html)
+}
+
+/// All of `lines`, which the store hands out a few megabytes at a time.
+fn read(snapshot: &Snapshot, file: &File, lines: Range<u32>) -> Result<Window> {
+    let end = lines.end.min(file.lines + 1);
+    let mut window = snapshot.window(file.id, lines)?;
+    while let Some(last) = window.lines.last().filter(|last| last.number + 1 < end) {
+        let rest = snapshot.window(file.id, last.number + 1..end)?;
+        if rest.lines.is_empty() {
+            break;
+        }
+        window.lines.extend(rest.lines);
+        window.symbols.extend(rest.symbols);
+    }
+    Ok(window)
+}
+
+fn shown(line: &Line) -> &str {
+    &line.text[..line.text.floor_char_boundary(LONGEST_LINE)]
+}
+
+struct Writer<'a> {
+    html: Markup,
+    links: Links<'a>,
+    file: &'a File,
+    window: &'a Window,
+    clicks: Clicks<'a>,
+    /// On the file's own page lines and definitions are anchors. Elsewhere lines link to it.
+    is_own_page: bool,
+    anchors: HashSet<&'a str>,
+    /// The colours that are still ahead, last first, as offsets into the joined lines.
+    colours: Vec<Colour>,
+    /// Where the current line starts in the joined lines.
+    line_start: usize,
+}
+
+impl<'a> Writer<'a> {
+    fn new(links: Links<'a>, file: &'a File, window: &'a Window, is_own_page: bool) -> Writer<'a> {
+        let text = window.lines.iter().map(shown).collect::<Vec<_>>().join("\n");
+        let starts_clean = !is_own_page || window.lines.first().is_none_or(|line| line.number == 1);
+        let mut colours = highlight::colours(&text, file.kind, starts_clean);
+        colours.reverse();
+        Writer {
+            html: Markup::default(),
+            links,
+            file,
+            window,
+            clicks: Clicks::new(links, file, window, is_own_page),
+            is_own_page,
+            anchors: HashSet::new(),
+            colours,
+            line_start: 0,
+        }
+    }
+
+    fn line(&mut self, line: &'a Line) {
+        self.html.tag("<div class=\"line\"");
+        if self.is_own_page {
+            self.html.tag(" id=\"").number(line.number).tag("\"><a href=\"#").number(line.number);
+        } else {
+            self.html.tag("><a href=\"").text(&self.links.line(self.file, line.number));
+        }
+        self.html.tag("\" class=\"n\" tabindex=\"-1\">").number(line.number).tag("</a>");
+
+        let text = shown(line);
+        let mut done = 0;
+        for link in &line.links {
+            let Some(name) = text.get(link.range.clone()).filter(|_| link.range.start >= done)
+            else {
+                continue;
+            };
+            self.coloured(text, done..link.range.start);
+            self.html.tag("<a ");
+            self.anchor(link, name);
+            self.clicks.write_attributes(&mut self.html, line, link);
+            self.html.tag(">").text(name).tag("</a>");
+            done = link.range.end;
+        }
+        self.coloured(text, done..text.len());
+
+        if text.len() < line.text.len() {
+            let rest = count(line.text[text.len()..].chars().count(), "more character");
+            self.html.tag("<a class=\"cut\" href=\"");
+            self.html.text(&self.links.to(View::Raw(&self.file.path)));
+            self.html.tag("\">… ").text(&rest).tag("</a>");
+        }
+        self.html.tag("</div>");
+        self.line_start += text.len() + 1;
+    }
+
+    /// Makes `#Name` lead to the first top-level definition of that name.
+    fn anchor(&mut self, link: &Link, name: &'a str) {
+        let LinkTarget::Symbols { role: Role::Definition, symbols } = &link.target else { return };
+        let is_top_level =
+            |id| self.window.symbols.get(id).is_some_and(|symbol| symbol.parent.is_none());
+        let is_identifier = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            && !name.bytes().all(|byte| byte.is_ascii_digit());
+        if self.is_own_page
+            && is_identifier
+            && symbols.iter().any(is_top_level)
+            && self.anchors.insert(name)
+        {
+            self.html.tag("id=\"").text(name).tag("\" ");
+        }
+    }
+
+    fn coloured(&mut self, line: &str, mut range: Range<usize>) {
+        while let Some((class, colour)) = self.colours.last() {
+            let start = colour.start.saturating_sub(self.line_start).max(range.start);
+            let end = colour.end.saturating_sub(self.line_start);
+            if start >= range.end {
+                break;
+            }
+            if end > start {
+                let stop = end.min(range.end);
+                self.html.text(&line[range.start..start]).tag("<span class=\"").tag(class);
+                self.html.tag("\">").text(&line[start..stop]).tag("</span>");
+                range.start = stop;
+            }
+            if end > range.end {
+                break;
+            }
+            self.colours.pop();
+        }
+        self.html.text(&line[range]);
+    }
+}

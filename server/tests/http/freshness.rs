@@ -1,0 +1,105 @@
+//! New snapshots, damaged ones, and stopping.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::site::{Site, wait_for};
+
+/// The promised delay is the timeout.
+#[track_caller]
+fn within_two_seconds(condition: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(2), "it did not happen in time");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// The symbol graphs below a folder: one for each snapshot.
+fn databases(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_database = |path: &Path| path.extension().is_some_and(|it| it == "sqlite" || it == "db");
+    entries
+        .flat_map(|path| if is_database(&path) { vec![path] } else { databases(&path) })
+        .collect()
+}
+
+#[test]
+fn a_new_snapshot_is_picked_up_and_no_request_is_dropped() {
+    let version = |n: usize| format!("def Kept;\ndef V{n};\n");
+    let site = Site::of(&[("a.td", &version(0))]);
+    std::thread::scope(|scope| {
+        let publisher = scope.spawn(|| {
+            for n in 1..=4 {
+                site.publish("p", &[("a.td", &version(n))]);
+                let url = format!("/api/v1/projects/p/symbols?name=V{n}");
+                within_two_seconds(|| site.get(&url).status == 200);
+            }
+        });
+        while !publisher.is_finished() {
+            site.page("/xref/p/a.td").assert_has("[id='1']", "Kept");
+            site.page("/search?full=Kept").assert_has(".hit", "Kept");
+        }
+    });
+}
+
+#[test]
+fn an_idle_server_lets_go_of_a_replaced_snapshot() {
+    let site = Site::empty();
+    site.publish("p", &[("a.td", "def A;\n")]);
+    let _server = site.listen();
+    site.publish("p", &[("a.td", "def B;\n")]);
+    within_two_seconds(|| databases(&site.data()).len() == 1);
+}
+
+#[test]
+fn the_first_project_replaces_the_standby() {
+    let demo = Site::demo();
+    let site = Site::empty().standing_by(&demo);
+    assert_eq!(site.json("/api/v1/projects"), json!(["demo"]));
+    site.publish("p", &[("a.td", "def A;\n")]);
+    within_two_seconds(|| site.json("/api/v1/projects") == json!(["p"]));
+}
+
+#[test]
+fn a_damaged_snapshot_is_reported_by_name_while_other_projects_go_on() {
+    let site = Site::empty();
+    site.publish("hurt", &[("a.td", "def A;\n")]);
+    fs::write(&databases(&site.data())[0], "cut short").unwrap();
+    site.publish("whole", &[("a.td", "def A;\n")]);
+    let site = site.restarted();
+
+    site.get("/api/v1/projects/hurt/symbols?name=A").problem(503, "`hurt` is damaged");
+    site.get("/xref/hurt/a.td").expect(503).page().assert_has(".notice", "`hurt` is damaged");
+    site.page("/").assert_has(".notice.error", "`hurt` is damaged");
+    assert!(site.get("/metrics").text().contains("tdgrok_project_up{project=\"hurt\"} 0"));
+
+    site.get("/healthz").expect(200);
+    site.page("/xref/whole/a.td").assert_has(".code", "def A;");
+    site.page("/search?full=A").assert_has(".hit", "def A;");
+}
+
+#[test]
+fn stopping_finishes_the_request_under_way() {
+    let site = Site::demo();
+    let server = site.listen();
+    let body = r#"{"target": "Wren", "text": "halt"}"#;
+    let mut client = server.connect();
+    let headers = format!("Content-Length: {}\r\nExpect: 100-continue", body.len());
+    write!(client, "POST /api/v1/projects/demo/encode HTTP/1.1\r\n{headers}\r\n\r\n").unwrap();
+    let mut go_on = [0; b"HTTP/1.1 100 Continue\r\n\r\n".len()];
+    client.read_exact(&mut go_on).unwrap();
+
+    server.stop.send(()).unwrap();
+    std::thread::sleep(Duration::from_millis(200));
+    assert!(!server.task.is_finished(), "the server waits for the request");
+    client.write_all(body.as_bytes()).unwrap();
+    let mut answer = String::new();
+    client.read_to_string(&mut answer).unwrap();
+    assert!(answer.starts_with("HTTP/1.1 200") && answer.contains("HALT"), "{answer}");
+    wait_for(server.task);
+}

@@ -1,0 +1,120 @@
+//! What the server refuses.
+
+use std::io::{Read, Write};
+use std::net::Ipv4Addr;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::http::Request;
+use tdgrok_server::{HostPolicy, Limits, Options};
+
+use crate::site::Site;
+
+fn site() -> Site {
+    Site::of(&[("a.td", "def A;\n")])
+}
+
+fn listening_on(address: Ipv4Addr, allowed: &[&str]) -> Site {
+    let allowed = allowed.iter().map(|&name| name.to_owned()).collect();
+    site().with(Options {
+        hosts: HostPolicy::for_listener(address.into(), allowed),
+        ..Options::default()
+    })
+}
+
+fn limited_to(time: Duration) -> Site {
+    Site::demo()
+        .with(Options { limits: Limits { time, ..Limits::default() }, ..Options::default() })
+}
+
+#[test]
+fn on_loopback_a_foreign_host_is_refused_unless_it_was_allowed() {
+    let site = listening_on(Ipv4Addr::LOCALHOST, &["Grok.example"]);
+    for host in ["localhost:8080", "LOCALHOST", "127.0.0.1:1", "[::1]:8080", "grok.example:443"] {
+        site.get_with("/xref/p/a.td", &[("host", host)]).expect(200);
+    }
+    for host in ["other.example", "localhost.other.example", "127.0.0.1.example", "a@localhost", ""]
+    {
+        for url in ["/xref/p/a.td", "/api/v1/projects", "/metrics", "/nothing"] {
+            site.get_with(url, &[("host", host)]).problem(403, "--allow-host");
+        }
+    }
+}
+
+#[test]
+fn beyond_loopback_hosts_are_checked_only_against_a_given_list() {
+    let foreign = [("host", "other.example")];
+    listening_on(Ipv4Addr::UNSPECIFIED, &[]).get_with("/", &foreign).expect(200);
+    listening_on(Ipv4Addr::UNSPECIFIED, &["grok.example"]).get_with("/", &foreign).expect(403);
+}
+
+#[test]
+fn every_reply_denies_by_default_and_no_page_needs_more() {
+    let site = Site::demo();
+    for url in ["/", "/raw/demo/Wren.td", "/api/v1/projects", "/nothing", "/assets/site.js"] {
+        let reply = site.get(url);
+        let policy = reply.header("content-security-policy");
+        assert!(
+            policy.starts_with("default-src 'none';") && !policy.contains("unsafe"),
+            "{policy}"
+        );
+        assert_eq!(reply.header("x-content-type-options"), "nosniff");
+    }
+    for url in ["/", "/api", "/xref/demo/Wren.td", "/record/demo/ADD_ri", "/workbench/demo"] {
+        let outside = "[style], style, script:not([src]), [src*='//'], link[href*='//']";
+        assert!(site.page(url).select(outside).is_empty(), "{url}");
+    }
+}
+
+#[test]
+fn no_url_reaches_a_file_outside_the_snapshot() {
+    let site = site();
+    std::fs::write(site.data().join("../outside.td"), "// not indexed").unwrap();
+    let absolute = site.data().join("../outside.td").display().to_string();
+    for path in
+        ["p/../outside.td", "p/%2e%2e%2foutside.td", "../outside.td", &format!("p/{absolute}")]
+    {
+        for route in ["/xref/", "/raw/", "/download/", "/api/v1/file/content?path=/", "/assets/"] {
+            let reply = site.get(&format!("{route}{path}")).expect(404);
+            assert!(!reply.text().contains("not indexed"));
+        }
+    }
+}
+
+#[test]
+fn a_body_over_the_limit_is_refused() {
+    let site = Site::demo();
+    let request =
+        |padding| format!(r#"{{"target": "Wren", "text": "halt"{}}}"#, " ".repeat(padding));
+    site.post("/api/v1/projects/demo/encode", request(1_000_000)).expect(200);
+    site.post("/api/v1/projects/demo/encode", request(1 << 20)).problem(413, "1048576 bytes");
+}
+
+#[test]
+fn a_costly_query_or_page_is_refused() {
+    let site = site();
+    site.get("/api/v1/projects/p/search?q=/(((a{99}){99}){99}){99}/").problem(400, "");
+    site.get("/api/v1/projects/p/refs?name=A&limit=10001").problem(400, "10000");
+    site.json("/api/v1/projects/p/refs?name=A&limit=10000");
+}
+
+#[test]
+fn a_request_that_outlasts_the_limit_is_ended() {
+    let never = futures_util::stream::pending::<Result<String, std::io::Error>>();
+    let request = Request::post("/api/v1/projects/demo/encode").body(Body::from_stream(never));
+    limited_to(Duration::from_millis(200)).send(request.unwrap()).problem(503, "200ms");
+}
+
+#[test]
+fn a_client_that_never_finishes_its_headers_is_dropped_while_others_are_answered() {
+    let site = limited_to(Duration::from_secs(2));
+    let server = site.listen();
+    let (mut slow, mut other) = (server.connect(), server.connect());
+    slow.write_all(b"GET /healthz HTTP/1.1\r\n").unwrap();
+    other.write_all(b"GET /healthz HTTP/1.1\r\nConnection: close\r\n\r\n").unwrap();
+
+    let (mut answer, mut no_answer) = (String::new(), String::new());
+    other.read_to_string(&mut answer).unwrap();
+    slow.read_to_string(&mut no_answer).expect("the server closes the connection");
+    assert!(answer.starts_with("HTTP/1.1 200") && !no_answer.starts_with("HTTP/1.1 200"));
+}

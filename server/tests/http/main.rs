@@ -1,0 +1,15 @@
+//! The server as its clients see it: the demo and small trees, indexed for real, and requests that
+//! go through the whole router.
+
+mod clicks;
+mod encodings;
+mod escaping;
+mod freshness;
+mod guards;
+mod native_api;
+mod opengrok;
+mod provenance;
+mod search;
+mod site;
+mod source;
+mod transport;
