@@ -1,0 +1,127 @@
+//! `tdgrok.toml`, which overrides discovery. It comes with the tree, so it is not trusted: it has
+//! no key that names a program, and its paths must stay inside the tree.
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::Deserialize;
+use tdgrok_tablegen::Dialect;
+use toml::Spanned;
+
+use super::{Root, paths};
+use crate::Error;
+use crate::tree::Tree;
+
+const FILE_NAME: &str = "tdgrok.toml";
+
+pub(super) struct Config {
+    pub(super) name: Option<String>,
+    pub(super) dialect: Option<Dialect>,
+    pub(super) include_dirs: Vec<String>,
+    pub(super) defines: Vec<String>,
+    pub(super) excluded: Gitignore,
+    pub(super) roots: Vec<Root>,
+    /// Whether to look for other roots than the listed ones.
+    pub(super) discover: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ConfigFile {
+    name: Option<String>,
+    dialect: Option<Spanned<u32>>,
+    include: Vec<Spanned<String>>,
+    defines: Vec<String>,
+    exclude: Vec<Spanned<String>>,
+    discover: Option<bool>,
+    root: Vec<RootTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RootTable {
+    path: Spanned<String>,
+    #[serde(default)]
+    include: Vec<Spanned<String>>,
+    #[serde(default)]
+    defines: Vec<String>,
+}
+
+/// What is wrong, at which byte of the file.
+type Fault = (usize, String);
+
+impl Config {
+    /// The defaults, if the tree has no such file.
+    pub(super) fn read(tree: &Tree) -> Result<Self, Error> {
+        let text = tree.text(FILE_NAME).unwrap_or_default();
+        Self::parse(&text, tree.paths()).map_err(|(offset, message)| {
+            let before = &text[..text.floor_char_boundary(offset)];
+            let line = before.matches('\n').count() + 1;
+            let column =
+                before.chars().rev().take_while(|&character| character != '\n').count() + 1;
+            Error::Config(format!("{FILE_NAME}:{line}:{column}: {message}"))
+        })
+    }
+
+    fn parse(text: &str, files: &[String]) -> Result<Self, Fault> {
+        let file: ConfigFile = toml::from_str(text).map_err(|error| {
+            (error.span().map_or(0, |span| span.start), error.message().to_owned())
+        })?;
+        let dialect = file.dialect.map(|version| {
+            Dialect::new(*version.get_ref()).ok_or_else(|| {
+                let newest = Dialect::NEWEST.version();
+                (version.span().start, format!("`dialect` is an LLVM version from 10 to {newest}"))
+            })
+        });
+        let roots = file.root.into_iter().map(|root| {
+            let path = inside_tree(&root.path)?;
+            if !path.ends_with(".td") || !files.contains(&path) {
+                return Err((root.path.span().start, format!("the tree has no .td file `{path}`")));
+            }
+            let include_dirs = folders(&root.include, files)?;
+            Ok(Root { path, include_dirs, defines: root.defines, ..Root::default() })
+        });
+        let roots = roots.collect::<Result<Vec<_>, _>>()?;
+        Ok(Self {
+            name: file.name,
+            dialect: dialect.transpose()?,
+            include_dirs: folders(&file.include, files)?,
+            defines: file.defines,
+            excluded: patterns(&file.exclude)?,
+            discover: file.discover.unwrap_or(roots.is_empty()),
+            roots,
+        })
+    }
+}
+
+pub(super) fn excludes(excluded: &Gitignore, path: &str) -> bool {
+    excluded.matched_path_or_any_parents(path, false).is_ignore()
+}
+
+fn inside_tree(path: &Spanned<String>) -> Result<String, Fault> {
+    paths::join("", path.get_ref()).ok_or_else(|| {
+        let message = format!("`{path}` is outside the tree; name such a folder with -I instead");
+        (path.span().start, message)
+    })
+}
+
+fn folders(written: &[Spanned<String>], files: &[String]) -> Result<Vec<String>, Fault> {
+    (written.iter())
+        .map(|written| {
+            let folder = inside_tree(written)?;
+            let prefix = format!("{folder}/");
+            if folder.is_empty() || files.iter().any(|path| path.starts_with(&prefix)) {
+                Ok(folder)
+            } else {
+                Err((written.span().start, format!("the tree has no folder `{folder}`")))
+            }
+        })
+        .collect()
+}
+
+fn patterns(written: &[Spanned<String>]) -> Result<Gitignore, Fault> {
+    let mut builder = GitignoreBuilder::new("");
+    for pattern in written {
+        (builder.add_line(None, pattern.get_ref()))
+            .map_err(|error| (pattern.span().start, error.to_string()))?;
+    }
+    builder.build().map_err(|error| (0, error.to_string()))
+}

@@ -1,0 +1,39 @@
+//! Project paths: relative, with `/` between their parts, and `""` for the top folder.
+
+pub(crate) fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// How many trailing parts two paths share.
+pub(crate) fn shared_suffix(left: &str, right: &str) -> usize {
+    left.rsplit('/').zip(right.rsplit('/')).take_while(|(left, right)| left == right).count()
+}
+
+/// How many leading parts two paths share.
+pub(crate) fn shared_prefix(left: &str, right: &str) -> usize {
+    left.split('/').zip(right.split('/')).take_while(|(left, right)| left == right).count()
+}
+
+pub(super) fn ends_with(path: &str, tail: &str) -> bool {
+    path.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'))
+}
+
+/// `name` within `folder`, without `.` and `..`; `None` if it is absolute or climbs out of the tree.
+pub(super) fn join(folder: &str, name: &str) -> Option<String> {
+    if name.starts_with('/') {
+        return None;
+    }
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(name.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop()?,
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}

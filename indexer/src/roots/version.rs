@@ -1,0 +1,46 @@
+//! Which LLVM release a tree belongs to, and so which dialect of TableGen it is written in.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+use tdgrok_tablegen::Dialect;
+
+use super::paths;
+use crate::tree::Tree;
+
+/// Where a checkout (from LLVM 19, and before it) and an installed copy state their version.
+const VERSION_FILES: [&str; 3] =
+    ["cmake/Modules/LLVMVersion.cmake", "llvm/CMakeLists.txt", "llvm/Config/llvm-config.h"];
+const OLDEST_VERSION: u32 = 10;
+
+static MAJOR_VERSION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)(?:set\s*\(|#define)\s*LLVM_VERSION_MAJOR\s+(\d+)")
+        .expect("the pattern is valid")
+});
+
+/// The dialect of the LLVM checkout or installation that holds `path`.
+pub fn dialect_near(path: &Path) -> Option<Dialect> {
+    std::path::absolute(path).ok()?.ancestors().find_map(|folder| {
+        // A copy of `llvm/` alone can have any name.
+        let files = VERSION_FILES.iter().chain(&["CMakeLists.txt"]).map(|name| folder.join(name));
+        files.filter(|file| file.is_file()).find_map(|file| stated_in(&std::fs::read(file).ok()?))
+    })
+}
+
+/// The tree's own dialect, else that of the LLVM around it or around its include folders.
+pub(super) fn of_tree(tree: &Tree, paths: &[&str]) -> Option<Dialect> {
+    let mut files: Vec<&str> = paths.to_vec();
+    files.retain(|path| VERSION_FILES.iter().any(|name| paths::ends_with(path, name)));
+    files.sort_by_key(|path| path.matches('/').count());
+    (files.iter().find_map(|path| stated_in(tree.text(path)?.as_bytes())))
+        .or_else(|| dialect_near(tree.folder()))
+        .or_else(|| tree.include_dirs().iter().find_map(|dir| dialect_near(&tree.disk_path(dir))))
+}
+
+/// A release outside the known range is read as the nearest one inside it.
+fn stated_in(text: &[u8]) -> Option<Dialect> {
+    let digits = MAJOR_VERSION.captures(text)?.get(1)?.as_bytes();
+    let version: u32 = str::from_utf8(digits).ok()?.parse().ok()?;
+    Dialect::new(version.clamp(OLDEST_VERSION, Dialect::NEWEST.version()))
+}
