@@ -1,0 +1,94 @@
+//! An outline of C++: what a file defines, and which names it uses in which scope.
+//!
+//! This is one pass with no preprocessor and no types. That is enough for what TableGen writes,
+//! which is regular, and for finding its names in hand-written code.
+
+mod declaration;
+mod lexer;
+mod scanner;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+use tdgrok_store::SymbolKind;
+
+pub(crate) use self::scanner::scan;
+
+/// An index into [`Outline::scopes`].
+pub(crate) type ScopeId = usize;
+pub(crate) const FILE_SCOPE: ScopeId = 0;
+
+#[derive(Debug, Default)]
+pub(crate) struct Outline<'a> {
+    /// Qualified names of namespaces, classes and functions: `llvm::AMDGPU`. The file's is empty.
+    pub(crate) scopes: Vec<String>,
+    pub(crate) definitions: Vec<Definition<'a>>,
+    /// The distinct names that `uses` refer to.
+    pub(crate) names: Vec<Name<'a>>,
+    pub(crate) uses: Vec<Use>,
+    /// Parameters, variables and members, which hide other things of their name.
+    pub(crate) locals: FxHashSet<Name<'a>>,
+    /// The operands of `using namespace`.
+    pub(crate) opened_namespaces: Vec<Name<'a>>,
+    pub(crate) includes: Vec<Include<'a>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Definition<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) kind: SymbolKind,
+    pub(crate) scope: ScopeId,
+    pub(crate) start: u32,
+    /// Where its body or initializer ends.
+    pub(crate) end: u32,
+    /// A prototype or an `extern`.
+    pub(crate) is_declaration: bool,
+    /// The last `GET_*` macro tested before it: TableGen guards each part of a file with one.
+    pub(crate) section: &'a str,
+    pub(crate) enumeration: Enumeration<'a>,
+}
+
+/// The `enum` that an enumerator is in. Its parts are empty for anything else.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Enumeration<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) first_member: &'a str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Name<'a> {
+    /// As written, with its qualifiers: `AMDGPU::COPY`.
+    pub(crate) text: &'a str,
+    pub(crate) scope: ScopeId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Use {
+    pub(crate) start: u32,
+    /// An index into [`Outline::names`].
+    pub(crate) name: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Include<'a> {
+    pub(crate) name: &'a str,
+    /// The name with its quotes.
+    pub(crate) range: Range<u32>,
+    pub(crate) scope: ScopeId,
+}
+
+/// The parts of a qualified name, with their offsets in it.
+pub(crate) fn parts(name: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut next = 0;
+    name.split("::").filter_map(move |part| {
+        let start = next + (part.len() - part.trim_start().len());
+        next += part.len() + "::".len();
+        Some((start, part.trim())).filter(|(_, part)| !part.is_empty())
+    })
+}
+
+/// `inner`, which may have qualifiers, within the scope `outer`.
+pub(crate) fn qualify(outer: &str, inner: &str) -> String {
+    let parts: Vec<&str> = parts(outer).chain(parts(inner)).map(|(_, part)| part).collect();
+    parts.join("::")
+}

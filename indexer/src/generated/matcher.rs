@@ -1,0 +1,203 @@
+//! The names in an assembly matcher: `MCK_*`, `CVT_*` and `Convert__*`.
+
+use std::cell::OnceCell;
+
+use memchr::memmem;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdgrok_tablegen::Record;
+
+use super::families::{Generated, RootRecords, Sources, or, relation, with};
+use super::mangling::demangle;
+use super::subclasses::subclass_pairs;
+use super::{asm_tokens, trailing_comment};
+use crate::cpp::Definition;
+
+/// One generated file, and what is worked out from it on first use.
+pub(super) struct Matcher<'a> {
+    text: &'a str,
+    definitions: &'a [Definition<'a>],
+    operand_classes: OnceCell<FxHashMap<&'a str, Record<'a>>>,
+    tokens: OnceCell<FxHashMap<String, Record<'a>>>,
+    named_superclasses: OnceCell<FxHashMap<&'a str, Vec<&'a str>>>,
+    renderers: OnceCell<FxHashMap<String, Vec<Record<'a>>>>,
+    first_conversions: OnceCell<FxHashMap<&'a str, &'a str>>,
+}
+
+impl<'a> Matcher<'a> {
+    pub(super) fn new(text: &'a str, definitions: &'a [Definition<'a>]) -> Self {
+        Self {
+            text,
+            definitions,
+            operand_classes: OnceCell::new(),
+            tokens: OnceCell::new(),
+            named_superclasses: OnceCell::new(),
+            renderers: OnceCell::new(),
+            first_conversions: OnceCell::new(),
+        }
+    }
+
+    /// For each class, the register classes with names that `isSubclass` puts above it.
+    fn named_superclasses(&self) -> &FxHashMap<&'a str, Vec<&'a str>> {
+        self.named_superclasses.get_or_init(|| {
+            let names: FxHashMap<&str, &str> = (self.definitions.iter())
+                .filter_map(|it| {
+                    Some((it.name, register_class_in(trailing_comment(self.text, it.start))?))
+                })
+                .collect();
+            let function =
+                self.definitions.iter().find(|it| it.name == "isSubclass" && !it.is_declaration);
+            let body = function.map_or("", |it| &self.text[it.start as usize..it.end as usize]);
+            let classes =
+                self.definitions.iter().filter(|it| it.enumeration.name == "MatchClassKind");
+            let classes: Vec<&str> =
+                classes.map(|it| it.name).filter(|name| !name.starts_with("MCK_LAST_")).collect();
+            let mut above: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for (class, superclass) in subclass_pairs(body, &classes) {
+                above.entry(class).or_default().extend(names.get(superclass));
+            }
+            above
+        })
+    }
+
+    /// For each converter, the opcode in the first row of the match table that uses it.
+    fn first_conversions(&self) -> &FxHashMap<&'a str, &'a str> {
+        self.first_conversions.get_or_init(|| {
+            let mut opcodes = FxHashMap::default();
+            for comma in memmem::find_iter(self.text.as_bytes(), ", Convert") {
+                let (before, after) = (&self.text[..comma], &self.text[comma + ", ".len()..]);
+                let opcode = before.rsplit([':', ' ', '\n']).next().unwrap_or_default();
+                opcodes
+                    .entry(after.split([',', ' ', '\n']).next().unwrap_or_default())
+                    .or_insert(opcode);
+            }
+            opcodes
+        })
+    }
+}
+
+impl<'a> RootRecords<'a> {
+    /// By its `Name`, which unlike the number of an anonymous record outlives edits.
+    fn operand_class(&self, name: &str) -> Option<Record<'a>> {
+        let by_name = || {
+            self.of_class("AsmOperandClass")
+                .filter_map(|class| Some((class.string("Name")?, class)))
+                .collect()
+        };
+        self.matcher.operand_classes.get_or_init(by_name).get(name).copied()
+    }
+
+    /// The operand classes that each `CVT_*` renders, by its demangled name.
+    fn renderers(&self) -> &FxHashMap<String, Vec<Record<'a>>> {
+        self.matcher.renderers.get_or_init(|| {
+            let defined: FxHashSet<String> =
+                self.matcher.definitions.iter().filter_map(|it| converter_text(it.name)).collect();
+            let mut renderers: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for class in self.of_class("AsmOperandClass") {
+                let method = |field, verb| match class.string(field) {
+                    Some(method) => method.to_owned(),
+                    None => format!("{verb}{}Operands", class.string("Name").unwrap_or_default()),
+                };
+                let render = method("RenderMethod", "add");
+                let with_default = format!("{render}_{}", method("DefaultMethod", "default"));
+                let has_default = class.flag("IsOptional") && defined.contains(&with_default);
+                renderers
+                    .entry(if has_default { with_default } else { render })
+                    .or_default()
+                    .push(class);
+            }
+            renderers
+        })
+    }
+}
+
+/// An `MCK_*`. The comment beside it says which of four kinds it is.
+pub(super) fn match_class<'a>(symbol: &Generated, records: &RootRecords<'a>) -> Sources<'a> {
+    let (comment, name) = (symbol.comment, &symbol.name()["MCK_".len()..]);
+    let register_class =
+        |name| records.find(name, "RegisterClass").or_else(|| records.find(name, "Register"));
+    if let Some(token) = quoted(comment, "") {
+        let tokens = records.matcher.tokens.get_or_init(|| asm_tokens::first_users(records));
+        with(relation::TOKEN_OF, tokens.get(token).copied())
+    } else if let Some(class) = register_class_in(comment) {
+        or(with(relation::RECORD, register_class(class)), || {
+            or(records.register_class(class), || records.tuple(class))
+        })
+    } else if comment.starts_with("derived register class") {
+        let above = records.matcher.named_superclasses().get(symbol.name()).into_iter().flatten();
+        let sources = above.flat_map(|class| records.register_class(class));
+        sources.map(|(record, _)| (record, relation::SUBCLASS_OF)).collect()
+    } else {
+        let cited = quoted(comment, "user defined class ")
+            .and_then(|cited| records.find(cited, "AsmOperandClass"));
+        let cited = cited.filter(|class| class.string("Name") == Some(name));
+        with(
+            relation::RECORD,
+            cited
+                .or_else(|| records.operand_class(name))
+                .or_else(|| records.find(name, "RegisterClassLike")),
+        )
+    }
+}
+
+/// A `CVT_*`: one step that fills an operand, or all of them.
+pub(super) fn operand_converter<'a>(symbol: &Generated, records: &RootRecords<'a>) -> Sources<'a> {
+    let Some(text) = converter_text(symbol.name()) else { return Vec::new() };
+    if let Some(classes) = records.renderers().get(&text) {
+        return with(relation::OPERAND, classes.iter().copied());
+    }
+    let register = text.strip_prefix("reg").and_then(|name| records.find(name, "Register"));
+    or(with(relation::OPERAND, register), || {
+        let mut instructions = records.of_class("Instruction");
+        with(
+            relation::CONVERTS,
+            instructions.find(|it| it.string("AsmMatchConverter") == Some(&text)),
+        )
+    })
+}
+
+/// A `Convert__Reg1_0__Imm1_1`: the classes of its operands, then an instruction that uses it.
+pub(super) fn instruction_converter<'a>(
+    symbol: &Generated,
+    records: &RootRecords<'a>,
+) -> Sources<'a> {
+    let operands = symbol.name().split("__").skip(1).filter_map(|step| {
+        // The class's name, how many operands it fills, `_`, and its place in the text.
+        let (class_and_count, _) = step.rsplit_once('_')?;
+        let lengths = (1..=2).filter_map(|digits| class_and_count.len().checked_sub(digits));
+        let mut names = lengths.filter(|&length| class_and_count[length..].parse::<u8>().is_ok());
+        names.find_map(|length| records.operand_class(&class_and_count[..length]))
+    });
+    let opcode = records.matcher.first_conversions().get(symbol.name());
+    let user =
+        with(relation::CONVERTS, opcode.and_then(|opcode| records.find(opcode, "Instruction")));
+    [with(relation::OPERAND, operands), user].concat()
+}
+
+/// The name as it would read without escapes, if it has any.
+pub(super) fn demangled(symbol: &Generated) -> Option<String> {
+    let name = symbol.name();
+    let readable = if let Some(token) = name.strip_prefix("MCK_") {
+        quoted(symbol.comment, "").and(demangle(token)).map(|token| format!("MCK_{token}"))?
+    } else if name.starts_with("Convert__") {
+        // Only its constants are mangled; `_32_` may well be part of a class's name.
+        name.replace("imm_95__MINUS_", "imm_-").replace("imm_95_", "imm_")
+    } else if let Some(method) = name.strip_prefix("ConvertCustom_") {
+        format!("ConvertCustom_{}", demangle(method)?)
+    } else {
+        format!("CVT_{}", converter_text(name)?)
+    };
+    (readable != name).then_some(readable)
+}
+
+/// What follows `CVT_`, demangled. For an operand class even that first `_` is mangled.
+fn converter_text(name: &str) -> Option<String> {
+    demangle(name.strip_prefix("CVT_95_").or_else(|| name.strip_prefix("CVT_"))?)
+}
+
+fn register_class_in(comment: &str) -> Option<&str> {
+    quoted(comment, "register class ")
+}
+
+fn quoted<'a>(comment: &'a str, label: &str) -> Option<&'a str> {
+    comment.strip_prefix(label)?.strip_prefix('\'')?.strip_suffix('\'')
+}

@@ -1,0 +1,127 @@
+//! `--tblgen`, with a script in the place of `llvm-tblgen`, and with the real one.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::generated::symbol_in;
+use crate::support::{Fixture, diagnostics};
+
+/// Logs each run beside itself, and writes one opcode to the file after `-o`.
+const SCRIPT: &str = r#"#!/bin/sh
+[ "$1" = --version ] && exit
+echo "$@" >> "$0.log"
+[ "$1" = -gen-broken ] && echo "Toy.td:1:1: error: no such backend" >&2 && exit 1
+for output; do :; done
+echo "namespace llvm { namespace Toy { enum { ADD }; } }" > "$output"
+"#;
+const TOY: &str = "class Target; class Instruction { string Namespace = \"Toy\"; }\ndef ADD : Instruction;\ndef Toy : Target;\n";
+
+fn with_rules(rules: &str) -> Fixture {
+    let rules = format!("set(LLVM_TARGET_DEFINITIONS Toy.td)\n{rules}");
+    let mut fixture =
+        Fixture::new(&[("Toy/CMakeLists.txt", &rules), ("Toy/Toy.td", TOY), ("../tblgen", SCRIPT)]);
+    fs::set_permissions(fixture.path("../tblgen"), fs::Permissions::from_mode(0o755)).unwrap();
+    fixture.options.tblgen = Some(fixture.path("../tblgen"));
+    fixture
+}
+
+/// The first argument of each run so far.
+fn backends(fixture: &Fixture) -> Vec<String> {
+    let log = fs::read_to_string(fixture.path("../tblgen.log")).unwrap_or_default();
+    log.lines().map(|line| line.split(' ').next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn runs_the_trees_rules_and_again_only_after_an_edit() {
+    let fixture = with_rules(
+        "tablegen(LLVM ToyGenInstrInfo.inc -gen-instr-info)\nmlir_tablegen(Ops.inc -gen-op-defs)",
+    );
+    let snapshot = fixture.snapshot();
+    let opcode = symbol_in(&snapshot, "gen/Toy/ToyGenInstrInfo.inc", "Toy::ADD");
+    assert_eq!(snapshot.generated_from(opcode.id).unwrap()[0].place.line, 2);
+
+    fixture.snapshot();
+    assert_eq!(backends(&fixture), ["-gen-instr-info"]);
+    fixture.write("Toy/Toy.td", format!("// edited\n{TOY}"));
+    assert_eq!(diagnostics(&fixture.snapshot()), [""; 0]);
+    assert_eq!(backends(&fixture), ["-gen-instr-info"; 2]);
+}
+
+#[test]
+fn a_rule_cannot_pass_other_options_or_write_elsewhere() {
+    let fixture = with_rules(
+        "tablegen(LLVM A.inc -gen-a --info-output-file=stolen)
+         tablegen(LLVM B.inc -gen-b -d stolen)
+         tablegen(LLVM ../../Escaped.inc -gen-c)
+         tablegen(LLVM D.inc -gen-d @options -combiners=\"X\" -I ../../outside)",
+    );
+    let notes = fixture.snapshot().summary().notes.join("\n");
+    let log = fs::read_to_string(fixture.path("../tblgen.log")).unwrap();
+    assert!(log.starts_with("-gen-d -combiners=X -I ") && log.lines().count() == 1, "{log}");
+    assert!(!log.contains("outside") && !log.contains('@'), "{log}");
+    assert!(notes.contains("`--info-output-file=stolen`") && notes.contains("`-d`"), "{notes}");
+}
+
+#[test]
+fn a_root_that_includes_a_file_outside_the_tree_is_not_run() {
+    let fixture = with_rules("tablegen(LLVM A.inc -gen-a)");
+    fixture.write("../secret.td", "def Secret;");
+    fixture.write("Toy/Toy.td", "/**/ include /**/ \"../../secret.td\"");
+    let notes = fixture.snapshot().summary().notes.join("\n");
+    assert!(notes.contains("which is outside the tree"), "{notes}");
+    assert_eq!(backends(&fixture), [""; 0]);
+}
+
+#[test]
+fn failures_name_their_cause() {
+    let one_of_two = with_rules("tablegen(LLVM A.inc -gen-a)\ntablegen(LLVM B.inc -gen-broken)");
+    let notes = one_of_two.snapshot().summary().notes.join("\n");
+    assert!(
+        notes
+            .contains("Toy/B.inc is left out: --tblgen failed: Toy.td:1:1: error: no such backend"),
+        "{notes}"
+    );
+
+    let mut all = with_rules("tablegen(LLVM B.inc -gen-broken)");
+    assert!(all.index_error().contains("made no file"));
+    all.options.tblgen = Some(all.path("../absent"));
+    assert!(all.index_error().starts_with("cannot run the program given to --tblgen"));
+}
+
+#[test]
+#[ignore = "needs Debian's llvm-19 and llvm-19-dev"]
+fn links_all_that_the_real_llvm_tblgen_writes() {
+    let source = r##"include "llvm/Target/Target.td"
+        def FeatureFast : SubtargetFeature<"fast", "IsFast", "true", "">;
+        def HasFast : Predicate<"fast">, AssemblerPredicate<(all_of FeatureFast)>;
+        let Namespace = "Toy" in {
+          def lo : SubRegIndex<32>;
+          def hi : SubRegIndex<32, 32>;
+          foreach n = 0...3 in def R#n : Register<"r"#n>;
+        }
+        def GPR : RegisterClass<"Toy", [i32], 32, (sequence "R%u", 0, 3)>;
+        def Pairs : RegisterTuples<[lo, hi], [(add R0, R2), (add R1, R3)], ["p0", "p1"]>;
+        def GPR64 : RegisterClass<"Toy", [i64], 64, (add Pairs)>;
+        def ADD : Instruction {
+          let Namespace = "Toy";
+          let OutOperandList = (outs GPR64:$d);
+          let InOperandList = (ins GPR:$a, i32imm:$i);
+          let AsmString = "add $d, [$a], $i";
+          let Predicates = [HasFast];
+        }
+        def ToyInstrInfo : InstrInfo;
+        def Toy : Target { let InstructionSet = ToyInstrInfo; }"##;
+    let mut fixture = Fixture::new(&[("Toy.td", source)]);
+    fixture.options.include_dirs.push("/usr/include/llvm-19".into());
+    fixture.options.tblgen = Some("llvm-tblgen-19".into());
+    let snapshot = fixture.snapshot();
+    let shares = snapshot.link_shares().unwrap();
+    for family in ["opcode", "register", "register class", "feature", "AMFBS_*", "MCK_*"] {
+        let share = shares.iter().find(|it| it.family == family).expect(family);
+        assert_eq!(share.unlinked, [""; 0], "{family}");
+    }
+    assert_eq!(
+        snapshot.generated_from(symbol_in(&snapshot, ".inc", "R0_R1").id).unwrap()[0].record,
+        "Pairs"
+    );
+}
