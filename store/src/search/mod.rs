@@ -1,0 +1,182 @@
+//! Search: a query in OpenGrok's syntax to ranked files and lines.
+//!
+//! As in OpenGrok, `AND`, `OR` and `NOT` combine *files*, and a file's hits are the lines that any
+//! of its terms marks. A search goes through these modules in turn:
+//!
+//! 1. `syntax`, `query` and `pattern` parse it, and `trigrams` plans its regexes.
+//! 2. `matches` finds the files. `symbols` gives it definitions, and `index` runs of lines that
+//!    may hold some text.
+//! 3. `scan` reads those runs, and no more of them than the page needs.
+//! 4. `results` ranks the lines and cuts out a page.
+
+mod index;
+mod matches;
+mod pattern;
+mod query;
+mod results;
+mod scan;
+mod suggest;
+mod symbols;
+mod syntax;
+mod tokens;
+mod trigrams;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+pub(crate) use self::index::{Previous, SearchIndex, write_index};
+pub use self::query::{Query, QueryError, SearchFields};
+pub use self::suggest::Suggestion;
+use crate::{Error, Snapshot, Symbol};
+
+/// After this long a search stops reading, and gives what it has.
+const TIME_LIMIT: Duration = Duration::from_secs(8);
+
+#[derive(Debug, thiserror::Error)]
+pub enum SearchError {
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    #[error(transparent)]
+    Store(#[from] Error),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FilePage {
+    pub start: usize,
+    pub count: usize,
+    pub lines_per_file: usize,
+    pub sort: Sort,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sort {
+    /// Definitions first, and generated files last.
+    #[default]
+    Relevance,
+    Path,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LinePage {
+    pub start: usize,
+    pub count: usize,
+    /// Search this file alone, and give its lines in order.
+    pub path: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct FileResults {
+    pub total: usize,
+    /// The limit that was reached, if any. `total` is then a lower bound.
+    pub cut_short: Option<String>,
+    pub files: Vec<FileHits>,
+    pub symbols: SymbolMatches,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct FileHits {
+    pub path: String,
+    pub generated: bool,
+    /// In order. A query that only names files marks no lines.
+    pub hits: Vec<Hit>,
+    /// Whether further lines match.
+    pub more: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct LineResults {
+    pub total: usize,
+    /// The limit that was reached, if any. `total` is then a lower bound.
+    pub cut_short: Option<String>,
+    /// The `start` of the next page.
+    pub next: Option<usize>,
+    pub hits: Vec<Hit>,
+    pub symbols: SymbolMatches,
+}
+
+/// One matching line.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Hit {
+    pub path: String,
+    pub line: u32,
+    /// Of the first match.
+    pub column: u32,
+    /// The line, or the part of a long one around its first match.
+    pub text: String,
+    /// The matches, as sorted and disjoint bytes of `text`.
+    pub marks: Vec<Range<usize>>,
+    pub cut_start: bool,
+    pub cut_end: bool,
+    /// The matching symbols that this line defines. One `def` can make many records.
+    pub defines: Vec<SymbolMatch>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct SymbolMatches {
+    pub total: usize,
+    /// The best few.
+    pub first: Vec<SymbolMatch>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub struct SymbolMatch {
+    pub symbol: Symbol,
+    pub reason: Reason,
+    /// For a record, the target to look it up in.
+    pub target: Option<String>,
+}
+
+/// Which of a symbol's properties the query gave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Reason {
+    Name,
+    Mnemonic,
+    Opcode,
+    Filter,
+}
+
+/// One search under way.
+struct Search<'a> {
+    snapshot: &'a Snapshot,
+    deadline: Instant,
+    cut_short: OnceLock<String>,
+}
+
+impl Snapshot {
+    /// Results by file, as OpenGrok gives them.
+    pub fn search_files(&self, query: &Query, page: FilePage) -> Result<FileResults, SearchError> {
+        Search::new(self).files(query, page)
+    }
+
+    /// Results by line, as grep gives them, but with definitions first.
+    pub fn search_lines(&self, query: &Query, page: LinePage) -> Result<LineResults, SearchError> {
+        Search::new(self).lines(query, &page)
+    }
+}
+
+impl<'a> Search<'a> {
+    fn new(snapshot: &'a Snapshot) -> Self {
+        Self { snapshot, deadline: Instant::now() + TIME_LIMIT, cut_short: OnceLock::new() }
+    }
+
+    /// Notes that the answer is incomplete. The first reason is kept.
+    fn cut(&self, reason: String) {
+        self.cut_short.get_or_init(|| reason);
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        let is_late = Instant::now() > self.deadline;
+        if is_late {
+            let seconds = TIME_LIMIT.as_secs();
+            self.cut(format!(
+                "the search stopped after {seconds} s; narrow it with `path:` or a longer word"
+            ));
+        }
+        is_late
+    }
+}
