@@ -23,7 +23,7 @@ struct Entry {
     instruction: InstructionId,
     /// An index into the model's aliases, unless this is the record's own form.
     alias: Option<usize>,
-    /// That of the alias, which applies beside the record's.
+    /// An alias's requirement replaces the record's, as in LLVM.
     requirement: RequirementId,
     is_available: bool,
     form: OnceLock<Option<Box<Form>>>,
@@ -49,8 +49,7 @@ impl Matcher {
 
         let mut by_mnemonic: FxHashMap<Box<str>, Vec<Entry>> = FxHashMap::default();
         for (mnemonic, instruction, alias, requirement) in own.chain(aliases) {
-            let is_available =
-                machine.meets(requirement) && machine.is_available(isa.instruction(instruction));
+            let is_available = machine.meets(requirement);
             let entry =
                 Entry { instruction, alias, requirement, is_available, form: OnceLock::new() };
             let key = Cursor::new(&lower_case(&mnemonic)).dotted_word().into();
@@ -98,8 +97,7 @@ impl Matcher {
             return Ok(operation);
         }
         let elsewhere = entries().filter(|&it| !it.0.is_available && attempt(it).is_some());
-        let mut misses: Vec<_> =
-            elsewhere.map(|(entry, _)| entry.unavailable(machine, written)).collect();
+        let mut misses: Vec<_> = elsewhere.map(|(entry, _)| entry.unavailable(written)).collect();
         if misses.is_empty() {
             misses = nearest_forms(grammar, machine, &text, written, entries());
         }
@@ -126,9 +124,9 @@ impl Entry {
         self.form.get_or_init(|| build().map(Box::new)).as_deref()
     }
 
-    fn unavailable(&self, machine: &Machine, mnemonic: &str) -> Miss {
+    fn unavailable(&self, mnemonic: &str) -> Miss {
         let Entry { instruction, requirement, .. } = *self;
-        if self.alias.is_none() || machine.meets(requirement) {
+        if self.alias.is_none() {
             return Miss::Unavailable(instruction);
         }
         Miss::UnavailableAlias { instruction, mnemonic: mnemonic.to_owned(), requirement }
@@ -163,7 +161,7 @@ fn nearest_forms<'a>(
         })
         .collect();
     if let Some((entry, _)) = stops.first().filter(|(entry, _)| !entry.is_available) {
-        misses.insert(0, entry.unavailable(machine, mnemonic));
+        misses.insert(0, entry.unavailable(mnemonic));
     }
     misses
 }

@@ -51,6 +51,19 @@ impl Compression {
         })
     }
 
+    /// The short side with the full instruction's ranges, which are all that expanding it tests.
+    fn widened_short(&self, isa: &Isa) -> Side {
+        let full = || self.full.1.iter().zip(isa.instruction(self.full.0).operands());
+        let widen = |argument: &AliasArgument| match (argument, full().find(|it| it.0 == argument))
+        {
+            (AliasArgument::Operand(name, _), Some((_, operand))) => {
+                AliasArgument::Operand(name.clone(), Some(operand.kind))
+            }
+            _ => argument.clone(),
+        };
+        (self.short.0, self.short.1.iter().map(widen).collect())
+    }
+
     fn is_available(&self, machine: &Machine) -> bool {
         let isa = machine.isa();
         let mut own = isa.predicates.iter().filter(|it| self.predicates.contains(&it.name));
@@ -73,7 +86,11 @@ impl Compressor {
         for compression in all.iter().filter(|compression| compression.is_available(machine)) {
             add(&mut compressor.to_short, &compression.full, &compression.short);
             if !compression.is_one_way {
-                add(&mut compressor.to_full, &compression.short, &compression.full);
+                add(
+                    &mut compressor.to_full,
+                    &compression.widened_short(machine.isa()),
+                    &compression.full,
+                );
             }
         }
         compressor

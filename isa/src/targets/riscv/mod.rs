@@ -142,7 +142,7 @@ impl RiscvSyntax {
         if let Some(full) = self.compressor(machine).expand(operation) {
             *operation = full;
         }
-        self.tables.rules[operation.instruction.index()].fill_in(operation);
+        self.tables.rules[operation.instruction.index()].finish_decoding(operation);
         self.grammar.print(machine, operation, line);
     }
 

@@ -145,12 +145,12 @@ impl Spelling for ZeroOffset {
     }
 }
 
-/// `a1(a0)`. The value is the field: the offset's number above the base's.
+/// `a1(a0)`. The value is the field: the base's number above the offset's.
 pub(super) struct Indexed(pub(super) Registers);
 
 impl Spelling for Indexed {
     fn print(&self, value: Value, others: &[Value], line: &mut Line) {
-        for (number, after) in [(value >> 5, '('), (value & 31, ')')] {
+        for (number, after) in [(value & 31, '('), (value >> 5, ')')] {
             self.0.print(self.0.decode(number as u64).unwrap_or(NO_REGISTER), others, line);
             line.text.push(after);
         }
@@ -159,7 +159,7 @@ impl Spelling for Indexed {
     fn parse(&self, cursor: &mut Cursor, others: &[Value]) -> Option<Value> {
         let offset = self.0.parse(cursor, others).filter(|_| cursor.eat("("))?;
         let base = self.0.parse(cursor, others).filter(|_| cursor.eat(")"))?;
-        Some((self.0.encode(offset) << 5 | self.0.encode(base)) as Value)
+        Some((self.0.encode(base) << 5 | self.0.encode(offset)) as Value)
     }
 
     fn expectation(&self) -> String {
@@ -244,7 +244,7 @@ impl RoundingMode {
         let mut classes = isa.operand_kinds().iter().filter_map(|kind| kind.match_class.as_ref());
         let is_optional = classes.any(|class| class.name == "FRMArg" && class.is_optional);
         let (omitted, only) = match match_name {
-            "RTZArg" => (None, Self::named("rtz")),
+            "RTZArg" => (Self::named("dyn"), Self::named("rtz")),
             "FRMArgLegacy" => (Self::named("rne"), None),
             _ => (Self::named("dyn").filter(|_| is_optional), None),
         };
@@ -269,10 +269,12 @@ impl Spelling for RoundingMode {
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        if !cursor.eat(self.separator.trim()) {
-            return self.omitted;
-        }
-        Self::named(cursor.word()).filter(|&value| self.only.is_none_or(|only| value == only))
+        let mode = if cursor.eat(self.separator.trim()) {
+            Self::named(cursor.word())
+        } else {
+            self.omitted
+        };
+        mode.filter(|&value| self.only.is_none_or(|only| value == only))
     }
 
     fn expectation(&self) -> String {

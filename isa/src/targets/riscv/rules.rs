@@ -1,4 +1,4 @@
-//! Combinations of operands that the assembler refuses though each is in range.
+//! What holds for an instruction's operands together, beyond the range of each.
 
 use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::Records;
@@ -8,7 +8,7 @@ use crate::model::Instruction;
 use crate::syntax::Miss;
 use crate::text::{Grammar, Operation, Value};
 
-/// Which of an instruction's operands must differ from its first.
+/// The first four say which operands must differ from the destination.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Rules {
     differs_from_first_source: bool,
@@ -18,11 +18,14 @@ pub(super) struct Rules {
     differs_from_either: bool,
     /// The last operand, where it has no field and one possible value.
     last_operand: Option<u8>,
+    /// Whether the record's own decoder reads the last operand as six signed bits, whatever its kind.
+    ends_with_signed: bool,
 }
 
 impl Rules {
     pub(super) fn capture(records: &Records, instruction: Instruction) -> Rules {
-        let constraint = records.get(instruction.name()).and_then(|it| it.record("RVVConstraint"));
+        let record = records.get(instruction.name());
+        let constraint = record.and_then(|record| record.record("RVVConstraint"));
         let bits = constraint.and_then(|constraint| constraint.int("Value")).unwrap_or(0);
         let name = instruction.name();
         Rules {
@@ -32,6 +35,8 @@ impl Rules {
             differs_from_second_source: bits & 2 != 0,
             differs_from_mask: bits & 4 != 0,
             differs_from_either: matches!(name, "TH_LWD" | "TH_LWUD" | "TH_LDD"),
+            ends_with_signed: record.and_then(|it| it.string("DecoderMethod"))
+                == Some("decodeRVCInstrRdSImm"),
             last_operand: match name {
                 "TH_LWD" | "TH_LWUD" | "TH_SWD" => Some(3),
                 "TH_LDD" | "TH_SDD" => Some(4),
@@ -55,10 +60,13 @@ impl Rules {
         })
     }
 
+    /// Does to a decoded operation what its `DecoderMethod` would.
     #[inline]
-    pub(super) fn fill_in(self, operation: &mut Operation) {
-        if let Some((value, last)) = self.last_operand.zip(operation.values.last_mut()) {
-            *last = value.into();
+    pub(super) fn finish_decoding(self, operation: &mut Operation) {
+        match (operation.values.last_mut(), self.last_operand) {
+            (Some(last), Some(only)) => *last = only.into(),
+            (Some(last), None) if self.ends_with_signed => *last = *last << 58 >> 58,
+            _ => {}
         }
     }
 
@@ -80,14 +88,15 @@ impl Rules {
         let is_v0 = |value: Value| {
             machine.isa().registers().get(value as usize).is_some_and(|it| it.name == "V0")
         };
-        let last_register = grammar.registers(machine, operation).last().map(|(_, value)| value);
+        let last_position = operation.values.len() - 1;
+        let overlaps_last =
+            grammar.registers(machine, operation).last() == Some((last_position, destination));
 
         let reason = if (self.differs_from_first_source && first == destination)
             || (self.differs_from_second_source && overlaps_second)
         {
             "the destination register must not overlap the others"
-        } else if self.differs_from_mask && last_register == Some(destination) && is_v0(destination)
-        {
+        } else if self.differs_from_mask && overlaps_last && is_v0(destination) {
             "the destination register must not overlap the mask, v0"
         } else if self.differs_from_either && first == destination && overlaps_second {
             "the two destinations and the base must not all be one register"
