@@ -44,7 +44,7 @@ pub(crate) enum Reshape {
 pub(crate) enum RegisterNames {
     AsmName,
     AltName,
-    /// Without the letters before the number.
+    /// The bare `HWEncoding`, if the name is a numbered one.
     Number,
 }
 
@@ -120,6 +120,7 @@ static KNOWN: &[Conventions] = &[
     Conventions {
         name: "M68k",
         byte_order: BigUnits(2),
+        immediate_prefix: "#",
         register_prefix: "%",
         comment_markers: &["//", ";"],
         ..DEFAULT
@@ -168,7 +169,12 @@ static KNOWN: &[Conventions] = &[
         ..DEFAULT
     },
     Conventions { name: "SystemZ", byte_order: Big, register_prefix: "%", ..DEFAULT },
-    Conventions { name: "VE", register_prefix: "%", ..DEFAULT },
+    Conventions {
+        name: "VE",
+        register_prefix: "%",
+        register_names: RegisterNames::AltName,
+        ..DEFAULT
+    },
     Conventions {
         name: "WebAssembly",
         reshape: Reshape::WebAssembly,

@@ -9,6 +9,8 @@ use crate::syntax::{Encoded, Line, Refusal, Syntax};
 
 /// The `PrintMethod` of an operand that names none.
 const PLAIN_PRINTER: &str = "printOperand";
+/// The match class of an immediate whose range and sign LLVM's assembler does not check.
+const UNCHECKED_CLASS: &str = "Imm";
 
 pub(crate) struct GenericSyntax {
     grammar: Grammar,
@@ -99,8 +101,11 @@ fn immediate(kind: &OperandKind, stored_bits: u64) -> Option<Immediate> {
     let alignment_bits = stored_bits.trailing_zeros() as u8;
     let has_no_gaps = stored_bits.count_ones() as u8 + alignment_bits == stored_width;
     let is_whole = has_no_gaps && (alignment_bits + 1..=stored_width).contains(&width);
-    (is_printed_plainly && is_stored_plainly && is_whole && kind.parts.len() <= 1)
-        .then(|| Immediate { alignment_bits, ..Immediate::of_width(width, is_signed) })
+    let mut range = Immediate { alignment_bits, ..Immediate::of_width(width, is_signed) };
+    if kind.match_name() == UNCHECKED_CLASS && printed.or(decoded).is_none() {
+        range.least = Immediate::of_width(width, true).least;
+    }
+    (is_printed_plainly && is_stored_plainly && is_whole && kind.parts.len() <= 1).then_some(range)
 }
 
 /// The width and sign in a name such as `decodeSImmOperand<12>` or `printU4ImmOperand`.

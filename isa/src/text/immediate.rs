@@ -14,7 +14,7 @@ pub(crate) struct Immediate {
     /// The width from which a decoded value's sign is extended.
     pub(crate) signed_width: Option<u8>,
     pub(crate) is_nonzero: bool,
-    /// Printed before the number, and optional in input.
+    /// Written before the number.
     pub(crate) prefix: &'static str,
 }
 
@@ -71,20 +71,21 @@ impl Spelling for Immediate {
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        cursor.eat(self.prefix);
+        cursor.expect(self.prefix)?;
         cursor.integer().filter(|&value| self.accepts(value))
     }
 
     fn expectation(&self) -> String {
         let most = self.most & !(low_bits(self.alignment_bits) as Value);
         let nonzero = if self.is_nonzero { ", other than 0" } else { "" };
-        match (self.implied(), self.alignment_bits) {
+        let range = match (self.implied(), self.alignment_bits) {
             (Some(only), _) => only.to_string(),
             (None, 0) => format!("an integer in the range [{}, {most}]{nonzero}", self.least),
             (None, bits) => {
                 let multiple = 1u64 << bits;
                 format!("a multiple of {multiple} in the range [{}, {most}]{nonzero}", self.least)
             }
-        }
+        };
+        if self.prefix.is_empty() { range } else { format!("`{}` and {range}", self.prefix) }
     }
 }

@@ -59,8 +59,8 @@ impl Registers {
             RegisterNames::AsmName => &register.asm_name,
             RegisterNames::AltName => register.alt_names.first().unwrap_or(&register.asm_name),
             RegisterNames::Number => {
-                let number = register.asm_name.trim_start_matches(char::is_alphabetic);
-                if number.is_empty() { &register.asm_name } else { number }
+                let is_numbered = register.asm_name.ends_with(|last: char| last.is_ascii_digit());
+                if is_numbered { &register.encoding.to_string() } else { &register.asm_name }
             }
         };
         if printed.is_empty() {

@@ -1,0 +1,26 @@
+//! `cargo xtask conformance`: tdgrok's answers against those of LLVM's own tools.
+
+mod agreement;
+mod generic;
+mod links;
+mod records;
+mod riscv;
+mod search;
+
+use crate::suite::Part;
+
+pub(crate) const PARTS: &[Part] = &[
+    ("records-debian-llvm", || records::debian("llvm-19-dev", &["llvm"])),
+    ("records-debian-mlir", || records::debian("libmlir-19-dev", &["mlir"])),
+    ("records-10", || records::targets(10)),
+    ("records-13", || records::targets(13)),
+    ("records-16", || records::targets(16)),
+    ("records-19", || records::targets(19)),
+    ("records-21", || records::targets(21)),
+    ("records-other-roots", || records::other_roots(19)),
+    ("links-10", links::llvm_10),
+    ("links-19", links::llvm_19),
+    ("search", search::against_ripgrep),
+    ("encoding-riscv", riscv::against_llvm_mc),
+    ("encoding-generic", generic::against_llvm_mc),
+];

@@ -1,0 +1,172 @@
+//! RISC-V's text and bytes against llvm-mc 19's.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+
+use super::agreement::{Pair, seed};
+use crate::mc::{LlvmMc, Machine, Project};
+use crate::tools;
+
+const REQUIRED_PERCENT: f64 = 99.5;
+const SAMPLES_PER_RECORD: usize = 16;
+const SHOWN_DIFFERENCES: usize = 12;
+
+/// Every standard extension that has instructions and rules out no other here.
+const STANDARD: &str = "+m,+a,+d,+v,+h,+zicsr,+zifencei,+zba,+zbb,+zbc,+zbs,+zbkb,+zbkx,+zk,+zks,\
+    +zfa,+zfh,+zfbfmin,+zicond,+zicbom,+zicbop,+zicboz,+zihintntl,+zihintpause,+zimop,+zawrs,+zabha,\
+    +svinval,+zvbb,+zvbc,+zvfh,+zvfbfwma,+zvkg,+zvkned,+zvknhb,+zvksed,+zvksh,+experimental-zacas,\
+    +experimental-zalasr,+experimental-zicfilp,+experimental-zicfiss";
+const COMPRESSED: &str = "+c,+zcb,+zcmop";
+/// The extensions that reuse the encodings of those above.
+const EMBEDDED: &str = "+m,+zdinx,+zhinx,+zcb,+zcmp,+zcmt";
+const SIFIVE_AND_THEAD: &str = "+d,+v,+xsfvcp,+xsfcease,+xtheadba,+xtheadbb,+xtheadbs,+xtheadcmo,\
+    +xtheadcondmov,+xtheadfmemidx,+xtheadmac,+xtheadmemidx,+xtheadmempair,+xtheadsync";
+const CORE_V: &str = "+xcvalu,+xcvbi,+xcvbitmanip,+xcvelw,+xcvmac,+xcvmem,+xcvsimd,+zca,+xwchc";
+
+/// Macros and aliases that are not written out as an `InstAlias` of the tree.
+const MACROS: [&str; 13] = [
+    "sext.b $rd, $rs",
+    "sext.h $rd, $rs",
+    "zext.h $rd, $rs",
+    "zext.w $rd, $rs",
+    "move $rd, $rs",
+    "vmsge.vx $vd, $vs, $rs$vm",
+    "vmsgeu.vx $vd, $vs, $rs$vm",
+    "vmsge.vx $vd, $vs, $rs, v0.t, $vt",
+    "vmsgeu.vx $vd, $vs, $rs, v0.t, $vt",
+    "vmsge.vi $vd, $vs, $imm$vm",
+    "vmsgeu.vi $vd, $vs, $imm$vm",
+    "vmslt.vi $vd, $vs, $imm$vm",
+    "vmsltu.vi $vd, $vs, $imm$vm",
+];
+
+/// Every machine must meet the bar both ways, and no text that llvm-mc refuses may get bytes.
+pub(super) fn against_llvm_mc() -> Result<()> {
+    let project = &Project::index(19, "RISCV")?;
+    let all = format!("{STANDARD},{COMPRESSED}");
+    let machines = [
+        ("RV64I", "generic-rv64", ""),
+        ("RV64, standard", "generic-rv64", STANDARD),
+        ("RV64, standard and compressed", "generic-rv64", &all),
+        ("RV32, standard and compressed", "generic-rv32", &all),
+        ("RV64, Zdinx and Zcmp", "generic-rv64", EMBEDDED),
+        ("RV32, Zdinx and Zcmp", "generic-rv32", EMBEDDED),
+        ("RV32E", "generic-rv32", "+e,+m"),
+        ("RV64, SiFive and T-Head", "generic-rv64", SIFIVE_AND_THEAD),
+        ("RV32, CORE-V and WCH", "generic-rv32", CORE_V),
+        ("sifive-p670", "sifive-p670", ""),
+    ];
+    let templates = alias_templates(&tools::tree(19)?)?;
+    let mut failed = Vec::new();
+    for (title, cpu, features) in machines {
+        let triple = if cpu.ends_with("32") { "riscv32" } else { "riscv64" };
+        let machine = Machine { target: "RISCV", triple, cpu, features };
+        let pair = Pair { project, oracle: LlvmMc { version: 19, machine } };
+        println!("{title}");
+        if !check_machine(&pair, &templates, seed()?)? {
+            failed.push(title);
+        }
+    }
+    ensure!(failed.is_empty(), "too many differences on {}", failed.join("; "));
+    Ok(())
+}
+
+fn check_machine(pair: &Pair, templates: &[String], seed: u64) -> Result<bool> {
+    let random = &mut Rng::with_seed(seed);
+    let vectors = pair.vectors(SAMPLES_PER_RECORD, seed)?;
+    let covered = vectors.records - vectors.uncovered.len();
+    println!("  vectors cover {covered} of {} records {:?}", vectors.records, vectors.uncovered);
+
+    let mut lines = vectors.texts.clone();
+    lines.extend(vectors.texts.iter().map(|text| with_other_operand(text, random)));
+    lines.extend(templates.iter().flat_map(|it| [it; 12]).map(|it| instantiated(it, random)));
+    lines.extend((0..1000).map(|_| format!("li a0, {}", constant(random))));
+    // llvm-mc takes this immediate for the mask register, whose number in its own tables is 11.
+    lines.retain(|line| !(line.contains(".vi v0,") && line.ends_with(", 11")));
+    lines.sort();
+    lines.dedup();
+
+    let decoded = pair.compare_decoding(&vectors)?;
+    let (encoded, refused) = pair.compare_encoding(&lines, |ours, expected| ours == expected)?;
+    for (title, tally) in
+        [("decoded alike", &decoded), ("encoded alike", &encoded), ("refused alike", &refused)]
+    {
+        println!("  {title}: {tally}");
+        tally.print_differences(SHOWN_DIFFERENCES);
+    }
+    let meets_bar = [decoded, encoded].iter().all(|it| it.percent(it.equal) >= REQUIRED_PERCENT);
+    Ok(meets_bar && refused.differences.is_empty())
+}
+
+fn alias_templates(tree: &Path) -> Result<Vec<String>> {
+    let mut templates = Vec::from(MACROS.map(str::to_owned));
+    for entry in std::fs::read_dir(tree.join("llvm/lib/Target/RISCV"))? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "td") {
+            let text = std::fs::read_to_string(path)?;
+            let literals =
+                text.lines().filter_map(|it| it.split_once("InstAlias<\"")?.1.split_once('"'));
+            let literals = literals.map(|(literal, _)| literal);
+            templates.extend(
+                literals.filter(|it| !it.starts_with('.')).map(|it| it.replace(['{', '}'], "")),
+            );
+        }
+    }
+    templates.sort();
+    Ok(templates)
+}
+
+/// Fills in each `$name` by what such a name usually stands for. llvm-mc judges the result.
+fn instantiated(template: &str, random: &mut Rng) -> String {
+    let mut parts = template.split('$');
+    let start = parts.next().unwrap_or_default();
+    let is_float = start.starts_with('f') || start.starts_with("c.f");
+    let operands = parts.map(|part| {
+        let (name, rest) = part.split_at(part.find([',', '(', ')', ' ']).unwrap_or(part.len()));
+        let operand = match name.as_bytes() {
+            b"vm" => ["", ", v0.t"][random.usize(..2)].to_owned(),
+            [b'v', ..] => format!("v{}", random.u8(..4)),
+            [b'r', ..] if is_float && rest != ")" && random.u8(..4) > 0 => {
+                format!("f{}", random.u8(8..12))
+            }
+            [b'r', ..] => format!("x{}", [0, 1, 2, 8, 9, 10, 31][random.usize(..7)]),
+            _ => boundary(random).to_string(),
+        };
+        operand + rest
+    });
+    std::iter::once(start.to_owned()).chain(operands).collect()
+}
+
+/// Replaces one operand by another of the same statement, or by a number at some range's end.
+fn with_other_operand(text: &str, random: &mut Rng) -> String {
+    let mut pieces: Vec<_> = text.split_inclusive([' ', '(']).map(str::to_owned).collect();
+    if pieces.len() > 1 {
+        let [to, from] = [(); 2].map(|()| random.usize(1..pieces.len()));
+        let bare = |piece: &str| piece.trim_end_matches([',', ' ', '(', ')']).to_owned();
+        let is_number = bare(&pieces[to]).parse::<i64>().is_ok();
+        let other = if is_number { boundary(random).to_string() } else { bare(&pieces[from]) };
+        pieces[to] = pieces[to].replacen(&bare(&pieces[to]), &other, 1);
+    }
+    pieces.concat()
+}
+
+fn boundary(random: &mut Rng) -> i64 {
+    let power = 1i64 << [random.u32(..7), random.u32(..13), random.u32(..34)][random.usize(..3)];
+    (if random.u8(..3) == 0 { -power } else { power })
+        + [0, 0, -1, 1, -2, -4, -16][random.usize(..7)]
+}
+
+/// A number with runs of ones and zeros, which `li` has shortcuts for.
+fn constant(random: &mut Rng) -> i64 {
+    let short = random.i64(..) >> random.u32(..64);
+    match random.u8(..6) {
+        0 => short << random.u32(..64),
+        1 => short.rotate_left(random.u32(..64)),
+        2 => short ^ 1 << random.u32(..64),
+        3 => short.wrapping_mul([3, 5, 9, 0x1_0000_0001][random.usize(..4)]),
+        4 => (short as u64 >> random.u32(..34)) as i64,
+        _ => short,
+    }
+}
