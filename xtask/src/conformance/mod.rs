@@ -1,8 +1,10 @@
 //! `cargo xtask conformance`: tdgrok's answers against those of LLVM's own tools.
 
 mod agreement;
+mod amdgpu;
 mod generic;
 mod links;
+mod pages;
 mod records;
 mod riscv;
 mod search;
@@ -21,6 +23,11 @@ pub(crate) const PARTS: &[Part] = &[
     ("links-10", links::llvm_10),
     ("links-19", links::llvm_19),
     ("search", search::against_ripgrep),
+    ("pages", pages::run),
+    ("encoding-amdgpu-19", amdgpu::llvm_19),
+    ("encoding-amdgpu-16", || amdgpu::other_release(16)),
+    ("encoding-amdgpu-21", || amdgpu::other_release(21)),
+    ("encoding-amdgpu-10", amdgpu::hardware_registers_in_llvm_10),
     ("encoding-riscv", riscv::against_llvm_mc),
     ("encoding-generic", generic::against_llvm_mc),
 ];

@@ -159,12 +159,13 @@ impl NumberType {
     /// With `as_decoded`, an inline float in a 16-bit integer operand is shown as llvm-mc's
     /// disassembler shows it: as the bits of a half, which would assemble to a literal.
     pub(super) fn write(self, constant: Constant, as_decoded: bool, gpu: &Gpu, out: &mut String) {
+        let shows_bits = self == Self::I16 || (self == Self::PackedI16 && gpu.release < 18);
         let constant = match constant {
             Constant::Literal(bits) => {
                 let pattern = if self == Self::F64 { u64::from(bits) << 32 } else { bits.into() };
                 self.inline_code(pattern, gpu).map_or(constant, Constant::Inline)
             }
-            Constant::Inline(code @ FIRST_FLOAT_CODE..) if as_decoded && self == Self::I16 => {
+            Constant::Inline(code @ FIRST_FLOAT_CODE..) if as_decoded && shows_bits => {
                 Constant::Literal(inline_float(code).bits[Format::Half as usize] as u32)
             }
             Constant::Inline(_) => constant,

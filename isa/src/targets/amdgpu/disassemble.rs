@@ -4,7 +4,7 @@ use super::gpu::Gpu;
 use super::operands::{Flaw, Statement, Value};
 use super::plan::{Place, Plan};
 use super::role::Role;
-use super::{Context, image, symbolic};
+use super::{Context, image, matrix, symbolic};
 use crate::machine::Machine;
 use crate::syntax::{Miss, Refusal};
 use crate::tree::DecodeTree;
@@ -28,10 +28,12 @@ pub(super) struct Disassembler {
 impl Disassembler {
     pub(super) fn new(machine: &Machine, gpu: &Gpu) -> Self {
         let enabled = OVERRIDING_NAMESPACES.map(|(_, feature)| machine.has(feature));
-        let decodable = machine
-            .isa()
-            .instructions()
-            .filter(|&instruction| instruction.is_decodable() && machine.is_available(instruction));
+        let decodable = machine.isa().instructions().filter(|&instruction| {
+            // A padded branch is two instructions, which the compiler emits as one.
+            instruction.is_decodable()
+                && machine.is_available(instruction)
+                && !instruction.mnemonic().ends_with("_pad_s_nop")
+        });
         let ranked = decodable
             .filter_map(|instruction| Some((instruction, rank(instruction, &enabled, gpu)?)));
         Self { tree: DecodeTree::new(ranked) }
@@ -94,7 +96,7 @@ fn rank(instruction: Instruction, enabled: &[bool], gpu: &Gpu) -> Option<u32> {
     let order = match OVERRIDING_NAMESPACES.iter().position(|(name, _)| namespace.starts_with(name))
     {
         Some(order) => enabled[order].then_some(order)?,
-        None if !serves_generation(namespace, gpu) => return None,
+        None if gpu.release >= 19 && !serves_generation(namespace, gpu) => return None,
         None if namespace.ends_with("W64") || namespace.starts_with("WMMA") => general + 3,
         None if namespace.ends_with("FAKE16") => general + 2,
         None if namespace == "GFX9" => general + 1,
@@ -103,7 +105,8 @@ fn rank(instruction: Instruction, enabled: &[bool], gpu: &Gpu) -> Option<u32> {
     Some((16usize.saturating_sub(size) * 16 + order) as u32)
 }
 
-/// Predicates leave some records of one generation available on later ones.
+/// Predicates leave some records of one generation available on others, where LLVM 19 began to
+/// ignore them.
 fn serves_generation(namespace: &str, gpu: &Gpu) -> bool {
     match namespace.strip_prefix("GFX").map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next())
     {
@@ -136,15 +139,18 @@ fn has_dpp8_mark(plan: &Plan, word: u128) -> bool {
     }
 }
 
-/// Moves an image instruction to the record with the right sizes, if its registers fit those.
+/// Moves an image or matrix instruction to the record with the right sizes, if its registers fit those
+/// and it has a field for each address.
 fn complete<'a>(
     mut statement: Statement<'a>,
     word: u128,
     bytes: &[u8],
     context: Context<'a>,
 ) -> Statement<'a> {
-    if let Some(plan) =
-        image::reshape(&statement, context).and_then(|instruction| context.plan(instruction))
+    let sized =
+        image::reshape(&statement, context).or_else(|| matrix::reshape(&statement, context.isa));
+    if let Some(plan) = sized.and_then(|instruction| context.plan(instruction))
+        && plan.slots.len() <= statement.plan.slots.len()
         && let Ok((reshaped, _)) = Statement::unpack(plan, word, bytes, context.gpu)
     {
         return reshaped;

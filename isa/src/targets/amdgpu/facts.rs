@@ -92,6 +92,7 @@ pub(super) enum Trait {
     WritesExec,
     // These follow from the operands and the GPU: see `Plan`.
     HasVectorPair,
+    SpellsTfe,
     NegatesByLaneGroup,
 }
 
@@ -238,7 +239,7 @@ impl ImageFamily {
             has_gradients: operation.flag("Gradients"),
             has_short_gradients: operation.flag("G16"),
             needs_multisampling: operation.flag("MSAA"),
-            ray_a16: operation.flag("BVH").then(|| operation.flag("A16")),
+            ray_a16: operation.flag("BVH").then(|| operation.name().ends_with("_a16")),
             is_scattered: encoding.name().ends_with("NSA") || encoding.name().ends_with("Gfx12"),
             shapes: Vec::new(),
         }

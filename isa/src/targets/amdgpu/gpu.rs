@@ -30,6 +30,7 @@ pub(super) struct Gpu {
     pub(super) scalar_dpp_src1: bool,
     pub(super) mfma_inline_bug: bool,
     pub(super) xnack_mask: bool,
+    pub(super) gds: bool,
     pub(super) packed_d16: bool,
     pub(super) g16: bool,
     /// Image addresses may be scattered over any registers.
@@ -68,6 +69,8 @@ impl Gpu {
             mfma_inline_bug: has("FeatureMFMAInlineLiteralBug"),
             xnack_mask: (8..=9).contains(&generation)
                 && (has("FeatureSupportsXNACK") || has("FeatureXNACK")),
+            // Every GPU had it before the records began to say so.
+            gds: has("FeatureGDS") || machine.isa().feature("FeatureGDS").is_none(),
             packed_d16: generation >= 8 && !has("FeatureUnpackedD16VMem"),
             g16: has("FeatureG16"),
             nsa: has("FeatureNSAEncoding"),

@@ -65,9 +65,9 @@ pub(super) mod modifier {
     /// In the first source's modifiers only.
     pub(crate) const HIGH_HALF_OF_RESULT: u32 = 8;
 
-    /// `sext` shared a bit with `neg` until LLVM 21 gave it its own, which the field then carries.
-    pub(crate) fn sext(carried: u32) -> u32 {
-        if carried & 16 != 0 { 16 } else { NEG }
+    /// `sext` shared a bit with `neg` until LLVM 21.
+    pub(crate) fn sext(release: u32) -> u32 {
+        if release >= 21 { 16 } else { NEG }
     }
 }
 
@@ -153,6 +153,11 @@ impl Kind {
 }
 
 impl Named {
+    /// Like llvm-mc, we drop a mask's surplus bits. Any other number must fit.
+    pub(super) fn is_mask(&self) -> bool {
+        self.key.ends_with("mask")
+    }
+
     /// DPP's masks enable every row and bank unless told otherwise.
     pub(super) fn default(&self) -> u32 {
         if self.key.ends_with("_mask") { 0xf } else { 0 }

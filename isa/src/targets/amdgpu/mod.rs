@@ -18,6 +18,7 @@ mod facts;
 mod gpu;
 mod image;
 mod kind;
+mod matrix;
 mod operands;
 mod plan;
 mod print;

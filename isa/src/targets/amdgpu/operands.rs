@@ -123,7 +123,7 @@ impl<'a> Statement<'a> {
         if has_literal || plan.has_literal_field {
             statement.share_literal(bytes, &mut length)?;
         }
-        statement.recover_implied_bits();
+        statement.recover_implied_bits(gpu);
         Ok((statement, length))
     }
 
@@ -206,8 +206,11 @@ impl<'a> Statement<'a> {
         Ok(())
     }
 
-    /// What the opcode or another operand says about an operand.
-    fn recover_implied_bits(&mut self) {
+    /// What the GPU, the opcode or another operand says about an operand.
+    fn recover_implied_bits(&mut self, gpu: &Gpu) {
+        if !gpu.gds {
+            self.set(Role::Gds, Value::Absent);
+        }
         let traits = self.plan.traits;
         if traits.has(Trait::ReturningAtomic) && !traits.has(Trait::Image) {
             self.set_bits(Role::CachePolicy, symbolic::RETURNS);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Context;
 use super::constant::NumberType;
 use super::facts::{ImageShape, Trait, Traits};
-use super::kind::{Kind, PerSource};
+use super::kind::Kind;
 use super::operands::{MOST_OPERANDS, Operands, Value};
 use super::register::{File, Register};
 use super::role::Role;
@@ -99,7 +99,7 @@ impl Plan {
             parts: Box::default(),
             roles,
         };
-        plan.derive_traits(context);
+        plan.derive_traits(instruction, context);
         plan.blank_word |= plan.customary_bits(context) & encoding.ignored();
         plan.defaults = plan.default_operands(context);
         plan.parts = plan.printed_parts(&pieces, instruction, context);
@@ -142,7 +142,8 @@ impl Plan {
         self.mnemonic.starts_with("v_permlane") && self.has(Role::OpSel)
     }
 
-    fn derive_traits(&mut self, context: Context) {
+    fn derive_traits(&mut self, instruction: Instruction, context: Context) {
+        self.traits.set(Trait::SpellsTfe, instruction.asm_string().contains(" tfe"));
         let is_vector_pair = |role| {
             self.source(role).is_some_and(|source| {
                 source.registers.dwords() == 2 && !source.registers.has(File::Scalar)
@@ -160,8 +161,8 @@ impl Plan {
     /// Bits that the hardware ignores, and that AMD's assemblers set all the same.
     fn customary_bits(&self, context: Context) -> u128 {
         let mut bits = 0;
-        if self.traits.has_any([Trait::Vop3Packed, Trait::Matrix])
-            || self.mnemonic.starts_with("v_accvgpr")
+        if self.traits.has(Trait::Vop3Packed)
+            || (self.traits.has(Trait::Vop3) && self.mnemonic.starts_with("v_accvgpr"))
         {
             bits |= OP_SEL_HI_BITS.into_iter().fold(0, |bits, position| bits | 1 << position);
         }
@@ -180,7 +181,12 @@ impl Plan {
             operands[index] = Value::Number(match &*slot.kind {
                 Kind::Named(named) => named.default(),
                 Kind::Choice(choice) => choice.default(),
-                Kind::PerSource(PerSource::OP_SEL_HI) if self.traits.has(Trait::Packed) => u32::MAX,
+                Kind::PerSource(_)
+                    if self.index_of(Role::OpSelHi) == Some(index)
+                        && self.traits.has(Trait::Packed) =>
+                {
+                    u32::MAX
+                }
                 Kind::Symbolic(codec) => {
                     codec.default.map_or(0, |default| default(self.operand_context(context)))
                 }
@@ -211,7 +217,7 @@ impl Plan {
         for piece in pieces {
             let index = match piece {
                 Piece::Text(literal) => {
-                    text += literal;
+                    text += &literal.replace("  ", " ");
                     continue;
                 }
                 Piece::Operand { name, .. } => self.index_named(name),
@@ -306,12 +312,11 @@ fn slots(
             }
             None => (Place::Nowhere, 0),
         };
-        Slot {
-            name: operand.name.as_str().into(),
-            kind: context.kind(operand.kind),
-            place,
-            carried,
-        }
+        let kind = match operand.name.as_str() {
+            "fi" if carried > 1 => Arc::new(Kind::Symbolic(&symbolic::DPP8_FETCH_INACTIVE)),
+            _ => context.kind(operand.kind),
+        };
+        Slot { name: operand.name.as_str().into(), kind, place, carried }
     };
     operands.iter().enumerate().map(slot).collect()
 }

@@ -96,7 +96,7 @@ impl Printer<'_> {
             (SourceModifiers::Float, true, false) if is_constant => ("neg(", ")"),
             (SourceModifiers::Float, true, false) => ("-", ""),
             (SourceModifiers::Integer, ..)
-                if bits & modifier::sext(self.statement.plan.slots[index].carried) != 0 =>
+                if bits & modifier::sext(self.context.gpu.release) != 0 =>
             {
                 ("sext(", ")")
             }
@@ -128,12 +128,11 @@ impl Printer<'_> {
         };
         let mut bits = 0;
         for (position, &role) in Role::MODIFIERS[..count].iter().enumerate() {
-            let is_set =
-                if plan.has(role) { statement.number(role) & per_source.bit != 0 } else { is_high };
-            bits |= u32::from(is_set) << position;
+            bits |= u32::from(statement.number(role) & per_source.bit != 0) << position;
         }
         if per_source == PerSource::OP_SEL
             && plan.traits.has(Trait::SelectsResultHalf)
+            && (plan.has(Role::Result) || plan.has(Role::ScalarResult))
             && !plan.is_lane_permutation()
         {
             bits |=

@@ -98,6 +98,8 @@ impl Register {
     pub(super) const NULL: Self = Self::special(4);
     pub(super) const LDS_DIRECT: Self = Self::special(5);
     pub(super) const EXEC_LO: Self = Self::special(7);
+    pub(super) const VCCZ: Self = Self::special(26);
+    pub(super) const EXECZ: Self = Self::special(27);
 
     /// `None` if the tuple runs off the end of its file.
     pub(super) fn new(file: File, index: u32, dwords: u8) -> Option<Self> {
@@ -138,9 +140,10 @@ impl Register {
         if (first_trap_code(gpu)..TRAP_CODES_END).contains(&code) {
             return Self::new(File::Trap, align(code - first_trap_code(gpu)), dwords);
         }
+        // Up to LLVM 19, llvm-mc shows a pair such as `vcc` in a wider field too, and calls it invalid.
+        let dwords = if gpu.release <= 19 { dwords.min(2) } else { dwords };
         (0..SPECIALS.len() as u8).map(Self::special).find(|special| {
-            special.code(gpu) == code
-                && (special.dwords == dwords.min(2) || special.fits_any_width())
+            special.code(gpu) == code && (special.dwords == dwords || special.fits_any_width())
         })
     }
 

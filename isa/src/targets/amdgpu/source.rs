@@ -17,6 +17,8 @@ pub(super) struct Source {
     pub(super) constants: Constants,
     pub(super) layout: Layout,
     class: Option<Box<str>>,
+    /// Other operands decode a VGPR outside their class, and mark it as invalid.
+    decodes_only_members: bool,
     /// `None` for a mask of lanes, which is as wide as the wave.
     dwords: Option<u8>,
 }
@@ -54,6 +56,14 @@ pub(super) enum Term {
     Number(Number),
 }
 
+/// What is wrong with a source that is of the right sort.
+pub(super) enum Fault {
+    Missing(Register),
+    NotInline,
+    /// The end of a sentence about the number.
+    Number(&'static str),
+}
+
 const VECTOR_BIT: u32 = 0x100;
 pub(super) const ACCUMULATOR_BIT: u32 = 0x200;
 
@@ -80,23 +90,27 @@ impl Source {
                 _ => Layout::Plain,
             },
             class: class.map(|class| class.name.as_str().into()),
+            decodes_only_members: kind.decoder_method.is_empty() && registers.has(File::Vector),
             dwords: (!is_lane_mask).then(|| registers.dwords()),
             registers,
         }
     }
 
-    pub(super) fn accepts(&self, register: Register, carried: u32, gpu: &Gpu) -> bool {
-        match self.dwords {
-            _ if !register.is_vector() && self.implies_vector(carried) => false,
-            None if register.is_vector() || register == Register::LDS_DIRECT => false,
-            None => {
-                register.fits_any_width()
-                    || (register.dwords == 1 && gpu.wave32)
-                    || (register.dwords == 2 && gpu.wave64)
+    /// `Ok(None)` if the operand takes no such thing. Whether it may be a literal is left to the caller.
+    pub(super) fn value(
+        &self,
+        term: Term,
+        carried: u32,
+        gpu: &Gpu,
+    ) -> Result<Option<Value>, Fault> {
+        match term {
+            Term::Register(register) if !register.exists_on(gpu) => Err(Fault::Missing(register)),
+            Term::Register(register) => {
+                Ok(self.accepts(register, carried, gpu).then_some(Value::Register(register)))
             }
-            Some(_) => {
-                self.registers.contains(register)
-                    || (register.fits_any_width() && self.constants != Constants::None)
+            Term::Number(_) if !self.takes_constants(carried) => Ok(None),
+            Term::Number(number) => {
+                Ok(Some(Value::Constant(self.number.encode(number, gpu).map_err(Fault::Number)?)))
             }
         }
     }
@@ -154,7 +168,9 @@ impl Source {
             }
             index => (File::Vector, index),
         };
-        Register::new(file, index, dwords).map(Value::Register)
+        let register = Register::new(file, index, dwords)?;
+        (!self.decodes_only_members || self.registers.contains(register))
+            .then_some(Value::Register(register))
     }
 
     /// A value that the operand should not have is followed by a comment, in llvm-mc's words.
@@ -170,6 +186,9 @@ impl Source {
                         .text(class)
                         .text("' register class*/");
                 }
+            }
+            Value::Constant(_) if self.constants == Constants::None && gpu.release < 17 => {
+                out.text("/*invalid immediate*/");
             }
             Value::Constant(constant) => {
                 self.number.write(constant, as_decoded, gpu, out);
@@ -208,6 +227,22 @@ impl Source {
             .collect()
     }
 
+    fn accepts(&self, register: Register, carried: u32, gpu: &Gpu) -> bool {
+        match self.dwords {
+            _ if !register.is_vector() && self.implies_vector(carried) => false,
+            None if register.is_vector() || register == Register::LDS_DIRECT => false,
+            None => {
+                register.fits_any_width()
+                    || (register.dwords == 1 && gpu.wave32)
+                    || (register.dwords == 2 && gpu.wave64)
+            }
+            Some(_) => {
+                self.registers.contains(register)
+                    || (register.fits_any_width() && self.constants != Constants::None)
+            }
+        }
+    }
+
     fn implies_vector(&self, carried: u32) -> bool {
         let has = |file| self.registers.has(file);
         carried & VECTOR_BIT == 0
@@ -215,7 +250,23 @@ impl Source {
     }
 }
 
+impl Fault {
+    pub(super) fn about(self, spelled: &str, gpu: &Gpu) -> String {
+        match self {
+            Self::Missing(register) => format!("{} has no register {register}", gpu.name),
+            Self::NotInline => format!(
+                "`{spelled}` is out of range: this operand takes no literal, only -16..=64, ±0.5, ±1.0, ±2.0 and ±4.0"
+            ),
+            Self::Number(fault) => format!("`{spelled}` {fault}"),
+        }
+    }
+}
+
 impl Written {
+    pub(super) fn is_modified(self) -> bool {
+        self.neg || self.abs || self.sext
+    }
+
     /// A register or a number inside any of `-x`, `neg(x)`, `|x|`, `abs(x)`, `sext(x)` and `lit(x)`.
     pub(super) fn read(cursor: &mut Cursor) -> Parsed<Option<Self>> {
         let plain = |term| Self { term, neg: false, abs: false, sext: false };

@@ -9,6 +9,7 @@ use super::form::{Form, Spelling};
 use crate::machine::Machine;
 use crate::targets::amdgpu::Context;
 use crate::targets::amdgpu::plan::{mnemonic, split_suffix};
+use crate::targets::amdgpu::text::lower_case;
 
 pub(crate) struct Mnemonics {
     by_name: FxHashMap<Box<str>, Mnemonic>,
@@ -40,7 +41,8 @@ impl Mnemonics {
             .map(|(index, alias)| (alias.asm_string.as_str(), Spelling::Alias(index)));
         let mut by_name = FxHashMap::<Box<str>, Mnemonic>::default();
         for (asm_string, spelling) in records.chain(aliases) {
-            let (name, _) = split_suffix(mnemonic(asm_string));
+            let spelled = lower_case(mnemonic(asm_string));
+            let (name, _) = split_suffix(&spelled);
             match by_name.get_mut(name) {
                 Some(mnemonic) => mnemonic.spellings.push(spelling),
                 None => by_name.entry(name.into()).or_default().spellings.push(spelling),
@@ -48,7 +50,7 @@ impl Mnemonics {
         }
         let renamed = (isa.mnemonic_aliases().iter())
             .filter(|alias| machine.meets(alias.requirement))
-            .map(|alias| (alias.from.as_str().into(), alias.to.as_str().into()))
+            .map(|alias| (lower_case(&alias.from).into(), lower_case(&alias.to).into()))
             .collect();
         Self { by_name, renamed }
     }

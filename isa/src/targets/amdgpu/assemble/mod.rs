@@ -10,13 +10,15 @@ mod reader;
 
 pub(super) use mnemonics::Mnemonics;
 
+use smallvec::SmallVec;
+
 use super::facts::Trait;
-use super::kind::{PerSource, modifier};
+use super::kind::{Kind, modifier};
 use super::operands::{HALF_SELECTORS, Statement, Value};
 use super::plan::split_suffix;
 use super::register::File;
 use super::role::Role;
-use super::text::Cursor;
+use super::text::{Cursor, lower_case};
 use super::{Context, rules};
 use crate::machine::Machine;
 use crate::syntax::{Miss, Refusal};
@@ -31,10 +33,7 @@ pub(super) fn assemble<'a>(
 ) -> Result<Statement<'a>, Refusal> {
     let mut cursor = Cursor::new(text);
     let excerpt = cursor;
-    let mut spelled = std::borrow::Cow::Borrowed(cursor.word());
-    if spelled.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        spelled.to_mut().make_ascii_lowercase();
-    }
+    let spelled = lower_case(cursor.word());
     let (name, suffix) = split_suffix(&spelled);
     let Some(mnemonic) = mnemonics.find(name) else {
         return Err(Miss::UnknownMnemonic(excerpt.excerpt().to_ascii_lowercase()).into());
@@ -75,20 +74,24 @@ fn spread_per_source_bits(statement: &mut Statement) {
     if !plan.traits.has(Trait::Vop3) {
         return;
     }
-    let lists = [
-        (Role::OpSel, PerSource::OP_SEL),
-        (Role::OpSelHi, PerSource::OP_SEL_HI),
-        (Role::NegLo, PerSource::NEG_LO),
-        (Role::NegHi, PerSource::NEG_HI),
-    ];
     let sources = plan.source_count();
-    for (role, per_source) in lists.into_iter().filter(|(role, _)| plan.has(*role)) {
-        let bits = statement.number(role);
-        for position in (0..sources).filter(|position| bits >> position & 1 != 0) {
-            statement.set_bits(Role::MODIFIERS[position], per_source.bit);
+    let op_sel = statement.number(Role::OpSel);
+    // A scaled MFMA has its lists in the very slots that they are spread to.
+    let lists: SmallVec<[_; 4]> = (plan.slots.iter().enumerate())
+        .filter_map(|(index, slot)| match *slot.kind {
+            Kind::PerSource(list) if slot.name.ends_with("_modifiers") => {
+                Some((list.bit, std::mem::take(&mut statement.operands[index]).number()))
+            }
+            Kind::PerSource(list) => Some((list.bit, statement.operands[index].number())),
+            _ => None,
+        })
+        .collect();
+    for (bit, elements) in lists {
+        for position in (0..sources).filter(|position| elements >> position & 1 != 0) {
+            statement.set_bits(Role::MODIFIERS[position], bit);
         }
     }
-    if !plan.has(Role::OpSelHi) && statement.number(Role::OpSel) >> sources & 1 != 0 {
+    if !plan.has(Role::OpSelHi) && op_sel >> sources & 1 != 0 {
         statement.set_bits(Role::Modifiers0, modifier::HIGH_HALF_OF_RESULT);
     }
     for (role, modifiers, bit) in HALF_SELECTORS {

@@ -6,11 +6,13 @@ use super::form::{Form, Step};
 use crate::targets::amdgpu::Context;
 use crate::targets::amdgpu::constant::{Constant, Number, NumberType};
 use crate::targets::amdgpu::facts::Trait;
+use crate::targets::amdgpu::gpu::Gpu;
 use crate::targets::amdgpu::kind::{Kind, SourceModifiers, modifier};
 use crate::targets::amdgpu::operands::{Statement, Value};
 use crate::targets::amdgpu::plan::Plan;
+use crate::targets::amdgpu::register::Register;
 use crate::targets::amdgpu::role::Role;
-use crate::targets::amdgpu::source::{Constants, Source, Term, Written};
+use crate::targets::amdgpu::source::{Constants, Fault, Source, Term, Written};
 use crate::targets::amdgpu::text::{Cursor, Parsed};
 
 pub(super) struct Reader<'a, 't> {
@@ -93,7 +95,9 @@ impl<'a, 't> Reader<'a, 't> {
             Kind::Literal(number) => self.literal(*number, cursor)?,
             Kind::Switch(name) => cursor.eat_switch(name).map(|is_on| Value::Number(is_on.into())),
             Kind::Named(named) if cursor.eat_key(&named.key) => {
-                Some(Value::Number(cursor.ranged(&named.key, 0..=slot.carried.into())?))
+                let range =
+                    if named.is_mask() { i64::MIN..=i64::MAX } else { 0..=slot.carried.into() };
+                Some(Value::Number(cursor.ranged(&named.key, range)? & slot.carried))
             }
             Kind::Choice(choice) if cursor.eat_key(choice.key) => {
                 Some(Value::Number(cursor.choice(choice.key, choice.names)?))
@@ -117,20 +121,28 @@ impl<'a, 't> Reader<'a, 't> {
         plan: &Plan,
         cursor: &mut Cursor<'t>,
     ) -> Parsed<Option<Value>> {
+        let gpu = self.context.gpu;
         // From gfx10, brackets around an image's addresses make them scattered, not a tuple.
         let is_bracketed = plan.index_of(Role::Address) == Some(index)
             && plan.has(Role::Dimension)
             && cursor.eat(b'[');
         let start = *cursor;
-        let Some(mut written) = self.written(cursor)? else { return Ok(None) };
-        if is_bracketed && !cursor.eat(b']') {
-            return Ok(None);
+        let Some(written) = self.written(cursor)? else { return Ok(None) };
+        let spelled = || start.until(*cursor);
+        let term = match written.is_modified() {
+            true => fold_modifiers(written, source, plan, gpu).map(Term::Number),
+            false => Some(written.term),
+        };
+        let Some(term) = term else { return Ok(None) };
+        let value = source
+            .value(term, plan.slots[index].carried, gpu)
+            .map_err(|fault| fault.about(spelled(), gpu))?;
+        if source.constants == Constants::Inline
+            && value.is_some_and(|value| value.literal().is_some())
+        {
+            return Err(Fault::NotInline.about(spelled(), gpu));
         }
-        if written.neg || written.abs || written.sext {
-            let Some(number) = fold_modifiers(written, source, plan) else { return Ok(None) };
-            written.term = Term::Number(number);
-        }
-        self.value(source, plan.slots[index].carried, written.term, start.until(*cursor))
+        Ok(value.filter(|_| !is_bracketed || cursor.eat(b']')))
     }
 
     fn modified_source(
@@ -140,37 +152,48 @@ impl<'a, 't> Reader<'a, 't> {
         cursor: &mut Cursor<'t>,
         statement: &mut Statement,
     ) -> Parsed<bool> {
-        let slots = &statement.plan.slots;
+        let (plan, gpu) = (statement.plan, self.context.gpu);
         let Some((Kind::Source(source), carried)) =
-            slots.get(index + 1).map(|slot| (&*slot.kind, slot.carried))
+            plan.slots.get(index + 1).map(|slot| (&*slot.kind, slot.carried))
         else {
             return Ok(false);
         };
         let start = *cursor;
         let Some(written) = self.written(cursor)? else { return Ok(false) };
         let bits = match (style, written) {
+            _ if !written.is_modified() => 0,
             (SourceModifiers::Float, Written { sext: false, neg, abs, .. }) => {
                 (u32::from(neg) * modifier::NEG) | (u32::from(abs) * modifier::ABS)
             }
-            (SourceModifiers::Integer, Written { sext: true, .. }) => {
-                modifier::sext(slots[index].carried)
-            }
-            (_, Written { neg: false, abs: false, sext: false, .. }) => 0,
+            (SourceModifiers::Integer, Written { sext: true, .. }) => modifier::sext(gpu.release),
             _ => return Ok(false),
         };
-        let spelled = start.until(*cursor);
-        let Some(value) = self.value(source, carried, written.term, spelled)? else {
-            return Ok(false);
+        let value = match (written.term, source.value(written.term, carried, gpu)) {
+            // llvm-mc looks for `vccz` and `execz`, which gfx11 dropped, only where they stand bare.
+            (Term::Register(register @ (Register::VCCZ | Register::EXECZ)), Err(_))
+                if bits != 0 && source.takes_constants(carried) =>
+            {
+                Ok(Value::Register(register))
+            }
+            (_, Ok(None)) => return Ok(false),
+            (_, Ok(Some(Value::Constant(Constant::Literal(_)))))
+                if plan.traits.has_any([Trait::Dpp, Trait::Sdwa]) =>
+            {
+                Err(Fault::NotInline)
+            }
+            (Term::Number(Number::Integer(_)), Ok(Some(Value::Constant(Constant::Literal(_)))))
+                if bits != 0 && source.number == NumberType::F64 =>
+            {
+                Err(Fault::Number(
+                    "is ambiguous: a modifier cannot apply to an integer literal in a double",
+                ))
+            }
+            (_, Ok(Some(value))) => Ok(value),
+            (_, Err(fault)) => Err(fault),
         };
-        if let (NumberType::F64, Term::Number(Number::Integer(_)), Some(_), 1..) =
-            (source.number, written.term, value.literal(), bits)
-        {
-            return Err(format!(
-                "`{spelled}` is ambiguous: a modifier cannot apply to an integer literal in a double"
-            ));
-        }
         statement.operands[index] = Value::Number(bits);
-        statement.operands[index + 1] = value;
+        statement.operands[index + 1] =
+            value.map_err(|fault| fault.about(start.until(*cursor), gpu))?;
         Ok(true)
     }
 
@@ -191,32 +214,6 @@ impl<'a, 't> Reader<'a, 't> {
         }
     }
 
-    fn value(
-        &self,
-        source: &Source,
-        carried: u32,
-        term: Term,
-        spelled: &str,
-    ) -> Parsed<Option<Value>> {
-        let gpu = self.context.gpu;
-        match term {
-            Term::Register(register) if !register.exists_on(gpu) => {
-                Err(format!("{} has no register {register}", gpu.name))
-            }
-            Term::Register(register) => {
-                Ok(source.accepts(register, carried, gpu).then_some(Value::Register(register)))
-            }
-            Term::Number(_) if !source.takes_constants(carried) => Ok(None),
-            Term::Number(number) => match source.number.encode(number, gpu) {
-                Ok(Constant::Literal(_)) if source.constants == Constants::Inline => Err(format!(
-                    "`{spelled}` is out of range: this operand takes no literal, only -16..=64, ±0.5, ±1.0, ±2.0 and ±4.0"
-                )),
-                Ok(constant) => Ok(Some(Value::Constant(constant))),
-                Err(fault) => Err(format!("`{spelled}` {fault}")),
-            },
-        }
-    }
-
     fn written(&mut self, cursor: &mut Cursor<'t>) -> Parsed<Option<Written>> {
         let start = *cursor;
         if let Some(&(_, end, written)) =
@@ -230,13 +227,15 @@ impl<'a, 't> Reader<'a, 't> {
 }
 
 /// A 32-bit encoding has no bits for modifiers, but can apply them to a constant beforehand.
-fn fold_modifiers(written: Written, source: &Source, plan: &Plan) -> Option<Number> {
+fn fold_modifiers(written: Written, source: &Source, plan: &Plan, gpu: &Gpu) -> Option<Number> {
     let Term::Number(number) = written.term else { return None };
     let is_short =
         plan.traits.has_any([Trait::Vop1, Trait::Vop2, Trait::Compare]) && !plan.has_literal_field;
     match (source.number, number) {
         _ if !is_short || source.constants != Constants::InlineOrLiteral => None,
-        (number_type, _) if written.sext => (!number_type.is_float()).then_some(number),
+        // Only SDWA has `sext`, and it does nothing to a constant.
+        (NumberType::I16 | NumberType::I32, _) if written.sext => gpu.is(8..=10).then_some(number),
+        _ if written.sext => None,
         (NumberType::F64, Number::Integer(_)) => None,
         (number_type, _) => {
             number_type.is_float().then(|| number_type.with_sign(number, written.abs, written.neg))

@@ -9,7 +9,7 @@ use crate::targets::amdgpu::kind::{Kind, modifier};
 use crate::targets::amdgpu::operands::{Statement, Value};
 use crate::targets::amdgpu::register::Register;
 use crate::targets::amdgpu::role::Role;
-use crate::targets::amdgpu::symbolic;
+use crate::targets::amdgpu::{matrix, symbolic};
 
 const DUAL_SOURCES: [Role; 4] = [Role::Src0X, Role::Src1X, Role::Src0Y, Role::Src1Y];
 
@@ -215,6 +215,14 @@ fn sdwa(statement: &Statement, gpu: &Gpu) -> Verdict {
 }
 
 fn matrix(statement: &Statement, gpu: &Gpu) -> Verdict {
+    if let Some(sizes) = matrix::source_dwords(statement) {
+        return sizes.into_iter().try_for_each(|(role, needed)| match statement.register(role) {
+            Some(given) if given.dwords != needed => Err(format!(
+                "the formats in cbsz and blgp call for {needed} registers in place of {given}"
+            )),
+            _ => Ok(()),
+        });
+    }
     let reads_scalar = statement.register(Role::Src0).is_some_and(|register| !register.is_vector());
     forbid(reads_scalar && !gpu.gfx90a, || {
         format!("on {} the source must be a VGPR or an inline constant", gpu.name)

@@ -11,8 +11,10 @@ use crate::targets::amdgpu::{Context, image, symbolic};
 pub(super) fn check(statement: &Statement, context: Context) -> Verdict {
     let (plan, gpu) = (statement.plan, context.gpu);
     data_file(statement, gpu)?;
-    forbid(statement.number(Role::Gds) != 0 && gpu.generation >= 12, || {
-        format!("{} has no gds", gpu.name)
+    forbid(statement.number(Role::Gds) != 0 && !gpu.gds, || format!("{} has no gds", gpu.name))?;
+    let is_buffer_store = plan.traits.has(Trait::Buffer) && plan.traits.has(Trait::Stores);
+    forbid(is_buffer_store && plan.traits.has(Trait::SpellsTfe), || {
+        "tfe has no meaning for a store".to_owned()
     })?;
     match plan.image {
         Some(shape) => image(statement, shape, context),
@@ -85,7 +87,8 @@ fn image(statement: &Statement, shape: ImageShape, context: Context) -> Verdict 
         "a gather's dmask must have exactly one bit set".to_owned()
     })?;
 
-    let (given, needed) = (shape.data_dwords, image::data_dwords(statement, gpu));
+    let data = statement.register(Role::Result).or(statement.register(Role::Data));
+    let (given, needed) = (data.map_or(0, |data| data.dwords), image::data_dwords(statement, gpu));
     forbid(given != 0 && given != needed, || {
         format!("dmask, d16 and tfe call for {needed} data registers, not {given}")
     })?;

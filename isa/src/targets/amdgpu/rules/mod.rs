@@ -15,7 +15,7 @@ type Verdict = Result<(), String>;
 pub(super) fn check(statement: &Statement, context: Context) -> Verdict {
     let (plan, gpu) = (statement.plan, context.gpu);
     one_literal(statement)?;
-    if gpu.gfx90a {
+    if gpu.gfx90a && &*plan.mnemonic != "ds_read_b96_tr_b6" {
         even_tuples(statement, context)?;
     }
     if plan.traits.is_vector_memory() || plan.traits.has(Trait::ScalarMemory) {

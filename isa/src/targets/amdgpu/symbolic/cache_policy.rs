@@ -163,7 +163,10 @@ fn hint_value(spelled: &str, scope: u32, context: Context) -> Parsed<u32> {
             .filter(|(_, value)| *value <= BYPASS || !context.traits.has(Trait::ScalarMemory))
     };
     match names().find(|(known, _)| *known == name) {
-        Some(&(_, BYPASS)) if !is_atomic && scope == SYSTEM_SCOPE => {
+        Some(&(_, BYPASS)) if scope == SYSTEM_SCOPE && is_atomic => Err(format!(
+            "llvm-mc does not allow {spelled} with SCOPE_SYS, where those bits mean BYPASS"
+        )),
+        Some(&(_, BYPASS)) if scope == SYSTEM_SCOPE => {
             Err(format!("with SCOPE_SYS, {spelled} is written {prefix}BYPASS"))
         }
         Some(&(_, value)) => Ok(value),

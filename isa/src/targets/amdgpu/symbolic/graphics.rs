@@ -30,11 +30,12 @@ pub(super) const SLOT: Codec = Codec {
 /// The `attr3` of `attr3.x`.
 pub(super) const ATTRIBUTE: Codec = Codec {
     form: "an attribute such as attr0.x",
-    read: |cursor, _| {
+    read: |cursor, context| {
         let name = cursor.peek_word().split('.').next().unwrap_or_default();
         let Some(attribute) = number_after("attr", name) else { return Ok(None) };
-        if attribute > 32 {
-            return Err(format!("`{name}` is out of range: the last attribute is attr32"));
+        let last = if context.gpu.release < 17 { 63 } else { 32 };
+        if attribute > last {
+            return Err(format!("`{name}` is out of range: the last attribute is attr{last}"));
         }
         cursor.advance(name.len());
         Ok(Some(attribute))

@@ -41,7 +41,7 @@ pub(super) const FETCH_INACTIVE: Codec = Codec {
 };
 
 /// DPP8 has no bit for `fi`. It has two marks, which stand where `src0` otherwise does.
-pub(super) const DPP8_FETCH_INACTIVE: Codec = Codec {
+pub(crate) const DPP8_FETCH_INACTIVE: Codec = Codec {
     form: "fi:1",
     read: |cursor, context| {
         Ok((FETCH_INACTIVE.read)(cursor, context)?.map(|value| DPP8_MARK + value))
@@ -158,7 +158,7 @@ fn read_control(cursor: &mut Cursor, Context { gpu, .. }: Context) -> Parsed<Opt
 /// A control that the GPU lacks is a comment, in llvm-mc's words.
 fn write_control(value: u32, Context { gpu, traits }: Context, out: &mut String) {
     if traits.has(Trait::HasVectorPair) && !is_row_broadcast(value) {
-        out.text(" /* DP ALU dpp only supports row_newbcast */");
+        out.text("/* DP ALU dpp only supports row_newbcast */");
         return;
     }
     if value <= LAST_QUAD_PERMUTATION {
@@ -177,7 +177,7 @@ fn write_control(value: u32, Context { gpu, traits }: Context, out: &mut String)
             out.text(name).text(":").decimal(first + value - code)
         }
         (None, Some(Control { code: ROW_BROADCAST, .. })) => out.text(
-            " /* row_newbcast/row_share is not supported on ASICs earlier than GFX90A/GFX10 */",
+            "/* row_newbcast/row_share is not supported on ASICs earlier than GFX90A/GFX10 */",
         ),
         (None, Some(Control { name, .. })) if gpu.generation < 10 => {
             out.text("/* ").text(name).text(" is not supported on ASICs earlier than GFX10 */")

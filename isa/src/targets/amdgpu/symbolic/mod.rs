@@ -16,7 +16,7 @@ mod wait;
 
 pub(super) use cache_policy::RETURNS;
 pub(super) use format::{FORMAT, FORMAT_BEFORE_OFFSET};
-pub(super) use lanes::{dpp8_is_marked, is_row_broadcast};
+pub(super) use lanes::{DPP8_FETCH_INACTIVE, dpp8_is_marked, is_row_broadcast};
 
 use super::facts::Traits;
 use super::gpu::Gpu;
@@ -47,7 +47,7 @@ pub(super) fn codec_for(kind: &OperandKind) -> Option<&'static Codec> {
     let class = kind.match_class.as_ref().map_or("", |class| class.name.as_str());
     Some(match kind.print_method.as_str() {
         _ if class.ends_with("SMEMOffsetMod") => &offset::SCALAR_NAMED,
-        _ if kind.decoder_method == "decodeDpp8FI" => &lanes::DPP8_FETCH_INACTIVE,
+
         _ if kind.decoder_method == "decodeVersionImm" => &immediate::VERSION,
         "printBitOp3" => &immediate::TRUTH_TABLE,
         "printBLGP" => &lanes::LANE_GROUP,
