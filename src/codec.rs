@@ -9,8 +9,8 @@ use tdgrok_isa::{Codec, Isa, Remark, Stream};
 
 /// How much of standard input is translated at a time, if that much is waiting.
 const BLOCK_SIZE: usize = 1 << 18;
-/// One thread takes this many lines of a block at a time.
-const LINES_PER_TASK: usize = 512;
+/// One thread takes about this many bytes of a block at a time.
+const TASK_SIZE: usize = 1 << 13;
 
 #[derive(clap::Args)]
 pub(crate) struct MachineArgs {
@@ -65,7 +65,8 @@ struct Translator<'a> {
 #[derive(Default)]
 struct Translated {
     output: String,
-    /// Each with the number of its line.
+    lines: usize,
+    /// Each with the number of its line among these.
     remarks: Vec<(usize, Remark)>,
     has_failed: bool,
 }
@@ -74,6 +75,7 @@ struct Translated {
 #[derive(Default)]
 struct Reporter {
     has_failed: bool,
+    lines: usize,
     last_reading: Option<&'static str>,
 }
 
@@ -110,7 +112,7 @@ fn translate(args: &CodecArgs, isa: Arc<Isa>, direction: Direction) -> anyhow::R
     } else {
         let input = args.input.join(" ");
         let lines = if args.json { vec![input.as_str()] } else { input.lines().collect() };
-        reporter.report(translator.translate(&lines, 1)?, lines.len() > 1)?;
+        reporter.report(translator.translate(lines.iter().copied())?, lines.len() > 1)?;
     }
     Ok(if reporter.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
@@ -120,7 +122,6 @@ fn translate(args: &CodecArgs, isa: Arc<Isa>, direction: Direction) -> anyhow::R
 fn translate_stdin(translator: &Translator, reporter: &mut Reporter) -> io::Result<()> {
     let mut stdin = BufReader::with_capacity(BLOCK_SIZE, io::stdin().lock());
     let mut block = Vec::new();
-    let mut first_line = 1;
     loop {
         block.clear();
         block.extend_from_slice(stdin.fill_buf()?);
@@ -131,23 +132,31 @@ fn translate_stdin(translator: &Translator, reporter: &mut Reporter) -> io::Resu
             Some(_) => _ = stdin.read_until(b'\n', &mut block)?,
         }
         let (text, _, _) = encoding_rs::UTF_8.decode(&block);
-        let lines: Vec<_> = text.lines().collect();
-        let tasks = lines.par_chunks(LINES_PER_TASK).enumerate();
-        let answers = tasks
-            .map(|(task, lines)| translator.translate(lines, first_line + task * LINES_PER_TASK));
+        let tasks: Vec<_> = tasks(&text).collect();
+        let answers = tasks.par_iter().map(|task| translator.translate(task.lines()));
         for translated in answers.collect::<io::Result<Vec<_>>>()? {
             reporter.report(translated, true)?;
         }
-        first_line += lines.len();
     }
 }
 
+/// Cuts text into runs of whole lines.
+fn tasks(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let newline = text.bytes().skip(TASK_SIZE).position(|byte| byte == b'\n');
+        let task;
+        (task, text) = text.split_at(newline.map_or(text.len(), |newline| TASK_SIZE + newline + 1));
+        Some(task).filter(|task| !task.is_empty())
+    })
+}
+
 impl Translator<'_> {
-    fn translate(&self, lines: &[&str], first_line: usize) -> io::Result<Translated> {
+    fn translate<'a>(&self, lines: impl Iterator<Item = &'a str>) -> io::Result<Translated> {
         let mut translated = Translated::default();
         let mut stream = Stream::new(self.codec);
-        for (line, number) in lines.iter().zip(first_line..) {
-            let remark = |remark| translated.remarks.push((number, remark));
+        for line in lines {
+            translated.lines += 1;
+            let remark = |remark| translated.remarks.push((translated.lines, remark));
             match (self.is_json, self.direction) {
                 (false, Direction::Encode) => stream.encode(line, &mut translated.output, remark),
                 (false, Direction::Decode) => stream.decode(line, &mut translated.output, remark),
@@ -184,9 +193,11 @@ impl Reporter {
                 Remark::Error(error) => ("error", error.as_str()),
             };
             self.has_failed |= matches!(remark, Remark::Error(_));
-            let place = if names_lines { format!("line {line}: ") } else { String::new() };
+            let place =
+                if names_lines { format!("line {}: ", self.lines + line) } else { String::new() };
             io::stderr().write_all(format!("{level}: {place}{message}\n").as_bytes())?;
         }
+        self.lines += translated.lines;
         Ok(())
     }
 }

@@ -25,6 +25,8 @@ pub struct Codec {
     pub(crate) machine: Machine,
     pub(crate) syntax: Box<dyn Syntax>,
     changes: String,
+    /// Whether any instruction has bits that can be stray.
+    has_ignored_bits: bool,
     /// Of every available record, for bytes that the syntax does not accept.
     fields_decoder: OnceLock<Decoder>,
 }
@@ -45,13 +47,14 @@ impl Codec {
         let changes = features.to_owned();
         let features = isa.features_of(cpu, features)?;
         let cpu = isa.choose_cpu(cpu)?.map_or(isa.name(), |cpu| &cpu.name).to_owned();
+        let has_ignored_bits = isa.layouts.iter().any(|layout| layout.ignored != 0);
         let target = isa.captured.target();
         let machine = Machine::new(isa, cpu, features);
         let syntax = match target {
             Some(target) => target.syntax(&machine),
             None => Box::new(GenericSyntax::new(&machine)),
         };
-        Ok(Codec { machine, syntax, changes, fields_decoder: OnceLock::new() })
+        Ok(Codec { machine, syntax, changes, has_ignored_bits, fields_decoder: OnceLock::new() })
     }
 
     /// A codec for some CPU and features that have this record.
@@ -216,7 +219,8 @@ impl Codec {
     #[inline]
     pub(crate) fn is_plainly_clean(&self, decoded: &Decoded, line: &Line) -> bool {
         decoded.objection.is_none()
-            && (!self.bits(&decoded.encoded).may_have_stray_bits()
+            && (!self.has_ignored_bits
+                || !self.bits(&decoded.encoded).may_have_stray_bits()
                 || self.reassemble(line).as_ref() == Some(&decoded.encoded))
     }
 

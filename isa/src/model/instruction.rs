@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Encoding, EncodingRow, FeatureSet, InstructionId, Isa, Operand, OperandListId, Predicate,
-    RequirementId, StringId,
+    Encoding, EncodingRow, FeatureSet, InstructionId, Isa, LayoutId, Operand, OperandListId,
+    Predicate, RequirementId, StringId,
 };
 
 /// A view of one `Instruction` record.
@@ -12,6 +12,9 @@ pub struct Instruction<'a> {
     id: InstructionId,
     row: &'a InstructionRow,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct FormatId(OperandListId, Option<LayoutId>);
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct InstructionRow {
@@ -120,6 +123,11 @@ impl<'a> Instruction<'a> {
     /// What to call it in a message: the mnemonic if there is one.
     pub(crate) fn title(self) -> &'a str {
         Some(self.mnemonic()).filter(|mnemonic| !mnemonic.is_empty()).unwrap_or(self.name())
+    }
+
+    /// Equal for instructions with the same operands in the same bits.
+    pub(crate) fn format(self) -> FormatId {
+        FormatId(self.row.operands, self.row.encoding.as_ref().map(|encoding| encoding.layout))
     }
 
     pub(crate) fn isa(self) -> &'a Isa {

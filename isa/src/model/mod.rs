@@ -19,7 +19,7 @@ pub(crate) use encoding::{EncodingRow, Layout, Origin, Run, low_bits};
 pub(crate) use feature::Condition;
 pub use feature::{Cpu, Feature, FeatureSet, Predicate};
 pub use instruction::Instruction;
-pub(crate) use instruction::InstructionRow;
+pub(crate) use instruction::{FormatId, InstructionRow};
 pub use operand::{MatchClass, Operand, OperandKind};
 pub use register::{Register, RegisterClass};
 pub use table::{

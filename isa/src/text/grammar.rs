@@ -1,4 +1,5 @@
 use std::cmp::Reverse;
+use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -6,21 +7,25 @@ use rustc_hash::FxHashMap;
 use super::form::Form;
 use super::matcher::Matcher;
 use super::plan::Plan;
-use super::{Operation, Spelling, Style, Values};
+use super::template::Template;
+use super::{Operation, Spelling, Style, Value, Values};
+use crate::asm_string::Piece;
 use crate::decoder::Decoder;
 use crate::machine::Machine;
-use crate::model::{InstructionId, OperandKindId};
+use crate::model::{FormatId, Instruction, InstructionId, OperandKindId};
 use crate::syntax::{Encoded, Line, Miss, Refusal};
 
-type Spellings = FxHashMap<(OperandKindId, u64), Option<Arc<dyn Spelling>>>;
-
 /// Converts between text, operations and bytes. Everything is built on first use, instruction by
-/// instruction, so that a single line does not pay for the whole target.
+/// instruction, so that a single line does not pay for the whole target. Instructions of one format
+/// share their plan and template, which keeps all that a long stream touches in the CPU's cache.
 pub(crate) struct Grammar {
     style: Box<dyn Style>,
-    spellings: Mutex<Spellings>,
+    /// By kind and stored bits.
+    spellings: Memo<(OperandKindId, u64), Option<Arc<dyn Spelling>>>,
+    plans_by_format: Memo<FormatId, Arc<Plan>>,
+    templates: Memo<(FormatId, Vec<Piece>), Arc<Template>>,
     /// Both by `InstructionId`.
-    plans: Vec<OnceLock<Box<Plan>>>,
+    plans: Vec<OnceLock<Arc<Plan>>>,
     printers: Vec<OnceLock<Box<Printer>>>,
     matcher: OnceLock<Matcher>,
     decoder: OnceLock<Decoder>,
@@ -32,12 +37,16 @@ struct Printer {
     own: Form,
 }
 
+struct Memo<K, V>(Mutex<FxHashMap<K, V>>);
+
 impl Grammar {
     pub(crate) fn new(machine: &Machine, style: impl Style + 'static) -> Grammar {
         let instructions = || machine.isa().instructions();
         Grammar {
             style: Box::new(style),
-            spellings: Mutex::default(),
+            spellings: Memo::new(),
+            plans_by_format: Memo::new(),
+            templates: Memo::new(),
             plans: instructions().map(|_| OnceLock::new()).collect(),
             printers: instructions().map(|_| OnceLock::new()).collect(),
             matcher: OnceLock::new(),
@@ -70,8 +79,12 @@ impl Grammar {
 
     #[inline]
     pub(crate) fn pack(&self, machine: &Machine, operation: &Operation) -> Encoded {
-        let word = self.plan(machine, operation.instruction).pack(&operation.values);
-        machine.encoded(machine.isa().instruction(operation.instruction), word)
+        let instruction = machine.isa().instruction(operation.instruction);
+        let blank = instruction.encoding().map_or(0, |encoding| encoding.blank());
+        machine.encoded(
+            instruction,
+            self.plan(machine, instruction.id()).pack(blank, &operation.values),
+        )
     }
 
     pub(crate) fn unpack(&self, machine: &Machine, encoded: &Encoded) -> Result<Operation, Miss> {
@@ -115,7 +128,7 @@ impl Grammar {
         &'a self,
         machine: &'a Machine,
         operation: &'a Operation,
-    ) -> impl Iterator<Item = (usize, super::Value)> {
+    ) -> impl Iterator<Item = (usize, Value)> {
         let slots = &self.plan(machine, operation.instruction).slots;
         let values = operation.values.iter().copied().enumerate();
         values
@@ -128,19 +141,29 @@ impl Grammar {
         kind: OperandKindId,
         stored_bits: u64,
     ) -> Option<Arc<dyn Spelling>> {
-        let mut spellings = self.spellings.lock().unwrap_or_else(PoisonError::into_inner);
-        let spell = || self.style.spelling(machine, machine.isa().operand_kind(kind), stored_bits);
-        spellings.entry((kind, stored_bits)).or_insert_with(spell).clone()
+        self.spellings.get((kind, stored_bits), |_| {
+            self.style.spelling(machine, machine.isa().operand_kind(kind), stored_bits)
+        })
     }
 
     #[inline]
     pub(super) fn plan(&self, machine: &Machine, id: InstructionId) -> &Plan {
-        let build = || Box::new(Plan::new(self, machine, machine.isa().instruction(id)));
-        self.plans[id.index()].get_or_init(build)
+        self.plans[id.index()].get_or_init(|| {
+            let instruction = machine.isa().instruction(id);
+            self.plans_by_format
+                .get(instruction.format(), |_| Arc::new(Plan::new(self, machine, instruction)))
+        })
     }
 
-    pub(super) fn own_form(&self, machine: &Machine, id: InstructionId) -> Form {
-        Form::own(self, machine, machine.isa().instruction(id), self.plan(machine, id))
+    pub(super) fn template(
+        &self,
+        machine: &Machine,
+        instruction: Instruction,
+        pieces: Vec<Piece>,
+    ) -> Arc<Template> {
+        self.templates.get((instruction.format(), pieces), |(_, pieces)| {
+            Arc::new(Template::of_record(self, machine, instruction, pieces))
+        })
     }
 
     #[inline]
@@ -154,7 +177,10 @@ impl Grammar {
                 .collect();
             aliases.sort_by_key(|alias| Reverse(alias.priority));
             let aliases = aliases.iter().filter_map(|it| Form::alias(self, machine, it)).collect();
-            Box::new(Printer { aliases, own: self.own_form(machine, id) })
+            Box::new(Printer {
+                aliases,
+                own: Form::own(self, machine, machine.isa().instruction(id)),
+            })
         })
     }
 
@@ -167,5 +193,17 @@ impl Grammar {
             let reason = format!("`{}` of `{title}` is {value}, but must be {expected}", slot.name);
             Miss::Invalid { instruction: Some(out.instruction), reason }
         })
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    fn new() -> Self {
+        Memo(Mutex::default())
+    }
+
+    /// `build` may use other memos, but not this one.
+    fn get(&self, key: K, build: impl FnOnce(&K) -> V) -> V {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(key).or_insert_with_key(build).clone()
     }
 }

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::form::{Expected, Form, Stop};
+use super::form::Form;
+use super::template::{Expected, Stop};
 use super::{Cursor, Grammar, Operation, Style};
 use crate::asm_string;
 use crate::error::excerpt;
@@ -26,7 +27,7 @@ struct Entry {
     /// An alias's requirement replaces the record's, as in LLVM.
     requirement: RequirementId,
     is_available: bool,
-    form: OnceLock<Option<Box<Form>>>,
+    form: OnceLock<Option<Form>>,
 }
 
 impl Matcher {
@@ -119,9 +120,9 @@ impl Entry {
     fn form(&self, grammar: &Grammar, machine: &Machine) -> Option<&Form> {
         let build = || match self.alias {
             Some(index) => Form::alias(grammar, machine, &machine.isa().aliases()[index]),
-            None => Some(grammar.own_form(machine, self.instruction)),
+            None => Some(Form::own(grammar, machine, machine.isa().instruction(self.instruction))),
         };
-        self.form.get_or_init(|| build().map(Box::new)).as_deref()
+        self.form.get_or_init(build).as_ref()
     }
 
     fn unavailable(&self, mnemonic: &str) -> Miss {

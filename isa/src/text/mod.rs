@@ -12,7 +12,9 @@ mod immediate;
 mod matcher;
 mod pattern;
 mod plan;
+mod raw;
 mod register;
+mod template;
 
 use std::sync::Arc;
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::{Grammar, Spelling, Value, Values};
 use crate::machine::Machine;
 use crate::model::{Field, Instruction, OperandKindId};
@@ -14,14 +16,13 @@ pub(super) struct Slot {
     /// Without one, the value is the field itself.
     pub(super) spelling: Option<Arc<dyn Spelling>>,
     /// More than one only where tied operands have a field each.
-    pub(super) fields: Vec<Field>,
+    pub(super) fields: SmallVec<[Field; 1]>,
 }
 
 pub(super) struct Plan {
     pub(super) slots: Vec<Slot>,
     /// The slot of each operand or part, in the order in which an alias can list them.
     pub(super) leaves: Vec<Leaf>,
-    blank: u128,
 }
 
 pub(super) struct Leaf {
@@ -31,10 +32,8 @@ pub(super) struct Leaf {
 
 impl Plan {
     pub(super) fn new(grammar: &Grammar, machine: &Machine, instruction: Instruction) -> Plan {
-        let encoding = instruction.encoding();
-        let fields = encoding.map_or(&[][..], |encoding| encoding.fields());
-        let blank = encoding.map_or(0, |encoding| encoding.blank());
-        let mut plan = Plan { slots: Vec::new(), leaves: Vec::new(), blank };
+        let fields = instruction.encoding().map_or(&[][..], |encoding| encoding.fields());
+        let mut plan = Plan { slots: Vec::new(), leaves: Vec::new() };
 
         for (index, operand) in instruction.operands().iter().enumerate() {
             let own = || fields.iter().filter(|field| field.operand == Some(index as u8));
@@ -70,8 +69,8 @@ impl Plan {
     }
 
     #[inline]
-    pub(super) fn pack(&self, values: &[Value]) -> u128 {
-        let mut word = self.blank;
+    pub(super) fn pack(&self, blank: u128, values: &[Value]) -> u128 {
+        let mut word = blank;
         for (slot, &value) in self.slots.iter().zip(values) {
             slot.fields.iter().for_each(|field| field.insert(&mut word, slot.encode(value)));
         }

@@ -18,9 +18,10 @@ pub(crate) struct Registers {
     /// In the order of their encodings.
     members: Vec<Value>,
     by_field: Vec<Option<Value>>,
-    by_name: FxHashMap<Box<str>, Value>,
-    /// Names that are more than one word, such as `r1:0`, the longest first.
-    compound_names: Vec<(String, Value)>,
+    /// By `packed` name.
+    by_name: FxHashMap<u64, Value>,
+    /// Names that are not one short word, such as `r1:0`, the longest first.
+    long_names: Vec<(String, Value)>,
 }
 
 impl Registers {
@@ -38,13 +39,13 @@ impl Registers {
             members: Vec::new(),
             by_field: Vec::new(),
             by_name: FxHashMap::default(),
-            compound_names: Vec::new(),
+            long_names: Vec::new(),
         };
         for &id in class.members.iter().filter(|&&id| exists(isa.register(id))) {
             spelling.add(id.index() as Value, isa.register(id), stored_bits, names);
         }
         spelling.members.sort_by_key(|&value| spelling.registers[value as usize].0);
-        spelling.compound_names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
+        spelling.long_names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
         spelling
     }
 
@@ -76,10 +77,10 @@ impl Registers {
 
         for name in [&printed, &register.asm_name].into_iter().chain(&register.alt_names) {
             let name = name.to_lowercase();
-            if !name.bytes().all(is_word_byte) {
-                self.compound_names.push((name, value));
-            } else if !name.is_empty() {
-                self.by_name.entry(name.into()).or_insert(value);
+            match packed(&name).filter(|_| name.bytes().all(is_word_byte)) {
+                _ if name.is_empty() => {}
+                Some(key) => _ = self.by_name.entry(key).or_insert(value),
+                None => self.long_names.push((name, value)),
             }
         }
     }
@@ -116,8 +117,10 @@ impl Spelling for Registers {
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
         cursor.attempt(|cursor| {
             cursor.eat(self.prefix);
-            let compound = self.compound_names.iter().find(|(name, _)| cursor.eat(name));
-            compound.map(|(_, value)| value).or_else(|| self.by_name.get(cursor.word())).copied()
+            let long = self.long_names.iter().find(|(name, _)| cursor.eat(name));
+            long.map(|(_, value)| value)
+                .or_else(|| self.by_name.get(&packed(cursor.word())?))
+                .copied()
         })
     }
 
@@ -131,4 +134,11 @@ impl Spelling for Registers {
             _ => format!("a register of {} ({})", self.class_name, names.join(", ")),
         }
     }
+}
+
+/// A name of up to eight bytes as one number, which is quicker to look up.
+#[inline]
+fn packed(name: &str) -> Option<u64> {
+    (name.len() <= size_of::<u64>())
+        .then(|| name.bytes().fold(0, |key, byte| key << 8 | u64::from(byte)))
 }

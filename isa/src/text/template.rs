@@ -1,0 +1,245 @@
+//! The text and operands that follow a mnemonic.
+
+use std::sync::Arc;
+
+use super::plan::Plan;
+use super::raw::RawField;
+use super::{Cursor, Grammar, Spelling, Value, Values, Variables};
+use crate::asm_string::Piece;
+use crate::machine::Machine;
+use crate::model::Instruction;
+use crate::syntax::Line;
+
+pub(super) struct Template {
+    steps: Vec<Step>,
+    /// The values before any operand is read.
+    defaults: Values,
+}
+
+enum Step {
+    Text { printed: String, tokens: Vec<Token> },
+    Operand(Operand),
+}
+
+pub(super) struct Token {
+    pub(super) text: String,
+    /// Whether a letter or digit right after it would make it another word.
+    ends_word: bool,
+}
+
+pub(super) struct Operand {
+    pub(super) name: String,
+    pub(super) spelling: Arc<dyn Spelling>,
+    variable: usize,
+    /// Which of the record's operands it is, in the record's own form.
+    index: Option<usize>,
+    /// Whether an earlier step has the same variable, which this one must then equal.
+    pub(super) is_repeat: bool,
+}
+
+/// Where reading a statement failed.
+#[derive(Clone, Copy)]
+pub(super) struct Stop<'a> {
+    /// Where the thing that did not fit starts.
+    pub(super) start: usize,
+    /// How far it was understood.
+    pub(super) reached: usize,
+    pub(super) expected: Expected<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Expected<'a> {
+    Token(&'a Token),
+    Operand(&'a Operand),
+    End,
+}
+
+impl Template {
+    /// The variables are the slots of the instruction's plan.
+    pub(super) fn of_record(
+        grammar: &Grammar,
+        machine: &Machine,
+        instruction: Instruction,
+        pieces: &[Piece],
+    ) -> Template {
+        let plan = grammar.plan(machine, instruction.id());
+        let defaults = plan.slots.iter().map(|slot| slot.implied().unwrap_or(0)).collect();
+        let mut template = Template { steps: Vec::new(), defaults };
+        let operands = instruction.operands();
+        // Tied operands share a slot, but each can be written in a way of its own.
+        let spelled = |operand: usize| {
+            let slot =
+                plan.only_slot(operand).filter(|&slot| plan.slots[slot].spelling.is_some())?;
+            let stored_bits = plan.slots[slot].stored_bits();
+            Some((grammar.spelling(machine, operands[operand].kind, stored_bits)?, slot))
+        };
+
+        for piece in pieces {
+            let (name, modifier) = match piece {
+                Piece::Operand { name, modifier } => (name, modifier),
+                Piece::Text(text) => {
+                    template.push_text(text);
+                    continue;
+                }
+            };
+            let operand = operands.iter().position(|operand| operand.name == *name);
+            match operand.filter(|_| modifier.is_empty()).and_then(spelled) {
+                Some((spelling, slot)) => {
+                    template.push_operand(name, spelling, slot, Some(plan.slots[slot].operand))
+                }
+                None => template.push_unspelled(plan, name, operand),
+            }
+        }
+        // A field that the syntax never mentions would otherwise be lost.
+        for (index, slot) in plan.slots.iter().enumerate() {
+            if !slot.fields.is_empty() && slot.implied().is_none() && !template.mentions(index) {
+                template.push_text(" ");
+                template.push_raw(plan, index);
+            }
+        }
+        template.tokenized()
+    }
+
+    /// `None` unless the pieces name the variables, all of them and nothing else.
+    pub(super) fn of_alias(pieces: &[Piece], Variables(variables): &Variables) -> Option<Template> {
+        let mut template =
+            Template { steps: Vec::new(), defaults: Values::from_elem(0, variables.len()) };
+        for piece in pieces {
+            match piece {
+                Piece::Text(text) => template.push_text(text),
+                Piece::Operand { name, .. } => {
+                    let variable = variables.iter().position(|(other, _)| other == name)?;
+                    template.push_operand(name, variables[variable].1.clone(), variable, None);
+                }
+            }
+        }
+        (0..variables.len())
+            .all(|variable| template.mentions(variable))
+            .then(|| template.tokenized())
+    }
+
+    #[inline]
+    pub(super) fn print<const MARKS: bool>(&self, variables: &[Value], line: &mut Line) {
+        for step in &self.steps {
+            match step {
+                // Nearly all text is one of these two, which then take no call of `memcpy`.
+                Step::Text { printed, .. } if printed == " " => line.text.push(' '),
+                Step::Text { printed, .. } if printed == ", " => line.text.push_str(", "),
+                Step::Text { printed, .. } => line.text.push_str(printed),
+                Step::Operand(operand) => {
+                    let start = line.text.len();
+                    operand.spelling.print(variables[operand.variable], variables, line);
+                    if let (true, Some(index)) = (MARKS, operand.index) {
+                        line.mark(index, start);
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn parse(&self, mut cursor: Cursor) -> Result<Values, Stop<'_>> {
+        let mut values = Values::from_slice(&self.defaults);
+        for step in &self.steps {
+            match step {
+                Step::Text { tokens, .. } => {
+                    for token in tokens {
+                        let start = cursor.position();
+                        if !cursor.eat(&token.text) || (token.ends_word && cursor.is_inside_word())
+                        {
+                            return Err(Stop {
+                                start,
+                                reached: start,
+                                expected: Expected::Token(token),
+                            });
+                        }
+                    }
+                }
+                Step::Operand(operand) => {
+                    let start = cursor.position();
+                    let parsed = operand.spelling.parse(&mut cursor, &values);
+                    let known = &mut values[operand.variable];
+                    *known = parsed.filter(|value| !operand.is_repeat || value == known).ok_or(
+                        Stop {
+                            start,
+                            reached: cursor.position(),
+                            expected: Expected::Operand(operand),
+                        },
+                    )?;
+                }
+            }
+        }
+        let start = cursor.position();
+        cursor.rest().is_empty().then_some(values).ok_or(Stop {
+            start,
+            reached: start,
+            expected: Expected::End,
+        })
+    }
+
+    /// Adds the raw fields of an operand, or of the part of one that has this name.
+    fn push_unspelled(&mut self, plan: &Plan, name: &str, operand: Option<usize>) {
+        let leaves = plan.leaves.iter();
+        let mut slots = leaves
+            .filter(|leaf| {
+                operand.map_or(plan.slots[leaf.slot].name == name, |it| it == leaf.operand)
+            })
+            .peekable();
+        if slots.peek().is_none() {
+            self.push_text(&format!("<{name}>"));
+        }
+        slots.for_each(|leaf| self.push_raw(plan, leaf.slot));
+    }
+
+    fn push_raw(&mut self, plan: &Plan, index: usize) {
+        let slot = &plan.slots[index];
+        self.push_operand(&slot.name, Arc::new(RawField::new(slot)), index, None);
+    }
+
+    fn push_operand(
+        &mut self,
+        name: &str,
+        spelling: Arc<dyn Spelling>,
+        variable: usize,
+        index: Option<usize>,
+    ) {
+        let (name, is_repeat) = (name.to_owned(), self.mentions(variable));
+        self.steps.push(Step::Operand(Operand { name, spelling, variable, index, is_repeat }));
+    }
+
+    /// Adds text with each run of white space as one space.
+    fn push_text(&mut self, text: &str) {
+        if !matches!(self.steps.last(), Some(Step::Text { .. })) {
+            self.steps.push(Step::Text { printed: String::new(), tokens: Vec::new() });
+        }
+        let Some(Step::Text { printed, .. }) = self.steps.last_mut() else { return };
+        for character in text.chars().map(|it| if it.is_whitespace() { ' ' } else { it }) {
+            if character != ' ' || !printed.ends_with(' ') {
+                printed.push(character);
+            }
+        }
+    }
+
+    fn tokenized(mut self) -> Template {
+        let last = self.steps.len().saturating_sub(1);
+        for (index, step) in self.steps.iter_mut().enumerate() {
+            let Step::Text { printed, tokens } = step else { continue };
+            let lower = printed.to_ascii_lowercase();
+            let mut cursor = Cursor::new(&lower);
+            while let Some(first) = cursor.rest().chars().next() {
+                let word = cursor.word();
+                let text = if word.is_empty() { first.to_string() } else { word.to_owned() };
+                if word.is_empty() {
+                    cursor.eat(&text);
+                }
+                let touches_operand = cursor.position() == lower.len() && index < last;
+                tokens.push(Token { text, ends_word: !word.is_empty() && !touches_operand });
+            }
+        }
+        self
+    }
+
+    fn mentions(&self, variable: usize) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Operand(it) if it.variable == variable))
+    }
+}
