@@ -10,22 +10,18 @@ mod byte_order;
 mod codec;
 mod decoder;
 mod error;
-mod explain;
 mod input;
 mod machine;
 mod model;
-mod near_miss;
 mod reply;
-mod sample;
 mod setting;
-mod stream;
 mod syntax;
 mod targets;
 mod text;
 mod tree;
 
 pub use build::register_tuples;
-pub use codec::{Codec, FAILURE_LIMIT, INSTRUCTION_LIMIT};
+pub use codec::{Codec, FAILURE_LIMIT, INSTRUCTION_LIMIT, Remark, Stream};
 pub use error::{Error, ErrorKind, NearMiss};
 pub use model::{
     Alias, AliasArgument, Cpu, Encoding, Feature, FeatureId, FeatureSet, Field, Instruction,
@@ -37,4 +33,3 @@ pub use reply::{
     StrayBits, Summary,
 };
 pub use setting::Setting;
-pub use stream::{Remark, Stream};

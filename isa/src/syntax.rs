@@ -146,6 +146,16 @@ impl Write for Line {
     }
 }
 
+impl Refusal {
+    /// The size of the instruction, if all that is wrong is that the bytes end before it does.
+    pub(crate) fn missing_size(&self) -> Option<usize> {
+        match self.0.first()? {
+            Miss::Truncated { size, .. } => Some(*size),
+            _ => None,
+        }
+    }
+}
+
 impl From<Miss> for Refusal {
     fn from(miss: Miss) -> Self {
         Refusal(vec![miss])

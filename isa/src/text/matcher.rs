@@ -169,8 +169,8 @@ fn nearest_forms<'a>(
 
 fn complaint(text: &str, stop: &Stop) -> String {
     let rest = text[stop.start..].trim();
-    let next = rest.trim_start_matches([',', ' ']).split(',').next().unwrap_or_default();
-    let found = match next.trim() {
+    let end = text[stop.reached..].find(',').map_or(text.len(), |comma| stop.reached + comma);
+    let found = match text[stop.start..end].trim_start_matches([',', ' ']).trim() {
         "" if rest.is_empty() => "but the statement ends".to_owned(),
         "" => format!("not `{}`", excerpt(rest)),
         next => format!("not `{}`", excerpt(next)),

@@ -50,7 +50,9 @@ impl Spelling for Integer {
     }
 
     fn expectation(&self) -> String {
-        self.range.expectation()
+        // Only branches and jumps leave out a low bit.
+        let meaning = if self.range.shift > 0 { "a distance in bytes, which is " } else { "" };
+        format!("{meaning}{}", self.range.expectation())
     }
 }
 

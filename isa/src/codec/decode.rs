@@ -1,0 +1,145 @@
+//! From bytes to text.
+
+use std::borrow::Cow;
+
+use super::{Codec, is_full, near_miss};
+use crate::decoder::Decoder;
+use crate::error::{Error, excerpt};
+use crate::input::{Digits, Reading};
+use crate::reply::{Bytes, Explained, Failure, Listing};
+use crate::syntax::{Encoded, Line, Miss, Refusal};
+
+/// The rank of records that no disassembler gives: after every namespace.
+const LAST_RESORT: u32 = u32::MAX;
+
+/// An instruction that was found in bytes.
+pub(super) struct Decoded {
+    pub(super) encoded: Encoded,
+    /// Why an assembler would not give these bytes, if only their fields could be read.
+    pub(super) objection: Option<String>,
+}
+
+impl Codec {
+    /// Decodes lines of bytes as one stream, going on after any word that is no instruction.
+    pub fn decode(&self, text: &str) -> Listing {
+        let mut listing = Listing { tolerates_failures: true, ..self.empty_listing() };
+        let mut digits = Digits::default();
+        let mut line_starts = Vec::new();
+        for (text, line) in text.lines().zip(1..) {
+            let offset = digits.bytes.len();
+            line_starts.push(offset);
+            if let Err(error) = digits.push_line(text) {
+                listing.failures.push(Failure { line, offset, input: excerpt(text), error });
+            }
+            if is_full(&listing) {
+                break;
+            }
+        }
+        let (bytes, reading) = self.settle_reading(&digits);
+        listing.notes.extend(reading.map(|reading| reading.note().to_owned()));
+
+        let mut printed = Line::default();
+        let mut offset = 0;
+        while offset < bytes.len() && !is_full(&listing) {
+            let line = line_starts.partition_point(|&start| start <= offset);
+            let rest = &bytes[offset..];
+            offset += match self.disassemble(rest, &mut printed) {
+                Ok(decoded) => {
+                    let explained = self.explain_decoded(&decoded, &printed);
+                    listing.instructions.push(Explained { line, offset, ..explained });
+                    decoded.encoded.bytes.len()
+                }
+                Err(refusal) => {
+                    let line_end = line_starts.get(line).copied().unwrap_or(bytes.len());
+                    let (error, size) = self.refuse(rest, line_end - offset, refusal);
+                    let input = Bytes(rest[..size].to_vec()).to_string();
+                    listing.failures.push(Failure { line, offset, input, error });
+                    size
+                }
+            };
+        }
+        self.within_limits(listing)
+    }
+
+    /// The bytes that digits stand for. Where there are two readings it takes the likelier,
+    /// unless only the other decodes, and says which.
+    #[inline]
+    pub(super) fn settle_reading<'a>(
+        &self,
+        digits: &'a Digits,
+    ) -> (Cow<'a, [u8]>, Option<Reading>) {
+        let order = self.machine.byte_order();
+        let &[likely, other] = digits.readings(order, self.machine.smallest_size()) else {
+            return (Cow::Borrowed(&digits.bytes), None);
+        };
+        let is_clean = |reading| self.decodes_cleanly(&digits.read_as(reading, order));
+        let reading = if !is_clean(likely) && is_clean(other) { other } else { likely };
+        (Cow::Owned(digits.read_as(reading, order)), Some(reading))
+    }
+
+    /// Reads the instruction at the start of `bytes` with the syntax, or else as bare fields.
+    #[inline]
+    pub(super) fn disassemble(&self, bytes: &[u8], line: &mut Line) -> Result<Decoded, Refusal> {
+        line.clear();
+        match self.syntax.disassemble(&self.machine, bytes, line) {
+            Ok(encoded) => Ok(Decoded { encoded, objection: None }),
+            Err(refusal) if refusal.missing_size().is_some() => Err(refusal),
+            Err(refusal) => self.disassemble_fields(bytes, line, refusal),
+        }
+    }
+
+    /// Why the start of `bytes` does not decode, and how many of them to step over.
+    /// The input's line ends after `line_length` of them.
+    pub(super) fn refuse(
+        &self,
+        bytes: &[u8],
+        line_length: usize,
+        refusal: Refusal,
+    ) -> (Error, usize) {
+        let isa = self.machine.isa();
+        let is_truncated = refusal.missing_size().is_some();
+        let mut misses = refusal.0;
+        misses.extend(near_miss::scan(&self.machine, bytes));
+        let size_of = |id| isa.instruction(id).encoding().map(|encoding| encoding.size());
+        let size = match misses.first() {
+            _ if is_truncated => bytes.len(),
+            // The line is one instruction of another CPU, so its second word is none of its own.
+            Some(&Miss::Unavailable(id)) if size_of(id) == Some(line_length) => line_length,
+            _ => self.syntax.skip(&self.machine, bytes).clamp(1, bytes.len()),
+        };
+        (near_miss::not_decoded(&self.machine, &bytes[..size], misses), size)
+    }
+
+    #[cold]
+    fn disassemble_fields(
+        &self,
+        bytes: &[u8],
+        line: &mut Line,
+        refusal: Refusal,
+    ) -> Result<Decoded, Refusal> {
+        let decoder = self.fields_decoder.get_or_init(|| {
+            let rank = self.machine.isa().conventions().ranking(&self.machine);
+            Decoder::new(&self.machine, |it| {
+                rank(it).map(|rank| if it.is_decodable() { rank } else { LAST_RESORT })
+            })
+        });
+        let Some(found) = decoder.candidates(&self.machine, bytes).next() else {
+            return Err(refusal);
+        };
+        let encoded = Encoded { instruction: found.instruction, bytes: bytes[..found.size].into() };
+        let objection = Some(self.print_fields(&encoded, line, refusal));
+        Ok(Decoded { encoded, objection })
+    }
+
+    fn decodes_cleanly(&self, mut bytes: &[u8]) -> bool {
+        let mut line = Line::default();
+        while !bytes.is_empty() {
+            line.clear();
+            match self.syntax.disassemble(&self.machine, bytes, &mut line) {
+                Ok(encoded) => bytes = &bytes[encoded.bytes.len()..],
+                Err(_) => return false,
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,107 @@
+//! Puts together all that a reply says about one instruction.
+
+use super::Codec;
+use super::bits::Bits;
+use super::decode::Decoded;
+use super::near_miss;
+use crate::model::Instruction;
+use crate::reply::{Bytes, Explained, Fidelity};
+use crate::syntax::{Encoded, Line, Refusal};
+
+impl Codec {
+    pub(super) fn explain(&self, encoded: &Encoded) -> Explained {
+        let mut line = Line::default();
+        let printed = self.syntax.print(&self.machine, encoded, &mut line);
+        let objection = printed.err().map(|refusal| self.print_fields(encoded, &mut line, refusal));
+        self.explain_printed(encoded, &line, objection)
+    }
+
+    /// Explains bytes that came from outside, and so may not be what an assembler would give.
+    pub(super) fn explain_decoded(&self, decoded: &Decoded, line: &Line) -> Explained {
+        let encoded = &decoded.encoded;
+        let mut explained = self.explain_printed(encoded, line, decoded.objection.clone());
+        let again = self.reassemble(line);
+        let clean = again.as_ref().filter(|again| again.instruction == encoded.instruction);
+        explained.stray_bits = self.bits(encoded).stray_bits(clean.map(|clean| &clean.bytes[..]));
+        explained.notes.extend(explained.stray_bits.iter().map(ToString::to_string));
+        if let Some(again) = again.filter(|again| again.bytes != encoded.bytes) {
+            let bytes = Bytes(again.bytes.to_vec());
+            explained.notes.push(format!("encoding this text again gives other bytes: {bytes}"));
+        }
+        explained
+    }
+
+    /// Whether there is nothing to say about decoded bytes, as far as a quick look can tell.
+    #[inline]
+    pub(super) fn is_plainly_clean(&self, decoded: &Decoded, line: &Line) -> bool {
+        decoded.objection.is_none()
+            && (!self.has_ignored_bits
+                || !self.bits(&decoded.encoded).may_have_stray_bits()
+                || self.reassemble(line).as_ref() == Some(&decoded.encoded))
+    }
+
+    /// Prints an instruction as raw fields, and says why that is all that can be done.
+    pub(super) fn print_fields(
+        &self,
+        encoded: &Encoded,
+        line: &mut Line,
+        refusal: Refusal,
+    ) -> String {
+        line.clear();
+        line.text += self.machine.isa().instruction(encoded.instruction).title();
+        for (field, value) in self.bits(encoded).fields() {
+            line.text.push(' ');
+            line.raw(&field.name, value);
+        }
+        let reason = near_miss::first_reason(&self.machine, refusal);
+        let reason = reason.unwrap_or_else(|| "no disassembler gives this record".to_owned());
+        format!("only the fields are shown, as these bytes are not valid assembly: {reason}")
+    }
+
+    fn explain_printed(
+        &self,
+        encoded: &Encoded,
+        line: &Line,
+        objection: Option<String>,
+    ) -> Explained {
+        let isa = self.machine.isa();
+        let instruction = isa.instruction(encoded.instruction);
+        let bits = self.bits(encoded);
+        let is_raw = line.has_raw_field() || objection.is_some();
+        let mut operands = Line::default();
+        if self.syntax.print_operands(&self.machine, encoded, &mut operands).is_err() {
+            operands.clear();
+        }
+        Explained {
+            record: instruction.name().to_owned(),
+            text: line.text.clone(),
+            bytes: Bytes(encoded.bytes.to_vec()),
+            fidelity: isa.fidelity().filter(|_| !is_raw).unwrap_or(Fidelity::Fields),
+            fields: bits.fields().map(|(field, value)| (field.name.clone(), value)).collect(),
+            layout: bits.layout(&operands, self.syntax.trailing_name(&self.machine, encoded)),
+            byte_positions: bits.byte_positions(),
+            stray_bits: Vec::new(),
+            notes: objection.into_iter().chain(caveat(instruction)).collect(),
+            line: 1,
+            offset: 0,
+        }
+    }
+
+    fn bits<'a>(&'a self, encoded: &'a Encoded) -> Bits<'a> {
+        Bits::new(
+            &self.machine,
+            self.machine.isa().instruction(encoded.instruction),
+            &encoded.bytes,
+        )
+    }
+}
+
+/// What the records leave out of an instruction's encoding, where no target code makes up for it.
+fn caveat(instruction: Instruction) -> Option<String> {
+    let isa = instruction.isa();
+    match instruction.post_encoder() {
+        _ if isa.fidelity() == Some(Fidelity::Exact) => None,
+        "" => isa.conventions().caveat.map(str::to_owned),
+        method => Some(format!("LLVM's encoder may change these bits afterwards, in `{method}`")),
+    }
+}

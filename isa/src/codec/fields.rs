@@ -1,0 +1,101 @@
+//! From a record and the values of its fields to bytes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Codec, near_miss};
+use crate::error::{Error, ErrorKind, excerpt};
+use crate::model::{Field, Instruction, Isa, low_bits};
+use crate::reply::Listing;
+use crate::syntax::{Encoded, Line, Miss};
+
+impl Codec {
+    /// A codec for some CPU and features that have this record.
+    pub fn for_record(isa: Arc<Isa>, record: &str) -> Result<Codec, Error> {
+        match isa.setting_for(find(&isa, record)?) {
+            Some(setting) => Codec::new(isa, Some(&setting.cpu), &setting.changes),
+            None => Codec::new(isa, None, ""),
+        }
+    }
+
+    /// Encodes a record from the variables of its `Inst`. One that is left out is 0.
+    pub fn encode_fields(
+        &self,
+        record: &str,
+        fields: &BTreeMap<String, i128>,
+    ) -> Result<Listing, Error> {
+        let instruction = find(self.machine.isa(), record)?;
+        let Some(encoding) = instruction.encoding() else {
+            let what = if instruction.is_pseudo() { "is a pseudo" } else { "fixes no bits" };
+            return Err(Error::new(
+                ErrorKind::Refused,
+                format!("`{record}` {what}: it has no encoding"),
+            ));
+        };
+        let refuse = |miss: Miss| near_miss::not_encoded(&self.machine, record, miss.into());
+        if !self.machine.is_available(instruction) {
+            return Err(refuse(Miss::Unavailable(instruction.id())));
+        }
+        let mut word = encoding.blank();
+        for (name, &value) in fields {
+            let field = encoding.field(name).ok_or_else(|| {
+                let names = encoding.fields().iter().map(|field| field.name.as_str());
+                Error::unknown(format!("`{record}` has no field `{}`", excerpt(name)), name, names)
+            })?;
+            let value = fit(field, value).map_err(|reason| {
+                refuse(Miss::Invalid { instruction: Some(instruction.id()), reason })
+            })?;
+            field.insert(&mut word, value);
+        }
+        let mut encoded = self.machine.encoded(instruction, word);
+        let added = self.complete(&mut encoded);
+        let mut explained = self.explain(&encoded);
+        if added > 0 {
+            let name = self.syntax.trailing_name(&self.machine, &encoded);
+            explained.notes.push(format!(
+                "the last {added} bytes ({name}) are in no field of `Inst`, and were left 0"
+            ));
+        }
+        Ok(Listing { instructions: vec![explained], ..self.empty_listing() })
+    }
+
+    /// Adds zeros for whatever the fields say must follow, such as a literal. Gives their number.
+    fn complete(&self, encoded: &mut Encoded) -> usize {
+        let own_size = encoded.bytes.len();
+        while let Err(refusal) =
+            self.syntax.disassemble(&self.machine, &encoded.bytes, &mut Line::default())
+            && let Some(size) = refusal.missing_size().filter(|&size| size > encoded.bytes.len())
+        {
+            encoded.bytes.resize(size, 0);
+        }
+        encoded.bytes.len() - own_size
+    }
+}
+
+fn find<'a>(isa: &'a Isa, record: &str) -> Result<Instruction<'a>, Error> {
+    isa.find(record).ok_or_else(|| {
+        let detail = format!("{} has no instruction record `{}`", isa.name(), excerpt(record));
+        Error::unknown(detail, record, isa.instructions().map(|instruction| instruction.name()))
+    })
+}
+
+/// The bits of a value, which may be negative, if the field can hold it.
+fn fit(field: &Field, value: i128) -> Result<u64, String> {
+    let Field { name, width, .. } = field;
+    let (least, most) = (-(1 << (width - 1)), (1 << width) - 1);
+    if !(least..=most).contains(&value) {
+        return Err(format!(
+            "`{name}` has {width} bits, so {value} is out of range [{least}, {most}]"
+        ));
+    }
+    let bits = value as u64 & low_bits(*width);
+    // Of a negative number, the ones above the stored bits are only its sign.
+    let stored = field.stored_bits();
+    let sign = if value < 0 { !low_bits(stored.ilog2() as u8 + 1) } else { 0 };
+    match bits & !stored & !sign {
+        0 => Ok(bits),
+        lost => {
+            Err(format!("`{name}` cannot be {value}: its bits {lost:#x} have no place in `Inst`"))
+        }
+    }
+}

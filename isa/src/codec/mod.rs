@@ -1,0 +1,87 @@
+//! The encoder and decoder for one CPU.
+
+mod bits;
+mod decode;
+mod encode;
+mod explain;
+mod fields;
+mod near_miss;
+mod sample;
+mod stream;
+
+use std::sync::{Arc, OnceLock};
+
+pub use self::stream::{Remark, Stream};
+use crate::decoder::Decoder;
+use crate::error::{Error, ErrorKind};
+use crate::machine::Machine;
+use crate::model::Isa;
+use crate::reply::{Failure, Listing};
+use crate::syntax::Syntax;
+use crate::text::GenericSyntax;
+
+/// The most instructions that one listing explains.
+pub const INSTRUCTION_LIMIT: usize = 10_000;
+/// The most failures that one listing explains. Each costs a search of the whole target.
+pub const FAILURE_LIMIT: usize = 200;
+
+/// Builds its tables on first use, so it is worth keeping.
+pub struct Codec {
+    machine: Machine,
+    syntax: Box<dyn Syntax>,
+    changes: String,
+    /// Whether any instruction has bits that can be stray.
+    has_ignored_bits: bool,
+    /// Of every available record, for bytes that the syntax does not accept.
+    fields_decoder: OnceLock<Decoder>,
+}
+
+impl Codec {
+    /// `features` is a list such as `+zba,-c`. Without a CPU, the target's default is used.
+    pub fn new(isa: Arc<Isa>, cpu: Option<&str>, features: &str) -> Result<Codec, Error> {
+        if let Some(reason) = isa.why_no_encodings() {
+            return Err(Error::new(ErrorKind::Refused, reason));
+        }
+        let changes = features.to_owned();
+        let features = isa.features_of(cpu, features)?;
+        let cpu = isa.choose_cpu(cpu)?.map_or(isa.name(), |cpu| &cpu.name).to_owned();
+        let has_ignored_bits = isa.layouts.iter().any(|layout| layout.ignored != 0);
+        let target = isa.captured.target();
+        let machine = Machine::new(isa, cpu, features);
+        let syntax = match target {
+            Some(target) => target.syntax(&machine),
+            None => Box::new(GenericSyntax::new(&machine)),
+        };
+        Ok(Codec { machine, syntax, changes, has_ignored_bits, fields_decoder: OnceLock::new() })
+    }
+
+    pub fn cpu(&self) -> &str {
+        self.machine.cpu()
+    }
+
+    /// The list of features that it was made with.
+    pub fn features(&self) -> &str {
+        &self.changes
+    }
+
+    fn empty_listing(&self) -> Listing {
+        Listing { cpu: self.cpu().to_owned(), ..Listing::default() }
+    }
+
+    fn within_limits(&self, listing: Listing) -> Listing {
+        if !is_full(&listing) {
+            return listing;
+        }
+        let detail = format!(
+            "one request explains at most {INSTRUCTION_LIMIT} instructions and {FAILURE_LIMIT} \
+             failures; send less, or pipe it all through the command line"
+        );
+        let error = Error::new(ErrorKind::TooLarge, detail);
+        let failure = Failure { line: 1, offset: 0, input: String::new(), error };
+        Listing { failures: vec![failure], ..self.empty_listing() }
+    }
+}
+
+fn is_full(listing: &Listing) -> bool {
+    listing.instructions.len() > INSTRUCTION_LIMIT || listing.failures.len() > FAILURE_LIMIT
+}

@@ -1,0 +1,76 @@
+//! Translates many lines quickly, with no explanation of those that are in order.
+
+use super::Codec;
+use crate::input::{self, Digits};
+use crate::reply::push_bytes;
+use crate::syntax::{Encoded, Line};
+
+/// Keeps its buffers from line to line. Each line stands alone.
+pub struct Stream<'a> {
+    codec: &'a Codec,
+    encoded: Vec<Encoded>,
+    digits: Digits,
+    line: Line,
+}
+
+/// Something to tell the user about a line.
+#[derive(Debug, PartialEq)]
+pub enum Remark {
+    Error(String),
+    Note(String),
+    /// How ambiguous digits were read. It is apt to be the same for every line.
+    Reading(&'static str),
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(codec: &'a Codec) -> Self {
+        Stream { codec, encoded: Vec::new(), digits: Digits::default(), line: Line::default() }
+    }
+
+    /// Appends a line of bytes to `output` for each instruction of a line of text.
+    pub fn encode(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
+        input::statements(text, self.codec.syntax.comment_markers(), |statement| {
+            if let Err(error) = self.codec.assemble(statement, &mut self.encoded) {
+                remark(Remark::Error(error.detail));
+            }
+            for encoded in self.encoded.drain(..) {
+                push_bytes(output, &encoded.bytes);
+                output.push('\n');
+            }
+        });
+    }
+
+    /// Appends a line of text to `output` for each instruction of a line of bytes.
+    pub fn decode(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
+        let codec = self.codec;
+        self.digits.clear();
+        if let Err(error) = self.digits.push_line(text) {
+            return remark(Remark::Error(error.detail));
+        }
+        let (bytes, reading) = codec.settle_reading(&self.digits);
+        if let Some(reading) = reading {
+            remark(Remark::Reading(reading.note()));
+        }
+
+        let mut rest = &bytes[..];
+        while !rest.is_empty() {
+            let size = match codec.disassemble(rest, &mut self.line) {
+                Ok(decoded) => {
+                    output.push_str(&self.line.text);
+                    output.push('\n');
+                    if !codec.is_plainly_clean(&decoded, &self.line) {
+                        let notes = codec.explain_decoded(&decoded, &self.line).notes;
+                        notes.into_iter().map(Remark::Note).for_each(&mut remark);
+                    }
+                    decoded.encoded.bytes.len()
+                }
+                Err(refusal) => {
+                    let (error, size) = codec.refuse(rest, rest.len(), refusal);
+                    remark(Remark::Error(error.detail));
+                    size
+                }
+            };
+            rest = &rest[size..];
+        }
+    }
+}
