@@ -3,9 +3,9 @@
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use tdgrok_store::{Diagnostic, FileId, Paging, Severity, Snapshot};
+use tdgrok_store::{Diagnostic, FileId, Paging, Snapshot};
 
+use crate::diagnostics::{render, renderer};
 use crate::options::Project;
 use crate::output::{count, print_json};
 
@@ -52,8 +52,7 @@ pub(crate) fn write(
     for (_, Diagnostic { place, .. }) in &shown {
         places.push((snapshot.file(&place.path)?.id, place.line));
     }
-    let has_color = out.is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    let renderer = if has_color { Renderer::styled() } else { Renderer::plain() };
+    let renderer = renderer(out);
     for ((_, diagnostic), line) in shown.iter().zip(snapshot.lines(&places)?) {
         writeln!(out, "{}\n", render(&renderer, diagnostic, &line))?;
     }
@@ -62,27 +61,4 @@ pub(crate) fn write(
         writeln!(out, "{rest}: see `tdgrok problems`, or each file's page\n")?;
     }
     Ok(())
-}
-
-fn render(renderer: &Renderer, diagnostic: &Diagnostic, line: &str) -> String {
-    let Diagnostic { severity, message, place, length, hint, stack } = diagnostic;
-    let offset =
-        |column: u32| line.char_indices().nth(column as usize - 1).map_or(line.len(), |it| it.0);
-    let marked = offset(place.column)..offset(place.column + length);
-    let snippet = Snippet::source(line)
-        .path(&*place.path)
-        .line_start(place.line as usize)
-        .annotation(AnnotationKind::Primary.span(marked));
-    let level = match severity {
-        Severity::Error => Level::ERROR,
-        Severity::Warning => Level::WARNING,
-        Severity::Note => Level::NOTE,
-    };
-    let frames = stack.iter().map(|(place, text)| Level::NOTE.message(format!("{place}: {text}")));
-    let hint = hint.iter().map(|hint| Level::HELP.message(hint));
-    renderer.render(&[level
-        .primary_title(message)
-        .element(snippet)
-        .elements(frames)
-        .elements(hint)])
 }

@@ -1,7 +1,9 @@
 //! What the graph needs from one evaluation, in a form that can be stored and merged later.
 //!
-//! Files and symbols are numbered within the evaluation, as the evaluator numbered them.
+//! Files and symbols are numbered within the evaluation, as the evaluator numbered them. Offsets
+//! are kept as gaps and lengths where they are many, since small numbers take one byte.
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use tdgrok_isa::Isa;
 use tdgrok_store::{EdgeKind, Role, Severity, SymbolKind};
@@ -10,10 +12,6 @@ use tdgrok_tablegen::{self as tablegen, Evaluation};
 use crate::generated::Origins;
 use crate::job::Level;
 
-/// A piece of a root that is evaluated alone can fail on every line; this many make the point.
-const ORPHAN_DIAGNOSTICS: usize = 20;
-const ORPHAN_HINT: &str = "no root includes this file, so it was evaluated alone";
-
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Analysis {
     /// The names of all symbols, end to end.
@@ -21,11 +19,9 @@ pub(crate) struct Analysis {
     pub(crate) symbols: Vec<Symbol>,
     /// The symbol of each record.
     pub(crate) records: Vec<u32>,
-    /// By file.
-    pub(crate) mentions: Vec<Vec<Mention>>,
+    pub(crate) files: Vec<FileAnalysis>,
     pub(crate) unresolved: Vec<Span>,
     pub(crate) edges: Vec<(u32, EdgeKind, u32)>,
-    pub(crate) passes: Vec<Pass>,
     pub(crate) includes: Vec<(Span, u32)>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// In the order of the receipt's levels.
@@ -41,26 +37,29 @@ pub(crate) struct Span {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Symbol {
-    name_end: u32,
+    name_length: u32,
     pub(crate) kind: SymbolKind,
     pub(crate) parent: Option<u32>,
-    /// From the start of the name to the end of the declaration.
-    pub(crate) span: Span,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Mention {
+    pub(crate) file: u32,
+    /// Where the name starts.
     pub(crate) start: u32,
+    /// From there to the end of the declaration.
     pub(crate) length: u32,
-    pub(crate) symbol: u32,
-    pub(crate) role: Role,
 }
 
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct FileAnalysis {
+    /// Each a symbol and its role.
+    pub(crate) mentions: Spans<(u32, Role)>,
+    /// Each the argument that is given a value, and the symbol that the value merely names.
+    pub(crate) passes: Spans<(u32, Option<u32>)>,
+}
+
+/// Ranges of one file, each as the gap since the last one's start, its length, and a value.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Pass {
-    pub(crate) argument: u32,
-    pub(crate) span: Span,
-    pub(crate) forwards: Option<u32>,
+pub(crate) struct Spans<T> {
+    items: Vec<(i32, u32, T)>,
+    last_start: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -82,27 +81,28 @@ pub(crate) struct LevelAnalysis {
 }
 
 impl Analysis {
-    pub(crate) fn of(evaluation: &Evaluation, is_orphan: bool) -> Analysis {
+    pub(crate) fn of(evaluation: &Evaluation) -> Analysis {
         let Evaluation { records, names, includes, .. } = evaluation;
         let mut analysis = Analysis {
             records: records.iter().map(|record| number(record.symbol())).collect(),
-            mentions: mentions(evaluation),
+            files: files(evaluation),
             unresolved: names.unresolved.iter().map(|&it| it.into()).collect(),
-            edges: names.edges.iter().map(edge).collect(),
-            passes: names.passes.iter().map(Pass::of).collect(),
+            edges: edges(evaluation),
             includes: includes.iter().map(|it| (it.span.into(), it.file.index() as u32)).collect(),
-            diagnostics: diagnostics(&evaluation.diagnostics, is_orphan),
+            diagnostics: evaluation.diagnostics.iter().map(Diagnostic::from).collect(),
             ..Analysis::default()
         };
         for symbol in &names.symbols {
-            analysis.names.push_str(records.text(symbol.name));
-            let is_whole = symbol.extent.file == symbol.span.file;
-            let end = if is_whole { symbol.extent.end } else { symbol.span.end };
+            let (name, Span { file, start, end }) = (records.text(symbol.name), symbol.span.into());
+            let end = if symbol.extent.file == symbol.span.file { symbol.extent.end } else { end };
+            analysis.names.push_str(name);
             analysis.symbols.push(Symbol {
-                name_end: analysis.names.len() as u32,
-                kind: symbol_kind(symbol.kind),
+                name_length: name.len() as u32,
+                kind: symbol.kind.into(),
                 parent: symbol.scope.map(number),
-                span: Span { end, ..symbol.span.into() },
+                file,
+                start,
+                length: end.saturating_sub(start),
             });
         }
         analysis
@@ -133,26 +133,48 @@ impl Analysis {
         postcard::to_stdvec(self).expect("it is plain data")
     }
 
-    pub(crate) fn name(&self, symbol: usize) -> &str {
-        let start = symbol.checked_sub(1).map_or(0, |previous| self.symbols[previous].name_end);
-        &self.names[start as usize..self.symbols[symbol].name_end as usize]
+    /// By symbol.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        let mut rest = self.names.as_str();
+        let next = |symbol: &Symbol| {
+            let name;
+            (name, rest) = rest.split_at(symbol.name_length as usize);
+            name
+        };
+        self.symbols.iter().map(next).collect()
     }
 
     /// The names of a symbol's owners. Records are global, whatever made them.
-    pub(crate) fn scope(&self, symbol: usize) -> Option<String> {
+    pub(crate) fn scope(&self, symbol: usize, names: &[&str]) -> Option<String> {
         let Symbol { kind, parent, .. } = self.symbols[symbol];
         let parent = parent.filter(|_| kind != SymbolKind::Def)? as usize;
-        Some(match self.scope(parent) {
-            Some(outer) => format!("{outer}::{}", self.name(parent)),
-            None => self.name(parent).to_owned(),
+        Some(match self.scope(parent, names) {
+            Some(outer) => format!("{outer}::{}", names[parent]),
+            None => names[parent].to_owned(),
         })
     }
 }
 
-impl Pass {
-    fn of(pass: &tablegen::Pass) -> Pass {
-        let forwards = pass.forwards.map(number);
-        Pass { argument: number(pass.parameter), span: pass.span.into(), forwards }
+impl<T: Copy> Spans<T> {
+    /// Each with its start and end.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, u32, T)> {
+        let mut start = 0_u32;
+        self.items.iter().map(move |&(gap, length, value)| {
+            start = start.wrapping_add_signed(gap);
+            (start, start + length, value)
+        })
+    }
+
+    fn push(&mut self, span: tablegen::Span, value: T) {
+        let gap = span.start.wrapping_sub(self.last_start).cast_signed();
+        self.items.push((gap, span.end - span.start, value));
+        self.last_start = span.start;
+    }
+}
+
+impl<T> Default for Spans<T> {
+    fn default() -> Self {
+        Spans { items: Vec::new(), last_start: 0 }
     }
 }
 
@@ -162,81 +184,54 @@ impl From<tablegen::Span> for Span {
     }
 }
 
-fn mentions(evaluation: &Evaluation) -> Vec<Vec<Mention>> {
-    let names = &evaluation.names;
-    let mut by_file: Vec<Vec<Mention>> = evaluation.sources.iter().map(|_| Vec::new()).collect();
-    let mut add = |span: tablegen::Span, symbol: u32, role| {
-        let (start, length) = (span.start, span.end - span.start);
-        by_file[span.file.index()].push(Mention { start, length, symbol, role });
-    };
+impl From<&tablegen::Diagnostic> for Diagnostic {
+    fn from(diagnostic: &tablegen::Diagnostic) -> Diagnostic {
+        Diagnostic {
+            severity: diagnostic.severity.into(),
+            message: diagnostic.message.clone(),
+            span: diagnostic.span.into(),
+            hint: diagnostic.hint.clone(),
+            stack: diagnostic.stack.iter().map(|(at, text)| ((*at).into(), text.clone())).collect(),
+        }
+    }
+}
+
+fn files(Evaluation { names, sources, .. }: &Evaluation) -> Vec<FileAnalysis> {
+    let mut files: Vec<FileAnalysis> = sources.iter().map(|_| FileAnalysis::default()).collect();
     let mut is_defined = vec![false; names.symbols.len()];
-    for occurrence in &names.occurrences {
-        is_defined[occurrence.symbol.index()] |= occurrence.role == tablegen::Role::Definition;
-        add(occurrence.span, number(occurrence.symbol), role(occurrence.role));
+    for &tablegen::Occurrence { span, symbol, role } in &names.occurrences {
+        is_defined[symbol.index()] |= role == tablegen::Role::Definition;
+        files[span.file.index()].mentions.push(span, (number(symbol), role.into()));
     }
     // A statement with no name is reached by clicking its keyword.
     for ((symbol, index), is_defined) in names.symbols.iter().zip(0..).zip(is_defined) {
         let is_written = symbol.kind != tablegen::SymbolKind::Def || symbol.scope.is_none();
-        let tablegen::Span { file, start, end } = symbol.span;
-        let text = evaluation.sources[file.index()].text.get(start as usize..end as usize);
+        let span = symbol.span;
+        let text = sources[span.file.index()].text.get(span.start as usize..span.end as usize);
         if is_written && !is_defined && matches!(text, Some("def" | "defm")) {
-            add(symbol.span, index, Role::Definition);
+            files[span.file.index()].mentions.push(span, (index, Role::Definition));
         }
     }
-    by_file
+    for &tablegen::Pass { parameter, span, forwards } in &names.passes {
+        files[span.file.index()].passes.push(span, (number(parameter), forwards.map(number)));
+    }
+    files
 }
 
-fn edge(edge: &tablegen::Edge) -> (u32, EdgeKind, u32) {
-    let kind = match edge.kind {
-        tablegen::EdgeKind::Inherits => EdgeKind::Inherits,
-        tablegen::EdgeKind::Instantiates => EdgeKind::Instantiates,
-        tablegen::EdgeKind::Overrides => EdgeKind::Overrides,
-    };
-    (number(edge.from), kind, number(edge.to))
-}
-
-fn diagnostics(diagnostics: &[tablegen::Diagnostic], is_orphan: bool) -> Vec<Diagnostic> {
-    let limit = if is_orphan { ORPHAN_DIAGNOSTICS } else { usize::MAX };
-    (diagnostics.iter().take(limit))
-        .map(|diagnostic| Diagnostic {
-            severity: match diagnostic.severity {
-                tablegen::Severity::Error => Severity::Error,
-                tablegen::Severity::Warning => Severity::Warning,
-                tablegen::Severity::Note => Severity::Note,
-            },
-            message: diagnostic.message.clone(),
-            span: diagnostic.span.into(),
-            hint: if is_orphan { Some(ORPHAN_HINT.to_owned()) } else { diagnostic.hint.clone() },
-            stack: diagnostic.stack.iter().map(|(at, text)| ((*at).into(), text.clone())).collect(),
-        })
-        .collect()
+/// A record inherits through the `def` that made it, so it gets edges only to what a `defm` added.
+fn edges(Evaluation { names, records, .. }: &Evaluation) -> Vec<(u32, EdgeKind, u32)> {
+    let written: FxHashSet<_> = names.edges.iter().map(|edge| (edge.from, edge.to)).collect();
+    let written = &written;
+    let added = records.iter().flat_map(|record| {
+        let (symbol, parents) = (record.symbol(), record.parents().map(|class| class.symbol()));
+        let statement = names.symbols[symbol.index()].scope.unwrap_or(symbol);
+        let added = parents.filter(move |&parent| !written.contains(&(statement, parent)));
+        added.map(move |parent| (number(symbol), EdgeKind::Inherits, number(parent)))
+    });
+    let edges = names.edges.iter().map(|it| (number(it.from), it.kind.into(), number(it.to)));
+    edges.chain(added).collect()
 }
 
 fn number(symbol: tablegen::SymbolId) -> u32 {
     symbol.index() as u32
-}
-
-fn symbol_kind(kind: tablegen::SymbolKind) -> SymbolKind {
-    match kind {
-        tablegen::SymbolKind::Class => SymbolKind::Class,
-        tablegen::SymbolKind::Multiclass => SymbolKind::Multiclass,
-        tablegen::SymbolKind::Def => SymbolKind::Def,
-        tablegen::SymbolKind::DefTemplate => SymbolKind::DefTemplate,
-        tablegen::SymbolKind::Defm => SymbolKind::Defm,
-        tablegen::SymbolKind::TemplateArgument => SymbolKind::TemplateArgument,
-        tablegen::SymbolKind::Field => SymbolKind::Field,
-        tablegen::SymbolKind::Variable => SymbolKind::Variable,
-        tablegen::SymbolKind::Defset => SymbolKind::Defset,
-        tablegen::SymbolKind::Deftype => SymbolKind::Deftype,
-    }
-}
-
-fn role(role: tablegen::Role) -> Role {
-    match role {
-        tablegen::Role::Definition => Role::Definition,
-        tablegen::Role::Declaration => Role::Declaration,
-        tablegen::Role::Reference => Role::Reference,
-        tablegen::Role::Write => Role::Write,
-        tablegen::Role::Computed => Role::Computed,
-    }
 }

@@ -97,7 +97,7 @@ impl Job {
         let root = SourceFile { path: self.path.clone(), text };
         let evaluation = tdgrok_tablegen::evaluate(root, &includes, &options);
 
-        let mut analysis = Analysis::of(&evaluation, self.is_orphan);
+        let mut analysis = Analysis::of(&evaluation);
         let mut levels = self.levels(&evaluation);
         let records = &evaluation.records;
         let mut previous_end = 0;

@@ -5,21 +5,21 @@
 //! finished first, nor on which were evaluated anew.
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
+use std::sync::mpsc;
 
-use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use tdgrok_store::{
-    FileId, FileKind, Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol,
-    Role, RootId, SymbolId, SymbolKind, Writer,
+    FileId, Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol, RootId,
+    SymbolId, SymbolKind, Writer,
 };
-use tdgrok_tablegen::{Records, TokenClass, tokens};
+use tdgrok_tablegen::Records;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Error;
 use crate::analysis::{Analysis, Span};
 use crate::generated::Origins;
 use crate::job::Receipt;
+use crate::loose_ends::LooseEnds;
 use crate::roots::Root;
 use crate::schedule::Done;
 use crate::survey::Survey;
@@ -48,14 +48,13 @@ struct Merger<'a, 'g> {
     graph: &'g mut Graph,
     survey: &'a Survey,
     writer: &'a Writer,
-    /// By file, start, kind and the hash of the name.
-    identities: FxHashMap<(FileId, u32, SymbolKind, u64), SymbolId>,
+    /// By file, and then by start, kind and the hash of the name.
+    identities: Vec<FxHashMap<(u32, SymbolKind, u64), SymbolId>>,
     root_sets: RootSets,
-    /// By file.
-    mentions: Vec<Vec<Mention>>,
-    /// The hashes of the lists that are already in `mentions`.
-    seen_mentions: FxHashSet<(FileId, u64)>,
-    unresolved: FxHashSet<(FileId, u32)>,
+    /// Hashes of what is already in the graph of each file. Most roots read a shared file just as
+    /// the first one did.
+    readings: FxHashSet<(FileId, u64)>,
+    loose_ends: LooseEnds,
     roots: Vec<LinkedRoot<'a>>,
 }
 
@@ -80,22 +79,29 @@ pub(crate) fn merge<'a>(
     done: &'a [Done],
 ) -> Result<Merged<'a>, Error> {
     let mut merger = Merger {
-        mentions: vec![Vec::new(); graph.files().len()],
+        identities: vec![FxHashMap::default(); graph.files().len()],
+        loose_ends: LooseEnds::default(),
         graph,
         survey,
         writer,
-        identities: FxHashMap::default(),
         root_sets: RootSets::new(),
-        seen_mentions: FxHashSet::default(),
-        unresolved: FxHashSet::default(),
+        readings: FxHashSet::default(),
         roots: Vec::new(),
     };
-    for Done { receipt, blob, .. } in done {
-        let analysis = postcard::from_bytes(&writer.blob(&receipt.analysis)?);
-        merger.add(receipt, analysis.map_err(|cause| unreadable(receipt, &cause))?);
-        merger.graph.add_analysis(receipt.job.path.clone(), blob.clone());
-    }
-    Ok(merger.finish())
+    let load = |Done { receipt, .. }: &Done| -> Result<Analysis, Error> {
+        let bytes = writer.blob(&receipt.analysis)?;
+        postcard::from_bytes(&bytes).map_err(|cause| unreadable(receipt, &cause))
+    };
+    // Decoding takes about as long as merging, so another thread keeps a little ahead with it.
+    std::thread::scope(|scope| {
+        let (sender, analyses) = mpsc::sync_channel(2);
+        scope.spawn(move || done.iter().try_for_each(|done| sender.send(load(done)).ok()));
+        for (Done { receipt, blob, .. }, analysis) in done.iter().zip(analyses) {
+            merger.add(receipt, analysis?);
+            merger.graph.add_analysis(receipt.job.path.clone(), blob.clone());
+        }
+        Ok(merger.finish())
+    })
 }
 
 impl LinkedRoot<'_> {
@@ -141,85 +147,84 @@ impl<'a> Merger<'a, '_> {
         let file_id = |path| self.graph.file_id(path).expect("evaluated files are in the graph");
         let files: Vec<FileId> = receipt.paths().map(file_id).collect();
         let numbering = Numbering { symbols: self.add_symbols(&analysis, &files), files };
-        self.add_mentions(&analysis, &numbering);
+        self.add_files(&analysis, &numbering);
         self.add_relations(&analysis, &numbering);
+        self.add_problems(receipt, &analysis, &numbering);
         self.add_roots(receipt, analysis, &numbering);
     }
 
     fn add_symbols(&mut self, analysis: &Analysis, files: &[FileId]) -> Vec<SymbolId> {
-        let mut ids: Vec<SymbolId> = Vec::with_capacity(analysis.symbols.len());
-        for (index, symbol) in analysis.symbols.iter().enumerate() {
-            let (name, kind) = (analysis.name(index), symbol.kind);
-            let Span { file, start, end } = symbol.span;
-            let file = files[file as usize];
-            let identity = (file, start, kind, xxh3_64(name.as_bytes()));
-            let id = *self.identities.entry(identity).or_insert_with(|| {
-                let (scope, parent) =
-                    (analysis.scope(index), symbol.parent.map(|it| ids[it as usize]));
-                let scope = scope.as_deref();
+        let names = analysis.names();
+        let mut ids: Vec<SymbolId> = Vec::with_capacity(names.len());
+        for (index, (symbol, &name)) in analysis.symbols.iter().zip(&names).enumerate() {
+            let (file, start, kind) = (files[symbol.file as usize], symbol.start, symbol.kind);
+            let add = || {
                 self.graph.add_symbol(NewSymbol {
                     name,
                     kind,
-                    scope,
-                    parent,
+                    scope: analysis.scope(index, &names).as_deref(),
+                    parent: symbol.parent.map(|parent| ids[parent as usize]),
                     file,
                     start,
-                    end,
+                    end: start + symbol.length,
                     roots: &[],
                 })
-            });
+            };
+            let identity = (start, kind, xxh3_64(name.as_bytes()));
+            let id = *self.identities[file.index()].entry(identity).or_insert_with(add);
             ids.push(id);
         }
         self.root_sets.by_symbol.resize(self.graph.symbol_count(), 0);
         ids
     }
 
-    fn add_mentions(&mut self, analysis: &Analysis, numbering: &Numbering) {
-        for (&file, mentions) in numbering.files.iter().zip(&analysis.mentions) {
-            let mentions: Vec<Mention> = (mentions.iter())
-                .map(|it| {
-                    let symbol = numbering.symbol(it.symbol);
-                    Mention { start: it.start, end: it.start + it.length, symbol, role: it.role }
-                })
-                .collect();
-            // Most roots read a shared file just as the first one did.
-            if self.seen_mentions.insert((file, FxBuildHasher.hash_one(&mentions))) {
-                self.mentions[file.index()].extend(mentions);
+    fn add_files(&mut self, analysis: &Analysis, numbering: &Numbering) {
+        for (&file, found) in numbering.files.iter().zip(&analysis.files) {
+            let mentions = found.mentions.iter().map(|(start, end, (symbol, role))| Mention {
+                start,
+                end,
+                symbol: numbering.symbol(symbol),
+                role,
+            });
+            let passes = found.passes.iter().map(|(start, end, (argument, forwards))| {
+                let forwards = forwards.map(|symbol| numbering.symbol(symbol));
+                NewPass { argument: numbering.symbol(argument), file, start, end, forwards }
+            });
+            let (mentions, passes): (Vec<_>, Vec<_>) = (mentions.collect(), passes.collect());
+            if self.readings.insert((file, FxBuildHasher.hash_one((&mentions, &passes)))) {
+                self.graph.add_mentions(file, mentions);
+                passes.into_iter().for_each(|pass| self.graph.add_pass(pass));
             }
         }
-        self.unresolved
-            .extend(analysis.unresolved.iter().map(|&it| (numbering.file(it), it.start)));
     }
 
     fn add_relations(&mut self, analysis: &Analysis, numbering: &Numbering) {
         for &(source, kind, target) in &analysis.edges {
             self.graph.add_edge(numbering.symbol(source), kind, numbering.symbol(target));
         }
-        for pass in &analysis.passes {
-            self.graph.add_pass(NewPass {
-                argument: numbering.symbol(pass.argument),
-                file: numbering.file(pass.span),
-                start: pass.span.start,
-                end: pass.span.end,
-                forwards: pass.forwards.map(|symbol| numbering.symbol(symbol)),
-            });
-        }
         for &(span, included) in &analysis.includes {
             let included = numbering.files[included as usize];
             self.graph.add_include(numbering.file(span), span.start..span.end, included);
         }
-        for diagnostic in &analysis.diagnostics {
-            let stack = diagnostic.stack.iter();
-            self.graph.add_diagnostic(NewDiagnostic {
-                severity: diagnostic.severity,
-                message: diagnostic.message.clone(),
-                file: numbering.file(diagnostic.span),
-                range: diagnostic.span.start..diagnostic.span.end,
-                hint: diagnostic.hint.clone(),
-                stack: stack
-                    .map(|(at, text)| (numbering.file(*at), at.start, text.clone()))
-                    .collect(),
-            });
+    }
+
+    fn add_problems(&mut self, receipt: &Receipt, analysis: &Analysis, numbering: &Numbering) {
+        let place = |span: &Span| (numbering.file(*span), span.start);
+        self.loose_ends.unresolved.extend(analysis.unresolved.iter().map(place));
+        let frame =
+            |(span, text): &(Span, String)| (numbering.file(*span), span.start, text.clone());
+        let diagnostics = analysis.diagnostics.iter().map(|diagnostic| NewDiagnostic {
+            severity: diagnostic.severity,
+            message: diagnostic.message.clone(),
+            file: numbering.file(diagnostic.span),
+            range: diagnostic.span.start..diagnostic.span.end,
+            hint: diagnostic.hint.clone(),
+            stack: diagnostic.stack.iter().map(frame).collect(),
+        });
+        if receipt.job.is_orphan {
+            self.loose_ends.orphans.insert(numbering.files[0], diagnostics.collect());
+        } else {
+            diagnostics.for_each(|diagnostic| self.graph.add_diagnostic(diagnostic));
         }
     }
 
@@ -242,9 +247,7 @@ impl<'a> Merger<'a, '_> {
             let records = analysis.records[..level.records].iter();
             let symbols: Vec<SymbolId> = records.map(|&record| numbering.symbol(record)).collect();
             let written = (analysis.symbols.iter().zip(&numbering.symbols))
-                .filter(|(it, _)| {
-                    it.kind != SymbolKind::Def && found.reaches[it.span.file as usize]
-                })
+                .filter(|(it, _)| it.kind != SymbolKind::Def && found.reaches[it.file as usize])
                 .map(|(_, id)| id);
             written.chain(&symbols).for_each(|&symbol| self.root_sets.insert(symbol, id));
             for (symbol, opcode, mnemonic) in found.instructions {
@@ -266,29 +269,11 @@ impl<'a> Merger<'a, '_> {
         }
     }
 
-    fn finish(mut self) -> Merged<'a> {
+    fn finish(self) -> Merged<'a> {
         for (symbol, &set) in (0..).map(SymbolId).zip(&self.root_sets.by_symbol) {
             self.graph.set_roots(symbol, &self.root_sets.sets[set as usize]);
         }
-        let files = Arc::clone(self.graph.files());
-        let unlinked: Vec<_> = (files.par_iter().zip(&mut self.mentions))
-            .map(|(file, mentions)| match file.kind {
-                FileKind::TableGen => unlinked_identifiers(&file.text, mentions),
-                FileKind::Cpp | FileKind::Generated => Vec::new(),
-            })
-            .collect();
-        let mut unresolved = 0;
-        for (index, (mut mentions, unlinked)) in self.mentions.into_iter().zip(unlinked).enumerate()
-        {
-            let file = FileId::new(index);
-            for (start, end) in unlinked {
-                unresolved += usize::from(self.unresolved.contains(&(file, start)));
-                let name = &files[index].text[start as usize..end as usize];
-                let symbol = self.graph.unknown_symbol(name, file, start);
-                mentions.push(Mention { start, end, symbol, role: Role::Reference });
-            }
-            self.graph.add_mentions(file, mentions);
-        }
+        let unresolved = self.loose_ends.tie(self.graph, &self.roots);
         Merged { roots: self.roots, unresolved }
     }
 }
@@ -318,21 +303,6 @@ impl Numbering {
     fn symbol(&self, symbol: u32) -> SymbolId {
         self.symbols[symbol as usize]
     }
-}
-
-/// The identifiers that no evaluation gave a meaning: misspelt, in a broken statement, behind an
-/// `#ifdef`, or mere text in a pasted name. A search for references should still find them.
-fn unlinked_identifiers(text: &str, mentions: &mut [Mention]) -> Vec<(u32, u32)> {
-    mentions.sort_unstable();
-    let mut links = mentions.iter().filter(|mention| mention.role != Role::Computed).peekable();
-    tokens(text)
-        .filter(|(class, _)| *class == TokenClass::Identifier)
-        .map(|(_, range)| (range.start as u32, range.end as u32))
-        .filter(|&(start, _)| {
-            while links.next_if(|link| link.end <= start).is_some() {}
-            links.peek().is_none_or(|link| link.start > start)
-        })
-        .collect()
 }
 
 fn unreadable(receipt: &Receipt, cause: &dyn std::error::Error) -> Error {

@@ -70,6 +70,19 @@ macro_rules! words {
     };
 }
 
+/// Converts from the evaluator's enum of the same name.
+macro_rules! from_tablegen {
+    ($name:ident { $($variant:ident),* }) => {
+        impl From<tdgrok_tablegen::$name> for $name {
+            fn from(value: tdgrok_tablegen::$name) -> Self {
+                match value {
+                    $(tdgrok_tablegen::$name::$variant => Self::$variant,)*
+                }
+            }
+        }
+    };
+}
+
 id! {
     /// Files are numbered in the order that results show them: by [`FileKind`], then by path.
     FileId
@@ -129,6 +142,22 @@ words!(Severity {
     Error = "error",
     Warning = "warning",
     Note = "note",
+});
+
+from_tablegen!(EdgeKind { Inherits, Instantiates, Overrides });
+from_tablegen!(Role { Definition, Declaration, Reference, Write, Computed });
+from_tablegen!(Severity { Error, Warning, Note });
+from_tablegen!(SymbolKind {
+    Class,
+    Multiclass,
+    Def,
+    DefTemplate,
+    Defm,
+    TemplateArgument,
+    Field,
+    Variable,
+    Defset,
+    Deftype
 });
 
 /// The relation between a record and a generated symbol that is just its name in C++.

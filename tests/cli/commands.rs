@@ -3,7 +3,7 @@
 use crate::support::{TDGROK, Workspace};
 
 const SOURCE: &str = "\
-class Op<int code> { int Code = code; }
+class Op<int byte> { int Code = byte; }
 foreach n = [8, 16] in def ld#n : Op<n>;
 def Halt : Op<0>; // \u{1b}[2J
 ";
@@ -33,7 +33,7 @@ fn lookups_print_path_line_column_and_text() {
     let loop_line = "foreach n = [8, 16] in def ld#n : Op<n>;";
     assert_eq!(workspace.stdout("defs ld16"), format!("cpu.td:2:28: {loop_line}\n"));
     assert_eq!(workspace.stdout("search ld16"), workspace.stdout("defs ld16"));
-    assert_eq!(workspace.stdout("refs Op::code"), workspace.stdout("refs code"));
+    assert_eq!(workspace.stdout("refs Op::byte"), workspace.stdout("refs byte"));
     let places = |output: String| -> Vec<String> {
         output.lines().map(|line| line.split(": ").next().unwrap().to_owned()).collect()
     };

@@ -12,7 +12,7 @@ fn assert_confined(fixture: &Fixture) {
     assert_eq!(paths(&snapshot), ["t.td"]);
     assert_eq!(snapshot.symbols_named("Secret").unwrap(), []);
     let [refusal] = &diagnostics(&snapshot)[..] else { panic!("{:?}", diagnostics(&snapshot)) };
-    assert!(refusal.starts_with("t.td:1:9: ") && refusal.contains("outside"), "{refusal}");
+    assert!(refusal.starts_with("t.td:1:9: cannot include"), "{refusal}");
 }
 
 #[test]

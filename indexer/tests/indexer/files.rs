@@ -142,19 +142,35 @@ fn a_broken_file_is_reported_once_and_the_rest_is_indexed() {
 }
 
 #[test]
-fn a_file_that_no_root_reaches_is_evaluated_alone() {
+fn a_file_that_no_root_reaches_borrows_the_nearest_roots_names() {
     let snapshot = Fixture::new(&[
-        ("root.td", "class Base;\n#ifdef NEVER\ninclude \"orphan.td\"\ndef Off : Base;\n#endif\n"),
-        ("orphan.td", "def Alone;\ndef Needy : Base;\n"),
+        ("cpu.td", "class Target;\ndef Cpu : Target;\nclass Base;\n"),
+        ("leftover.td", "def Alone;\ndef Needy : Base;\ndef Other : Base;\n"),
+        ("broken.td", "def Y { let Nope = 1; }\n"),
     ])
     .snapshot();
-    assert_eq!(symbol(&snapshot, "Alone").definition.to_string(), "orphan.td:1:5");
-    let found = snapshot.diagnostics(None, Paging::ALL).unwrap().items;
-    assert!(found[0].hint.as_ref().unwrap().contains("no root includes this file"), "{found:?}");
+    assert_eq!(links(&snapshot, "leftover.td", 1), ["Alone leftover.td:1:5"]);
+    assert_eq!(links(&snapshot, "leftover.td", 3), ["Other leftover.td:3:5", "Base cpu.td:3:7"]);
+    let [error, warning] = &diagnostics(&snapshot)[..] else {
+        panic!("{:?}", diagnostics(&snapshot))
+    };
+    assert!(error.starts_with("broken.td:1:13: "), "{error}");
+    assert!(warning.starts_with("leftover.td:2:13: no root includes this file"), "{warning}");
+    let summary = snapshot.summary();
+    assert_eq!((summary.errors, summary.warnings, summary.unresolved), (1, 1, 1));
+}
 
+#[test]
+fn an_identifier_behind_an_ifdef_is_found_by_name() {
+    let text = "class Base;\n#ifdef NEVER\ndef Off : Base;\n#endif\n";
+    let snapshot = Fixture::new(&[("root.td", text)]).snapshot();
     let uses = snapshot.references(&snapshot.references_to_name("Base").unwrap(), Paging::ALL);
     let uses: Vec<_> = uses.unwrap().items.iter().map(|it| it.place.to_string()).collect();
-    assert_eq!(uses, ["orphan.td:2:13", "root.td:1:7", "root.td:4:11"]);
+    assert_eq!(uses, ["root.td:1:7", "root.td:3:11"]);
+    assert_eq!(
+        (snapshot.symbols_named("Off").unwrap(), snapshot.summary().unresolved),
+        (vec![], 0)
+    );
 }
 
 #[test]

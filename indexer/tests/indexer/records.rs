@@ -11,8 +11,8 @@ class Format<bits<2> op> {
   bits<4> Inst = 0;
   let Inst{3-2} = op;
 }
-multiclass Forms<bits<2> code> {
-  def _r : Format<code>;
+multiclass Forms<bits<2> opcode> {
+  def _r : Format<opcode>;
 }
 defm ADD : Forms<3>;
 def Alias { Format Of = ADD_r; }

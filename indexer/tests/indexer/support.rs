@@ -1,4 +1,5 @@
 use std::fs;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,13 +13,27 @@ pub(crate) const PROJECT: &str = "tree";
 pub(crate) struct Fixture {
     pub(crate) catalog: Catalog,
     pub(crate) options: IndexOptions,
-    folder: TempDir,
+    folder: Arc<TempDir>,
+}
+
+/// A snapshot that keeps its fixture's folder from being deleted.
+pub(crate) struct Opened {
+    snapshot: Arc<Snapshot>,
+    _folder: Arc<TempDir>,
+}
+
+impl Deref for Opened {
+    type Target = Arc<Snapshot>;
+
+    fn deref(&self) -> &Arc<Snapshot> {
+        &self.snapshot
+    }
 }
 
 impl Fixture {
     /// Paths are relative to the tree, and may climb out of it.
     pub(crate) fn new(files: &[(&str, &str)]) -> Fixture {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = Arc::new(tempfile::tempdir().unwrap());
         let catalog = Catalog::new(folder.path().join("data"));
         let options = IndexOptions::new(folder.path().join(PROJECT));
         let fixture = Fixture { catalog, options, folder };
@@ -53,8 +68,9 @@ impl Fixture {
     }
 
     /// Indexes, and opens the result.
-    pub(crate) fn snapshot(&self) -> Arc<Snapshot> {
-        self.catalog.snapshot(&self.index().project).unwrap()
+    pub(crate) fn snapshot(&self) -> Opened {
+        let snapshot = self.catalog.snapshot(&self.index().project).unwrap();
+        Opened { snapshot, _folder: Arc::clone(&self.folder) }
     }
 
     /// The same tree indexed from nothing, in a data folder of its own.

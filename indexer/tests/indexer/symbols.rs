@@ -1,10 +1,10 @@
 //! Symbols, references and the edges between them.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use tdgrok_store::{Paging, ReferenceQuery, Relation, Role, Snapshot, SymbolKind};
 
-use crate::support::{Fixture, diagnostics, names, symbol};
+use crate::support::{Fixture, Opened, diagnostics, names, symbol};
 
 const SOURCE: &str = "\
 // Has a size.
@@ -23,17 +23,22 @@ def User { Base Used = !cast<Base>(\"ADD\" # \"_a\"); }
 def : Mark;
 ";
 
-fn snapshot() -> &'static Snapshot {
-    static SHARED: LazyLock<(Arc<Snapshot>, Fixture)> = LazyLock::new(|| {
-        let fixture = Fixture::new(&[("t.td", SOURCE)]);
-        assert_eq!(diagnostics(&fixture.snapshot()), [""; 0]);
-        (fixture.snapshot(), fixture)
-    });
-    &SHARED.0
+/// Indexed once for each test, since a test has a thread of its own.
+fn snapshot() -> Arc<Snapshot> {
+    thread_local! {
+        static INDEXED: Opened = Fixture::new(&[("t.td", SOURCE)]).snapshot();
+    }
+    INDEXED.with(|opened| Arc::clone(opened))
+}
+
+#[test]
+fn every_identifier_resolves() {
+    assert_eq!(diagnostics(&snapshot()), [""; 0]);
+    assert_eq!(snapshot().summary().unresolved, 0);
 }
 
 fn related(name: &str, relation: Relation) -> Vec<String> {
-    names(&snapshot().related(symbol(snapshot(), name).id, relation, Paging::ALL).unwrap().items)
+    names(&snapshot().related(symbol(&snapshot(), name).id, relation, Paging::ALL).unwrap().items)
 }
 
 fn references(query: &ReferenceQuery, paging: Paging) -> Vec<(u32, u32, Role)> {
@@ -69,17 +74,17 @@ fn pages_of_references_join_up() {
 
 #[test]
 fn a_computed_name_has_a_definition_and_the_casts_that_reach_it() {
-    let record = symbol(snapshot(), "ADD_a");
+    let record = symbol(&snapshot(), "ADD_a");
     assert_eq!((record.kind, record.definition.line, record.references), (SymbolKind::Def, 7, 1));
     let roles: Vec<_> = references(&ReferenceQuery::to(record.id), Paging::ALL);
     let roles: Vec<_> = roles.iter().map(|&(line, _, role)| (line, role)).collect();
     assert_eq!(roles, [(7, Role::Definition), (13, Role::Computed)]);
-    assert_eq!(symbol(snapshot(), "ld16").definition.line, 12);
+    assert_eq!(symbol(&snapshot(), "ld16").definition.line, 12);
 }
 
 #[test]
 fn the_keyword_of_a_nameless_def_leads_to_its_record() {
-    let found = snapshot().symbols_at(symbol(snapshot(), "Mark").file, 14, 1).unwrap();
+    let found = snapshot().symbols_at(symbol(&snapshot(), "Mark").file, 14, 1).unwrap();
     assert_eq!(names(&found), ["anonymous_0"]);
 }
 
@@ -103,28 +108,35 @@ fn instances_are_found_at_any_depth() {
     assert_eq!(related("Pair", Relation::Instances), ["ADD", "SUB"]);
     assert_eq!(related("Pair::_b", Relation::Instances), ["ADD_b", "SUB_b"]);
     let made_by =
-        |name| snapshot().records_made_by(&symbol(snapshot(), name), Paging::ALL).unwrap();
+        |name| snapshot().records_made_by(&symbol(&snapshot(), name), Paging::ALL).unwrap();
     assert_eq!(made_by("SUB").items, ["SUB_a", "SUB_b"]);
     assert_eq!(made_by("Pair").items, all[..4]);
 }
 
 #[test]
 fn passed_values_are_followed_through_forwarding_arguments() {
-    let argument = symbol(snapshot(), "Base::size").id;
+    let argument = symbol(&snapshot(), "Base::size").id;
     let values = snapshot().passed_values(argument, Paging::ALL).unwrap().items;
     let described = values.iter().map(|value| {
         let through = names(&snapshot().symbols(&value.through).unwrap()).join(" ");
         format!("{} {} {through}", value.place.line, value.text).trim_end().to_owned()
     });
-    let expected =
-        ["3 size", "7 width", "12 n", "8 8 Wide::size", "10 16 Pair::width", "11 32 Pair::width"];
+    let expected = [
+        "3 size",
+        "7 width",
+        "12 n",
+        "8 8 Wide::size",
+        "10 16 Pair::width",
+        "11 32 Pair::width",
+        "12 [8, 16] n",
+    ];
     assert_eq!(described.collect::<Vec<_>>(), expected);
 }
 
 #[test]
 fn lists_what_nothing_refers_to() {
-    let target = snapshot().target("t").unwrap();
-    let found = snapshot().unreferenced(target, Paging::ALL).unwrap().items;
+    let snapshot = snapshot();
+    let found = snapshot.unreferenced(snapshot.target("t").unwrap(), Paging::ALL).unwrap().items;
     assert_eq!(names(&found), ["Unused", "Unused::spare"]);
 }
 
@@ -138,14 +150,15 @@ fn an_outline_has_what_is_written_by_name() {
 
 #[test]
 fn a_declaration_has_its_signature_and_comment() {
-    let found = snapshot().declaration(&symbol(snapshot(), "Base")).unwrap();
+    let found = snapshot().declaration(&symbol(&snapshot(), "Base")).unwrap();
     assert_eq!(found.signature, "class Base<int size>");
     assert_eq!(found.comment.as_deref(), Some("Has a size."));
 }
 
 #[test]
 fn a_miss_offers_the_nearest_names() {
-    assert_eq!(snapshot().nearest_names("add_b").unwrap()[..2], ["ADD_b", "ADD_a"]);
-    let completions: Vec<_> = snapshot().names().unwrap().with_prefix("SUB").collect();
+    let snapshot = snapshot();
+    assert_eq!(snapshot.nearest_names("add_b").unwrap()[..2], ["ADD_b", "ADD_a"]);
+    let completions: Vec<_> = snapshot.names().unwrap().with_prefix("SUB").collect();
     assert_eq!(completions, ["SUB", "SUB_a", "SUB_b"]);
 }

@@ -59,7 +59,7 @@ pub struct Mention {
 }
 
 /// A value written for a template argument.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NewPass {
     pub argument: SymbolId,
     pub file: FileId,
@@ -168,6 +168,16 @@ impl Graph {
     pub fn position(&self, symbol: SymbolId) -> (FileId, u32) {
         let symbol = &self.symbols[symbol.index()];
         (symbol.file, symbol.start)
+    }
+
+    /// Sorted.
+    pub fn roots_of(&self, symbol: SymbolId) -> &[RootId] {
+        &self.root_sets.values[self.symbols[symbol.index()].root_set as usize]
+    }
+
+    /// Those added so far, by [`FileId::index`].
+    pub fn mentions_mut(&mut self) -> &mut [Vec<Mention>] {
+        &mut self.mentions
     }
 
     pub fn add_root(&mut self, root: NewRoot) -> RootId {
