@@ -3,9 +3,11 @@
 mod bench;
 mod builds;
 mod conformance;
+mod freeze;
 mod mc;
 mod measure;
 mod roots;
+mod serving;
 mod suite;
 mod tools;
 
@@ -18,11 +20,14 @@ enum Task {
     Conformance(suite::Selection),
     /// Measure tdgrok beside its peers
     Bench(suite::Selection),
+    /// Keep the demo's snapshot as the test fixture of the current format
+    FreezeFormat(freeze::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Conformance(args) => suite::run(conformance::PARTS, &args),
+        Task::FreezeFormat(args) => freeze::run(&args),
         Task::Bench(args) => suite::run(bench::PARTS, &args),
     }
 }
