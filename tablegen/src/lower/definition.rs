@@ -136,7 +136,7 @@ impl Lowerer {
         let name = self.qualify(template, &self.text(written.text).to_owned());
         let symbol = self.define_symbol(written, SymbolKind::TemplateArgument, declaration.span);
         let variable = self.engine.model.variable(name, ty, template.kind, position + 1)?;
-        self.scope.declare(written.text, LocalKind::Parameter, variable, symbol);
+
         let slot = Slot { name: written.text, ty, is_nonconcrete: false, symbol: None };
         let unset = self.engine.fit(slot, Term::UNSET)?;
         // With a broken default it is still a parameter, or every later one would move.
@@ -144,12 +144,12 @@ impl Lowerer {
             let activity = self.engine.current().unwrap_or(Activity::statement(value.span));
             self.attempt(activity, |this| {
                 let default = this.value(value, Some(ty))?;
-                if default == variable {
-                    fail!(value.span, "`{}` cannot be its own default", this.text(written.text));
-                }
+
                 this.engine.fit(slot, default).map_err(|failure| failure.at(value.span))
             })
         });
+        // Only now, since `<Operator store = store>` takes the global.
+        self.scope.declare(written.text, LocalKind::Parameter, variable, symbol);
         let default = default.unwrap_or(unset);
         let is_required = !self.engine.model.is_complete(default);
         Ok(Parameter { name, ty, default, is_required, span: written.span, symbol })

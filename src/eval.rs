@@ -1,0 +1,138 @@
+//! `tdgrok eval`: evaluate one root, as llvm-tblgen does.
+
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use tdgrok_store::{Diagnostic, Place};
+use tdgrok_tablegen::{Dialect, Evaluation, Files, Options, Records, SourceFile, Span, evaluate};
+
+use crate::diagnostics::{render, renderer};
+use crate::options::parse_dialect;
+use crate::output::count;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The file to evaluate, or - for standard input
+    #[arg(value_name = "ROOT.td")]
+    root: PathBuf,
+    /// Look for included files here, after the current folder and before the root's own
+    #[arg(short = 'I', value_name = "DIR")]
+    includes: Vec<PathBuf>,
+    /// Define a macro for #ifdef
+    #[arg(short = 'D', value_name = "NAME", value_parser = parse_macro)]
+    defines: Vec<String>,
+    /// Read it as this LLVM release does [default: the tree's own, else the newest]
+    #[arg(long, value_name = "N", value_parser = parse_dialect)]
+    dialect: Option<Dialect>,
+    /// Print the classes and records as text (the default)
+    #[arg(long, group = "format")]
+    print_records: bool,
+    /// Print the records as JSON
+    #[arg(long, group = "format")]
+    dump_json: bool,
+    /// Evaluate everything, provenance included, and print nothing
+    #[arg(long, group = "format")]
+    null_backend: bool,
+    /// Write to this file, if there is no error
+    #[arg(short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+/// The folders in which includes are looked for, in order.
+struct SearchPath(Vec<PathBuf>);
+
+/// One broken statement can break thousands after it, and the first errors are the ones that tell.
+const DIAGNOSTICS_SHOWN: usize = 100;
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let root = read(&args.root).with_context(|| format!("cannot read {}", args.root.display()))?;
+    let own_folder = args.root.parent().map(Path::to_owned);
+    let folders = SearchPath([PathBuf::new()].into_iter().chain(args.includes.clone()).chain(own_folder).collect());
+    let mut hints = [&args.root].into_iter().chain(&args.includes);
+    let dialect = args.dialect.or_else(|| hints.find_map(|path| tdgrok_indexer::dialect_near(path)));
+    let options = Options { dialect: dialect.unwrap_or_default(), defines: args.defines.clone() };
+    // The process is about to end, which frees this faster than its destructors would.
+    let evaluation: &Evaluation = Box::leak(Box::new(evaluate(root, &folders, &options)));
+    report(evaluation);
+    if evaluation.has_errors() {
+        return Ok(ExitCode::FAILURE);
+    }
+    match args.output.as_ref().filter(|&path| path != "-") {
+        Some(path) => std::fs::File::create(path)
+            .and_then(|file| print(&evaluation.records, &args, file))
+            .with_context(|| format!("cannot write {}", path.display()))?,
+        None => print(&evaluation.records, &args, io::stdout().lock())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Files for SearchPath {
+    fn include(&self, name: &str, _from: &str) -> Result<SourceFile, String> {
+        let path = self.0.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
+        let path = path.ok_or("no such file; name the folder that holds it with -I")?;
+        read(&path).map_err(|error| format!("{}: {error}", path.display()))
+    }
+}
+
+fn read(path: &Path) -> io::Result<SourceFile> {
+    let mut bytes = Vec::new();
+    match path == "-" {
+        true => io::stdin().read_to_end(&mut bytes),
+        false => std::fs::File::open(path)?.read_to_end(&mut bytes),
+    }?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0.into();
+    Ok(SourceFile { path: path.display().to_string(), text })
+}
+
+fn print(records: &Records, args: &Args, out: impl Write) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    if args.dump_json {
+        records.write_json(&mut out)?;
+    } else if !args.null_backend {
+        records.write_text(&mut out)?;
+    }
+    out.flush()
+}
+
+fn report(evaluation: &Evaluation) {
+    let renderer = renderer(&io::stderr());
+    let place = |span: Span| {
+        let place = evaluation.records.place(span);
+        Place { path: place.path.into(), line: place.line, column: place.column }
+    };
+    let (mut errors, mut hidden) = (0, 0usize);
+    for found in &evaluation.diagnostics {
+        // The output of `dump` is never too much.
+        if found.severity != tdgrok_tablegen::Severity::Note {
+            errors += 1;
+            if errors > DIAGNOSTICS_SHOWN {
+                hidden += 1;
+                continue;
+            }
+        }
+        let text = &evaluation.sources[found.span.file.index()].text;
+        let (start, end) = (found.span.start as usize, found.span.end as usize);
+        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let line = text[line_start..].lines().next().unwrap_or_default();
+        let diagnostic = Diagnostic {
+            severity: found.severity.into(),
+            message: found.message.clone(),
+            place: place(found.span),
+            length: text[start..end].chars().count() as u32,
+            hint: found.hint.clone(),
+            stack: found.stack.iter().map(|(span, label)| (place(*span), label.clone())).collect(),
+        };
+        eprintln!("{}\n", render(&renderer, &diagnostic, line));
+    }
+    if hidden > 0 {
+        eprintln!("and {}", count(hidden, "more error"));
+    }
+}
+
+fn parse_macro(name: &str) -> Result<String, &'static str> {
+    let is_word = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    let is_name = is_word && name.starts_with(|first: char| !first.is_ascii_digit());
+    is_name.then(|| name.to_owned()).ok_or("a macro's name is letters, digits and `_`, with no value")
+}
