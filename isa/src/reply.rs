@@ -42,6 +42,8 @@ pub struct Listing {
     /// How the input was read.
     pub notes: Vec<String>,
     pub cpu: String,
+    /// The changes to the CPU's features.
+    pub features: String,
     /// Whether some instructions are an answer even though others failed.
     #[serde(skip)]
     pub(crate) tolerates_failures: bool,

@@ -1,5 +1,6 @@
 //! Runs the `tdgrok` binary as a user would.
 
+mod codec;
 mod commands;
 mod faults;
 mod formats;

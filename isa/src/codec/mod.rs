@@ -65,7 +65,7 @@ impl Codec {
     }
 
     fn empty_listing(&self) -> Listing {
-        Listing { cpu: self.cpu().to_owned(), ..Listing::default() }
+        Listing { cpu: self.cpu().to_owned(), features: self.changes.clone(), ..Listing::default() }
     }
 
     fn within_limits(&self, listing: Listing) -> Listing {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::listing;
+use super::{listing, plain_characters};
 use crate::byte_order::ByteOrder;
 use crate::error::{Error, ErrorKind, excerpt};
 
@@ -39,7 +39,8 @@ impl Digits {
         if self.push_groups(line).is_ok() {
             return Ok(());
         }
-        let line = line.trim_start_matches('\u{feff}').trim();
+        let line = plain_characters(line);
+        let line = line.trim();
         if listing::is_heading(line) {
             return Ok(());
         }

@@ -4,5 +4,18 @@ mod bytes;
 mod listing;
 mod text;
 
+use std::borrow::Cow;
+
 pub(crate) use bytes::{Digits, Reading};
 pub(crate) use text::statements;
+
+/// Undoes what editors, web pages and manuals do to white space and to the minus sign.
+fn plain_characters(line: &str) -> Cow<'_, str> {
+    let plain = |character: char| match character {
+        '\u{2212}' | '\u{2013}' => '-',
+        '\u{feff}' | '\u{200b}' => ' ',
+        _ if !character.is_ascii() && character.is_whitespace() => ' ',
+        _ => character,
+    };
+    if line.is_ascii() { line.into() } else { line.chars().map(plain).collect() }
+}

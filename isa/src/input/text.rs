@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 
 use super::listing::{self, Listed};
+use super::plain_characters;
 
 /// Calls `each` with every statement of a line, trimmed, without comments, labels or listed bytes.
 pub(crate) fn statements(line: &str, comment_markers: &[&str], mut each: impl FnMut(&str)) {
-    let line = line.trim_start_matches('\u{feff}').trim();
+    let line = plain_characters(line);
+    let line = line.trim();
     if !line.bytes().any(|byte| IS_SPECIAL[usize::from(byte)]) && !line.starts_with(['.', 'D']) {
         if !line.is_empty() {
             each(line);
@@ -84,6 +86,7 @@ mod tests {
     fn drops_what_is_not_an_instruction() {
         check("\u{feff}  nop\r", &["nop"]);
         check("loop: 1: add a0, /* x */ a1, a2 # sum", &["add a0,   a1, a2"]);
+        check("li\u{a0}a0, \u{2212}1", &["li a0, -1"]);
         check("nop; ret // done", &["nop", "ret"]);
         check("\tnop    # encoding: [0x01,0x00]", &["nop"]);
         for heading in [".text", "0000000000001000 <main>:", "a.o:\tfile format elf64", "main:"] {

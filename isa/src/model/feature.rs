@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{FeatureId, Id, Isa, RequirementId};
-use crate::error::Error;
+use crate::error::{Error, excerpt};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Feature {
@@ -78,7 +78,11 @@ impl Isa {
             let name = change.strip_prefix(['+', '-']).unwrap_or(change);
             let feature = self.feature(name).ok_or_else(|| {
                 let names = self.features.iter().map(|feature| feature.name.as_str());
-                Error::unknown(format!("{} has no feature `{name}`", self.name), name, names)
+                Error::unknown(
+                    format!("{} has no feature `{}`", self.name, excerpt(name)),
+                    name,
+                    names,
+                )
             })?;
             self.switch(&mut features, feature, !change.starts_with('-'));
         }
@@ -105,7 +109,7 @@ impl Isa {
         };
         self.cpu(name).map(Some).ok_or_else(|| {
             let names = self.cpus.iter().map(|cpu| cpu.name.as_str());
-            Error::unknown(format!("{} has no CPU `{name}`", self.name), name, names)
+            Error::unknown(format!("{} has no CPU `{}`", self.name, excerpt(name)), name, names)
         })
     }
 

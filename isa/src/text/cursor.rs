@@ -103,17 +103,22 @@ impl<'a> Cursor<'a> {
 
     fn expression(&mut self, weakest: u8, depth: u32) -> Option<i64> {
         let mut value = self.term(depth)?;
-        while self.rest().starts_with(['+', '-', '|', '&', '^', '*', '/', '%', '<', '>']) {
-            // What follows may be the instruction's own punctuation, and no operator.
-            let combined = self.attempt(|cursor| {
-                let (_, precedence, apply) = OPERATORS.iter().find(|it| cursor.eat(it.0))?;
-                (*precedence > weakest)
-                    .then(|| apply(value, cursor.expression(*precedence, depth)?))?
-            });
-            let Some(combined) = combined else { break };
-            value = combined;
+        while let Some((precedence, apply)) = self.attempt(|cursor| cursor.operator(weakest)) {
+            value = apply(value, self.expression(precedence, depth)?)?;
         }
         Some(value)
+    }
+
+    /// Takes an operator that binds tighter than `weakest`. One with no term after it is the
+    /// instruction's own punctuation.
+    #[inline]
+    fn operator(&mut self, weakest: u8) -> Option<(u8, Operator)> {
+        let first = *self.rest().as_bytes().first().filter(|&&first| first != b',')?;
+        let mut candidates = OPERATORS.iter().filter(|(sign, ..)| sign.as_bytes()[0] == first);
+        let &(_, precedence, apply) = candidates.find(|(sign, ..)| self.eat(sign))?;
+        let has_term =
+            self.rest().starts_with(|next: char| next.is_ascii_digit() || "(-+~".contains(next));
+        (precedence > weakest && has_term).then_some((precedence, apply))
     }
 
     fn term(&mut self, depth: u32) -> Option<i64> {
@@ -161,6 +166,7 @@ mod tests {
             ("0xffffffffffffffff", Some(-1), ""),
             ("4 + r1", Some(4), "+ r1"),
             ("0x10000000000000000", None, "0x10000000000000000"),
+            ("1 / 0", None, "1 / 0"),
             ("(sp)", None, "(sp)"),
         ] {
             let mut cursor = Cursor::new(text);
@@ -170,7 +176,9 @@ mod tests {
 
     #[test]
     fn refuses_extreme_nesting() {
-        let text = format!("{}1{}", "(".repeat(100_000), ")".repeat(100_000));
-        assert_eq!(Cursor::new(&text).integer(), None);
+        for opening in ["(", "-", "1+1|1*("] {
+            let text = format!("{}1{}", opening.repeat(100_000), ")".repeat(100_000));
+            assert_eq!(Cursor::new(&text).integer(), None);
+        }
     }
 }

@@ -88,9 +88,8 @@ fn round_trips(isa: &Arc<Isa>) -> (usize, Vec<String>) {
         let codec = codecs
             .entry((setting.cpu, setting.changes))
             .or_insert_with_key(|(cpu, changes)| codec(isa, cpu, changes));
-        // Small values, as a large one can ask for a literal that fields alone do not give.
         let fields: BTreeMap<_, _> = (encoding.fields().iter())
-            .map(|field| (field.name.clone(), (random.u64(..64) & field.stored_bits()).into()))
+            .map(|field| (field.name.clone(), (random.u64(..) & field.stored_bits()).into()))
             .collect();
         let there = codec.encode_fields(name, &fields).unwrap().instructions.remove(0);
         let same_fields = there.fields.iter().map(|(name, &value)| (name.clone(), value.into()));

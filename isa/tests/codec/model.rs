@@ -131,6 +131,19 @@ fn register_sets_and_tuples_are_expanded() {
 }
 
 #[test]
+fn a_line_that_is_one_instruction_of_another_cpu_is_refused_whole() {
+    let isa = target(
+        "T",
+        r#"def Info : InstrInfo; def F : SubtargetFeature<"f", "">;
+        def Short : Bare<"short"> { bits<8> Inst = 1; }
+        def Long : Bare<"long"> { bits<16> Inst = 0x0102; let Predicates = [Predicate<(all_of F), "">]; }"#,
+    );
+    let listing = codec(&isa, "", "").decode("02 01\n02 01 01");
+    let skipped: Vec<_> = listing.failures.iter().map(|failure| failure.input.as_str()).collect();
+    assert_eq!((skipped, listing.instructions.len()), (vec!["02 01", "02"], 2));
+}
+
+#[test]
 fn damaged_bytes_are_an_error() {
     let bytes = WREN.to_bytes();
     assert!(Isa::from_bytes(&bytes[..bytes.len() / 2]).is_err());
