@@ -69,7 +69,7 @@ impl LlvmMc<'_> {
     /// The text of each string of bytes, or `None` unless it is exactly one valid instruction.
     pub(crate) fn disassemble(&self, byte_strings: &[String]) -> Result<Vec<Option<String>>> {
         // Nothing ties its output to its input, so a known instruction goes between the questions.
-        let mut alone = byte_strings.iter().map(|bytes| {
+        let mut alone = byte_strings.iter().rev().map(|bytes| {
             let (output, warnings) = self.run("-disassemble", &bracketed(bytes))?;
             let is_one = instruction_lines(&output).count() == 1 && warnings.is_empty();
             anyhow::Ok(is_one.then(|| (bytes, instruction_lines(&output).collect::<String>())))
@@ -191,7 +191,7 @@ fn assembled(output: &str) -> Option<Answer> {
     let encodings = output.split("encoding: [").skip(1).filter_map(|rest| rest.split(']').next());
     let bytes: Vec<_> = encodings.map(|list| list.replace("0x", "").replace(',', " ")).collect();
     let text = instruction_lines(output).collect::<Vec<_>>().join(" ; ");
-    (!bytes.is_empty() && !output.contains("fixup"))
+    (!bytes.is_empty() && !output.contains("fixup A"))
         .then(|| Answer { text, bytes: bytes.join(" ; ") })
 }
 

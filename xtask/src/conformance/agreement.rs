@@ -17,6 +17,8 @@ pub(super) struct Pair<'a> {
 pub(super) struct Vectors {
     pub(super) bytes: Vec<String>,
     pub(super) texts: Vec<String>,
+    /// The samples that it does not decode.
+    pub(super) invalid: Vec<String>,
     pub(super) records: usize,
     /// The records that have no vector.
     pub(super) uncovered: BTreeSet<String>,
@@ -44,14 +46,21 @@ impl Pair<'_> {
         samples.dedup();
         let (bytes, records): (Vec<_>, Vec<_>) = samples.into_iter().unzip();
         let uncovered: BTreeSet<_> = records.iter().cloned().collect();
-        let mut vectors =
-            Vectors { bytes: Vec::new(), texts: Vec::new(), records: uncovered.len(), uncovered };
+        let mut vectors = Vectors {
+            bytes: Vec::new(),
+            texts: Vec::new(),
+            invalid: Vec::new(),
+            records: uncovered.len(),
+            uncovered,
+        };
         let texts = self.oracle.disassemble(&bytes)?;
         for ((bytes, record), text) in bytes.into_iter().zip(records).zip(texts) {
             if let Some(text) = text {
                 vectors.uncovered.remove(&record);
                 vectors.bytes.push(bytes);
                 vectors.texts.push(text);
+            } else {
+                vectors.invalid.push(bytes);
             }
         }
         Ok(vectors)
@@ -66,6 +75,17 @@ impl Pair<'_> {
             tally.add(ours == *expected, is_declined, || {
                 format!("{bytes}: `{expected}`, not `{ours}`")
             });
+        }
+        Ok(tally)
+    }
+
+    /// Of the samples that llvm-mc does not decode, those that we refuse or mark as raw.
+    pub(super) fn compare_invalid(&self, vectors: &Vectors) -> Result<Tally> {
+        let mut tally = Tally::default();
+        let answers = self.project.ask("decode", self.oracle.machine, &vectors.invalid)?;
+        for (bytes, ours) in vectors.invalid.iter().zip(answers) {
+            let is_declined = ours.as_ref().map_or(true, |(_, is_raw)| *is_raw);
+            tally.add(is_declined, false, || format!("{bytes}: invalid, not {ours:?}"));
         }
         Ok(tally)
     }

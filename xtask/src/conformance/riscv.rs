@@ -90,9 +90,12 @@ fn check_machine(pair: &Pair, templates: &[String], seed: u64) -> Result<bool> {
 
     let decoded = pair.compare_decoding(&vectors)?;
     let (encoded, refused) = pair.compare_encoding(&lines, |ours, expected| ours == expected)?;
-    for (title, tally) in
-        [("decoded alike", &decoded), ("encoded alike", &encoded), ("refused alike", &refused)]
-    {
+    for (title, tally) in [
+        ("decoded alike", &decoded),
+        ("encoded alike", &encoded),
+        ("text refused alike", &refused),
+        ("bytes refused alike", &pair.compare_invalid(&vectors)?),
+    ] {
         println!("  {title}: {tally}");
         tally.print_differences(SHOWN_DIFFERENCES);
     }
