@@ -16,7 +16,8 @@ pub(crate) use self::scanner::scan;
 
 /// An index into [`Outline::scopes`].
 pub(crate) type ScopeId = usize;
-pub(crate) const FILE_SCOPE: ScopeId = 0;
+const FILE_SCOPE: ScopeId = 0;
+const LONGEST_COMMENTED_LINE: usize = 4096;
 
 #[derive(Debug, Default)]
 pub(crate) struct Outline<'a> {
@@ -75,6 +76,22 @@ pub(crate) struct Include<'a> {
     /// The name with its quotes.
     pub(crate) range: Range<u32>,
     pub(crate) scope: ScopeId,
+}
+
+impl<'a> Outline<'a> {
+    /// The definitions that are not mere declarations.
+    pub(crate) fn bodies(&self) -> impl Iterator<Item = &Definition<'a>> {
+        self.definitions.iter().filter(|definition| !definition.is_declaration)
+    }
+}
+
+impl Definition<'_> {
+    /// The `//` comment that ends its line, in which TableGen says what an enumerator stands for.
+    pub(crate) fn trailing_comment<'t>(&self, text: &'t str) -> &'t str {
+        let rest = &text[self.start as usize..];
+        let line = rest[..rest.floor_char_boundary(LONGEST_COMMENTED_LINE)].lines().next();
+        line.and_then(|line| line.split_once("//")).map_or("", |(_, comment)| comment.trim())
+    }
 }
 
 /// The parts of a qualified name, with their offsets in it.

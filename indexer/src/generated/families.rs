@@ -15,19 +15,21 @@ use crate::cpp::Definition;
 /// How a generated symbol bears on a record.
 pub(super) mod relation {
     /// It is that record's name in C++.
-    pub(in super::super) const RECORD: &str = "record";
+    pub(crate) const RECORD: &str = "record";
     /// The anonymous record listed before it was written inside this def.
-    pub(in super::super) const MADE_FOR: &str = "made for";
-    pub(in super::super) const TUPLE_OF: &str = "tuple of";
-    pub(in super::super) const DERIVED_FROM: &str = "derived from";
-    pub(in super::super) const SUBCLASS_OF: &str = "subclass of";
-    pub(in super::super) const TOKEN_OF: &str = "token of";
-    pub(in super::super) const REQUIRES: &str = "requires";
-    pub(in super::super) const OPERAND: &str = "operand";
-    pub(in super::super) const CONVERTS: &str = "converts";
+    pub(crate) const MADE_FOR: &str = "made for";
+    pub(crate) const TUPLE_OF: &str = "tuple of";
+    pub(crate) const DERIVED_FROM: &str = "derived from";
+    pub(crate) const SUBCLASS_OF: &str = "subclass of";
+    pub(crate) const TOKEN_OF: &str = "token of";
+    pub(crate) const REQUIRES: &str = "requires";
+    pub(crate) const OPERAND: &str = "operand";
+    pub(crate) const CONVERTS: &str = "converts";
 }
 
 pub(super) const OPCODE: &str = "opcode";
+const SEARCHABLE_TABLE: &str = "searchable table";
+const MAX_JOINED_PARTS: usize = 128;
 
 /// Names that TableGen writes whatever the records say.
 const FIXED_NAMES: [&str; 19] = [
@@ -154,9 +156,9 @@ const NAMESAKES: &[(&str, SymbolKind, &str, &str)] = &[
     (OPCODE, SymbolKind::Enumerator, "", "Instruction"),
     ("register", SymbolKind::Enumerator, "", "Register"),
     ("feature", SymbolKind::Enumerator, "", "SubtargetFeature"),
-    ("searchable table", SymbolKind::Table, "", "GenericTable"),
-    ("searchable table", SymbolKind::Type, "", "GenericEnum"),
-    ("searchable table", SymbolKind::Function, "", "SearchIndex"),
+    (SEARCHABLE_TABLE, SymbolKind::Table, "", "GenericTable"),
+    (SEARCHABLE_TABLE, SymbolKind::Type, "", "GenericEnum"),
+    (SEARCHABLE_TABLE, SymbolKind::Function, "", "SearchIndex"),
     ("instruction mapping", SymbolKind::Function, "", "InstrMapping"),
     ("instruction mapping", SymbolKind::Table, "Table", "InstrMapping"),
     ("calling convention", SymbolKind::Function, "", "CallingConv"),
@@ -192,9 +194,13 @@ pub(super) struct Meaning {
 
 /// The records that one generated file was made from, and tables built from both on demand.
 pub(super) struct RootRecords<'a> {
-    pub(super) records: &'a Records,
-    pub(super) count: usize,
+    records: &'a Records,
+    count: usize,
     pub(super) matcher: Matcher<'a>,
+    /// The name of the `Target` record.
+    target: Option<&'a str>,
+    /// Each `GenericTable`, by the name of its lookup function.
+    tables: FxHashMap<&'a str, Record<'a>>,
     tuples: OnceCell<FxHashMap<String, RecordId>>,
 }
 
@@ -214,7 +220,11 @@ impl<'a> Generated<'a> {
 
 impl<'a> RootRecords<'a> {
     pub(super) fn new(records: &'a Records, count: usize, matcher: Matcher<'a>) -> Self {
-        Self { records, count, matcher, tuples: OnceCell::new() }
+        let of_class = |class| records.derived_from(class).filter(|it| it.id().index() < count);
+        let target = of_class("Target").next().map(|target| target.name());
+        let tables =
+            of_class("GenericTable").filter_map(|it| Some((it.string("PrimaryKeyName")?, it)));
+        Self { records, count, matcher, target, tables: tables.collect(), tuples: OnceCell::new() }
     }
 
     pub(super) fn meaning(&self, symbol: &Generated) -> Option<Meaning> {
@@ -253,32 +263,24 @@ impl<'a> RootRecords<'a> {
 
     fn namesake(&self, symbol: &Generated) -> Option<(&'static str, Sources<'a>)> {
         let Definition { name, kind, enumeration, .. } = *symbol.definition;
-        let is_in_namespace = |record: &Record| {
-            let target = || self.of_class("Target").next().map(|target| target.name());
-            record
-                .string("Namespace")
-                .into_iter()
-                .chain(target())
-                .any(|namespace| namespace == symbol.namespace)
+        // Enumerators of other enums, such as operands and scheduling classes, reuse these names.
+        let is_its_enumerator = |record: &Record| {
+            let namespaces = [record.string("Namespace"), self.target];
+            enumeration.name.is_empty() && namespaces.contains(&Some(symbol.namespace))
         };
-        let by_name = NAMESAKES.iter().filter(|namesake| namesake.1 == kind).find_map(
-            |&(family, _, suffix, class)| {
-                let record = self.find(name.strip_suffix(suffix)?, class)?;
-                (kind != SymbolKind::Enumerator
-                    || enumeration.name.is_empty() && is_in_namespace(&record))
+        let by_name = |&(family, made, suffix, class): &(&'static str, SymbolKind, &str, &str)| {
+            let record = self.find(name.strip_suffix(suffix).filter(|_| made == kind)?, class)?;
+            (kind != SymbolKind::Enumerator || is_its_enumerator(&record))
                 .then_some((family, record))
-            },
-        );
-        let by_key = || {
-            let is_key = |table: &Record| {
-                kind == SymbolKind::Function && table.string("PrimaryKeyName") == Some(name)
-            };
-            self.of_class("GenericTable").find(is_key)
         };
-        let by_enum =
-            || self.find(name, self.find(enumeration.name, "GenericEnum")?.string("FilterClass")?);
+        let in_table = || match kind {
+            SymbolKind::Function => self.tables.get(name).copied(),
+            _ => {
+                self.find(name, self.find(enumeration.name, "GenericEnum")?.string("FilterClass")?)
+            }
+        };
         let (family, record) =
-            by_name.or_else(|| Some(("searchable table", by_enum().or_else(by_key)?)))?;
+            NAMESAKES.iter().find_map(by_name).or_else(|| Some((SEARCHABLE_TABLE, in_table()?)))?;
         Some((family, vec![(record, relation::RECORD)]))
     }
 
@@ -321,8 +323,6 @@ impl<'a> RootRecords<'a> {
         with(relation, whole.unwrap_or_default())
     }
 }
-
-const MAX_JOINED_PARTS: usize = 128;
 
 pub(super) fn with<'a>(
     relation: &'static str,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tdgrok_store::{FileId, FileKind, Graph, NewDiagnostic, Severity, SourceText};
 
-use super::Unit;
+use super::unit::Unit;
 use crate::merge::LinkedRoot;
 use crate::tree::Tree;
 

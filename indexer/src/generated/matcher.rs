@@ -6,13 +6,14 @@ use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdgrok_tablegen::Record;
 
+use super::asm_tokens;
 use super::families::{Generated, RootRecords, Sources, or, relation, with};
 use super::mangling::demangle;
 use super::subclasses::subclass_pairs;
-use super::{asm_tokens, trailing_comment};
 use crate::cpp::Definition;
 
 /// One generated file, and what is worked out from it on first use.
+#[derive(Default)]
 pub(super) struct Matcher<'a> {
     text: &'a str,
     definitions: &'a [Definition<'a>],
@@ -20,20 +21,13 @@ pub(super) struct Matcher<'a> {
     tokens: OnceCell<FxHashMap<String, Record<'a>>>,
     named_superclasses: OnceCell<FxHashMap<&'a str, Vec<&'a str>>>,
     renderers: OnceCell<FxHashMap<String, Vec<Record<'a>>>>,
+    custom_converters: OnceCell<FxHashMap<&'a str, Record<'a>>>,
     first_conversions: OnceCell<FxHashMap<&'a str, &'a str>>,
 }
 
 impl<'a> Matcher<'a> {
     pub(super) fn new(text: &'a str, definitions: &'a [Definition<'a>]) -> Self {
-        Self {
-            text,
-            definitions,
-            operand_classes: OnceCell::new(),
-            tokens: OnceCell::new(),
-            named_superclasses: OnceCell::new(),
-            renderers: OnceCell::new(),
-            first_conversions: OnceCell::new(),
-        }
+        Self { text, definitions, ..Self::default() }
     }
 
     /// For each class, the register classes with names that `isSubclass` puts above it.
@@ -41,7 +35,7 @@ impl<'a> Matcher<'a> {
         self.named_superclasses.get_or_init(|| {
             let names: FxHashMap<&str, &str> = (self.definitions.iter())
                 .filter_map(|it| {
-                    Some((it.name, register_class_in(trailing_comment(self.text, it.start))?))
+                    Some((it.name, register_class_in(it.trailing_comment(self.text))?))
                 })
                 .collect();
             let function =
@@ -86,6 +80,19 @@ impl<'a> RootRecords<'a> {
         self.matcher.operand_classes.get_or_init(by_name).get(name).copied()
     }
 
+    /// The first instruction that names each `AsmMatchConverter`.
+    fn custom_converters(&self) -> &FxHashMap<&'a str, Record<'a>> {
+        self.matcher.custom_converters.get_or_init(|| {
+            let mut users = FxHashMap::default();
+            for instruction in self.of_class("Instruction") {
+                users
+                    .entry(instruction.string("AsmMatchConverter").unwrap_or_default())
+                    .or_insert(instruction);
+            }
+            users
+        })
+    }
+
     /// The operand classes that each `CVT_*` renders, by its demangled name.
     fn renderers(&self) -> &FxHashMap<String, Vec<Record<'a>>> {
         self.matcher.renderers.get_or_init(|| {
@@ -113,29 +120,28 @@ impl<'a> RootRecords<'a> {
 /// An `MCK_*`. The comment beside it says which of four kinds it is.
 pub(super) fn match_class<'a>(symbol: &Generated, records: &RootRecords<'a>) -> Sources<'a> {
     let (comment, name) = (symbol.comment, &symbol.name()["MCK_".len()..]);
-    let register_class =
-        |name| records.find(name, "RegisterClass").or_else(|| records.find(name, "Register"));
+    // Classes with the same members share one match class, which lists them all.
+    let register_classes = |names: &str| -> Sources<'a> {
+        let by_name = |name| {
+            let register = || or(records.named(name, "Register"), || records.tuple(name));
+            or(records.register_class(name), register)
+        };
+        names.split(',').flat_map(by_name).collect()
+    };
     if let Some(token) = quoted(comment, "") {
         let tokens = records.matcher.tokens.get_or_init(|| asm_tokens::first_users(records));
         with(relation::TOKEN_OF, tokens.get(token).copied())
-    } else if let Some(class) = register_class_in(comment) {
-        or(with(relation::RECORD, register_class(class)), || {
-            or(records.register_class(class), || records.tuple(class))
-        })
+    } else if let Some(names) = register_class_in(comment) {
+        register_classes(names)
     } else if comment.starts_with("derived register class") {
         let above = records.matcher.named_superclasses().get(symbol.name()).into_iter().flatten();
-        let sources = above.flat_map(|class| records.register_class(class));
+        let sources = above.flat_map(|names| register_classes(names));
         sources.map(|(record, _)| (record, relation::SUBCLASS_OF)).collect()
     } else {
         let cited = quoted(comment, "user defined class ")
             .and_then(|cited| records.find(cited, "AsmOperandClass"));
         let cited = cited.filter(|class| class.string("Name") == Some(name));
-        with(
-            relation::RECORD,
-            cited
-                .or_else(|| records.operand_class(name))
-                .or_else(|| records.find(name, "RegisterClassLike")),
-        )
+        with(relation::RECORD, cited.or_else(|| records.operand_class(name)))
     }
 }
 
@@ -147,11 +153,7 @@ pub(super) fn operand_converter<'a>(symbol: &Generated, records: &RootRecords<'a
     }
     let register = text.strip_prefix("reg").and_then(|name| records.find(name, "Register"));
     or(with(relation::OPERAND, register), || {
-        let mut instructions = records.of_class("Instruction");
-        with(
-            relation::CONVERTS,
-            instructions.find(|it| it.string("AsmMatchConverter") == Some(&text)),
-        )
+        with(relation::CONVERTS, records.custom_converters().get(text.as_str()).copied())
     })
 }
 

@@ -3,12 +3,14 @@
 //! Scopes here leave out `llvm::`, which all of LLVM's code has open. Where two symbols fit
 //! equally well, neither is chosen.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tdgrok_store::{FileId, Mention, Role, SymbolId, SymbolKind};
 
-use crate::cpp::{self, Name, Outline, ScopeId};
+use super::unit::Unit;
+use crate::cpp::{self, Definition, Name, ScopeId, Use};
 
 #[derive(Default)]
 pub(super) struct SymbolTable {
@@ -26,17 +28,24 @@ pub(super) struct Entry {
 }
 
 /// A file whose names are being resolved.
-pub(super) struct Reader<'a> {
-    pub(super) file: FileId,
-    pub(super) outline: &'a Outline<'a>,
-    pub(super) included: &'a [FileId],
-    /// The roots that it was generated from, or in whose folder it is.
-    pub(super) roots: &'a [usize],
-    /// Whether its own definitions are in the table. If not, they hide what is.
-    pub(super) defines_symbols: bool,
+struct Reader<'a> {
+    table: &'a SymbolTable,
+    unit: &'a Unit<'a>,
+    included: Vec<FileId>,
+    nearby_roots: &'a [usize],
+    /// For each name, the scopes in which something of the file's own hides the table's.
+    hidden: FxHashMap<&'a str, Vec<ScopeId>>,
 }
 
-/// The nearest comes first.
+/// How well an entry suits a name. The best comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    /// Of the enclosing scope in which it was found: an inner one hides an outer.
+    depth: Reverse<usize>,
+    is_stand_in: bool,
+    nearness: Nearness,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Nearness {
     SameFile,
@@ -44,9 +53,6 @@ enum Nearness {
     SameRoot,
     Elsewhere,
 }
-
-/// For each name, the scopes in which something of the file's own has it.
-type Hidden<'a> = FxHashMap<&'a str, Vec<ScopeId>>;
 
 impl SymbolTable {
     pub(super) fn add(&mut self, name: &str, entry: Entry) {
@@ -57,137 +63,122 @@ impl SymbolTable {
     }
 
     /// The uses of known symbols in a file, and its declarations of them.
-    pub(super) fn mentions(&self, reader: &Reader) -> Vec<Mention> {
-        let outline = reader.outline;
-        let hidden = self.hidden_names(reader);
-        // A qualified name can mention several symbols: a class, and a member of it.
-        let mut resolved = Vec::new();
-        let mut ends = Vec::with_capacity(outline.names.len() + 1);
-        ends.push(0);
-        for name in &outline.names {
-            for (start, part) in cpp::parts(name.text) {
-                let is_last = start + part.len() == name.text.len();
-                let entry = self.resolve(
-                    reader,
-                    &hidden,
-                    Name { text: part, ..*name },
-                    &name.text[..start],
-                );
-                let entry = entry.filter(|entry| is_last || entry.kind == SymbolKind::Type);
-                resolved.extend(entry.map(|entry| (start as u32, part.len() as u32, entry.symbol)));
-            }
-            ends.push(resolved.len());
-        }
+    pub(super) fn mentions(&self, unit: &Unit, nearby_roots: &[usize]) -> Vec<Mention> {
+        let reader = Reader::new(self, unit, nearby_roots);
+        let mut mentions = reader.uses();
+        let declarations = unit.outline.definitions.iter().filter(|it| it.is_declaration);
+        mentions.extend(declarations.filter_map(|declaration| reader.declared(declaration)));
+        mentions
+    }
+}
 
-        let mut mentions = Vec::new();
-        for used in &outline.uses {
-            let name = used.name as usize;
-            mentions.extend(resolved[ends[name]..ends[name + 1]].iter().map(
-                |&(offset, length, symbol)| {
-                    let start = used.start + offset;
-                    Mention { start, end: start + length, symbol, role: Role::Reference }
-                },
-            ));
+impl<'a> Reader<'a> {
+    fn new(table: &'a SymbolTable, unit: &'a Unit<'a>, nearby_roots: &'a [usize]) -> Self {
+        let unlisted = unit.outline.bodies().filter(|_| !unit.defines_symbols());
+        let own_names = unlisted
+            .map(|it| Name { text: it.name, scope: it.scope })
+            .chain(unit.outline.locals.iter().copied());
+        let mut hidden: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for name in own_names.filter(|name| table.by_name.contains_key(name.text)) {
+            hidden.entry(name.text).or_default().push(name.scope);
         }
-        for declaration in outline.definitions.iter().filter(|it| it.is_declaration) {
-            let name = Name { text: declaration.name, scope: declaration.scope };
-            let scope = without_llvm(&outline.scopes[name.scope]);
-            let entry = self.resolve(reader, &Hidden::default(), name, "");
-            if let Some(entry) =
-                entry.filter(|entry| *entry.scope == *scope && entry.kind == declaration.kind)
-            {
-                let (start, role) = (declaration.start, Role::Declaration);
-                mentions.push(Mention {
-                    start,
-                    end: start + name.text.len() as u32,
-                    symbol: entry.symbol,
-                    role,
-                });
-            }
+        let included = unit.includes().map(|(_, file)| file).collect();
+        Self { table, unit, included, nearby_roots, hidden }
+    }
+
+    /// Each distinct name is resolved once, however often it is used.
+    fn uses(&self) -> Vec<Mention> {
+        let outline = &self.unit.outline;
+        let by_name: Vec<Vec<Mention>> =
+            outline.names.iter().map(|&name| self.mentions_in(name)).collect();
+        let mut mentions = Vec::new();
+        for &Use { start, name } in &outline.uses {
+            let placed =
+                |it: &Mention| Mention { start: start + it.start, end: start + it.end, ..*it };
+            mentions.extend(by_name[name as usize].iter().map(placed));
         }
         mentions
     }
 
-    fn hidden_names<'a>(&self, reader: &Reader<'a>) -> Hidden<'a> {
-        let own = reader
-            .outline
-            .definitions
-            .iter()
-            .filter(|it| !reader.defines_symbols && !it.is_declaration);
-        let own = own.map(|it| Name { text: it.name, scope: it.scope });
-        let mut hidden = Hidden::default();
-        for name in reader
-            .outline
-            .locals
-            .iter()
-            .copied()
-            .chain(own)
-            .filter(|name| self.by_name.contains_key(name.text))
-        {
-            hidden.entry(name.text).or_default().push(name.scope);
-        }
-        hidden
+    /// By their offsets in the name. A qualified one can mention a class, and then its member.
+    fn mentions_in(&self, name: Name) -> Vec<Mention> {
+        let mention = |(start, text): (usize, &str)| {
+            let end = start + text.len();
+            let entry = self.resolve(Name { text, ..name }, &name.text[..start])?;
+            let is_hidden = start == 0 && self.is_hidden(Name { text, ..name });
+            let (start, symbol, role) = (start as u32, entry.symbol, Role::Reference);
+            (!is_hidden && (end == name.text.len() || entry.kind == SymbolKind::Type))
+                .then_some(Mention { start, end: end as u32, symbol, role })
+        };
+        cpp::parts(name.text).filter_map(mention).collect()
     }
 
-    fn resolve(
-        &self,
-        reader: &Reader,
-        hidden: &Hidden,
-        name: Name,
-        qualifier: &str,
-    ) -> Option<&Entry> {
-        let entries = self.by_name.get(name.text)?;
-        let scope_named = |id: ScopeId| without_llvm(&reader.outline.scopes[id]);
-        let scope = scope_named(name.scope);
-        let is_qualified = !qualifier.is_empty();
-        if !is_qualified
-            && hidden
-                .get(name.text)
-                .is_some_and(|ids| ids.iter().any(|&id| encloses(scope_named(id), scope)))
-        {
-            return None;
-        }
-        let qualifier = cpp::qualify("", qualifier);
-        let qualifier = without_llvm(&qualifier);
+    fn declared(&self, declaration: &Definition) -> Option<Mention> {
+        let Definition { name, kind, scope, start, .. } = *declaration;
+        let entry = self.resolve(Name { text: name, scope }, "")?;
+        let (end, role) = (start + name.len() as u32, Role::Declaration);
+        (entry.kind == kind && *entry.scope == *self.scope(scope)).then_some(Mention {
+            start,
+            end,
+            symbol: entry.symbol,
+            role,
+        })
+    }
 
-        let fits = entries.iter().filter_map(|entry| {
-            let outer = strip_inner(&entry.scope, qualifier)?;
-            let is_opened = |opened: &Name| {
-                encloses(scope_named(opened.scope), scope)
-                    && strip_inner(outer, without_llvm(opened.text))
-                        .is_some_and(|rest| rest.len() < outer.len())
-            };
-            let depth = match encloses(outer, scope) {
-                true => outer.len(),
-                false if reader.outline.opened_namespaces.iter().any(is_opened) => 0,
-                false => return None,
-            };
-            let nearness = reader.nearness(entry);
-            let farthest = match (entry.scope.is_empty(), entry.kind) {
-                // Every target has a `MatchTable0`, and nothing but its files tells them apart.
-                (true, _) => Nearness::SameRoot,
-                // Types such as `Size` and `Mode` are more often a member that a header declares.
-                (false, SymbolKind::Type) if !is_qualified => Nearness::Included,
-                (false, _) => Nearness::Elsewhere,
-            };
-            (nearness <= farthest)
-                .then_some(((std::cmp::Reverse(depth), entry.file.is_none(), nearness), entry))
-        });
+    fn resolve(&self, name: Name, qualifier: &str) -> Option<&'a Entry> {
+        let entries = self.table.by_name.get(name.text)?;
+        let qualifier = cpp::qualify("", qualifier);
+        let fits =
+            entries.iter().filter_map(|entry| Some((self.fit(entry, name, &qualifier)?, entry)));
         let (best, chosen) = fits.clone().min_by_key(|&(fit, _)| fit)?;
         fits.into_iter()
             .all(|(fit, entry)| fit != best || entry.symbol == chosen.symbol)
             .then_some(chosen)
     }
-}
 
-impl Reader<'_> {
+    /// `None` if the name cannot mean this entry.
+    fn fit(&self, entry: &Entry, name: Name, qualifier: &str) -> Option<Fit> {
+        let scope = self.scope(name.scope);
+        let outer = strip_inner(&entry.scope, without_llvm(qualifier))?;
+        let opens_outer = |opened: &Name| {
+            let rest = strip_inner(outer, without_llvm(opened.text));
+            rest.is_some_and(|rest| rest.len() < outer.len())
+                && encloses(self.scope(opened.scope), scope)
+        };
+        let depth = if encloses(outer, scope) {
+            outer.len()
+        } else {
+            self.unit.outline.opened_namespaces.iter().any(opens_outer).then_some(0)?
+        };
+        let farthest = match entry.kind {
+            // Every target has a `MatchTable0`, and nothing but its files tells them apart.
+            _ if entry.scope.is_empty() => Nearness::SameRoot,
+            // Types such as `Size` and `Mode` are more often a member that a header declares.
+            SymbolKind::Type if qualifier.is_empty() => Nearness::Included,
+            _ => Nearness::Elsewhere,
+        };
+        let (is_stand_in, nearness) = (entry.file.is_none(), self.nearness(entry));
+        (nearness <= farthest).then_some(Fit { depth: Reverse(depth), is_stand_in, nearness })
+    }
+
     fn nearness(&self, entry: &Entry) -> Nearness {
         match entry.file {
-            Some(file) if file == self.file => Nearness::SameFile,
+            Some(file) if file == self.unit.file => Nearness::SameFile,
             Some(file) if self.included.contains(&file) => Nearness::Included,
-            _ if entry.root.is_some_and(|root| self.roots.contains(&root)) => Nearness::SameRoot,
+            _ if entry.root.is_some_and(|root| self.nearby_roots.contains(&root)) => {
+                Nearness::SameRoot
+            }
             _ => Nearness::Elsewhere,
         }
+    }
+
+    fn is_hidden(&self, name: Name) -> bool {
+        let mut scopes = self.hidden.get(name.text).into_iter().flatten();
+        scopes.any(|&outer| encloses(self.scope(outer), self.scope(name.scope)))
+    }
+
+    fn scope(&self, id: ScopeId) -> &'a str {
+        without_llvm(&self.unit.outline.scopes[id])
     }
 }
 

@@ -87,7 +87,7 @@ enum MatchClassKind {
   MCK_LAST_TOKEN = MCK_far_95_off,
   MCK_Reg3, // derived register class
   MCK_Reg2, // derived register class
-  MCK_Low, // register class 'Low'
+  MCK_Low, // register class 'Low,R0'
   MCK_GPR, // register class 'GPR'
   MCK_SLC, // user defined class 'anonymous_77'
   MCK_InputMods, // user defined class 'Mods'
@@ -222,7 +222,7 @@ fn a_derived_register_class_leads_to_the_named_classes_above_it() {
         let fixture = built(subclasses);
         let snapshot = fixture.snapshot();
         assert_eq!(origins(&snapshot, "MCK_Reg3"), "subclass of GPR:6");
-        assert_eq!(origins(&snapshot, "MCK_Reg2"), "subclass of Low:7");
+        assert_eq!(origins(&snapshot, "MCK_Reg2"), "subclass of Low:7, subclass of R0:5");
     }
 }
 

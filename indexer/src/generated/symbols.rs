@@ -1,0 +1,116 @@
+//! Adds the definitions of `.inc` files to the graph, and lists all that C++ can name.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use tdgrok_store::{FileId, Graph, Mention, NewSymbol, Role, SymbolId, SymbolKind};
+
+use super::resolve::{Entry, SymbolTable, without_llvm};
+use super::unit::Unit;
+use crate::cpp::{self, Definition};
+use crate::merge::LinkedRoot;
+
+struct Builder<'a> {
+    graph: &'a mut Graph,
+    roots: &'a [LinkedRoot<'a>],
+    table: SymbolTable,
+}
+
+/// A scope of a file, which may be included within further scopes.
+struct Scope {
+    /// With that outer scope, if there is just one.
+    shown: String,
+    /// Each name by which it can be reached.
+    names: BTreeSet<Arc<str>>,
+}
+
+pub(super) fn add_all(graph: &mut Graph, units: &[Unit], roots: &[LinkedRoot]) -> SymbolTable {
+    // Many generated files have no namespace but the one in which they are included.
+    let mut outer_scopes: FxHashMap<FileId, BTreeSet<&str>> = FxHashMap::default();
+    for unit in units {
+        for (include, file) in unit.includes() {
+            outer_scopes.entry(file).or_default().insert(&unit.outline.scopes[include.scope]);
+        }
+    }
+    let mut builder = Builder { graph, roots, table: SymbolTable::default() };
+    for unit in units.iter().filter(|unit| unit.defines_symbols()) {
+        builder.add_file(unit, &outer_scopes.remove(&unit.file).unwrap_or_default());
+    }
+    (0..roots.len()).for_each(|root| builder.add_records(root));
+    builder.table
+}
+
+impl Builder<'_> {
+    fn add_file(&mut self, unit: &Unit, outer_scopes: &BTreeSet<&str>) {
+        let scopes: Vec<Scope> =
+            unit.outline.scopes.iter().map(|own| Scope::new(own, outer_scopes)).collect();
+        let mut symbols = FxHashMap::default();
+        let mut mentions = Vec::new();
+        for definition @ &Definition { name, kind, scope, start, .. } in unit.outline.bodies() {
+            // Overloads, and definitions under different `#if`s, are one symbol.
+            let symbol = *(symbols.entry((scope, name, kind)))
+                .or_insert_with(|| self.add_symbol(unit, definition, &scopes[scope]));
+            let end = start + name.len() as u32;
+            mentions.push(Mention { start, end, symbol, role: Role::Definition });
+        }
+        self.graph.add_mentions(unit.file, mentions);
+    }
+
+    fn add_symbol(&mut self, unit: &Unit, definition: &Definition, scope: &Scope) -> SymbolId {
+        let Definition { name, kind, start, end, enumeration, .. } = *definition;
+        let root = unit.root.map(|root| &self.roots[root]);
+        let symbol = self.graph.add_symbol(NewSymbol {
+            name,
+            kind,
+            scope: Some(scope.shown.as_str()).filter(|shown| !shown.is_empty()),
+            parent: None,
+            file: unit.file,
+            start,
+            end,
+            roots: root.map(LinkedRoot::id).as_slice(),
+        });
+        if let Some((meaning, root)) = unit.meanings.get(&start).zip(root) {
+            self.graph.describe(symbol, meaning.family, meaning.demangled.as_deref());
+            for &(record, relation) in &meaning.sources {
+                self.graph.add_source(symbol, root.symbol_of(record.index()), relation);
+            }
+        }
+        let through_enum = scope.names.iter().filter(|_| !enumeration.name.is_empty());
+        let through_enum = through_enum.map(|scope| cpp::qualify(scope, enumeration.name).into());
+        for scope in scope.names.iter().cloned().chain(through_enum) {
+            let entry = Entry { symbol, kind, scope, file: Some(unit.file), root: unit.root };
+            self.table.add(name, entry);
+        }
+        symbol
+    }
+
+    /// Lets records stand in for their generated names, for a target whose build is not indexed.
+    fn add_records(&mut self, root: usize) {
+        for group in &self.roots[root].origins().groups {
+            let namespace: Arc<str> = group.namespace.as_str().into();
+            for &record in &group.records {
+                let symbol = self.roots[root].symbol_of(record as usize);
+                for name in group.kind.names(self.graph.name(symbol)) {
+                    let (kind, scope) = (SymbolKind::Def, Arc::clone(&namespace));
+                    let entry = Entry { symbol, kind, scope, file: None, root: Some(root) };
+                    self.table.add(&name, entry);
+                }
+            }
+        }
+    }
+}
+
+impl Scope {
+    fn new(own: &str, outer_scopes: &BTreeSet<&str>) -> Self {
+        // A file that opens `llvm` itself is included at the top.
+        let outer_scopes = outer_scopes.iter().filter(|_| without_llvm(own) == own);
+        let nested: Vec<String> = outer_scopes.map(|outer| cpp::qualify(outer, own)).collect();
+        let shown = if let [only] = &nested[..] { only } else { own };
+        let names = nested.iter().map(String::as_str).chain([own]);
+        Self {
+            shown: shown.to_owned(),
+            names: names.map(|name| without_llvm(name).into()).collect(),
+        }
+    }
+}
