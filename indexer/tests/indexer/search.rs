@@ -137,7 +137,7 @@ fn filters_select_symbols() {
         ("isa:Foo ld* -field:Size=8", "ld16"),
         ("field:Size=0x10", "ld16"),
         ("field:Size=4 OR field:Size=8", "A ld8"),
-        ("field:Tags=fast", "A"),
+        ("field:tags=fast", "A"),
         ("field:AsmString=\"mul.w $d, hwreg(MODE)\"", "MUL_rr"),
         ("kind:class target:Other", "Foo Target"),
         ("kind:enumerator", "MUL_rr"),
@@ -179,6 +179,7 @@ fn a_bad_query_points_at_its_cause() {
         ("kind:klass", "klass", "the kinds are class,"),
         ("field:Size", "Size", "NAME=VALUE"),
         ("isa:Fooo", "Fooo", "did you mean `Foo`"),
+        ("field:Sise=1", "field:Sise=1", "did you mean `Size`"),
         ("a target:Toi", "Toi", "did you mean `Toy`"),
         (&deep, "(", "nests more than"),
     ] {

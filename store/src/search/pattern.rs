@@ -80,6 +80,14 @@ impl Pattern {
         Self::Phrase(pieces(written).map(Piece::character).collect())
     }
 
+    /// Its text, if it has no wildcard and is no regex.
+    pub(super) fn text(&self) -> Option<&str> {
+        match self {
+            Self::Word(text) | Self::Phrase(text) => Some(text),
+            Self::Wildcard(_) | Self::Regex(_) => None,
+        }
+    }
+
     /// As a regex, with `any` for the character that a wildcard stands for.
     fn source(&self, any: &str) -> String {
         match self {
@@ -132,14 +140,13 @@ impl Piece {
 
 impl TextPattern {
     pub(super) fn new(pattern: &Pattern, origin: &Origin) -> Result<Self, QueryError> {
-        let (source, need) = match pattern {
-            Pattern::Word(word) | Pattern::Phrase(word) if tokens::is_indexed_word(word) => {
-                (format!(r"(?-u:\b{word}\b)"), Some(Need::Word(word.to_ascii_lowercase())))
-            }
-            Pattern::Phrase(text) | Pattern::Regex(text) if text.is_empty() => {
+        let whole_word = pattern.text().filter(|text| tokens::is_indexed_word(text));
+        let source = match (whole_word, pattern) {
+            (Some(word), _) => format!(r"(?-u:\b{word}\b)"),
+            (_, Pattern::Phrase(text) | Pattern::Regex(text)) if text.is_empty() => {
                 return Err(origin.error("there is nothing between these marks"));
             }
-            _ => (pattern.source_of_words(WORD_CHARACTER), None),
+            _ => pattern.source_of_words(WORD_CHARACTER),
         };
         let hir = line_syntax(&source, true, origin)?;
         let reach = match pattern {
@@ -156,14 +163,16 @@ impl TextPattern {
             Pattern::Regex(_) => NamePattern::Regex(regex.clone()),
             _ => NamePattern::any_case(pattern, origin)?,
         };
-        let is_proved_by_index = need.is_some();
-        Ok(Self {
-            regex,
-            need: need.unwrap_or_else(|| Need::of(&hir)),
-            is_proved_by_index,
-            name,
-            reach,
-        })
+        let is_proved_by_index = whole_word.is_some();
+        let words = pattern
+            .text()
+            .into_iter()
+            .flat_map(|text| text.split(|it| !tokens::is_word_character(it)));
+        let words = words
+            .filter(|word| tokens::is_indexed_word(word))
+            .map(|word| Need::Word(word.to_ascii_lowercase()));
+        let need = Need::All(words.chain((!is_proved_by_index).then(|| Need::of(&hir))).collect());
+        Ok(Self { regex, need, is_proved_by_index, name, reach })
     }
 
     /// Finds the pattern in its own letter case, if it is one identifier.

@@ -201,9 +201,10 @@ impl From<Term> for Expr {
 
 impl Term {
     pub(super) fn new(key: Key, pattern: Pattern, origin: Origin) -> Result<Self, QueryError> {
-        let name = || match &pattern {
-            Pattern::Word(name) | Pattern::Phrase(name) => Ok(name.as_str()),
-            _ => Err(origin.error("expected a plain name here, with no wildcard or regex")),
+        let name = || {
+            pattern.text().ok_or_else(|| {
+                origin.error("expected a plain name here, with no wildcard or regex")
+            })
         };
         let condition = match key {
             Key::Full | Key::Field => Condition::Text(TextPattern::new(&pattern, &origin)?),
@@ -305,7 +306,6 @@ fn kinds_named(name: &str, origin: &Origin) -> Result<Vec<SymbolKind>, QueryErro
             SymbolKind::Function,
             SymbolKind::Table,
             SymbolKind::Type,
-            SymbolKind::Macro,
         ]),
         wanted => match known.clone().find(|kind| letters(kind.as_str()) == wanted) {
             Some(kind) => Ok(vec![kind]),

@@ -17,7 +17,7 @@ use crate::excerpt::{Excerpt, byte_offset};
 use crate::model::{FileId, FileKind, SymbolId, SymbolKind};
 
 /// Once a page is full, the rest is still read for the total if it is at most this many runs...
-const COUNTED_RUNS: usize = 1024;
+const COUNTED_RUNS: usize = 512;
 /// ...or this many for each line of the page: who asks for a long page can wait longer.
 const COUNTED_RUNS_PER_LINE: usize = 4;
 const BEST_SYMBOLS: usize = 100;

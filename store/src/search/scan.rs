@@ -16,7 +16,7 @@ use crate::snapshot::RunText;
 
 /// Batches start small, so that a full page costs little, and grow to keep every core busy.
 const FIRST_BATCH: usize = 8;
-const LARGEST_BATCH: usize = 512;
+const LARGEST_BATCH: usize = 256;
 /// The fewest runs that are worth a statement and a thread of their own.
 const SMALLEST_SHARE: usize = 16;
 

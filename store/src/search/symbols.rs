@@ -9,7 +9,7 @@ use super::query::{self, Condition, Expr, Origin, Term};
 use super::scan::matching_lines;
 use super::{Reason, Search, SearchError};
 use crate::database::{Sql, json_list};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{FileId, RootId, SymbolId, SymbolKind};
 use crate::snapshot::{Relation, Snapshot, Target};
 
@@ -184,7 +184,9 @@ impl<'a> Search<'a> {
                 return keep(among, &|site| kinds.contains(&site.kind));
             }
             Condition::Path(path) => {
-                return keep(among, &|site| path.matches(self.snapshot.project(), &file(site).path));
+                return keep(among, &|site| {
+                    path.matches(self.snapshot.project(), &file(site).path)
+                });
             }
             Condition::Type(file_type) => {
                 return keep(among, &|site| file_type.matches(file(site)));
@@ -206,11 +208,17 @@ impl<'a> Search<'a> {
             Condition::Opcode(opcode) => self.with_opcode(*opcode)?,
             Condition::Isa(class) => self.instances(class, &term.origin)?,
             Condition::Field { name, value } => {
-                let targets = match scope {
-                    Some(scope) => vec![scope.target],
-                    None => self.targets_holding(among.as_deref())?,
-                };
-                self.with_field(name, value, &targets)?
+                let (field, declarations) =
+                    self.declarations(name, SymbolKind::Field, &term.origin)?;
+                // Loading a root's records is the cost here, so as few as will do are asked.
+                let mut roots = self.root_sets_of(&declarations)?.concat();
+                if let Some(scope) = scope {
+                    roots.retain(|&root| root == scope.target.id);
+                } else if let Some(sites) = &among {
+                    let sets = self.root_sets_of(sites)?;
+                    roots.retain(|root| sets.iter().any(|set| set.first() == Some(root)));
+                }
+                self.with_field(&field, value, &roots)?
             }
         };
         let mut allowed = ids(among.as_ref().unwrap_or(&found));
@@ -218,53 +226,52 @@ impl<'a> Search<'a> {
     }
 
     fn instances(&self, class: &str, origin: &Origin) -> Result<Vec<Site>, SearchError> {
-        let classes_named = |names: &[String]| -> Result<Vec<Site>> {
-            Ok(self
-                .with_names(names)?
-                .into_iter()
-                .filter(|site| site.kind == SymbolKind::Class)
-                .collect())
-        };
-        let mut classes = classes_named(&[class.to_owned()])?;
-        if classes.is_empty() {
-            classes = classes_named(&self.snapshot.spellings(class)?)?;
-        }
-        if classes.is_empty() {
-            let known: Vec<(String,)> =
-                self.snapshot.rows(sqlx::query("SELECT DISTINCT name FROM classes"))?;
-            let unknown =
-                crate::Error::unknown("class", class, known.iter().map(|(name,)| name.as_str()));
-            return Err(origin.error(unknown.to_string()).into());
-        }
         let mut records = Vec::new();
-        for class in classes {
+        for class in self.declarations(class, SymbolKind::Class, origin)?.1 {
             records.extend(self.snapshot.related_ids(class.symbol, Relation::Instances)?);
         }
-        Ok(self.sites(
-            select_sites!("id IN (SELECT value FROM json_each(?))").bind(json_list(&records)),
-        )?)
+        let query = select_sites!("id IN (SELECT value FROM json_each(?))");
+        Ok(self.sites(query.bind(json_list(&records)))?)
     }
 
-    /// Enough targets to hold all of `sites`, or else all that there are.
-    fn targets_holding(&self, sites: Option<&[Site]>) -> Result<Vec<&'a Target>> {
-        let targets = self.snapshot.targets().iter();
-        let Some(sites) = sites else { return Ok(targets.collect()) };
-        let sets: FxHashSet<u32> = sites.iter().map(|site| site.root_set).collect();
-        let sql = "SELECT min(root) FROM root_sets WHERE id IN (SELECT value FROM json_each(?)) GROUP BY id";
-        let roots: Vec<(RootId,)> =
-            self.snapshot.rows(sqlx::query(sql).bind(json_list(&Vec::from_iter(sets))))?;
-        Ok(targets.filter(|target| roots.contains(&(target.id,))).collect())
-    }
-
-    fn with_field(
+    /// The classes or fields of a name, which a filter needs to exist, and how they spell it:
+    /// as it was typed if any does, else in another letter case.
+    fn declarations(
         &self,
-        field: &str,
-        wanted: &NamePattern,
-        targets: &[&Target],
-    ) -> Result<Vec<Site>> {
+        name: &str,
+        kind: SymbolKind,
+        origin: &Origin,
+    ) -> Result<(String, Vec<Site>), SearchError> {
+        for spelling in [name.to_owned()].into_iter().chain(self.snapshot.spellings(name)?) {
+            let sites =
+                self.sites(select_sites!("name = ? AND kind = ?").bind(&spelling).bind(kind))?;
+            if !sites.is_empty() {
+                return Ok((spelling, sites));
+            }
+        }
+        let query = sqlx::query("SELECT DISTINCT name FROM symbols WHERE kind = ?").bind(kind);
+        let known: Vec<(String,)> = self.snapshot.rows(query)?;
+        let unknown =
+            Error::unknown(kind.as_str(), name, known.iter().map(|(name,)| name.as_str()));
+        Err(origin.error(unknown.to_string()).into())
+    }
+
+    /// For each distinct set of roots that reach some of `sites`, those roots in order.
+    fn root_sets_of(&self, sites: &[Site]) -> Result<Vec<Vec<RootId>>> {
+        let sets: FxHashSet<u32> = sites.iter().map(|site| site.root_set).collect();
+        let sql = "SELECT id, root FROM root_sets WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id, root";
+        let rows: Vec<(u32, RootId)> =
+            self.snapshot.rows(sqlx::query(sql).bind(json_list(&Vec::from_iter(sets))))?;
+        let by_set = rows.chunk_by(|left, right| left.0 == right.0);
+        Ok(by_set.map(|set| set.iter().map(|&(_, root)| root).collect()).collect())
+    }
+
+    fn with_field(&self, field: &str, wanted: &NamePattern, roots: &[RootId]) -> Result<Vec<Site>> {
         let mut sites = Vec::new();
-        for target in targets.iter().take_while(|_| !self.is_out_of_time()) {
+        let targets = self.snapshot.targets().iter().filter(|target| roots.contains(&target.id));
+        for target in targets.take_while(|_| !self.is_out_of_time()) {
             let records = self.snapshot.records(target)?;
+            #[expect(clippy::mutable_key_type, reason = "a value hashes by its id alone")]
             let mut verdicts = FxHashMap::default();
             let mut is_wanted =
                 |value| *verdicts.entry(value).or_insert_with(|| value_matches(value, wanted));

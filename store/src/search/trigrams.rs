@@ -87,10 +87,15 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn repeat(&mut self, Repetition { min, max, sub, .. }: &Repetition) {
-        match (*min, *max) {
+    fn repeat(&mut self, repetition: &Repetition) {
+        let sub = &*repetition.sub;
+        match (repetition.min, repetition.max) {
             (0, Some(1)) => self.choose([&Hir::empty(), sub].into_iter()),
-            (0, _) => self.settle(0),
+            (0, _) => {
+                let once_or_more =
+                    Hir::repetition(Repetition { min: 1, max: None, ..repetition.clone() });
+                self.choose([&Hir::empty(), &once_or_more].into_iter());
+            }
             (min, max) => {
                 let spelled = min.min(3);
                 (0..spelled).for_each(|_| self.visit(sub));
