@@ -3,8 +3,10 @@
 mod agreement;
 mod amdgpu;
 mod generic;
+mod language;
 mod links;
 mod pages;
+mod programs;
 mod records;
 mod riscv;
 mod search;
@@ -12,6 +14,8 @@ mod search;
 use crate::suite::Part;
 
 pub(crate) const PARTS: &[Part] = &[
+    ("language-cases", language::cases),
+    ("language-programs", language::random_programs),
     ("records-debian-llvm", || records::debian("llvm-19-dev", &["llvm"])),
     ("records-debian-mlir", || records::debian("libmlir-19-dev", &["mlir"])),
     ("records-10", || records::targets(10)),
