@@ -20,6 +20,30 @@ fn load(release: u32) -> Arc<Isa> {
 }
 
 #[test]
+#[ignore = "needs the LLVM 19 tree"]
+fn a_lane_mask_of_the_other_wave_size_is_named() {
+    Gpu::new(&LLVM_19, "gfx1100").check_refusal(
+        "v_cmp_eq_u32 vcc, v1, 0",
+        "vcc is a mask of 64 lanes, but a wave has 32 here: use a register as wide as vcc_lo, \
+         or the feature +wavefrontsize64",
+    );
+}
+
+#[test]
+#[ignore = "needs the LLVM 21 tree"]
+fn formats_size_the_sources_of_a_matrix_product() {
+    let gpu = Gpu::new(&load(21), "gfx950");
+    gpu.check(
+        "v_mfma_f32_32x32x64_f8f6f4 a[38:53], v[68:73], a[226:233], a[6:21] cbsz:3",
+        "26 83 ae d3 44 c5 1b 14",
+    );
+    gpu.check_refusal(
+        "v_mfma_f32_32x32x64_f8f6f4 a[38:53], v[68:75], a[226:233], a[6:21] cbsz:3",
+        "the formats in cbsz and blgp call for 6 registers in place of v[68:75]",
+    );
+}
+
+#[test]
 #[ignore = "needs the LLVM 10 tree"]
 fn hardware_registers_in_llvm_10() {
     let isa = load(10);

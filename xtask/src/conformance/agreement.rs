@@ -14,6 +14,7 @@ pub(super) struct Pair<'a> {
 }
 
 /// Samples of every record, of which llvm-mc decodes these.
+#[derive(Default)]
 pub(super) struct Vectors {
     pub(super) bytes: Vec<String>,
     pub(super) texts: Vec<String>,

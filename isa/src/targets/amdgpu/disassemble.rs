@@ -1,14 +1,21 @@
 //! Bytes to a record and its operands.
 
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::facts::Trait;
 use super::gpu::Gpu;
+use super::opcode::Opcode;
 use super::operands::{Flaw, Statement, Value};
-use super::plan::{Place, Plan};
+
+use super::print::{Origin, print};
 use super::role::Role;
 use super::{Context, image, matrix, symbolic};
 use crate::machine::Machine;
-use crate::syntax::{Miss, Refusal};
+use crate::syntax::{Encoded, Line, Miss, Refusal};
 use crate::tree::DecodeTree;
-use crate::{Instruction, InstructionId};
+use crate::{Instruction, Isa};
 
 /// Decoder namespaces that reuse opcodes of a more general one, and so come first.
 const OVERRIDING_NAMESPACES: [(&str, &str); 7] = [
@@ -23,6 +30,9 @@ const OVERRIDING_NAMESPACES: [(&str, &str); 7] = [
 
 pub(super) struct Disassembler {
     tree: DecodeTree,
+    /// The records leave DPP8's mark to a field, so their fixed bits match any `src0`.
+    /// In a tree of their own they cost other instructions nothing.
+    dpp8_tree: DecodeTree,
 }
 
 impl Disassembler {
@@ -36,55 +46,79 @@ impl Disassembler {
         });
         let ranked = decodable
             .filter_map(|instruction| Some((instruction, rank(instruction, &enabled, gpu)?)));
-        Self { tree: DecodeTree::new(ranked) }
+        let is_dpp8 = |instruction: Instruction| {
+            instruction.encoding().is_some_and(|encoding| encoding.field("dpp8").is_some())
+        };
+        let (dpp8, others): (Vec<_>, Vec<_>) =
+            ranked.partition(|&(instruction, _)| is_dpp8(instruction));
+        Self {
+            tree: DecodeTree::new(others.into_iter()),
+            dpp8_tree: DecodeTree::new(dpp8.into_iter()),
+        }
     }
 
-    /// The instruction at the start of `bytes`, and its length.
-    pub(super) fn decode<'a>(
+    /// Finds and prints the instruction at the start of `bytes`.
+    pub(super) fn disassemble(
         &self,
         bytes: &[u8],
-        context: Context<'a>,
-    ) -> Result<(Statement<'a>, usize), Refusal> {
+        context: Context,
+        line: &mut Line,
+    ) -> Result<Encoded, Refusal> {
         let bytes = &bytes[..bytes.len().min(context.gpu.longest_instruction())];
         let word = first_word(bytes);
         let mut misses = Vec::new();
-        let mut refused: Option<Instruction> = None;
-        for plan in self.tree.matches(word).filter_map(|instruction| context.plan(instruction)) {
-            if !has_dpp8_mark(plan, word) {
-                continue;
-            }
+        let mut refused = None;
+        let opcodes = self.tree.matches(word).filter_map(|instruction| context.opcode(instruction));
+        for opcode in self.dpp8_match(word, context).into_iter().chain(opcodes) {
             // A pattern hides the more general ones beside it even when its operands are wrong:
             // `saddr` = 0x7f means `off`, never a register.
-            let instruction = context.isa.instruction(plan.instruction);
-            if refused.is_some_and(|refused| in_same_table(refused, instruction)) {
+            if refused.is_some_and(|refused| in_same_table(refused, opcode, context.isa)) {
                 continue;
             }
-            match Statement::unpack(plan, word, bytes, context.gpu) {
-                Ok((statement, length)) => {
-                    return Ok((complete(statement, word, bytes, context), length));
+            let mut statement = Statement::new(opcode);
+            match statement.unpack(word, bytes, context.gpu) {
+                Ok(length) => {
+                    resize(&mut statement, word, bytes, context);
+                    imply_ray_a16(&mut statement, context);
+                    print(&statement, Origin::Bytes, context, line);
+                    return Ok(Encoded {
+                        instruction: statement.opcode.instruction,
+                        bytes: SmallVec::from_slice(&bytes[..length]),
+                    });
                 }
-                Err(flaw) => misses.push(explain(flaw, plan, context.gpu)),
+                Err(flaw) => misses.push(explain(flaw, opcode, context.gpu)),
             }
-            refused = Some(instruction).filter(|_| plan.size <= bytes.len());
+            refused = Some(opcode);
         }
         Err(Refusal(misses))
     }
+
+    /// `src0` starts the first dword, or the second in a long encoding.
+    fn dpp8_match<'a>(&self, word: u128, context: Context<'a>) -> Option<&'a Arc<Opcode>> {
+        let is_marked =
+            |dword: u32| symbolic::dpp8_is_marked((word >> (32 * dword)) as u32 & 0x1ff);
+        if !is_marked(0) && !is_marked(1) {
+            return None;
+        }
+        let mut opcodes =
+            self.dpp8_tree.matches(word).filter_map(|instruction| context.opcode(instruction));
+        opcodes.find(|opcode| is_marked(opcode.plan.traits.has(Trait::Vop3).into()))
+    }
 }
 
-/// This very record's operands.
-pub(super) fn unpack<'a>(
-    instruction: InstructionId,
-    bytes: &[u8],
-    context: Context<'a>,
-) -> Result<Statement<'a>, Refusal> {
-    let plan = context.plan(instruction).ok_or(Refusal(Vec::new()))?;
-    match Statement::unpack(plan, first_word(bytes), bytes, context.gpu) {
-        Ok((mut statement, _)) => {
-            imply_ray_a16(&mut statement, context);
-            Ok(statement)
-        }
-        Err(flaw) => Err(explain(flaw, plan, context.gpu).into()),
-    }
+/// Prints bytes as this very record.
+pub(super) fn print_record(
+    encoded: &Encoded,
+    context: Context,
+    line: &mut Line,
+) -> Result<(), Refusal> {
+    let opcode = context.opcode(encoded.instruction).ok_or_else(Refusal::default)?;
+    let mut statement = Statement::new(opcode);
+    let unpacked = statement.unpack(first_word(&encoded.bytes), &encoded.bytes, context.gpu);
+    unpacked.map_err(|flaw| explain(flaw, opcode, context.gpu))?;
+    imply_ray_a16(&mut statement, context);
+    print(&statement, Origin::Text, context, line);
+    Ok(())
 }
 
 /// Longer encodings come first, since DPP and SDWA start like the shorter ones that they extend.
@@ -117,9 +151,11 @@ fn serves_generation(namespace: &str, gpu: &Gpu) -> bool {
     }
 }
 
-fn in_same_table(a: Instruction, b: Instruction) -> bool {
-    let size = |instruction: Instruction| instruction.encoding().map(|encoding| encoding.size());
-    a.decoder_namespace() == b.decoder_namespace() && size(a) == size(b)
+fn in_same_table(a: &Opcode, b: &Opcode, isa: &Isa) -> bool {
+    let table = |opcode: &Opcode| {
+        (isa.instruction(opcode.instruction).decoder_namespace(), opcode.plan.size)
+    };
+    table(a) == table(b)
 }
 
 fn first_word(bytes: &[u8]) -> u128 {
@@ -129,56 +165,41 @@ fn first_word(bytes: &[u8]) -> u128 {
     u128::from_le_bytes(padded)
 }
 
-/// The records leave DPP8's mark to a field, so their fixed bits match any `src0`.
-fn has_dpp8_mark(plan: &Plan, word: u128) -> bool {
-    match plan.index_of(Role::FetchInactive).map(|index| &plan.slots[index].place) {
-        Some(Place::Field(field)) if plan.has(Role::Dpp8) => {
-            symbolic::dpp8_is_marked(field.extract(word) as u32)
-        }
-        _ => true,
-    }
-}
-
 /// Moves an image or matrix instruction to the record with the right sizes, if its registers fit those
 /// and it has a field for each address.
-fn complete<'a>(
-    mut statement: Statement<'a>,
-    word: u128,
-    bytes: &[u8],
-    context: Context<'a>,
-) -> Statement<'a> {
+fn resize<'a>(statement: &mut Statement<'a>, word: u128, bytes: &[u8], context: Context<'a>) {
     let sized =
-        image::reshape(&statement, context).or_else(|| matrix::reshape(&statement, context.isa));
-    if let Some(plan) = sized.and_then(|instruction| context.plan(instruction))
-        && plan.slots.len() <= statement.plan.slots.len()
-        && let Ok((reshaped, _)) = Statement::unpack(plan, word, bytes, context.gpu)
+        image::reshape(statement, context).or_else(|| matrix::reshape(statement, context.isa));
+    if let Some(opcode) = sized.and_then(|instruction| context.opcode(instruction))
+        && opcode.plan.slots.len() <= statement.plan.slots.len()
     {
-        return reshaped;
+        let mut resized = Statement::new(opcode);
+        if resized.unpack(word, bytes, context.gpu).is_ok() {
+            *statement = resized;
+        }
     }
-    imply_ray_a16(&mut statement, context);
-    statement
 }
 
 /// A ray tracing instruction has a record for each setting of `a16`.
 fn imply_ray_a16(statement: &mut Statement, context: Context) {
     if let Some(a16) =
-        statement.plan.image.and_then(|shape| context.facts.image_family(shape).ray_a16)
+        statement.opcode.image.and_then(|shape| context.facts.image_family(shape).ray_a16)
     {
         statement.set(Role::A16, Value::Number(a16.into()));
     }
 }
 
-fn explain(flaw: Flaw, plan: &Plan, gpu: &Gpu) -> Miss {
-    let invalid = |reason| Miss::Invalid { instruction: Some(plan.instruction), reason };
+fn explain(flaw: Flaw, opcode: &Opcode, gpu: &Gpu) -> Miss {
+    let invalid = |reason| Miss::Invalid { instruction: Some(opcode.instruction), reason };
     match flaw {
         Flaw::Reserved(index, code) => invalid(format!(
             "{} is {code:#x}, which is reserved or runs past the last register",
-            plan.slots[index].name
+            opcode.plan.slots[index].name
         )),
         Flaw::Truncated(size) if size > gpu.longest_instruction() => invalid(format!(
             "a source asks for a literal, which this encoding cannot have on {}",
             gpu.name
         )),
-        Flaw::Truncated(size) => Miss::Truncated { instruction: plan.instruction, size },
+        Flaw::Truncated(size) => Miss::Truncated { instruction: opcode.instruction, size },
     }
 }

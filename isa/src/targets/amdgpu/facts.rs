@@ -90,13 +90,27 @@ pub(super) enum Trait {
     ReadsM0,
     WritesVcc,
     WritesExec,
-    // These follow from the operands and the GPU: see `Plan`.
+    // These follow from the operands: see `Plan`.
     HasVectorPair,
     SpellsTfe,
+    // These follow from the mnemonic: see `Opcode`.
+    VectorAlu,
+    /// Its sources change places, as in `v_subrev_f32`.
+    Reversed,
+    ShiftsPair,
+    WritesLane,
+    /// Its `op_sel` is two switches that have nothing to do with its sources.
+    PermutesLanes,
+    IndexesSource,
+    MovesAccumulator,
     NegatesByLaneGroup,
+    SizedByFormats,
+    WaitsOnRegister,
+    SynchronizesWaves,
+    TakesOddTuple,
 }
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Traits(u64);
 
 /// Bits of `TSFlags`, by the names that the `.td` files assign them from.

@@ -47,7 +47,7 @@ pub(super) fn address_dwords(statement: &Statement, family: &ImageFamily, gpu: &
 
 /// The record whose sizes agree with the modifiers of a decoded instruction, if that is another one.
 pub(super) fn reshape(statement: &Statement, context: Context) -> Option<InstructionId> {
-    let shape = statement.plan.image?;
+    let shape = statement.opcode.image?;
     let family = context.facts.image_family(shape);
     let address = address_dwords(statement, family, context.gpu).unwrap_or(shape.address_dwords);
     let lacks_fields =

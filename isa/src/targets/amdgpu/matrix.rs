@@ -3,6 +3,7 @@
 //! `cbsz` and `blgp` give the formats of their first two sources, and with those their sizes.
 //! As with images, there is a record for each pair of sizes, and all have the same bits.
 
+use super::facts::Trait;
 use super::operands::Statement;
 use super::role::Role;
 use crate::{InstructionId, Isa};
@@ -15,13 +16,16 @@ pub(super) fn source_dwords(statement: &Statement) -> Option<[(Role, u8); 2]> {
         4 => 4,
         _ => 8,
     };
-    (statement.plan.has(Role::LaneGroup) && statement.plan.mnemonic.ends_with("_f8f6f4"))
+    statement
+        .plan
+        .traits
+        .has(Trait::SizedByFormats)
         .then(|| [(Role::Src0, dwords(Role::BroadcastSize)), (Role::Src1, dwords(Role::LaneGroup))])
 }
 
 /// The record whose sizes agree with the formats of a decoded instruction.
 pub(super) fn reshape(statement: &Statement, isa: &Isa) -> Option<InstructionId> {
     let [(_, a), (_, b)] = source_dwords(statement)?;
-    let widest = isa.instruction(statement.plan.instruction).name();
+    let widest = isa.instruction(statement.opcode.instruction).name();
     Some(isa.find(&widest.replace("_f8_f8_", &format!("_f{a}_f{b}_")))?.id())
 }

@@ -8,8 +8,8 @@
 //! text <---print---- Statement <---disassemble---- bytes
 //! ```
 //!
-//! A `Statement` is a `Plan` and its operands' values. A plan is one record, compiled on first use,
-//! with each operand sorted into a `Kind` by the method names that its record gives.
+//! A `Statement` is an `Opcode` and its operands' values. An opcode is one record, compiled on first
+//! use. Its `Plan` has each operand sorted into a `Kind` by the method names that its record gives.
 
 mod assemble;
 mod constant;
@@ -19,8 +19,10 @@ mod gpu;
 mod image;
 mod kind;
 mod matrix;
+mod opcode;
 mod operands;
 mod plan;
+mod pool;
 mod print;
 mod register;
 mod role;
@@ -39,8 +41,10 @@ use self::disassemble::Disassembler;
 use self::facts::Facts;
 use self::gpu::Gpu;
 use self::kind::Kind;
-use self::plan::Plan;
-use self::print::Origin;
+use self::opcode::Opcode;
+use self::plan::{Plan, PlanKey};
+use self::pool::Pool;
+
 use super::Target;
 use crate::machine::Machine;
 use crate::syntax::{Encoded, Line, Refusal, Syntax};
@@ -59,7 +63,8 @@ struct GpuSyntax {
     /// By operand kind.
     kinds: Box<[OnceLock<Arc<Kind>>]>,
     /// By instruction.
-    plans: Box<[OnceLock<Option<Box<Plan>>>]>,
+    opcodes: Box<[OnceLock<Option<Arc<Opcode>>>]>,
+    plans: Pool<PlanKey, Plan>,
     mnemonics: OnceLock<Mnemonics>,
     disassembler: OnceLock<Disassembler>,
 }
@@ -100,7 +105,8 @@ impl Target for Amdgpu {
         Box::new(GpuSyntax {
             gpu: Gpu::new(machine, &self.facts),
             kinds: machine.isa().operand_kinds().iter().map(|_| OnceLock::new()).collect(),
-            plans: (0..self.facts.instruction_count()).map(|_| OnceLock::new()).collect(),
+            plans: Pool::new(),
+            opcodes: (0..self.facts.instruction_count()).map(|_| OnceLock::new()).collect(),
             mnemonics: OnceLock::new(),
             disassembler: OnceLock::new(),
             target: self,
@@ -116,9 +122,7 @@ impl Syntax for GpuSyntax {
         out: &mut Vec<Encoded>,
     ) -> Result<(), Refusal> {
         let mnemonics = self.mnemonics.get_or_init(|| Mnemonics::new(machine));
-        out.push(
-            assemble::assemble(text, mnemonics, machine, self.context(machine))?.pack(&self.gpu),
-        );
+        out.push(assemble::assemble(text, mnemonics, machine, self.context(machine))?);
         Ok(())
     }
 
@@ -128,18 +132,12 @@ impl Syntax for GpuSyntax {
         bytes: &[u8],
         line: &mut Line,
     ) -> Result<Encoded, Refusal> {
-        let context = self.context(machine);
         let disassembler = self.disassembler.get_or_init(|| Disassembler::new(machine, &self.gpu));
-        let (statement, length) = disassembler.decode(bytes, context)?;
-        print::print(&statement, Origin::Bytes, context, line);
-        Ok(Encoded { instruction: statement.plan.instruction, bytes: bytes[..length].into() })
+        disassembler.disassemble(bytes, self.context(machine), line)
     }
 
     fn print(&self, machine: &Machine, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal> {
-        let context = self.context(machine);
-        let statement = disassemble::unpack(encoded.instruction, &encoded.bytes, context)?;
-        print::print(&statement, Origin::Text, context, line);
-        Ok(())
+        disassemble::print_record(encoded, self.context(machine), line)
     }
 
     fn comment_markers(&self) -> &'static [&'static str] {
@@ -162,9 +160,9 @@ impl GpuSyntax {
 }
 
 impl<'a> Context<'a> {
-    fn plan(self, instruction: InstructionId) -> Option<&'a Plan> {
-        let compile = || Plan::compile(self.isa.instruction(instruction), self).map(Box::new);
-        self.syntax.plans[instruction.index()].get_or_init(compile).as_deref()
+    fn opcode(self, instruction: InstructionId) -> Option<&'a Arc<Opcode>> {
+        let compile = || Opcode::compile(self.isa.instruction(instruction), self).map(Arc::new);
+        self.syntax.opcodes[instruction.index()].get_or_init(compile).as_ref()
     }
 
     fn kind(self, kind: OperandKindId) -> Arc<Kind> {

@@ -9,6 +9,7 @@ use super::constant::Constant;
 use super::facts::Trait;
 use super::gpu::Gpu;
 use super::kind::{Kind, modifier};
+use super::opcode::Opcode;
 use super::plan::{Place, Plan};
 use super::register::{File, Register};
 use super::role::Role;
@@ -35,6 +36,8 @@ pub(super) struct Operands([Value; MOST_OPERANDS]);
 /// An instruction with its operands.
 #[derive(Clone)]
 pub(super) struct Statement<'a> {
+    pub(super) opcode: &'a Opcode,
+    /// The opcode's.
     pub(super) plan: &'a Plan,
     pub(super) operands: Operands,
 }
@@ -76,18 +79,20 @@ impl IndexMut<usize> for Operands {
 }
 
 impl<'a> Statement<'a> {
-    /// Reads the operands from `bytes`, whose first 16 are `word`. Gives the instruction's length too.
-    pub(super) fn unpack(
-        plan: &'a Plan,
-        word: u128,
-        bytes: &[u8],
-        gpu: &Gpu,
-    ) -> Result<(Self, usize), Flaw> {
+    /// With the operands that an assembler starts from.
+    #[inline]
+    pub(super) fn new(opcode: &'a Opcode) -> Self {
+        Self { opcode, plan: &opcode.plan, operands: opcode.plan.defaults.clone() }
+    }
+
+    /// Reads the operands from `bytes`, whose first 16 are `word`. Gives the instruction's length.
+    pub(super) fn unpack(&mut self, word: u128, bytes: &[u8], gpu: &Gpu) -> Result<usize, Flaw> {
+        let plan = self.plan;
         let mut length = plan.size + plan.tail_size;
         if bytes.len() < length {
             return Err(Flaw::Truncated(length));
         }
-        let mut statement = Self { plan, operands: Operands::default() };
+
         let mut has_literal = false;
         // The registers of a memory access are all in one file, and one bit says which.
         let mut data_file = 0;
@@ -97,13 +102,13 @@ impl<'a> Statement<'a> {
                 Place::Tail(offset) => bytes[plan.size + offset].into(),
                 Place::Nowhere => continue,
             };
-            statement.operands[index] = match &*slot.kind {
+            self.operands[index] = match &*slot.kind {
                 Kind::Source(source) | Kind::ExportSource(source) => {
                     if plan.traits.is_vector_memory() {
                         data_file |= code & ACCUMULATOR_BIT;
                         code = if gpu.gfx90a { code | data_file } else { code & !ACCUMULATOR_BIT };
                     } else if slot.carried & 1 == 0 && plan.index_of(Role::ResultY) == Some(index) {
-                        code |= statement
+                        code |= self
                             .register(Role::ResultX)
                             .map_or(0, |other| u32::from(!other.index & 1));
                     }
@@ -121,15 +126,15 @@ impl<'a> Statement<'a> {
             };
         }
         if has_literal || plan.has_literal_field {
-            statement.share_literal(bytes, &mut length)?;
+            self.share_literal(bytes, &mut length)?;
         }
-        statement.recover_implied_bits(gpu);
-        Ok((statement, length))
+        self.recover_implied_bits(gpu);
+        Ok(length)
     }
 
     pub(super) fn pack(&self, gpu: &Gpu) -> Encoded {
         let plan = self.plan;
-        let mut word = plan.blank_word;
+        let mut word = self.opcode.blank_word;
         let mut tail = [0; MOST_OPERANDS];
         for (index, slot) in plan.slots.iter().enumerate() {
             let value = self.operands[index];
@@ -144,7 +149,7 @@ impl<'a> Statement<'a> {
             }
         }
         let mut encoded = Encoded {
-            instruction: plan.instruction,
+            instruction: self.opcode.instruction,
             bytes: word.to_le_bytes()[..plan.size].into(),
         };
         encoded.bytes.extend_from_slice(&tail[..plan.tail_size]);

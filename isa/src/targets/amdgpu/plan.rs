@@ -1,41 +1,49 @@
-//! One instruction record, compiled on first use for the work of both directions.
+//! An instruction's operands, compiled on first use for the work of both directions.
+//!
+//! Records that differ only in mnemonic and opcode share one plan. A GPU's ten thousand records
+//! come to about a thousand plans, so little is compiled and most of it stays in the cache.
 
 use std::sync::Arc;
 
 use super::Context;
 use super::constant::NumberType;
-use super::facts::{ImageShape, Trait, Traits};
+use super::facts::{Trait, Traits};
 use super::kind::Kind;
-use super::operands::{MOST_OPERANDS, Operands, Value};
-use super::register::{File, Register};
+use super::operands::{Operands, Value};
+use super::register::File;
 use super::role::Role;
 use super::source::Source;
 use super::symbolic;
 use crate::asm_string::{self, Piece};
-use crate::{Field, Instruction, InstructionId, Operand};
+use crate::{Encoding, Field, Operand};
 
 pub(super) struct Plan {
-    pub(super) instruction: InstructionId,
-    /// Without `_e32` or the like.
-    pub(super) mnemonic: Box<str>,
     pub(super) traits: Traits,
-    pub(super) image: Option<ImageShape>,
     /// In bytes, without a literal or scattered addresses.
     pub(super) size: usize,
     /// In bytes: the scattered addresses, padded to whole dwords.
     pub(super) tail_size: usize,
     /// Whether the literal is within the encoding, so that none follows it.
     pub(super) has_literal_field: bool,
-    /// What an assembled word starts from.
-    pub(super) blank_word: u128,
     /// The record's operands, in its order.
     pub(super) slots: Box<[Slot]>,
     /// What an assembled instruction's operands start from.
     pub(super) defaults: Operands,
-    /// The text to print.
+    /// What to print after the mnemonic.
     pub(super) parts: Box<[Part]>,
     /// By role, the index of its slot.
     roles: [Option<u8>; Role::COUNT],
+}
+
+/// All that a plan is compiled from. The model stores each list of operands or of fields once,
+/// so its address stands for it.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct PlanKey {
+    operands: usize,
+    fields: usize,
+    size: usize,
+    operand_text: Box<str>,
+    traits: Traits,
 }
 
 pub(super) struct Slot {
@@ -58,52 +66,25 @@ pub(super) enum Part {
     Operand(usize),
 }
 
-/// Endings of a mnemonic that choose an encoding. A longer one precedes its own endings.
-pub(super) const ENCODING_SUFFIXES: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"];
-
-/// Where a packed instruction keeps `op_sel_hi` of each source.
-const OP_SEL_HI_BITS: [u32; 3] = [59, 60, 14];
-
 impl Plan {
-    /// `None` for a record with no encoding, or with more operands than any real one has.
-    pub(super) fn compile(instruction: Instruction, context: Context) -> Option<Self> {
-        let encoding =
-            instruction.encoding().filter(|_| instruction.operands().len() <= MOST_OPERANDS)?;
-        let pieces = asm_string::pieces(instruction.asm_string());
-        let traits = context.facts.traits(instruction.id());
-        let slots = slots(instruction, encoding.fields(), &pieces, context);
-        let mut roles = [None; Role::COUNT];
-        for (index, slot) in slots.iter().enumerate() {
-            if let Some(role) = Role::named(&slot.name) {
-                roles[role as usize] = Some(index as u8);
-            }
-        }
-        let mut plan = Self {
-            instruction: instruction.id(),
-            mnemonic: split_suffix(mnemonic(instruction.asm_string())).0.into(),
-            traits,
-            image: traits
-                .has(Trait::Image)
-                .then(|| context.facts.image_shape(instruction.id()))
-                .flatten(),
+    /// `operand_text` is the `AsmString` after its mnemonic.
+    pub(super) fn shared(
+        operands: &[Operand],
+        encoding: Encoding,
+        operand_text: &str,
+        traits: Traits,
+        context: Context,
+    ) -> Arc<Self> {
+        let key = PlanKey {
+            operands: operands.as_ptr().addr(),
+            fields: encoding.fields().as_ptr().addr(),
             size: encoding.size(),
-            tail_size: slots
-                .iter()
-                .filter(|slot| matches!(slot.place, Place::Tail(_)))
-                .count()
-                .next_multiple_of(4),
-            has_literal_field: slots.iter().any(|slot| matches!(*slot.kind, Kind::Literal(_))),
-            blank_word: encoding.blank(),
-            slots,
-            defaults: Operands::default(),
-            parts: Box::default(),
-            roles,
+            operand_text: operand_text.into(),
+            traits,
         };
-        plan.derive_traits(instruction, context);
-        plan.blank_word |= plan.customary_bits(context) & encoding.ignored();
-        plan.defaults = plan.default_operands(context);
-        plan.parts = plan.printed_parts(&pieces, instruction, context);
-        Some(plan)
+        context.syntax.plans.get_or_build(key, || {
+            Self::compile(operands, encoding, operand_text, traits, context).into()
+        })
     }
 
     pub(super) fn index_of(&self, role: Role) -> Option<usize> {
@@ -137,42 +118,48 @@ impl Plan {
         })
     }
 
-    /// The lane permutations, whose `op_sel` is two switches that have nothing to do with sources.
-    pub(super) fn is_lane_permutation(&self) -> bool {
-        self.mnemonic.starts_with("v_permlane") && self.has(Role::OpSel)
+    pub(super) fn operand_context<'a>(&self, context: Context<'a>) -> symbolic::Context<'a> {
+        symbolic::Context { gpu: context.gpu, traits: self.traits }
     }
 
-    fn derive_traits(&mut self, instruction: Instruction, context: Context) {
-        self.traits.set(Trait::SpellsTfe, instruction.asm_string().contains(" tfe"));
-        let is_vector_pair = |role| {
-            self.source(role).is_some_and(|source| {
-                source.registers.dwords() == 2 && !source.registers.has(File::Scalar)
-            })
+    fn compile(
+        operands: &[Operand],
+        encoding: Encoding,
+        operand_text: &str,
+        traits: Traits,
+        context: Context,
+    ) -> Self {
+        let pieces = asm_string::pieces(operand_text);
+        let slots = slots(operands, encoding.fields(), &pieces, context);
+        let mut roles = [None; Role::COUNT];
+        for (index, slot) in slots.iter().enumerate() {
+            if let Some(role) = Role::named(&slot.name) {
+                roles[role as usize] = Some(index as u8);
+            }
+        }
+        let scattered = slots.iter().filter(|slot| matches!(slot.place, Place::Tail(_))).count();
+        let mut plan = Self {
+            traits,
+            size: encoding.size(),
+            tail_size: scattered.next_multiple_of(4),
+            has_literal_field: slots.iter().any(|slot| matches!(*slot.kind, Kind::Literal(_))),
+            slots,
+            defaults: Operands::default(),
+            parts: Box::default(),
+            roles,
         };
-        let has_vector_pair = self.has(Role::DppControl)
-            && [Role::Result, Role::Src0, Role::Src1, Role::Src2].into_iter().any(is_vector_pair);
-        self.traits.set(Trait::HasVectorPair, has_vector_pair);
-        self.traits.set(
-            Trait::NegatesByLaneGroup,
-            context.gpu.gfx940 && self.mnemonic.starts_with("v_mfma_f64"),
-        );
+        plan.traits.set(Trait::SpellsTfe, operand_text.contains(" tfe"));
+        plan.traits.set(Trait::HasVectorPair, plan.has_vector_pair());
+        plan.defaults = plan.default_operands(context);
+        plan.parts = plan.printed_parts(operand_text, &pieces, operands, context);
+        plan
     }
 
-    /// Bits that the hardware ignores, and that AMD's assemblers set all the same.
-    fn customary_bits(&self, context: Context) -> u128 {
-        let mut bits = 0;
-        if self.traits.has(Trait::Vop3Packed)
-            || (self.traits.has(Trait::Vop3) && self.mnemonic.starts_with("v_accvgpr"))
-        {
-            bits |= OP_SEL_HI_BITS.into_iter().fold(0, |bits, position| bits | 1 << position);
-        }
-        if context.gpu.generation >= 10
-            && self.traits.has(Trait::Vop3)
-            && self.traits.has(Trait::WritesExec)
-        {
-            bits |= u128::from(Register::EXEC_LO.code(context.gpu));
-        }
-        bits
+    fn has_vector_pair(&self) -> bool {
+        let mut sources = [Role::Result, Role::Src0, Role::Src1, Role::Src2]
+            .into_iter()
+            .filter_map(|role| self.source(role));
+        sources.any(|source| source.registers.dwords() == 2 && !source.registers.has(File::Scalar))
     }
 
     fn default_operands(&self, context: Context) -> Operands {
@@ -196,24 +183,20 @@ impl Plan {
         operands
     }
 
-    pub(super) fn operand_context<'a>(&self, context: Context<'a>) -> symbolic::Context<'a> {
-        symbolic::Context { gpu: context.gpu, traits: self.traits }
-    }
-
     /// The `AsmString`, with what it leaves to the printer: the encoding's suffix, a `vcc` whose
     /// name depends on the wave size, and a buffer's format, which moves behind `soffset`.
     fn printed_parts(
         &self,
+        operand_text: &str,
         pieces: &[Piece],
-        instruction: Instruction,
+        operands: &[Operand],
         context: Context,
     ) -> Box<[Part]> {
         let vcc = context.gpu.vcc();
-        let implies_vcc =
-            !self.traits.has(Trait::Vop3) && !instruction.asm_string().contains(" vcc");
+        let implies_vcc = !self.traits.has(Trait::Vop3) && !operand_text.contains(" vcc");
         let implies = |which| implies_vcc && self.traits.has(which);
         let mut parts = Vec::new();
-        let mut text = String::new();
+        let mut text = String::from(if operand_text.starts_with(' ') { " " } else { "" });
         for piece in pieces {
             let index = match piece {
                 Piece::Text(literal) => {
@@ -227,7 +210,7 @@ impl Plan {
                 continue;
             };
             let is = |roles: &[Role]| roles.iter().any(|&role| self.index_of(role) == Some(index));
-            let kind = context.isa.operand_kind(instruction.operands()[index].kind);
+            let kind = context.isa.operand_kind(operands[index].kind);
             match kind.print_method.as_str() {
                 "printVOPDst" if index == 0 => text += &format!("{} ", self.encoding_suffix()),
                 "printVINTRPDst" => text += if context.gpu.generation <= 7 { " " } else { "_e32 " },
@@ -269,26 +252,13 @@ impl Plan {
     }
 }
 
-/// The first word of an `AsmString`.
-pub(super) fn mnemonic(asm_string: &str) -> &str {
-    let length = asm_string.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_');
-    &asm_string[..length.unwrap_or(asm_string.len())]
-}
-
-/// `v_add_f32_e64` as `v_add_f32` and `_e64`.
-pub(super) fn split_suffix(mnemonic: &str) -> (&str, &'static str) {
-    let split = |suffix| Some((mnemonic.strip_suffix(suffix)?, suffix));
-    ENCODING_SUFFIXES.into_iter().find_map(split).unwrap_or((mnemonic, ""))
-}
-
 /// Of two tied operands, the one that the text shows gets the field, whichever it is named for.
 fn slots(
-    instruction: Instruction,
+    operands: &[Operand],
     fields: &[Field],
     pieces: &[Piece],
     context: Context,
 ) -> Box<[Slot]> {
-    let operands = instruction.operands();
     let is_shown = |operand: &Operand| {
         pieces
             .iter()

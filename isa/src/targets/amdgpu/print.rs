@@ -18,6 +18,7 @@ pub(super) enum Origin {
 
 pub(super) fn print(statement: &Statement, origin: Origin, context: Context, line: &mut Line) {
     let printer = Printer { statement, origin, context };
+    line.text.push_str(&statement.opcode.mnemonic);
     for part in &statement.plan.parts {
         match *part {
             Part::Text(ref text) => line.text.push_str(text),
@@ -122,7 +123,7 @@ impl Printer<'_> {
         let plan = statement.plan;
         let is_high = per_source == PerSource::OP_SEL_HI;
         let mut count = match plan.traits {
-            _ if plan.is_lane_permutation() => 2,
+            _ if plan.traits.has(Trait::PermutesLanes) => 2,
             traits if traits.has(Trait::WaveMatrix) => 3,
             _ => plan.source_count(),
         };
@@ -133,7 +134,7 @@ impl Printer<'_> {
         if per_source == PerSource::OP_SEL
             && plan.traits.has(Trait::SelectsResultHalf)
             && (plan.has(Role::Result) || plan.has(Role::ScalarResult))
-            && !plan.is_lane_permutation()
+            && !plan.traits.has(Trait::PermutesLanes)
         {
             bits |=
                 u32::from(statement.number(Role::Modifiers0) & modifier::HIGH_HALF_OF_RESULT != 0)

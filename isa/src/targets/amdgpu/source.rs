@@ -20,7 +20,7 @@ pub(super) struct Source {
     /// Other operands decode a VGPR outside their class, and mark it as invalid.
     decodes_only_members: bool,
     /// `None` for a mask of lanes, which is as wide as the wave.
-    dwords: Option<u8>,
+    pub(super) dwords: Option<u8>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use fastrand::Rng;
 
 use self::records::{Instruction, Records};
 use super::agreement::{Pair, Tally, Vectors, seed};
-use crate::mc::{LlvmMc, Machine, Project};
+use crate::mc::{Answer, LlvmMc, Machine, Project};
 
 const WORDS_PER_RECORD: usize = 6;
 const SHOWN_DIFFERENCES: usize = 4;
@@ -55,7 +55,7 @@ pub(super) fn hardware_registers_in_llvm_10() -> Result<()> {
             .flatten()
             .map(|it| (it.bytes, it.text))
             .unzip();
-        let vectors = Vectors { bytes, texts, records: 0, uncovered: BTreeSet::new() };
+        let vectors = Vectors { bytes, texts, ..Vectors::default() };
         let decoded = pair.compare_decoding(&vectors)?;
         let (encoded, _) =
             pair.compare_encoding(&vectors.texts, |ours, expected| ours == expected)?;
@@ -79,138 +79,111 @@ fn check_release(version: u32, machines: &[(&str, &str)], required_percent: f64)
     let mut failed = Vec::new();
     for &(cpu, features) in machines {
         println!("{cpu} {features}");
-        let [decoded, encoded, retyped, refused] =
-            compare(&pair(&project, version, cpu, features), &records)?;
-        for (title, tally) in [
-            ("decoded", &decoded),
-            ("encoded", &encoded),
-            ("retyped and encoded", &retyped),
-            ("refused", &refused),
-        ] {
+        for (title, tally) in compare(&pair(&project, version, cpu, features), &records)? {
             println!("  {title} alike: {tally}");
             tally.print_differences(SHOWN_DIFFERENCES);
-        }
-        // Retyped lines are often nonsense that llvm-mc happens to take, so they have a lower bar.
-        let bars = [
-            (decoded, required_percent),
-            (encoded, required_percent),
-            (refused, required_percent),
-            (retyped, 95.0),
-        ];
-        if bars.iter().any(|(tally, bar)| tally.percent(tally.equal) < *bar) {
-            failed.push(format!("{cpu} {features}"));
+            if tally.percent(tally.equal) < required_percent {
+                failed.push(format!("{cpu} {features}: {title}"));
+            }
         }
     }
     ensure!(failed.is_empty(), "too many differences on {}", failed.join("; "));
     Ok(())
 }
 
-/// The tallies of decoding, encoding, encoding retyped lines, and refusing lines of either sort.
-fn compare(pair: &Pair, records: &Records) -> Result<[Tally; 4]> {
+fn compare(pair: &Pair, records: &Records) -> Result<[(&'static str, Tally); 4]> {
     let random = &mut Rng::with_seed(seed()?);
-    let available = available(pair, records)?;
-    let (decodable, parser_only): (Vec<_>, Vec<_>) =
-        available.iter().copied().partition(|it| !it.is_parser_only);
+    let (parser_only, decodable): (Vec<_>, Vec<_>) =
+        available(pair, records)?.into_iter().partition(|it| it.is_parser_only);
+    let vectors = word_vectors(pair, &decodable, records, random)?;
+    let images = image_lines(pair, &parser_only, records, random)?;
+    let covered = decodable.len() - vectors.uncovered.len();
+    println!("  llvm-mc takes vectors of {covered} of {} decodable records", decodable.len());
+    println!("  and of {} of {} that only text reaches", images.len(), parser_only.len());
 
-    let sources: Vec<_> = decodable.iter().flat_map(|&it| [it; WORDS_PER_RECORD]).collect();
-    let words: Vec<_> = sources.iter().map(|it| vectors::bytes(it, records, random)).collect();
-    let mut covered = BTreeSet::new();
-    let mut vectors =
-        Vectors { bytes: Vec::new(), texts: Vec::new(), records: 0, uncovered: BTreeSet::new() };
-    for (source, (bytes, text)) in sources
-        .iter()
-        .zip(disassembled(pair, words)?)
-        .filter_map(|(source, it)| Some((source, it?)))
-    {
-        covered.insert(&source.name);
-        vectors.bytes.push(bytes);
-        vectors.texts.push(text);
-    }
-
-    // Most image records differ from a decodable one only in their sizes, and only text reaches them.
-    let images = parser_only.iter().flat_map(|&it| {
-        vectors::image_lines(it, records, random).into_iter().map(move |line| (it, line))
-    });
-    let (images, image_lines): (Vec<_>, Vec<_>) = images.unzip();
-    let mut lines = vectors.texts.clone();
-    for ((image, line), answer) in
-        images.into_iter().zip(&image_lines).zip(pair.oracle.assemble(&image_lines)?)
-    {
-        if answer.is_some() && covered.insert(&image.name) {
-            lines.push(line.clone());
-        }
-    }
-    let count = |records: &[&Instruction]| {
-        format!(
-            "{} of {}",
-            records.iter().filter(|it| covered.contains(&it.name)).count(),
-            records.len()
-        )
-    };
-    println!(
-        "  llvm-mc takes vectors of {} decodable and {} other records",
-        count(&decodable),
-        count(&parser_only)
-    );
-
-    let retyped: Vec<_> = lines
-        .iter()
-        .filter(|it| !it.contains("/*"))
-        .map(|it| typing::retyped(it, random))
-        .collect();
-    let (encoded, mut refused) =
-        pair.compare_encoding(&lines, |ours, expected| ours == expected)?;
+    let lines = [&vectors.texts[..], &images].concat();
+    let plain = lines.iter().filter(|line| !line.contains("/*"));
+    let retyped: Vec<_> = plain.map(|line| typing::retyped(line, random)).collect();
+    let (encoded, mut refused) = pair.compare_encoding(&lines, |ours, its| ours == its)?;
+    // llvm-mc echoes a number as it was typed, and we print what the bytes hold.
     let (retyped, also_refused) =
-        pair.compare_encoding(&retyped, |ours, expected| ours.bytes == expected.bytes)?;
-    refused.total += also_refused.total;
-    refused.equal += also_refused.equal;
-    refused.differences.extend(also_refused.differences);
-    Ok([pair.compare_decoding(&vectors)?, encoded, retyped, refused])
+        pair.compare_encoding(&retyped, |ours, its| ours.bytes == its.bytes)?;
+    for other in [also_refused, pair.compare_invalid(&vectors)?] {
+        refused.total += other.total;
+        refused.equal += other.equal;
+        refused.differences.extend(other.differences);
+    }
+    let decoded = pair.compare_decoding(&vectors)?;
+    Ok([("decoded", decoded), ("encoded", encoded), ("retyped", retyped), ("refused", refused)])
 }
 
 /// The records whose predicates are those of one that `tdgrok samples` lists for the CPU.
 /// Some of gfx12's have none at all: llvm-mc tells them apart by their decoder namespace.
 fn available<'a>(pair: &Pair, records: &'a Records) -> Result<Vec<&'a Instruction>> {
-    let sampled: BTreeSet<_> = pair
-        .project
-        .samples(pair.oracle.machine, 1, 0)?
-        .into_iter()
-        .map(|(_, record)| record)
-        .collect();
-    let is_gfx12 = pair.oracle.machine.cpu.starts_with("gfx12");
-    let instructions =
-        || records.instructions.iter().filter(move |it| is_gfx12 || !it.name.contains("_gfx12"));
+    let machine = pair.oracle.machine;
+    let samples = pair.project.samples(machine, 1, 0)?;
+    let sampled: BTreeSet<_> = samples.iter().map(|(_, record)| record).collect();
+    let suits = |it: &&Instruction| machine.cpu.starts_with("gfx12") || !it.name.contains("_gfx12");
+    let instructions = || records.instructions.iter().filter(suits);
     let predicates: BTreeSet<_> =
         instructions().filter(|it| sampled.contains(&it.name)).map(|it| &it.predicates).collect();
     Ok(instructions().filter(|it| predicates.contains(&it.predicates)).collect())
 }
 
-/// Each word with llvm-mc's text for it. Where it has no disassembler, its assembler stands in:
-/// what it makes of our text is the pair that we must decode.
-fn disassembled(pair: &Pair, words: Vec<String>) -> Result<Vec<Option<(String, String)>>> {
-    if !OLDEST_CPUS.contains(&pair.oracle.machine.cpu) {
-        let texts = pair.oracle.disassemble(&words)?;
-        return Ok(words
-            .into_iter()
-            .zip(texts)
-            .map(|(bytes, text)| Some((bytes, text?)))
-            .collect());
+fn word_vectors(
+    pair: &Pair,
+    instructions: &[&Instruction],
+    records: &Records,
+    random: &mut Rng,
+) -> Result<Vectors> {
+    let sources: Vec<_> = instructions.iter().flat_map(|&it| [it; WORDS_PER_RECORD]).collect();
+    let words: Vec<_> = sources.iter().map(|it| vectors::bytes(it, records, random)).collect();
+    let has_disassembler = !OLDEST_CPUS.contains(&pair.oracle.machine.cpu);
+    let answers =
+        if has_disassembler { disassembled(pair, &words)? } else { reassembled(pair, &words)? };
+    let uncovered = instructions.iter().map(|it| it.name.clone()).collect();
+    let mut vectors = Vectors { records: instructions.len(), uncovered, ..Vectors::default() };
+    for ((source, word), answer) in sources.into_iter().zip(words).zip(answers) {
+        if let Some(Answer { text, bytes }) = answer {
+            vectors.uncovered.remove(&source.name);
+            vectors.bytes.push(bytes);
+            vectors.texts.push(text);
+        } else if has_disassembler {
+            vectors.invalid.push(word);
+        }
     }
-    let ours = pair.project.ask("decode", pair.oracle.machine, &words)?;
-    let texts: Vec<_> = ours
-        .into_iter()
-        .map(|it| {
-            it.ok()
-                .filter(|(answer, _)| !answer.text.contains([';', '*']))
-                .unwrap_or_default()
-                .0
-                .text
-        })
-        .collect();
-    Ok(pair
-        .oracle
-        .assemble(&texts)?
-        .into_iter()
-        .map(|it| it.map(|it| (it.bytes, it.text)))
+    Ok(vectors)
+}
+
+fn disassembled(pair: &Pair, words: &[String]) -> Result<Vec<Option<Answer>>> {
+    let texts = pair.oracle.disassemble(words)?.into_iter();
+    Ok(texts
+        .zip(words)
+        .map(|(text, word)| Some(Answer { text: text?, bytes: word.clone() }))
         .collect())
+}
+
+/// What llvm-mc's assembler makes of our text for each word: its bytes must decode to its text.
+fn reassembled(pair: &Pair, words: &[String]) -> Result<Vec<Option<Answer>>> {
+    let ours = pair.project.ask("decode", pair.oracle.machine, words)?.into_iter();
+    let texts = ours.map(|reply| reply.map(|(answer, _)| answer.text).unwrap_or_default());
+    let texts: Vec<_> =
+        texts.map(|text| if text.contains([';', '*']) { String::new() } else { text }).collect();
+    pair.oracle.assemble(&texts)
+}
+
+/// One line that llvm-mc accepts for each image record that has any.
+fn image_lines(
+    pair: &Pair,
+    instructions: &[&Instruction],
+    records: &Records,
+    random: &mut Rng,
+) -> Result<Vec<String>> {
+    let choices: Vec<_> =
+        instructions.iter().map(|it| vectors::image_lines(it, records, random)).collect();
+    let mut answers = pair.oracle.assemble(&choices.concat())?.into_iter();
+    let accepted = |lines: Vec<String>| {
+        lines.into_iter().zip(answers.by_ref()).filter(|(_, answer)| answer.is_some()).last()
+    };
+    Ok(choices.into_iter().filter_map(accepted).map(|(line, _)| line).collect())
 }

@@ -2,49 +2,49 @@
 
 use super::attempt;
 use super::form::{Form, Spelling, Step};
-use super::mnemonics::Mnemonic;
+
 use super::reader::{Reader, Stop};
-use crate::machine::Machine;
+
 use crate::syntax::{Miss, Refusal};
 use crate::targets::amdgpu::Context;
-use crate::targets::amdgpu::kind::{Kind, SourceModifiers};
+use crate::targets::amdgpu::kind::Kind;
 use crate::targets::amdgpu::operands::Statement;
 use crate::targets::amdgpu::plan::Plan;
+use crate::targets::amdgpu::register::Register;
 use crate::targets::amdgpu::text::Cursor;
 
 /// More than this many alternatives tell the reader nothing.
 const MOST_ALTERNATIVES: usize = 12;
 const MOST_UNAVAILABLE: usize = 4;
 
-pub(super) fn refusal<'a>(
-    mnemonic: &Mnemonic,
+pub(super) fn refusal<'f>(
+    available: &[Form],
+    unavailable: impl Fn() -> &'f [Form],
     (name, suffix): (&str, &str),
-    reader: &mut Reader<'a, '_>,
-    machine: &Machine,
-    context: Context<'a>,
+    reader: &mut Reader,
+    context: Context,
 ) -> Refusal {
-    let available = mnemonic.available_forms(machine, context);
     let stops: Vec<_> = (available.iter())
         .filter(|form| form.answers_to(suffix))
         .filter_map(|form| Some((form, attempt(form, reader, context).err()?)))
         .collect();
-    let mut misses = Vec::from_iter(furthest(&stops, reader, context));
+    let mut misses = Vec::from_iter(
+        wrong_wave_size(&stops, context).or_else(|| furthest(&stops, reader, context)),
+    );
     if stops.iter().any(|(_, stop)| matches!(stop, Stop::Rule(_))) {
         return Refusal(misses);
     }
 
-    let elsewhere = || {
-        mnemonic.unavailable_forms(machine, context).iter().filter(|form| form.answers_to(suffix))
-    };
-    let mut wanted: Vec<_> =
-        elsewhere().filter(|form| reader.read(form).is_ok()).take(MOST_UNAVAILABLE).collect();
+    let elsewhere = || unavailable().iter().filter(|form| form.answers_to(suffix));
+    let reads = |form: &&Form| reader.read(&form.steps, &mut Statement::new(&form.opcode)).is_ok();
+    let mut wanted: Vec<_> = elsewhere().filter(reads).take(MOST_UNAVAILABLE).collect();
     if wanted.is_empty() && stops.is_empty() {
         wanted.extend(elsewhere().take(MOST_UNAVAILABLE));
     }
     misses.extend(wanted.into_iter().map(|form| match form.spelling {
         Spelling::Record(instruction) => Miss::Unavailable(instruction),
         Spelling::Alias(index) => Miss::UnavailableAlias {
-            instruction: form.instruction,
+            instruction: form.opcode.instruction,
             mnemonic: name.to_owned(),
             requirement: context.isa.aliases()[index].requirement,
         },
@@ -52,10 +52,10 @@ pub(super) fn refusal<'a>(
     if stops.is_empty()
         && let Some(form) = available.first()
     {
-        let suffixes = one_of(available.iter().map(|form| form.suffix().to_owned()));
+        let suffixes = one_of(available.iter().map(|form| form.suffix.to_owned()));
         let reason =
             format!("{name} has no {suffix} encoding on {}, only {suffixes}", context.gpu.name);
-        misses.insert(0, Miss::Invalid { instruction: Some(form.instruction), reason });
+        misses.insert(0, Miss::Invalid { instruction: Some(form.opcode.instruction), reason });
     }
     if misses.is_empty() {
         misses.push(Miss::UnknownMnemonic(format!("{name}{suffix}")));
@@ -63,10 +63,31 @@ pub(super) fn refusal<'a>(
     Refusal(misses)
 }
 
-fn furthest<'a, 't>(
+/// Other forms often get further with such a line, by taking the mask for a source.
+fn wrong_wave_size(stops: &[(&Form, Stop)], context: Context) -> Option<Miss> {
+    if stops.iter().any(|(_, stop)| matches!(stop, Stop::Rule(_))) {
+        return None;
+    }
+    stops.iter().find_map(|(form, stop)| {
+        let Stop::Expected { at, steps } = stop else { return None };
+        let Step::Operand { kind, .. } = form.steps.get(*steps.end())? else { return None };
+        let mask = Register::read(&mut { *at }).ok()??;
+        let is_lane_mask = matches!(&**kind, Kind::Source(source) if source.dwords.is_none());
+        (is_lane_mask && !mask.is_vector() && mask.dwords <= 2 && mask != Register::LDS_DIRECT).then(|| {
+            let (gpu, given) = (context.gpu, 32 * mask.dwords);
+            let mut reason = format!("{mask} is a mask of {given} lanes, but a wave has {} here: use a register as wide as {}", 96 - given, gpu.vcc());
+            if gpu.generation >= 10 && !gpu.wave64 {
+                reason += ", or the feature +wavefrontsize64";
+            }
+            Miss::Invalid { instruction: Some(form.opcode.instruction), reason }
+        })
+    })
+}
+
+fn furthest<'t>(
     stops: &[(&Form, Stop<'t>)],
-    reader: &mut Reader<'a, 't>,
-    context: Context<'a>,
+    reader: &mut Reader<'_, 't>,
+    context: Context,
 ) -> Option<Miss> {
     let distance = |stop: &Stop| match stop {
         Stop::Rule(_) => (0, 0),
@@ -79,20 +100,20 @@ fn furthest<'a, 't>(
         Stop::Expected { at, .. } => {
             let tied = stops.iter().filter_map(|(form, stop)| match stop {
                 Stop::Expected { steps, .. } if distance(stop) == distance(best) => {
-                    Some((*form, context.plan(form.instruction)?, steps))
+                    Some((*form, steps))
                 }
                 _ => None,
             });
             let tied: Vec<_> = tied.collect();
-            let misplaced = tied.iter().find_map(|&(form, plan, steps)| {
-                misplaced(form, plan, *steps.start(), *at, reader, context)
-            });
+            let misplaced = tied
+                .iter()
+                .find_map(|&(form, steps)| misplaced(form, *steps.start(), *at, reader, context));
             misplaced.unwrap_or_else(|| {
-                let expected = tied.iter().flat_map(|&(form, plan, steps)| {
+                let expected = tied.iter().flat_map(|&(form, steps)| {
                     let tried = form.steps.iter().take(steps.end() + 1).skip(*steps.start());
                     tried
                         .filter(|step| !(at.at_end() && step.is_optional()))
-                        .flat_map(move |step| alternatives(step, plan, context))
+                        .flat_map(move |step| alternatives(step, &form.opcode.plan, context))
                 });
                 match one_of(expected).as_str() {
                     "" => format!("unexpected `{}` after the last operand", at.excerpt()),
@@ -101,24 +122,24 @@ fn furthest<'a, 't>(
             })
         }
     };
-    Some(Miss::Invalid { instruction: Some(form.instruction), reason })
+    Some(Miss::Invalid { instruction: Some(form.opcode.instruction), reason })
 }
 
 /// The message for a modifier that the form has, but before step `next`.
-fn misplaced<'a, 't>(
+fn misplaced<'t>(
     form: &Form,
-    plan: &Plan,
     next: usize,
     at: Cursor<'t>,
-    reader: &mut Reader<'a, 't>,
+    reader: &mut Reader<'_, 't>,
     context: Context,
 ) -> Option<String> {
-    let mut scratch = Statement { plan, operands: plan.defaults.clone() };
+    let mut scratch = Statement::new(&form.opcode);
     let mut earlier =
         form.steps[..next].iter().filter(|step| step.is_optional() && !at.at_number());
     earlier.any(|step| reader.step(step, &mut { at }, &mut scratch) == Ok(true)).then(|| {
         let modifiers = form.steps.iter().filter(|step| step.is_optional());
-        let order: Vec<_> = modifiers.flat_map(|step| alternatives(step, plan, context)).collect();
+        let order: Vec<_> =
+            modifiers.flat_map(|step| alternatives(step, &form.opcode.plan, context)).collect();
         format!(
             "`{}` is repeated or out of place; the order is: {}",
             at.excerpt(),
@@ -136,18 +157,13 @@ fn alternatives(step: &Step, plan: &Plan, context: Context) -> Vec<String> {
     let carried = plan.slots[index].carried;
     vec![match kind {
         Kind::Source(source) => return source.alternatives(carried, context.gpu),
-        Kind::SourceModifiers(style) => {
+        Kind::SourceModifiers(_) => {
             let Some(source) = plan.slots.get(index + 1) else { return Vec::new() };
-            let step = Step::Operand { index: index + 1, kind: source.kind.clone() };
-            let wrapper = match style {
-                SourceModifiers::Float => Some("one in -x or |x|"),
-                SourceModifiers::Integer => Some("one in sext(x)"),
-                SourceModifiers::None => None,
-            };
-            return alternatives(&step, plan, context)
-                .into_iter()
-                .chain(wrapper.map(str::to_owned))
-                .collect();
+            return alternatives(
+                &Step::Operand { index: index + 1, kind: source.kind.clone() },
+                plan,
+                context,
+            );
         }
         Kind::ExportSource(_) => return vec!["a VGPR".to_owned(), "`off`".to_owned()],
         Kind::Literal(_) => "a number".to_owned(),

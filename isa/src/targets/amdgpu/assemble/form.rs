@@ -5,9 +5,11 @@ use std::sync::Arc;
 use crate::asm_string::{self, Piece};
 use crate::machine::Machine;
 use crate::targets::amdgpu::Context;
-use crate::targets::amdgpu::facts::{Trait, Traits};
+use crate::targets::amdgpu::facts::Trait;
 use crate::targets::amdgpu::kind::Kind;
-use crate::targets::amdgpu::plan::{Plan, mnemonic};
+use crate::targets::amdgpu::opcode::{Opcode, split_mnemonic};
+use crate::targets::amdgpu::plan::Plan;
+use crate::targets::amdgpu::pool::Pool;
 use crate::targets::amdgpu::role::Role;
 use crate::targets::amdgpu::symbolic::FORMAT_BEFORE_OFFSET;
 use crate::{Alias, AliasArgument, InstructionId};
@@ -21,11 +23,17 @@ pub(super) enum Spelling {
 
 pub(super) struct Form {
     pub(super) spelling: Spelling,
-    pub(super) instruction: InstructionId,
+    pub(super) opcode: Arc<Opcode>,
     pub(super) variant: Variant,
-    pub(super) steps: Box<[Step]>,
-    traits: Traits,
+    pub(super) steps: Arc<[Step]>,
+    /// The mnemonic's ending that asks for this encoding.
+    pub(super) suffix: &'static str,
+    /// The size of the first operand, if that is a register of a fixed size.
+    first_dwords: Option<u8>,
 }
+
+/// The steps of records, by the address of the plan that they share.
+pub(super) type SharedSteps = Pool<usize, [Step]>;
 
 /// The record's `AsmVariantName`, in the order that they are tried.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +65,11 @@ impl Spelling {
 
 impl Form {
     /// `None` if the spelling is only there for the disassembler.
-    pub(super) fn compile(spelling: Spelling, context: Context) -> Option<Self> {
+    pub(super) fn compile(
+        spelling: Spelling,
+        shared: &SharedSteps,
+        context: Context,
+    ) -> Option<Self> {
         let (instruction, alias) = match spelling {
             Spelling::Record(instruction) => (context.isa.instruction(instruction), None),
             Spelling::Alias(index) => {
@@ -69,7 +81,8 @@ impl Form {
             Some(alias) => (alias.asm_string.as_str(), alias.variant.as_str()),
             None => (instruction.asm_string(), instruction.variant()),
         };
-        let plan = context.plan(instruction.id())?;
+        let opcode = Arc::clone(context.opcode(instruction.id())?);
+        let plan = &*opcode.plan;
         let variant = match variant {
             "" if plan.traits.has(Trait::Vop3) => Variant::Vop3,
             "" | "Default" => Variant::Default,
@@ -79,29 +92,33 @@ impl Form {
             "VOP3_DPP" => Variant::Vop3Dpp,
             _ => return None,
         };
-        // A suffix in braces is for the printer: `v_cmpx_lt_f32{_e64}`.
-        let operands = &asm_string[mnemonic(asm_string).len()..];
-        let operands = operands
-            .strip_prefix('{')
-            .and_then(|rest| rest.split_once('}'))
-            .map_or(operands, |(_, rest)| rest);
-        let steps = steps(operands, plan, alias, context)?;
-        Some(Self { spelling, instruction: instruction.id(), variant, steps, traits: plan.traits })
-    }
-
-    /// Whether a mnemonic with this suffix, or with none, can mean this form.
-    pub(super) fn answers_to(&self, suffix: &str) -> bool {
-        suffix.is_empty() || suffix == self.suffix()
-    }
-
-    pub(super) fn suffix(&self) -> &'static str {
-        match self.variant {
-            Variant::Default | Variant::Vop3 if self.traits.has(Trait::Vop3) => "_e64",
+        let suffix = match variant {
+            Variant::Default | Variant::Vop3 if plan.traits.has(Trait::Vop3) => "_e64",
             Variant::Default | Variant::Vop3 => "_e32",
             Variant::Sdwa => "_sdwa",
             Variant::Dpp => "_dpp",
             Variant::Vop3Dpp => "_e64_dpp",
-        }
+        };
+        let build = || steps(split_mnemonic(asm_string).1, plan, alias, context);
+        let steps = match alias {
+            Some(_) => build(),
+            None => shared.get_or_build(Arc::as_ptr(&opcode.plan).addr(), build),
+        };
+        let first_dwords = match steps.first() {
+            Some(Step::Operand { kind, .. }) if let Kind::Source(source) = &**kind => source.dwords,
+            _ => None,
+        };
+        Some(Self { spelling, opcode, variant, steps, suffix, first_dwords })
+    }
+
+    /// Whether a mnemonic with this suffix, or with none, can mean this form.
+    pub(super) fn answers_to(&self, suffix: &str) -> bool {
+        suffix.is_empty() || suffix == self.suffix
+    }
+
+    /// A quick test that rules out most forms of an image instruction.
+    pub(super) fn may_start_with(&self, dwords: Option<u8>) -> bool {
+        self.first_dwords.zip(dwords).is_none_or(|(own, given)| own == given)
     }
 }
 
@@ -126,12 +143,12 @@ impl Step {
     }
 }
 
-fn steps(
-    operands: &str,
-    plan: &Plan,
-    alias: Option<&Alias>,
-    context: Context,
-) -> Option<Box<[Step]>> {
+fn steps(operands: &str, plan: &Plan, alias: Option<&Alias>, context: Context) -> Arc<[Step]> {
+    // A suffix in braces is for the printer: `v_cmpx_lt_f32{_e64}`.
+    let operands = operands
+        .strip_prefix('{')
+        .and_then(|rest| rest.split_once('}'))
+        .map_or(operands, |(_, rest)| rest);
     let own = |index: usize| Step::Operand { index, kind: Arc::clone(&plan.slots[index].kind) };
     let mut steps = Vec::new();
     for piece in asm_string::pieces(operands) {
@@ -155,10 +172,8 @@ fn steps(
                 AliasArgument::Operand(known, kind) if *known == name => Some((position, *kind)),
                 _ => None,
             });
-        let index = plan
-            .index_named(&name)
-            .or(argument.map(|(position, _)| position))
-            .filter(|&index| index < plan.slots.len())?;
+        let index = plan.index_named(&name).or(argument.map(|(position, _)| position));
+        let Some(index) = index.filter(|&index| index < plan.slots.len()) else { continue };
         steps.push(match argument {
             Some((_, Some(kind))) => Step::Operand { index, kind: context.kind(kind) },
             _ if plan.index_of(Role::Format) == Some(index) => {
@@ -170,5 +185,5 @@ fn steps(
             steps.extend(plan.index_of(Role::Format).map(own));
         }
     }
-    Some(steps.into())
+    steps.into()
 }

@@ -5,16 +5,17 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::form::{Form, Spelling};
+use super::form::{Form, SharedSteps, Spelling};
 use crate::machine::Machine;
 use crate::targets::amdgpu::Context;
-use crate::targets::amdgpu::plan::{mnemonic, split_suffix};
+use crate::targets::amdgpu::opcode::{split_mnemonic, split_suffix};
 use crate::targets::amdgpu::text::lower_case;
 
 pub(crate) struct Mnemonics {
     by_name: FxHashMap<Box<str>, Mnemonic>,
     /// Older names that this GPU takes for newer ones.
     renamed: FxHashMap<Box<str>, Box<str>>,
+    steps: SharedSteps,
 }
 
 #[derive(Default)]
@@ -41,7 +42,7 @@ impl Mnemonics {
             .map(|(index, alias)| (alias.asm_string.as_str(), Spelling::Alias(index)));
         let mut by_name = FxHashMap::<Box<str>, Mnemonic>::default();
         for (asm_string, spelling) in records.chain(aliases) {
-            let spelled = lower_case(mnemonic(asm_string));
+            let spelled = lower_case(split_mnemonic(asm_string).0);
             let (name, _) = split_suffix(&spelled);
             match by_name.get_mut(name) {
                 Some(mnemonic) => mnemonic.spellings.push(spelling),
@@ -52,7 +53,7 @@ impl Mnemonics {
             .filter(|alias| machine.meets(alias.requirement))
             .map(|alias| (lower_case(&alias.from).into(), lower_case(&alias.to).into()))
             .collect();
-        Self { by_name, renamed }
+        Self { by_name, renamed, steps: SharedSteps::new() }
     }
 
     pub(super) fn find(&self, name: &str) -> Option<&Mnemonic> {
@@ -61,31 +62,42 @@ impl Mnemonics {
         let name = rename(name).map_or(name, |renamed| rename(renamed).unwrap_or(renamed));
         self.by_name.get(name)
     }
-}
 
-impl Mnemonic {
     /// In the order to try them.
-    pub(super) fn available_forms(&self, machine: &Machine, context: Context) -> &[Form] {
-        self.available.get_or_init(|| self.forms(true, machine, context))
+    pub(super) fn available_forms<'a>(
+        &self,
+        mnemonic: &'a Mnemonic,
+        machine: &Machine,
+        context: Context,
+    ) -> &'a [Form] {
+        let spellings = mnemonic.spellings.iter().filter(|spelling| spelling.is_available(machine));
+        mnemonic.available.get_or_init(|| self.forms(spellings, context))
     }
 
     /// Those that need other features.
-    pub(super) fn unavailable_forms(&self, machine: &Machine, context: Context) -> &[Form] {
-        self.unavailable.get_or_init(|| self.forms(false, machine, context))
+    pub(super) fn unavailable_forms<'a>(
+        &self,
+        mnemonic: &'a Mnemonic,
+        machine: &Machine,
+        context: Context,
+    ) -> &'a [Form] {
+        let spellings =
+            mnemonic.spellings.iter().filter(|spelling| !spelling.is_available(machine));
+        mnemonic.unavailable.get_or_init(|| self.forms(spellings, context))
     }
 
     /// Within an encoding, the form with fewer operands goes first, then the one with more predicates.
-    fn forms(&self, available: bool, machine: &Machine, context: Context) -> Box<[Form]> {
-        let spellings =
-            self.spellings.iter().filter(|spelling| spelling.is_available(machine) == available);
-        let mut forms: Box<[Form]> =
-            spellings.filter_map(|&spelling| Form::compile(spelling, context)).collect();
+    fn forms<'a>(
+        &self,
+        spellings: impl Iterator<Item = &'a Spelling>,
+        context: Context,
+    ) -> Box<[Form]> {
+        let mut forms: Box<[Form]> = spellings
+            .filter_map(|&spelling| Form::compile(spelling, &self.steps, context))
+            .collect();
         forms.sort_by_cached_key(|form| {
-            (
-                form.variant,
-                form.steps.len(),
-                Reverse(context.isa.instruction(form.instruction).predicates().count()),
-            )
+            let predicates = context.isa.instruction(form.opcode.instruction).predicates().count();
+            (form.variant, form.steps.len(), Reverse(predicates))
         });
         forms
     }

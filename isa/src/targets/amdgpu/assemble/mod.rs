@@ -14,23 +14,23 @@ use smallvec::SmallVec;
 
 use super::facts::Trait;
 use super::kind::{Kind, modifier};
+use super::opcode::split_suffix;
 use super::operands::{HALF_SELECTORS, Statement, Value};
-use super::plan::split_suffix;
 use super::register::File;
 use super::role::Role;
 use super::text::{Cursor, lower_case};
 use super::{Context, rules};
 use crate::machine::Machine;
-use crate::syntax::{Miss, Refusal};
+use crate::syntax::{Encoded, Miss, Refusal};
 use form::Form;
 use reader::{Reader, Stop};
 
-pub(super) fn assemble<'a>(
+pub(super) fn assemble(
     text: &str,
     mnemonics: &Mnemonics,
     machine: &Machine,
-    context: Context<'a>,
-) -> Result<Statement<'a>, Refusal> {
+    context: Context,
+) -> Result<Encoded, Refusal> {
     let mut cursor = Cursor::new(text);
     let excerpt = cursor;
     let spelled = lower_case(cursor.word());
@@ -39,33 +39,37 @@ pub(super) fn assemble<'a>(
         return Err(Miss::UnknownMnemonic(excerpt.excerpt().to_ascii_lowercase()).into());
     };
     let mut reader = Reader::new(cursor, context);
+    let first_dwords = reader.first_dwords();
+    let forms = mnemonics.available_forms(mnemonic, machine, context);
     let mut chosen = None;
     for form in
-        mnemonic.available_forms(machine, context).iter().filter(|form| form.answers_to(suffix))
+        forms.iter().filter(|form| form.answers_to(suffix) && form.may_start_with(first_dwords))
     {
         // Once an encoding has read the line, a longer one is no way around a rule.
         if chosen.is_some_and(|variant| variant != form.variant) {
             break;
         }
         match attempt(form, &mut reader, context) {
-            Ok(statement) => return Ok(statement),
+            Ok(encoded) => return Ok(encoded),
             Err(Stop::Rule(_)) => chosen = Some(form.variant),
             Err(_) => {}
         }
     }
-    Err(explain::refusal(mnemonic, (name, suffix), &mut reader, machine, context))
+    let unavailable = || mnemonics.unavailable_forms(mnemonic, machine, context);
+    Err(explain::refusal(forms, unavailable, (name, suffix), &mut reader, context))
 }
 
-fn attempt<'a, 't>(
+fn attempt<'t>(
     form: &Form,
-    reader: &mut Reader<'a, 't>,
-    context: Context<'a>,
-) -> Result<Statement<'a>, Stop<'t>> {
-    let mut statement = reader.read(form)?;
+    reader: &mut Reader<'_, 't>,
+    context: Context,
+) -> Result<Encoded, Stop<'t>> {
+    let mut statement = Statement::new(&form.opcode);
+    reader.read(&form.steps, &mut statement)?;
     spread_per_source_bits(&mut statement);
     enable_exports(&mut statement);
     rules::check(&statement, context).map_err(Stop::Rule)?;
-    Ok(statement)
+    Ok(statement.pack(context.gpu))
 }
 
 /// `op_sel:[...]` and its like, and the `.h` of a register, are kept in each source's modifiers.

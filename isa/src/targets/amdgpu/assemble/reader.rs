@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::form::{Form, Step};
+use super::form::Step;
 use crate::targets::amdgpu::Context;
 use crate::targets::amdgpu::constant::{Constant, Number, NumberType};
 use crate::targets::amdgpu::facts::Trait;
@@ -39,21 +39,28 @@ impl<'a, 't> Reader<'a, 't> {
         Self { start, context, sources: SmallVec::new() }
     }
 
+    /// The size of the first operand, if it is a VGPR or a tuple of them.
+    pub(super) fn first_dwords(&mut self) -> Option<u8> {
+        match self.written(&mut { self.start }).ok()??.term {
+            Term::Register(register) if register.is_vector() => Some(register.dwords),
+            _ => None,
+        }
+    }
+
     /// Commas between operands are optional, as they are for llvm-mc.
-    pub(super) fn read(&mut self, form: &Form) -> Result<Statement<'a>, Stop<'t>> {
+    pub(super) fn read(
+        &mut self,
+        steps: &[Step],
+        statement: &mut Statement,
+    ) -> Result<(), Stop<'t>> {
         let mut cursor = self.start;
-        let plan = self
-            .context
-            .plan(form.instruction)
-            .ok_or(Stop::Expected { at: cursor, steps: 0..=0 })?;
-        let mut statement = Statement { plan, operands: plan.defaults.clone() };
         let mut first_tried = 0;
-        for (position, step) in form.steps.iter().enumerate() {
+        for (position, step) in steps.iter().enumerate() {
             if cursor.at_end() && step.is_optional() {
                 continue;
             }
             let mut ahead = cursor;
-            match self.step(step, &mut ahead, &mut statement) {
+            match self.step(step, &mut ahead, statement) {
                 Ok(true) => {
                     ahead.eat(b',');
                     (cursor, first_tried) = (ahead, position + 1);
@@ -66,9 +73,9 @@ impl<'a, 't> Reader<'a, 't> {
             }
         }
         if !cursor.at_end() {
-            return Err(Stop::Expected { at: cursor, steps: first_tried..=form.steps.len() });
+            return Err(Stop::Expected { at: cursor, steps: first_tried..=steps.len() });
         }
-        Ok(statement)
+        Ok(())
     }
 
     /// Whether the step's operand is at the cursor. If not, the cursor is left anywhere.

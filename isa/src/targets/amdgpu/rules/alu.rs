@@ -45,11 +45,7 @@ fn lds_direct(statement: &Statement, gpu: &Gpu) -> Verdict {
         Some(_) if gpu.gfx90a || gpu.generation >= 11 => {
             Err(format!("{} has no lds_direct", gpu.name))
         }
-        // The sources of a reversed operation change places.
-        Some(_)
-            if plan.traits.has(Trait::Sdwa)
-                || plan.mnemonic.contains("rev_") && plan.has(Role::Src1) =>
-        {
+        Some(_) if plan.traits.has_any([Trait::Sdwa, Trait::Reversed]) => {
             Err("this instruction cannot read lds_direct".to_owned())
         }
         Some(position) => {
@@ -78,7 +74,9 @@ fn long_encoding(statement: &Statement, gpu: &Gpu) -> Verdict {
     })?;
 
     let op_sel = statement.number(Role::OpSel);
-    forbid(op_sel > 3 && plan.is_lane_permutation(), || "op_sel has two elements here".to_owned())?;
+    forbid(op_sel > 3 && plan.traits.has(Trait::PermutesLanes), || {
+        "op_sel has two elements here".to_owned()
+    })?;
     if traits.has(Trait::Dot) {
         let selects = op_sel != 0
             || plan
@@ -132,10 +130,15 @@ fn constant_bus(statement: &Statement, gpu: &Gpu) -> Verdict {
     if scalars.len() + literals <= 1 {
         return Ok(());
     }
-    let limit = match &*plan.mnemonic {
+    let limit = match plan.traits {
         // The lane's number does not use the bus when it comes from m0.
-        "v_writelane_b32" if statement.register(Role::Src1) == Some(Register::M0) => 2,
-        "v_lshlrev_b64" | "v_lshrrev_b64" | "v_ashrrev_i64" => 1,
+        traits
+            if traits.has(Trait::WritesLane)
+                && statement.register(Role::Src1) == Some(Register::M0) =>
+        {
+            2
+        }
+        traits if traits.has(Trait::ShiftsPair) => 1,
         _ if gpu.generation >= 10 => 2,
         _ => 1,
     };
@@ -203,7 +206,7 @@ fn dpp(statement: &Statement, gpu: &Gpu) -> Verdict {
 
 fn sdwa(statement: &Statement, gpu: &Gpu) -> Verdict {
     let plan = statement.plan;
-    forbid(plan.mnemonic.starts_with("v_movrels") && is_scalar(statement.get(Role::Src0)), || {
+    forbid(plan.traits.has(Trait::IndexesSource) && is_scalar(statement.get(Role::Src0)), || {
         "the source must be a VGPR".to_owned()
     })?;
     let selects_part = plan

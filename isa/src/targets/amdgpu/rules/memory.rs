@@ -16,7 +16,7 @@ pub(super) fn check(statement: &Statement, context: Context) -> Verdict {
     forbid(is_buffer_store && plan.traits.has(Trait::SpellsTfe), || {
         "tfe has no meaning for a store".to_owned()
     })?;
-    match plan.image {
+    match statement.opcode.image {
         Some(shape) => image(statement, shape, context),
         // This comes last because it also picks between an atomic's two records.
         None => atomic_result(statement, gpu),
@@ -98,8 +98,16 @@ fn image(statement: &Statement, shape: ImageShape, context: Context) -> Verdict 
     else {
         return Ok(());
     };
-    // Code from before the tuples of 5 to 7 existed has one of 8 for them.
-    let is_padded = !family.is_scattered && given == 8 && (5..=7).contains(&needed);
+    // llvm-mc lets the last tuple be longer than needed in two cases: code from before the tuples
+    // of 5 to 7 existed has one of 8, and the last of just enough scattered addresses can be any.
+    let is_padded = match family.is_scattered {
+        false => given == 8 && (5..=7).contains(&needed),
+        true => {
+            let fields =
+                statement.plan.slots.iter().filter(|slot| slot.name.starts_with("vaddr")).count();
+            fields > 1 && fields == usize::from(needed)
+        }
+    };
     forbid(given != needed && !is_padded, || {
         format!("dim and a16 call for {needed} address registers, not {given}")
     })

@@ -15,15 +15,15 @@ type Verdict = Result<(), String>;
 pub(super) fn check(statement: &Statement, context: Context) -> Verdict {
     let (plan, gpu) = (statement.plan, context.gpu);
     one_literal(statement)?;
-    if gpu.gfx90a && &*plan.mnemonic != "ds_read_b96_tr_b6" {
+    if gpu.gfx90a && !plan.traits.has(Trait::TakesOddTuple) {
         even_tuples(statement, context)?;
     }
     if plan.traits.is_vector_memory() || plan.traits.has(Trait::ScalarMemory) {
         memory::check(statement, context)
-    } else if plan.mnemonic.starts_with("v_") {
+    } else if plan.traits.has(Trait::VectorAlu) {
         alu::check(statement, gpu)
     } else {
-        let waits_on_register = plan.mnemonic.starts_with("s_waitcnt_")
+        let waits_on_register = plan.traits.has(Trait::WaitsOnRegister)
             && statement
                 .register(Role::ScalarResult)
                 .is_some_and(|register| register != Register::NULL);
@@ -49,7 +49,7 @@ fn one_literal(statement: &Statement) -> Verdict {
 }
 
 fn even_tuples(statement: &Statement, context: Context) -> Verdict {
-    let is_wave_sync = statement.plan.mnemonic.starts_with("ds_gws");
+    let is_wave_sync = statement.plan.traits.has(Trait::SynchronizesWaves);
     let mut registers = statement.values().filter_map(|value| value.register());
     match registers.find(|register| {
         register.is_vector() && (register.dwords > 1 || is_wave_sync) && register.index % 2 == 1

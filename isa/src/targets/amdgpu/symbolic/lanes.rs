@@ -35,7 +35,7 @@ pub(super) const BOUND_CONTROL: Codec = Codec {
 
 pub(super) const FETCH_INACTIVE: Codec = Codec {
     form: "fi:1",
-    read: |cursor, _| cursor.eat_key("fi").then(|| cursor.ranged("fi", 0..=1)).transpose(),
+    read: |cursor, _| Ok(read_fetch_inactive(cursor)?.map(|value| value as u32 & 1)),
     write: |value, _, out| _ = out.text(if value == 0 { "" } else { " fi:1" }),
     default: ZERO,
 };
@@ -43,8 +43,8 @@ pub(super) const FETCH_INACTIVE: Codec = Codec {
 /// DPP8 has no bit for `fi`. It has two marks, which stand where `src0` otherwise does.
 pub(crate) const DPP8_FETCH_INACTIVE: Codec = Codec {
     form: "fi:1",
-    read: |cursor, context| {
-        Ok((FETCH_INACTIVE.read)(cursor, context)?.map(|value| DPP8_MARK + value))
+    read: |cursor, _| {
+        Ok(read_fetch_inactive(cursor)?.map(|value| DPP8_MARK + u32::from(value != 0)))
     },
     write: |value, context, out| {
         (FETCH_INACTIVE.write)(u32::from(value == DPP8_MARK + 1), context, out)
@@ -118,6 +118,11 @@ pub(crate) fn dpp8_is_marked(fetch_inactive: u32) -> bool {
 /// The only control that 64-bit operands can have.
 pub(crate) fn is_row_broadcast(control: u32) -> bool {
     control & !15 == ROW_BROADCAST
+}
+
+/// llvm-mc takes any number.
+fn read_fetch_inactive(cursor: &mut Cursor) -> Parsed<Option<i64>> {
+    cursor.eat_key("fi").then(|| cursor.expression()).transpose()
 }
 
 fn read_control(cursor: &mut Cursor, Context { gpu, .. }: Context) -> Parsed<Option<u32>> {

@@ -1,0 +1,86 @@
+//! What sets one instruction record apart from the others that share its [`Plan`].
+
+use std::sync::Arc;
+
+use super::Context;
+use super::facts::{ImageShape, Trait, Traits};
+use super::gpu::Gpu;
+use super::operands::MOST_OPERANDS;
+use super::plan::Plan;
+use super::register::Register;
+use crate::{Instruction, InstructionId};
+
+pub(super) struct Opcode {
+    pub(super) instruction: InstructionId,
+    pub(super) mnemonic: Box<str>,
+    /// What an assembled word starts from.
+    pub(super) blank_word: u128,
+    pub(super) image: Option<ImageShape>,
+    pub(super) plan: Arc<Plan>,
+}
+
+/// Endings of a mnemonic that choose an encoding. A longer one precedes its own endings.
+const ENCODING_SUFFIXES: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"];
+
+/// Where a packed instruction keeps `op_sel_hi` of each source.
+const OP_SEL_HI_BITS: u128 = 1 << 59 | 1 << 60 | 1 << 14;
+
+impl Opcode {
+    /// `None` for a record with no encoding, or with more operands than any real one has.
+    pub(super) fn compile(instruction: Instruction, context: Context) -> Option<Self> {
+        let encoding =
+            instruction.encoding().filter(|_| instruction.operands().len() <= MOST_OPERANDS)?;
+        let (mnemonic, operand_text) = split_mnemonic(instruction.asm_string());
+        let mut traits = context.facts.traits(instruction.id());
+        add_quirks(&mut traits, split_suffix(mnemonic).0, context.gpu);
+        Some(Self {
+            instruction: instruction.id(),
+            mnemonic: mnemonic.into(),
+            blank_word: encoding.blank() | customary_bits(traits, context.gpu) & encoding.ignored(),
+            image: context.facts.image_shape(instruction.id()),
+            plan: Plan::shared(instruction.operands(), encoding, operand_text, traits, context),
+        })
+    }
+}
+
+/// The first word of an `AsmString`, and the rest.
+pub(super) fn split_mnemonic(asm_string: &str) -> (&str, &str) {
+    let length = asm_string.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_');
+    asm_string.split_at(length.unwrap_or(asm_string.len()))
+}
+
+/// `v_add_f32_e64` as `v_add_f32` and `_e64`.
+pub(super) fn split_suffix(mnemonic: &str) -> (&str, &'static str) {
+    let split = |suffix| Some((mnemonic.strip_suffix(suffix)?, suffix));
+    ENCODING_SUFFIXES.into_iter().find_map(split).unwrap_or((mnemonic, ""))
+}
+
+/// The traits that no record states. This is the only place that knows instructions by name.
+fn add_quirks(traits: &mut Traits, name: &str, gpu: &Gpu) {
+    traits.set(Trait::VectorAlu, name.starts_with("v_"));
+    traits.set(Trait::Reversed, name.contains("rev_") && !name.contains("bfrev"));
+    traits.set(
+        Trait::ShiftsPair,
+        matches!(name, "v_lshlrev_b64" | "v_lshrrev_b64" | "v_ashrrev_i64"),
+    );
+    traits.set(Trait::WritesLane, name == "v_writelane_b32");
+    traits.set(Trait::PermutesLanes, name.starts_with("v_permlane") && !name.contains("swap"));
+    traits.set(Trait::IndexesSource, name.starts_with("v_movrels"));
+    traits.set(Trait::MovesAccumulator, name.starts_with("v_accvgpr"));
+    traits.set(Trait::NegatesByLaneGroup, gpu.gfx940 && name.starts_with("v_mfma_f64"));
+    traits.set(Trait::SizedByFormats, name.starts_with("v_mfma") && name.ends_with("_f8f6f4"));
+    traits.set(Trait::WaitsOnRegister, name.starts_with("s_waitcnt_"));
+    traits.set(Trait::SynchronizesWaves, name.starts_with("ds_gws"));
+    traits.set(Trait::TakesOddTuple, name == "ds_read_b96_tr_b6");
+}
+
+/// Bits that the hardware ignores, and that AMD's assemblers set all the same.
+fn customary_bits(traits: Traits, gpu: &Gpu) -> u128 {
+    match traits.has(Trait::Vop3) {
+        true if traits.has_any([Trait::Vop3Packed, Trait::MovesAccumulator]) => OP_SEL_HI_BITS,
+        true if traits.has(Trait::WritesExec) && gpu.generation >= 10 => {
+            Register::EXEC_LO.code(gpu).into()
+        }
+        _ => 0,
+    }
+}
