@@ -11,7 +11,7 @@ pub(crate) enum Piece {
 
 /// Splits a string into text and operands, taking the first of any alternatives.
 pub(crate) fn pieces(asm_string: &str) -> Vec<Piece> {
-    let chosen = first_variant(asm_string);
+    let chosen = variant(asm_string, 0);
     let mut characters = chosen.trim().chars().peekable();
     let mut pieces = Vec::new();
     while let Some(character) = characters.next() {
@@ -51,22 +51,24 @@ fn operand(characters: &mut Peekable<Chars>) -> Piece {
     Piece::Operand { name: name.to_owned(), modifier: modifier.to_owned() }
 }
 
-/// Replaces each `{a|b}` by `a`. Braces after a dollar sign or a backslash stay.
-fn first_variant(asm_string: &str) -> String {
+/// Replaces each `{a|b}` by its alternative of that number. Braces after a dollar sign or a
+/// backslash stay.
+pub(crate) fn variant(asm_string: &str, number: usize) -> String {
     let mut chosen = String::with_capacity(asm_string.len());
     let mut open_braces: Vec<Brace> = Vec::new();
     let mut previous = ' ';
     for character in asm_string.chars() {
-        let is_skipping = open_braces.contains(&Brace::LaterVariant);
+        let is_skipping =
+            open_braces.iter().any(|brace| matches!(brace, Brace::Variant(it) if *it != number));
         let is_kept = match (previous, character, open_braces.last_mut()) {
             ('\\', _, _) => true,
             (_, '{', _) => {
                 let is_operand = previous == '$';
-                open_braces.push(if is_operand { Brace::Operand } else { Brace::FirstVariant });
+                open_braces.push(if is_operand { Brace::Operand } else { Brace::Variant(0) });
                 is_operand
             }
-            (_, '|', Some(brace @ Brace::FirstVariant)) => {
-                *brace = Brace::LaterVariant;
+            (_, '|', Some(Brace::Variant(current))) => {
+                *current += 1;
                 false
             }
             (_, '}', Some(_)) => open_braces.pop() == Some(Brace::Operand),
@@ -83,8 +85,7 @@ fn first_variant(asm_string: &str) -> String {
 #[derive(PartialEq)]
 enum Brace {
     Operand,
-    FirstVariant,
-    LaterVariant,
+    Variant(usize),
 }
 
 #[cfg(test)]

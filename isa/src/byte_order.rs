@@ -11,7 +11,7 @@ pub(crate) enum ByteOrder {
 }
 
 impl ByteOrder {
-    /// Where byte `index` of a word of `size` bytes lies in memory. Byte 0 is the least significant.
+    /// Where a byte of a word of `size` bytes lies in memory. Index 0 is the least significant.
     pub(crate) fn position(self, index: usize, size: usize) -> usize {
         match self {
             ByteOrder::Little => index,

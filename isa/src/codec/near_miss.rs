@@ -12,9 +12,19 @@ use crate::syntax::{Miss, Refusal};
 const NAMED_CPU_LIMIT: usize = 6;
 
 pub(super) fn not_encoded(machine: &Machine, text: &str, refusal: Refusal) -> Error {
-    let mut error = refused(machine, format!("cannot encode `{}`", excerpt(text)), refusal.0);
-    error.nearest = unknown_suggestions(&error);
-    error
+    let subject = format!("cannot encode `{}`", excerpt(text));
+    let Some(Miss::UnknownMnemonic(mnemonic)) = refusal.0.first() else {
+        return refused(machine, subject, refusal.0);
+    };
+    let (name, mnemonic) = (machine.isa().name(), excerpt(mnemonic));
+    let near_misses = similar_mnemonics(machine, &mnemonic);
+    let advice = near_misses.first().map(|best| format!("; {}", best.reason)).unwrap_or_default();
+    Error {
+        kind: ErrorKind::Refused,
+        detail: format!("{subject}: {name} has no instruction `{mnemonic}`{advice}"),
+        nearest: near_misses.iter().filter_map(|miss| miss.text.clone()).collect(),
+        near_misses,
+    }
 }
 
 pub(super) fn not_decoded(machine: &Machine, bytes: &[u8], misses: Vec<Miss>) -> Error {
@@ -34,11 +44,6 @@ pub(super) fn first_reason(machine: &Machine, refusal: Refusal) -> Option<String
 
 fn refused(machine: &Machine, subject: String, misses: Vec<Miss>) -> Error {
     let mut error = Error::new(ErrorKind::Refused, subject);
-    if let Some(Miss::UnknownMnemonic(mnemonic)) = misses.first() {
-        let name = machine.isa().name();
-        error.detail += &format!(": {name} has no instruction `{}`", excerpt(mnemonic));
-    }
-    let is_unknown = matches!(misses.first(), Some(Miss::UnknownMnemonic(_)));
     for near_miss in misses.into_iter().flat_map(|miss| describe(machine, miss)) {
         if !error.near_misses.iter().any(|other| other.reason == near_miss.reason) {
             error.near_misses.push(near_miss);
@@ -48,14 +53,9 @@ fn refused(machine: &Machine, subject: String, misses: Vec<Miss>) -> Error {
         }
     }
     if let Some(best) = error.near_misses.first() {
-        error.detail += &format!("{} {}", if is_unknown { ';' } else { ':' }, best.reason);
+        error.detail += &format!(": {}", best.reason);
     }
     error
-}
-
-fn unknown_suggestions(error: &Error) -> Vec<String> {
-    let names = error.near_misses.iter().filter(|miss| miss.record.is_none());
-    names.filter_map(|miss| miss.text.clone()).collect()
 }
 
 fn describe(machine: &Machine, miss: Miss) -> Vec<NearMiss> {

@@ -139,7 +139,8 @@ impl Reading {
     pub(crate) fn note(self) -> &'static str {
         match self {
             Reading::Words => {
-                "groups of digits were read as whole words, as objdump prints them; for bytes in memory order, put spaces between them"
+                "groups of digits were read as whole words, as objdump prints them; for bytes in \
+                 memory order, put spaces between them"
             }
             Reading::MemoryOrder => "groups of digits were read as bytes in memory order",
         }

@@ -106,8 +106,11 @@ impl<'a> Encoding<'a> {
     }
 
     pub(crate) fn origin_of(self, bit: u32) -> Option<&'a Origin> {
-        let origins = &self.isa.origins[self.row.origins.index()];
-        origins.iter().rfind(|origin| u32::from(origin.word_low) <= bit)
+        self.origins().iter().rfind(|origin| u32::from(origin.word_low) <= bit)
+    }
+
+    pub(crate) fn origins(self) -> &'a [Origin] {
+        &self.isa.origins[self.row.origins.index()]
     }
 }
 

@@ -12,7 +12,7 @@ use super::{Cursor, Grammar, Operation, Style};
 use crate::asm_string;
 use crate::error::excerpt;
 use crate::machine::Machine;
-use crate::model::{InstructionId, RequirementId};
+use crate::model::{InstructionId, Isa, RequirementId};
 use crate::syntax::{Miss, Refusal};
 
 pub(super) struct Matcher {
@@ -33,43 +33,26 @@ struct Entry {
 impl Matcher {
     pub(super) fn new(machine: &Machine, style: &dyn Style) -> Matcher {
         let isa = machine.isa();
-        let is_known =
-            |id| !isa.instruction(id).is_codegen_only() && style.assembles(isa.instruction(id));
-        let own = isa.instructions().filter(|it| is_known(it.id()));
-        let own = own.map(|it| (Cow::from(it.mnemonic()), it.id(), None, it.requirement()));
-        let aliases = isa.aliases().iter().enumerate();
-        let aliases = aliases.filter(|(_, it)| style.assembles(isa.instruction(it.instruction)));
-        let aliases = aliases.map(|(index, it)| {
-            (
-                asm_string::mnemonic(&it.asm_string).into(),
-                it.instruction,
-                Some(index),
-                it.requirement,
-            )
-        });
-
         let mut by_mnemonic: FxHashMap<Box<str>, Vec<Entry>> = FxHashMap::default();
-        for (mnemonic, instruction, alias, requirement) in own.chain(aliases) {
+        let mut add = |mnemonic: &str, instruction, alias, requirement| {
             let is_available = machine.meets(requirement);
             let entry =
                 Entry { instruction, alias, requirement, is_available, form: OnceLock::new() };
-            let key = Cursor::new(&lower_case(&mnemonic)).dotted_word().into();
+            let key = Cursor::new(&lower_case(mnemonic)).dotted_word().into();
             by_mnemonic.entry(key).or_default().push(entry);
+        };
+        for instruction in
+            isa.instructions().filter(|&it| !it.is_codegen_only() && style.assembles(it))
+        {
+            add(instruction.mnemonic(), instruction.id(), None, instruction.requirement());
         }
-        for entries in by_mnemonic.values_mut() {
-            entries.sort_by_key(|entry| {
-                let instruction = isa.instruction(entry.instruction);
-                let demands = isa.predicates_of(entry.requirement).count();
-                let length = instruction.operands().len();
-                (
-                    !entry.is_available,
-                    instruction.is_pseudo(),
-                    entry.alias.is_some(),
-                    length,
-                    Reverse(demands),
-                )
-            });
+        for (index, alias) in isa.aliases().iter().enumerate() {
+            if style.assembles(isa.instruction(alias.instruction)) {
+                let mnemonic = asm_string::mnemonic(&alias.asm_string);
+                add(&mnemonic, alias.instruction, Some(index), alias.requirement);
+            }
         }
+        by_mnemonic.values_mut().for_each(|entries| entries.sort_by_key(|entry| entry.turn(isa)));
         Matcher { by_mnemonic }
     }
 
@@ -116,6 +99,15 @@ impl Matcher {
 }
 
 impl Entry {
+    /// Where several forms fit, a real instruction beats an alias and a macro, a short form beats
+    /// one with an operand left out, and a CPU's own form beats one that any CPU has.
+    fn turn(&self, isa: &Isa) -> impl Ord + use<> {
+        let instruction = isa.instruction(self.instruction);
+        let indirectness = (instruction.is_pseudo(), self.alias.is_some());
+        let demands = isa.predicates_of(self.requirement).count();
+        (!self.is_available, indirectness, instruction.operands().len(), Reverse(demands))
+    }
+
     #[inline]
     fn form(&self, grammar: &Grammar, machine: &Machine) -> Option<&Form> {
         let build = || match self.alias {

@@ -80,7 +80,9 @@ fn bits_can_be_numbered_from_the_top() {
     let isa = target(
         "T",
         r#"def Info : InstrInfo { bit isLittleEndianEncoding = 1; }
-        def X : Bare<"x $n", (ins Operand<i32>:$n)> { bits<4> n; bits<8> Inst; let Inst{0-3} = 1; let Inst{4-7} = n; }"#,
+        def X : Bare<"x $n", (ins Operand<i32>:$n)> {
+          bits<4> n; bits<8> Inst; let Inst{0-3} = 1; let Inst{4-7} = n;
+        }"#,
     );
     check_both_ways(&codec(&isa, "", ""), "x 3", "13");
 }
@@ -101,7 +103,9 @@ fn a_variable_length_inst_is_flattened() {
 fn old_predicates_are_strings() {
     let isa = own_target(
         r#"class SubtargetFeature<string n> { string Name = n; }
-        class Predicate<string c> { bit AssemblerMatcherPredicate = 1; string AssemblerCondString = c; }
+        class Predicate<string c> {
+          bit AssemblerMatcherPredicate = 1; string AssemblerCondString = c;
+        }
         class Instruction; class Target; def T : Target;
         def A : SubtargetFeature<"a">; def B : SubtargetFeature<"b">; def P : Predicate<"A,!B">;
         def X : Instruction { bits<8> Inst = 1; list<Predicate> Predicates = [P]; }"#,
@@ -119,7 +123,8 @@ fn register_sets_and_tuples_are_expanded() {
         class RegisterTuples<list<dag> lists> { list<dag> SubRegs = lists; }
         foreach n = 0...5 in def R#n : Register<"r" # n>;
         def All : RegisterClass<"", [i32], (sequence "R%u", 0, 5)>;
-        def Mixed : RegisterClass<"", [i32], (interleave (rotl (sub All, R0, R1, R2), 1), (add R1, R1))>;
+        def Mixed : RegisterClass<"", [i32],
+                                  (interleave (rotl (sub All, R0, R1, R2), 1), (add R1, R1))>;
         def Pair : RegisterTuples<[(decimate All, 2), (decimate (shl All, 1), 2)]>;
         def Pairs : RegisterClass<"", [i32], (add Pair)>;"#,
     );
@@ -136,7 +141,9 @@ fn a_line_that_is_one_instruction_of_another_cpu_is_refused_whole() {
         "T",
         r#"def Info : InstrInfo; def F : SubtargetFeature<"f", "">;
         def Short : Bare<"short"> { bits<8> Inst = 1; }
-        def Long : Bare<"long"> { bits<16> Inst = 0x0102; let Predicates = [Predicate<(all_of F), "">]; }"#,
+        def Long : Bare<"long"> {
+          bits<16> Inst = 0x0102; let Predicates = [Predicate<(all_of F), "">];
+        }"#,
     );
     let listing = codec(&isa, "", "").decode("02 01\n02 01 01");
     let skipped: Vec<_> = listing.failures.iter().map(|failure| failure.input.as_str()).collect();

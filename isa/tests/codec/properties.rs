@@ -8,8 +8,8 @@ use crate::{SMALL_RISCV, WREN, codec};
 
 #[rustfmt::skip]
 const SPLINTERS: [&str; 24] = [
-    "", " ", ",", "(", ")", "[", "{", "-", "<", ">", ":", ";", "#", "/*", "%hi(", "é", "\n", "0x", "1/0",
-    "v0.t", "a0", "99999999999999999999", "-9223372036854775808", " <f>",
+    "", " ", ",", "(", ")", "[", "{", "-", "<", ">", ":", ";", "#", "/*", "%hi(", "é",
+    "\n", "0x", "1/0", "v0.t", "a0", "99999999999999999999", "-9223372036854775808", " <f>",
 ];
 
 fn codecs() -> [Codec; 3] {
@@ -68,7 +68,11 @@ pub(crate) fn check_mutated_text(codec: &Codec, text: &str, seed: u64) {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
     fn random_bytes_are_all_accounted_for(bytes in prop::collection::vec(any::<u8>(), 0..48)) {

@@ -31,7 +31,7 @@ const MACHINES: [(&str, Machine, usize); 2] = [
 
 pub(super) fn against_llvm_mc() -> Result<()> {
     let project = Project::index(19, "AMDGPU,RISCV")?;
-    measure::comparison_header();
+    measure::header(&["Work", "tdgrok", "Peer", "Times faster"]);
     for (title, machine, samples) in MACHINES {
         let (texts, bytes) = workload(&project, machine, samples)?;
         for (verb, mode, lines) in
@@ -50,12 +50,12 @@ pub(super) fn against_llvm_mc() -> Result<()> {
                 }
                 peers.sort_by(|left, right| left.0.seconds.total_cmp(&right.0.seconds));
                 let (peer, version) = peers[0];
-                measure::compare(
+                measure::row(&[
                     &format!("{title}, {verb} {count}"),
-                    ours,
-                    &format!("llvm-mc {version}"),
-                    peer,
-                );
+                    &format!("{:.1} ms", ours.seconds * 1e3),
+                    &format!("llvm-mc {version}: {:.1} ms", peer.seconds * 1e3),
+                    &format!("{:.1}", peer.seconds / ours.seconds),
+                ]);
             }
         }
     }

@@ -18,7 +18,7 @@ pub(super) struct Rules {
     differs_from_either: bool,
     /// The last operand, where it has no field and one possible value.
     last_operand: Option<u8>,
-    /// Whether the record's own decoder reads the last operand as six signed bits, whatever its kind.
+    /// Whether its own decoder reads the last operand as six signed bits, whatever the kind.
     ends_with_signed: bool,
 }
 

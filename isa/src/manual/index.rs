@@ -1,0 +1,108 @@
+//! The index of instructions.
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::entry::FLAGS;
+use super::{Manual, Mnemonic, Processor, is_common, mentions};
+use crate::error::Error;
+use crate::model::Instruction;
+use crate::reply::Place;
+
+/// A mnemonic is listed if one of its forms passes every test. An empty text tests nothing.
+#[derive(Default)]
+pub struct IndexFilter<'a> {
+    /// Part of a mnemonic, an alias or a record's name.
+    pub text: &'a str,
+    pub processor: Option<&'a Processor>,
+    /// A feature that the form asks for.
+    pub feature: &'a str,
+    pub format: &'a str,
+    pub flag: &'a str,
+    /// The register class of an operand.
+    pub class: &'a str,
+}
+
+/// A mnemonic, as far as its forms pass a filter.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct IndexRow {
+    pub name: String,
+    pub other_names: Vec<String>,
+    /// That of the plainest form.
+    pub syntax: String,
+    pub forms: usize,
+    pub formats: Vec<String>,
+    /// What every form needs.
+    pub needs: Vec<String>,
+}
+
+/// An instruction that only the compiler knows, and that becomes no single real one.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Unspelled {
+    pub record: String,
+    pub source: Place,
+}
+
+impl Manual {
+    pub fn index(&self, filter: &IndexFilter) -> Result<Vec<IndexRow>, Error> {
+        let given = |text: &str| !text.trim().is_empty();
+        let feature = given(filter.feature).then(|| self.feature_id(filter.feature)).transpose()?;
+        let class = given(filter.class).then(|| self.class_id(filter.class)).transpose()?;
+        let choose = |what, typed: &str, known: Vec<&'static str>| {
+            let found = known.iter().find(|it| it.eq_ignore_ascii_case(typed.trim())).copied();
+            found.ok_or_else(|| self.unknown(what, typed, known.into_iter()))
+        };
+        let flag = given(filter.flag).then(|| choose("flag", filter.flag, FLAGS.into()));
+        let flag = flag.transpose()?;
+        let format = given(filter.format).then(|| self.format_named(filter.format)).transpose()?;
+
+        let passes = |mnemonic: &Mnemonic, form: Instruction| {
+            let mut kinds = form.operands().iter().map(|it| self.isa.operand_kind(it.kind));
+            let names = [mnemonic.name.as_str(), form.mnemonic(), form.name()];
+            let names = names.into_iter().chain(mnemonic.aliases.iter().map(String::as_str));
+            mentions(names, filter.text)
+                && feature.is_none_or(|it| self.requirement(form).features.contains(&it))
+                && class.is_none_or(|it| kinds.any(|kind| kind.register_class == Some(it)))
+                && format.is_none_or(|it| self.format_name(form) == Some(it))
+                && flag.is_none_or(|it| self.has_flag(form, it))
+        };
+        let rows = self.mnemonics.iter().filter_map(|mnemonic| {
+            let forms = self.forms_on(mnemonic, filter.processor);
+            self.index_row(mnemonic, &forms.filter(|it| passes(mnemonic, *it)).collect::<Vec<_>>())
+        });
+        Ok(rows.collect())
+    }
+
+    /// The flags that the index can filter by.
+    pub fn flags(&self) -> Vec<&'static str> {
+        let class = self.isa.instructions().next().map(|it| self.record(it));
+        FLAGS.into_iter().filter(|flag| class.is_some_and(|it| it.field(flag).is_some())).collect()
+    }
+
+    /// The target's own instructions that no mnemonic's entry tells of.
+    pub fn unspelled(&self, text: &str) -> Vec<Unspelled> {
+        let forms = self.mnemonics.iter().flat_map(|mnemonic| self.forms_of(mnemonic));
+        let told: FxHashSet<_> = forms
+            .flat_map(|form| self.pseudos_of(form).chain([form]))
+            .map(Instruction::id)
+            .collect();
+        let rest = self.isa.instructions().filter(|it| !told.contains(&it.id()));
+        rest.map(|instruction| self.record(instruction))
+            .filter(|record| !is_common(*record) && mentions([record.name()], text))
+            .map(|it| Unspelled { record: it.name().to_owned(), source: self.source(it) })
+            .collect()
+    }
+
+    fn index_row(&self, mnemonic: &Mnemonic, forms: &[Instruction]) -> Option<IndexRow> {
+        let needs = self.shared_needs(forms.iter().copied());
+        Some(IndexRow {
+            syntax: self.lore.syntax(forms.first()?.asm_string()),
+            name: mnemonic.name.clone(),
+            other_names: mnemonic.aliases.clone(),
+            forms: forms.len(),
+            formats: self.formats_of(forms.iter().copied()),
+            needs: super::distinct(needs.iter().map(|need| need.brief().to_owned())),
+        })
+    }
+}

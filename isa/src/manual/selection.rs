@@ -1,0 +1,137 @@
+//! The patterns by which the compiler selects an instruction, and the intrinsics in them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+use tdgrok_tablegen::{Record, RecordId, Value};
+use utoipa::ToSchema;
+
+use super::{Manual, is_common};
+use crate::model::{Instruction, InstructionId};
+use crate::reply::Place;
+
+/// How many patterns an entry shows. A plain move has thousands.
+const MOST_PATTERNS: usize = 12;
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct SelectionPattern {
+    /// The pattern's record, or the instruction's if the pattern is part of it.
+    pub record: String,
+    pub matches: String,
+    /// The instructions that it gives.
+    pub gives: String,
+    pub source: Place,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Intrinsic {
+    /// As LLVM's IR spells it.
+    pub name: String,
+    pub record: String,
+}
+
+/// For each instruction, the pattern records whose results it heads.
+pub(super) struct Selections(FxHashMap<InstructionId, Vec<RecordId>>);
+
+/// A pattern before it is spelled out.
+#[derive(Clone, Copy)]
+struct Found<'a> {
+    record: Record<'a>,
+    matches: Value<'a>,
+}
+
+impl Manual {
+    /// The first patterns of some forms, how many they have, and the intrinsics in all of them.
+    pub(super) fn selection_of<'a>(
+        &'a self,
+        forms: impl Iterator<Item = Instruction<'a>>,
+    ) -> (Vec<SelectionPattern>, usize, Vec<Intrinsic>) {
+        let selected = forms.flat_map(|form| std::iter::once(form).chain(self.pseudos_of(form)));
+        let mut seen = FxHashSet::default();
+        let selected = selected.filter(|instruction| seen.insert(instruction.id()));
+        let mut found: Vec<Found> = selected.flat_map(|it| self.patterns_of(it)).collect();
+        let mut seen = FxHashSet::default();
+        found.retain(|it| seen.insert((it.record, it.matches)));
+
+        let (mut intrinsics, mut visited) = (Vec::new(), FxHashSet::default());
+        found.iter().for_each(|it| gather_intrinsics(it.matches, &mut visited, &mut intrinsics));
+        intrinsics.sort_by(|left, right| left.name.cmp(&right.name));
+
+        // A `foreach` or a multiclass repeats one pattern for many types: show each line once first.
+        let mut lines = FxHashSet::default();
+        let (firsts, repeats): (Vec<&Found>, Vec<&Found>) =
+            found.iter().partition(|it| lines.insert(it.record.span()));
+        let shown = firsts.into_iter().chain(repeats).take(MOST_PATTERNS);
+        (shown.map(|it| self.spell(*it)).collect(), found.len(), intrinsics)
+    }
+
+    fn patterns_of<'a>(&'a self, instruction: Instruction) -> Vec<Found<'a>> {
+        let record = self.record(instruction);
+        let own = record.list("Pattern").take(1).map(|matches| Found { record, matches });
+        let Selections(selections) = self.selections.get_or_init(|| self.find_selections());
+        let separate = selections.get(&instruction.id()).into_iter().flatten().filter_map(|&id| {
+            let record = self.records.record(id);
+            Some(Found { record, matches: record.value("PatternToMatch")? })
+        });
+        own.chain(separate).collect()
+    }
+
+    fn spell(&self, Found { record, matches }: Found) -> SelectionPattern {
+        let results: Vec<String> = record.list("ResultInstrs").map(Value::readable).collect();
+        SelectionPattern {
+            record: record.name().to_owned(),
+            matches: matches.readable(),
+            gives: if results.is_empty() { record.name().to_owned() } else { results.join(", ") },
+            source: self.source(record),
+        }
+    }
+
+    fn find_selections(&self) -> Selections {
+        let own = self.isa.instructions().filter(|it| !is_common(self.record(*it)));
+        let instructions: FxHashMap<RecordId, InstructionId> =
+            own.map(|it| (self.record(it).id(), it.id())).collect();
+        let mut selections = FxHashMap::<InstructionId, Vec<RecordId>>::default();
+        for record in self.records.iter() {
+            // Copies, casts and the like only wrap the instruction that does the work.
+            let mut pending: Vec<Value> = record.list("ResultInstrs").collect();
+            while let Some(result) = pending.pop() {
+                let Some(dag) = result.as_dag() else { continue };
+                match dag.operator().as_record().and_then(|it| instructions.get(&it.id())) {
+                    Some(&head) => selections.entry(head).or_default().push(record.id()),
+                    None => pending.extend(dag.args().map(|(argument, _)| argument)),
+                }
+            }
+        }
+        Selections(selections)
+    }
+}
+
+/// Looks into pattern fragments too.
+fn gather_intrinsics<'a>(
+    pattern: Value<'a>,
+    visited: &mut FxHashSet<Value<'a>>,
+    intrinsics: &mut Vec<Intrinsic>,
+) {
+    let mut pending = vec![pattern];
+    while let Some(value) = pending.pop() {
+        if !visited.insert(value) {
+            continue;
+        }
+        if let Some(dag) = value.as_dag() {
+            pending.push(dag.operator());
+            pending.extend(dag.args().map(|(argument, _)| argument));
+        } else if let Some(record) = value.as_record() {
+            pending.extend(record.list("Fragments"));
+            intrinsics.extend(Intrinsic::of(record));
+        }
+    }
+}
+
+impl Intrinsic {
+    fn of(record: Record) -> Option<Intrinsic> {
+        let name = match record.string("LLVMName").filter(|_| record.is_a("Intrinsic"))? {
+            "" => format!("llvm.{}", record.name().strip_prefix("int_")?.replace('_', ".")),
+            name => name.to_owned(),
+        };
+        Some(Intrinsic { name, record: record.name().to_owned() })
+    }
+}
