@@ -1,0 +1,144 @@
+//! Real questions about real LLVM, asked over HTTP as a user would: by following links from a search.
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use crate::builds::Indexed;
+use crate::serving::Serving;
+use crate::tools;
+
+const MATCHER: &str = "gen/lib/Target/AMDGPU/AMDGPUGenAsmMatcher.inc";
+
+/// A search, the links to follow from it by their text, and what the last page then says.
+type Question = (&'static str, &'static [&'static str], &'static [&'static str]);
+
+const LLVM_19: &[Question] = &[
+    (
+        "S_GETREG_B32_gfx10",
+        &["S_GETREG_B32_gfx10"],
+        &["SOPInstructions.td:2482", "SOPInstructions.td:2524", "SOPInstructions.td:2557"],
+    ),
+    (
+        "37933",
+        &["V_FMA_F32_e64_gfx11"],
+        &[
+            "VOPInstructions.td:1408",
+            "VOPInstructions.td:1544",
+            "VOP3Instructions.td:1096",
+            "VOP3Instructions.td:1126",
+            "VOPInstructions.td:238",
+            "VOPInstructions.td:256",
+            "0x213",
+            ">else<",
+        ],
+    ),
+    (
+        "target:NVPTX+anonymous_11261",
+        &["anonymous_11261"],
+        &["NVPTXIntrinsics.td:6677", "wmma.store", ">foreach<"],
+    ),
+    (
+        "MCK_RegOrImmWithFP32InputMods",
+        &["MCK_RegOrImmWithFP32InputMods"],
+        &[">FP32InputModsMatchClass<", "SIInstrInfo.td:1195"],
+    ),
+    ("MCK_OModSI", &["MCK_OModSI"], &[">omod<", "SIInstrInfo.td:1076"]),
+    ("AMFBS_isGFX11Only", &["AMFBS_isGFX11Only"], &["AMDGPU.td:1943"]),
+    ("getSubRegs", &["getSubRegs"], &["getSubRegs&#60;2&#62;", ".ret = [sub0, sub1]"]),
+];
+
+const LLVM_10: &[Question] = &[
+    (
+        "CVT_95_addImmOperands_95_defaultSLC",
+        &["CVT_95_addImmOperands_95_defaultSLC"],
+        &["CVT_addImmOperands_defaultSLC", ">SLC<", "SIInstrInfo.td:1064"],
+    ),
+    ("MCK_ImmHwreg", &["MCK_ImmHwreg"], &["anonymous_5725", ">hwreg<", "SIInstrInfo.td:1102"]),
+    ("IntOp", &["F_MATH_1::IntOp"], &["int_nvvm_floor_f"]),
+];
+
+pub(super) fn run() -> Result<()> {
+    let indexed = Indexed::new(19, "AMDGPU,NVPTX")?;
+    let server = Serving::start(indexed.data())?;
+    expect_lines(
+        &server,
+        19,
+        "llvm/lib/Target/AMDGPU/SIRegisterInfo.td",
+        "getSubRegs",
+        [54, 43, 735, 1],
+    )?;
+    LLVM_19.iter().try_for_each(|question| ask(&server, question))?;
+    let record = server.json("/api/v1/projects/llvm-19/records?target=AMDGPU&opcode=37933")?;
+    ensure!(record["name"] == json!("V_FMA_F32_e64_gfx11"), "opcode 37933 is {}", record["name"]);
+
+    let indexed = Indexed::new(10, "AMDGPU,NVPTX")?;
+    let server = Serving::start(indexed.data())?;
+    expect_lines(
+        &server,
+        10,
+        "llvm/lib/Target/NVPTX/NVPTXIntrinsics.td",
+        "IntOp",
+        [34, 195, 1067, 10],
+    )?;
+    expect_count(&server, "CVT_95_addImmOperands_95_defaultSLC", 3366, 17)?;
+    expect_count(&server, "MCK_ImmHwreg", 4479, 21)?;
+    LLVM_10.iter().try_for_each(|question| ask(&server, question))?;
+
+    let data = tempfile::tempdir()?;
+    let mut index = tools::tdgrok()?;
+    index.arg("index").arg(tools::tree(16)?).args(["--only", "AMDGPU", "--data"]).arg(data.path());
+    tools::output(&mut index)?;
+    let server = Serving::start(data.path())?;
+    expect_lines(
+        &server,
+        16,
+        "llvm/lib/Target/AMDGPU/FLATInstructions.td",
+        "regClass",
+        [30, 155, 395, 9],
+    )
+}
+
+/// `expected` is how many lines match, the first, the last, and how many symbols have the name.
+fn expect_lines(
+    server: &Serving,
+    version: u32,
+    path: &str,
+    name: &str,
+    expected: [usize; 4],
+) -> Result<()> {
+    let page = server.get(&format!("/more/llvm-{version}/{path}?refs={name}"))?;
+    let lines = hit_lines(&page);
+    let ends = [lines.first(), lines.last()].map(|line| line.copied().unwrap_or(0));
+    let found = [lines.len(), ends[0], ends[1], page.matches("<a class=\"result\"").count()];
+    ensure!(found == expected, "refs:{name} in {path} gave {found:?}, not {expected:?}");
+    println!("refs:{name} in {path}: {} lines, {} symbols", found[0], found[3]);
+    Ok(())
+}
+
+fn expect_count(server: &Serving, name: &str, definition: usize, references: usize) -> Result<()> {
+    let lines = hit_lines(&server.get(&format!("/more/llvm-10/{MATCHER}?refs={name}"))?);
+    ensure!(lines.first() == Some(&definition), "{name} is not defined at {definition}: {lines:?}");
+    ensure!(lines.len() == 1 + references, "{name} has not {references} references: {lines:?}");
+    println!("refs:{name}: defined at {definition}, {references} lines of references");
+    Ok(())
+}
+
+fn hit_lines(page: &str) -> Vec<usize> {
+    let urls = page.split("<a class=\"hit\" href=\"").skip(1).filter_map(|it| it.split('"').next());
+    urls.filter_map(|url| url.rsplit('#').next()?.parse().ok()).collect()
+}
+
+fn ask(server: &Serving, &(query, clicks, answers): &Question) -> Result<()> {
+    let mut page = server.get(&format!("/search?full={query}"))?;
+    for click in clicks {
+        let at = page.find(&format!("{click}</code></a>"));
+        let before = &page[..at.with_context(|| format!("{query}: no link `{click}`"))?];
+        let url = before.rsplit("href=\"").next().and_then(|it| it.split('"').next());
+        page = server.get(&url.unwrap_or_default().replace("&#38;", "&"))?;
+    }
+    for answer in answers {
+        ensure!(page.contains(answer), "{query}: the page does not say `{answer}`");
+    }
+    println!("{query}: answered {} click from the search", clicks.len());
+    Ok(())
+}
