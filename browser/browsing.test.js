@@ -3,10 +3,12 @@ import assert from "node:assert/strict";
 import { pageTests } from "./support.js";
 
 const HUGE_LINES = 300_000;
+/** @param {number} line */
+const hugeLine = (line) => (line === 123_456 ? "int needle() { return 1; }\n" : `// line ${line}\n`);
 const test = pageTests({
   huge: {
-    "a.td": "def A;\n",
-    "huge.inc": Array.from({ length: HUGE_LINES }, (_, index) => `// line ${index + 1}\n`).join(""),
+    "long.td": `// ${"a line that wraps ".repeat(12)}\n`.repeat(4000) + "\n".repeat(6000),
+    "huge.inc": Array.from({ length: HUGE_LINES }, (_, index) => hugeLine(index + 1)).join(""),
   },
 });
 
@@ -58,7 +60,7 @@ test("resting on a name shows its card and marks only its own uses", async (page
   assert.equal(await page.locator(".same").count(), 4);
 
   await page.keyboard.press("n");
-  assert.equal(await page.evaluate(() => document.activeElement?.closest(".line")?.id), "34");
+  assert.equal(await page.evaluate(() => document.activeElement?.closest(".line")?.id), "35");
   await page.keyboard.press("Escape");
   assert(await page.locator(".card").isHidden());
 });
@@ -105,6 +107,18 @@ test("a line deep in a huge file is on screen within a second, and scrolling goe
   await page.keyboard.type(String(HUGE_LINES));
   await page.keyboard.press("Enter");
   await untilOnScreen(page, HUGE_LINES);
+});
+
+test("a huge file's outline comes when it is asked for", async (page) => {
+  await page.goto("./xref/huge/huge.inc");
+  await page.keyboard.press("o");
+  await page.locator("#outline-entries").getByRole("link", { name: "needle" }).click();
+  await untilOnScreen(page, 123_456);
+});
+
+test("a line far down a whole file is on screen, though blocks are laid out late", async (page) => {
+  await page.goto("./xref/huge/long.td#9000");
+  await untilOnScreen(page, 9000);
 });
 
 test("the theme that is chosen is kept", async (page) => {

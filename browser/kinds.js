@@ -4,7 +4,7 @@
 export const PROJECTS = {
   broken: {
     "broken.td": "class Base;\ndef Y : Base { let Nope = 1; }\n",
-    "long.inc": Array.from({ length: 16_000 }, (_, index) => `  case ${index}: return true;\n`).join(""),
+    "long.inc": `${"\n".repeat(20_990)}${"  case 1: return true;\n".repeat(10)}`,
   },
 };
 
@@ -14,7 +14,8 @@ export const KINDS = {
   folder: "xref/demo/",
   source: "xref/demo/WrenInstrVector.td#33-41",
   generated: "xref/demo/generated/WrenGenAsmMatcher.inc",
-  window: "xref/broken/long.inc?line=16000",
+  window: "xref/broken/long.inc?line=21000",
+  outline: "outline/demo/WrenInstrInfo.td",
   diagnostic: "xref/broken/broken.td",
   diagnostics: "diagnostics/broken",
   search: "search?full=Width&project=demo",

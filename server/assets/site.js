@@ -40,18 +40,19 @@
 
   // `<input data-filter="ID">` hides the children of that element whose `data-name`, or else
   // whose text, lacks what is typed.
-  for (const input of document.querySelectorAll("input[data-filter]")) {
-    if (!(input instanceof HTMLInputElement)) continue;
-    const list = document.getElementById(input.dataset.filter ?? "");
-    const items = [...(list?.children ?? [])].filter((item) => item instanceof HTMLElement);
-    input.addEventListener("input", () => {
-      const wanted = input.value.trim().toLowerCase();
-      for (const item of items) item.hidden = !(item.dataset.name ?? item.textContent).toLowerCase().includes(wanted);
-    });
-    input.addEventListener("keydown", ({ key }) => {
-      if (key === "Enter") items.find((item) => !item.hidden)?.querySelector("a")?.click();
-    });
-  }
+  /** @param {HTMLInputElement} input */
+  const filtered = (input) =>
+    [...(document.getElementById(input.dataset.filter ?? "")?.children ?? [])].filter((item) => item instanceof HTMLElement);
+  // The document listens, since a mirror fills some of its pages after this has run.
+  document.addEventListener("input", ({ target }) => {
+    if (!(target instanceof HTMLInputElement)) return;
+    const wanted = target.value.trim().toLowerCase();
+    for (const item of filtered(target)) item.hidden = !(item.dataset.name ?? item.textContent).toLowerCase().includes(wanted);
+  });
+  document.addEventListener("keydown", ({ target, key }) => {
+    if (key !== "Enter" || !(target instanceof HTMLInputElement)) return;
+    filtered(target).find((item) => !item.hidden)?.querySelector("a")?.click();
+  });
 
   // A link to a field opens its history.
   const openTarget = () => document.querySelector("tr:target details")?.setAttribute("open", "");

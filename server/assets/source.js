@@ -148,6 +148,17 @@
   const code = document.getElementById("source-code");
   if (code) attach(code);
 
+  // A huge file's outline is fetched when it is first opened. If that fails, its link remains.
+  const outline = document.getElementById("distant-outline");
+  const fetchOutline = async () => {
+    const reply = await fetch(outline?.querySelector("a")?.href ?? "");
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    const entries = page.getElementById("outline-entries");
+    if (entries) outline?.querySelector("ul")?.replaceChildren(...entries.children);
+    outline?.querySelector("input")?.dispatchEvent(new Event("input", { bubbles: true }));
+  };
+  outline?.addEventListener("toggle", () => fetchOutline().catch(console.warn), { once: true });
+
   // Above the code, as on a phone, an open sidebar would push it off the screen.
   if (matchMedia("(max-width: 64rem)").matches) {
     for (const panel of document.querySelectorAll(".sidebar details")) panel.removeAttribute("open");

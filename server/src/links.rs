@@ -13,7 +13,7 @@ use crate::pages::symbol::SymbolParams;
 use crate::pages::workbench::WorkbenchParams;
 
 /// A file with more lines or bytes than these is served in windows.
-const LARGEST_WHOLE_FILE: (u32, u64) = (15_000, 1 << 20);
+const LARGEST_WHOLE_FILE: (u32, u64) = (20_000, 1 << 20);
 pub(crate) const WINDOW_LINES: u32 = 500;
 
 const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
@@ -52,6 +52,7 @@ pub(crate) enum View<'a> {
         line: u32,
         windowed: bool,
     },
+    Outline(&'a str),
     Raw(&'a str),
     Download(&'a str),
     /// Where a script fetches further windows of a file; it appends the line.
@@ -235,6 +236,7 @@ impl ServerAddresses {
             View::Line { path, line, windowed: true } => {
                 format!("{}?line={line}#{line}", file("xref", path))
             }
+            View::Outline(path) => file("outline", path),
             View::Raw(path) => file("raw", path),
             View::Download(path) => file("download", path),
             View::Windows { path, snapshot } => {

@@ -17,8 +17,8 @@ use crate::call::{Handler, route};
 use crate::error::Error;
 use crate::links::{Addresses, Destination};
 use crate::pages::{
-    self, card, diagnostics, file, home, matching, record, reference, search, symbol, target,
-    workbench,
+    self, card, diagnostics, file, home, matching, outline, record, reference, search, symbol,
+    target, workbench,
 };
 use crate::{api, assets, caching, guards, metrics};
 
@@ -33,6 +33,7 @@ fn routes() -> Router<Arc<App>> {
         .route("/xref/{project}/", page(file::handle))
         .route("/xref/{project}/{*path}", page(file::handle))
         .route("/window/{project}/{*path}", page(file::handle_window))
+        .route("/outline/{project}/{*path}", page(outline::handle))
         .route("/raw/{project}/{*path}", page(file::handle_raw))
         .route("/download/{project}/{*path}", page(file::handle_download))
         .route("/search", search_page(search::handle))

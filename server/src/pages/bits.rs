@@ -1,5 +1,7 @@
 //! The bit diagram of an instruction, for record pages and the workbench.
 
+use std::collections::HashSet;
+
 use askama::Template;
 use tdgrok_isa::{Diagram, Explained, Segment, SegmentKind};
 
@@ -102,6 +104,13 @@ impl<'a> BitDiagram<'a> {
         starts.sort_by_key(|&low| byte_positions.get(low as usize / 8).copied());
         let rows = starts.into_iter().map(row).collect();
         BitDiagram { links, name, segments: parts(links, layout), rows, has_values: false }
+    }
+
+    /// Each part once, in the order that the rows show them.
+    fn parts_in_order(&self) -> Vec<&Part<'a>> {
+        let mut seen = HashSet::new();
+        let firsts = self.rows.iter().flatten().filter(|run| seen.insert(run.part));
+        firsts.map(|run| &self.segments[run.part]).collect()
     }
 }
 

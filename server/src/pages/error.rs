@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{Request, State};
+use axum::http::header;
 use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Response};
 use percent_encoding::percent_decode_str;
 use tdgrok_store::Snapshot;
 
 use super::search::SearchParams;
-use super::{Crumb, Frame, Page};
+use super::{Crumb, Frame, Page, format};
 use crate::app::App;
 use crate::error::{Error, Problem, Result};
 use crate::links::{Addresses, Destination, View};
@@ -31,7 +32,12 @@ pub(crate) async fn draw(State(app): State<Arc<App>>, request: Request, next: Ne
     }
     let Some(error) = response.extensions_mut().remove::<Error>() else { return response };
     match render(&app, &error, uri.path(), uri.query().unwrap_or_default()) {
-        Ok(html) => (response.into_parts().0, Html(html)).into_response(),
+        Ok(html) => {
+            let (mut parts, _) = response.into_parts();
+            parts.headers.remove(header::CONTENT_TYPE);
+            parts.headers.remove(header::CONTENT_LENGTH);
+            (parts, Html(html)).into_response()
+        }
         Err(_) => response,
     }
 }

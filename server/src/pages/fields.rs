@@ -1,11 +1,12 @@
 //! A record's fields: their values with links, the names of their bits, and their histories.
 
 use askama::Template;
-use tdgrok_store::{BitRun, FieldView, SymbolKind};
+use tdgrok_store::{BitRun, FieldView, HopView, SymbolKind};
 use tdgrok_tablegen::{Bit, Records, TokenClass};
 
 use super::symbol::SymbolParams;
 use super::{bits, format};
+use crate::error::Result;
 use crate::links::{Links, View};
 use crate::markup::Markup;
 
@@ -29,6 +30,19 @@ pub(crate) struct FieldRow<'a> {
     is_summarized: bool,
     /// For bits that several lines set, each run with its value.
     runs: Vec<(&'a BitRun, String)>,
+    /// For each assignment, how its value was handed down.
+    passed: Vec<Option<Markup>>,
+}
+
+/// The arguments that handed a value down to an assignment.
+#[derive(Template)]
+#[template(path = "passed.html")]
+pub(crate) struct Passed<'a> {
+    links: Links<'a>,
+    values: Values<'a>,
+    /// Outward, so the last is `start`.
+    hops: &'a [HopView],
+    start: &'a HopView,
 }
 
 impl Values<'_> {
@@ -56,6 +70,11 @@ impl Values<'_> {
         html
     }
 
+    /// A value in passing: its bits as a number or as runs, and only the beginning of a long one.
+    pub(crate) fn brief(&self, value: &str) -> Markup {
+        self.linked(&format::shortened(spell(&parse_bits(value)).as_deref().unwrap_or(value)))
+    }
+
     /// The page of this target's class of that name: other targets may have their own.
     pub(crate) fn class_url(&self, name: &str) -> String {
         let path = self.records.class(name).map(|class| self.records.place(class.span()).path);
@@ -65,9 +84,14 @@ impl Values<'_> {
 }
 
 impl<'a> FieldRow<'a> {
-    pub(crate) fn new(values: Values<'a>, record: &str, field: &'a FieldView) -> FieldRow<'a> {
-        let value = values.records.get(record).and_then(|record| record.value(&field.name));
-        let bits = value.and_then(|value| value.as_bits()).unwrap_or_default();
+    pub(crate) fn new(
+        values: Values<'a>,
+        field: &'a FieldView,
+        draw_hops: impl Fn(&[HopView]) -> Result<Markup>,
+    ) -> Result<FieldRow<'a>> {
+        let hops = field.history.iter().map(|step| step.passed.as_slice());
+        let passed = hops.map(|hops| (!hops.is_empty()).then(|| draw_hops(hops)).transpose());
+        let bits = parse_bits(&field.value);
         let text = match spell(&bits) {
             Some(text) => text,
             None => field.readable.as_ref().unwrap_or(&field.value).clone(),
@@ -77,14 +101,15 @@ impl<'a> FieldRow<'a> {
             .iter()
             .filter(|_| field.bits.len() > 1)
             .map(|run| (run, bits.get(run.low..=run.high).and_then(spell).unwrap_or_default()));
-        FieldRow {
+        Ok(FieldRow {
             links: values.links,
             values,
             field,
             summary: values.linked(&text),
             is_summarized: text != field.value,
             runs: runs.collect(),
-        }
+            passed: passed.collect::<Result<_>>()?,
+        })
     }
 
     /// In a packed number such as `TSFlags`, the named runs that are not zero.
@@ -108,6 +133,42 @@ impl<'a> FieldRow<'a> {
     fn span(run: &BitRun) -> String {
         bits::span(run.high as u32, run.low as u32)
     }
+}
+
+impl Passed<'_> {
+    pub(crate) fn draw(values: Values<'_>, hops: &[HopView]) -> Result<Markup> {
+        let Some(start) = hops.last() else { return Ok(Markup::default()) };
+        Ok(Markup::of(&Passed { links: values.links, values, hops, start })?)
+    }
+
+    /// The hops after a value's start, each labelled by its line, and by its file if that is new.
+    fn way_in(&self) -> Vec<(&HopView, String)> {
+        let hops = self.hops.windows(2).rev().map(|pair| {
+            let (place, before) = (&pair[0].place, &pair[1].place);
+            let file = if place.path == before.path { "" } else { format::file_name(&place.path) };
+            (&pair[0], format!("{file}:{}", place.line))
+        });
+        hops.collect()
+    }
+}
+
+/// The bits of `{ r{1}, 0, ? }`, lowest first; none if the value is anything else.
+fn parse_bits(value: &str) -> Vec<Bit<'_>> {
+    let Some(list) = value.strip_prefix("{ ").and_then(|rest| rest.strip_suffix(" }")) else {
+        return Vec::new();
+    };
+    list.rsplit(", ").map(parse_bit).collect::<Option<_>>().unwrap_or_default()
+}
+
+fn parse_bit(text: &str) -> Option<Bit<'_>> {
+    let (name, index) = match text {
+        "0" => return Some(Bit::Zero),
+        "1" => return Some(Bit::One),
+        "?" => return Some(Bit::Unset),
+        _ => text.strip_suffix('}').and_then(|it| it.split_once('{')).unwrap_or((text, "0")),
+    };
+    let is_name = name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+    Some(Bit::Field { name, index: index.parse().ok().filter(|_| is_name)? })
 }
 
 /// Bits, lowest first, as a number if all are known, else as TableGen would write their runs:
@@ -142,5 +203,27 @@ fn spell(bits: &[Bit<'_>]) -> Option<String> {
         [] => None,
         [only] => Some(only.clone()),
         several => Some(format!("{{ {} }}", several.join(", "))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{parse_bits, spell};
+
+    #[test]
+    fn spells_bits_as_a_number_or_as_runs() {
+        for (value, expected) in [
+            ("{ 1, 0, 0, 0, 0, 1, 0, 0, 1, 1 }", Some("0x213")),
+            ("{ 0, 1, 1 }", Some("3")),
+            (
+                "{ r{2}, r{1}, r{0}, r{4}, 0, 1, ?, ?, b }",
+                Some("{ r{2-0}, r{4}, 0b01, ?×2, b{0} }"),
+            ),
+            ("{ ?, ? }", Some("?")),
+            ("{ !if(a, 1, 0), 1 }", None),
+            ("[1, 0]", None),
+        ] {
+            assert_eq!(spell(&parse_bits(value)).as_deref(), expected);
+        }
     }
 }

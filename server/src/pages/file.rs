@@ -8,8 +8,9 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
-use tdgrok_store::{Diagnostic, File, FileKind, Inclusion, Paging, Snapshot, Symbol};
+use tdgrok_store::{Diagnostic, File, FileKind, Inclusion, Paging, Snapshot};
 
+use super::outline::Outline;
 use super::{Crumb, Page, crumbs, folder, format};
 use crate::caching::etag;
 use crate::call::Call;
@@ -18,9 +19,6 @@ use crate::links::{Links, View, WINDOW_LINES};
 use crate::markup::Markup;
 use crate::source;
 
-/// A huge file can define 40,000 names: more than a sidebar is good for.
-const LONGEST_OUTLINE: usize = 3_000;
-const LONGEST_WINDOWED_OUTLINE: usize = 100;
 const MOST_DIAGNOSTICS: usize = 500;
 
 #[derive(Deserialize)]
@@ -46,7 +44,8 @@ struct FilePage<'a> {
     code: Markup,
     /// Where further windows come from, if the file is not whole.
     window_url: Option<String>,
-    outline: tdgrok_store::Page<Symbol>,
+    /// `None` if the file is not whole.
+    outline: Option<Outline<'a>>,
     includes: Vec<Inclusion>,
     included_by: Vec<Inclusion>,
     diagnostics: Vec<Diagnostic>,
@@ -75,7 +74,6 @@ pub(crate) fn render(links: Links<'_>, file: &File, line: u32) -> Result<Page> {
     let is_windowed = links.is_windowed(file);
     let lines = if is_windowed { window_around(file, line) } else { 1..file.lines + 1 };
     let diagnostics = diagnostics_of(snapshot, file)?;
-    let outline_length = if is_windowed { LONGEST_WINDOWED_OUTLINE } else { LONGEST_OUTLINE };
     let windows = View::Windows { path: &file.path, snapshot: snapshot.fingerprint() };
     let page = FilePage {
         links,
@@ -84,7 +82,7 @@ pub(crate) fn render(links: Links<'_>, file: &File, line: u32) -> Result<Page> {
         code: source::listing(links, file, lines.clone(), &diagnostics)?,
         lines,
         window_url: is_windowed.then(|| links.to(windows)),
-        outline: snapshot.outline(file.id, Paging::first(outline_length))?,
+        outline: (!is_windowed).then(|| Outline::beside(links, file)).transpose()?,
         includes: snapshot.includes(file.id)?,
         included_by: snapshot.included_by(file.id)?,
         diagnostics,

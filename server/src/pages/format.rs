@@ -5,6 +5,8 @@ use std::fmt::Display;
 
 use tdgrok_store::{Symbol, SymbolKind};
 
+use crate::markup::Markup;
+
 /// `1234567` as `1,234,567`.
 pub(crate) fn number(number: impl Display) -> String {
     let mut digits = number.to_string();
@@ -49,6 +51,20 @@ pub(crate) fn some_of(names: &[String]) -> String {
         }
         _ => names.join(", "),
     }
+}
+
+/// A message, whose pairs of backticks mark code.
+pub(crate) fn prose(text: &str) -> Markup {
+    let mut markup = Markup::default();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once('`')
+        && let Some((code, after)) = after.split_once('`')
+    {
+        markup.text(before).tag("<code>").text(code).tag("</code>");
+        rest = after;
+    }
+    markup.text(rest);
+    markup
 }
 
 pub(crate) fn file_name(path: &str) -> &str {

@@ -75,7 +75,7 @@ impl<'a> FileHits<'a> {
                 number: hit.line,
                 text: excerpt(&hit.text, &hit.marks, [hit.cut_start, hit.cut_end], MARK),
                 note: (!hit.defines.is_empty()).then_some("definition"),
-                tags: tagged.iter().take(MOST_TAGS).map(|symbol| tag(links, symbol)).collect(),
+                tags: tagged.iter().take(MOST_TAGS).map(|symbol| tag(links, symbol, hit)).collect(),
             }
         });
         Ok(FileHits { links, file, lines: lines.collect(), more: None, names_project: false })
@@ -116,11 +116,17 @@ fn line_of(references: &[Reference]) -> HitLine {
     }
 }
 
-fn tag(links: Links<'_>, symbol: &Symbol) -> Crumb {
-    let label = match (&symbol.scope, symbol.kind) {
-        (_, SymbolKind::Def) => symbol.name.clone(),
-        (Some(scope), _) => format!("in {scope}"),
-        (None, _) => format::kind(symbol),
+/// What sets a symbol apart from the others that the line might mean.
+fn tag(links: Links<'_>, symbol: &Symbol, hit: &Hit) -> Crumb {
+    let is_marked = hit.marks.iter().any(|mark| hit.text.get(mark.clone()) == Some(&symbol.name));
+    let targets = links.snapshot.targets_of(symbol);
+    let label = match (&symbol.scope, symbol.kind, targets.first()) {
+        (_, SymbolKind::Def, Some(target)) if is_marked => format!("record of {}", target.name),
+        (_, SymbolKind::Def, _) => symbol.name.clone(),
+        // A class and a multiclass can share a name, as can their arguments.
+        (Some(scope), ..) if symbol.ordinal > 0 => format!("in {scope}:{}", symbol.definition.line),
+        (Some(scope), ..) => format!("in {scope}"),
+        (None, ..) => format::kind(symbol),
     };
     Crumb { label, url: links.about(symbol) }
 }

@@ -12,6 +12,7 @@ pub(crate) mod format;
 pub(crate) mod hits;
 pub(crate) mod home;
 pub(crate) mod matching;
+pub(crate) mod outline;
 pub(crate) mod record;
 pub(crate) mod reference;
 pub(crate) mod relatives;

@@ -9,7 +9,7 @@ use tdgrok_store::{
 };
 
 use super::bits::BitDiagram;
-use super::fields::{FieldRow, Values};
+use super::fields::{FieldRow, Passed, Values};
 use super::relatives::{List, Section};
 use super::workbench::WorkbenchParams;
 use super::{Page, Pager, format};
@@ -37,6 +37,16 @@ pub(crate) struct InstructionFacts {
     pub(crate) encoding: Result<Diagram, String>,
 }
 
+/// What a record's page shows besides its view. The mirror reads these in bulk.
+pub(crate) struct Parts<'a> {
+    pub(crate) field_count: usize,
+    pub(crate) field_rows: Markup,
+    /// The line of source of each frame of its origin.
+    pub(crate) origin_lines: Vec<&'a str>,
+    pub(crate) users: tdgrok_store::Page<RecordUser>,
+    pub(crate) sections: Vec<Section<'a>>,
+}
+
 #[derive(Template)]
 #[template(path = "record.html")]
 struct RecordPage<'a> {
@@ -46,7 +56,8 @@ struct RecordPage<'a> {
     instruction: Option<&'a InstructionFacts>,
     /// Each frame with its line of source.
     origin: Vec<(&'a FrameView, String)>,
-    fields: Vec<FieldRow<'a>>,
+    field_count: usize,
+    field_rows: Markup,
     users: Users<'a>,
     sections: Vec<Section<'a>>,
 }
@@ -78,17 +89,38 @@ pub(crate) fn render(links: Links<'_>, record: &RecordView) -> Result<Page> {
     let target = snapshot.target(&record.target)?;
     let records = snapshot.records(target)?;
     let values = Values { links, records: &records, target: &record.target };
-    let instruction = InstructionFacts::of(snapshot, target, record)?;
-    let users = snapshot.record_users(&record.name, target, Paging::first(USERS_IN_OVERVIEW))?;
+    let mut field_rows = Markup::default();
+    for field in &record.fields {
+        field_rows.append(&Markup::of(&FieldRow::new(values, field, |hops| {
+            Passed::draw(values, hops)
+        })?)?);
+    }
+    let lines = source_lines(snapshot, &record.origin)?;
+    let parts = Parts {
+        field_count: record.fields.len(),
+        field_rows,
+        origin_lines: lines.iter().map(String::as_str).collect(),
+        users: snapshot.record_users(&record.name, target, Paging::first(USERS_IN_OVERVIEW))?,
+        sections: Section::overview(links, &record.symbol, LISTS)?,
+    };
+    draw(values, record, parts)
+}
+
+pub(crate) fn draw(values: Values<'_>, record: &RecordView, parts: Parts<'_>) -> Result<Page> {
+    let (links, snapshot) = (values.links, values.links.snapshot);
+    let Parts { field_count, field_rows, origin_lines, users, sections } = parts;
+    let instruction = InstructionFacts::of(snapshot, snapshot.target(&record.target)?, record)?;
+    let lines = origin_lines.iter().map(|line| Excerpt::around(line.trim(), 0..0).text);
     let page = RecordPage {
         links,
         record,
         values,
         instruction: instruction.as_ref(),
-        origin: record.origin.iter().zip(source_lines(snapshot, &record.origin)?).collect(),
-        fields: record.fields.iter().map(|it| FieldRow::new(values, &record.name, it)).collect(),
+        origin: record.origin.iter().zip(lines).collect(),
+        field_count,
+        field_rows,
         users: Users { links, record, users, pager: None },
-        sections: Section::overview(links, &record.symbol, LISTS)?,
+        sections,
     };
     Page::new(&record.name, &page)
 }
@@ -109,8 +141,7 @@ pub(crate) fn handle_users(call: &Call) -> Result<Response> {
 
 fn source_lines(snapshot: &Snapshot, frames: &[FrameView]) -> Result<Vec<String>> {
     let places = frames.iter().map(|it| Ok((snapshot.file(&it.place.path)?.id, it.place.line)));
-    let lines = snapshot.lines(&places.collect::<Result<Vec<_>>>()?)?;
-    Ok(lines.iter().map(|line| Excerpt::around(line.trim(), 0..0).text).collect())
+    Ok(snapshot.lines(&places.collect::<Result<Vec<_>>>()?)?)
 }
 
 impl InstructionFacts {
@@ -136,8 +167,8 @@ impl InstructionFacts {
 fn why_no_bits(isa: &Isa, is_pseudo: bool) -> String {
     match isa.why_no_encodings() {
         Some(reason) => reason.to_owned(),
-        None if is_pseudo => "it is a pseudo instruction".to_owned(),
-        None => "its `Inst` has no fixed bits".to_owned(),
+        None if is_pseudo => "none: it is a pseudo instruction".to_owned(),
+        None => "none: its `Inst` has no fixed bits".to_owned(),
     }
 }
 
@@ -182,8 +213,10 @@ impl RecordPage<'_> {
     fn label_url(&self, frame: &FrameView) -> Option<String> {
         match frame.kind {
             _ if frame.label.is_empty() => None,
-            "def" | "class_value" => Some(self.class_url(&frame.label)),
-            "defm" | "multiclass_parent" => Some(self.links.named(&frame.label, SymbolKind::Multiclass)),
+            "class_value" => Some(self.class_url(&frame.label)),
+            "defm" | "multiclass_parent" => {
+                Some(self.links.named(&frame.label, SymbolKind::Multiclass))
+            }
             _ => None,
         }
     }

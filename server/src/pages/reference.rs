@@ -6,7 +6,7 @@ use askama::Template;
 use axum::response::Response;
 use serde_json::Value;
 
-use super::Page;
+use super::{Page, format};
 use crate::api;
 use crate::call::Call;
 use crate::error::{Error, Result};
@@ -140,16 +140,8 @@ fn shape(schema: &Value) -> Markup {
     html
 }
 
-/// A description, whose backticks mark code.
 fn prose(description: &Value) -> Markup {
-    let mut html = Markup::default();
-    for (index, piece) in text(description).split('`').enumerate() {
-        match index % 2 {
-            0 => html.text(piece),
-            _ => html.tag("<code>").text(piece).tag("</code>"),
-        };
-    }
-    html
+    format::prose(text(description))
 }
 
 fn referent(schema: &Value) -> Option<&str> {

@@ -6,6 +6,7 @@ use tdgrok_store::{
     Excerpt, FileKind, Paging, PassedValue, Place, Reference, ReferenceQuery, Relation, Role,
     Snapshot, Symbol, SymbolKind,
 };
+use tdgrok_tablegen::Field;
 
 use super::hits::FileHits;
 use super::symbol::SymbolParams;
@@ -13,9 +14,11 @@ use super::{Pager, format};
 use crate::error::Result;
 use crate::links::{Links, View};
 
-/// An anonymous record with no more fields than this is the result of a call, such as
-/// `getSubRegs<2>`, and is listed with them.
-const MOST_FIELDS_OF_A_RESULT: usize = 6;
+/// An anonymous record such as `getSubRegs<2>` is the result of a call, and is listed with the
+/// first fields that its arguments decide.
+const MOST_RESULTS: usize = 6;
+/// A record with more fields is an instruction or the like, not a call.
+const MOST_FIELDS_OF_A_CALL: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -48,14 +51,14 @@ pub(crate) struct Section<'a> {
     pager: Pager,
 }
 
-enum Items<'a> {
+pub(crate) enum Items<'a> {
     Symbols(Vec<Relative>),
     Records { names: Vec<String>, target: Option<&'a str> },
     Values(Vec<(PassedValue, Vec<Symbol>)>),
     Lines(Vec<FileHits<'a>>),
 }
 
-struct Relative {
+pub(crate) struct Relative {
     symbol: Symbol,
     /// For an anonymous record, the class and arguments that made it.
     readable: Option<String>,
@@ -104,6 +107,10 @@ impl List {
         })
     }
 
+    pub(crate) fn applies_to(self, kind: SymbolKind) -> bool {
+        self.heading(kind).is_some()
+    }
+
     fn overview_length(self) -> usize {
         match self {
             List::References | List::GeneratedUses | List::CppUses | List::Values => 100,
@@ -120,17 +127,28 @@ impl<'a> Section<'a> {
         lists: &[List],
     ) -> Result<Vec<Section<'a>>> {
         let mut sections = Vec::new();
-        for &list in lists.iter().filter(|list| list.heading(symbol.kind).is_some()) {
+        for &list in lists.iter().filter(|list| list.applies_to(symbol.kind)) {
             let length = list.overview_length();
-            let mut section = Section::page_of(links, symbol, list, Paging::first(length))?;
-            section.pager = Pager::default();
-            section.whole = (section.total > length).then(|| list_url(links, symbol, list, 0));
-            // A lone definition is at the top of the page already.
-            if section.total > usize::from(list == List::Definitions) {
-                sections.push(section);
-            }
+            let (total, items) = items(links, symbol, list, Paging::first(length))?;
+            sections.extend(Section::beginning(links, symbol, list, length, total, items));
         }
         Ok(sections)
+    }
+
+    /// The first `length` of a list's `total` items, unless that would tell the reader nothing.
+    pub(crate) fn beginning(
+        links: Links<'a>,
+        symbol: &Symbol,
+        list: List,
+        length: usize,
+        total: usize,
+        items: Items<'a>,
+    ) -> Option<Section<'a>> {
+        let (id, title) = list.heading(symbol.kind)?;
+        let whole = (total > length).then(|| list_url(links, symbol, list, 0));
+        let section = Section { links, id, title, total, items, whole, pager: Pager::default() };
+        // A lone definition is at the top of the page already.
+        (total > usize::from(list == List::Definitions)).then_some(section)
     }
 
     pub(crate) fn page_of(
@@ -196,7 +214,10 @@ fn items<'a>(
             Ok((page.total, Items::Records { names: page.items, target }))
         }
         List::Values => {
-            let page = snapshot.passed_values(symbol.id, paging)?;
+            // Real values say more than the arguments that only hand them on.
+            let mut all = snapshot.passed_values(symbol.id, Paging::ALL)?.items;
+            all.sort_by_key(|value| value.forwards.is_some());
+            let page = paging.of(all);
             let values = page
                 .items
                 .into_iter()
@@ -242,7 +263,7 @@ fn definitions(
 }
 
 impl Relative {
-    fn new(snapshot: &Snapshot, symbol: Symbol) -> Result<Relative> {
+    pub(crate) fn new(snapshot: &Snapshot, symbol: Symbol) -> Result<Relative> {
         let mut relative = Relative { symbol, readable: None, results: Vec::new() };
         if relative.symbol.kind == SymbolKind::Def
             && relative.symbol.name.starts_with("anonymous_")
@@ -250,10 +271,13 @@ impl Relative {
             && let Some(record) = snapshot.records(target)?.get(&relative.symbol.name)
         {
             relative.readable = Some(record.readable());
-            if record.fields().count() <= MOST_FIELDS_OF_A_RESULT {
-                let fields = record.fields();
+            if record.fields().count() <= MOST_FIELDS_OF_A_CALL {
+                let is_decided = |field: &Field<'_>| {
+                    field.history().last().is_some_and(|last| !last.passed.is_empty())
+                };
+                let results = record.fields().filter(is_decided).take(MOST_RESULTS);
                 relative.results =
-                    fields.map(|it| (it.name().to_owned(), it.value().readable())).collect();
+                    results.map(|it| (it.name().to_owned(), it.value().readable())).collect();
             }
         }
         Ok(relative)

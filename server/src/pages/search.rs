@@ -85,7 +85,7 @@ impl SearchParams {
     }
 
     pub(crate) fn within(path: &str) -> SearchParams {
-        SearchParams { path: format!("\"{path}\""), ..SearchParams::default() }
+        SearchParams { path: quoted(path), ..SearchParams::default() }
     }
 
     pub(crate) fn fields(&self) -> SearchFields {
@@ -135,6 +135,14 @@ impl SearchParams {
     fn needs_form(&self) -> bool {
         self.full.is_empty() || self.filled().count() > 1 || self.sort.is_some()
     }
+}
+
+/// `text` as one term of a query, whatever characters it has.
+pub(crate) fn quoted(text: &str) -> String {
+    if text.chars().all(|it| it.is_ascii_alphanumeric() || it == '_') {
+        return text.to_owned();
+    }
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 /// `/s` goes straight to a definition that is the only one.

@@ -38,6 +38,16 @@ struct Position {
     column: u32,
 }
 
+/// What a symbol's page shows besides its declaration. The mirror reads these in bulk.
+pub(crate) struct Parts<'a> {
+    pub(crate) owner: Option<Symbol>,
+    pub(crate) targets: Vec<&'a Target>,
+    pub(crate) sources: Vec<GeneratedFrom>,
+    pub(crate) namesakes: usize,
+    pub(crate) sections: Vec<Section<'a>>,
+    pub(crate) is_one_list: bool,
+}
+
 #[derive(Template)]
 #[template(path = "symbol.html")]
 struct SymbolPage<'a> {
@@ -146,21 +156,35 @@ pub(crate) fn render(
         Some((list, paging)) => vec![Section::page_of(links, symbol, list, paging)?],
         None => Section::overview(links, symbol, List::ALL)?,
     };
-    let page = SymbolPage {
-        links,
-        symbol,
+    let parts = Parts {
         owner: symbol.parent.map(|id| snapshot.symbol(id)).transpose()?,
         targets: snapshot.targets_of(symbol),
-        declaration: source::declaration(links, symbol, DECLARATION_LINES)?,
         sources: snapshot.generated_from(symbol.id)?,
         namesakes: snapshot.symbols_named(&symbol.name)?.len(),
         sections,
         is_one_list: only.is_some(),
     };
+    draw(links, symbol, parts)
+}
+
+pub(crate) fn draw(links: Links<'_>, symbol: &Symbol, parts: Parts<'_>) -> Result<Page> {
+    let Parts { owner, targets, sources, namesakes, sections, is_one_list } = parts;
+    let declaration = source::declaration(links, symbol, DECLARATION_LINES)?;
+    let page = SymbolPage {
+        links,
+        symbol,
+        owner,
+        targets,
+        declaration,
+        sources,
+        namesakes,
+        sections,
+        is_one_list,
+    };
     Page::new(format::qualified(symbol), &page)
 }
 
-fn render_choice(
+pub(crate) fn render_choice(
     links: Links<'_>,
     name: &str,
     symbols: &[Symbol],

@@ -4,6 +4,7 @@ use askama::Template;
 use axum::response::Response;
 use tdgrok_store::{Paging, Symbol, Target};
 
+use super::search::quoted;
 use super::{Page, Pager, Start, format};
 use crate::call::Call;
 use crate::error::Result;
@@ -69,7 +70,7 @@ pub(crate) fn render_unreferenced(
 
 impl TargetPage<'_> {
     fn search_url(&self, filter: &str) -> String {
-        self.links.search(&format!("target:{} {filter}", self.target.name))
+        self.links.search(&format!("target:{} {filter}", quoted(&self.target.name)))
     }
 }
 

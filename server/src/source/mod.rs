@@ -18,6 +18,8 @@ use crate::pages::format::count;
 
 /// A longer line is cut here: browsers crawl on a line of megabytes.
 const LONGEST_LINE: usize = 20_000;
+/// A browser lays out a `.block` only when it comes into view. source.css knows this number too.
+const BLOCK_LINES: u32 = 200;
 
 /// Lines for the file's own page, with anchors, and with diagnostics under their lines.
 pub(crate) fn listing(
@@ -35,7 +37,12 @@ pub(crate) fn listing(
     diagnostics.retain(|diagnostic| diagnostic.place.line >= lines.start);
     diagnostics.sort_by_key(|diagnostic| diagnostic.place.line);
     let mut diagnostics = diagnostics.into_iter().peekable();
+    let is_whole = !links.is_windowed(file);
     for line in &window.lines {
+        if is_whole && line.number % BLOCK_LINES == 0 {
+            let is_full = line.number + BLOCK_LINES <= file.lines;
+            writer.html.tag(if is_full { "</div><div class=\"block\">" } else { "</div><div>" });
+        }
         writer.line(line);
         // An error at the end of a file can lie one line past its last.
         let reach = if line.number == file.lines { u32::MAX } else { line.number };

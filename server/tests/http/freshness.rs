@@ -74,8 +74,8 @@ fn a_damaged_snapshot_is_reported_by_name_while_other_projects_go_on() {
     let site = site.restarted();
 
     site.get("/api/v1/projects/hurt/symbols?name=A").problem(503, "`hurt` is damaged");
-    site.get("/xref/hurt/a.td").expect(503).page().assert_has(".notice", "`hurt` is damaged");
-    site.page("/").assert_has(".notice.error", "`hurt` is damaged");
+    site.get("/xref/hurt/a.td").expect(503).page().assert_has(".notice", "hurt is damaged");
+    site.page("/").assert_has(".notice.error", "hurt is damaged");
     assert!(site.get("/metrics").text().contains("tdgrok_project_up{project=\"hurt\"} 0"));
 
     site.get("/healthz").expect(200);

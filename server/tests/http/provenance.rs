@@ -91,7 +91,7 @@ fn which_values_an_argument_is_given() {
         "a.result",
         "LaneForms::node",
     );
-    assert_eq!(page.texts("#list-values tbody th"), ["node", "op_plus", "op_minus", "op_times"]);
+    assert_eq!(page.texts("#list-values tbody th"), ["op_plus", "op_minus", "op_times", "node"]);
     page.assert_has("#list-values", &place("WrenInstrVector.td", "defm VSUB"));
 }
 
