@@ -38,8 +38,8 @@ pub use search::{
 pub use snapshot::{
     AssignmentView, Binding, BitRun, Declaration, Diagnostic, FieldView, File, FolderEntry,
     FrameView, GeneratedFrom, HopView, Inclusion, Line, Link, LinkShare, LinkTarget, NameList,
-    NamePiece, Occurrence, PassedValue, RecordUser, RecordView, Reference, ReferenceQuery,
-    Relation, Sibling, Snapshot, Target, Window,
+    NamePiece, Occurrence, PassedValue, RecordReader, RecordUser, RecordView, Reference,
+    ReferenceQuery, Relation, Sibling, Snapshot, Target, Window,
 };
 pub use write::{
     Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol, SourceText, Writer,

@@ -41,7 +41,7 @@ pub use model::{FrameKind, RecordId, Text};
 pub use names::{Edge, EdgeKind, Names, Occurrence, Pass, Role, Symbol, SymbolId, SymbolKind};
 pub use records::{
     Assignment, AssignmentKind, Bit, BitSource, Class, Dag, DecodeError, Field, Frame, Hop,
-    Parameter, Record, Records, Value, ValueKind,
+    Lineage, Parameter, Record, Records, Route, Story, Usage, Value, ValueKind,
 };
 pub use source::{FileId, Files, Include, Place, SourceFile, Span};
 pub use syntax::{TokenClass, tokens};

@@ -1,5 +1,6 @@
 //! One published snapshot. Each module here adds the queries of one subject.
 
+mod bulk;
 mod check;
 mod declaration;
 mod diagnostics;
@@ -31,7 +32,8 @@ use self::files::FileTable;
 pub use self::files::{File, FolderEntry, Inclusion};
 pub use self::names::NameList;
 pub use self::record_view::{
-    AssignmentView, Binding, BitRun, FieldView, FrameView, HopView, NamePiece, RecordView,
+    AssignmentView, Binding, BitRun, FieldView, FrameView, HopView, NamePiece, RecordReader,
+    RecordView,
 };
 pub use self::records::RecordUser;
 pub use self::references::{Occurrence, Reference, ReferenceQuery};

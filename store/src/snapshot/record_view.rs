@@ -1,9 +1,13 @@
 //! One record with all of its provenance, as plain data for pages, the API and the terminal.
 
+mod reader;
+
+use rustc_hash::FxHashSet;
 use serde::{Serialize, Serializer};
-use tdgrok_tablegen::{Assignment, AssignmentKind, Field, Frame, Record, Records, Span};
+use tdgrok_tablegen::{Assignment, AssignmentKind, Field, Frame, Hop, Record, Records, Span};
 use utoipa::ToSchema;
 
+pub use self::reader::RecordReader;
 use crate::error::{Error, Result};
 use crate::model::{Place, Symbol, SymbolKind};
 use crate::snapshot::records::find_record;
@@ -133,27 +137,21 @@ impl Snapshot {
                 .ok_or_else(|| self.not_in_target(name, wanted, &homes))?,
         };
         let (target, symbol) = homes.remove(chosen);
+        // A root that only extends another has the very same record.
+        let mut evaluations = FxHashSet::from_iter([&target.records_blob]);
+        homes.retain(|(home, _)| evaluations.insert(&home.records_blob));
         let records = self.records(target)?;
         let record = find_record(&records, name)?;
         let is_instruction = target.target_record.is_some() && record.is_a("Instruction");
         let isa = is_instruction.then(|| self.isa(target)).transpose()?;
         let (pseudo, siblings) = isa.as_ref().map(|isa| relatives(&records, isa, record)).unzip();
-        let pieces = record.name_pieces().into_iter();
         Ok(RecordView {
-            name: name.to_owned(),
-            readable: record.readable(),
-            target: target.name.clone(),
             other_targets: homes.iter().map(|(home, _)| home.name.clone()).collect(),
-            symbol,
-            classes: record.superclasses().map(|class| class.name().to_owned()).collect(),
-            parents: record.parents().map(|class| class.name().to_owned()).collect(),
-            origin: record.origin().into_iter().map(|it| frame_view(&records, it)).collect(),
-            name_pieces: pieces.map(|(text, frame)| NamePiece { text, frame }).collect(),
             fields: record.fields().map(|field| field_view(&records, record, field)).collect(),
-            made_for: record.made_for().map(|owner| owner.name().to_owned()),
             opcode: isa.and_then(|isa| isa.find(name)?.opcode()),
             pseudo: pseudo.flatten(),
             siblings: siblings.unwrap_or_default(),
+            ..view_without_fields(&records, record, target, symbol)
         })
     }
 
@@ -173,6 +171,32 @@ impl Snapshot {
 impl RecordView {
     pub fn field(&self, name: &str) -> Option<&FieldView> {
         self.fields.iter().find(|field| field.name == name)
+    }
+}
+
+/// What a record says of itself, but for its fields.
+fn view_without_fields(
+    records: &Records,
+    record: Record<'_>,
+    target: &Target,
+    symbol: Symbol,
+) -> RecordView {
+    let pieces = record.name_pieces().into_iter();
+    RecordView {
+        name: record.name().to_owned(),
+        readable: record.readable(),
+        target: target.name.clone(),
+        other_targets: Vec::new(),
+        symbol,
+        classes: record.superclasses().map(|class| class.name().to_owned()).collect(),
+        parents: record.parents().map(|class| class.name().to_owned()).collect(),
+        origin: record.origin().into_iter().map(|it| frame_view(records, it)).collect(),
+        name_pieces: pieces.map(|(text, frame)| NamePiece { text, frame }).collect(),
+        fields: Vec::new(),
+        made_for: record.made_for().map(|owner| owner.name().to_owned()),
+        opcode: None,
+        pseudo: None,
+        siblings: Vec::new(),
     }
 }
 
@@ -213,11 +237,7 @@ fn assignment_view(records: &Records, assignment: Assignment) -> AssignmentView 
         AssignmentKind::Set => "set",
         AssignmentKind::Overridden => "overridden",
     };
-    let passed = passed.into_iter().map(|hop| HopView {
-        place: place(records, hop.span),
-        parameter: hop.parameter,
-        value: hop.value,
-    });
+    let passed = passed.into_iter().map(|hop| hop_view(records, hop));
     AssignmentView {
         kind,
         place: place(records, span),
@@ -226,6 +246,10 @@ fn assignment_view(records: &Records, assignment: Assignment) -> AssignmentView 
         value,
         passed: passed.collect(),
     }
+}
+
+fn hop_view(records: &Records, Hop { span, parameter, value }: Hop) -> HopView {
+    HopView { place: place(records, span), parameter, value }
 }
 
 fn bit_runs(records: &Records, field: Field<'_>) -> Vec<BitRun> {

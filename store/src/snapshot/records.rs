@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use tdgrok_isa::Isa;
 use tdgrok_tablegen::{Prefix, Record, Records, Span};
@@ -66,11 +67,7 @@ impl Snapshot {
     ) -> Result<Page<RecordUser>> {
         let records = self.records(target)?;
         let page = paging.of(records.users(find_record(&records, name)?.id()));
-        let users = page.items.into_iter().map(|(user, field)| RecordUser {
-            record: user.name().to_owned(),
-            readable: user.readable(),
-            field: field.to_owned(),
-        });
+        let users = page.items.into_iter().map(|(user, field)| RecordUser::new(user, field));
         Ok(paging.page(users.collect(), page.total))
     }
 
@@ -86,7 +83,7 @@ impl Snapshot {
             makers.extend(self.related(symbol.id, Relation::Instances, Paging::ALL)?.items);
         }
         let records = self.records(target)?;
-        let mut verdicts = rustc_hash::FxHashMap::<Span, bool>::default();
+        let mut verdicts = FxHashMap::<Span, bool>::default();
         let mut is_maker = |span| {
             *verdicts.entry(span).or_insert_with(|| {
                 let place = records.place(span);
@@ -112,6 +109,16 @@ impl Snapshot {
         Error::Invalid(format!(
             "`{name}` has no Target record, and so no instruction set; {advice}"
         ))
+    }
+}
+
+impl RecordUser {
+    pub(super) fn new(user: Record<'_>, field: &str) -> RecordUser {
+        RecordUser {
+            record: user.name().to_owned(),
+            readable: user.readable(),
+            field: field.to_owned(),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::database::json_list;
 use crate::error::Result;
-use crate::excerpt::{Excerpt, byte_offset};
+use crate::excerpt::Excerpt;
 use crate::model::{FileId, FileKind, Page, Paging, Place, Role, SAME_RECORD, SymbolId};
 use crate::packed::{PackedPlace, PlacesInFile, pack};
 use crate::snapshot::Snapshot;
@@ -66,22 +66,9 @@ impl Snapshot {
     pub fn references(&self, query: &ReferenceQuery, paging: Paging) -> Result<Page<Reference>> {
         let Page { items: found, total, .. } = self.occurrence_page(query, paging)?;
         let lines: Vec<_> = found.iter().map(|it| (it.file, it.line)).collect();
-        let excerpts = self.map_lines(&lines, |index, line| {
-            let start = byte_offset(line, found[index].column.saturating_sub(1));
-            Excerpt::around(line, start..start + byte_offset(&line[start..], found[index].length))
-        })?;
-        let references = found.into_iter().zip(excerpts).map(|(occurrence, excerpt)| {
-            let Occurrence { file, line, column, role, symbol, .. } = occurrence;
-            Ok(Reference { place: self.place(file, line, column)?, file, role, symbol, excerpt })
-        });
-        Ok(paging.page(references.collect::<Result<_>>()?, total))
-    }
-
-    /// How many references each file has, in order of file.
-    pub fn reference_counts(&self, query: &ReferenceQuery) -> Result<Vec<(FileId, usize)>> {
-        let postings = self.postings(query)?;
-        let by_file = self.by_file(&postings, query)?;
-        Ok(by_file.iter().map(|(&file, groups)| (file, count(groups))).collect())
+        let references =
+            self.map_lines(&lines, |index, line| self.reference(&found[index], line))?;
+        Ok(paging.page(references, total))
     }
 
     /// All the references, without their text.

@@ -105,7 +105,8 @@ impl Snapshot {
         .collect()
     }
 
-    pub(crate) fn related_ids(&self, id: SymbolId, relation: Relation) -> Result<Vec<SymbolId>> {
+    /// As [`Snapshot::related`], without reading the symbols.
+    pub fn related_ids(&self, id: SymbolId, relation: Relation) -> Result<Vec<SymbolId>> {
         let derived = |descent| Ok(self.hierarchy()?.derived(id, descent).to_vec());
         let sql = match relation {
             Relation::Children => return derived(Descent::Child),

@@ -4,10 +4,14 @@
 //! instructions of a class into rows by the values of some fields, and marks one in each row as
 //! its key. A row whose key alone is a pseudo instruction lists that one's real forms.
 
+mod families;
+
 use serde::Serialize;
 use tdgrok_isa::{Instruction, Isa};
 use tdgrok_tablegen::{Record, Records};
 use utoipa::ToSchema;
+
+pub(super) use self::families::Families;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Sibling {
@@ -15,20 +19,48 @@ pub struct Sibling {
     pub cpus: Vec<String>,
 }
 
+/// An `InstrMapping` record.
+struct Mapping<'a> {
+    class: &'a str,
+    row_fields: Vec<&'a str>,
+    /// The fields that mark a row's key, with their values there.
+    key: Vec<(&'a str, &'a str)>,
+}
+
+/// A pseudo instruction, and its real forms.
+type Row<'a> = (Record<'a>, Vec<Record<'a>>);
+
 /// The name of the pseudo instruction, and the siblings.
 pub(super) fn relatives(
     records: &Records,
     isa: &Isa,
     record: Record<'_>,
 ) -> (Option<String>, Vec<Sibling>) {
-    let row = records.derived_from("InstrMapping").find_map(|it| pseudo_row(records, it, record));
+    let row = Mapping::all(records).filter(|it| record.is_a(it.class)).find_map(|mapping| {
+        let is_in_row = |other: &Record<'_>| {
+            mapping.row_fields.iter().all(|field| other.value(field) == record.value(field))
+        };
+        mapping.split(records.derived_from(mapping.class).filter(is_in_row).collect())
+    });
+    relatives_among(isa, record, row, isa.instructions())
+}
+
+/// With no row, the siblings are the namesakes among `candidates`.
+fn relatives_among<'a>(
+    isa: &'a Isa,
+    record: Record<'_>,
+    row: Option<Row<'_>>,
+    candidates: impl Iterator<Item = Instruction<'a>>,
+) -> (Option<String>, Vec<Sibling>) {
     let (pseudo, siblings): (_, Vec<Instruction<'_>>) = match row {
         Some((pseudo, real)) => {
             let others = real.iter().filter(|other| other.id() != record.id());
             let pseudo = (pseudo.id() != record.id()).then(|| pseudo.name().to_owned());
             (pseudo, others.filter_map(|other| isa.find(other.name())).collect())
         }
-        None => (None, isa.find(record.name()).map(|it| namesakes(isa, it)).unwrap_or_default()),
+        None => {
+            (None, isa.find(record.name()).map(|it| namesakes(it, candidates)).unwrap_or_default())
+        }
     };
     let siblings = siblings.into_iter().map(|instruction| Sibling {
         record: instruction.name().to_owned(),
@@ -37,28 +69,34 @@ pub(super) fn relatives(
     (pseudo, siblings.collect())
 }
 
-/// The pseudo instruction and the real ones in `record`'s row, if the row is of that kind.
-fn pseudo_row<'a>(
-    records: &'a Records,
-    mapping: Record<'a>,
-    record: Record<'_>,
-) -> Option<(Record<'a>, Vec<Record<'a>>)> {
-    let class = mapping.string("FilterClass").filter(|class| record.is_a(class))?;
-    let strings = |field| mapping.list(field).filter_map(|it| it.as_str()).collect::<Vec<_>>();
-    let row_fields = strings("RowFields");
-    let row = records
-        .derived_from(class)
-        .filter(|other| row_fields.iter().all(|field| other.value(field) == record.value(field)));
-    let (pseudos, real): (Vec<_>, Vec<_>) = row.partition(|other| other.flag("isPseudo"));
-    let [pseudo] = pseudos[..] else { return None };
-    let is_key = strings("ColFields").into_iter().zip(strings("KeyCol")).all(|(field, key)| {
-        pseudo.value(field).is_some_and(|value| value.to_string().trim_matches('"') == key)
-    });
-    (is_key && !real.is_empty()).then_some((pseudo, real))
+impl<'a> Mapping<'a> {
+    fn all(records: &'a Records) -> impl Iterator<Item = Mapping<'a>> {
+        records.derived_from("InstrMapping").filter_map(|mapping| {
+            let strings = |field| mapping.list(field).filter_map(|it| it.as_str());
+            Some(Mapping {
+                class: mapping.string("FilterClass")?,
+                row_fields: strings("RowFields").collect(),
+                key: strings("ColFields").zip(strings("KeyCol")).collect(),
+            })
+        })
+    }
+
+    /// `None` unless the key alone is a pseudo instruction.
+    fn split(&self, row: Vec<Record<'a>>) -> Option<Row<'a>> {
+        let (pseudos, real): (Vec<_>, Vec<_>) = row.into_iter().partition(|it| it.flag("isPseudo"));
+        let [pseudo] = pseudos[..] else { return None };
+        let is_key = self.key.iter().all(|&(field, key)| {
+            pseudo.value(field).is_some_and(|value| value.to_string().trim_matches('"') == key)
+        });
+        (is_key && !real.is_empty()).then_some((pseudo, real))
+    }
 }
 
 /// The instructions that are written as this one is, and that no CPU has together with it.
-fn namesakes<'a>(isa: &'a Isa, instruction: Instruction<'a>) -> Vec<Instruction<'a>> {
+fn namesakes<'a>(
+    instruction: Instruction<'a>,
+    candidates: impl Iterator<Item = Instruction<'a>>,
+) -> Vec<Instruction<'a>> {
     if instruction.encoding().is_none() {
         return Vec::new();
     }
@@ -67,7 +105,7 @@ fn namesakes<'a>(isa: &'a Isa, instruction: Instruction<'a>) -> Vec<Instruction<
         let theirs = other.cpus();
         !theirs.is_empty() && theirs.iter().all(|cpu| !cpus.contains(cpu))
     };
-    isa.instructions()
+    candidates
         .filter(|other| other.asm_string() == instruction.asm_string())
         .filter(|other| other.encoding().is_some() && is_elsewhere(other))
         .collect()

@@ -1,5 +1,8 @@
 //! How a field came by its value.
 
+mod lineage;
+
+pub use self::lineage::{Lineage, Route, Story};
 use super::origin::Binder;
 use super::{Field, Record};
 use crate::model::{
@@ -133,46 +136,9 @@ impl<'a> Field<'a> {
 
 impl Record<'_> {
     /// Follows a value outward for as long as it uses exactly one argument.
-    fn hops(self, mut value: Term) -> Vec<Hop> {
-        let (model, provenance) = (self.model(), &self.model().provenance);
-        let mut hops = Vec::new();
-        if sole_argument(model, value).is_none() {
-            return hops;
-        }
-        let binders = self.makers().flat_map(Record::all_binders).collect::<Vec<Binder>>();
-        let mut outward = binders.as_slice();
-        let mut hidden: Vec<usize> = Vec::new();
-        while let Some(name) = sole_argument(model, value) {
-            let position_in = |binder: &Binder| {
-                provenance.arguments_at(binder.site).iter().position(|it| it.name == name.as_name())
-            };
-            let Some((index, position)) = outward
-                .iter()
-                .enumerate()
-                .find_map(|(index, binder)| Some((index, position_in(binder)?)))
-            else {
-                break;
-            };
-            // A default may use another argument of the same site, but only an earlier one.
-            if index == 0 && hidden.contains(&position) {
-                (outward, hidden) = (&outward[1..], Vec::new());
-                continue;
-            }
-            if index > 0 {
-                hidden.clear();
-            }
-            hidden.push(position);
-            outward = &outward[index..];
-            let argument = provenance.arguments_at(outward[0].site)[position];
-            let parameter = unqualified(&model.texts[argument.name]).to_owned();
-            hops.push(Hop {
-                span: argument.span,
-                parameter,
-                value: model.spell(outward[0].values[position], Style::READABLE),
-            });
-            value = argument.value;
-        }
-        hops
+    fn hops(self, value: Term) -> Vec<Hop> {
+        let Some(name) = sole_argument(self.model(), value) else { return Vec::new() };
+        Route::trace(self.model(), &self.binders_outward(), name).hops(self.records)
     }
 
     /// The sites of its superclasses, each before that of the class which inherits it, and then

@@ -6,16 +6,18 @@ mod origin;
 mod record;
 mod storage;
 mod text;
+mod usage;
 mod value;
 
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-pub use history::{Assignment, AssignmentKind, BitSource, Hop};
+pub use history::{Assignment, AssignmentKind, BitSource, Hop, Lineage, Route, Story};
 pub use origin::Frame;
 pub use record::{Class, Field, Parameter, Record};
 pub use storage::DecodeError;
+pub use usage::Usage;
 pub use value::{Bit, Dag, Value, ValueKind};
 
 use crate::dialect::Dialect;
