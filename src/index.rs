@@ -28,7 +28,6 @@ pub(crate) struct Args {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Index options")]
 pub(crate) struct IndexFlags {
     /// The project's name [default: the folder's]
     #[arg(long, value_name = "PROJECT", requires = "tree")]
@@ -51,7 +50,7 @@ pub(crate) struct IndexFlags {
 }
 
 /// A bar on a terminal, and a line for each stage in a log.
-struct TerminalProgress(Option<ProgressBar>);
+pub(crate) struct TerminalProgress(Option<ProgressBar>);
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     index_and_report(&args.data.catalog()?, &args.flags.options(args.tree))?;
@@ -108,7 +107,7 @@ fn print_summary(summary: &Summary) {
 }
 
 impl TerminalProgress {
-    fn new() -> TerminalProgress {
+    pub(crate) fn new() -> TerminalProgress {
         let bar = io::stderr().is_terminal().then(ProgressBar::new_spinner);
         bar.iter().for_each(|bar| bar.enable_steady_tick(Duration::from_millis(100)));
         TerminalProgress(bar)

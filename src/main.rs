@@ -4,6 +4,7 @@ mod codec;
 mod demo;
 mod diagnostics;
 mod eval;
+mod export;
 mod index;
 mod links;
 mod lookup;
@@ -11,13 +12,14 @@ mod options;
 mod output;
 mod problems;
 mod projects;
+mod reference;
 mod serve;
 mod show;
 
 use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::codec::{CodecArgs, SamplesArgs};
 use crate::options::InProject;
@@ -52,6 +54,8 @@ enum Command {
     Decode(InProject<CodecArgs>),
     /// Print seeded examples of every encodable instruction
     Samples(InProject<SamplesArgs>),
+    /// Write the manual and the cross-referenced source as static files
+    Export(export::Args),
     /// Print a project's errors and warnings
     Problems(problems::Args),
     /// Print the share of generated names that lead to a .td line
@@ -62,6 +66,10 @@ enum Command {
     Remove(projects::RemoveArgs),
     /// Verify that a project's snapshot is whole
     Check(projects::CheckArgs),
+    /// Print a shell's completion script
+    Completions(reference::CompletionsArgs),
+    /// Write the man pages
+    Man(reference::ManArgs),
 }
 
 /// Exits with 0 when done and 1 on bad input. On bad usage, clap exits with 2.
@@ -88,11 +96,14 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Encode(it) => codec::encode(&it.args, it.project.isa(&it.args.machine.target)?),
         Command::Decode(it) => codec::decode(&it.args, it.project.isa(&it.args.machine.target)?),
         Command::Samples(it) => codec::samples(&it.args, it.project.isa(&it.args.machine.target)?),
+        Command::Export(args) => export::run(args),
         Command::Problems(args) => problems::run(args),
         Command::Links(args) => links::run(args),
         Command::List(args) => projects::list(args),
         Command::Remove(args) => projects::remove(args),
         Command::Check(args) => projects::check(args),
+        Command::Completions(args) => reference::completions(&args, Cli::command()),
+        Command::Man(args) => reference::man(&args, Cli::command()),
     }
 }
 

@@ -10,6 +10,7 @@ mod assets;
 mod caching;
 mod call;
 mod error;
+pub mod export;
 mod guards;
 mod links;
 mod listen;

@@ -2,7 +2,9 @@
 
 mod codec;
 mod commands;
+mod export;
 mod faults;
 mod formats;
+mod reference;
 mod serve;
 mod support;

@@ -1,0 +1,152 @@
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+
+import { exportDemo, startNginx } from "./mirror.js";
+import { DESKTOP, PHONE, startBrowser, startServer, violations } from "./support.js";
+
+/** @typedef {import("./support.js").Page} Page */
+
+const folder = mkdtempSync(path.join(tmpdir(), "tdgrok-mirror-"));
+/** @type {import("./support.js").Browser} */
+let browser;
+/** @type {import("./support.js").Server} */
+let server;
+/** @type {import("./support.js").Server} */
+let nginx;
+const hosts = { "file://": "", nginx: "" };
+
+before(async () => {
+  server = await startServer({});
+  const mirror = exportDemo(folder, ["--server", server.url]);
+  nginx = await startNginx(folder, mirror);
+  Object.assign(hosts, { "file://": `${pathToFileURL(mirror)}/`, nginx: nginx.url });
+  browser = await startBrowser();
+});
+after(async () => {
+  await Promise.all([browser?.close(), server?.stop(), nginx?.stop()]);
+  rmSync(folder, { recursive: true });
+});
+
+/**
+ * Declares a test for each way of hosting. It fails on any script error, policy violation, missing
+ * file, or request outside the mirror.
+ * @param {string} name
+ * @param {(page: Page) => Promise<void>} body
+ * @param {import("./support.js").ContextOptions} [options]
+ */
+function mirrorTest(name, body, options = {}) {
+  for (const host of /** @type {const} */ (["file://", "nginx"])) {
+    test(`${host}: ${name}`, async () => {
+      const context = await browser.newContext({ baseURL: hosts[host], viewport: DESKTOP, ...options });
+      const page = await context.newPage();
+      /** @type {string[]} */
+      const faults = [];
+      page.on("pageerror", (error) => faults.push(error.message));
+      page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+      page.on("request", (request) => request.url().startsWith(hosts[host]) || faults.push(request.url()));
+      await body(page).finally(() => context.close());
+      assert.deepEqual(faults, []);
+    });
+  }
+}
+
+/**
+ * @param {Page} page
+ * @param {string} text
+ * @returns {Promise<string[]>} the names found
+ */
+async function search(page, text) {
+  await page.goto("./source/Wren.td.html");
+  await page.keyboard.press("/");
+  await page.keyboard.type(text);
+  await page.keyboard.press("Enter");
+  await page.getByRole("status").filter({ hasText: "match" }).waitFor();
+  return page.locator("a.result").allTextContents();
+}
+
+mirrorTest("a computed name leads to its record, its source and its references", async (page) => {
+  assert.equal((await search(page, " vadd_H "))[0], "VADD_h");
+  await page.keyboard.press("j");
+  await page.keyboard.press("Enter");
+  await page.locator("#record-encoding .word").first().waitFor();
+  assert.match(await page.title(), /^VADD_h · demo/);
+
+  await page.keyboard.press("f");
+  await page.keyboard.type("asmstr");
+  assert.deepEqual(await page.locator("#field-rows tr:visible th code").allTextContents(), ["AsmString"]);
+
+  await page.locator("#record-origin a.place").last().click();
+  await page.locator(".line.selected").filter({ hasText: "defm VADD" }).waitFor();
+  await page.locator(".line.selected a.definition").first().click();
+  await page.locator("#list-records").getByRole("link", { name: "VADD_h" }).waitFor();
+});
+
+mirrorTest("the search takes several words and wildcards, and any other text as it is", async (page) => {
+  assert.deepEqual(await search(page, "_h vadd"), ["VADD_h"]);
+  assert.deepEqual(await search(page, "v?dd*_h"), ["VADD_h"]);
+  assert.deepEqual(await search(page, "<img src=x>(["), []);
+});
+
+mirrorTest("an address can name a field of a packed page, or a page that is not there", async (page) => {
+  await page.goto("./detail.html?record=Wren::VADD_h#field-Inst");
+  await page.locator("#field-Inst:target details[open] .passed").first().waitFor();
+  await page.waitForFunction(() => scrollY > 0);
+
+  await page.goto("./detail.html?record=Wren::VADD");
+  await page.getByRole("link", { name: "Search for it" }).click();
+  await page.getByRole("link", { name: "VADD_h" }).waitFor();
+});
+
+mirrorTest(
+  "the manual and the source read without script",
+  async (page) => {
+    await page.goto("./index.html");
+    await page.locator("main").getByRole("link", { name: "Instructions" }).click();
+    await page.locator("main").getByRole("link", { name: "addi", exact: true }).click();
+    await page.locator(".word").first().waitFor();
+    await page.locator("main a.place:visible").first().click();
+    await page.locator(".line:target").waitFor();
+    await page.locator("a.definition").first().click();
+    assert.match((await page.locator("main .notice").textContent()) ?? "", /need JavaScript/);
+  },
+  { javaScriptEnabled: false },
+);
+
+mirrorTest("what needs the server says so, and links to the same page there", async (page) => {
+  await page.goto("./detail.html?record=Wren::VADD_h");
+  await page.getByRole("link", { name: "Try it on the workbench" }).click();
+  await page.getByRole("heading", { name: "This needs the server" }).waitFor();
+  await page.waitForLoadState();
+  const there = (await page.locator("#server-link").getAttribute("href")) ?? "";
+  assert(there.startsWith(`${server.url}workbench/demo?`), there);
+  assert.match(await (await fetch(there)).text(), /VADD_h/);
+});
+
+test("axe-core finds nothing in the mirror's own pages, and they fit a phone", async () => {
+  const page = await browser.newPage({ baseURL: hosts["file://"], viewport: PHONE });
+  for (const url of ["index.html", "search.html?full=add", "needs-server.html", "detail.html?record=Wren::VADD_h"]) {
+    await page.goto(`./${url}`);
+    await page.locator("main :is(a.result, #record-fields)").first().waitFor();
+    assert.deepEqual(await violations(page), [], url);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width, url);
+  }
+});
+
+test("a packed record says what the server's page says", async () => {
+  const page = await browser.newPage();
+  /** @param {string} url */
+  const words = async (url) => {
+    await page.goto(url);
+    await page.locator("#record-fields").waitFor();
+    const parts = page.locator(".page > .title, .facts, #record-encoding, #record-origin, #record-fields, #record-users, #list-references");
+    return (await parts.allTextContents()).join(" ").split(/\s+/);
+  };
+  for (const name of ["VADD_h", "ADD_ri", "LD_w", "Wren", "anonymous_0"]) {
+    const packed = await words(`${hosts["file://"]}detail.html?record=Wren::${name}`);
+    assert.deepEqual(packed, await words(`${server.url}record/demo/${name}?target=Wren`));
+  }
+});

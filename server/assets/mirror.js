@@ -1,0 +1,144 @@
+// A mirror's own pages: packed records and symbols, the name search, and the way to the server.
+// server/src/export/shard.rs describes the data.
+"use strict";
+{
+  const SHELVES = ["record", "symbol", "choice"];
+  const MOST_MATCHES = 300;
+
+  /** @typedef {{ pieces: (string | number[])[], pages: Record<string, [string, number]> }} Shard */
+  /** @typedef {{ kind: string, place: string, prefix: string, names: [string, string | null][] }} Group */
+  /** @typedef {{ rank: number, name: string, rest: string | null, group: Group }} Match */
+
+  const query = new URLSearchParams(location.search);
+  const serverLink = document.getElementById("server-link");
+
+  /** @param {...(string | Node)} message */
+  const say = (...message) => document.getElementById("mirror-status")?.replaceChildren(...message);
+
+  /**
+   * @param {string} tag
+   * @param {Record<string, string>} attributes
+   * @param {...(string | Node)} children
+   */
+  const element = (tag, attributes, ...children) => {
+    const made = document.createElement(tag);
+    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+    made.append(...children);
+    return made;
+  };
+
+  /**
+   * Reads a file of data by running it, which is the one way that `file://` allows.
+   * @param {string} path
+   * @returns {Promise<any>}
+   */
+  const load = async (path) => {
+    const version = document.querySelector("[data-version]")?.getAttribute("data-version");
+    const script = element("script", { src: `data/${path}.js?v=${version}` });
+    await new Promise((resolve, reject) => {
+      script.onload = resolve;
+      script.onerror = () => reject(new Error(`data/${path}.js is missing from this copy of the mirror`));
+      document.head.append(script);
+    });
+    script.remove();
+    const bytes = Uint8Array.from(atob(script.dataset.packed ?? ""), (byte) => byte.charCodeAt(0));
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  };
+
+  /** @param {HTMLElement} placeholder */
+  const showDetail = async (placeholder) => {
+    const shelf = SHELVES.find((name) => query.has(name));
+    if (!shelf) return say("Follow a name in the source, or search for one.");
+    const key = query.get(shelf) ?? "";
+    say("Loading…");
+    /** @type {string[]} */
+    const firstKeys = await load(`${shelf}/index`);
+    const number = firstKeys.filter((first) => first <= key).length - 1;
+    /** @type {Shard | undefined} */
+    const shard = number < 0 ? undefined : await load(`${shelf}/${number}`);
+    if (!shard || !Object.hasOwn(shard.pages, key)) {
+      const search = `search.html?${new URLSearchParams({ full: key.split(":").at(-1) ?? "" })}`;
+      return say("This mirror has no ", element("code", {}, key), ". ", element("a", { href: search }, "Search for it."));
+    }
+
+    /** @type {(id: number) => string} */
+    const html = (id) => {
+      const piece = shard.pieces[id];
+      return typeof piece === "string" ? piece : piece.map(html).join("");
+    };
+    const [title, content] = shard.pages[key];
+    document.title = title + document.title.slice(document.title.indexOf(" · "));
+    placeholder.outerHTML = html(content);
+    // The anchor was not there when the browser first looked for it.
+    if (location.hash) location.replace(location.hash);
+    dispatchEvent(new Event("hashchange"));
+  };
+
+  /**
+   * The names that have all the words: first the one that is typed, then those that start with it.
+   * @param {Group[]} groups
+   * @param {string} typed
+   * @returns {Match[]}
+   */
+  const findNames = (groups, typed) => {
+    /** @param {string} word */
+    const pattern = (word) => {
+      // Each part between stars is matched where it first fits, so no query backtracks for long.
+      const parts = word.split("*").map((part) => new RegExp(part.replace(/[^\w?]/g, "\\$&").replaceAll("?", "."), "g"));
+      return (/** @type {string} */ name) => {
+        let from = 0;
+        return parts.every((part) => {
+          part.lastIndex = from;
+          const found = part.test(name);
+          from = part.lastIndex;
+          return found;
+        });
+      };
+    };
+    const wanted = typed.toLowerCase();
+    const words = wanted.split(/\s+/).map(pattern);
+    const matches = [];
+    for (const group of groups) {
+      for (const [name, rest] of group.names) {
+        const folded = name.toLowerCase();
+        if (!words.every((fits) => fits(folded))) continue;
+        const ranks = [name === typed, folded === wanted, folded.endsWith(`::${wanted}`), folded.startsWith(wanted), true];
+        matches.push({ rank: ranks.indexOf(true), name, rest, group });
+      }
+    }
+    return matches.sort((left, right) => left.rank - right.rank || left.name.length - right.name.length);
+  };
+
+  /** @param {HTMLElement} page */
+  const showSearch = async (page) => {
+    const typed = (query.get("full") ?? "").trim();
+    const box = document.querySelector("input[name=full]");
+    if (box instanceof HTMLInputElement) box.value = typed;
+    if (!typed) return say("Type any part of a name in the search box.");
+    if (serverLink instanceof HTMLAnchorElement) {
+      serverLink.href += `search?${new URLSearchParams({ full: typed, project: serverLink.dataset.project ?? "" })}`;
+    }
+    document.title = `${typed} · ${document.title}`;
+    say("Searching…");
+    const matches = findNames(await load("names"), typed);
+    const rows = matches.slice(0, MOST_MATCHES).map(({ name, rest, group }) => {
+      const link = element("a", { class: "result", href: group.prefix + (rest ?? name) }, element("code", {}, name));
+      const cells = [group.kind, group.place].map((text) => element("td", { class: "muted" }, text));
+      return element("tr", {}, element("th", { scope: "row" }, link), ...cells);
+    });
+    page.querySelector("tbody")?.replaceChildren(...rows);
+    page.querySelector("table")?.toggleAttribute("hidden", rows.length === 0);
+    const total = `${matches.length.toLocaleString("en")} ${matches.length === 1 ? "match" : "matches"}`;
+    say(rows.length < matches.length ? `the first ${rows.length} of ${total}` : total);
+  };
+
+  /** @param {Error} error */
+  const fail = (error) => say(`Cannot show this page: ${error.message}.`);
+
+  const detail = document.getElementById("mirror-detail");
+  if (detail) showDetail(detail).catch(fail);
+  const search = document.getElementById("mirror-search");
+  if (search) showSearch(search).catch(fail);
+  // The server's address ends in a slash, so whatever follows it stays on that server.
+  else if (serverLink instanceof HTMLAnchorElement) serverLink.href += (query.get("page") ?? "").replace(/^\//, "");
+}

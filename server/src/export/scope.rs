@@ -1,0 +1,133 @@
+//! What a mirror holds: some targets, their files, and the symbols that those define.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use tdgrok_store::{File, FileId, FileKind, Snapshot, Symbol, SymbolId, SymbolKind, Target};
+
+use super::{Options, Result};
+
+/// How many symbols one query reads.
+pub(super) const SYMBOLS_AT_ONCE: usize = 10_000;
+
+pub(super) struct Scope<'a> {
+    pub(super) snapshot: &'a Arc<Snapshot>,
+    /// In the snapshot's order.
+    pub(super) targets: Vec<&'a Target>,
+    /// By id.
+    pub(super) files: Vec<&'a File>,
+    /// By id.
+    pub(super) members: Vec<Member<'a>>,
+    by_id: FxHashMap<SymbolId, usize>,
+    by_name: FxHashMap<String, Vec<usize>>,
+}
+
+/// A symbol that is in the mirror.
+pub(super) struct Member<'a> {
+    pub(super) symbol: Symbol,
+    /// The exported targets that reach it, best first.
+    pub(super) homes: Vec<&'a Target>,
+    /// The best of all the project's, which is the one that a link to a record names.
+    best_home: Option<&'a Target>,
+}
+
+/// The targets that `only` names, or all.
+pub(super) fn targets<'a>(snapshot: &'a Snapshot, only: &[String]) -> Result<Vec<&'a Target>> {
+    let named =
+        only.iter().map(|name| Ok(snapshot.target(name)?.id)).collect::<Result<Vec<_>>>()?;
+    let all = snapshot.targets().iter();
+    Ok(all.filter(|target| only.is_empty() || named.contains(&target.id)).collect())
+}
+
+impl<'a> Scope<'a> {
+    pub(super) fn new(
+        snapshot: &'a Arc<Snapshot>,
+        targets: Vec<&'a Target>,
+        options: &Options,
+    ) -> Result<Scope<'a>> {
+        let is_wanted = |file: &&File| {
+            let is_of_kind = match file.kind {
+                FileKind::TableGen => true,
+                FileKind::Cpp => options.cpp,
+                FileKind::Generated => options.generated,
+            };
+            is_of_kind && (options.only.is_empty() || targets.iter().any(|it| belongs(file, it)))
+        };
+        let files: Vec<&File> = snapshot.files().iter().filter(is_wanted).collect();
+        let members = members(snapshot, &targets, &files)?;
+        let mut by_name = FxHashMap::<String, Vec<usize>>::default();
+        for (index, member) in members.iter().enumerate() {
+            by_name.entry(member.symbol.name.clone()).or_default().push(index);
+        }
+        let by_id = members.iter().enumerate().map(|(index, it)| (it.symbol.id, index)).collect();
+        Ok(Scope { snapshot, targets, files, members, by_id, by_name })
+    }
+
+    pub(super) fn has_file(&self, id: FileId) -> bool {
+        self.files.binary_search_by_key(&id, |file| file.id).is_ok()
+    }
+
+    pub(super) fn has_kind(&self, kind: FileKind) -> bool {
+        self.files.binary_search_by_key(&kind, |file| file.kind).is_ok()
+    }
+
+    pub(super) fn member(&self, id: SymbolId) -> Option<&Member<'a>> {
+        self.by_id.get(&id).map(|&index| &self.members[index])
+    }
+
+    pub(super) fn named(&self, name: &str) -> impl Iterator<Item = &Member<'a>> + Clone {
+        self.by_name.get(name).into_iter().flatten().map(|&index| &self.members[index])
+    }
+
+    /// The record that a link means.
+    pub(super) fn record(&self, name: &str, target: Option<&str>) -> Option<&Member<'a>> {
+        self.named(name).filter(|member| member.is_record()).find(|member| {
+            let mut homes = member.homes.iter().chain(&member.best_home);
+            target.is_none_or(|target| homes.any(|home| home.name == target))
+        })
+    }
+}
+
+impl<'a> Member<'a> {
+    pub(super) fn is_record(&self) -> bool {
+        self.symbol.kind == SymbolKind::Def && !self.homes.is_empty()
+    }
+
+    /// The targets in which a record has a page. Each instruction set has its own view of a shared
+    /// record. Other roots mostly repeat those, so they have only the records that are theirs first.
+    pub(super) fn page_homes(&self) -> impl Iterator<Item = &'a Target> {
+        let homes = self.homes.iter().enumerate();
+        homes.filter(|(rank, home)| *rank == 0 || home.has_isa).map(|(_, &home)| home)
+    }
+}
+
+/// A target has the `.td` files that it includes, and the other files in a folder that is named
+/// as its own is: a build repeats the layout of its tree.
+fn belongs(file: &File, target: &Target) -> bool {
+    if file.kind == FileKind::TableGen {
+        return target.files().binary_search(&file.id).is_ok();
+    }
+    let folder = target.folder().rsplit('/').next().unwrap_or_default();
+    folder.is_empty() || file.path.split('/').any(|name| name == folder)
+}
+
+fn members<'a>(
+    snapshot: &'a Snapshot,
+    targets: &[&Target],
+    files: &[&File],
+) -> Result<Vec<Member<'a>>> {
+    let member = |symbol: Symbol| {
+        let mut homes = snapshot.targets_of(&symbol);
+        let best_home = homes.first().copied();
+        homes.retain(|home| targets.iter().any(|target| target.id == home.id));
+        // A shared file also defines records that only other targets make.
+        let is_elsewhere = best_home.is_some() && homes.is_empty();
+        (!is_elsewhere).then_some(Member { symbol, homes, best_home })
+    };
+    let ids = snapshot.symbols_in(&files.iter().map(|file| file.id).collect::<Vec<_>>())?;
+    let read = |ids| Ok(snapshot.symbols(ids)?.into_iter().filter_map(member).collect());
+    let batches: Vec<Vec<Member<'a>>> =
+        ids.par_chunks(SYMBOLS_AT_ONCE).map(read).collect::<Result<_>>()?;
+    Ok(batches.into_iter().flatten().collect())
+}
