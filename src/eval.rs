@@ -49,9 +49,12 @@ const DIAGNOSTICS_SHOWN: usize = 100;
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let root = read(&args.root).with_context(|| format!("cannot read {}", args.root.display()))?;
     let own_folder = args.root.parent().map(Path::to_owned);
-    let folders = SearchPath([PathBuf::new()].into_iter().chain(args.includes.clone()).chain(own_folder).collect());
+    let folders = SearchPath(
+        [PathBuf::new()].into_iter().chain(args.includes.clone()).chain(own_folder).collect(),
+    );
     let mut hints = [&args.root].into_iter().chain(&args.includes);
-    let dialect = args.dialect.or_else(|| hints.find_map(|path| tdgrok_indexer::dialect_near(path)));
+    let dialect =
+        args.dialect.or_else(|| hints.find_map(|path| tdgrok_indexer::dialect_near(path)));
     let options = Options { dialect: dialect.unwrap_or_default(), defines: args.defines.clone() };
     // The process is about to end, which frees this faster than its destructors would.
     let evaluation: &Evaluation = Box::leak(Box::new(evaluate(root, &folders, &options)));
@@ -134,5 +137,7 @@ fn report(evaluation: &Evaluation) {
 fn parse_macro(name: &str) -> Result<String, &'static str> {
     let is_word = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     let is_name = is_word && name.starts_with(|first: char| !first.is_ascii_digit());
-    is_name.then(|| name.to_owned()).ok_or("a macro's name is letters, digits and `_`, with no value")
+    is_name
+        .then(|| name.to_owned())
+        .ok_or("a macro's name is letters, digits and `_`, with no value")
 }

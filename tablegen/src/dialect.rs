@@ -29,32 +29,38 @@ macro_rules! switches {
 switches! {
     /// `a ## b` and `def #NAME` are errors.
     NoStrayPaste = 11,
+    /// `let field{1-0} = ...` expects a value as wide as the range, not as the field.
+    BitRangeExpectsItsWidth = 11,
+    /// `record.field` that was not taken counts as resolved if the field is.
+    UntakenFieldIsResolved = 11,
     /// `!cast<string>` and `#` turn `bit` and `bits` into decimal numbers.
-    BitsCastToString = 11,
-    /// `record.field` is taken when the field is concrete, `?` included. Before: when it has no `?`.
-    UnsetFieldAccess = 11,
+    BitsCastToString = 12,
     /// `0...3` is a range.
     DotRanges = 12,
     /// `true` and `false` are keywords.
     BooleanKeywords = 12,
     /// `code` is another name for `string`, and a value keeps the quotes it was written in.
     CodeIsString = 12,
-    /// `[1, 2][0]` is an element. Before: a list of one.
-    LiteralListElement = 12,
     /// After a list, `#` takes a value. Before: a global's name was text there.
     ListPasteTakesValue = 12,
-    /// `let field{1-0} = ...` expects a value as wide as the range, not as the field.
-    BitRangeExpectsItsWidth = 11,
+    /// `assert` is a keyword.
+    Assert = 12,
+    /// `!size` takes a string or a dag, and nothing else but a list. Before: it waited for a list.
+    SizeOfStrings = 12,
+    /// `record.field` is taken when the field is concrete, `?` included. Before: when it has no `?`.
+    UnsetFieldAccess = 13,
+    /// `[1, 2][0]` is an element. Before: a list of one.
+    LiteralListElement = 13,
     /// A default value with `?` in a list does not count as one.
     IncompleteLists = 13,
-    /// `assert` is a keyword.
-    Assert = 13,
     /// Arguments are cast to their types where they are written, so `V<1>` is `V<0b01>`.
     CastArguments = 13,
     /// `Class<>` is allowed.
     EmptyArguments = 13,
     /// An anonymous def that is made twice sees its own name in `NAME`, not the first one's.
     OwnAnonymousName = 13,
+    /// A record inherits the assertions of its classes.
+    InheritedAssertions = 13,
     /// A def is placed at its name. Before: at the keyword.
     DefPlacedAtName = 16,
     /// A name that is cast to a record is looked up outside records too, as in a `foreach` list.
@@ -71,30 +77,32 @@ switches! {
     RangeStep = 18,
     /// `dump` is a keyword.
     Dump = 18,
+    /// Decimal literals up to 2^64-1 wrap, and larger ones are errors. Before: they saturate.
+    WrappingLiterals = 18,
     /// `deftype` is a keyword.
     Deftype = 19,
-    /// Decimal literals up to 2^64-1 wrap, and larger ones are errors. Before: they saturate.
-    WrappingLiterals = 19,
     /// `--dump-json` has `!locs`.
     JsonLocations = 19,
-    /// `!and(0, x)` and `!or(-1, x)` do not evaluate `x`.
-    ShortCircuit = 20,
     /// A class value is placed where it is written. Before: at its class.
     ClassValuePlace = 20,
     /// An argument of the wrong type is reported at the argument. Before: at the class.
     ArgumentErrorPlace = 20,
+    /// A list may be a dag's operator.
+    ListOperator = 20,
+    /// `!and(0, x)` and `!or(-1, x)` do not evaluate `x`.
+    ShortCircuit = 21,
     /// `!isa` on a record that is not known yet waits, even if its type is unrelated.
     PatientIsA = 21,
     /// `!cond` evaluates each value after its condition. Before: all conditions first.
     InterleavedCond = 21,
     /// A dag operator's name prints as `op:$name`.
-    DollarOperatorName = 20,
+    DollarOperatorName = 21,
     /// `!foreach` over a dag keeps the operator's name.
     ForeachKeepsOperatorName = 21,
-    /// A list may be a dag's operator.
-    ListOperator = 21,
     /// A class may be inherited along two paths.
     Diamonds = 21,
+    /// A `!cond` whose values are not known yet can be a default.
+    OpenCondDefault = 21,
     /// `!con` keeps the operator's name.
     ConKeepsOperatorName = 22,
     /// A shift by less than 0 or more than 63 is an error.

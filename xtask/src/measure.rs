@@ -63,5 +63,11 @@ pub(crate) fn comparison_header() {
 
 pub(crate) fn compare(work: &str, ours: Cost, peer_name: &str, peer: Cost) {
     let (speed, memory) = (peer.seconds / ours.seconds, ours.mebibytes / peer.mebibytes);
-    row(&[&work, &ours, &format!("{peer_name}: {peer}"), &format!("{speed:.1}"), &format!("{memory:.2}")]);
+    row(&[
+        &work,
+        &ours,
+        &format!("{peer_name}: {peer}"),
+        &format!("{speed:.1}"),
+        &format!("{memory:.2}"),
+    ]);
 }

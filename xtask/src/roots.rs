@@ -19,7 +19,8 @@ const DEBIAN_INCLUDE: &str = "/usr/lib/llvm-19/include";
 
 impl Root {
     fn new(file: PathBuf, shared: &[PathBuf]) -> Self {
-        let includes = file.parent().map(Path::to_owned).into_iter().chain(shared.to_vec()).collect();
+        let includes =
+            file.parent().map(Path::to_owned).into_iter().chain(shared.to_vec()).collect();
         Self { file, includes }
     }
 

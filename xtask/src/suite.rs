@@ -26,12 +26,15 @@ pub(crate) fn run(all: &[Part], selection: &Selection) -> Result<()> {
         return Ok(());
     }
     let selects = |start: &String, part: &Part| part.0.starts_with(start.as_str());
-    if let Some(unknown) = selection.parts.iter().find(|it| !all.iter().any(|part| selects(it, part))) {
+    if let Some(unknown) =
+        selection.parts.iter().find(|it| !all.iter().any(|part| selects(it, part)))
+    {
         bail!("there is no part `{unknown}`; there are: {}", names());
     }
     let (mut passed, mut failed, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
     for part @ (name, work) in all {
-        if !selection.parts.is_empty() && !selection.parts.iter().any(|start| selects(start, part)) {
+        if !selection.parts.is_empty() && !selection.parts.iter().any(|start| selects(start, part))
+        {
             continue;
         }
         println!("\n## {name}\n");

@@ -32,9 +32,16 @@ pub(crate) fn tdgrok() -> Result<Command> {
     if BINARY.get().is_none() {
         let mut build = Command::new(env!("CARGO"));
         build.current_dir(workspace()).stderr(Stdio::inherit());
-        build.args(["build", "--release", "--bin", "tdgrok", "--message-format=json-render-diagnostics"]);
+        build.args([
+            "build",
+            "--release",
+            "--bin",
+            "tdgrok",
+            "--message-format=json-render-diagnostics",
+        ]);
         let messages = text(&mut build)?;
-        let mut messages = messages.lines().rev().flat_map(serde_json::from_str::<serde_json::Value>);
+        let mut messages =
+            messages.lines().rev().flat_map(serde_json::from_str::<serde_json::Value>);
         let binary = messages.find_map(|message| message["executable"].as_str().map(PathBuf::from));
         _ = BINARY.set(binary.context("cargo built no binary")?);
     }
@@ -69,7 +76,10 @@ pub(crate) fn tree(version: u32) -> Result<PathBuf> {
         None => cache()?.join("corpus"),
     };
     let tree = corpus.join(format!("llvm-{version}"));
-    ensure!(tree.join("llvm/lib/Target").is_dir(), Missing(format!("an LLVM tree in {}", tree.display())));
+    ensure!(
+        tree.join("llvm/lib/Target").is_dir(),
+        Missing(format!("an LLVM tree in {}", tree.display()))
+    );
     Ok(tree)
 }
 

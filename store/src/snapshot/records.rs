@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use tdgrok_isa::Isa;
-use tdgrok_tablegen::{Prefix, Record, Records, Span};
+use tdgrok_tablegen::{Record, Records, Span};
 use utoipa::ToSchema;
 
 use crate::error::{Error, Result};
@@ -30,13 +30,8 @@ impl Snapshot {
             let bytes = self.blob(&target.records_blob)?;
             let mut records = Records::from_bytes(&bytes).map_err(|error| self.damaged(error))?;
             // A root that only another root's evaluation covered has just the start of its records.
-            let beyond = records.iter().nth(target.records).map(|next| next.span().file);
-            if let Some(file) = beyond {
-                records.truncate(&Prefix {
-                    file,
-                    records: target.records,
-                    classes: target.classes,
-                });
+            if records.len() > target.records {
+                records.truncate(target.records, target.classes);
             }
             let size = records.heap_size();
             Ok((records, size))

@@ -1,19 +1,16 @@
-//! Turning drafts and class values into records.
+//! Turning drafts into records.
 
-use smallvec::SmallVec;
-
-use super::substitution::{State, Substitution};
-use super::{Activity, Bindings, Check, Draft, Engine, Origin, Within};
+use super::substitution::Substitution;
+use super::{Bindings, Check, Draft, Engine, Origin, Within};
 use crate::diagnostic::{Failure, Result, Severity, fail};
 use crate::dialect::Switch;
-use crate::limits;
-use crate::model::{
-    Action, AncestryId, ClassId, Form, Needs, RecordData, RecordId, Term, Text, Type,
-};
-use crate::names::{EdgeKind, Symbol, SymbolId, SymbolKind};
-use crate::operator::Operator;
+use crate::model::{Form, Needs, RecordData, RecordId, Term, Text, Type};
+use crate::names::{Symbol, SymbolId, SymbolKind};
 use crate::source::Span;
 use crate::table::Slice;
+
+/// Roughly what naming and storing a record costs, in rewrites of one node.
+pub(super) const STEPS_FOR_A_RECORD: usize = 32;
 
 /// A `defset` that is collecting records.
 pub(crate) struct Defset {
@@ -32,7 +29,7 @@ impl Engine {
         self.model.make(Form::AnonymousName, Type::STRING, &[name])
     }
 
-    fn next_anonymous_text(&mut self) -> Text {
+    pub(super) fn next_anonymous_text(&mut self) -> Text {
         self.anonymous_count += 1;
         self.model.texts.intern(&format!("anonymous_{}", self.anonymous_count - 1))
     }
@@ -88,7 +85,7 @@ impl Engine {
         self.names.add(Symbol { name, kind: SymbolKind::Def, scope: Some(written), ..symbol })
     }
 
-    fn store(&mut self, draft: &Draft, name: Text, symbol: SymbolId) -> RecordId {
+    pub(super) fn store(&mut self, draft: &Draft, name: Text, symbol: SymbolId) -> RecordId {
         let model = &mut self.model;
         let record = model.records.push(RecordData {
             name,
@@ -111,7 +108,7 @@ impl Engine {
     }
 
     /// Evaluates the fields that use each other, in order and in place.
-    fn finish_fields(
+    pub(super) fn finish_fields(
         &mut self,
         record: RecordId,
         checks: &mut [Check],
@@ -119,7 +116,7 @@ impl Engine {
     ) -> Result<()> {
         let RecordData { layout, values, .. } = self.model.records[record];
         let (mut at, end) = (values.range().start, values.range().end);
-        self.spend(8 + (end - at) / 16)?;
+        self.spend(STEPS_FOR_A_RECORD + (end - at) / 16)?;
         while let Some(skipped) =
             self.model.values[at..end].iter().position(|value| !value.is_concrete())
         {
@@ -146,6 +143,7 @@ impl Engine {
                 && let slot = model.layouts[data.layout].slots()[position]
                 && !slot.is_nonconcrete
                 && !names_fields(value)
+                && !self.is_untaken_field(value)
             {
                 let (field, owner) = (&model.texts[slot.name], &model.texts[data.name]);
                 fail!(
@@ -155,6 +153,22 @@ impl Engine {
             }
         }
         Ok(())
+    }
+
+    /// Whether all that is open in the value is `record.field`, for fields that hold a `?`.
+    fn is_untaken_field(&self, value: Term) -> bool {
+        let (model, parts) = (&self.model, self.model.terms.operands(value));
+        match model.terms.form(value) {
+            _ if value.is_concrete() => true,
+            Some(Form::List | Form::Dag) => parts.iter().all(|&part| self.is_untaken_field(part)),
+            Some(Form::Field) if model.has(Switch::UntakenFieldIsResolved) => {
+                let at = parts[0]
+                    .as_record()
+                    .and_then(|record| model.value_position(record, parts[1].as_name()));
+                at.is_some_and(|at| model.values[at].is_concrete())
+            }
+            _ => false,
+        }
     }
 
     fn add_to_defsets(&mut self, record: RecordId) -> Result<()> {
@@ -191,105 +205,5 @@ impl Engine {
                 ),
             };
         self.report(severity, Failure::new(message).at(check.span));
-    }
-
-    /// The record for `Class<arguments>`, made at its first use, once the arguments are known.
-    pub(super) fn class_value(&mut self, ty: Type, operands: &[Term]) -> Result<Term> {
-        let needs =
-            operands.iter().fold(Needs::default(), |all, &term| all | self.model.terms.needs(term));
-        if needs.meets(Needs::VARIABLES) {
-            return self.model.make(Form::ClassValue, ty, operands);
-        }
-        // Equal arguments give one record wherever they are written, so the key has no sites.
-        let mut key = SmallVec::<[Term; 8]>::from_slice(operands);
-        key[0] = Term::UNSET;
-        if needs.meets(Needs::LOOKUP) {
-            for argument in &mut key {
-                *argument = self.without_sites(*argument)?;
-            }
-        }
-        let key = self.model.make(Form::ClassValue, ty, &key)?;
-        if let Some(&record) = self.class_values.get(&key) {
-            return Ok(Term::record(record));
-        }
-        let value = self.model.make(Form::ClassValue, ty, operands)?;
-        match self.model.types.classes(ty) {
-            Some(&[class]) if !self.is_describing => {
-                let record = self.instantiate(class, value)?;
-                self.class_values.insert(key, record);
-                Ok(Term::record(record))
-            }
-            _ => Ok(value),
-        }
-    }
-
-    fn without_sites(&mut self, term: Term) -> Result<Term> {
-        if !self.model.terms.needs(term).meets(Needs::LOOKUP) {
-            return Ok(term);
-        }
-        let node = *self.model.terms.node(term);
-        let mut operands = self.model.terms.operands(term).to_vec();
-        match node.form {
-            Form::Operation(Operator::Cast) => operands.truncate(1),
-            Form::ClassValue => operands[0] = Term::UNSET,
-            _ => {}
-        }
-        self.spend(operands.len())?;
-        for operand in &mut operands {
-            *operand = self.without_sites(*operand)?;
-        }
-        self.model.make(node.form, node.ty, &operands)
-    }
-
-    fn instantiate(&mut self, class: ClassId, value: Term) -> Result<RecordId> {
-        let site = self.model.class_value_site(value);
-        let written_at = self.model.provenance.sites[site].span;
-        let maker = self.activities.iter().rev().find_map(|activity| activity.ticket);
-        let name = self.next_anonymous_text();
-        let mut draft = self.templates[class].clone();
-        draft.name = Term::string(name);
-        draft.is_anonymous = true;
-        draft.ticket = self.tickets.push(None);
-        draft.ancestry = self.ancestry_with(AncestryId::empty(), class)?;
-        let span = if self.model.has(Switch::ClassValuePlace) { written_at } else { draft.span };
-        draft.span = written_at;
-        draft.steps = self.model.provenance.step(None, Action::Inherit(site, draft.steps));
-        self.activities.push(Activity { span, class_value: Some(value), ..draft.activity() });
-        limits::RECURSION.check(self.activities.len())?;
-
-        let bindings = self.class_value_bindings(class, value);
-        let mut with = self.substitution(bindings, Within::Draft);
-        self.rewrite_draft(&mut draft, &mut with)?;
-
-        let (span, extent) = (written_at, written_at);
-        let symbol =
-            Symbol { name, kind: SymbolKind::Def, scope: None, span, extent, record: None };
-        let symbol = self.names.add(symbol);
-        self.names.relate(symbol, EdgeKind::Inherits, draft.symbol);
-        let record = self.store(&draft, name, symbol);
-        self.model.records[record].class_value = Some(value);
-        self.origins[record].maker = maker;
-        with = self.substitution(Bindings::default(), Within::Final(Some(record)));
-        let finished = self.finish_fields(record, &mut draft.checks, &mut with);
-        self.model.publish(record);
-        finished?;
-        draft.checks.iter().for_each(|&check| self.run_check(check));
-        self.activities.pop();
-        Ok(record)
-    }
-
-    /// The arguments and defaults. `NAME` has no value in a class value.
-    fn class_value_bindings(&self, class: ClassId, value: Term) -> Bindings {
-        let mut bindings = Bindings::default();
-        let class = &self.model.classes[class];
-        bindings.push(class.name, Term::UNSET, Needs::CLASS_ARGUMENT);
-        bindings.items[0].state = State::Hidden;
-        for parameter in &class.parameters {
-            bindings.push(parameter.name, parameter.default, Needs::CLASS_ARGUMENT);
-        }
-        for (position, argument) in self.model.class_value_arguments(value) {
-            bindings.items[1 + position].value = argument;
-        }
-        bindings
     }
 }

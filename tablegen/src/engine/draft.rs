@@ -48,10 +48,12 @@ pub(crate) struct Check {
 /// What inheriting a class does to a layout and to an ancestry, worked out once for each pair.
 #[derive(Default)]
 pub(super) struct Inheritance {
-    /// The new layout, and where the class's fields are in it.
-    layouts: FxHashMap<(LayoutId, LayoutId), (LayoutId, Rc<[Destination]>)>,
+    layouts: FxHashMap<(LayoutId, LayoutId), Merge>,
     ancestries: FxHashMap<(AncestryId, ClassId, AncestryId), AncestryId>,
 }
+
+/// The new layout, and where the class's fields are in it.
+type Merge = (LayoutId, Rc<[Destination]>);
 
 #[derive(Clone, Copy)]
 struct Destination {
@@ -252,7 +254,9 @@ impl Engine {
             self.ancestry_with(draft.ancestry, class).map_err(|failure| failure.at(at))?;
         self.merge_fields(draft, class).map_err(|failure| failure.at(at))?;
         let template = &self.templates[class];
-        draft.checks.extend_from_slice(&template.checks);
+        if self.model.has(Switch::InheritedAssertions) {
+            draft.checks.extend_from_slice(&template.checks);
+        }
         draft.is_broken |= template.is_broken;
         draft.steps =
             self.model.provenance.step(draft.steps, Action::Inherit(site, template.steps));
@@ -289,11 +293,7 @@ impl Engine {
         Ok(())
     }
 
-    fn merge_layouts(
-        &mut self,
-        own: LayoutId,
-        added: LayoutId,
-    ) -> Result<(LayoutId, Rc<[Destination]>)> {
+    fn merge_layouts(&mut self, own: LayoutId, added: LayoutId) -> Result<Merge> {
         let layouts = &self.model.layouts;
         let mut slots = layouts[own].slots().to_vec();
         let place = |slot: &Slot| {

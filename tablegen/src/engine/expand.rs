@@ -125,6 +125,8 @@ impl Engine {
                     let mut draft = prototype.clone();
                     draft.trail = self.trails.nest(pass.trail, draft.trail);
                     draft.ticket = self.tickets.push(None);
+                    // llvm-tblgen's copy of a record has no `dump`s, nor the records they would make.
+                    draft.checks.retain(|check| check.condition.is_some());
                     let with = shared.get_or_insert_with(|| {
                         self.substitution(pass.bindings.clone(), Within::Draft)
                     });

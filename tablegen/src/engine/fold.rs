@@ -33,7 +33,7 @@ impl Engine {
             Form::Operation(operator) => self.fold(operator, ty, operands, within)?,
             Form::Field => return self.field_of(operands[0], operands[1].as_name(), ty, within),
             Form::BitOf => return self.model.bit_of(operands[0], operands[1].as_count() as u32),
-            Form::ClassValue => return self.class_value(ty, operands),
+
             Form::Element => self.element(operands[0], operands[1]),
             Form::Slice => self.slice(operands[0], operands[1])?,
             Form::Interval => self.interval(operands[0], operands[1])?,
@@ -76,6 +76,11 @@ impl Engine {
             IsA => Ok(self.is_a(first, second).map(|answer| Term::count(answer.into()))),
             Exists => {
                 Ok(self.exists(first, second, within).map(|answer| Term::count(answer.into())))
+            }
+            Size if self.model.terms.list(first).is_none()
+                && !self.model.has(Switch::SizeOfStrings) =>
+            {
+                Ok(None)
             }
             Size => Ok(self.size(first).map(Term::count)),
             Empty => Ok(self.size(first).map(|size| Term::count((size == 0).into()))),

@@ -6,6 +6,7 @@
 //! is finished, and an operator is folded as soon as its operands allow. It is faster because a
 //! stage visits only the terms that it can change, and each of those once.
 
+mod class_value;
 mod define;
 mod draft;
 mod expand;

@@ -227,7 +227,11 @@ impl Engine {
                 is_changed = self.rewrite_each(&mut operands, with)? || is_final && looks_up;
             }
         }
-        if is_changed { self.build(form, ty, &operands, with.mode.within) } else { Ok(term) }
+        match form {
+            _ if !is_changed => Ok(term),
+            Form::ClassValue => self.rewritten_class_value(term, &operands, with),
+            _ => self.build(form, ty, &operands, with.mode.within),
+        }
     }
 
     /// Whether any of them changed.
@@ -242,7 +246,7 @@ impl Engine {
         Ok(is_changed)
     }
 
-    fn rewrite_inside(
+    pub(super) fn rewrite_inside(
         &mut self,
         terms: &mut [Term],
         within: Within,

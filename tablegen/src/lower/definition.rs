@@ -103,19 +103,18 @@ impl Lowerer {
         model.classes[id].ty = model.record_type(&[id]);
         let empty = self.engine.new_draft(Term::string(name.text), name.span, symbol);
         self.engine.templates.push(empty);
-        let name_variable = self.qualify(template, "NAME");
+        let name_variable = self.qualify(template, self.implicit_name);
         self.classes.insert(name.text, ClassName { id, name_variable, definition });
         Ok(id)
     }
 
-    fn qualify(&mut self, template: Template, name: &str) -> Text {
-        let qualified = [self.text(template.name), template.separator, name].concat();
+    fn qualify(&mut self, template: Template, name: Text) -> Text {
+        let qualified = [self.text(template.name), template.separator, self.text(name)].concat();
         self.engine.model.texts.intern(&qualified)
     }
 
     fn declare_implicit_name(&mut self, value: Term, owner: SymbolId) {
-        let name = self.engine.model.texts.intern("NAME");
-        self.scope.declare(name, LocalKind::ImplicitName, value, owner);
+        self.scope.declare(self.implicit_name, LocalKind::ImplicitName, value, owner);
     }
 
     fn parameter(
@@ -133,7 +132,7 @@ impl Lowerer {
                 self.text(written.text)
             );
         }
-        let name = self.qualify(template, &self.text(written.text).to_owned());
+        let name = self.qualify(template, written.text);
         let symbol = self.define_symbol(written, SymbolKind::TemplateArgument, declaration.span);
         let variable = self.engine.model.variable(name, ty, template.kind, position + 1)?;
 
@@ -262,7 +261,7 @@ impl Lowerer {
             Template { name: name.text, separator: "::", kind: Needs::MULTICLASS_ARGUMENT };
         let (symbol, name_variable) = (
             self.define_symbol(name, SymbolKind::Multiclass, extent),
-            self.qualify(template, "NAME"),
+            self.qualify(template, self.implicit_name),
         );
         let name_value =
             self.engine.model.variable(name_variable, Type::STRING, template.kind, 0)?;

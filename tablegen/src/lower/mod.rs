@@ -73,8 +73,10 @@ struct OpenMulticlass {
 
 impl Lowerer {
     pub(crate) fn new(dialect: Dialect) -> Self {
+        let mut engine = Engine::new(dialect);
         Self {
-            engine: Engine::new(dialect),
+            implicit_name: engine.model.texts.intern("NAME"),
+            engine,
             classes: FxHashMap::default(),
             multiclasses: FxHashMap::default(),
             aliases: FxHashMap::default(),

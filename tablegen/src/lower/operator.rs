@@ -77,6 +77,9 @@ impl Lowerer {
             Repr | ToLower | ToUpper | GetDagOpName => {
                 self.plain(op, &[Want::Anything], Type::STRING)
             }
+            Size if !self.has(Switch::SizeOfStrings) => {
+                self.plain(op, &[Want::Anything], Type::INT)
+            }
             Size | Empty => self.plain(op, &[Want::Sized], Type::INT),
             GetDagOp => self.plain(op, &[Want::Anything], given),
             SetDagArg => self.plain(op, &[Want::Anything, DAG_KEY, Want::Anything], Type::DAG),

@@ -5,9 +5,7 @@ use smallvec::SmallVec;
 use super::{ClassName, Lowerer};
 use crate::diagnostic::{Failure, Result, fail};
 use crate::dialect::Switch;
-use crate::model::{
-    Argument, Form, FrameKind, Parameter, Site, SiteId, Term, Text, Type, unqualified,
-};
+use crate::model::{Argument, FrameKind, Parameter, Site, SiteId, Term, Text, Type, unqualified};
 use crate::names::{Pass, SymbolId};
 use crate::syntax::ast::{self, ExprKind, Name, Reference, TypeExpr, TypeExprKind};
 use crate::table::Slice;
@@ -124,7 +122,7 @@ impl Lowerer {
             SmallVec::<[Term; 10]>::from_slice(&[Term::count(call.site.index()), positions]);
         operands.extend(call.written.iter().map(|&(_, value)| value));
         let ty = self.engine.model.classes[class.id].ty;
-        self.engine.build(Form::ClassValue, ty, &operands, self.within)
+        self.engine.written_class_value(ty, &operands)
     }
 
     fn call(

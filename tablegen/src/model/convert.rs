@@ -83,13 +83,29 @@ impl Model {
         self.make(Form::List, ty, &items).map(Some)
     }
 
-    /// Whether the value has no `?` that a list or `bits` spells out.
+    /// Whether the value can be a default: it has no `?` that a list or `bits` spells out, and is
+    /// none of the few operations that llvm-tblgen does not take for one.
     pub(crate) fn is_complete(&self, value: Term) -> bool {
+        use Operator::*;
         match self.terms.form(value) {
             Some(Form::List) if !self.has(Switch::IncompleteLists) => true,
-            Some(Form::Bits | Form::List) => {
-                self.terms.operands(value).iter().all(|&part| self.is_complete(part))
+            Some(
+                Form::Bits
+                | Form::List
+                | Form::Operation(
+                    Dag | Filter | Find | Foreach | If | Range | SetDagArg | SetDagName | Subst
+                    | Substr,
+                ),
+            ) => self.terms.operands(value).iter().all(|&part| self.is_complete(part)),
+            Some(Form::Operation(Cond)) => {
+                let arms = self.terms.operands(value).as_chunks().0;
+                arms.iter().all(|&[condition, value]| {
+                    let is_usable = value.is_concrete()
+                        || self.has(Switch::OpenCondDefault) && self.is_complete(value);
+                    self.is_complete(condition) && is_usable
+                })
             }
+            Some(Form::Operation(Exists | Foldl | Instances | IsA)) => false,
             _ => value != Term::UNSET,
         }
     }

@@ -6,6 +6,7 @@
 mod bits;
 mod convert;
 mod layout;
+mod needs;
 mod provenance;
 mod spell;
 mod term;
@@ -17,13 +18,14 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use bits::{BitsBuilder, Run};
 pub(crate) use layout::{Ancestry, AncestryId, Layout, LayoutId, Slot};
+pub(crate) use needs::Needs;
 pub use provenance::FrameKind;
 pub(crate) use provenance::{
     Action, Argument, AssignmentData, AssignmentId, BitRange, FrameData, FrameId, Provenance, Site,
     SiteId, StepId,
 };
 pub(crate) use spell::{Style, unqualified};
-pub(crate) use term::{Form, Needs, Term, Terms};
+pub(crate) use term::{Form, Term, Terms};
 pub use text::Text;
 pub(crate) use text::Texts;
 pub(crate) use types::{Type, Types};

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{AncestryId, Form, LayoutId, Model, RecordId, Slot, Term, Type};
+use super::{AncestryId, Form, LayoutId, Model, RecordId, Run, Slot, Term, Text, Type};
 use crate::dialect::Switch;
 use crate::operator::Operator;
 
@@ -13,16 +13,30 @@ pub(crate) enum Style {
     /// For people: arguments lose their owner's name, and class values are written out this many
     /// levels deep in place of `anonymous_N`.
     Readable(u8),
+    /// Readable, with `bits` as one number or as ranges.
+    Brief(u8),
 }
 
 struct Speller<'a> {
     model: &'a Model,
     out: &'a mut String,
     style: Style,
+    /// Values to show in place of variables.
+    known: &'a [(Text, Term)],
 }
 
 impl Style {
     pub(crate) const READABLE: Self = Self::Readable(3);
+    pub(crate) const BRIEF: Self = Self::Brief(3);
+
+    /// The style for the arguments of a class value, if it is to be written out.
+    fn inside(self) -> Option<Self> {
+        match self {
+            Self::Exact => None,
+            Self::Readable(levels) => levels.checked_sub(1).map(Self::Readable),
+            Self::Brief(levels) => levels.checked_sub(1).map(Self::Brief),
+        }
+    }
 }
 
 /// `name` for `Class:name` and `Multiclass::name`.
@@ -32,7 +46,14 @@ pub(crate) fn unqualified(name: &str) -> &str {
 
 impl Model {
     pub(crate) fn spell_into(&self, out: &mut String, term: Term, style: Style) {
-        Speller { model: self, out, style }.term(term);
+        Speller { model: self, out, style, known: &[] }.term(term);
+    }
+
+    /// Briefly, with the first of the `known` values that has its name in place of each variable.
+    pub(crate) fn spell_knowing(&self, term: Term, known: &[(Text, Term)]) -> String {
+        let mut out = String::new();
+        Speller { model: self, out: &mut out, style: Style::BRIEF, known }.term(term);
+        out
     }
 
     pub(crate) fn spell(&self, term: Term, style: Style) -> String {
@@ -43,12 +64,12 @@ impl Model {
 
     /// Short enough for a message.
     pub(crate) fn excerpt(&self, term: Term) -> String {
-        let mut text = self.spell(term, Style::Readable(1));
+        let mut text = self.spell(term, Style::Brief(1));
         if text.len() > 200 {
             text.truncate(text.floor_char_boundary(200));
             text.push_str("...");
         }
-        text
+        text.replace('\n', "\\n")
     }
 
     /// A field's type as llvm-tblgen prints it, which for strings depends on the value.
@@ -107,6 +128,8 @@ impl Speller<'_> {
             self.out.extend([open, &model.texts[text], close]);
         } else if let Some(record) = term.as_record() {
             self.record(record);
+        } else if model.is_bits(term) && matches!(self.style, Style::Brief(_)) {
+            self.brief_bits(term);
         } else if model.is_bits(term) {
             self.bits(term);
         } else if let Some(number) = model.number(term) {
@@ -129,11 +152,11 @@ impl Speller<'_> {
 
     fn record(&mut self, record: RecordId) {
         let record = &self.model.records[record];
-        match (self.style, record.class_value) {
-            (Style::Readable(levels @ 1..), Some(value)) => {
-                self.style = Style::Readable(levels - 1);
+        match (self.style.inside(), record.class_value) {
+            (Some(inside), Some(value)) => {
+                let outside = std::mem::replace(&mut self.style, inside);
                 self.term(value);
-                self.style = Style::Readable(levels);
+                self.style = outside;
             }
             _ => self.out.push_str(&self.model.texts[record.name]),
         }
@@ -144,9 +167,7 @@ impl Speller<'_> {
             Form::Int | Form::Bits => unreachable!("spelled as numbers"),
             Form::List => self.sequence("[", operands, "]"),
             Form::Dag => self.dag(operands),
-            Form::Variable if self.style != Style::Exact => {
-                self.out.push_str(unqualified(&self.model.texts[operands[0].as_name()]));
-            }
+            Form::Variable if self.style != Style::Exact => self.variable(operands[0].as_name()),
             Form::Variable | Form::AnonymousName => self.name(operands[0]),
             Form::Field => {
                 self.term(operands[0]);
@@ -165,6 +186,15 @@ impl Speller<'_> {
             Form::ClassValue => self.class_value(ty, operands[1], &operands[2..]),
             Form::Operation(operator) => self.operation(operator, ty, operands),
         }
+    }
+
+    fn variable(&mut self, name: Text) {
+        let Some(&(_, value)) = self.known.iter().find(|known| known.0 == name) else {
+            return self.out.push_str(unqualified(&self.model.texts[name]));
+        };
+        let known = std::mem::take(&mut self.known);
+        self.term(value);
+        self.known = known;
     }
 
     fn each<T>(&mut self, items: impl Iterator<Item = T>, mut spell: impl FnMut(&mut Self, T)) {
@@ -197,6 +227,36 @@ impl Speller<'_> {
             }
         });
         self.out.push_str(" }");
+    }
+
+    /// `0x213`, `0b01` or `{ op{9-0}, 0b1, ? }`
+    fn brief_bits(&mut self, bits: Term) {
+        let model = self.model;
+        let (width, runs): (usize, Vec<Run>) =
+            (model.type_of(bits).width().unwrap_or(0) as usize, model.runs(bits).rev().collect());
+        match (model.number(bits), runs.len()) {
+            (Some(number), _) if (5..=64).contains(&width) => _ = write!(self.out, "{number:#x}"),
+            (_, 1) => self.brief_run(runs[0]),
+            _ => {
+                self.out.push_str("{ ");
+                self.each(runs.into_iter(), Self::brief_run);
+                self.out.push_str(" }");
+            }
+        }
+    }
+
+    fn brief_run(&mut self, run: Run) {
+        let (ty, width) = (self.model.type_of(run.source), run.length as usize);
+        if let Some(number) = self.model.number(run.source) {
+            _ = write!(self.out, "0b{number:0width$b}");
+            return;
+        }
+        self.term(run.source);
+        _ = match (run.from, run.length) {
+            _ if matches!(ty, Type::NONE | Type::BIT) || ty == Type::bits(run.length) => Ok(()),
+            (from, 1) => write!(self.out, "{{{from}}}"),
+            (from, length) => write!(self.out, "{{{}-{from}}}", from + length - 1),
+        };
     }
 
     fn dag(&mut self, operands: &[Term]) {
@@ -240,6 +300,10 @@ impl Speller<'_> {
     }
 
     fn operation(&mut self, operator: Operator, ty: Type, mut operands: &[Term]) {
+        if matches!((operator, self.style), (Operator::StrConcat, Style::Brief(_))) {
+            self.term(operands[0]);
+            return self.sequence(" # ", &operands[1..], "");
+        }
         self.out.extend(["!", operator.name()]);
         let written_type = match operator {
             Operator::Cast | Operator::GetDagArg => Some(ty),

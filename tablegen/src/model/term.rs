@@ -3,14 +3,12 @@
 //! Equal terms have equal ids, so comparing, hashing and copying a value touch four bytes. Each
 //! node knows what it still [`Needs`], so a substitution skips whatever it cannot change.
 
-use std::ops::BitOr;
-
 use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::text::widen;
-use super::{Model, RecordId, Text, Type};
+use super::{Model, Needs, RecordId, Text, Type};
 use crate::diagnostic::Result;
 use crate::dialect::Switch;
 use crate::limits;
@@ -52,10 +50,6 @@ pub(crate) enum Form {
     /// site, and `!isa` and `!exists` add an empty list of the type that they test.
     Operation(Operator),
 }
-
-/// The kinds of substitution that can change a term.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Needs(u8);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Node {
@@ -204,39 +198,6 @@ impl Term {
 impl Default for Term {
     fn default() -> Self {
         Self::UNSET
-    }
-}
-
-impl Needs {
-    pub(crate) const CLASS_ARGUMENT: Self = Self(1);
-    pub(crate) const MULTICLASS_ARGUMENT: Self = Self(1 << 1);
-    pub(crate) const LOOP_VARIABLE: Self = Self(1 << 2);
-    pub(crate) const FIELD: Self = Self(1 << 3);
-    /// A variable of `!foreach`, `!filter` or `!foldl`.
-    pub(crate) const BOUND_VARIABLE: Self = Self(1 << 4);
-    pub(crate) const ANONYMOUS_NAME: Self = Self(1 << 5);
-    /// A record's name that is looked up once more when the record being built is finished.
-    pub(crate) const LOOKUP: Self = Self(1 << 6);
-    /// A short circuit, which any substitution takes.
-    pub(crate) const ANYTHING: Self = Self(1 << 7);
-    pub(crate) const VARIABLES: Self = Self((1 << 6) - 1);
-
-    pub(crate) fn of_variable(operands: &[Term]) -> Self {
-        Self(operands[2].as_count() as u8)
-    }
-
-    #[inline]
-    pub(crate) fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-}
-
-impl BitOr for Needs {
-    type Output = Self;
-
-    #[inline]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
     }
 }
 
@@ -401,7 +362,7 @@ impl Model {
         kind: Needs,
         position: usize,
     ) -> Result<Term> {
-        let operands = [Term::string(name), Term::count(position), Term::count(kind.0.into())];
+        let operands = [Term::string(name), Term::count(position), kind.as_operand()];
         self.make(Form::Variable, ty, &operands)
     }
 
@@ -444,60 +405,6 @@ impl Model {
         self.terms.nodes.push(node);
         self.terms.table.insert_unique(widen(hash), (hash, term), |entry| widen(entry.0));
         Ok(term)
-    }
-
-    /// What a node needs, given what its operands need.
-    fn own_needs(&mut self, form: Form, ty: Type, operands: &[Term], inherited: Needs) -> Needs {
-        let Form::Operation(operator) = form else {
-            return match form {
-                Form::Variable => Needs::of_variable(operands),
-                Form::AnonymousName => Needs::ANONYMOUS_NAME,
-                _ => inherited,
-            };
-        };
-        match operator {
-            Operator::Cast if self.types.classes(ty).is_some() => inherited | Needs::LOOKUP,
-            Operator::Exists | Operator::Instances => inherited | Needs::LOOKUP,
-            Operator::And | Operator::Or if self.short_circuit(operator, operands[0]).is_some() => {
-                inherited | Needs::ANYTHING
-            }
-            Operator::Foreach | Operator::Filter | Operator::Foldl
-                if !self.has_outer_bound_variable(form, operands, &mut SmallVec::new()) =>
-            {
-                Needs(inherited.0 & !Needs::BOUND_VARIABLE.0)
-            }
-            _ => inherited,
-        }
-    }
-
-    /// The result of `!and` or `!or`, if its left operand decides it.
-    pub(crate) fn short_circuit(&self, operator: Operator, left: Term) -> Option<i64> {
-        let deciding = if operator == Operator::And { 0 } else { -1 };
-        self.number(left).filter(|&left| left == deciding && self.has(Switch::ShortCircuit))
-    }
-
-    fn has_outer_bound_variable(
-        &mut self,
-        form: Form,
-        operands: &[Term],
-        declared: &mut SmallVec<[Term; 8]>,
-    ) -> bool {
-        if form == Form::Variable {
-            return !declared.contains(&operands[0]);
-        }
-        self.work += operands.len();
-        let outside = declared.len();
-        let is_found = operands.iter().enumerate().any(|(index, &operand)| {
-            if index + 1 == operands.len() {
-                declared.extend_from_slice(form.declared_names(operands));
-            }
-            self.terms.needs(operand).meets(Needs::BOUND_VARIABLE) && {
-                let inner = SmallVec::<[Term; 8]>::from_slice(self.terms.operands(operand));
-                self.has_outer_bound_variable(self.terms.node(operand).form, &inner, declared)
-            }
-        });
-        declared.truncate(outside);
-        is_found
     }
 }
 

@@ -74,7 +74,7 @@ impl<'a> Field<'a> {
                     .map(|owner| model.texts[owner].to_owned())
                     .unwrap_or_default(),
                 bits: (!ranges.is_empty()).then(|| spell_ranges(ranges)),
-                value: model.spell(assignment.value, Style::READABLE),
+                value: model.spell(assignment.value, Style::BRIEF),
                 passed: self.record.hops(assignment.value),
             });
         }

@@ -21,7 +21,7 @@ pub use usage::Usage;
 pub use value::{Bit, Dag, Value, ValueKind};
 
 use crate::dialect::Dialect;
-use crate::evaluate::Prefix;
+
 use crate::model::{ClassId, Model, RecordId, Term, Text};
 use crate::source::{FileId, Place, Span};
 
@@ -117,11 +117,11 @@ impl Records {
         self.model.dialect
     }
 
-    /// Keeps only what the prefix's file gives as a root of its own.
-    pub fn truncate(&mut self, prefix: &Prefix) {
-        self.model.records.truncate(prefix.records);
+    /// Keeps only this many of the first records and classes, as a [`crate::Prefix`] counts them.
+    pub fn truncate(&mut self, records: usize, classes: usize) {
+        self.model.records.truncate(records);
         self.model.index_names();
-        self.class_count = self.class_count.min(prefix.classes);
+        self.class_count = self.class_count.min(classes);
         self.classes_by_name.take();
     }
 

@@ -1,7 +1,7 @@
 //! The instantiations that made a record, and the part that each had in its name.
 
 use super::Record;
-use crate::model::{Action, FrameKind, Model, SiteId, Style, Term, unqualified};
+use crate::model::{Action, FrameKind, Model, SiteId, StepId, Style, Term, Text, unqualified};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -10,7 +10,8 @@ pub struct Frame {
     pub span: Span,
     /// The record, class or multiclass, or the keyword of a loop or branch.
     pub label: String,
-    /// `NAME` and the arguments, or the loop's variable, with their values.
+    /// `NAME` and the arguments, or the loop's variable, with their values. For a def, the
+    /// arguments written for its parents, as `Class.argument`.
     pub bindings: Vec<(String, String)>,
 }
 
@@ -28,7 +29,18 @@ impl<'a> Record<'a> {
         for record in self.makers() {
             if record.data().class_value.is_none() {
                 let (span, label) = (record.span(), record.name().to_owned());
-                frames.push(Frame { kind: FrameKind::Def, span, label, bindings: Vec::new() });
+                let bindings =
+                    record.parent_arguments().into_iter().flat_map(|(class, arguments)| {
+                        arguments
+                            .into_iter()
+                            .map(move |(name, value)| (format!("{class}.{name}"), value))
+                    });
+                frames.push(Frame {
+                    kind: FrameKind::Def,
+                    span,
+                    label,
+                    bindings: bindings.collect(),
+                });
             }
             frames.extend(record.binders().map(|binder| binder.describe(model)));
         }
@@ -101,23 +113,45 @@ impl<'a> Record<'a> {
         let site = match giver.checked_sub(1) {
             Some(index) => self.binders().nth(index).map(|binder| binder.site),
             // The first parent was given the name as the def writes it.
-            None => {
-                std::iter::successors(self.data().steps, |&step| provenance.steps[step].previous)
-                    .filter_map(|step| {
-                        if let Action::Inherit(site, _) = provenance.steps[step].action {
-                            Some(site)
-                        } else {
-                            None
-                        }
-                    })
-                    .last()
-            }
+            None => self.parent_sites().first().copied(),
         };
         let variable = &model.texts[provenance.arguments_at(looped.site)[0].name];
         site.is_none_or(|site| {
             let used = model.variables(provenance.arguments_at(site)[0].value);
             used.into_iter().any(|term| self.records.variable_name(term) == Some(variable))
         })
+    }
+
+    /// Each parent, with the arguments that are written for it and their values here.
+    pub(super) fn parent_arguments(self) -> Vec<(&'a str, Vec<(&'a str, String)>)> {
+        let (model, provenance) = (self.model(), &self.model().provenance);
+        let known = |binder: Binder| {
+            provenance.arguments_at(binder.site).iter().map(|it| it.name).zip(binder.values)
+        };
+        let known: Vec<(Text, Term)> = self.binders().flat_map(known).collect();
+        let describe = |site: SiteId| {
+            let at = provenance.sites[site];
+            // Defaults are placed at their parameters, which come before the site.
+            let arguments = provenance.arguments_at(site).iter();
+            let written = arguments
+                .filter(|it| it.span.file == at.span.file && it.span.start > at.span.start);
+            let spelled = written.map(|it| {
+                (unqualified(&model.texts[it.name]), model.spell_knowing(it.value, &known))
+            });
+            (&model.texts[at.label], spelled.collect())
+        };
+        self.parent_sites().into_iter().map(describe).collect()
+    }
+
+    fn parent_sites(self) -> Vec<SiteId> {
+        let steps = &self.model().provenance.steps;
+        let own = std::iter::successors(self.data().steps, |&step| steps[step].previous);
+        let site = |step: StepId| {
+            if let Action::Inherit(site, _) = steps[step].action { Some(site) } else { None }
+        };
+        let mut sites: Vec<SiteId> = own.filter_map(site).collect();
+        sites.reverse();
+        sites
     }
 
     /// Itself, then the record that it was made for, and so on.
@@ -159,7 +193,7 @@ impl Binder {
             .map(|it| unqualified(&model.texts[it.name]));
         let bindings = names
             .zip(&self.values)
-            .map(|(name, &value)| (name.to_owned(), model.spell(value, Style::READABLE)));
+            .map(|(name, &value)| (name.to_owned(), model.spell(value, Style::BRIEF)));
         // A class value has no `NAME`.
         let bindings = bindings.skip((site.kind == FrameKind::ClassValue).into()).collect();
         Frame {

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use super::{Dag, Records, Value};
 use crate::model::{
-    Action, ClassData, ClassId, Model, RecordData, RecordId, Slot, Style, Term, unqualified,
+    ClassData, ClassId, Model, RecordData, RecordId, Slot, Style, Term, unqualified,
 };
 use crate::names::SymbolId;
 use crate::source::Span;
@@ -122,19 +122,11 @@ impl<'a> Record<'a> {
         if !data.is_anonymous || data.class_value.is_some() {
             return model.spell(Term::record(self.id), Style::READABLE);
         }
-        let provenance = &model.provenance;
-        let steps = std::iter::successors(data.steps, |&step| provenance.steps[step].previous);
-        let mut parents = Vec::new();
-        for step in steps {
-            let Action::Inherit(site, _) = provenance.steps[step].action else { continue };
-            let at = provenance.sites[site];
-            // Defaults are placed at their parameters, which come before the site.
-            let is_written = |span: Span| span.file == at.span.file && span.start > at.span.start;
-            let written = provenance.arguments_at(site).iter().filter(|it| is_written(it.span));
-            let arguments: Vec<String> = written.map(|it| model.excerpt(it.value)).collect();
-            parents.push(format!("{}<{}>", &model.texts[at.label], arguments.join(", ")));
-        }
-        parents.reverse();
+        let describe = |(class, arguments): (&str, Vec<(&str, String)>)| {
+            let values: Vec<String> = arguments.into_iter().map(|(_, value)| value).collect();
+            format!("{class}<{}>", values.join(", "))
+        };
+        let parents: Vec<String> = self.parent_arguments().into_iter().map(describe).collect();
         if parents.is_empty() { self.name().to_owned() } else { parents.join(", ") }
     }
 

@@ -19,13 +19,16 @@ struct PeerRun {
 
 pub(super) fn targets() -> Result<()> {
     let roots = roots::targets(&tools::tree(19)?)?;
-    let evaluate = |root: &Root| measure::once(root.pass_to(tools::tdgrok()?.args(["eval", "--null-backend"])));
+    let evaluate = |root: &Root| {
+        measure::once(root.pass_to(tools::tdgrok()?.args(["eval", "--null-backend"])))
+    };
     let mut ours = Vec::new();
     for root in &roots {
         ours.push((root.name(), measure::best(3, || evaluate(root))?));
     }
     let all = format!("the {} targets in turn", roots.len());
-    let rows = [(Some("AMDGPU"), "AMDGPU"), (Some("RISCV"), "RISCV"), (Some("X86"), "X86"), (None, &all)];
+    let rows =
+        [(Some("AMDGPU"), "AMDGPU"), (Some("RISCV"), "RISCV"), (Some("X86"), "X86"), (None, &all)];
     peer(None)?;
     measure::comparison_header();
     for (target, work) in rows {
@@ -43,7 +46,9 @@ pub(super) fn peer(target: Option<&str>) -> Result<(String, Cost)> {
     while let Some(&version) = PEERS.get(runs.len()) {
         let mut targets = Vec::new();
         for root in roots::targets(&tools::tree(19)?)? {
-            let run = || measure::once(root.pass_to(tools::llvm("tblgen", version)?.arg("--null-backend")));
+            let run = || {
+                measure::once(root.pass_to(tools::llvm("tblgen", version)?.arg("--null-backend")))
+            };
             targets.push((root.name(), measure::best(2, run)?));
         }
         runs.push(PeerRun { name: format!("llvm-tblgen {version}"), targets });
@@ -60,14 +65,28 @@ fn total(costs: &[(String, Cost)], target: Option<&str>) -> Cost {
 /// Ten times the records should cost about ten times as much.
 pub(super) fn scaling() -> Result<()> {
     let folder = tempfile::tempdir()?;
-    measure::header(&["Records", "tdgrok", "Time, against the row above", "Memory, against the row above"]);
+    measure::header(&[
+        "Records",
+        "tdgrok",
+        "Time, against the row above",
+        "Memory, against the row above",
+    ]);
     let mut previous: Option<Cost> = None;
     for records in [10_000, 100_000, 1_000_000] {
         let file = folder.path().join("scaling.td");
         std::fs::write(&file, instruction_set(records))?;
-        let cost = measure::best(3, || measure::once(tools::tdgrok()?.args(["eval", "--null-backend"]).arg(&file)))?;
-        let ratio = |of: fn(Cost) -> f64| previous.map_or(String::new(), |previous| format!("{:.1}", of(cost) / of(previous)));
-        measure::row(&[&records, &cost, &ratio(|cost| cost.seconds), &ratio(|cost| cost.mebibytes)]);
+        let cost = measure::best(3, || {
+            measure::once(tools::tdgrok()?.args(["eval", "--null-backend"]).arg(&file))
+        })?;
+        let ratio = |of: fn(Cost) -> f64| {
+            previous.map_or(String::new(), |previous| format!("{:.1}", of(cost) / of(previous)))
+        };
+        measure::row(&[
+            &records,
+            &cost,
+            &ratio(|cost| cost.seconds),
+            &ratio(|cost| cost.mebibytes),
+        ]);
         previous = Some(cost);
     }
     Ok(())

@@ -4,6 +4,8 @@ mod agreement;
 mod amdgpu;
 mod generic;
 mod language;
+mod hosting;
+mod install;
 mod links;
 mod pages;
 mod programs;
@@ -34,4 +36,9 @@ pub(crate) const PARTS: &[Part] = &[
     ("encoding-amdgpu-10", amdgpu::hardware_registers_in_llvm_10),
     ("encoding-riscv", riscv::against_llvm_mc),
     ("encoding-generic", generic::against_llvm_mc),
+    ("mirror", crate::mirror::links),
+    ("hosting-compose", hosting::compose),
+    ("hosting-nginx", hosting::nginx),
+    ("install-git", install::from_git),
+    ("install-crates", install::from_crates),
 ];

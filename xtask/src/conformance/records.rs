@@ -46,7 +46,9 @@ fn check(roots: &[Root], version: u32) -> Result<usize> {
     }
     let accepted = answers.iter().filter(|(expected, _)| expected != REJECTED).count();
     let rejected = roots.len() - accepted;
-    println!("llvm-tblgen {version} accepts {accepted} files and rejects {rejected}; tdgrok differs on {differing}");
+    println!(
+        "llvm-tblgen {version} accepts {accepted} files and rejects {rejected}; tdgrok differs on {differing}"
+    );
     ensure!(accepted > 0 && differing == 0, "the records are not llvm-tblgen's");
     Ok(accepted)
 }

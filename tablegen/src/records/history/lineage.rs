@@ -75,7 +75,7 @@ impl Route {
         let hop = |&(span, name, value): &(Span, Text, Term)| Hop {
             span,
             parameter: unqualified(records.text(name)).to_owned(),
-            value: records.model.spell(value, Style::READABLE),
+            value: records.model.spell(value, Style::BRIEF),
         };
         self.0.iter().map(hop).collect()
     }

@@ -1,0 +1,201 @@
+//! `Class<arguments>` as a value: when it becomes a record, and how.
+
+use smallvec::SmallVec;
+
+use super::define::STEPS_FOR_A_RECORD;
+use super::substitution::{State, Substitution};
+use super::{Activity, Bindings, Engine, Within};
+use crate::diagnostic::Result;
+use crate::dialect::Switch;
+use crate::limits;
+use crate::model::{Action, AncestryId, ClassId, Form, Needs, RecordId, Term, Type};
+use crate::names::{EdgeKind, Symbol, SymbolKind};
+use crate::operator::Operator;
+
+impl Engine {
+    /// A class value as it is written.
+    pub(crate) fn written_class_value(&mut self, ty: Type, operands: &[Term]) -> Result<Term> {
+        let mut is_waiting = false;
+        for &operand in operands {
+            is_waiting |= self.is_open(operand)?;
+        }
+        self.class_value(ty, operands, is_waiting)
+    }
+
+    /// The class value `old`, whose operands `with` has changed to `new`.
+    ///
+    /// It goes on waiting if the rewrite met any open variable, even one that an operator then
+    /// dropped, as `!foldl` does its body for an empty list.
+    pub(super) fn rewritten_class_value(
+        &mut self,
+        old: Term,
+        new: &[Term],
+        with: &mut Substitution,
+    ) -> Result<Term> {
+        let needs = self.needs_of(new);
+        let is_plainly_open = needs.meets(Needs::VARIABLES) && !needs.meets(Needs::ANYTHING);
+        let is_waiting =
+            is_plainly_open || self.meets_open_variable(old, with, with.shadowed.len())?;
+        self.class_value(self.model.type_of(old), new, is_waiting)
+    }
+
+    fn needs_of(&self, terms: &[Term]) -> Needs {
+        terms.iter().fold(Needs::default(), |all, &term| all | self.model.terms.needs(term))
+    }
+
+    /// Whether the term has a variable that no short circuit hides.
+    fn is_open(&mut self, term: Term) -> Result<bool> {
+        let needs = self.model.terms.needs(term);
+        if !needs.meets(Needs::VARIABLES) || !needs.meets(Needs::ANYTHING) {
+            return Ok(needs.meets(Needs::VARIABLES));
+        }
+        let mut nothing = self.substitution(Bindings::default(), Within::Nothing);
+        self.meets_open_variable(term, &mut nothing, 0)
+    }
+
+    /// Retraces a rewrite. The shadowed names from `own` on are declared inside the class value.
+    fn meets_open_variable(
+        &mut self,
+        term: Term,
+        with: &mut Substitution,
+        own: usize,
+    ) -> Result<bool> {
+        if !self.model.terms.needs(term).meets(Needs::VARIABLES) {
+            return Ok(false);
+        }
+        self.spend(1)?;
+        let form = self.model.terms.node(term).form;
+        let mut operands = SmallVec::<[Term; 8]>::from_slice(self.model.terms.operands(term));
+        match form {
+            Form::AnonymousName => return Ok(true),
+            Form::Variable if with.shadowed[own..].contains(&operands[0]) => return Ok(false),
+            Form::Variable => {
+                let value = self.rewrite(term, with)?;
+                return Ok(value == term || self.is_open(value)?);
+            }
+            Form::Operation(operator @ (Operator::If | Operator::And | Operator::Or)) => {
+                let mut first = [operands[0]];
+                self.rewrite_inside(&mut first, with.mode.within.unfinished(), with)?;
+                match (operator, self.model.number(first[0])) {
+                    (Operator::If, Some(test)) => {
+                        _ = operands.remove(if test != 0 { 2 } else { 1 })
+                    }
+                    (Operator::If, None) => {}
+                    _ if self.model.short_circuit(operator, first[0]).is_some() => {
+                        operands.truncate(1)
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        let outside = with.shadowed.len();
+        let mut is_met = false;
+        for (index, &operand) in operands.iter().enumerate() {
+            if index + 1 == operands.len() {
+                with.shadowed.extend_from_slice(form.declared_names(&operands));
+            }
+            is_met = is_met || self.meets_open_variable(operand, with, own)?;
+        }
+        with.shadowed.truncate(outside);
+        Ok(is_met)
+    }
+
+    /// Equal arguments give one record, which is made at their first use.
+    fn class_value(&mut self, ty: Type, operands: &[Term], is_waiting: bool) -> Result<Term> {
+        if is_waiting {
+            return self.model.make(Form::ClassValue, ty, operands);
+        }
+        let mut key = SmallVec::<[Term; 8]>::from_slice(operands);
+        key[0] = Term::UNSET;
+        for argument in key.iter_mut().filter(|argument| !argument.is_concrete()) {
+            *argument = self.without_sites(*argument)?;
+        }
+        let key = self.model.make(Form::ClassValue, ty, &key)?;
+        if let Some(&record) = self.class_values.get(&key) {
+            return Ok(Term::record(record));
+        }
+        let value = self.model.make(Form::ClassValue, ty, operands)?;
+        match self.model.types.classes(ty) {
+            Some(&[class]) if !self.is_describing => {
+                let record = self.instantiate(class, value)?;
+                self.class_values.insert(key, record);
+                Ok(Term::record(record))
+            }
+            _ => Ok(value),
+        }
+    }
+
+    /// Where a value is written is no part of what it is.
+    fn without_sites(&mut self, term: Term) -> Result<Term> {
+        if term.is_concrete() {
+            return Ok(term);
+        }
+        let node = *self.model.terms.node(term);
+        let mut operands = self.model.terms.operands(term).to_vec();
+        match node.form {
+            Form::Operation(Operator::Cast) => operands.truncate(1),
+            Form::ClassValue => operands[0] = Term::UNSET,
+            _ => {}
+        }
+        self.spend(operands.len())?;
+        for operand in &mut operands {
+            *operand = self.without_sites(*operand)?;
+        }
+        self.model.make(node.form, node.ty, &operands)
+    }
+
+    fn instantiate(&mut self, class: ClassId, value: Term) -> Result<RecordId> {
+        let site = self.model.class_value_site(value);
+        let written_at = self.model.provenance.sites[site].span;
+        let maker = self.activities.iter().rev().find_map(|activity| activity.ticket);
+        let name = self.next_anonymous_text();
+        let mut draft = self.templates[class].clone();
+        draft.name = Term::string(name);
+        draft.is_anonymous = true;
+        draft.checks.retain(|_| self.model.has(Switch::InheritedAssertions));
+        draft.ticket = self.tickets.push(None);
+        draft.ancestry = self.ancestry_with(AncestryId::empty(), class)?;
+        let span = if self.model.has(Switch::ClassValuePlace) { written_at } else { draft.span };
+        draft.span = written_at;
+        draft.steps = self.model.provenance.step(None, Action::Inherit(site, draft.steps));
+        self.activities.push(Activity { span, class_value: Some(value), ..draft.activity() });
+        limits::RECURSION.check(self.activities.len())?;
+        self.spend(2 * STEPS_FOR_A_RECORD)?;
+
+        let bindings = self.class_value_bindings(class, value);
+        let mut with = self.substitution(bindings, Within::Draft);
+        self.rewrite_draft(&mut draft, &mut with)?;
+
+        let (span, extent) = (written_at, written_at);
+        let symbol =
+            Symbol { name, kind: SymbolKind::Def, scope: None, span, extent, record: None };
+        let symbol = self.names.add(symbol);
+        self.names.relate(symbol, EdgeKind::Inherits, draft.symbol);
+        let record = self.store(&draft, name, symbol);
+        self.model.records[record].class_value = Some(value);
+        self.origins[record].maker = maker;
+        with = self.substitution(Bindings::default(), Within::Final(Some(record)));
+        let finished = self.finish_fields(record, &mut draft.checks, &mut with);
+        self.model.publish(record);
+        finished?;
+        draft.checks.iter().for_each(|&check| self.run_check(check));
+        self.activities.pop();
+        Ok(record)
+    }
+
+    /// The arguments and defaults. `NAME` has no value in a class value.
+    fn class_value_bindings(&self, class: ClassId, value: Term) -> Bindings {
+        let mut bindings = Bindings::default();
+        let class = &self.model.classes[class];
+        bindings.push(class.name, Term::UNSET, Needs::CLASS_ARGUMENT);
+        bindings.items[0].state = State::Hidden;
+        for parameter in &class.parameters {
+            bindings.push(parameter.name, parameter.default, Needs::CLASS_ARGUMENT);
+        }
+        for (position, argument) in self.model.class_value_arguments(value) {
+            bindings.items[1 + position].value = argument;
+        }
+        bindings
+    }
+}
