@@ -32,6 +32,8 @@ pub(crate) struct Lowerer {
     globals: FxHashMap<Text, (Term, SymbolId)>,
     /// The latest declaration of each field, for a `let` that reaches no record.
     latest_fields: FxHashMap<Text, SymbolId>,
+    /// `NAME`
+    implicit_name: Text,
     scope: Scope,
     lets: Vec<OuterLet>,
     /// The assignments of `lets`, for the records under them.
