@@ -82,12 +82,12 @@ mirrorTest("a computed name leads to its record, its source and its references",
   await page.locator("#record-origin a.place").last().click();
   await page.locator(".line.selected").filter({ hasText: "defm VADD" }).waitFor();
   await page.locator(".line.selected a.definition").first().click();
-  await page.locator("#list-records").getByRole("link", { name: "VADD_h" }).waitFor();
+  await page.locator("#list-records").getByRole("link", { name: "VADD_h", exact: true }).waitFor();
 });
 
 mirrorTest("the search takes several words and wildcards, and any other text as it is", async (page) => {
-  assert.deepEqual(await search(page, "_h vadd"), ["VADD_h"]);
-  assert.deepEqual(await search(page, "v?dd*_h"), ["VADD_h"]);
+  assert.deepEqual(await search(page, "_h vadd"), ["VADD_h", "VADD_h_splat"]);
+  assert.deepEqual(await search(page, "v?dd*_h"), ["VADD_h", "VADD_h_splat"]);
   assert.deepEqual(await search(page, "<img src=x>(["), []);
 });
 
@@ -98,7 +98,7 @@ mirrorTest("an address can name a field of a packed page, or a page that is not 
 
   await page.goto("./detail.html?record=Wren::VADD");
   await page.getByRole("link", { name: "Search for it" }).click();
-  await page.getByRole("link", { name: "VADD_h" }).waitFor();
+  await page.getByRole("link", { name: "VADD_h", exact: true }).waitFor();
 });
 
 mirrorTest(

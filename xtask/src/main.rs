@@ -3,9 +3,11 @@
 mod bench;
 mod builds;
 mod conformance;
+mod dist;
 mod freeze;
 mod mc;
 mod measure;
+mod mirror;
 mod roots;
 mod serving;
 mod suite;
@@ -20,6 +22,8 @@ enum Task {
     Conformance(suite::Selection),
     /// Measure tdgrok beside its peers
     Bench(suite::Selection),
+    /// Make the release archive, with shell completions and man pages
+    Dist,
     /// Keep the demo's snapshot as the test fixture of the current format
     FreezeFormat(freeze::Args),
 }
@@ -27,6 +31,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Conformance(args) => suite::run(conformance::PARTS, &args),
+        Task::Dist => dist::run(),
         Task::FreezeFormat(args) => freeze::run(&args),
         Task::Bench(args) => suite::run(bench::PARTS, &args),
     }

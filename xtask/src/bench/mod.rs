@@ -16,4 +16,5 @@ pub(crate) const PARTS: &[Part] = &[
     ("http-requests", http::requests),
     ("http-load", http::load),
     ("http-projects", http::projects),
+    ("mirror", crate::mirror::bench),
 ];
