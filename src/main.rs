@@ -3,11 +3,13 @@
 mod codec;
 mod demo;
 mod diagnostics;
+mod diff;
 mod eval;
 mod export;
 mod index;
 mod links;
 mod lookup;
+mod manual;
 mod options;
 mod output;
 mod problems;
@@ -60,6 +62,10 @@ enum Command {
     Problems(problems::Args),
     /// Print the share of generated names that lead to a .td line
     Links(links::Args),
+    /// Compare two projects by their records and fields
+    Diff(diff::Args),
+    /// Count the manual's pages that have operands, a source link and a diagram
+    Manual(manual::Args),
     /// List the projects
     List(projects::ListArgs),
     /// Delete a project's index
@@ -99,6 +105,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Export(args) => export::run(args),
         Command::Problems(args) => problems::run(args),
         Command::Links(args) => links::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Manual(args) => manual::run(args),
         Command::List(args) => projects::list(args),
         Command::Remove(args) => projects::remove(args),
         Command::Check(args) => projects::check(args),

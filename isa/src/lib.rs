@@ -12,6 +12,7 @@ mod decoder;
 mod error;
 mod input;
 mod machine;
+pub mod manual;
 mod model;
 mod reply;
 mod setting;

@@ -11,6 +11,7 @@ use tokio::sync::Semaphore;
 use crate::Options;
 use crate::error::{Error, Result};
 use crate::links::ServerAddresses;
+use crate::manual::Bookshelf;
 use crate::metrics::Metrics;
 use crate::projects::Library;
 
@@ -21,6 +22,7 @@ pub(crate) struct App {
     pub(crate) addresses: ServerAddresses,
     pub(crate) library: Library,
     pub(crate) metrics: Metrics,
+    pub(crate) manuals: Bookshelf,
     lookups: Arc<Semaphore>,
     searches: Arc<Semaphore>,
     codecs: Mutex<LruCache<CodecKey, Arc<Codec>>>,
@@ -49,6 +51,7 @@ impl App {
             options,
             library,
             metrics: Metrics::default(),
+            manuals: Bookshelf::default(),
             lookups: Arc::new(Semaphore::new(4 * cores)),
             searches: Arc::new(Semaphore::new(2 * cores)),
             codecs: Mutex::new(LruCache::new(CACHED_CODECS)),
@@ -96,5 +99,39 @@ impl App {
         let codec = Arc::new(Codec::new(snapshot.isa(target)?, cpu, features)?);
         codecs().put(key, Arc::clone(&codec));
         Ok(codec)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::RwLock;
+    use std::time::Duration;
+
+    use tdgrok_store::Catalog;
+    use tokio::time::timeout;
+
+    use super::*;
+
+    #[test]
+    fn a_crowd_of_searches_waits_its_turn_and_holds_up_no_lookup() {
+        let library = Library::new(Catalog::new("no-such-folder"), None);
+        let app = Arc::new(App::new(library, Options::default()));
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        let gate = Arc::new(RwLock::new(()));
+        let _closed = gate.write().unwrap();
+        for _ in 0..1_000 {
+            let (app, gate) = (Arc::clone(&app), Arc::clone(&gate));
+            let search = move || Ok(gate.read().is_ok());
+            runtime.spawn(async move { app.work(Lane::Search, search).await.is_ok() });
+        }
+        runtime.block_on(async {
+            while app.searches.available_permits() > 0 {
+                tokio::task::yield_now().await;
+            }
+            let another = timeout(Duration::from_millis(100), app.work(Lane::Search, || Ok(())));
+            assert!(another.await.is_err());
+            let lookup = timeout(Duration::from_secs(30), app.work(Lane::Lookup, || Ok(())));
+            assert!(lookup.await.is_ok());
+        });
     }
 }

@@ -22,6 +22,7 @@ macro_rules! assets {
 
 const ASSETS: &[Asset] = assets![
     "icon.svg",
+    "manual.css",
     "mirror.js",
     "record.css",
     "site.css",

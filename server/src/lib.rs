@@ -14,6 +14,7 @@ pub mod export;
 mod guards;
 mod links;
 mod listen;
+mod manual;
 mod markup;
 mod metrics;
 mod pages;
@@ -32,6 +33,7 @@ use tokio::net::TcpListener;
 
 use crate::app::App;
 pub use crate::guards::{HostPolicy, Limits};
+pub use crate::manual::{CoverageError, ManualCoverage};
 pub use crate::metrics::REQUEST_LOG;
 use crate::projects::Library;
 

@@ -8,6 +8,8 @@ use serde::Serialize;
 use tdgrok_store::{File, GeneratedFrom, Place, Snapshot, Symbol, SymbolKind};
 
 use crate::assets;
+use crate::manual::Topic;
+use crate::manual::diff::DiffParams;
 use crate::pages::search::SearchParams;
 use crate::pages::symbol::SymbolParams;
 use crate::pages::workbench::WorkbenchParams;
@@ -95,6 +97,9 @@ pub(crate) enum View<'a> {
         start: usize,
     },
     Workbench(&'a WorkbenchParams),
+    /// A page of a target's manual.
+    Manual(&'a str, &'a Topic),
+    Diff(&'a DiffParams),
 }
 
 /// The addresses within one project.
@@ -128,7 +133,8 @@ impl Links<'_> {
     }
 
     pub(crate) fn path_line(&self, path: &str, line: u32) -> String {
-        match self.snapshot.find_file(path) {
+        // Only a server has windows, and a mirror has millions of these links.
+        match self.addresses.is_live().then(|| self.snapshot.find_file(path)).flatten() {
             Some(file) => self.line(file, line),
             None => self.to(View::Line { path, line, windowed: false }),
         }
@@ -176,6 +182,19 @@ impl Links<'_> {
 
     pub(crate) fn target(&self, target: &str) -> String {
         self.to(View::Target(target))
+    }
+
+    pub(crate) fn manual(&self, target: &str) -> String {
+        self.to(View::Manual(target, &Topic::overview()))
+    }
+
+    pub(crate) fn mnemonic(&self, target: &str, name: &str) -> String {
+        self.to(View::Manual(target, &Topic::mnemonic(name)))
+    }
+
+    /// What changed since another project.
+    pub(crate) fn diff(&self) -> String {
+        self.to(View::Diff(&DiffParams::default()))
     }
 
     pub(crate) fn unreferenced(&self, target: &str) -> String {
@@ -263,6 +282,12 @@ impl ServerAddresses {
             }
             View::Diagnostics { start } => with(top("diagnostics"), [from(start)]),
             View::Workbench(params) => with(top("workbench"), params),
+            View::Manual(target, Topic { section, name, params }) => {
+                let below = [section.segment(), name].into_iter().filter(|it| !it.is_empty());
+                let url = below.fold(named("manual", target), |url, it| url + "/" + &segment(it));
+                with(url, params)
+            }
+            View::Diff(params) => with(top("diff"), params),
         }
     }
 }

@@ -20,7 +20,7 @@ use crate::pages::{
     self, card, diagnostics, file, home, matching, outline, record, reference, search, symbol,
     target, workbench,
 };
-use crate::{api, assets, caching, guards, metrics};
+use crate::{api, assets, caching, guards, manual, metrics};
 
 fn routes() -> Router<Arc<App>> {
     let form = MethodFilter::GET.or(MethodFilter::POST);
@@ -51,6 +51,10 @@ fn routes() -> Router<Arc<App>> {
         .route("/unreferenced/{project}/{target}", page(target::handle_unreferenced))
         .route("/diagnostics/{project}", page(diagnostics::handle))
         .route("/workbench/{project}", route(form, Lane::Lookup, workbench::handle))
+        .route("/manual/{project}/{target}", page(manual::handle))
+        .route("/manual/{project}/{target}/{section}", page(manual::handle))
+        .route("/manual/{project}/{target}/{section}/{name}", page(manual::handle))
+        .route("/diff/{project}", search_page(manual::diff::handle))
         .route("/api", page(reference::handle))
         .route("/api/docs", page(reference::handle))
         .route("/api/openapi.json", page(api::handle_document))

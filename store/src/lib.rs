@@ -36,10 +36,11 @@ pub use search::{
     SearchError, SearchFields, Sort, Suggestion, SymbolMatch, SymbolMatches,
 };
 pub use snapshot::{
-    AssignmentView, Binding, BitRun, Declaration, Diagnostic, FieldView, File, FolderEntry,
-    FrameView, GeneratedFrom, HopView, Inclusion, Line, Link, LinkShare, LinkTarget, NameList,
-    NamePiece, Occurrence, PassedValue, RecordReader, RecordUser, RecordView, Reference,
-    ReferenceQuery, Relation, Sibling, Snapshot, Target, Window,
+    AssignmentView, Binding, BitRun, Change, Declaration, Diagnostic, Diff, DiffFilter, DiffTotals,
+    FieldDiff, FieldTotal, FieldView, File, FolderEntry, FrameView, GeneratedFrom, HopView,
+    Inclusion, Line, Link, LinkShare, LinkTarget, NameList, NamePiece, Occurrence, PassedValue,
+    RecordDiff, RecordReader, RecordSide, RecordUser, RecordView, Reference, ReferenceQuery,
+    Relation, Sibling, Snapshot, Target, Window,
 };
 pub use write::{
     Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol, SourceText, Writer,

@@ -161,19 +161,6 @@ impl Manual {
         (page.collect(), forms.count())
     }
 
-    /// The mnemonic of an instruction record, and the record's position among its forms.
-    /// For a pseudo instruction that has none, those of the first form that it becomes.
-    pub fn locate(&self, record: &str) -> Option<(&Mnemonic, usize)> {
-        let instruction = self.isa.find(record)?;
-        let position = |form: Instruction| {
-            let mnemonic = &self.mnemonics[self.rows[form.id().index()].mnemonic?];
-            Some((mnemonic, mnemonic.forms.iter().position(|&it| it == form.id())?))
-        };
-        let lineage = self.lore.lineage(self.record(instruction));
-        let is_real = |it: &Instruction| self.lore.lineage(self.record(*it)) == lineage;
-        position(instruction).or_else(|| self.isa.instructions().filter(is_real).find_map(position))
-    }
-
     pub(super) fn shared_needs<'a>(
         &self,
         mut forms: impl Iterator<Item = Instruction<'a>>,

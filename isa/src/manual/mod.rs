@@ -33,7 +33,7 @@ pub use self::selection::{Intrinsic, SelectionPattern};
 use crate::error::{Error, excerpt};
 use crate::model::{FeatureSet, Instruction, InstructionId, Isa};
 use crate::reply::Place;
-use crate::{Codec, asm_string, targets};
+use crate::{Codec, targets};
 
 /// The manual of one target. It is worth keeping: some answers build tables on first use.
 pub struct Manual {
@@ -91,8 +91,7 @@ impl Manual {
             if instruction.is_pseudo() {
                 pseudos.entry(lore.lineage(record).to_owned()).or_default().push(instruction.id());
             }
-            let name = is_spelled(instruction, record).then_some(instruction.asm_string());
-            if let Some(name) = name.and_then(|asm_string| lore.mnemonic(asm_string)) {
+            if let Some(name) = mnemonic_of(instruction, record) {
                 let entry = by_name.entry(name.to_lowercase());
                 let blank = || Mnemonic { name, aliases: Vec::new(), forms: Vec::new() };
                 entry.or_insert_with(blank).forms.push(instruction.id());
@@ -153,6 +152,25 @@ impl Manual {
         })
     }
 
+    /// The same for a filter, which need not name any.
+    pub fn chosen_processor(&self, cpu: &str, changes: &str) -> Result<Option<Processor>, Error> {
+        let is_chosen = !cpu.trim().is_empty() || !changes.trim().is_empty();
+        is_chosen.then(|| self.processor(cpu, changes)).transpose()
+    }
+
+    pub fn mnemonics_on(&self, processor: &Processor) -> Vec<&Mnemonic> {
+        let is_there = |it: &&Mnemonic| self.forms_on(it, Some(processor)).next().is_some();
+        self.mnemonics.iter().filter(is_there).collect()
+    }
+
+    /// The plainest first.
+    pub fn forms_of<'a>(
+        &'a self,
+        mnemonic: &'a Mnemonic,
+    ) -> impl Iterator<Item = Instruction<'a>> + Clone {
+        mnemonic.forms.iter().map(|&form| self.isa.instruction(form))
+    }
+
     /// A word keeps the meaning that it has first: a mnemonic's own, then an alias's.
     fn add_spellings(&mut self) {
         let (isa, rows) = (&self.isa, &self.rows);
@@ -171,7 +189,7 @@ impl Manual {
         }
         for (instruction, row) in isa.instructions().zip(rows) {
             if let Some(index) = row.mnemonic.filter(|_| !instruction.mnemonic().is_empty()) {
-                learn(&asm_string::mnemonic(instruction.asm_string()), index);
+                learn(instruction.mnemonic(), index);
             }
         }
         for alias in isa.mnemonic_aliases() {
@@ -182,13 +200,6 @@ impl Manual {
                 self.mnemonics[index].aliases.push(alias.from.clone());
             }
         }
-    }
-
-    fn forms_of<'a>(
-        &'a self,
-        mnemonic: &'a Mnemonic,
-    ) -> impl Iterator<Item = Instruction<'a>> + Clone {
-        mnemonic.forms.iter().map(|&form| self.isa.instruction(form))
     }
 
     /// Without a processor, all of them.
@@ -240,9 +251,13 @@ impl Mnemonic {
     }
 }
 
-/// Whether its `AsmString` is assembly, rather than a note for those who debug the compiler.
-fn is_spelled(instruction: Instruction, record: Record) -> bool {
-    !is_common(record) && !(instruction.is_pseudo() && instruction.is_codegen_only())
+/// The mnemonic that a manual lists an instruction under, found without making the manual.
+/// `None` where its `AsmString` is only a note for those who debug the compiler.
+pub fn mnemonic_of(instruction: Instruction, record: Record) -> Option<String> {
+    if is_common(record) || (instruction.is_pseudo() && instruction.is_codegen_only()) {
+        return None;
+    }
+    targets::lore(instruction.isa().name()).mnemonic(instruction.asm_string())
 }
 
 /// Whether it is one of the instructions that every target has, such as `COPY`.

@@ -1,5 +1,7 @@
 //! The patterns by which the compiler selects an instruction, and the intrinsics in them.
 
+#![expect(clippy::mutable_key_type, reason = "records and values hash by their ids alone")]
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use tdgrok_tablegen::{Record, RecordId, Value};

@@ -6,7 +6,9 @@
 
 mod amdgpu;
 mod conventions;
+mod nvptx;
 mod riscv;
+mod x86;
 
 use std::sync::Arc;
 
@@ -16,6 +18,7 @@ use tdgrok_tablegen::Records;
 pub(crate) use conventions::{Conventions, LITTLE_ENDIAN, RegisterNames, Reshape};
 
 use crate::machine::Machine;
+use crate::manual::{Lore, common};
 use crate::model::{FeatureSet, Isa};
 use crate::syntax::Syntax;
 
@@ -53,5 +56,16 @@ impl Captured {
             Captured::Amdgpu(target) => Some(target.clone()),
             Captured::Riscv(target) => Some(target.clone()),
         }
+    }
+}
+
+/// What a target's manual knows of its fields.
+pub(crate) fn lore(target: &str) -> &'static dyn Lore {
+    match target {
+        "AMDGPU" => &amdgpu::manual::AmdgpuLore,
+        "NVPTX" => &nvptx::NvptxLore,
+        "RISCV" => &riscv::manual::RiscvLore,
+        "X86" => &x86::X86Lore,
+        _ => &common::Plain,
     }
 }

@@ -2,6 +2,7 @@
 //! OpenAPI document cannot drift from what is served.
 
 mod codec;
+mod manual;
 mod opengrok;
 mod project;
 mod records;
@@ -52,10 +53,12 @@ operations! {
         symbols::unreferenced;
     Lookup: records::record, records::users, records::by_opcode;
     Lookup: codec::encode, codec::encode_body, codec::decode, codec::decode_body;
+    Lookup: manual::instructions, manual::mnemonic, manual::registers, manual::register_classes,
+        manual::features, manual::cpus, manual::opcode_maps, manual::compare_cpus;
     Lookup: project::summary, project::targets, project::files, project::diagnostics;
     Lookup: opengrok::projects, opengrok::suggest, opengrok::content, opengrok::genre,
         opengrok::definitions, opengrok::list, opengrok::ping;
-    Search: search::lines, opengrok::search;
+    Search: search::lines, manual::diff, opengrok::search;
 }
 
 #[derive(Deserialize, IntoParams)]

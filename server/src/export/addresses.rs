@@ -10,6 +10,7 @@ use tdgrok_store::{FileId, Snapshot, Target};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::layout::{self, Paths};
+use super::manual::Volume;
 use super::scope::{Member, Scope};
 use super::shard::Shelf;
 use super::{Options, Result, ServerUrl};
@@ -30,6 +31,7 @@ pub(super) struct Site<'a> {
     pub(super) folders: BTreeMap<&'a str, String>,
     pub(super) files: FxHashMap<&'a str, FilePaths>,
     pub(super) targets: FxHashMap<&'a str, TargetPaths>,
+    pub(super) volumes: Vec<Volume<'a>>,
     /// The lists that links have led to so far.
     choices: Mutex<BTreeSet<Choice>>,
 }
@@ -73,13 +75,14 @@ impl<'a> Site<'a> {
             (target.name.as_str(), TargetPaths { page, unreferenced })
         });
         let targets = targets.collect();
+        let volumes = Volume::all(&scope, &mut paths)?;
         let roots: Vec<_> = scope.targets.iter().map(|target| target.id).collect();
         let Options { generated, cpp, server, .. } = options;
         let inputs =
             (env!("CARGO_PKG_VERSION"), snapshot.fingerprint(), roots, generated, cpp, server);
         let version = format!("{:08x}", xxh3_64(format!("{inputs:?}").as_bytes()) as u32);
         let (server, choices) = (server.as_ref(), Mutex::default());
-        Ok(Site { scope, server, version, folders, files, targets, choices })
+        Ok(Site { scope, server, version, folders, files, targets, volumes, choices })
     }
 
     /// For the page at `path`.
@@ -124,6 +127,10 @@ impl<'a> Site<'a> {
                 column,
             }),
             View::Record { name, target } => record_url(self.scope.record(name, target)?, target)?,
+            View::Manual(target, topic) => {
+                let volume = self.volumes.iter().find(|it| it.target.name == target)?;
+                volume.path(topic)?.clone()
+            }
             View::Targets => layout::TARGETS.to_owned(),
             View::Target(name) => self.targets.get(name)?.page.clone(),
             View::Unreferenced { target, .. } => self.targets.get(target)?.unreferenced.clone(),

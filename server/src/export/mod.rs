@@ -9,6 +9,7 @@ mod addresses;
 mod check;
 mod destination;
 mod layout;
+mod manual;
 mod names;
 mod pages;
 mod records;
@@ -105,6 +106,7 @@ pub fn export(
 
     let export = Export { site, draft: &draft, progress };
     pages::write(&export)?;
+    manual::write(&export)?;
     let makers = records::write(&export, &sources)?;
     symbols::write(&export, &sources, &makers)?;
     // Last, since it writes the lists that the other pages asked for.

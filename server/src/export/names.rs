@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::addresses::{detail_url, record_key, symbol_key};
 use super::shard::{Shelf, to_script};
 use super::{Export, Result, layout};
+use crate::manual::Topic;
 use crate::pages::format;
 
 /// Names of one kind and place. They are listed in the order that equally good matches are.
@@ -28,6 +29,13 @@ pub(super) fn write(export: &Export<'_>) -> Result<()> {
         let group = groups.entry((rank, kind.to_owned(), place.to_owned())).or_default();
         group.push((name.to_owned(), url));
     };
+    for volume in &site.volumes {
+        for mnemonic in &volume.mnemonics {
+            if let Some(path) = volume.path(&Topic::mnemonic(mnemonic)) {
+                add(0, "mnemonic", &volume.target.name, mnemonic, path.clone());
+            }
+        }
+    }
     for member in &site.scope.members {
         let symbol = &member.symbol;
         if member.is_record() {
@@ -35,17 +43,16 @@ pub(super) fn write(export: &Export<'_>) -> Result<()> {
                 let url = detail_url(Shelf::Record, &record_key(home, &symbol.name));
                 add(1, "record", &home.name, &symbol.name, url);
             }
-        } else if symbol.name.chars().any(char::is_alphanumeric) && symbol.name != "(anonymous)" {
+        } else if symbol.name != "(anonymous)" {
             let rank = if symbol.scope.is_some() { 3 } else { 2 };
-            let (name, file) =
-                (format::qualified(symbol), format::file_name(&symbol.definition.path));
-            add(
-                rank,
-                &format::kind(symbol),
-                file,
-                &name,
-                detail_url(Shelf::Symbol, &symbol_key(member)),
-            );
+            let file = format::file_name(&symbol.definition.path);
+            // Only their lines tell namesakes apart.
+            let place = match symbol.ordinal {
+                0 => file.to_owned(),
+                _ => format!("{file}:{}", symbol.definition.line),
+            };
+            let url = detail_url(Shelf::Symbol, &symbol_key(member));
+            add(rank, &format::kind(symbol), &place, &format::qualified(symbol), url);
         }
     }
     for file in &site.scope.files {

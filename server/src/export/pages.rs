@@ -7,6 +7,7 @@ use super::addresses::Site;
 use super::{Export, Result, layout};
 use crate::assets;
 use crate::links::{Links, View};
+use crate::manual::Topic;
 use crate::pages::{Frame, Page, diagnostics, file, folder, format, target};
 
 const SCRIPTS: &[&str] = &["mirror.js"];
@@ -97,6 +98,12 @@ impl Export<'_> {
         let frame =
             Frame { addresses: &addresses, project: Some(links.snapshot), others: Vec::new() };
         self.draft.write(path, frame.wrap(&render(links)?)?)
+    }
+}
+
+impl HomePage<'_> {
+    fn manual_url(&self, target: &str) -> String {
+        self.links.to(View::Manual(target, &Topic::overview()))
     }
 }
 

@@ -3,6 +3,7 @@
 use askama::Template;
 use axum::response::Response;
 use serde::Deserialize;
+use tdgrok_isa::manual::mnemonic_of;
 use tdgrok_isa::{Diagram, Isa};
 use tdgrok_store::{
     Excerpt, FrameView, Paging, RecordUser, RecordView, Snapshot, SymbolKind, Target,
@@ -20,7 +21,8 @@ use crate::markup::Markup;
 
 const USERS_IN_OVERVIEW: usize = 40;
 const USERS_PER_PAGE: usize = 1_000;
-const LISTS: &[List] = &[List::Generated, List::References, List::GeneratedUses, List::CppUses];
+const LISTS: &[List] =
+    &[List::Generated, List::References, List::GeneratedUses, List::CppUses, List::Citations];
 
 #[derive(Deserialize)]
 struct RecordParams {
@@ -32,6 +34,8 @@ struct RecordParams {
 /// What the instruction set says about a record that is an instruction.
 pub(crate) struct InstructionFacts {
     pub(crate) syntax: String,
+    /// That of its page in the manual.
+    pub(crate) mnemonic: Option<String>,
     pub(crate) cpus: Vec<String>,
     /// Its bits, or why it has none.
     pub(crate) encoding: Result<Diagram, String>,
@@ -91,9 +95,9 @@ pub(crate) fn render(links: Links<'_>, record: &RecordView) -> Result<Page> {
     let values = Values { links, records: &records, target: &record.target };
     let mut field_rows = Markup::default();
     for field in &record.fields {
-        field_rows.append(&Markup::of(&FieldRow::new(values, field, |hops| {
-            Passed::draw(values, hops)
-        })?)?);
+        let passed = field.history.iter().map(|step| Passed::draw(values, &step.passed));
+        let row = FieldRow::new(values, field, passed.collect::<Result<_>>()?);
+        field_rows.append(&Markup::of(&row)?);
     }
     let lines = source_lines(snapshot, &record.origin)?;
     let parts = Parts {
@@ -153,9 +157,10 @@ impl InstructionFacts {
         if target.target_record.is_none() || !record.classes.iter().any(|it| it == "Instruction") {
             return Ok(None);
         }
-        let isa = snapshot.isa(target)?;
+        let (isa, records) = (snapshot.isa(target)?, snapshot.records(target)?);
         Ok(isa.find(&record.name).map(|instruction| InstructionFacts {
             syntax: instruction.asm_string().trim().replace('\t', " "),
+            mnemonic: records.get(&record.name).and_then(|it| mnemonic_of(instruction, it)),
             cpus: instruction.cpus().into_iter().map(str::to_owned).collect(),
             encoding: instruction
                 .diagram()

@@ -4,6 +4,7 @@ mod bulk;
 mod check;
 mod declaration;
 mod diagnostics;
+mod diff;
 mod files;
 mod names;
 mod record_view;
@@ -28,6 +29,9 @@ use sqlx::sqlite::SqliteRow;
 
 pub use self::declaration::Declaration;
 pub use self::diagnostics::Diagnostic;
+pub use self::diff::{
+    Change, Diff, DiffFilter, DiffTotals, FieldDiff, FieldTotal, RecordDiff, RecordSide,
+};
 use self::files::FileTable;
 pub use self::files::{File, FolderEntry, Inclusion};
 pub use self::names::NameList;

@@ -18,6 +18,7 @@ mod facts;
 mod gpu;
 mod image;
 mod kind;
+pub(super) mod manual;
 mod matrix;
 mod opcode;
 mod operands;

@@ -8,6 +8,7 @@ mod compression;
 mod constants;
 mod csr;
 mod macros;
+pub(super) mod manual;
 mod operands;
 mod push_pop;
 mod rules;

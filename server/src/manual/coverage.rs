@@ -1,0 +1,89 @@
+//! Counts what the pages of a manual hold, by rendering each and reading its HTML.
+
+use serde::Serialize;
+use tdgrok_isa::Instruction;
+use tdgrok_isa::manual::Mnemonic;
+use tdgrok_store::{Snapshot, Target};
+
+use super::{Book, mnemonic};
+use crate::error::Result;
+use crate::links::{Links, ServerAddresses};
+
+/// All the counts but `forms` are of mnemonics, each of which counts only if all its forms do.
+#[derive(Debug, Default, Serialize)]
+pub struct ManualCoverage {
+    pub target: String,
+    pub mnemonics: usize,
+    pub forms: usize,
+    /// The page has a row for every operand.
+    pub with_operands: usize,
+    /// The page links to a line of a file that the project has.
+    pub with_source: usize,
+    /// Some form has bits.
+    pub with_bits: usize,
+    /// Of those, how many have a diagram of each such form, and how many an example.
+    pub with_diagram: usize,
+    pub with_example: usize,
+    /// The mnemonics that lack operands, a source link or a diagram.
+    pub incomplete: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct CoverageError(String);
+
+impl ManualCoverage {
+    pub fn of(snapshot: &Snapshot, target: &Target) -> Result<ManualCoverage, CoverageError> {
+        count(snapshot, target).map_err(|error| CoverageError(error.to_string()))
+    }
+}
+
+fn count(snapshot: &Snapshot, target: &Target) -> Result<ManualCoverage> {
+    let book = Book::open(snapshot, target)?;
+    let links = Links { snapshot, addresses: &ServerAddresses::new("") };
+    let mut coverage = ManualCoverage { target: target.name.clone(), ..ManualCoverage::default() };
+    for mnemonic in book.manual.mnemonics() {
+        let html = pages(&book, links, mnemonic)?;
+        let shown: Vec<&str> = html.split("<details class=\"form\"").skip(1).collect();
+        let forms: Vec<Instruction> = book.manual.forms_of(mnemonic).collect();
+        let all = |holds: &dyn Fn(Instruction, &str) -> bool| {
+            shown.len() == forms.len()
+                && forms.iter().zip(&shown).all(|(it, html)| holds(*it, html))
+        };
+        let has_bits = forms.iter().any(|form| form.encoding().is_some());
+        let has_operands =
+            all(&|form, html| html.matches("<th scope=\"row\">$").count() == form.operands().len());
+        let has_source = all(&|_, html| leads_to_source(links, html));
+        let where_bits = |mark| all(&|form, html| form.encoding().is_none() || html.contains(mark));
+        let has_diagram = where_bits("class=\"diagram\"");
+
+        coverage.mnemonics += 1;
+        coverage.forms += forms.len();
+        coverage.with_operands += usize::from(has_operands);
+        coverage.with_source += usize::from(has_source);
+        coverage.with_bits += usize::from(has_bits);
+        coverage.with_diagram += usize::from(has_bits && has_diagram);
+        coverage.with_example += usize::from(has_bits && where_bits("class=\"bytes\""));
+        if !(has_operands && has_source && has_diagram) {
+            coverage.incomplete.push(mnemonic.name.clone());
+        }
+    }
+    Ok(coverage)
+}
+
+fn pages(book: &Book<'_>, links: Links<'_>, mnemonic: &Mnemonic) -> Result<String> {
+    let topics = mnemonic::topics(mnemonic);
+    topics.map(|topic| Ok(book.render(links, &topic)?.body.into_string())).collect()
+}
+
+fn leads_to_source(links: Links<'_>, html: &str) -> bool {
+    let place = || {
+        let (_, link) =
+            html.split_once("<dt>Record</dt>")?.1.split_once("class=\"place\" href=\"")?;
+        let (url, line) = link.split_once('"')?.0.rsplit_once('#')?;
+        let path = url.strip_prefix(&links.folder(""))?.split('?').next()?;
+        let path = percent_encoding::percent_decode_str(path).decode_utf8().ok()?;
+        Some((links.snapshot.find_file(&path)?, line.parse::<u32>().ok()?))
+    };
+    place().is_some_and(|(file, line)| (1..=file.lines).contains(&line))
+}

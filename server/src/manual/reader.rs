@@ -1,0 +1,216 @@
+//! What every page of a manual needs: its links, and the lists that they come in.
+
+use askama::Template;
+use tdgrok_isa::Place;
+use tdgrok_isa::manual::{Manual, Need, Processor};
+use tdgrok_store::Paging;
+
+use super::{Params, Section, Topic};
+use crate::error::Result;
+use crate::links::{Links, View};
+use crate::markup::Markup;
+use crate::pages::{Page, Pager, format};
+
+const ROWS_PER_PAGE: usize = 500;
+
+/// A manual, open at one topic.
+#[derive(Clone, Copy)]
+pub(super) struct Reader<'a> {
+    pub(super) links: Links<'a>,
+    pub(super) target: &'a str,
+    pub(super) manual: &'a Manual,
+    pub(super) topic: &'a Topic,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn page(&self, title: &str, body: &impl Template) -> Result<Page> {
+        Page::new(format!("{title} · {} manual", self.target), body)
+    }
+
+    pub(super) fn is_live(&self) -> bool {
+        self.links.addresses.is_live()
+    }
+
+    pub(super) fn params(&self) -> &'a Params {
+        &self.topic.params
+    }
+
+    /// `None` unless the URL names a CPU or features.
+    pub(super) fn processor(&self) -> Result<Option<Processor>> {
+        let Params { cpu, features, .. } = self.params();
+        Ok(self.manual.chosen_processor(cpu, features)?)
+    }
+
+    /// One page of a long list, or where no server can turn pages, all of it.
+    pub(super) fn paged<T>(&self, rows: Vec<T>) -> (Vec<T>, Pager) {
+        let limit = if self.is_live() { ROWS_PER_PAGE } else { usize::MAX };
+        let paging = Paging { offset: self.params().start, limit };
+        let page = paging.of(rows);
+        (page.items, self.pager(paging, page.total))
+    }
+
+    pub(super) fn pager(&self, paging: Paging, total: usize) -> Pager {
+        Pager::new(paging, total, |start| self.url(&self.topic.starting_at(start)))
+    }
+
+    pub(super) fn url(&self, topic: &Topic) -> String {
+        self.links.to(View::Manual(self.target, topic))
+    }
+
+    pub(super) fn section_url(&self, section: Section) -> String {
+        self.url(&Topic::of(section))
+    }
+
+    /// Where this page's form of filters leads.
+    pub(super) fn action(&self) -> String {
+        self.url(&Topic::named(self.topic.section, &self.topic.name))
+    }
+
+    /// The tabs at the top: each title and URL, and whether it is the current one.
+    pub(super) fn tabs(&self) -> Vec<(&'static str, String, bool)> {
+        let sections = Section::ALL.into_iter().filter(|section| match section {
+            Section::Compare => self.is_live() && self.manual.isa().cpus().len() > 1,
+            Section::Opcodes => !self.manual.format_names().is_empty(),
+            _ => true,
+        });
+        sections.map(|it| (it.title(), self.section_url(it), it == self.topic.section)).collect()
+    }
+
+    /// A mnemonic's page keeps the CPU that this page is about.
+    pub(super) fn mnemonic(&self, name: &str) -> Markup {
+        let Params { cpu, features, .. } = self.params();
+        self.mnemonic_on(name, cpu, features)
+    }
+
+    pub(super) fn mnemonic_on(&self, name: &str, cpu: &str, features: &str) -> Markup {
+        let mut topic = Topic::mnemonic(name);
+        if self.is_live() {
+            (topic.params.cpu, topic.params.features) = (cpu.to_owned(), features.to_owned());
+        }
+        link(&self.url(&topic), name)
+    }
+
+    pub(super) fn class(&self, name: &str) -> Markup {
+        self.named(Section::Registers, name)
+    }
+
+    pub(super) fn feature(&self, name: &str) -> Markup {
+        self.named(Section::Features, name)
+    }
+
+    pub(super) fn cpu(&self, name: &str) -> Markup {
+        self.named(Section::Cpus, name)
+    }
+
+    pub(super) fn features(&self, names: &[String]) -> Markup {
+        list(names.iter().map(|name| self.feature(name)))
+    }
+
+    pub(super) fn cpus(&self, names: &[String]) -> Markup {
+        list(names.iter().map(|name| self.cpu(name)))
+    }
+
+    pub(super) fn records(&self, names: &[String]) -> Markup {
+        list(names.iter().map(|name| self.record(name)))
+    }
+
+    pub(super) fn record(&self, name: &str) -> Markup {
+        link(&self.links.record(name, self.target), name)
+    }
+
+    pub(super) fn source(&self, place: &Place) -> Markup {
+        let mut markup = Markup::default();
+        let url = self.links.path_line(&place.path, place.line);
+        markup.tag("<a class=\"place\" href=\"").text(&url).tag("\">");
+        markup.text(format::file_name(&place.path)).tag(":").number(place.line).tag("</a>");
+        markup
+    }
+
+    pub(super) fn any_source(&self, place: &Option<Place>) -> Markup {
+        place.as_ref().map(|place| self.source(place)).unwrap_or_default()
+    }
+
+    /// A few words for a list of CPUs.
+    pub(super) fn some_cpus(&self, names: &[String]) -> String {
+        match names.len() {
+            count if count == self.manual.isa().cpus().len() => "every CPU".to_owned(),
+            0 => "no CPU by default".to_owned(),
+            _ => format::some_of(names),
+        }
+    }
+
+    pub(super) fn is_every_cpu(&self, names: &[String]) -> bool {
+        names.len() == self.manual.isa().cpus().len()
+    }
+
+    /// Each condition with its features linked, and then its predicate.
+    pub(super) fn needs(&self, needs: &[Need]) -> Markup {
+        let mut markup = Markup::default();
+        for (index, need) in needs.iter().enumerate() {
+            markup.tag(if index == 0 { "" } else { "; " });
+            for piece in need.brief().split_inclusive([' ', '(', ')']) {
+                let word = piece.trim_end_matches([' ', '(', ')']);
+                if need.features.iter().any(|feature| feature == word) {
+                    markup.append(&self.feature(word)).text(&piece[word.len()..]);
+                } else {
+                    markup.text(piece);
+                }
+            }
+            if need.brief() != need.predicate && !need.predicate.contains('<') {
+                markup.tag(" <span class=\"muted\">(").text(&need.predicate).tag(")</span>");
+            }
+        }
+        markup
+    }
+
+    /// The index of instructions under one filter.
+    pub(super) fn index_url(&self, params: Params) -> String {
+        self.url(&Topic { params, ..Topic::of(Section::Instructions) })
+    }
+
+    /// The options of a `<select>`.
+    pub(super) fn options<T: AsRef<str>>(
+        &self,
+        names: impl IntoIterator<Item = T>,
+        chosen: &str,
+    ) -> Markup {
+        let mut markup = Markup::default();
+        for name in names {
+            let is_chosen = name.as_ref().eq_ignore_ascii_case(chosen.trim());
+            markup.tag(if is_chosen { "<option selected>" } else { "<option>" });
+            markup.text(name.as_ref()).tag("</option>");
+        }
+        markup
+    }
+
+    pub(super) fn cpu_options(&self, chosen: &str) -> Markup {
+        let names = self.manual.isa().cpus().iter().map(|cpu| &cpu.name);
+        self.options(names.filter(|name| !name.is_empty()), chosen)
+    }
+
+    pub(super) fn feature_options(&self, chosen: &str) -> Markup {
+        let names = self.manual.isa().features().iter().map(|feature| &feature.name);
+        self.options(names.collect::<std::collections::BTreeSet<_>>(), chosen)
+    }
+
+    fn named(&self, section: Section, name: &str) -> Markup {
+        match name {
+            "" => Markup::default(),
+            name => link(&self.url(&Topic::named(section, name)), name),
+        }
+    }
+}
+
+pub(super) fn link(url: &str, text: &str) -> Markup {
+    let mut markup = Markup::default();
+    markup.link(url, text);
+    markup
+}
+
+pub(super) fn list(items: impl Iterator<Item = Markup>) -> Markup {
+    let mut markup = Markup::default();
+    for (index, item) in items.enumerate() {
+        markup.tag(if index == 0 { "" } else { ", " }).append(&item);
+    }
+    markup
+}
