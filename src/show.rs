@@ -74,13 +74,13 @@ fn heading(record: &RecordView) -> Vec<String> {
 fn frame(FrameView { kind, place, label, bindings }: &FrameView) -> String {
     let bindings: Vec<_> =
         bindings.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
-    let what = match (label.as_str(), bindings.join(", ")) {
-        (label, bindings) if label.is_empty() || bindings.is_empty() => {
-            format!("{label}{bindings}")
-        }
-        (label, bindings) => format!("{label}<{bindings}>"),
-    };
-    format!("{place}:   from {kind} {what}").trim_end().to_owned()
+    let bindings = bindings.join(", ");
+    match (label == kind, bindings.is_empty()) {
+        (true, true) => format!("{place}:   from {kind}"),
+        (true, false) => format!("{place}:   from {kind} {bindings}"),
+        (false, true) => format!("{place}:   from {kind} {label}"),
+        (false, false) => format!("{place}:   from {kind} {label}<{bindings}>"),
+    }
 }
 
 fn value(field: &FieldView) -> String {

@@ -15,6 +15,8 @@ pub enum Error {
     Config(String),
     #[error("{0}")]
     Tblgen(String),
+    #[error("cannot start threads: {0}")]
+    Threads(rayon::ThreadPoolBuildError),
     #[error("cannot watch for changes: {0}")]
     Watch(notify::Error),
     #[error("cannot read back the work on {root}: {cause}; index again")]

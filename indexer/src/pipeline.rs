@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
 
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 use tdgrok_store::{Catalog, FileKind, Graph, SourceText, Summary, Writer};
 use xxhash_rust::xxh3::Xxh3;
@@ -26,6 +27,16 @@ pub struct Outcome {
 
 /// Brings a project up to date with its tree. On any failure the last snapshot stays published.
 pub fn index(
+    catalog: &Catalog,
+    options: &IndexOptions,
+    progress: &dyn Progress,
+) -> Result<Outcome, Error> {
+    // On the global pool, a server's searches would wait for an evaluation to end.
+    let pool = ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+    pool.map_err(Error::Threads)?.install(|| update(catalog, options, progress))
+}
+
+fn update(
     catalog: &Catalog,
     options: &IndexOptions,
     progress: &dyn Progress,
@@ -58,8 +69,7 @@ fn begin(
     options: &IndexOptions,
     progress: &dyn Progress,
 ) -> Result<(Survey, Writer), Error> {
-    progress.stage("Finding roots", 0);
-    let survey = Survey::new(options, catalog.folder())?;
+    let survey = Survey::new(options, catalog, progress)?;
     let mut has_waited = false;
     let writer = catalog.writer(&survey.project, || {
         progress.stage("Waiting for another indexer of this project", 0);
@@ -70,7 +80,7 @@ fn begin(
     }
     // What was read before the wait may be older than what the other indexer has published.
     let options = IndexOptions { name: Some(survey.project), ..options.clone() };
-    Ok((Survey::new(&options, catalog.folder())?, writer))
+    Ok((Survey::new(&options, catalog, progress)?, writer))
 }
 
 /// Every file of the project, in order of path.

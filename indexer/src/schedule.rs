@@ -72,7 +72,8 @@ fn remaining_jobs(survey: &Survey, done: &[Done]) -> Vec<Job> {
     reached.extend(survey.roots.iter().map(|root| &*root.path));
 
     let roots = survey.roots.iter().filter(|root| !evaluated.contains(&*root.path));
-    let orphans = survey.tablegen_paths().filter(|path| !reached.contains(path));
+    let orphans =
+        survey.tablegen_paths().filter(|path| !survey.is_narrowed && !reached.contains(path));
     let orphan = |path| Job { is_orphan: true, ..Job::new(&survey.orphan(path), survey.dialect) };
     roots.map(|root| Job::new(root, survey.dialect)).chain(orphans.map(orphan)).collect()
 }
@@ -86,7 +87,8 @@ impl Scheduler<'_> {
         let stale = jobs.iter().zip(&reused).filter(|(_, reused)| reused.is_none());
         let mut stale: Vec<&Job> = stale.map(|(job, _)| job).collect();
         // The longest go first, so that none is left to run alone at the end.
-        stale.sort_by_cached_key(|job| Reverse(self.estimated_size(job)));
+        let sizes = self.folder_sizes();
+        stale.sort_by_key(|job| Reverse(sizes.get(folder_of(&job.path))));
         if !stale.is_empty() {
             self.progress.stage(stage, stale.len());
         }
@@ -122,11 +124,13 @@ impl Scheduler<'_> {
         Ok(Done { receipt, blob, is_fresh: true })
     }
 
-    /// The bytes of TableGen beside the root.
-    fn estimated_size(&self, job: &Job) -> usize {
+    /// The bytes of TableGen in each folder, as a guess at the cost of the roots there.
+    fn folder_sizes(&self) -> FxHashMap<&str, usize> {
         let tree = &self.survey.tree;
-        let is_beside = |path: &&String| folder_of(path) == folder_of(&job.path);
-        let beside = tree.paths().iter().filter(|path| path.ends_with(".td")).filter(is_beside);
-        beside.filter_map(|path| tree.text(path)).map(|text| text.len()).sum()
+        let mut sizes = FxHashMap::default();
+        for path in self.survey.tablegen_paths() {
+            *sizes.entry(folder_of(path)).or_default() += tree.text(path).map_or(0, |it| it.len());
+        }
+        sizes
     }
 }

@@ -1,14 +1,13 @@
 //! Decides what a project holds: its name, dialect, roots and files.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use tdgrok_store::project_name;
+use tdgrok_store::{Catalog, project_name};
 use tdgrok_tablegen::{Dialect, TokenClass, tokens};
 
 use crate::roots::{self, Discovery, Root, file_name, folder_of, shared_prefix};
 use crate::tree::{Tree, is_below};
-use crate::{Error, IndexOptions};
+use crate::{Error, IndexOptions, Progress};
 
 const CPP_EXTENSIONS: [&str; 8] = ["c", "cc", "cpp", "cxx", "def", "h", "hh", "hpp"];
 
@@ -18,17 +17,23 @@ pub(crate) struct Survey {
     pub(crate) dialect: Dialect,
     /// After `--only`, by path.
     pub(crate) roots: Vec<Root>,
+    /// `--only` was given, so a file that none of `roots` includes is left out.
+    pub(crate) is_narrowed: bool,
     discovery: Discovery,
-    is_narrowed: bool,
 }
 
 impl Survey {
-    pub(crate) fn new(options: &IndexOptions, data: &Path) -> Result<Survey, Error> {
-        let tree = Tree::open(options, data)?;
+    pub(crate) fn new(
+        options: &IndexOptions,
+        catalog: &Catalog,
+        progress: &dyn Progress,
+    ) -> Result<Survey, Error> {
+        let tree = Tree::open(options, catalog)?;
         let mut paths = tree.paths().iter().chain(tree.build_paths());
         if !paths.any(|path| matches!(extension(path), "td" | "inc")) {
             return Err(Error::NothingToIndex(options.tree.clone()));
         }
+        progress.stage("Finding roots", 0);
         let discovery = roots::discover(&tree)?;
         let folder_name = tree.folder().file_name().unwrap_or_default().to_string_lossy();
         let project = options.name.clone().or_else(|| discovery.name.clone());
@@ -57,9 +62,8 @@ impl Survey {
         chain.split_off(1)
     }
 
-    /// The `.td` files that must be in the index even if no root includes them.
     pub(crate) fn tablegen_paths(&self) -> impl Iterator<Item = &str> {
-        self.tree_paths().filter(|path| !self.is_narrowed && extension(path) == "td")
+        self.tree_paths().filter(|path| extension(path) == "td")
     }
 
     /// A root for a file that no root includes, with the settings of the nearest one.

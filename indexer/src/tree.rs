@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
-use tdgrok_store::{FileKind, SourceText};
+use tdgrok_store::{Catalog, FileKind, SourceText};
 
 use crate::roots::{file_name, folder_of};
 use crate::{Error, IndexOptions, generated};
@@ -42,8 +42,8 @@ struct Mount {
 }
 
 impl Tree {
-    /// Lists the tree. `data` is where snapshots are kept, in case that is inside it.
-    pub(crate) fn open(options: &IndexOptions, data: &Path) -> Result<Tree, Error> {
+    /// Lists the tree. The catalog's own folders are left out, in case they are inside it.
+    pub(crate) fn open(options: &IndexOptions, catalog: &Catalog) -> Result<Tree, Error> {
         let top = Mount { prefix: String::new(), folder: real_folder("tree", &options.tree)? };
         let build = options.build.as_ref().map(|it| real_folder("build folder", it)).transpose()?;
         // In a build made among the sources, generated files are simply found where they are.
@@ -55,7 +55,7 @@ impl Tree {
             paths: Vec::new(),
             build_paths: Vec::new(),
             include_dirs: Vec::new(),
-            skipped_folders: data.canonicalize().into_iter().chain(build.clone()).collect(),
+            skipped_folders: catalog.written_folders().into_iter().chain(build.clone()).collect(),
             sources: Mutex::default(),
             refusals: Mutex::default(),
         };
@@ -181,7 +181,8 @@ impl Tree {
 
     /// `.gitignore` is not heeded: generated files, which are wanted, are what it lists.
     fn walk(&self, mount: &Mount) -> Vec<String> {
-        let skipped = [self.skipped_folders.as_slice(), &[self.top.folder.clone()]].concat();
+        let skipped =
+            [self.skipped_folders.as_slice(), std::slice::from_ref(&self.top.folder)].concat();
         let walk = ignore::WalkBuilder::new(&mount.folder)
             .standard_filters(false)
             .hidden(true)
@@ -225,7 +226,7 @@ impl Tree {
         if path.ends_with(".td") {
             source.kind = FileKind::TableGen;
         } else if contains(&self.build_paths, path)
-            || path.ends_with(".inc") && generated::is_generated(&source.text)
+            || is_build_output(path) && generated::is_generated(&source.text)
         {
             source.kind = FileKind::Generated;
         }

@@ -28,7 +28,7 @@ pub fn watch(
     let named = [&options.tree].into_iter().chain(&options.include_dirs).chain(&options.build);
     let folders = named.map(|path| real_folder("folder", path)).collect::<Result<Vec<_>, _>>()?;
     let (sender, changes) = mpsc::channel();
-    let (watched, data) = (folders.clone(), catalog.folder().to_owned());
+    let (watched, data) = (folders.clone(), Catalog::new(catalog.folder()));
     let on_event = move |event: notify::Result<Event>| {
         // After an error, events may have been lost.
         if event.ok().is_none_or(|event| is_change(&event, &watched, &data)) {
@@ -48,15 +48,15 @@ pub fn watch(
 }
 
 /// Our own reading and writing are no change, nor are hidden files such as an editor's.
-fn is_change(event: &Event, folders: &[PathBuf], data: &Path) -> bool {
+fn is_change(event: &Event, folders: &[PathBuf], data: &Catalog) -> bool {
     if event.kind.is_access() {
         return false;
     }
-    let data = data.canonicalize().ok();
+    let written = data.written_folders();
     let is_visible =
         |below: &Path| !below.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
     let is_source = |path: &PathBuf| {
-        data.as_ref().is_none_or(|data| !path.starts_with(data))
+        !written.iter().any(|folder| path.starts_with(folder))
             && folders.iter().any(|folder| path.strip_prefix(folder).is_ok_and(is_visible))
     };
     event.need_rescan() || event.paths.iter().any(is_source)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::cache::{Cache, Guarded};
 use crate::error::{Error, Result};
-use crate::project::ProjectFolder;
+use crate::project::{LOCKS, PROJECTS, ProjectFolder};
 use crate::snapshot::Snapshot;
 use crate::write::Writer;
 
@@ -24,6 +24,12 @@ impl Catalog {
 
     pub fn folder(&self) -> &Path {
         &self.data
+    }
+
+    /// The real paths of the folders that it writes to. None, until the data folder exists.
+    pub fn written_folders(&self) -> Vec<PathBuf> {
+        let data = self.data.canonicalize().into_iter();
+        data.flat_map(|data| [data.join(PROJECTS), data.join(LOCKS)]).collect()
     }
 
     /// The names of the published projects, sorted. Damaged ones are among them.
@@ -93,7 +99,9 @@ impl Catalog {
     }
 
     pub fn remove(&self, project: &str) -> Result<()> {
-        let folder = self.published(project)?;
+        // A first index that was killed leaves a folder, but no published project.
+        let folder = ProjectFolder::new(&self.data, project).ok().filter(|it| it.path.exists());
+        let folder = folder.ok_or_else(|| self.unknown(project))?;
         let _lock = folder.lock(|| Err(Error::Busy(project.to_owned())))?;
         self.open.lock().remove(project);
         folder.remove()

@@ -117,7 +117,6 @@ words!(SymbolKind {
     Function = "function",
     Table = "table",
     Type = "type",
-    Macro = "macro",
     /// A name that is used, and that nothing indexed declares.
     Unknown = "unknown",
 });
@@ -273,16 +272,6 @@ impl fmt::Display for Place {
 }
 
 impl Symbol {
-    /// The key that finds this symbol and no other.
-    pub fn key(&self) -> SymbolKey {
-        SymbolKey {
-            name: self.name.clone(),
-            scope: Some(self.scope.clone().unwrap_or_default()),
-            path: Some(self.definition.path.to_string()),
-            ordinal: Some(self.ordinal),
-        }
-    }
-
     pub fn qualified_name(&self) -> String {
         match &self.scope {
             Some(scope) => format!("{scope}::{}", self.name),

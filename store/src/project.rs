@@ -19,6 +19,8 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, IoContext, Result};
 use crate::manifest::{self, sync_folder};
 
+pub(crate) const PROJECTS: &str = "projects";
+pub(crate) const LOCKS: &str = "locks";
 const LONGEST_NAME: usize = 100;
 
 pub(crate) struct ProjectFolder {
@@ -35,13 +37,13 @@ impl ProjectFolder {
                  `_-+.`, starting with a letter, a digit or `_`"
             )));
         }
-        let (path, lock) = (data.join("projects").join(name), data.join("locks").join(name));
+        let (path, lock) = (data.join(PROJECTS).join(name), data.join(LOCKS).join(name));
         Ok(ProjectFolder { name: name.to_owned(), path, lock })
     }
 
     /// Every project's folder, by name, whether or not it has a snapshot.
     pub(crate) fn all(data: &Path) -> Result<Vec<ProjectFolder>> {
-        let names = entries(&data.join("projects"))?;
+        let names = entries(&data.join(PROJECTS))?;
         Ok(names.iter().filter_map(|name| ProjectFolder::new(data, name).ok()).collect())
     }
 
@@ -113,7 +115,7 @@ impl ProjectFolder {
 
     /// Deletes the project, except for snapshots that are being read: a later sweep takes those.
     pub(crate) fn remove(&self) -> Result<()> {
-        fs::remove_file(self.pointer()).doing("remove", &self.pointer())?;
+        unless_missing(fs::remove_file(self.pointer())).doing("remove", &self.pointer())?;
         for name in entries(&self.path)? {
             let path = self.path.join(name);
             if path.is_file() {

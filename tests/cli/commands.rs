@@ -92,10 +92,7 @@ fn bad_usage_is_status_2_and_bad_input_status_1() {
         assert_eq!(workspace.run(command).status, Some(2), "{command}");
     }
     let error = workspace.failure("index missing");
-    assert!(
-        error.lines().last().unwrap().starts_with("error: cannot read the tree missing"),
-        "{error}"
-    );
+    assert!(error.starts_with("error: cannot read the tree missing"), "{error}");
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn a_removed_project_is_gone_at_once_and_deleted_when_unread() {
 
     drop(held);
     server.release_replaced();
-    assert_eq!(files_below(&server.folder().join("projects")), [Path::new(""); 0]);
+    assert_eq!(files_below(&server.folder().join("projects")), Vec::<PathBuf>::new());
 }
 
 #[test]

@@ -129,7 +129,7 @@ fn the_number_of_threads_changes_no_byte() {
 #[test]
 fn a_watch_indexes_each_save_and_not_its_own_writing() {
     let mut fixture = several_targets();
-    fixture.catalog = tdgrok_store::Catalog::new(fixture.path("data"));
+    fixture.catalog = tdgrok_store::Catalog::new(&fixture.options.tree);
     let (catalog, options) = (fixture.other_catalog(), fixture.options.clone());
     let (sender, outcomes) = mpsc::channel();
     std::thread::spawn(move || {
@@ -140,8 +140,8 @@ fn a_watch_indexes_each_save_and_not_its_own_writing() {
     });
     let next = |seconds| outcomes.recv_timeout(Duration::from_secs(seconds)).map(Result::unwrap);
     assert_eq!(next(60).unwrap().evaluated_roots.len(), 5);
-    // Making the data folder inside the tree may count as a change; what goes into it must not.
-    assert!(std::iter::from_fn(|| next(1).ok()).take(3).count() < 3, "it never settles");
+    // The data folder is the tree itself, and what goes into it must not count as a change.
+    assert!(next(1).is_err(), "it indexed again with no change");
 
     fixture.write("elf/.Options.td.swp", "def Saved;\n");
     fs::rename(fixture.path("elf/.Options.td.swp"), fixture.path("elf/Options.td")).unwrap();

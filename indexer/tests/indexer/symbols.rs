@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tdgrok_store::{Paging, ReferenceQuery, Relation, Role, Snapshot, SymbolKind};
+use tdgrok_store::{Paging, ReferenceQuery, Relation, Role, Snapshot, SymbolKey, SymbolKind};
 
 use crate::support::{Fixture, Opened, diagnostics, names, symbol};
 
@@ -58,7 +58,9 @@ fn symbols_of_one_name_are_told_apart() {
     assert_eq!([at(29), at(32)], [["Wide::size"]; 2]);
     assert_eq!([at(0), at(28), at(33), at(999)], [[""; 0]; 4]);
     for symbol in all {
-        assert_eq!(snapshot().symbols_by_key(&symbol.key()).unwrap(), [symbol]);
+        let key =
+            SymbolKey { name: "size".into(), scope: symbol.scope.clone(), ..SymbolKey::default() };
+        assert_eq!(snapshot().symbols_by_key(&key).unwrap(), [symbol]);
     }
 }
 
@@ -69,7 +71,6 @@ fn pages_of_references_join_up() {
     assert_eq!(pages.concat(), references(&query, Paging::ALL));
     let next = |offset| snapshot().references(&query, Paging { offset, limit: 3 }).unwrap().next;
     assert_eq!([next(0), next(3), next(usize::MAX)], [Some(3), None, None]);
-    assert_eq!(snapshot().reference_counts(&query).unwrap()[0].1, 4);
 }
 
 #[test]

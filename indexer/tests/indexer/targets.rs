@@ -84,7 +84,7 @@ fn records_of_one_name_are_told_apart_by_target() {
     let place = |name, target| snapshot.record(name, target).unwrap().symbol.definition.to_string();
     assert_eq!(place("anonymous_0", Some("Gpu")), "Gpu/Gpu.td:3:1");
     assert_eq!(place("PC::anonymous_0", None), "PowerCpu/Main.td:3:1");
-    assert_eq!(snapshot.record("anonymous_0", None).unwrap().other_targets, ["GpuSelect", "PC"]);
+    assert_eq!(snapshot.record("anonymous_0", None).unwrap().other_targets, ["PC"]);
     let error = snapshot.record("Selector", Some("PC")).unwrap_err().to_string();
     assert!(error.ends_with("did you mean `GpuSelect::Selector`?"), "{error}");
 }

@@ -161,15 +161,6 @@ impl Graph {
         self.symbols[symbol.index()].kind
     }
 
-    pub fn scope(&self, symbol: SymbolId) -> Option<&str> {
-        self.symbols[symbol.index()].scope.map(|scope| &*self.scopes.values[scope as usize])
-    }
-
-    pub fn position(&self, symbol: SymbolId) -> (FileId, u32) {
-        let symbol = &self.symbols[symbol.index()];
-        (symbol.file, symbol.start)
-    }
-
     /// Sorted.
     pub fn roots_of(&self, symbol: SymbolId) -> &[RootId] {
         &self.root_sets.values[self.symbols[symbol.index()].root_set as usize]

@@ -1,7 +1,7 @@
 //! Fills a new SQLite file as fast as sqlx allows.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use futures_executor::block_on;
 use sqlx::sqlite::{SqliteArguments, SqliteJournalMode, SqliteSynchronous};
@@ -9,7 +9,7 @@ use sqlx::{
     Arguments, AssertSqlSafe, ConnectOptions, Connection, Result, Sqlite, SqliteConnection,
 };
 
-use crate::database;
+use crate::database::{self, Sql};
 
 /// Every statement crosses a thread, so each carries this many rows.
 const ROWS_PER_STATEMENT: usize = 512;
@@ -35,7 +35,8 @@ impl Loader {
             .page_size(8192)
             .journal_mode(SqliteJournalMode::Off)
             .synchronous(SqliteSynchronous::Off)
-            .pragma("cache_size", "-65536");
+            .pragma("cache_size", "-65536")
+            .pragma("threads", "2");
         let mut loader = Loader { connection: block_on(options.connect())?, indexes: Vec::new() };
         loader.execute("BEGIN")?;
         // `Migrator::run` would record the time of day, and no two snapshots would be equal.
@@ -63,20 +64,32 @@ impl Loader {
         };
         let full = statement(ROWS_PER_STATEMENT);
         let mut rows = rows.into_iter().peekable();
-        while rows.peek().is_some() {
-            let mut arguments = SqliteArguments::default();
-            arguments.reserve(ROWS_PER_STATEMENT * R::WIDTH, 0);
-            for row in rows.by_ref().take(ROWS_PER_STATEMENT) {
-                row.bind(&mut arguments).map_err(sqlx::Error::Encode)?;
+        // This thread makes the next statement's values while SQLite takes in the last one's.
+        std::thread::scope(|scope| {
+            let (sender, statements) = mpsc::sync_channel::<Sql<'_>>(4);
+            let connection = &mut self.connection;
+            let inserter = scope.spawn(move || {
+                statements
+                    .into_iter()
+                    .try_for_each(|it| block_on(it.execute(&mut *connection)).map(drop))
+            });
+            while rows.peek().is_some() {
+                let mut arguments = SqliteArguments::default();
+                arguments.reserve(ROWS_PER_STATEMENT * R::WIDTH, 0);
+                for row in rows.by_ref().take(ROWS_PER_STATEMENT) {
+                    row.bind(&mut arguments).map_err(sqlx::Error::Encode)?;
+                }
+                let sql = match arguments.len() / R::WIDTH {
+                    ROWS_PER_STATEMENT => Arc::clone(&full),
+                    count => statement(count),
+                };
+                if sender.send(sqlx::query_with(AssertSqlSafe(sql), arguments)).is_err() {
+                    break;
+                }
             }
-            let sql = match arguments.len() / R::WIDTH {
-                ROWS_PER_STATEMENT => Arc::clone(&full),
-                count => statement(count),
-            };
-            let query = sqlx::query_with(AssertSqlSafe(sql), arguments);
-            block_on(query.execute(&mut self.connection))?;
-        }
-        Ok(())
+            drop(sender);
+            inserter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
     }
 
     pub(super) fn finish(mut self) -> Result<()> {
