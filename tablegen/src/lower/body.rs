@@ -109,18 +109,14 @@ impl Lowerer {
             .into_iter()
             .for_each(|earlier| self.engine.names.relate(symbol, EdgeKind::Overrides, earlier));
         self.show_class();
-        let term = value.map_or(Ok(Term::UNSET), |value| self.value(value, Some(ty)));
-        let assignment =
-            self.assignment(name, Slice::default(), *term.as_ref().unwrap_or(&Term::UNSET), true);
+        // The value may make a record of this very class, whose field then has a history already.
+        let assignment = self.assignment(name, Slice::default(), Term::UNSET, true);
         let (engine, draft) = self.engine_and_draft();
         draft.steps = engine.model.provenance.step(draft.steps, Action::Assign(assignment));
-        term?;
-        match value {
-            Some(value) => {
-                engine.assign(draft, position, assignment).map_err(|failure| failure.at(value.span))
-            }
-            None => Ok(()),
-        }
+        let Some(value) = value else { return Ok(()) };
+        self.engine.model.provenance.assignments[assignment].value = self.value(value, Some(ty))?;
+        let (engine, draft) = self.engine_and_draft();
+        engine.assign(draft, position, assignment).map_err(|failure| failure.at(value.span))
     }
 
     fn body_let(&mut self, item: &Let) -> Result<()> {
