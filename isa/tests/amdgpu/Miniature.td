@@ -293,6 +293,7 @@ let IsSingle = true in {
     let Inst{10} = src2_modifiers{1};
     let Inst{63} = src2_modifiers{0};
   }
+  let Inst<58-50> = 0 in
   def V_WRITELANE_B32 : Long<isGFX10, 0xd761, "v_writelane_b32$vdst, $src0, $src1",
                              (ins SCSrc_b32:$src0, SCSrc_b32:$src1)>;
   def V_LSHL_ADD_U64 : Long<isGFX940Plus, 0xd208, "v_lshl_add_u64$vdst, $src0, $src1, $src2",

@@ -98,6 +98,8 @@ fn stray_bits(isa: &Arc<Isa>) {
         strays("gfx1100", "00 78 13 d6 01 05 0e 04", "v_fma_f32 v0, v1, v2, v3"),
         [(14, 11)]
     );
-    let in_src2 = strays("gfx1010", "0b 00 61 d7 01 40 2d 04", "v_writelane_b32 v11, s1, 32");
-    assert!(matches!(in_src2[..], [(58, 50)]), "{in_src2:?}");
+    assert_eq!(
+        strays("gfx1010", "0b 00 61 d7 01 40 2d 04", "v_writelane_b32 v11, s1, 32"),
+        [(58, 50)]
+    );
 }

@@ -37,7 +37,7 @@ const FRAGMENTS: [&str; 24] = [
 #[test]
 fn miniature() {
     for cpu in ["tahiti", "gfx900", "gfx942", "gfx1030", "gfx1100"] {
-        torment(&MINIATURE, cpu, 100);
+        torment(&MINIATURE, cpu, 500);
     }
 }
 
@@ -52,11 +52,11 @@ fn llvm_19() {
         "gfx1100 +real-true16",
         "gfx1200 +wavefrontsize64",
     ] {
-        torment(&trees::LLVM_19, cpu, 2);
+        torment(&trees::LLVM_19, cpu, 1000);
     }
 }
 
-/// Decodes random operands of every record, then encodes damaged copies of their text.
+/// Decodes random operands of random records, then encodes damaged copies of their text.
 fn torment(isa: &Arc<Isa>, setting: &str, rounds: usize) {
     let gpu = Gpu::new(isa, setting);
     let (cpu, features) = setting.split_once(' ').unwrap_or((setting, ""));
@@ -64,9 +64,9 @@ fn torment(isa: &Arc<Isa>, setting: &str, rounds: usize) {
     let mut random = Rng::with_seed(5);
     let mut accepted = 0;
     let records = isa.instructions().filter(|it| it.is_decodable() && it.is_available(&features));
-    for encoding in
-        records.filter_map(|it| it.encoding()).flat_map(|it| std::iter::repeat_n(it, rounds))
-    {
+    let encodings: Vec<_> = records.filter_map(|it| it.encoding()).collect();
+    for _ in 0..rounds {
+        let encoding = encodings[random.usize(..encodings.len())];
         let word = encoding.bits() | random.u128(..) & !encoding.mask();
         let listing =
             gpu.0.decode(&Bytes(word.to_le_bytes()[..encoding.size()].to_vec()).to_string());

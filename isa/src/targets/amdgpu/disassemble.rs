@@ -28,6 +28,10 @@ const OVERRIDING_NAMESPACES: [(&str, &str); 7] = [
     ("GFX1250", "FeatureGFX1250Insts"),
 ];
 
+/// Where the VOP3 layout has `src0`; then `src2`, alone and with `src1`.
+const LONG_SRC0: u128 = 0x1ff << 32;
+const UNUSED_SOURCES: [u128; 2] = [0x1ff << 50, 0x3_ffff << 41];
+
 pub(super) struct Disassembler {
     tree: DecodeTree,
     /// The records leave DPP8's mark to a field, so their fixed bits match any `src0`.
@@ -66,6 +70,37 @@ impl Disassembler {
     ) -> Result<Encoded, Refusal> {
         let bytes = &bytes[..bytes.len().min(context.gpu.longest_instruction())];
         let word = first_word(bytes);
+        match self.disassemble_word(word, bytes, context, line) {
+            Err(refusal) if refusal.0.is_empty() => {
+                match self.without_unused_sources(word, context) {
+                    Some(word) => self.disassemble_word(word, bytes, context, line),
+                    None => Err(refusal),
+                }
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// The hardware ignores the field of a source that an instruction lacks, and compilers have
+    /// left registers there. The records fix it at 0, so llvm-mc refuses such code.
+    #[cold]
+    fn without_unused_sources(&self, word: u128, context: Context) -> Option<u128> {
+        UNUSED_SOURCES.into_iter().find_map(|bits| {
+            let instruction = context.isa.instruction(self.tree.matches(word & !bits).next()?);
+            let encoding = instruction.encoding()?;
+            let is_long = encoding.field("src0")?.mask() == LONG_SRC0;
+            (is_long && encoding.mask() & bits == bits).then_some(word & !bits)
+        })
+    }
+
+    #[inline]
+    fn disassemble_word(
+        &self,
+        word: u128,
+        bytes: &[u8],
+        context: Context,
+        line: &mut Line,
+    ) -> Result<Encoded, Refusal> {
         let mut misses = Vec::new();
         let mut refused = None;
         let opcodes = self.tree.matches(word).filter_map(|instruction| context.opcode(instruction));
