@@ -105,10 +105,11 @@ mirrorTest(
   "the manual and the source read without script",
   async (page) => {
     await page.goto("./index.html");
-    await page.locator("main").getByRole("link", { name: "Instructions" }).click();
+    await page.locator("main").getByRole("link", { name: "Manual", exact: true }).click();
+    await page.locator("main h2").getByRole("link", { name: "Instructions" }).click();
     await page.locator("main").getByRole("link", { name: "addi", exact: true }).click();
-    await page.locator(".word").first().waitFor();
-    await page.locator("main a.place:visible").first().click();
+    await page.locator(".diagram").first().waitFor();
+    await page.locator("main a[href*='source/']:visible").first().click();
     await page.locator(".line:target").waitFor();
     await page.locator("a.definition").first().click();
     assert.match((await page.locator("main .notice").textContent()) ?? "", /need JavaScript/);

@@ -111,7 +111,8 @@ impl Writer<'_> {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let view = self.reader.field(record, field);
-                let row = FieldRow::new(self.values, &view, |_| Ok(Shard::hole()))?;
+                let holes = new.key().passed().map(|is_passed| is_passed.then(Shard::hole));
+                let row = FieldRow::new(self.values, &view, holes.collect());
                 new.insert(self.shard.add_parts(&Markup::of(&row)?.into_string()))
             }
         };
@@ -127,7 +128,7 @@ impl Writer<'_> {
             return Ok(known);
         }
         let passed = Passed::draw(self.values, &self.reader.hops(&route))?;
-        let piece = self.shard.add(&passed.into_string());
+        let piece = self.shard.add(&passed.unwrap_or_default().into_string());
         self.routes.insert(route, piece);
         Ok(piece)
     }

@@ -97,7 +97,7 @@ impl<'a> Lists<'a> {
                 List::Overrides => related(Relation::Overrides)?,
                 List::OverriddenBy => related(Relation::OverriddenBy)?,
                 List::Members => related(Relation::Members)?,
-                List::Generated | List::GeneratedUses | List::CppUses => {
+                List::Generated | List::GeneratedUses | List::CppUses | List::Citations => {
                     self.outside_tablegen(symbol, list)?.pop()
                 }
             });

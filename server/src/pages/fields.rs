@@ -87,10 +87,8 @@ impl<'a> FieldRow<'a> {
     pub(crate) fn new(
         values: Values<'a>,
         field: &'a FieldView,
-        draw_hops: impl Fn(&[HopView]) -> Result<Markup>,
-    ) -> Result<FieldRow<'a>> {
-        let hops = field.history.iter().map(|step| step.passed.as_slice());
-        let passed = hops.map(|hops| (!hops.is_empty()).then(|| draw_hops(hops)).transpose());
+        passed: Vec<Option<Markup>>,
+    ) -> FieldRow<'a> {
         let bits = parse_bits(&field.value);
         let text = match spell(&bits) {
             Some(text) => text,
@@ -101,15 +99,15 @@ impl<'a> FieldRow<'a> {
             .iter()
             .filter(|_| field.bits.len() > 1)
             .map(|run| (run, bits.get(run.low..=run.high).and_then(spell).unwrap_or_default()));
-        Ok(FieldRow {
+        FieldRow {
             links: values.links,
             values,
             field,
             summary: values.linked(&text),
             is_summarized: text != field.value,
             runs: runs.collect(),
-            passed: passed.collect::<Result<_>>()?,
-        })
+            passed,
+        }
     }
 
     /// In a packed number such as `TSFlags`, the named runs that are not zero.
@@ -127,7 +125,7 @@ impl<'a> FieldRow<'a> {
     }
 
     fn has_story(&self) -> bool {
-        self.field.history.len() > 1 || self.field.history.iter().any(|it| !it.passed.is_empty())
+        self.field.history.len() > 1 || self.passed.iter().any(Option::is_some)
     }
 
     fn span(run: &BitRun) -> String {
@@ -136,9 +134,10 @@ impl<'a> FieldRow<'a> {
 }
 
 impl Passed<'_> {
-    pub(crate) fn draw(values: Values<'_>, hops: &[HopView]) -> Result<Markup> {
-        let Some(start) = hops.last() else { return Ok(Markup::default()) };
-        Ok(Markup::of(&Passed { links: values.links, values, hops, start })?)
+    /// `None` if there are no hops.
+    pub(crate) fn draw(values: Values<'_>, hops: &[HopView]) -> Result<Option<Markup>> {
+        let passed = hops.last().map(|start| Passed { links: values.links, values, hops, start });
+        Ok(passed.as_ref().map(Markup::of).transpose()?)
     }
 
     /// The hops after a value's start, each labelled by its line, and by its file if that is new.

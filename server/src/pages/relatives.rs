@@ -3,10 +3,9 @@
 use askama::Template;
 use serde::{Deserialize, Serialize};
 use tdgrok_store::{
-    Excerpt, FileKind, Paging, PassedValue, Place, Reference, ReferenceQuery, Relation, Role,
-    Snapshot, Symbol, SymbolKind,
+    Excerpt, FileKind, Occurrence, Paging, PassedValue, Place, Reference, ReferenceQuery, Relation,
+    Role, Snapshot, Symbol, SymbolKind,
 };
-use tdgrok_tablegen::Field;
 
 use super::hits::FileHits;
 use super::symbol::SymbolParams;
@@ -36,6 +35,7 @@ pub(crate) enum List {
     References,
     GeneratedUses,
     CppUses,
+    Citations,
 }
 
 #[derive(Template)]
@@ -79,6 +79,7 @@ impl List {
         List::References,
         List::GeneratedUses,
         List::CppUses,
+        List::Citations,
         List::Members,
     ];
 
@@ -103,6 +104,9 @@ impl List {
             (List::References, _) => ("list-references", "References"),
             (List::GeneratedUses, _) => ("list-generated-uses", "In generated code"),
             (List::CppUses, _) => ("list-cpp-uses", "In hand-written C++"),
+            (List::Citations, Class | Multiclass | Def | DefTemplate | Defm) => {
+                ("list-citations", "Comments that cite its line")
+            }
             _ => return None,
         })
     }
@@ -206,7 +210,14 @@ fn items<'a>(
         List::GeneratedUses => uses(FileKind::Generated),
         List::CppUses => uses(FileKind::Cpp),
         List::Definitions => {
-            definitions(snapshot, symbol, paging).map(|(total, page)| lines(total, &page))
+            let mut found = snapshot.occurrences(&ReferenceQuery::to(symbol.id))?;
+            found.retain(|occurrence| !occurrence.role.is_use());
+            let page = paging.of(found);
+            Ok(lines(page.total, &with_text(snapshot, &page.items)?))
+        }
+        List::Citations => {
+            let page = paging.of(citations(snapshot, symbol)?);
+            Ok(lines(page.total, &with_text(snapshot, &page.items)?))
         }
         List::Records => {
             let page = snapshot.records_made_by(symbol, paging)?;
@@ -238,16 +249,20 @@ pub(crate) fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Result<ReferenceQ
     Ok(query)
 }
 
-fn definitions(
-    snapshot: &Snapshot,
-    symbol: &Symbol,
-    paging: Paging,
-) -> Result<(usize, Vec<Reference>)> {
-    let mut found = snapshot.occurrences(&ReferenceQuery::to(symbol.id))?;
-    found.retain(|occurrence| matches!(occurrence.role, Role::Definition | Role::Declaration));
-    let page: Vec<_> = found.iter().skip(paging.offset).take(paging.limit).collect();
-    let texts = snapshot.lines(&page.iter().map(|it| (it.file, it.line)).collect::<Vec<_>>())?;
-    let references = page.into_iter().zip(texts).map(|(found, text)| {
+/// Where comments in generated code cite the line that defines `symbol`.
+fn citations(snapshot: &Snapshot, symbol: &Symbol) -> Result<Vec<Occurrence>> {
+    let mut found = Vec::new();
+    for Place { path, line, column } in snapshot.cited_by(symbol.file, symbol.definition.line)? {
+        let (file, role) = (snapshot.file(&path)?.id, Role::Reference);
+        found.push(Occurrence { file, line, column, length: 0, role, symbol: symbol.id });
+    }
+    found.sort_unstable();
+    Ok(found)
+}
+
+fn with_text(snapshot: &Snapshot, found: &[Occurrence]) -> Result<Vec<Reference>> {
+    let texts = snapshot.lines(&found.iter().map(|it| (it.file, it.line)).collect::<Vec<_>>())?;
+    let references = found.iter().zip(texts).map(|(found, text)| {
         let start = text.char_indices().nth(found.column as usize - 1).map_or(0, |(at, _)| at);
         let end = text.floor_char_boundary(start + found.length as usize);
         let path = snapshot.file_by_id(found.file).path.clone();
@@ -259,7 +274,7 @@ fn definitions(
             excerpt: Excerpt::around(&text, start..end),
         }
     });
-    Ok((found.len(), references.collect()))
+    Ok(references.collect())
 }
 
 impl Relative {
@@ -272,10 +287,9 @@ impl Relative {
         {
             relative.readable = Some(record.readable());
             if record.fields().count() <= MOST_FIELDS_OF_A_CALL {
-                let is_decided = |field: &Field<'_>| {
-                    field.history().last().is_some_and(|last| !last.passed.is_empty())
-                };
-                let results = record.fields().filter(is_decided).take(MOST_RESULTS);
+                let lineages = record.lineages().into_iter();
+                let decided = lineages.filter(|it| it.story.passed().next_back() == Some(true));
+                let results = decided.map(|lineage| lineage.field).take(MOST_RESULTS);
                 relative.results =
                     results.map(|it| (it.name().to_owned(), it.value().readable())).collect();
             }

@@ -147,7 +147,10 @@ impl Snapshot {
         let (pseudo, siblings) = isa.as_ref().map(|isa| relatives(&records, isa, record)).unzip();
         Ok(RecordView {
             other_targets: homes.iter().map(|(home, _)| home.name.clone()).collect(),
-            fields: record.fields().map(|field| field_view(&records, record, field)).collect(),
+            fields: record
+                .fields()
+                .map(|field| field_view(&records, record, field, field.history()))
+                .collect(),
             opcode: isa.and_then(|isa| isa.find(name)?.opcode()),
             pseudo: pseudo.flatten(),
             siblings: siblings.unwrap_or_default(),
@@ -215,9 +218,13 @@ fn frame_view(records: &Records, frame: Frame) -> FrameView {
     }
 }
 
-fn field_view(records: &Records, record: Record<'_>, field: Field<'_>) -> FieldView {
-    let history: Vec<_> =
-        field.history().into_iter().map(|it| assignment_view(records, it)).collect();
+fn field_view(
+    records: &Records,
+    record: Record<'_>,
+    field: Field<'_>,
+    history: Vec<Assignment>,
+) -> FieldView {
+    let history: Vec<_> = history.into_iter().map(|it| assignment_view(records, it)).collect();
     let (value, readable) = (field.value().to_string(), field.value().readable());
     FieldView {
         name: field.name().to_owned(),

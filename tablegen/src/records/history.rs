@@ -52,6 +52,15 @@ pub struct BitSource {
 impl<'a> Field<'a> {
     /// Oldest first, so the last one gave the value.
     pub fn history(self) -> Vec<Assignment> {
+        self.history_with(|value| self.record.hops(value))
+    }
+
+    /// With nothing `passed`, which is the costly part. A [`Lineage`] has that.
+    pub fn bare_history(self) -> Vec<Assignment> {
+        self.history_with(|_| Vec::new())
+    }
+
+    fn history_with(self, hops: impl Fn(Term) -> Vec<Hop>) -> Vec<Assignment> {
         let model = self.record.model();
         let mut has_value = vec![false; self.slot.ty.width().unwrap_or(1).max(1) as usize];
         let mut history = Vec::new();
@@ -75,7 +84,7 @@ impl<'a> Field<'a> {
                     .unwrap_or_default(),
                 bits: (!ranges.is_empty()).then(|| spell_ranges(ranges)),
                 value: model.spell(assignment.value, Style::BRIEF),
-                passed: self.record.hops(assignment.value),
+                passed: hops(assignment.value),
             });
         }
         history

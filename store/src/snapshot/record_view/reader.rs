@@ -45,8 +45,9 @@ impl RecordReader<'_> {
         Ok((record, view))
     }
 
+    /// With nothing `passed` in its history: [`Self::hops`] gives that.
     pub fn field(&self, record: Record<'_>, field: Field<'_>) -> FieldView {
-        field_view(&self.records, record, field)
+        field_view(&self.records, record, field, field.bare_history())
     }
 
     pub fn hops(&self, route: &Route) -> Vec<HopView> {

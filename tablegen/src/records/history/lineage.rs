@@ -70,6 +70,13 @@ impl<'a> Record<'a> {
     }
 }
 
+impl Story {
+    /// For each assignment, oldest first, whether its value was passed.
+    pub fn passed(&self) -> impl DoubleEndedIterator<Item = bool> {
+        self.assignments.iter().map(|&(_, has_route)| has_route)
+    }
+}
+
 impl Route {
     pub fn hops(&self, records: &Records) -> Vec<Hop> {
         let hop = |&(span, name, value): &(Span, Text, Term)| Hop {
