@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use tdgrok_tablegen::{Record, Value};
+use tdgrok_tablegen::{Dialect, Record, Value};
 use utoipa::ToSchema;
 
 use super::{Lore, Manual, distinct};
@@ -43,17 +43,18 @@ pub(super) struct Requirement {
 pub(super) struct Requirements<'a> {
     isa: &'a Isa,
     lore: &'static dyn Lore,
+    dialect: Dialect,
     numbers: FxHashMap<(Option<Value<'a>>, Option<&'static str>), usize>,
     list: Vec<Requirement>,
 }
 
 impl<'a> Requirements<'a> {
-    pub(super) fn new(isa: &'a Isa, lore: &'static dyn Lore) -> Self {
-        Requirements { isa, lore, numbers: FxHashMap::default(), list: Vec::new() }
+    pub(super) fn new(isa: &'a Isa, lore: &'static dyn Lore, dialect: Dialect) -> Self {
+        Requirements { isa, lore, dialect, numbers: FxHashMap::default(), list: Vec::new() }
     }
 
     pub(super) fn of(&mut self, instruction: Instruction, record: Record<'a>) -> usize {
-        let mode = self.isa.conventions().mode_of(instruction);
+        let mode = self.lore.mode(instruction, self.dialect);
         *self.numbers.entry((record.value("Predicates"), mode)).or_insert_with(|| {
             self.list.push(Requirement::new(self.isa, self.lore, instruction, record, mode));
             self.list.len() - 1
@@ -83,11 +84,14 @@ impl Requirement {
                 None => compiler_predicates.push(name),
             }
         }
-        let asked = |all: &[Predicate]| distinct(all.iter().flat_map(|it| wanted(&it.condition)));
-        let mode = mode.and_then(|mode| isa.feature(mode));
-        if let Some(mode) = mode.filter(|mode| !asked(&predicates).contains(mode)) {
-            let name = instruction.decoder_namespace().to_owned();
-            let description = "the mode in which its decoder namespace is in use".to_owned();
+        // A mode is worth a mention only where it rules out a CPU that the predicates let in.
+        let mut admitted =
+            isa.cpus().iter().filter(|cpu| predicates.iter().all(|it| it.holds(&cpu.features)));
+        if let Some(mode) = mode.and_then(|mode| isa.feature(mode))
+            && admitted.any(|cpu| !cpu.features.contains(mode))
+        {
+            let name = format!("decoder namespace {}", instruction.decoder_namespace());
+            let description = String::new();
             predicates.push(Predicate { name, description, condition: Condition::Has(mode) });
         }
 
@@ -99,7 +103,8 @@ impl Requirement {
             cpus: cpus.map(|(cpu, _)| cpu.name.clone()).collect(),
             compiler_predicates,
         };
-        Requirement { features: asked(&predicates), predicates, availability, is_met }
+        let features = distinct(predicates.iter().flat_map(|it| wanted(&it.condition)));
+        Requirement { features, predicates, availability, is_met }
     }
 
     pub(super) fn holds(&self, features: &FeatureSet) -> bool {

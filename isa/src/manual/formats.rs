@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdgrok_tablegen::Record;
+use tdgrok_tablegen::{Class, Record};
 
 use super::{Manual, Processor};
 use crate::byte_order::ByteOrder;
@@ -160,8 +160,11 @@ fn laying_class<'a>(
         Some(*starts.get(isa.strings.get(origin.path))?.range(..=origin.line).next_back()?.1)
     });
     let setters: Vec<&str> = setters.collect();
-    let classes = || record.superclasses().rev().map(|class| class.name());
-    classes().find(|class| setters.contains(class)).or_else(|| classes().next())
+    let mut classes = record.superclasses().rev();
+    let is_instruction = |class: &Class| class.superclasses().any(|it| it.name() == "Instruction");
+    let setter = classes.find(|class| setters.contains(&class.name()));
+    let class = setter.or_else(|| record.parents().find(is_instruction));
+    class.or_else(|| record.parents().next()).map(Class::name)
 }
 
 /// The bits that every member fixes, and those of them in which the members differ.

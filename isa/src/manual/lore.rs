@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use tdgrok_tablegen::Record;
+use tdgrok_tablegen::{Dialect, Record};
 
 use super::Fact;
 use crate::model::{Instruction, Isa, Predicate};
@@ -27,6 +27,11 @@ pub(crate) trait Lore: Sync {
     /// What a `Predicate` record asks of a CPU, where the assembler's test does not say.
     fn predicate(&self, _predicate: Record, _isa: &Isa) -> Option<Predicate> {
         None
+    }
+
+    /// A feature without which the instruction's decoder namespace is not in use.
+    fn mode(&self, instruction: Instruction, _dialect: Dialect) -> Option<&'static str> {
+        instruction.isa().conventions().mode_of(instruction)
     }
 
     /// The one fact that tells a form from the others, where that is not its bits.
@@ -86,7 +91,7 @@ pub(crate) mod common {
         let mut words = texts.clone().flat_map(|text| text.split(is_separator));
         let word = words.find(|word| word.starts_with(char::is_alphabetic) && *word != "if");
         let mut signs = texts.flat_map(str::split_whitespace);
-        let sign = || signs.find(|sign| sign.contains('=') || sign.contains(char::is_alphabetic));
+        let sign = || signs.find(|sign| sign.contains('='));
         word.or_else(sign).map(str::to_owned)
     }
 

@@ -80,7 +80,7 @@ impl Manual {
     /// `isa` must have been built from `records`.
     pub fn new(isa: Arc<Isa>, records: Arc<Records>) -> Manual {
         let lore = targets::lore(isa.name());
-        let mut requirements = Requirements::new(&isa, lore);
+        let mut requirements = Requirements::new(&isa, lore, records.dialect());
         let mut by_name = BTreeMap::<String, Mnemonic>::new();
         let mut pseudos = FxHashMap::<String, Vec<InstructionId>>::default();
         let mut rows = Vec::new();

@@ -49,6 +49,12 @@ impl MnemonicPage<'_> {
         self.forms.len() <= MOST_OPEN_FORMS || self.forms[0].record == form.record
     }
 
+    /// Forms without bits often differ only in these.
+    fn types(&self, form: &Form) -> String {
+        let types: Vec<String> = form.operands.iter().map(|it| it.r#type.clone()).collect();
+        format::some_of(&types)
+    }
+
     fn diagram(&self, form: &Form) -> Markup {
         form.diagram.as_ref().map(|it| diagram::draw(self.at.links, it)).unwrap_or_default()
     }

@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock};
 use regex_automata::meta::Regex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use tdgrok_tablegen::{Field, Record, RecordId, Records, Value};
+use tdgrok_tablegen::{Field, Record, RecordId, Records, Value, ValueKind};
 use utoipa::ToSchema;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -189,8 +189,8 @@ impl FieldDiff {
         FieldDiff {
             name: new.or(old).map(Field::name).unwrap_or_default().to_owned(),
             change: Change::between(old, new),
-            old: old.map(|field| field.value().readable()),
-            new: new.map(|field| field.value().readable()),
+            old: old.map(|field| spell(field.value())),
+            new: new.map(|field| spell(field.value())),
         }
     }
 }
@@ -328,6 +328,16 @@ fn identity(record: Record<'_>) -> (bool, Cow<'_, str>) {
         (true, unnumbered(&record.readable()).into_owned().into())
     } else {
         (false, record.name().into())
+    }
+}
+
+/// Two rows of 64 digits are harder to tell apart than two numbers.
+fn spell(value: Value<'_>) -> String {
+    let number = value.as_int().filter(|_| value.kind() == ValueKind::Bits);
+    let width = value.as_bits().map_or(0, |bits| bits.len());
+    match number {
+        Some(number) if width <= 64 => format!("{number:#x} ({width} bits)"),
+        _ => value.readable(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! AMDGPU's mnemonics and formats, as AMD's manuals name them.
 
-use tdgrok_tablegen::Record;
+use tdgrok_tablegen::{Dialect, Record};
 
 use super::opcode::{split_mnemonic, split_suffix};
 use crate::Instruction;
@@ -50,6 +50,17 @@ impl Lore for AmdgpuLore {
 
     fn lineage<'a>(&self, instruction: Record<'a>) -> &'a str {
         instruction.string("PseudoInstr").unwrap_or(instruction.name())
+    }
+
+    /// From LLVM 19 on, predicates alone leave some records of one generation available on others.
+    fn mode(&self, instruction: Instruction, dialect: Dialect) -> Option<&'static str> {
+        let generation = instruction.decoder_namespace().split('_').next();
+        match generation.filter(|_| dialect.version() >= 19)? {
+            "GFX10" => Some("gfx10"),
+            "GFX11" => Some("gfx11"),
+            "GFX12" => Some("gfx12"),
+            _ => None,
+        }
     }
 
     fn format(&self, instruction: Instruction, record: Record) -> Option<String> {
