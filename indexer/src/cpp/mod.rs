@@ -76,6 +76,8 @@ pub(crate) struct Include<'a> {
     /// The name with its quotes.
     pub(crate) range: Range<u32>,
     pub(crate) scope: ScopeId,
+    /// The `GET_*` macros defined just before it, which choose the parts of the file to take.
+    pub(crate) sections: Vec<&'a str>,
 }
 
 impl<'a> Outline<'a> {

@@ -11,6 +11,7 @@ use super::{
 
 /// Deeper scopes share their parent's name, so that names cannot grow with the square of a file.
 const MAX_SCOPE_BYTES: usize = 1024;
+const SECTION_PREFIX: &str = "GET_";
 
 pub(crate) fn scan(text: &str) -> Outline<'_> {
     let mut scanner = Scanner {
@@ -22,6 +23,7 @@ pub(crate) fn scan(text: &str) -> Outline<'_> {
         block: Block { scope: FILE_SCOPE, is_code: false, definition: None },
         outer_blocks: Vec::new(),
         section: "",
+        chosen_sections: Vec::new(),
     };
     scanner.statements();
     scanner.outline
@@ -36,6 +38,7 @@ struct Scanner<'a> {
     block: Block,
     outer_blocks: Vec<Block>,
     section: &'a str,
+    chosen_sections: Vec<&'a str>,
 }
 
 #[derive(Clone, Copy)]
@@ -250,17 +253,23 @@ impl<'a> Scanner<'a> {
                     quoted.text.strip_prefix('"').and_then(|name| name.strip_suffix('"'))
                 {
                     let range = offset(quoted.start)..offset(quoted.end());
-                    self.outline.includes.push(Include { name, range, scope });
+                    let sections = std::mem::take(&mut self.chosen_sections);
+                    self.outline.includes.push(Include { name, range, scope, sections });
                 }
             }
             Some("if" | "ifdef") => {
-                let guard = tokens.map(|token| token.text).find(|name| name.starts_with("GET_"));
+                let guard =
+                    tokens.map(|token| token.text).find(|name| name.starts_with(SECTION_PREFIX));
                 self.section = guard.unwrap_or(self.section);
             }
-            // A macro's parameters could hide any plain name in its body.
-            Some("define") => tokens
-                .filter(|token| token.is_name() && token.text.contains("::"))
-                .for_each(|token| self.add_use(token, scope)),
+            Some("define") => {
+                let name = tokens.next().map(|name| name.text);
+                self.chosen_sections.extend(name.filter(|name| name.starts_with(SECTION_PREFIX)));
+                // A macro's parameters could hide any plain name in its body.
+                for token in tokens.filter(|token| token.is_name() && token.text.contains("::")) {
+                    self.add_use(token, scope);
+                }
+            }
             _ => {}
         }
     }

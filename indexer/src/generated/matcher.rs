@@ -80,6 +80,11 @@ impl<'a> RootRecords<'a> {
         self.matcher.operand_classes.get_or_init(by_name).get(name).copied()
     }
 
+    /// The first instruction that the match table gives this `Convert__*`.
+    fn first_user(&self, converter: &str) -> Option<Record<'a>> {
+        self.find(self.matcher.first_conversions().get(converter)?, "Instruction")
+    }
+
     /// The first instruction that names each `AsmMatchConverter`.
     fn custom_converters(&self) -> &FxHashMap<&'a str, Record<'a>> {
         self.matcher.custom_converters.get_or_init(|| {
@@ -151,10 +156,20 @@ pub(super) fn operand_converter<'a>(symbol: &Generated, records: &RootRecords<'a
     if let Some(classes) = records.renderers().get(&text) {
         return with(relation::OPERAND, classes.iter().copied());
     }
-    let register = text.strip_prefix("reg").and_then(|name| records.find(name, "Register"));
-    or(with(relation::OPERAND, register), || {
-        with(relation::CONVERTS, records.custom_converters().get(text.as_str()).copied())
-    })
+    if let Some(register) = text.strip_prefix("reg").and_then(|name| records.find(name, "Register"))
+    {
+        return vec![(register, relation::OPERAND)];
+    }
+    // The rest come from no class: any register, or a constant. A converter's name lists its steps.
+    let is_this_step = |step: &str| match text.as_str() {
+        "Reg" => step.starts_with("Reg1_"),
+        _ => symbol.name().strip_prefix("CVT_") == Some(step),
+    };
+    let user = records.custom_converters().get(text.as_str()).copied().or_else(|| {
+        let mut names = records.matcher.definitions.iter().map(|it| it.name);
+        records.first_user(names.find(|name| steps(name).any(is_this_step))?)
+    });
+    with(relation::CONVERTS, user)
 }
 
 /// A `Convert__Reg1_0__Imm1_1`: the classes of its operands, then an instruction that uses it.
@@ -162,16 +177,14 @@ pub(super) fn instruction_converter<'a>(
     symbol: &Generated,
     records: &RootRecords<'a>,
 ) -> Sources<'a> {
-    let operands = symbol.name().split("__").skip(1).filter_map(|step| {
+    let operands = steps(symbol.name()).filter_map(|step| {
         // The class's name, how many operands it fills, `_`, and its place in the text.
         let (class_and_count, _) = step.rsplit_once('_')?;
         let lengths = (1..=2).filter_map(|digits| class_and_count.len().checked_sub(digits));
         let mut names = lengths.filter(|&length| class_and_count[length..].parse::<u8>().is_ok());
         names.find_map(|length| records.operand_class(&class_and_count[..length]))
     });
-    let opcode = records.matcher.first_conversions().get(symbol.name());
-    let user =
-        with(relation::CONVERTS, opcode.and_then(|opcode| records.find(opcode, "Instruction")));
+    let user = with(relation::CONVERTS, records.first_user(symbol.name()));
     [with(relation::OPERAND, operands), user].concat()
 }
 
@@ -189,6 +202,20 @@ pub(super) fn demangled(symbol: &Generated) -> Option<String> {
         format!("CVT_{}", converter_text(name)?)
     };
     (readable != name).then_some(readable)
+}
+
+/// The parts of a `Convert__*`. The `__` inside `imm_95__MINUS_1` does not end one.
+fn steps(converter: &str) -> impl Iterator<Item = &str> {
+    let mut rest = converter.strip_prefix("Convert__");
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = text
+            .match_indices("__")
+            .map(|(at, _)| at)
+            .find(|&at| !text[at..].starts_with("__MINUS_"));
+        rest = end.map(|end| &text[end + "__".len()..]);
+        Some(&text[..end.unwrap_or(text.len())])
+    })
 }
 
 /// What follows `CVT_`, demangled. For an operand class even that first `_` is mangled.

@@ -34,7 +34,7 @@ use crate::tree::Tree;
 const BANNER_BYTES: usize = 2048;
 const GENERATOR_MARKS: [&str; 3] = ["TableGen'erated", "Automatically generated", "#ifdef GET_"];
 
-/// Whether a `.inc` file inside the tree came from a generator.
+/// Whether a file inside the tree came from a generator.
 pub(crate) fn is_generated(text: &str) -> bool {
     let banner = &text[..text.floor_char_boundary(BANNER_BYTES)];
     GENERATOR_MARKS.iter().any(|mark| banner.contains(mark))
@@ -47,6 +47,7 @@ pub(crate) fn link(graph: &mut Graph, roots: &[LinkedRoot], tree: &Tree) -> Resu
         .filter(|(_, source)| source.kind != FileKind::TableGen)
         .map(|(index, source)| Unit::scan(FileId::new(index), source, &names, roots))
         .collect();
+    unit::connect(&mut units);
     find_meanings(&mut units, roots)?;
     freshness::report(graph, &units, roots, tree);
     let table = symbols::add_all(graph, &units, roots);

@@ -145,7 +145,9 @@ impl<'a> Reader<'a> {
             rest.is_some_and(|rest| rest.len() < outer.len())
                 && encloses(self.scope(opened.scope), scope)
         };
-        let depth = if encloses(outer, scope) {
+        let is_included_there =
+            || self.unit.sites.iter().any(|site| encloses(outer, without_llvm(&site.scope)));
+        let depth = if encloses(outer, scope) || is_included_there() {
             outer.len()
         } else {
             self.unit.outline.opened_namespaces.iter().any(opens_outer).then_some(0)?

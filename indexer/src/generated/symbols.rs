@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tdgrok_store::{FileId, Graph, Mention, NewSymbol, Role, SymbolId, SymbolKind};
+use tdgrok_store::{Graph, Mention, NewSymbol, Role, SymbolId, SymbolKind};
 
 use super::resolve::{Entry, SymbolTable, without_llvm};
 use super::unit::Unit;
@@ -26,31 +26,27 @@ struct Scope {
 }
 
 pub(super) fn add_all(graph: &mut Graph, units: &[Unit], roots: &[LinkedRoot]) -> SymbolTable {
-    // Many generated files have no namespace but the one in which they are included.
-    let mut outer_scopes: FxHashMap<FileId, BTreeSet<&str>> = FxHashMap::default();
-    for unit in units {
-        for (include, file) in unit.includes() {
-            outer_scopes.entry(file).or_default().insert(&unit.outline.scopes[include.scope]);
-        }
-    }
     let mut builder = Builder { graph, roots, table: SymbolTable::default() };
     for unit in units.iter().filter(|unit| unit.defines_symbols()) {
-        builder.add_file(unit, &outer_scopes.remove(&unit.file).unwrap_or_default());
+        builder.add_file(unit);
     }
     (0..roots.len()).for_each(|root| builder.add_records(root));
     builder.table
 }
 
 impl Builder<'_> {
-    fn add_file(&mut self, unit: &Unit, outer_scopes: &BTreeSet<&str>) {
-        let scopes: Vec<Scope> =
-            unit.outline.scopes.iter().map(|own| Scope::new(own, outer_scopes)).collect();
+    fn add_file(&mut self, unit: &Unit) {
+        let mut scopes = FxHashMap::default();
         let mut symbols = FxHashMap::default();
         let mut mentions = Vec::new();
-        for definition @ &Definition { name, kind, scope, start, .. } in unit.outline.bodies() {
+        for definition @ &Definition { name, kind, scope, start, section, .. } in
+            unit.outline.bodies()
+        {
+            let names =
+                scopes.entry((scope, section)).or_insert_with(|| Scope::of(unit, definition));
             // Overloads, and definitions under different `#if`s, are one symbol.
             let symbol = *(symbols.entry((scope, name, kind)))
-                .or_insert_with(|| self.add_symbol(unit, definition, &scopes[scope]));
+                .or_insert_with(|| self.add_symbol(unit, definition, names));
             let end = start + name.len() as u32;
             mentions.push(Mention { start, end, symbol, role: Role::Definition });
         }
@@ -102,11 +98,15 @@ impl Builder<'_> {
 }
 
 impl Scope {
-    fn new(own: &str, outer_scopes: &BTreeSet<&str>) -> Self {
+    fn of(unit: &Unit, definition: &Definition) -> Self {
+        let own = unit.outline.scopes[definition.scope].as_str();
         // A file that opens `llvm` itself is included at the top.
-        let outer_scopes = outer_scopes.iter().filter(|_| without_llvm(own) == own);
-        let nested: Vec<String> = outer_scopes.map(|outer| cpp::qualify(outer, own)).collect();
-        let shown = if let [only] = &nested[..] { only } else { own };
+        let sites = unit
+            .sites
+            .iter()
+            .filter(|site| without_llvm(own) == own && site.takes(definition.section));
+        let nested: BTreeSet<String> = sites.map(|site| cpp::qualify(&site.scope, own)).collect();
+        let shown = nested.first().filter(|_| nested.len() == 1).map_or(own, String::as_str);
         let names = nested.iter().map(String::as_str).chain([own]);
         Self {
             shown: shown.to_owned(),

@@ -21,8 +21,39 @@ pub(super) struct Unit<'a> {
     pub(super) meanings: FxHashMap<u32, Meaning>,
     /// How its opcodes differ from that root's instructions, if they do.
     pub(super) mismatch: Option<String>,
+    /// Where other files include it. Many generated files have no namespace but the one there.
+    pub(super) sites: Vec<Site<'a>>,
     /// The file that each of its `#include`s names.
     included: Vec<Option<FileId>>,
+}
+
+pub(super) struct Site<'a> {
+    pub(super) scope: String,
+    sections: Vec<&'a str>,
+}
+
+/// Gives each unit its `sites`. The units are in order of file.
+pub(super) fn connect(units: &mut [Unit]) {
+    let mut sites = Vec::new();
+    for unit in units.iter() {
+        for (include, file) in unit.includes() {
+            let scope = unit.outline.scopes[include.scope].clone();
+            sites.push((file, Site { scope, sections: include.sections.clone() }));
+        }
+    }
+    for (file, site) in sites {
+        if let Ok(index) = units.binary_search_by_key(&file, |unit| unit.file)
+            && units[index].defines_symbols()
+        {
+            units[index].sites.push(site);
+        }
+    }
+}
+
+impl Site<'_> {
+    pub(super) fn takes(&self, section: &str) -> bool {
+        section.is_empty() || self.sections.is_empty() || self.sections.contains(&section)
+    }
 }
 
 impl<'a> Unit<'a> {
@@ -35,9 +66,9 @@ impl<'a> Unit<'a> {
         let outline = cpp::scan(&source.text);
         let included =
             outline.includes.iter().map(|it| names.included(it.name, &source.path)).collect();
-        let meanings = FxHashMap::default();
+        let (meanings, sites) = (FxHashMap::default(), Vec::new());
         let mut unit =
-            Self { file, source, outline, root: None, meanings, mismatch: None, included };
+            Self { file, source, outline, root: None, meanings, mismatch: None, sites, included };
         if unit.defines_symbols() {
             unit.root = home::root_of(&unit, roots);
         }

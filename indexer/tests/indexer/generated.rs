@@ -78,7 +78,7 @@ namespace llvm::Toy { enum { FeatureFast = 0, NumSubtargetFeatures = 1 }; }
 
 const MATCHER: &str = "#ifdef GET_MATCHER_IMPLEMENTATION
 enum SubtargetFeatureBits : uint8_t { Feature_HasABit = 0, };
-enum { CVT_Done, CVT_95_addImm_95_defaultSLC, CVT_95_addInputModsOperands, CVT_cvtMix, };
+enum { CVT_Done, CVT_95_addImm_95_defaultSLC, CVT_95_addInputModsOperands, CVT_cvtMix, CVT_imm_95_0, };
 enum { Convert__Reg1_0__SLC1_1__imm_95_0, };
 enum MatchClassKind {
   InvalidMatchClass = 0,
@@ -204,6 +204,7 @@ fn each_family_leads_to_its_records() {
         ("CVT_95_addImm_95_defaultSLC", "operand anonymous_0:12, made for slc:12"),
         ("CVT_95_addInputModsOperands", "operand Mods:13"),
         ("CVT_cvtMix", "converts MIX:4"),
+        ("CVT_imm_95_0", "converts LD8:3"),
         (
             "Convert__Reg1_0__SLC1_1__imm_95_0",
             "operand anonymous_0:12, made for slc:12, converts LD8:3",
@@ -306,6 +307,22 @@ fn a_fragment_takes_the_namespace_in_which_it_is_included() {
     let snapshot = fixture.snapshot();
     assert_eq!(origins(&snapshot, "llvm::Intrinsic::abs"), "record int_abs:2");
     assert_eq!(uses(&snapshot, &symbol_in(&snapshot, ".inc", "abs")), ["Intrinsics.h:4"]);
+}
+
+#[test]
+fn each_section_of_a_file_is_where_it_is_included() {
+    let fixture = built(SUBCLASS_SWITCH);
+    let tables = "#ifdef GET_Kinds_DECL\nenum Kinds { MIX };\n#endif\n#ifdef GET_Rows_IMPL\nconstexpr Row Rows[] = { MIX };\n#endif\n";
+    fixture.write("../build/Toy/ToyGenTables.inc", tables);
+    fixture.write("Toy/Tables.cpp", "namespace llvm::Toy {\n#define GET_Rows_IMPL\n#include \"ToyGenTables.inc\"\n}\nint x = Toy::MIX;");
+    let snapshot = fixture.snapshot();
+    let uses_of = |file, name| uses(&snapshot, &symbol_in(&snapshot, file, name));
+    assert_eq!(
+        uses_of("InstrInfo.inc", "Toy::MIX"),
+        ["Tables.cpp:5", "ToyGenInstrInfo.inc:21", "ToyGenTables.inc:5"]
+    );
+    assert_eq!(uses_of("Tables.inc", "MIX"), [""; 0]);
+    assert_eq!(symbol_in(&snapshot, ".inc", "Rows").scope.unwrap(), "llvm::Toy");
 }
 
 #[test]
