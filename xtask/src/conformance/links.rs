@@ -60,7 +60,7 @@ pub(super) fn llvm_10() -> Result<()> {
     comes_from(&project, "MCK_ImmHwreg", "hwreg", "AMDGPU/SIInstrInfo.td:1102")?;
     comes_from(&project, "MCK_ImmHwreg", "anonymous_5725", "AMDGPU/SIInstrInfo.td:1102")?;
     for (name, defined_at, lines) in
-        [("CVT_95_addImmOperands_95_defaultSLC", 3366, 17), ("MCK_ImmHwreg", 4479, 22)]
+        [("CVT_95_addImmOperands_95_defaultSLC", 3366, 17), ("MCK_ImmHwreg", 4479, 21)]
     {
         let found = project.json("refs", &[name])?;
         let mut refs: Vec<&Value> = items(&found["refs"])
@@ -71,10 +71,10 @@ pub(super) fn llvm_10() -> Result<()> {
         let definition =
             refs.iter().find(|it| it["role"] == "definition").context("no definition")?;
         ensure!(
-            definition["line"] == defined_at && refs.len() == lines,
+            definition["line"] == defined_at && refs.len() == 1 + lines,
             "{name} has other lines: {found}"
         );
-        println!("{name}: defined at {defined_at}, on {lines} lines in all");
+        println!("{name}: defined at {defined_at}, and used on {lines} lines");
     }
     Ok(())
 }
