@@ -16,7 +16,7 @@
 
     /** @returns {[number, number] | undefined} */
     const selection = () => {
-      const match = LINES.exec(location.hash);
+      const match = LINES.exec(location.hash || `#${new URLSearchParams(location.search).get("line")}`);
       if (!match) return undefined;
       const ends = [match[1], match[2] ?? match[1]].map((line) => Math.max(1, Math.min(Number(line), lineCount)));
       return [Math.min(...ends), Math.max(...ends)];

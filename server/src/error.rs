@@ -10,6 +10,8 @@ use tdgrok_isa::NearMiss;
 use tdgrok_store::{QueryError, SearchError};
 use utoipa::ToSchema;
 
+pub(crate) const PROBLEM: &str = "application/problem+json";
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -100,7 +102,7 @@ impl Error {
 
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        let content_type = [(header::CONTENT_TYPE, "application/problem+json")];
+        let content_type = [(header::CONTENT_TYPE, PROBLEM)];
         let mut response = (self.status(), content_type, axum::Json(&self.0)).into_response();
         response.extensions_mut().insert(self);
         response

@@ -12,7 +12,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::json;
 use crate::call::Call;
-use crate::error::{Error, Problem, Result};
+use crate::error::{Error, PROBLEM, Problem, Result};
 use crate::pages::{file, format, hits};
 use crate::searching;
 
@@ -149,7 +149,7 @@ struct DirectoryEntry {
 /// Search, by file
 #[utoipa::path(get, path = "/api/v1/search", tag = "OpenGrok",
     params(SearchParams, ("projects" = Option<Vec<String>>, Query, description = "All, unless told")),
-    responses((status = 200, body = SearchResponse), (status = 400, description = "The query is malformed or too costly", body = Problem)))]
+    responses((status = 200, body = SearchResponse), (status = 400, description = "The query is malformed or too costly", body = Problem, content_type = PROBLEM)))]
 pub(super) fn search(call: &Call) -> Result<Response> {
     let started = Instant::now();
     let params: SearchParams = call.params()?;

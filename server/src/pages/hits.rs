@@ -1,11 +1,12 @@
 //! Matching lines, grouped by file: the body of search results and of lists of references.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use askama::Template;
 use tdgrok_store::{
-    File, FileKind, Hit, Reference, ReferenceQuery, Role, Symbol, SymbolId, SymbolKind,
+    File, FileId, FileKind, Hit, Reference, ReferenceQuery, Role, Snapshot, Symbol, SymbolId,
+    SymbolKind,
 };
 
 use super::{Crumb, format};
@@ -35,10 +36,12 @@ pub(crate) struct HitLine {
     tags: Vec<Crumb>,
 }
 
-/// Symbols that share a name, and the lines where each occurs.
+/// The symbols that share a name, and the lines where each occurs.
 #[derive(Default)]
 pub(crate) struct Namesakes {
-    symbols: HashMap<SymbolId, Symbol>,
+    symbols: Vec<Symbol>,
+    /// Indices into `symbols`.
+    by_line: HashMap<(FileId, u32), BTreeSet<usize>>,
 }
 
 /// The text of a line with its matches between `tags`, and an ellipsis where it was cut.
@@ -64,10 +67,9 @@ impl<'a> FileHits<'a> {
         namesakes: &Namesakes,
     ) -> Result<FileHits<'a>> {
         let file = links.snapshot.file(path)?;
-        let meanings = namesakes.by_line(links, file)?;
         let lines = hits.iter().map(|hit| {
             let defined = hit.defines.iter().map(|found| &found.symbol);
-            let meant = meanings.get(&hit.line).into_iter().flatten().copied();
+            let meant = namesakes.meant_at(file.id, hit.line);
             let mut tagged: Vec<&Symbol> = defined.chain(meant).collect();
             tagged.sort_by_key(|symbol| symbol.id);
             tagged.dedup_by_key(|symbol| symbol.id);
@@ -132,26 +134,39 @@ fn tag(links: Links<'_>, symbol: &Symbol, hit: &Hit) -> Crumb {
 }
 
 impl Namesakes {
-    /// Empty unless `name` is the name of several symbols.
-    pub(crate) fn of(links: Links<'_>, name: Option<&str>) -> Result<Namesakes> {
-        let Some(name) = name else { return Ok(Namesakes::default()) };
-        let mut symbols = links.snapshot.symbols_named(name)?;
-        if symbols.len() == 1 {
-            symbols.clear();
-        }
-        Ok(Namesakes { symbols: symbols.into_iter().map(|symbol| (symbol.id, symbol)).collect() })
+    /// Those called `name`, as they occur in one file or in all.
+    pub(crate) fn of(snapshot: &Snapshot, name: &str, file: Option<FileId>) -> Result<Namesakes> {
+        Namesakes::among(snapshot, snapshot.symbols_named(name)?, file)
     }
 
-    fn by_line(&self, links: Links<'_>, file: &File) -> Result<BTreeMap<u32, Vec<&Symbol>>> {
-        let mut lines = BTreeMap::<u32, Vec<&Symbol>>::new();
-        if self.symbols.is_empty() {
-            return Ok(lines);
+    /// The same for a whole project, but empty where there is nothing to tell apart.
+    pub(crate) fn if_several(snapshot: &Snapshot, name: &str) -> Result<Namesakes> {
+        match snapshot.symbols_named(name)? {
+            symbols if symbols.len() > 1 => Namesakes::among(snapshot, symbols, None),
+            _ => Ok(Namesakes::default()),
         }
-        let symbols = self.symbols.keys().copied().collect();
-        let query = ReferenceQuery { symbols, file: Some(file.id), file_kind: None };
-        for occurrence in links.snapshot.occurrences(&query)? {
-            lines.entry(occurrence.line).or_default().extend(self.symbols.get(&occurrence.symbol));
+    }
+
+    /// Each symbol that occurs, with its number of lines.
+    pub(crate) fn counted(&self) -> Vec<(&Symbol, usize)> {
+        let mut counts = vec![0; self.symbols.len()];
+        self.by_line.values().flatten().for_each(|&index| counts[index] += 1);
+        self.symbols.iter().zip(counts).filter(|&(_, lines)| lines > 0).collect()
+    }
+
+    fn among(snapshot: &Snapshot, symbols: Vec<Symbol>, file: Option<FileId>) -> Result<Namesakes> {
+        let indices: HashMap<SymbolId, usize> = symbols.iter().map(|it| it.id).zip(0..).collect();
+        let query =
+            ReferenceQuery { symbols: indices.keys().copied().collect(), file, file_kind: None };
+        let mut by_line = HashMap::<_, BTreeSet<usize>>::new();
+        for found in snapshot.occurrences(&query)? {
+            by_line.entry((found.file, found.line)).or_default().extend(indices.get(&found.symbol));
         }
-        Ok(lines)
+        Ok(Namesakes { symbols, by_line })
+    }
+
+    fn meant_at(&self, file: FileId, line: u32) -> impl Iterator<Item = &Symbol> {
+        let indices = self.by_line.get(&(file, line)).filter(|_| self.symbols.len() > 1);
+        indices.into_iter().flatten().map(|&index| &self.symbols[index])
     }
 }

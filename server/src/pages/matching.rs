@@ -1,10 +1,8 @@
-//! `/more/<path>`: "Lines Matching refs:X", in one file, a folder or the whole project.
-
-use std::collections::{BTreeMap, BTreeSet};
+//! `/more/<path>`: "Lines Matching refs:X", in one file or the whole project.
 
 use askama::Template;
 use axum::response::Response;
-use tdgrok_store::{File, LinePage, Paging, Query, ReferenceQuery, Symbol, SymbolId};
+use tdgrok_store::{LinePage, Paging, Query, Symbol};
 
 use super::hits::{FileHits, Namesakes};
 use super::search::SearchParams;
@@ -27,7 +25,7 @@ struct MatchingPage<'a> {
     total: usize,
     cut_short: Option<String>,
     /// The symbols that the name stands for here, each with its number of lines.
-    symbols: Vec<(Symbol, usize)>,
+    symbols: Vec<(&'a Symbol, usize)>,
     symbol_total: usize,
     files: Vec<FileHits<'a>>,
     whole_project: Option<String>,
@@ -45,15 +43,17 @@ pub(crate) fn render(links: Links<'_>, path: &str, params: &SearchParams) -> Res
     let limit = if file.is_some() { LINES_PER_PAGE } else { LINES_PER_PROJECT_PAGE };
     let paging = Paging { offset: params.start.unwrap_or(0), limit };
     let page = LinePage { start: paging.offset, count: limit, path: file.map(|_| path.to_owned()) };
-    let found = snapshot.search_lines(&Query::parse(&params.fields())?, page)?;
+    let mut found = snapshot.search_lines(&Query::parse(&params.fields())?, page)?;
+    // Definitions come first, which would show a file twice.
+    found.hits.sort_by_cached_key(|hit| (snapshot.find_file(&hit.path).map(|it| it.id), hit.line));
 
-    let namesakes = Namesakes::of(links, params.name())?;
+    let namesakes = params.name().map(|name| Namesakes::of(snapshot, name, file.map(|it| it.id)));
+    let namesakes = namesakes.transpose()?.unwrap_or_default();
     let by_file = found.hits.chunk_by(|a, b| a.path == b.path);
     let files = by_file.map(|hits| FileHits::of_hits(links, hits, &hits[0].path, &namesakes));
-    let (symbols, symbol_total) = match params.name() {
-        Some(name) => meanings(links, name, file)?,
-        None => (Vec::new(), 0),
-    };
+    let mut symbols = namesakes.counted();
+    let symbol_total = symbols.len();
+    symbols.truncate(MOST_SYMBOLS);
 
     let question = params.question();
     let from = |start| {
@@ -76,27 +76,4 @@ pub(crate) fn render(links: Links<'_>, path: &str, params: &SearchParams) -> Res
         query: params.spelled(),
         ..Page::new(format!("Lines Matching {}", page.question), &page)?
     })
-}
-
-/// The first of the symbols called `name` that occur in `file`, or anywhere; and how many there are.
-fn meanings(
-    links: Links<'_>,
-    name: &str,
-    file: Option<&File>,
-) -> Result<(Vec<(Symbol, usize)>, usize)> {
-    let symbols = links.snapshot.symbols_named(name)?;
-    let query = ReferenceQuery {
-        symbols: symbols.iter().map(|symbol| symbol.id).collect(),
-        file: file.map(|file| file.id),
-        file_kind: None,
-    };
-    let mut lines = BTreeMap::<SymbolId, BTreeSet<_>>::new();
-    for occurrence in links.snapshot.occurrences(&query)? {
-        lines.entry(occurrence.symbol).or_default().insert((occurrence.file, occurrence.line));
-    }
-    let counted = symbols.into_iter().filter_map(|symbol| {
-        let count = lines.get(&symbol.id)?.len();
-        Some((symbol, count))
-    });
-    Ok((counted.take(MOST_SYMBOLS).collect(), lines.len()))
 }

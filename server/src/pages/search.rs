@@ -249,7 +249,9 @@ impl<'a> Results<'a> {
         let question = params.question();
         for (snapshot, found_here) in found.projects {
             let links = call.links_in(snapshot);
-            let namesakes = Namesakes::of(links, params.name())?;
+            let name = params.name().filter(|_| !found_here.files.is_empty());
+            let namesakes = name.map(|name| Namesakes::if_several(snapshot, name)).transpose()?;
+            let namesakes = namesakes.unwrap_or_default();
             for file in &found_here.files {
                 let more = file.more.then(|| links.to(View::MatchingLines(&file.path, &question)));
                 let hits = FileHits::of_hits(links, &file.hits, &file.path, &namesakes)?;

@@ -76,7 +76,7 @@ fn attributes(symbol: &Symbol, role: Role, url: &str) -> Markup {
     let colour = match symbol.kind {
         SymbolKind::Class | SymbolKind::Deftype | SymbolKind::Type => "class",
         SymbolKind::Multiclass => "multiclass",
-        SymbolKind::Function | SymbolKind::Macro => "function",
+        SymbolKind::Function => "function",
         SymbolKind::TemplateArgument | SymbolKind::Variable => "local",
         _ => "name",
     };

@@ -55,12 +55,16 @@ fn a_broken_file_shows_its_error_and_the_rest_is_browsable() {
 }
 
 #[test]
-fn a_cited_place_in_a_generated_comment_is_a_link() {
+fn a_cited_place_in_a_generated_comment_links_both_ways() {
     let site = Site::of(&[
         ("X.td", "def A;\n"),
         ("gen/XGen.inc", "enum {\n  First = 0, // (X.td:1)\n};\n"),
     ]);
     assert_eq!(site.page("/xref/p/gen/XGen.inc").href(".code a", "X.td:1"), "/xref/p/X.td#1");
+    assert_eq!(
+        site.page("/record/p/A").href("#list-citations .hit", "First"),
+        "/xref/p/gen/XGen.inc#2"
+    );
 }
 
 #[test]
