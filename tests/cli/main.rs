@@ -5,6 +5,7 @@ mod commands;
 mod export;
 mod faults;
 mod formats;
+mod manual;
 mod reference;
 mod serve;
 mod support;

@@ -6,6 +6,7 @@ mod encodings;
 mod escaping;
 mod freshness;
 mod guards;
+mod manual;
 mod native_api;
 mod opengrok;
 mod provenance;
