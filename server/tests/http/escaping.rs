@@ -59,7 +59,7 @@ include \"<xmp>.td\"
         "/search?full=(X",
         "/search?full=a&sort=X",
         "/search?full=a&project=X",
-        "/more/demo/Wren.td?refs=X",
+        "/more/demo/Wren.td?refs=%3Cxmp%3E",
         "/xref/demo/X",
         "/record/demo/X?target=X",
         "/symbol/demo/X",

@@ -85,7 +85,7 @@ fn errors_are_problems_that_name_the_cause() {
         ("/refs?name=A&limit=0", 400, "limit"),
         ("/records/B", 404, "`B`"),
         ("/records/A?target=nope", 404, "nope"),
-        ("/nothing", 404, "/nothing"),
+        ("/nothing", 404, "nothing is served at /api/v1/projects/p/nothing"),
     ] {
         site.get(&format!("{API}{url}")).problem(status, cause);
     }
@@ -101,9 +101,10 @@ fn the_document_describes_what_is_served_and_the_reference_page_shows_it() {
     let paths = document["paths"].as_object().unwrap();
     assert!(paths.contains_key("/api/v1/projects/{project}/records/{name}"));
     for path in paths.keys() {
-        let reply =
-            site.get(&path.replace("{project}", "p").replace("{id}", "0").replace("{name}", "A"));
-        assert!(matches!(reply.status, 200 | 400), "{path}: {}", reply.text());
+        // Names that do not exist will do: a route that is served says which one it misses.
+        let reply = site.get(&path.replace("{project}", "p").replace(['{', '}'], ""));
+        let is_served = reply.status < 405 && !reply.text().contains("nothing is served at");
+        assert!(is_served, "{path}: {}", reply.text());
         reference.assert_has(".operation h3", &format!("GET {path}"));
     }
     for reference in document.to_string().split("\"$ref\":\"#").skip(1) {
