@@ -74,8 +74,9 @@ impl<'a> Lists<'a> {
     pub(super) fn of_record(self, record: &Symbol) -> Result<Vec<Section<'a>>> {
         let mut sections = self.outside_tablegen(record, List::Generated)?;
         sections.extend(self.lines(record, List::References));
-        sections.extend(self.outside_tablegen(record, List::GeneratedUses)?);
-        sections.extend(self.outside_tablegen(record, List::CppUses)?);
+        for list in [List::GeneratedUses, List::CppUses, List::Citations] {
+            sections.extend(self.outside_tablegen(record, list)?);
+        }
         Ok(sections)
     }
 
