@@ -17,6 +17,7 @@ impl Families {
     pub(in crate::snapshot) fn of(records: &Records, isa: &Isa) -> Families {
         let (mut rows, mut row_of) = (Vec::new(), FxHashMap::default());
         for mapping in Mapping::all(records) {
+            #[expect(clippy::mutable_key_type, reason = "a value hashes as its id alone")]
             let mut by_values = FxHashMap::<_, Vec<Record<'_>>>::default();
             for record in records.derived_from(mapping.class) {
                 let values: Vec<_> = mapping.row_fields.iter().map(|it| record.value(it)).collect();
