@@ -96,6 +96,7 @@ test("a line deep in a huge file is on screen within a second, and scrolling goe
   for (const line of [250_500, 251_000, 251_500, 252_000, 252_500, 253_000, 253_500, 254_000, 254_500]) {
     await page.locator(`[id='${line}']`).scrollIntoViewIfNeeded();
   }
+  await page.locator("[id='255000']").waitFor();
   const numbers = await page.locator(".line[id]").evaluateAll((lines) => lines.map((line) => Number(line.id)));
   assert(numbers.length <= 4000 && numbers.every((number, index) => number === numbers[0] + index));
 
