@@ -5,7 +5,7 @@ use crate::diagnostic::{Failure, Result};
 /// Brackets, operators and blocks inside each other, as written and as evaluated.
 pub(crate) const NESTING: Limit = Limit(2_048, "levels of nesting");
 pub(crate) const RECURSION: Limit = Limit(10_000, "class values made inside each other");
-pub(crate) const EVALUATION_DEPTH: Limit = Limit(200_000, "values that wait for each other");
+pub(crate) const EVALUATION_DEPTH: Limit = Limit(100_000, "values that wait for each other");
 pub(crate) const SUPERCLASSES: Limit = Limit(2_048, "superclasses");
 pub(crate) const BITS: Limit = Limit(1 << 20, "bits");
 pub(crate) const ELEMENTS: Limit = Limit(1 << 22, "elements");
@@ -20,7 +20,7 @@ pub(crate) const MEMORY: Limit = Limit(640, "MiB of records and values");
 pub(crate) const STEPS: Limit = Limit(60_000_000, "evaluation steps for one statement");
 pub(crate) const DIAGNOSTICS: usize = 1_000;
 /// Room for the deepest evaluation. Only the pages that it touches take memory.
-pub(crate) const STACK_BYTES: usize = 384 << 20;
+pub(crate) const STACK_BYTES: usize = 192 << 20;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limit(pub(crate) usize, &'static str);

@@ -2,6 +2,7 @@
 
 mod codec;
 mod commands;
+mod eval;
 mod export;
 mod faults;
 mod formats;

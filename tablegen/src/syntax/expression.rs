@@ -198,7 +198,9 @@ impl<'a> Grammar<'a, '_, '_> {
         let text = self.stream.text(self.span);
         let text = &text[before..text.len() - after];
         match self.token {
-            Token::Code if text.contains('\r') => self.texts.intern(&text.replace("\r\n", "\n")),
+            Token::Code if text.contains('\r') => {
+                self.texts.intern(&text.replace("\r\n", "\n").replace('\r', "\n"))
+            }
             _ => self.texts.intern(text),
         }
     }

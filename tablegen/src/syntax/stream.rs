@@ -170,7 +170,8 @@ impl<'a> Stream<'a> {
     /// Obeys the directive that starts at this `#`, if there is one, and skips what it turns off.
     fn directive_at(&mut self, last_end: usize, hash: Span) -> Result<bool> {
         let start = hash.start as usize;
-        let starts_line = last_end == 0 || self.current.text[last_end..start].contains('\n');
+        let starts_line =
+            last_end == 0 || self.current.text[last_end..start].contains(['\n', '\r']);
         if !starts_line || !self.obey(start)? {
             return Ok(false);
         }
@@ -253,7 +254,7 @@ impl Cursor {
     }
 
     fn skip_to_line_start(&mut self) -> bool {
-        let newline = self.text[self.at..].find('\n');
+        let newline = self.text[self.at..].find(['\n', '\r']);
         self.at = newline.map_or(self.text.len(), |newline| self.at + newline);
         self.last_end = self.at;
         newline.is_some()
@@ -263,7 +264,9 @@ impl Cursor {
         let directive_end = self.at;
         let (token, span) = self.next();
         (self.at, self.last_end) = (directive_end, directive_end);
-        if token != Token::End && !self.text[directive_end..span.start as usize].contains('\n') {
+        if token != Token::End
+            && !self.text[directive_end..span.start as usize].contains(['\n', '\r'])
+        {
             fail!(span, "only a comment may follow a directive on its line");
         }
         Ok(())

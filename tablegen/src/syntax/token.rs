@@ -105,7 +105,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (TokenClass, Range<usize>)> {
     let mut at_line_start = true;
     std::iter::from_fn(move || {
         let (token, mut range) = next_token(text, at);
-        at_line_start |= text[at..range.start].contains('\n');
+        at_line_start |= text[at..range.start].contains(['\n', '\r']);
         let mut class = token.class()?;
         if at_line_start && let Some((directive, length)) = Directive::at(&text[range.start..]) {
             class = TokenClass::Directive;

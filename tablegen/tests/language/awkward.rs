@@ -37,6 +37,7 @@ fn line_ends_make_no_difference() {
     let expected = defs(&clean(text));
     assert!(expected.contains("int n = 3;"));
     assert_eq!(defs(&clean(&text.replace('\n', "\r\n"))), expected);
+    assert_eq!(defs(&clean(&text.replace('\n', "\r"))), expected);
     assert_eq!(defs(&clean(text.trim_end())), expected);
 }
 
@@ -77,6 +78,8 @@ fn endless_recursion() {
         1,
         "class values made inside",
     );
+    let waiting = "int f@ = ?; let f# = !add(f@, 1);";
+    assert_refused(chain("def A { int f0;", waiting, 60_000) + " }", 1, "limit");
     assert_refused("class R : R;\ndef A : R;", 1, "inherit from itself");
 }
 
