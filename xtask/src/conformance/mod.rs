@@ -3,10 +3,11 @@
 mod agreement;
 mod amdgpu;
 mod generic;
-mod language;
 mod hosting;
 mod install;
+mod language;
 mod links;
+mod manual;
 mod pages;
 mod programs;
 mod records;
@@ -36,6 +37,7 @@ pub(crate) const PARTS: &[Part] = &[
     ("encoding-amdgpu-10", amdgpu::hardware_registers_in_llvm_10),
     ("encoding-riscv", riscv::against_llvm_mc),
     ("encoding-generic", generic::against_llvm_mc),
+    ("manual", manual::every_mnemonic),
     ("mirror", crate::mirror::links),
     ("hosting-compose", hosting::compose),
     ("hosting-nginx", hosting::nginx),

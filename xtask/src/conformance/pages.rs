@@ -54,7 +54,7 @@ const LLVM_10: &[Question] = &[
         &["CVT_addImmOperands_defaultSLC", ">SLC<", "SIInstrInfo.td:1064"],
     ),
     ("MCK_ImmHwreg", &["MCK_ImmHwreg"], &["anonymous_5725", ">hwreg<", "SIInstrInfo.td:1102"]),
-    ("IntOp", &["F_MATH_1::IntOp"], &["int_nvvm_floor_f"]),
+    ("IntOp", &["VOTE::IntOp"], &["int_nvvm_vote_all"]),
 ];
 
 pub(super) fn run() -> Result<()> {
@@ -111,7 +111,7 @@ fn expect_lines(
     let ends = [lines.first(), lines.last()].map(|line| line.copied().unwrap_or(0));
     let found = [lines.len(), ends[0], ends[1], page.matches("<a class=\"result\"").count()];
     ensure!(found == expected, "refs:{name} in {path} gave {found:?}, not {expected:?}");
-    println!("refs:{name} in {path}: {} lines, {} symbols", found[0], found[3]);
+    println!("refs:{name} in {path}: {} lines; symbols of that name: {}", found[0], found[3]);
     Ok(())
 }
 
