@@ -26,6 +26,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::codec::{CodecArgs, SamplesArgs};
 use crate::options::InProject;
 
+/// Evaluating, indexing and exporting allocate heavily, on several threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Cross-reference, search and instruction encodings for LLVM's TableGen.
 #[derive(Parser)]
 #[command(name = "tdgrok", version)]

@@ -16,7 +16,7 @@ pub(crate) const INCLUDE_DEPTH: Limit = Limit(200, "includes inside each other")
 pub(crate) const INCLUDES: Limit = Limit(20_000, "includes");
 pub(crate) const SOURCE: Limit = Limit(256 << 20, "bytes of source text");
 pub(crate) const RECORDS: Limit = Limit(2_000_000, "records");
-pub(crate) const MEMORY: Limit = Limit(640, "MiB of records and values");
+pub(crate) const MEMORY: Limit = Limit(480, "MiB of records and values");
 pub(crate) const STEPS: Limit = Limit(60_000_000, "evaluation steps for one statement");
 pub(crate) const DIAGNOSTICS: usize = 1_000;
 /// Room for the deepest evaluation. Only the pages that it touches take memory.

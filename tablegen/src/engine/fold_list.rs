@@ -140,7 +140,7 @@ impl Engine {
     pub(super) fn map_list(&mut self, ty: Type, operands: &[Term], within: Within) -> Fold {
         known!((&[name, list, body], Some(mut items)) = (operands, self.items(operands[1])));
         for item in &mut items {
-            *item = self.apply(body, &[(name, *item)], within)?;
+            *item = self.apply_to_item(body, name, *item, within)?;
         }
         let ty = if self.model.types.element(ty).is_some() { ty } else { self.model.type_of(list) };
         self.model.make(Form::List, ty, &items).map(Some)
@@ -150,7 +150,7 @@ impl Engine {
         known!((&[name, _, test], Some(items)) = (operands, self.items(operands[1])));
         let mut kept = Items::new();
         for item in items {
-            let verdict = self.apply(test, &[(name, item)], within)?;
+            let verdict = self.apply_to_item(test, name, item, within)?;
             known!(Some(verdict) = self.model.number(verdict));
             kept.extend((verdict != 0).then_some(item));
         }

@@ -54,6 +54,8 @@ pub(crate) struct Engine {
     tickets: Table<Ticket, Option<RecordId>>,
     origins: Table<RecordId, Origin>,
     class_values: FxHashMap<Term, RecordId>,
+    /// The results of `!foreach` and `!filter` bodies, by body, variable and item.
+    applications: FxHashMap<[Term; 3], Term>,
     field_names: FxHashSet<Text>,
     cast_targets: Vec<(usize, RecordId)>,
     regexes: FxHashMap<Text, regex::Regex>,
@@ -107,6 +109,7 @@ impl Engine {
             tickets: Table::default(),
             origins: Table::default(),
             class_values: FxHashMap::default(),
+            applications: FxHashMap::default(),
             field_names: FxHashSet::default(),
             cast_targets: Vec::new(),
             regexes: FxHashMap::default(),
@@ -130,7 +133,8 @@ impl Engine {
             let symbol = self.model.records[record].symbol;
             self.names.mention(self.cast_sites[site], symbol, Role::Computed);
         }
-        self.names.occurrences.sort_unstable();
+        // They are nearly in order already, which the stable sort makes use of.
+        self.names.occurrences.sort();
         self.names.occurrences.dedup();
     }
 

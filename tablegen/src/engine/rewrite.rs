@@ -15,6 +15,9 @@ use crate::operator::Operator;
 
 type Operands = SmallVec<[Term; 8]>;
 
+/// Few enough to stay in the processor's cache.
+const APPLICATIONS_KEPT: usize = 14_000;
+
 impl Engine {
     #[inline]
     pub(super) fn rewrite(&mut self, term: Term, with: &mut Substitution) -> Result<Term> {
@@ -258,6 +261,30 @@ impl Engine {
         let result = self.rewrite_each(terms, with);
         with.mode = outer;
         result
+    }
+
+    /// `body` with its one variable set to `item`. Classes map the same few items again and again,
+    /// so a finished result is remembered, unless it could depend on which records exist.
+    pub(super) fn apply_to_item(
+        &mut self,
+        body: Term,
+        name: Term,
+        item: Term,
+        within: Within,
+    ) -> Result<Term> {
+        if let Some(&known) = self.applications.get(&[body, name, item]) {
+            self.model.work += 1;
+            return Ok(known);
+        }
+        let result = self.apply(body, &[(name, item)], within)?;
+        let looks_up = self.model.terms.needs(body).meets(Needs::LOOKUP);
+        if result.is_concrete() && item.is_concrete() && !looks_up {
+            if self.applications.len() == APPLICATIONS_KEPT {
+                self.applications.clear();
+            }
+            self.applications.insert([body, name, item], result);
+        }
+        Ok(result)
     }
 
     /// `body` with an operator's variables set to these values.
