@@ -2,10 +2,12 @@
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use rayon::prelude::*;
-use tdgrok_isa::{Codec, Isa, Remark, Stream};
+use tdgrok_isa::{Codec, Remark, Stream};
+
+use crate::options::Project;
+use crate::output::{plain, stdout};
 
 /// How much of standard input is translated at a time, if that much is waiting.
 const BLOCK_SIZE: usize = 1 << 18;
@@ -13,22 +15,24 @@ const BLOCK_SIZE: usize = 1 << 18;
 const TASK_SIZE: usize = 1 << 13;
 
 #[derive(clap::Args)]
-pub(crate) struct MachineArgs {
+struct Machine {
     /// The target, by the name of its `Target` record or of its folder
     #[arg(long)]
-    pub(crate) target: String,
+    target: String,
     /// The CPU, by llvm-mc's name [default: the target's own]
     #[arg(long)]
     cpu: Option<String>,
     /// Features to add to the CPU's or to take away, such as +zba,-c
     #[arg(long, allow_hyphen_values = true)]
     features: Vec<String>,
+    #[command(flatten)]
+    project: Project,
 }
 
 #[derive(clap::Args)]
-pub(crate) struct CodecArgs {
+pub(crate) struct Args {
     #[command(flatten)]
-    pub(crate) machine: MachineArgs,
+    machine: Machine,
     /// Print one JSON object for each line of input, with every bit explained
     #[arg(long)]
     json: bool,
@@ -40,7 +44,7 @@ pub(crate) struct CodecArgs {
 #[derive(clap::Args)]
 pub(crate) struct SamplesArgs {
     #[command(flatten)]
-    pub(crate) machine: MachineArgs,
+    machine: Machine,
     /// How many to make of each record
     #[arg(long, default_value_t = 1)]
     count: usize,
@@ -50,7 +54,7 @@ pub(crate) struct SamplesArgs {
 }
 
 #[derive(Clone, Copy)]
-enum Direction {
+pub(crate) enum Direction {
     Encode,
     Decode,
 }
@@ -79,32 +83,8 @@ struct Reporter {
     last_reading: Option<&'static str>,
 }
 
-pub(crate) fn encode(args: &CodecArgs, isa: Arc<Isa>) -> anyhow::Result<ExitCode> {
-    translate(args, isa, Direction::Encode)
-}
-
-pub(crate) fn decode(args: &CodecArgs, isa: Arc<Isa>) -> anyhow::Result<ExitCode> {
-    translate(args, isa, Direction::Decode)
-}
-
-pub(crate) fn samples(args: &SamplesArgs, isa: Arc<Isa>) -> anyhow::Result<ExitCode> {
-    let codec = args.machine.codec(isa)?;
-    let mut stdout = io::BufWriter::new(io::stdout().lock());
-    for (record, bytes) in codec.samples(args.count, args.seed) {
-        writeln!(stdout, "{bytes} # {record}")?;
-    }
-    stdout.flush()?;
-    Ok(ExitCode::SUCCESS)
-}
-
-impl MachineArgs {
-    fn codec(&self, isa: Arc<Isa>) -> Result<Codec, tdgrok_isa::Error> {
-        Codec::new(isa, self.cpu.as_deref(), &self.features.join(","))
-    }
-}
-
-fn translate(args: &CodecArgs, isa: Arc<Isa>, direction: Direction) -> anyhow::Result<ExitCode> {
-    let codec = args.machine.codec(isa)?;
+pub(crate) fn run(args: Args, direction: Direction) -> anyhow::Result<ExitCode> {
+    let codec = args.machine.codec()?;
     let translator = Translator { codec: &codec, direction, is_json: args.json };
     let mut reporter = Reporter::default();
     if args.input.is_empty() {
@@ -115,6 +95,23 @@ fn translate(args: &CodecArgs, isa: Arc<Isa>, direction: Direction) -> anyhow::R
         reporter.report(translator.translate(lines.iter().copied())?, lines.len() > 1)?;
     }
     Ok(if reporter.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+pub(crate) fn samples(args: SamplesArgs) -> anyhow::Result<ExitCode> {
+    let codec = args.machine.codec()?;
+    let mut out = stdout();
+    for (record, bytes) in codec.samples(args.count, args.seed) {
+        writeln!(out, "{bytes} # {}", plain(&record))?;
+    }
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Machine {
+    fn codec(&self) -> anyhow::Result<Codec> {
+        let isa = self.project.isa(&self.target)?;
+        Ok(Codec::new(isa, self.cpu.as_deref(), &self.features.join(","))?)
+    }
 }
 
 /// Answers whatever has arrived before it waits for more, so that a person or a program can hold

@@ -2,8 +2,8 @@
 
 use anyhow::Context;
 use include_dir::{Dir, include_dir};
-use tdgrok_indexer::{IndexOptions, Silent};
-use tdgrok_store::Catalog;
+use tdgrok_indexer::IndexOptions;
+use tdgrok_store::{Catalog, Silent};
 use tempfile::TempDir;
 
 static TREE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/demo");

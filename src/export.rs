@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::ensure;
-use tdgrok_indexer::Progress as _;
+
 use tdgrok_server::export::{self, LinkReport, Options, ServerUrl, Totals};
 
 use crate::index::TerminalProgress;
@@ -37,8 +37,6 @@ pub(crate) struct Args {
     project: Project,
 }
 
-struct Progress(TerminalProgress);
-
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Args { out, only, generated, cpp, server, check, project } = args;
     if check {
@@ -47,7 +45,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (start, snapshot) = (Instant::now(), project.snapshot()?);
     let options = Options { only, generated, cpp, server };
     let Totals { files, bytes } =
-        export::export(&snapshot, &out, &options, &Progress(TerminalProgress::new()))?;
+        export::export(&snapshot, &out, &options, &TerminalProgress::new())?;
     let (seconds, megabytes) = (start.elapsed().as_secs_f64(), bytes as f64 / 1e6);
     let (project, files) = (snapshot.project(), count(files, "file"));
     eprintln!("Exported `{project}` in {seconds:.1} s: {files}, {megabytes:.1} MB");
@@ -65,14 +63,4 @@ fn check_links(folder: &Path) -> anyhow::Result<ExitCode> {
         count(destinations, "place")
     );
     Ok(ExitCode::SUCCESS)
-}
-
-impl export::Progress for Progress {
-    fn stage(&self, name: &str, steps: usize) {
-        self.0.stage(&plain(name), steps);
-    }
-
-    fn step(&self) {
-        self.0.step("");
-    }
 }

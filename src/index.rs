@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tdgrok_indexer::{IndexOptions, Outcome, Progress};
-use tdgrok_store::{Catalog, Summary};
+use tdgrok_indexer::{IndexOptions, Outcome};
+use tdgrok_store::{Catalog, Progress, Summary};
 use tdgrok_tablegen::Dialect;
 
 use crate::options::{Data, parse_dialect};
@@ -116,6 +116,7 @@ impl TerminalProgress {
 
 impl Progress for TerminalProgress {
     fn stage(&self, name: &str, steps: usize) {
+        let name = plain(name);
         let Some(bar) = &self.0 else { return eprintln!("{name}") };
         let template = match steps {
             0 => "{spinner} {prefix}",
@@ -123,7 +124,7 @@ impl Progress for TerminalProgress {
         };
         let style = ProgressStyle::with_template(template).expect("both templates are valid");
         bar.set_style(style.progress_chars("=> "));
-        bar.set_prefix(name.to_owned());
+        bar.set_prefix(name);
         bar.set_message("");
         bar.set_length(steps as u64);
         bar.set_position(0);

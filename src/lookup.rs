@@ -6,10 +6,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use serde_json::json;
-use tdgrok_store::{
-    Excerpt, LinePage, Paging, Place, Query, ReferenceQuery, SearchFields, Snapshot, Symbol,
-    SymbolKind,
-};
+use tdgrok_store::{Excerpt, LinePage, Paging, Place, Query, ReferenceQuery, SearchFields};
 
 use crate::options::Project;
 use crate::output::{count, plain, print_json, stdout};
@@ -55,7 +52,7 @@ pub(crate) struct SearchArgs {
 pub(crate) fn defs(args: DefsArgs) -> anyhow::Result<ExitCode> {
     let snapshot = args.project.snapshot()?;
     let name = args.name.trim();
-    let symbols = symbols_called(&snapshot, name)?;
+    let symbols = snapshot.symbols_named(name)?;
     if symbols.is_empty() {
         return Err(snapshot.unknown_name("symbol", name).into());
     }
@@ -82,10 +79,7 @@ pub(crate) fn defs(args: DefsArgs) -> anyhow::Result<ExitCode> {
 pub(crate) fn refs(RefsArgs { symbol: args, path, limit }: RefsArgs) -> anyhow::Result<ExitCode> {
     let snapshot = args.project.snapshot()?;
     let name = args.name.trim();
-    let mut symbols = snapshot.references_to_name(name)?.symbols;
-    if symbols.is_empty() {
-        symbols.extend(symbols_called(&snapshot, name)?.iter().map(|symbol| symbol.id));
-    }
+    let symbols = snapshot.references_to_name(name)?.symbols;
     if symbols.is_empty() {
         return Err(snapshot.unknown_name("symbol", name).into());
     }
@@ -113,7 +107,7 @@ pub(crate) fn refs(RefsArgs { symbol: args, path, limit }: RefsArgs) -> anyhow::
 
 pub(crate) fn search(args: SearchArgs) -> anyhow::Result<ExitCode> {
     let snapshot = args.project.snapshot()?;
-    let query = Query::parse(&SearchFields { full: args.query.join(" "), ..Default::default() })?;
+    let query = Query::parse(&SearchFields::full(args.query.join(" ")))?;
     let page = LinePage { start: 0, count: args.limit.unwrap_or(usize::MAX), path: None };
     let results = snapshot.search_lines(&query, page)?;
     if args.json {
@@ -142,23 +136,6 @@ pub(crate) fn search(args: SearchArgs) -> anyhow::Result<ExitCode> {
         }
     }
     Ok(conclude(results.total, results.next, "matching line"))
-}
-
-/// The symbols of a name, or of a name after the end of a scope: `AMDGPU::COPY`, `Class::field`.
-fn symbols_called(snapshot: &Snapshot, name: &str) -> tdgrok_store::Result<Vec<Symbol>> {
-    let symbols = snapshot.symbols_named(name)?;
-    let Some((scope, name)) = name.rsplit_once("::").filter(|_| symbols.is_empty()) else {
-        return Ok(symbols);
-    };
-    let target = snapshot.target(scope).ok().map(|target| target.id);
-    let is_in_scope = |symbol: &Symbol| match &symbol.scope {
-        Some(own) => own.strip_suffix(scope).is_some_and(|it| it.is_empty() || it.ends_with("::")),
-        None => {
-            symbol.kind == SymbolKind::Def
-                && snapshot.targets_of(symbol).iter().any(|home| Some(home.id) == target)
-        }
-    };
-    Ok(snapshot.symbols_named(name)?.into_iter().filter(is_in_scope).collect())
 }
 
 fn write_excerpt(out: &mut impl Write, place: &Place, excerpt: &Excerpt) -> io::Result<()> {

@@ -23,8 +23,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::codec::{CodecArgs, SamplesArgs};
-use crate::options::InProject;
+use crate::codec::Direction;
 
 /// Evaluating, indexing and exporting allocate heavily, on several threads.
 #[global_allocator]
@@ -55,11 +54,11 @@ enum Command {
     /// Print a record, where it came from, and where each field was set
     Show(show::Args),
     /// Turn assembly text into bytes
-    Encode(InProject<CodecArgs>),
+    Encode(codec::Args),
     /// Turn bytes into assembly text
-    Decode(InProject<CodecArgs>),
+    Decode(codec::Args),
     /// Print seeded examples of every encodable instruction
-    Samples(InProject<SamplesArgs>),
+    Samples(codec::SamplesArgs),
     /// Write the manual and the cross-referenced source as static files
     Export(export::Args),
     /// Print a project's errors and warnings
@@ -103,10 +102,10 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Refs(args) => lookup::refs(args),
         Command::Search(args) => lookup::search(args),
         Command::Show(args) => show::run(args),
-        Command::Encode(it) => codec::encode(&it.args, it.project.isa(&it.args.machine.target)?),
-        Command::Decode(it) => codec::decode(&it.args, it.project.isa(&it.args.machine.target)?),
-        Command::Samples(it) => codec::samples(&it.args, it.project.isa(&it.args.machine.target)?),
-        Command::Export(args) => export::run(args),
+        Command::Encode(args) => codec::run(args, Direction::Encode),
+Command::Decode(args) => codec::run(args, Direction::Decode),
+Command::Samples(args) => codec::samples(args),
+Command::Export(args) => export::run(args),
         Command::Problems(args) => problems::run(args),
         Command::Links(args) => links::run(args),
         Command::Diff(args) => diff::run(args),

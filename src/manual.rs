@@ -25,7 +25,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let snapshot = args.project.snapshot()?;
     let targets = match &args.target {
         Some(name) => vec![snapshot.target(name)?],
-        None => snapshot.targets().iter().filter(|target| target.has_isa).collect(),
+        None => snapshot.targets().iter().filter(|target| target.isa.is_some()).collect(),
     };
     anyhow::ensure!(!targets.is_empty(), "no root of this project has a Target record");
     let counts = targets.into_iter().map(|target| ManualCoverage::of(&snapshot, target));

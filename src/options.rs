@@ -26,15 +26,6 @@ pub(crate) struct Project {
     pub(crate) project: Option<String>,
 }
 
-/// A command's own arguments, and the project that it reads.
-#[derive(clap::Args)]
-pub(crate) struct InProject<A: clap::Args> {
-    #[command(flatten)]
-    pub(crate) args: A,
-    #[command(flatten)]
-    pub(crate) project: Project,
-}
-
 impl Data {
     pub(crate) fn catalog(&self) -> anyhow::Result<Catalog> {
         let folder = self.data.clone().or_else(|| Some(dirs::data_dir()?.join("tdgrok")));
@@ -62,6 +53,7 @@ impl Project {
 
 pub(crate) fn parse_dialect(version: &str) -> Result<Dialect, String> {
     version.parse().ok().and_then(Dialect::new).ok_or_else(|| {
-        format!("expected an LLVM major version from 10 to {}", Dialect::NEWEST.version())
+        let [oldest, newest] = [Dialect::OLDEST, Dialect::NEWEST].map(Dialect::version);
+        format!("expected an LLVM major version from {oldest} to {newest}")
     })
 }

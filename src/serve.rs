@@ -6,10 +6,10 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, anyhow};
-use tdgrok_indexer::{IndexOptions, Outcome, Silent};
-use tdgrok_server::{BasePath, HostPolicy, Limits, Options, REQUEST_LOG, Server};
-use tdgrok_store::Catalog;
+use anyhow::anyhow;
+use tdgrok_indexer::{IndexOptions, Outcome};
+use tdgrok_server::{BasePath, HostName, Options, Server};
+use tdgrok_store::{Catalog, Silent};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
@@ -39,7 +39,7 @@ pub(crate) struct Args {
     base_path: Option<BasePath>,
     /// Answer requests for this host name too, besides localhost
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    allow_host: Vec<String>,
+    allow_host: Vec<HostName>,
     /// Do not log requests
     #[arg(long)]
     quiet: bool,
@@ -48,7 +48,6 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     // A busy port is better found before a long index than after it.
     let listener = bind(&args.listen)?;
-    let address = listener.local_addr()?;
     let catalog = args.data.catalog()?;
     let index = args.tree.map(|tree| args.index.options(tree));
     if let Some(index) = &index {
@@ -56,7 +55,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let demo = catalog.projects()?.is_empty().then(Demo::index).transpose()?;
 
-    start_log(args.quiet);
+    start_log();
     if let Some(index) = index.filter(|_| args.watch) {
         let catalog = Catalog::new(catalog.folder());
         std::thread::spawn(move || watch(&catalog, &index));
@@ -67,18 +66,16 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let options = Options {
         base_path: args.base_path.unwrap_or_default(),
-        hosts: HostPolicy::for_listener(address.ip(), args.allow_host),
-        limits: Limits::default(),
+        allowed_hosts: args.allow_host,
+        quiet: args.quiet,
     };
-    let url = format!("http://{address}{}/", options.base_path.as_str());
-    let server = Server::new(catalog, demo.as_ref().map(Demo::catalog), options);
+    let server = Server::new(listener, catalog, demo.as_ref().map(Demo::catalog), options)?;
 
     let runtime = tokio::runtime::Runtime::new()?;
     runtime.block_on(async {
         let stop = stop_signal()?;
-        eprintln!("Serving {served} at {url}");
-        server.run(tokio::net::TcpListener::from_std(listener)?, stop).await;
-        io::Result::Ok(())
+        eprintln!("Serving {served} at {}", server.url());
+        server.run(stop).await
     })?;
     // A search whose client has left is not worth waiting for.
     runtime.shutdown_background();
@@ -86,20 +83,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn bind(address: &str) -> anyhow::Result<TcpListener> {
-    let listener = TcpListener::bind(address).map_err(|error| match error.kind() {
+    TcpListener::bind(address).map_err(|error| match error.kind() {
         ErrorKind::AddrInUse => {
             anyhow!("{address} is in use; stop what listens there, or choose a port with --listen")
         }
-        _ => anyhow!("cannot listen on {address}: {error}; --listen takes, say, 127.0.0.1:8080"),
-    })?;
-    listener.set_nonblocking(true).context("cannot set up the listener")?;
-    Ok(listener)
+        _ => anyhow!("cannot listen on {address}: {error}; --listen takes, say, 127.0.0.1:8080")})
 }
 
-fn start_log(is_quiet: bool) {
-    let requests = if is_quiet { Level::WARN } else { Level::INFO };
-    let targets =
-        Targets::new().with_target("tdgrok", Level::INFO).with_target(REQUEST_LOG, requests);
+fn start_log() {
+    let targets = Targets::new().with_target("tdgrok", Level::INFO);
     let lines = tracing_subscriber::fmt::layer().with_target(false).with_writer(io::stderr);
     tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(targets).init();
 }

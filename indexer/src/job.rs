@@ -4,8 +4,9 @@
 //! the same and each lookup gives the same answer again, so would the evaluation.
 
 use std::collections::BTreeMap;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::LazyLock;
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tdgrok_isa::Isa;
 use tdgrok_store::{BlobId, SourceText, Writer};
@@ -120,7 +121,7 @@ impl Job {
             levels,
             records: writer.put_blob(&records.to_bytes())?,
             analysis: writer.put_blob(&analysis.to_bytes())?,
-            lookups: includes.log.into_inner().unwrap_or_else(PoisonError::into_inner),
+            lookups: includes.log.into_inner(),
         })
     }
 
@@ -163,6 +164,11 @@ impl Receipt {
             })
     }
 
+    /// The error for one of its blobs that does not decode.
+    pub(crate) fn unreadable(&self, cause: &dyn std::error::Error) -> Error {
+        Error::Unreadable { root: self.job.path.clone(), cause: cause.to_string() }
+    }
+
     pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(String::as_str)
     }
@@ -176,8 +182,7 @@ impl Receipt {
 impl Files for Includes<'_> {
     fn include(&self, name: &str, from: &str) -> Result<SourceFile, String> {
         let found = look_up(self.tree, name, from, self.dirs);
-        let mut log = self.log.lock().unwrap_or_else(PoisonError::into_inner);
-        log.insert((name.to_owned(), from.to_owned()), identity(&found));
+        self.log.lock().insert((name.to_owned(), from.to_owned()), identity(&found));
         found.map(|source| SourceFile { path: source.path, text: source.text })
     }
 }

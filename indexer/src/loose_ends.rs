@@ -11,8 +11,8 @@ use tdgrok_store::{
 };
 use tdgrok_tablegen::{TokenClass, tokens};
 
-use crate::merge::LinkedRoot;
-use crate::roots::shared_prefix;
+use crate::linked_root::LinkedRoot;
+use crate::paths::shared_prefix;
 
 #[derive(Default)]
 pub(crate) struct LooseEnds {
@@ -51,7 +51,7 @@ impl LooseEnds {
                 own_diagnostics.as_ref().and(nearest(&true_roots, &files[file.index()].path));
             let borrowed = |graph: &Graph, name| {
                 let (host, symbols) = host.zip(globals.get(name))?;
-                symbols.iter().copied().find(|&symbol| graph.roots_of(symbol).contains(&host.id()))
+                symbols.iter().copied().find(|&symbol| graph.roots_of(symbol).contains(&host.id))
             };
             let is_unresolved = |it: &&Identifier| self.unresolved.contains(&(file, it.start));
             let failures = identifiers.iter().filter(is_unresolved);
@@ -105,7 +105,7 @@ fn globals_named<'a>(
 
 /// The root in the closest folder, and of those the widest.
 fn nearest<'a, 'r>(roots: &[&'a LinkedRoot<'r>], path: &str) -> Option<&'a LinkedRoot<'r>> {
-    roots.iter().copied().max_by_key(|root| (shared_prefix(root.path(), path), root.files().len()))
+    roots.iter().copied().max_by_key(|root| (shared_prefix(root.path(), path), root.files.len()))
 }
 
 /// Stands for all the errors of a piece of a root that was evaluated without it.

@@ -12,30 +12,15 @@ use tdgrok_store::{
     FileId, Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol, RootId,
     SymbolId, SymbolKind, Writer,
 };
-use tdgrok_tablegen::Records;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Error;
 use crate::analysis::{Analysis, Span};
-use crate::generated::Origins;
 use crate::job::Receipt;
+use crate::linked_root::LinkedRoot;
 use crate::loose_ends::LooseEnds;
-use crate::roots::Root;
 use crate::schedule::Done;
 use crate::survey::Survey;
-
-/// A root whose symbols are in the graph, ready to have generated code linked to it.
-pub(crate) struct LinkedRoot<'a> {
-    id: RootId,
-    root: Root,
-    target: Option<&'a str>,
-    files: Vec<FileId>,
-    origins: Origins,
-    /// By record.
-    symbols: Vec<SymbolId>,
-    receipt: &'a Receipt,
-    writer: &'a Writer,
-}
 
 pub(crate) struct Merged<'a> {
     /// By id.
@@ -90,7 +75,7 @@ pub(crate) fn merge<'a>(
     };
     let load = |Done { receipt, .. }: &Done| -> Result<Analysis, Error> {
         let bytes = writer.blob(&receipt.analysis)?;
-        postcard::from_bytes(&bytes).map_err(|cause| unreadable(receipt, &cause))
+        postcard::from_bytes(&bytes).map_err(|cause| receipt.unreadable(&cause))
     };
     // Decoding takes about as long as merging, so another thread keeps a little ahead with it.
     std::thread::scope(|scope| {
@@ -102,44 +87,6 @@ pub(crate) fn merge<'a>(
         }
         Ok(merger.finish())
     })
-}
-
-impl LinkedRoot<'_> {
-    pub(crate) fn id(&self) -> RootId {
-        self.id
-    }
-
-    pub(crate) fn root(&self) -> &Root {
-        &self.root
-    }
-
-    pub(crate) fn path(&self) -> &str {
-        &self.root.path
-    }
-
-    /// The name of its `Target` record.
-    pub(crate) fn target(&self) -> Option<&str> {
-        self.target
-    }
-
-    /// Sorted.
-    pub(crate) fn files(&self) -> &[FileId] {
-        &self.files
-    }
-
-    pub(crate) fn origins(&self) -> &Origins {
-        &self.origins
-    }
-
-    pub(crate) fn symbol_of(&self, record: usize) -> SymbolId {
-        self.symbols[record]
-    }
-
-    /// Decodes the records, with those of any root that extends this one at their end.
-    pub(crate) fn records(&self) -> Result<Records, Error> {
-        let bytes = self.writer.blob(&self.receipt.records)?;
-        Records::from_bytes(&bytes).map_err(|cause| unreadable(self.receipt, &cause))
-    }
 }
 
 impl<'a> Merger<'a, '_> {
@@ -303,8 +250,4 @@ impl Numbering {
     fn symbol(&self, symbol: u32) -> SymbolId {
         self.symbols[symbol as usize]
     }
-}
-
-fn unreadable(receipt: &Receipt, cause: &dyn std::error::Error) -> Error {
-    Error::Unreadable { root: receipt.job.path.clone(), cause: cause.to_string() }
 }

@@ -6,14 +6,13 @@ use std::sync::Arc;
 
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
-use tdgrok_store::{Catalog, FileKind, Graph, SourceText, Summary, Writer};
+use tdgrok_store::{Catalog, FileKind, Graph, Progress, SourceText, Summary, Writer};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::merge::merge;
 use crate::schedule::{Done, evaluate_all};
 use crate::survey::Survey;
-use crate::tree::Tree;
-use crate::{Error, IndexOptions, Progress, generated, job, tblgen};
+use crate::{Error, IndexOptions, generated, job, tblgen};
 
 #[derive(Clone, Debug)]
 pub struct Outcome {
@@ -43,8 +42,7 @@ fn update(
 ) -> Result<Outcome, Error> {
     let (mut survey, writer) = begin(catalog, options, progress)?;
     if let Some(program) = &options.tblgen {
-        let roots: Vec<_> = survey.roots.iter().collect();
-        tblgen::generate(program, &survey.tree, &roots, &writer.scratch(), progress)?;
+        tblgen::generate(program, &survey.tree, &survey.roots, &writer.scratch(), progress)?;
         survey.tree.mount_build(&writer.scratch())?;
     }
     let done = evaluate_all(&survey, &writer, progress)?;
@@ -105,22 +103,7 @@ fn fingerprint(survey: &Survey, done: &[Done], files: &[SourceText]) -> String {
     generated::freshness_stamp(&survey.tree, files).hash(&mut hasher);
     done.iter().for_each(|done| done.blob.hash(&mut hasher));
     files.iter().for_each(|file| (&file.path, file.kind, file.hash).hash(&mut hasher));
-    build_ages(&survey.tree, files).hash(&mut hasher);
     format!("{:032x}", hasher.digest128())
-}
-
-/// For each file of the build, how many sources are newer: all that times change in a snapshot.
-fn build_ages(tree: &Tree, files: &[SourceText]) -> Vec<usize> {
-    if tree.build_paths().is_empty() {
-        return Vec::new();
-    }
-    let times = |kind| {
-        let of_kind = files.iter().filter(move |file| file.kind == kind);
-        of_kind.map(|file| tree.modified(&file.path))
-    };
-    let sources: Vec<_> = times(FileKind::TableGen).collect();
-    let newer = |built| sources.iter().filter(|&&source| source > built).count();
-    times(FileKind::Generated).map(newer).collect()
 }
 
 fn write(

@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use tdgrok_store::{BlobId, Writer};
+use tdgrok_store::{BlobId, Progress, Writer};
 
+use crate::Error;
 use crate::job::{Job, Receipt};
-use crate::roots::{Root, folder_of};
+use crate::paths::folder_of;
+use crate::roots::Root;
 use crate::survey::Survey;
-use crate::{Error, Progress};
 
 /// LLVM's largest root peaks at about half a GiB, so this many keep an index under 3 GiB.
 const MOST_AT_ONCE: usize = 4;

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use tdgrok_store::{Catalog, project_name};
+use tdgrok_store::{Catalog, Progress, project_name};
 use tdgrok_tablegen::{Dialect, TokenClass, tokens};
 
-use crate::roots::{self, Discovery, Root, file_name, folder_of, shared_prefix};
-use crate::tree::{Tree, is_below};
-use crate::{Error, IndexOptions, Progress};
+use crate::paths::{file_name, folder_of, is_below, shared_prefix, stem};
+use crate::roots::{self, Discovery, Root};
+use crate::tree::Tree;
+use crate::{Error, IndexOptions};
 
 const CPP_EXTENSIONS: [&str; 8] = ["c", "cc", "cpp", "cxx", "def", "h", "hh", "hpp"];
 
@@ -143,9 +144,4 @@ impl Survey {
 
 fn extension(path: &str) -> &str {
     file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
-}
-
-fn stem(path: &str) -> &str {
-    let name = file_name(path);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }

@@ -7,13 +7,14 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tdgrok_store::{Catalog, FileKind, SourceText};
 
-use crate::roots::{file_name, folder_of};
+use crate::paths::{file_name, folder_of};
 use crate::{Error, IndexOptions, generated};
 
 /// Where a build folder's files appear.
@@ -99,7 +100,7 @@ impl Tree {
 
     /// `None` if the file cannot or may not be read; [`Tree::refusals`] then says why.
     pub(crate) fn source(&self, path: &str) -> Option<SourceText> {
-        let slot = Arc::clone(lock(&self.sources).entry(path.to_owned()).or_default());
+        let slot = Arc::clone(self.sources.lock().entry(path.to_owned()).or_default());
         let read = || match self.read(path) {
             Ok(source) => Some(source),
             // A file that was only asked after, such as tdgrok.toml, need not exist.
@@ -152,7 +153,7 @@ impl Tree {
 
     /// One sentence for each file or folder that was left out, sorted.
     pub(crate) fn refusals(&self) -> Vec<String> {
-        lock(&self.refusals).iter().cloned().collect()
+        self.refusals.lock().iter().cloned().collect()
     }
 
     fn mount_include_dir(&mut self, folder: PathBuf) -> String {
@@ -234,7 +235,7 @@ impl Tree {
     }
 
     pub(crate) fn refuse(&self, path: &str, cause: &dyn std::fmt::Display) {
-        lock(&self.refusals).insert(format!("{path} is left out: {cause}"));
+        self.refusals.lock().insert(format!("{path} is left out: {cause}"));
     }
 }
 
@@ -244,11 +245,6 @@ impl Mount {
         let prefix = (!self.prefix.is_empty()).then_some(Some(self.prefix.as_str()));
         Some(prefix.into_iter().chain(parts).collect::<Option<Vec<_>>>()?.join("/"))
     }
-}
-
-/// Whether `path` is in or below `folder`.
-pub(crate) fn is_below(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
 }
 
 /// TableGen's outputs end in `.inc`, except for the enums of intrinsics.
@@ -263,8 +259,4 @@ pub(crate) fn real_folder(role: &'static str, path: &Path) -> Result<PathBuf, Er
 
 fn contains(sorted: &[String], path: &str) -> bool {
     sorted.binary_search_by(|known| known.as_str().cmp(path)).is_ok()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

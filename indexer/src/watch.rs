@@ -6,10 +6,10 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use notify::{Config, Event, RecommendedWatcher, RecursiveMode, Watcher};
-use tdgrok_store::Catalog;
+use tdgrok_store::{Catalog, Progress};
 
 use crate::tree::real_folder;
-use crate::{Error, IndexOptions, Outcome, Progress, index};
+use crate::{Error, IndexOptions, Outcome, index};
 
 /// One save is several events, and a checkout thousands: wait until they pause for this long...
 const QUIET: Duration = Duration::from_millis(50);

@@ -1,93 +1,57 @@
-//! Values that are costly to load and shared between threads.
+//! What is costly to load from a blob, shared between threads, snapshots and projects.
 
-use std::any::Any;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
+use std::any::{Any, TypeId};
+use std::sync::Arc;
 
 use lru::LruCache;
+use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 
 use crate::blob::BlobId;
 use crate::error::Result;
 
-/// How many bytes of decoded blobs are kept. The last one used is kept whatever its size.
+/// How many bytes are kept. The last value used is kept whatever its size.
 const CAPACITY: usize = 400 << 20;
 
-/// A mutex over data that a panic cannot leave half changed.
-#[derive(Default)]
-pub(crate) struct Guarded<T>(Mutex<T>);
+/// The least recently used go first. Blobs are named by content, so a root that an edit did not
+/// reach stays loaded from one snapshot to the next.
+pub(crate) struct Cache(Mutex<LruCache<Key, Arc<Slot>>>);
 
-/// Loaded on first use, by one thread while the others wait. A failure is not remembered.
-pub(crate) struct Lazy<T> {
-    value: OnceLock<T>,
-    loading: Guarded<()>,
-}
+/// A blob, how many of its records are wanted, and what is made of them.
+type Key = (BlobId, usize, TypeId);
 
-/// Decoded blobs; the least recently used go first. Blobs are named by content, so a root that an
-/// edit did not reach stays loaded from one snapshot to the next.
-pub(crate) struct Cache(Guarded<LruCache<CacheKey, Arc<Lazy<Weighed>>>>);
-
-/// A blob, and how many of its records are wanted.
-pub(crate) type CacheKey = (BlobId, usize);
+/// Filled by one thread while the others wait. A failure is not remembered.
+type Slot = OnceCell<Weighed>;
 
 struct Weighed {
     value: Arc<dyn Any + Send + Sync>,
     bytes: usize,
 }
 
-impl<T> Guarded<T> {
-    pub(crate) fn lock(&self) -> MutexGuard<'_, T> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(crate) fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
-        match self.0.try_lock() {
-            Ok(guard) => Some(guard),
-            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
-            Err(TryLockError::WouldBlock) => None,
-        }
-    }
-}
-
-impl<T> Lazy<T> {
-    pub(crate) fn get_or_load(&self, load: impl FnOnce() -> Result<T>) -> Result<&T> {
-        if let Some(value) = self.value.get() {
-            return Ok(value);
-        }
-        let _loading = self.loading.lock();
-        match self.value.get() {
-            Some(value) => Ok(value),
-            None => load().map(|value| self.value.get_or_init(|| value)),
-        }
-    }
-}
-
-impl<T> Default for Lazy<T> {
-    fn default() -> Self {
-        Lazy { value: OnceLock::new(), loading: Guarded::default() }
-    }
-}
-
 impl Cache {
     /// `load` gives the value and about how many bytes it takes.
     pub(crate) fn get_or_load<T: Any + Send + Sync>(
         &self,
-        key: CacheKey,
+        blob: &BlobId,
+        records: usize,
         load: impl FnOnce() -> Result<(T, usize)>,
     ) -> Result<Arc<T>> {
+        let key = (blob.clone(), records, TypeId::of::<T>());
         let slot = Arc::clone(self.0.lock().get_or_insert(key, Arc::default));
-        let loaded = slot.get_or_load(|| {
+        let loaded = slot.get_or_try_init(|| -> Result<Weighed> {
             let (value, bytes) = load()?;
             self.make_room(&slot, bytes);
             Ok(Weighed { value: Arc::new(value), bytes })
         })?;
-        Ok(Arc::clone(&loaded.value).downcast().expect("a blob is always read as one type"))
+        Ok(Arc::clone(&loaded.value).downcast().expect("its type is part of its key"))
     }
 
-    fn make_room(&self, newcomer: &Arc<Lazy<Weighed>>, bytes: usize) {
+    fn make_room(&self, newcomer: &Arc<Slot>, bytes: usize) {
         let mut entries = self.0.lock();
         let mut total = bytes;
-        let evicted: Vec<CacheKey> = (entries.iter())
+        let evicted: Vec<Key> = (entries.iter())
             .filter(|(_, slot)| {
-                total += slot.value.get().map_or(0, |loaded| loaded.bytes);
+                total += slot.get().map_or(0, |loaded| loaded.bytes);
                 total > CAPACITY && !Arc::ptr_eq(slot, newcomer)
             })
             .map(|(key, _)| key.clone())
@@ -100,7 +64,7 @@ impl Cache {
 
 impl Default for Cache {
     fn default() -> Self {
-        Cache(Guarded(Mutex::new(LruCache::unbounded())))
+        Cache(Mutex::new(LruCache::unbounded()))
     }
 }
 
@@ -117,7 +81,7 @@ mod tests {
                 loaded = true;
                 Ok(((), CAPACITY / 2))
             };
-            cache.get_or_load((BlobId::of(name.as_bytes()), 0), load).unwrap();
+            cache.get_or_load(&BlobId::of(name.as_bytes()), 0, load).unwrap();
             loaded
         };
         let loads = ["a", "b", "a", "c", "a", "b"].map(was_loaded);

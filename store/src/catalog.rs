@@ -2,7 +2,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::cache::{Cache, Guarded};
+use parking_lot::Mutex;
+
+use crate::cache::Cache;
 use crate::error::{Error, Result};
 use crate::project::{LOCKS, PROJECTS, ProjectFolder};
 use crate::snapshot::Snapshot;
@@ -11,7 +13,7 @@ use crate::write::Writer;
 /// The projects in one data folder. Any number of processes may share the folder.
 pub struct Catalog {
     data: PathBuf,
-    open: Guarded<HashMap<String, Arc<Snapshot>>>,
+    open: Mutex<HashMap<String, Arc<Snapshot>>>,
     /// One for all projects, so that memory does not grow with their number.
     cache: Arc<Cache>,
 }
@@ -19,7 +21,7 @@ pub struct Catalog {
 impl Catalog {
     /// Touches nothing on the disk: the folder is made by the first writer.
     pub fn new(data: impl Into<PathBuf>) -> Catalog {
-        Catalog { data: data.into(), open: Guarded::default(), cache: Arc::default() }
+        Catalog { data: data.into(), open: Mutex::default(), cache: Arc::default() }
     }
 
     pub fn folder(&self) -> &Path {

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_executor::block_on;
+use parking_lot::Mutex;
 use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteRow};
 use sqlx::{ConnectOptions, Sqlite, SqliteConnection};
-
-use crate::cache::Guarded;
 
 pub(crate) const FILE_NAME: &str = "graph.sqlite";
 
@@ -17,19 +16,19 @@ pub(crate) type Sql<'q> = sqlx::query::Query<'q, Sqlite, SqliteArguments>;
 /// Read-only connections, each opened when all before it are busy.
 pub(crate) struct Readers {
     path: PathBuf,
-    connections: Vec<Guarded<Option<SqliteConnection>>>,
+    connections: Vec<Mutex<Option<SqliteConnection>>>,
     next: AtomicUsize,
 }
 
 impl Readers {
     pub(crate) fn new(snapshot: &Path) -> Readers {
         let count = std::thread::available_parallelism().map_or(4, |cores| cores.get() * 2);
-        let connections = (0..count).map(|_| Guarded::default()).collect();
+        let connections = (0..count).map(|_| Mutex::default()).collect();
         Readers { path: snapshot.join(FILE_NAME), connections, next: AtomicUsize::new(0) }
     }
 
     pub(crate) fn fetch(&self, query: Sql<'_>) -> sqlx::Result<Vec<SqliteRow>> {
-        let mut slot = self.connections.iter().find_map(Guarded::try_lock).unwrap_or_else(|| {
+        let mut slot = self.connections.iter().find_map(Mutex::try_lock).unwrap_or_else(|| {
             let turn = self.next.fetch_add(1, Ordering::Relaxed);
             self.connections[turn % self.connections.len()].lock()
         });

@@ -10,12 +10,16 @@ mod blob;
 mod cache;
 mod catalog;
 mod database;
+mod disk;
 mod error;
 mod excerpt;
 mod manifest;
 mod model;
 mod nearest;
 mod packed;
+mod paging;
+pub mod paths;
+mod progress;
 mod project;
 mod search;
 mod snapshot;
@@ -27,9 +31,11 @@ pub use error::{Error, Result};
 pub use excerpt::Excerpt;
 pub use manifest::FORMAT;
 pub use model::{
-    EdgeKind, FileId, FileKind, Page, Paging, Place, Role, RootId, SAME_RECORD, Severity, Summary,
-    Symbol, SymbolId, SymbolKey, SymbolKind,
+    EdgeKind, FileId, FileKind, Place, Role, RootId, SAME_RECORD, Severity, Summary, Symbol,
+    SymbolId, SymbolKey, SymbolKind,
 };
+pub use paging::{Page, Paging};
+pub use progress::{Progress, Silent};
 pub use project::project_name;
 pub use search::{
     FileHits, FilePage, FileResults, Hit, LinePage, LineResults, Query, QueryError, Reason,

@@ -1,13 +1,16 @@
 //! `manifest.json`: a snapshot's format, summary, and the size and checksum of each of its files.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufReader};
 use std::path::Path;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use crate::disk::sync_folder;
 use crate::error::{Error, IoContext, Result};
 use crate::model::Summary;
 
@@ -33,14 +36,20 @@ struct Entry {
 impl Manifest {
     /// Lists what `folder` holds, and syncs all of it to the disk.
     pub(crate) fn seal(folder: &Path, fingerprint: String, summary: Summary) -> Result<Manifest> {
-        let mut paths = Vec::new();
-        list_and_sync_folders(folder, "", &mut paths)?;
-        paths.sort();
-        let files = paths.into_par_iter().map(|path| {
-            let location = folder.join(&path);
-            Entry::seal(path, &location).doing("write", &location)
-        });
-        Ok(Manifest { format: FORMAT, fingerprint, summary, files: files.collect::<Result<_>>()? })
+        let (mut folders, mut files) = (Vec::new(), Vec::new());
+        for entry in WalkDir::new(folder).sort_by_file_name() {
+            let entry = entry.map_err(io::Error::from).doing("read", folder)?;
+            if entry.file_type().is_dir() {
+                folders.push(entry.into_path());
+            } else if !entry.file_name().as_encoded_bytes().starts_with(b".") {
+                // Hidden files are Tantivy's locks and bookkeeping, which no reader needs.
+                files.push(entry.into_path());
+            }
+        }
+        let files = files.par_iter().map(|file| Entry::seal(folder, file).doing("write", file));
+        let files = files.collect::<Result<_>>()?;
+        folders.iter().try_for_each(|folder| sync_folder(folder))?;
+        Ok(Manifest { format: FORMAT, fingerprint, summary, files })
     }
 
     /// Reads a manifest, given the checksum that its snapshot is named after.
@@ -77,22 +86,21 @@ impl Manifest {
     }
 
     pub(crate) fn check_contents(&self, folder: &Path) -> Result<(), String> {
-        let fault =
-            self.files.par_iter().find_map_first(|Entry { path, checksum, .. }| match File::open(
-                folder.join(path),
-            )
+        let fault_of = |Entry { path, checksum, .. }: &Entry| match File::open(folder.join(path))
             .and_then(|file| checksum_of_file(&file))
-            {
-                Ok(found) if found == *checksum => None,
-                Ok(_) => Some(format!("{path} has the wrong checksum")),
-                Err(error) => Some(format!("{path}: {error}")),
-            });
-        fault.map_or(Ok(()), Err)
+        {
+            Ok(found) if found == *checksum => None,
+            Ok(_) => Some(format!("{path} has the wrong checksum")),
+            Err(error) => Some(format!("{path}: {error}")),
+        };
+        self.files.par_iter().find_map_first(fault_of).map_or(Ok(()), Err)
     }
 }
 
 impl Entry {
-    fn seal(path: String, location: &Path) -> io::Result<Entry> {
+    fn seal(folder: &Path, location: &Path) -> io::Result<Entry> {
+        let parts = location.strip_prefix(folder).map_err(io::Error::other)?.iter();
+        let path = parts.map(OsStr::to_string_lossy).collect::<Vec<_>>().join("/");
         let file = File::open(location)?;
         file.sync_all()?;
         Ok(Entry { path, size: file.metadata()?.len(), checksum: checksum_of_file(&file)? })
@@ -103,31 +111,8 @@ pub(crate) fn checksum(bytes: &[u8]) -> String {
     format!("{:016x}", xxh3_64(bytes))
 }
 
-pub(crate) fn sync_folder(folder: &Path) -> Result<()> {
-    File::open(folder).and_then(|folder| folder.sync_all()).doing("write", folder)
-}
-
 fn checksum_of_file(file: &File) -> io::Result<String> {
-    let mut reader = BufReader::with_capacity(1 << 18, file);
     let mut hasher = Xxh3::new();
-    while let chunk @ [_, ..] = reader.fill_buf()? {
-        hasher.update(chunk);
-        let length = chunk.len();
-        reader.consume(length);
-    }
+    io::copy(&mut BufReader::with_capacity(1 << 18, file), &mut hasher)?;
     Ok(format!("{:016x}", hasher.digest()))
-}
-
-/// Hidden files are Tantivy's locks and bookkeeping, which no reader needs.
-fn list_and_sync_folders(folder: &Path, prefix: &str, paths: &mut Vec<String>) -> Result<()> {
-    for entry in fs::read_dir(folder).doing("read", folder)? {
-        let entry = entry.doing("read", folder)?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if entry.path().is_dir() {
-            list_and_sync_folders(&entry.path(), &format!("{prefix}{name}/"), paths)?;
-        } else if !name.starts_with('.') {
-            paths.push(format!("{prefix}{name}"));
-        }
-    }
-    sync_folder(folder)
 }

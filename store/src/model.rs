@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use tdgrok_tablegen::{Records, Span};
 use utoipa::ToSchema;
 
 /// Declares a dense index that SQL and JSON see as a number.
@@ -70,7 +71,8 @@ macro_rules! words {
     };
 }
 
-/// Converts from the evaluator's enum of the same name.
+/// Converts from the evaluator's enum of the same name. These are copies because they are stored:
+/// the evaluator's may change, and these only with the format.
 macro_rules! from_tablegen {
     ($name:ident { $($variant:ident),* }) => {
         impl From<tdgrok_tablegen::$name> for $name {
@@ -210,20 +212,6 @@ pub struct SymbolKey {
     pub ordinal: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Paging {
-    pub offset: usize,
-    pub limit: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Page<T> {
-    pub items: Vec<T>,
-    pub total: usize,
-    /// The offset of the next page, if there is one.
-    pub next: Option<usize>,
-}
-
 /// A project at a glance.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Summary {
@@ -242,6 +230,13 @@ pub struct Summary {
     pub unresolved: usize,
     /// What concerns the whole project, such as a build that is older than its sources.
     pub notes: Vec<String>,
+}
+
+impl SymbolKind {
+    /// Whether it is a kind of C++'s, and not of TableGen's.
+    pub fn is_generated(self) -> bool {
+        matches!(self, Self::Enumerator | Self::Function | Self::Table | Self::Type)
+    }
 }
 
 impl Role {
@@ -265,6 +260,13 @@ impl RunId {
     }
 }
 
+impl Place {
+    pub(crate) fn of(records: &Records, span: Span) -> Place {
+        let place = records.place(span);
+        Place { path: place.path.into(), line: place.line, column: place.column }
+    }
+}
+
 impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}:{}:{}", self.path, self.line, self.column)
@@ -277,25 +279,5 @@ impl Symbol {
             Some(scope) => format!("{scope}::{}", self.name),
             None => self.name.clone(),
         }
-    }
-}
-
-impl Paging {
-    pub const ALL: Paging = Paging::first(usize::MAX);
-
-    pub const fn first(limit: usize) -> Paging {
-        Paging { offset: 0, limit }
-    }
-
-    /// Cuts this page out of a whole list.
-    pub fn of<T>(self, all: Vec<T>) -> Page<T> {
-        let total = all.len();
-        self.page(all.into_iter().skip(self.offset).take(self.limit).collect(), total)
-    }
-
-    /// Wraps items that are already cut out of `total`.
-    pub(crate) fn page<T>(self, items: Vec<T>, total: usize) -> Page<T> {
-        let end = self.offset.saturating_add(self.limit);
-        Page { items, total, next: (end < total).then_some(end) }
     }
 }

@@ -13,11 +13,12 @@
 //! current. The system drops the locks of a process that dies, so none is ever stale.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+
 use std::path::{Path, PathBuf};
 
+use crate::disk::{entries, remove_folder, sync_folder, unless_missing, write_synced};
 use crate::error::{Error, IoContext, Result};
-use crate::manifest::{self, sync_folder};
+use crate::manifest;
 
 pub(crate) const PROJECTS: &str = "projects";
 pub(crate) const LOCKS: &str = "locks";
@@ -169,34 +170,7 @@ pub fn project_name(wanted: &str) -> String {
     if name.is_empty() { "project".to_owned() } else { name }
 }
 
-pub(crate) fn remove_folder(folder: &Path) -> Result<()> {
-    unless_missing(fs::remove_dir_all(folder)).map(drop).doing("remove", folder)
-}
-
 fn serial_number(snapshot: &str) -> Option<u64> {
     let (number, checksum) = snapshot.split_once('-')?;
     number.parse().ok().filter(|_| checksum.bytes().all(|byte| byte.is_ascii_hexdigit()))
-}
-
-fn write_synced(path: &Path, bytes: &[u8]) -> Result<File> {
-    let mut file = File::create(path).doing("create", path)?;
-    file.write_all(bytes).and_then(|()| file.sync_all()).doing("write", path)?;
-    Ok(file)
-}
-
-/// The sorted names in a folder, which need not exist.
-fn entries(folder: &Path) -> Result<Vec<String>> {
-    let mut names = Vec::new();
-    for entry in unless_missing(fs::read_dir(folder)).doing("read", folder)?.into_iter().flatten() {
-        names.extend(entry.doing("read", folder)?.file_name().into_string());
-    }
-    names.sort();
-    Ok(names)
-}
-
-fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        result => result.map(Some),
-    }
 }

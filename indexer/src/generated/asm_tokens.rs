@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use tdgrok_tablegen::Record;
 
-use super::families::RootRecords;
+use super::root_records::RootRecords;
 
 /// The fields of an `AsmParserVariant`.
 struct Variant<'a> {

@@ -3,33 +3,15 @@
 //! To link a new kind, add it to [`FAMILIES`]. A link is made only where TableGen's own naming
 //! rule, or the generated text, says which record is meant, and that record is of the right class.
 
-use std::cell::OnceCell;
-
-use rustc_hash::FxHashMap;
 use tdgrok_store::SymbolKind;
-use tdgrok_tablegen::{Record, RecordId, Records};
+use tdgrok_tablegen::{Record, RecordId};
 
-use super::matcher::{self, Matcher};
+use super::matcher;
+use super::root_records::{RootRecords, Sources, or, relation};
 use crate::cpp::Definition;
-
-/// How a generated symbol bears on a record.
-pub(super) mod relation {
-    /// It is that record's name in C++.
-    pub(crate) const RECORD: &str = "record";
-    /// The anonymous record listed before it was written inside this def.
-    pub(crate) const MADE_FOR: &str = "made for";
-    pub(crate) const TUPLE_OF: &str = "tuple of";
-    pub(crate) const DERIVED_FROM: &str = "derived from";
-    pub(crate) const SUBCLASS_OF: &str = "subclass of";
-    pub(crate) const TOKEN_OF: &str = "token of";
-    pub(crate) const REQUIRES: &str = "requires";
-    pub(crate) const OPERAND: &str = "operand";
-    pub(crate) const CONVERTS: &str = "converts";
-}
 
 pub(super) const OPCODE: &str = "opcode";
 const SEARCHABLE_TABLE: &str = "searchable table";
-const MAX_JOINED_PARTS: usize = 128;
 
 /// Names that TableGen writes whatever the records say.
 const FIXED_NAMES: [&str; 19] = [
@@ -182,26 +164,11 @@ pub(super) struct Generated<'a> {
     pub(super) comment: &'a str,
 }
 
-/// Records, each with its [`relation`], the most direct first.
-pub(super) type Sources<'a> = Vec<(Record<'a>, &'static str)>;
-
 /// What a generated symbol stands for.
 pub(super) struct Meaning {
     pub(super) family: &'static str,
     pub(super) demangled: Option<String>,
     pub(super) sources: Vec<(RecordId, &'static str)>,
-}
-
-/// The records that one generated file was made from, and tables built from both on demand.
-pub(super) struct RootRecords<'a> {
-    records: &'a Records,
-    count: usize,
-    pub(super) matcher: Matcher<'a>,
-    /// The name of the `Target` record.
-    target: Option<&'a str>,
-    /// Each `GenericTable`, by the name of its lookup function.
-    tables: FxHashMap<&'a str, Record<'a>>,
-    tuples: OnceCell<FxHashMap<String, RecordId>>,
 }
 
 impl<'a> Generated<'a> {
@@ -219,14 +186,6 @@ impl<'a> Generated<'a> {
 }
 
 impl<'a> RootRecords<'a> {
-    pub(super) fn new(records: &'a Records, count: usize, matcher: Matcher<'a>) -> Self {
-        let of_class = |class| records.derived_from(class).filter(|it| it.id().index() < count);
-        let target = of_class("Target").next().map(|target| target.name());
-        let tables =
-            of_class("GenericTable").filter_map(|it| Some((it.string("PrimaryKeyName")?, it)));
-        Self { records, count, matcher, target, tables: tables.collect(), tuples: OnceCell::new() }
-    }
-
     pub(super) fn meaning(&self, symbol: &Generated) -> Option<Meaning> {
         if FIXED_NAMES.contains(&symbol.name()) {
             return None;
@@ -245,20 +204,6 @@ impl<'a> RootRecords<'a> {
             }
         }
         Some(Meaning { family, demangled: matcher::demangled(symbol), sources })
-    }
-
-    pub(super) fn of_class(&self, class: &str) -> impl Iterator<Item = Record<'a>> {
-        self.records.derived_from(class).filter(|record| record.id().index() < self.count)
-    }
-
-    pub(super) fn find(&self, name: &str, class: &str) -> Option<Record<'a>> {
-        self.records
-            .get(name)
-            .filter(|record| record.id().index() < self.count && record.is_a(class))
-    }
-
-    pub(super) fn named(&self, name: &str, class: &str) -> Sources<'a> {
-        with(relation::RECORD, self.find(name, class))
     }
 
     fn namesake(&self, symbol: &Generated) -> Option<(&'static str, Sources<'a>)> {
@@ -283,56 +228,6 @@ impl<'a> RootRecords<'a> {
             NAMESAKES.iter().find_map(by_name).or_else(|| Some((SEARCHABLE_TABLE, in_table()?)))?;
         Some((family, vec![(record, relation::RECORD)]))
     }
-
-    pub(super) fn tuple(&self, name: &str) -> Sources<'a> {
-        let tuples = self
-            .tuples
-            .get_or_init(|| tdgrok_isa::register_tuples(self.records).into_iter().collect());
-        with(relation::TUPLE_OF, tuples.get(name).map(|&id| self.records.record(id)))
-    }
-
-    /// TableGen adds classes named like `A_with_sub0_in_B` and `A_and_B` to those that are written.
-    pub(super) fn register_class(&self, name: &str) -> Sources<'a> {
-        or(self.named(name, "RegisterClass"), || {
-            let parts = name
-                .split("_with_")
-                .flat_map(|part| part.split("_in_"))
-                .flat_map(|part| part.split("_and_"));
-            with(relation::DERIVED_FROM, parts.filter_map(|part| self.find(part, "RegisterClass")))
-        })
-    }
-
-    /// The records of `class` whose names, joined by `_`, give `name`. Names may hold `_`
-    /// themselves, so there can be several readings; then none is taken.
-    fn joined(&self, name: &str, class: &str, relation: &'static str) -> Sources<'a> {
-        let cuts = name.match_indices('_').map(|(at, _)| at).chain([name.len()]);
-        // For each offset that whole names reach: the one way there, or `None` if there are more.
-        let mut readings: Vec<(usize, Option<Vec<Record>>)> = vec![(0, Some(Vec::new()))];
-        for end in cuts.take(MAX_JOINED_PARTS) {
-            let mut ways = readings.iter().filter_map(|(start, before)| {
-                let record = self.find(name.get(*start..end)?, class)?;
-                Some(before.as_ref().map(|before| [before.as_slice(), &[record]].concat()))
-            });
-            if let Some(way) = ways.next() {
-                let only_way = way.filter(|_| ways.next().is_none());
-                readings.push((end + 1, only_way));
-            }
-        }
-        let whole =
-            readings.pop().filter(|(end, _)| *end > name.len()).and_then(|(_, reading)| reading);
-        with(relation, whole.unwrap_or_default())
-    }
-}
-
-pub(super) fn with<'a>(
-    relation: &'static str,
-    records: impl IntoIterator<Item = Record<'a>>,
-) -> Sources<'a> {
-    records.into_iter().map(|record| (record, relation)).collect()
-}
-
-pub(super) fn or<'a>(first: Sources<'a>, second: impl FnOnce() -> Sources<'a>) -> Sources<'a> {
-    if first.is_empty() { second() } else { first }
 }
 
 fn register_class_name<'a>(symbol: &Generated<'a>) -> Option<&'a str> {

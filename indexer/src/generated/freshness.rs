@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tdgrok_store::{FileId, FileKind, Graph, NewDiagnostic, Severity, SourceText};
 
 use super::unit::Unit;
-use crate::merge::LinkedRoot;
+use crate::linked_root::LinkedRoot;
 use crate::tree::Tree;
 
 const HINT: &str = "generate it again, or index with --tblgen";
@@ -29,11 +29,11 @@ pub(super) fn report(graph: &mut Graph, units: &[Unit], roots: &[LinkedRoot], tr
     let mut stale = Vec::new();
     for unit in units {
         let Some(root) = unit.root else { continue };
-        let is_older = || {
+        let mut is_older = || {
             // A checkout writes its files in any order, so only a build's times mean anything.
             tree.build_paths().binary_search(&unit.source.path).ok()?;
             let sources =
-                roots[root].files().iter().map(|&file| Some((tree.modified(path(file))?, file)));
+                roots[root].files.iter().map(|&file| Some((tree.modified(path(file))?, file)));
             let (modified, source) =
                 (*newest_sources.entry(root).or_insert_with(|| sources.flatten().max()))?;
             (tree.modified(&unit.source.path)? < modified)
@@ -43,7 +43,7 @@ pub(super) fn report(graph: &mut Graph, units: &[Unit], roots: &[LinkedRoot], tr
             .mismatch
             .as_ref()
             .map(|cause| format!("does not match {}: {cause}", roots[root].path()));
-        let causes: Vec<String> = [{ is_older }(), differs].into_iter().flatten().collect();
+        let causes: Vec<String> = [is_older(), differs].into_iter().flatten().collect();
         if causes.is_empty() {
             continue;
         }

@@ -2,32 +2,32 @@
 
 use super::resolve::without_llvm;
 use super::unit::Unit;
-use crate::merge::LinkedRoot;
-use crate::roots::{self, file_name, folder_of, shared_suffix};
-use crate::tree::is_below;
+use crate::linked_root::LinkedRoot;
+use crate::paths::{file_name, folder_of, is_below, shared_suffix};
+use crate::roots;
 
 /// The root that a file was generated from: by the build's rules, else by the target in the file's
 /// name, else by its namespaces.
 pub(super) fn root_of(unit: &Unit, roots: &[LinkedRoot]) -> Option<usize> {
     let path = &unit.source.path;
     let by_rule = |root: &LinkedRoot| {
-        let outputs = root.root().rules.iter().map(|rule| shared_suffix(&rule.output, path));
+        let outputs = root.root.rules.iter().map(|rule| shared_suffix(&rule.output, path));
         outputs.max().unwrap_or(0)
     };
     let by_name = |root: &LinkedRoot| {
         let is_intrinsics =
             file_name(path).starts_with("Intrinsic") && file_name(root.path()) == "Intrinsics.td";
-        usize::from(is_intrinsics || roots::generates(root.root(), path))
+        usize::from(is_intrinsics || roots::generates(&root.root, path))
     };
     let by_namespace = |root: &LinkedRoot| {
         let mut scopes = unit.outline.scopes.iter().map(|scope| without_llvm(scope));
-        usize::from(scopes.any(|scope| root.origins().has_namespace(scope)))
+        usize::from(scopes.any(|scope| root.origins.has_namespace(scope)))
     };
     let fitting = best(roots, by_rule)
         .or_else(|| best(roots, by_name))
         .or_else(|| best(roots, by_namespace))?;
     // Of the roots of one target, the smallest is the target's own. Any other tie is no answer.
-    let smallest = *fitting.iter().min_by_key(|&&index| roots[index].origins().record_count)?;
+    let smallest = *fitting.iter().min_by_key(|&&index| roots[index].origins.record_count)?;
     fitting.iter().all(|&index| is_same_target(roots, index, smallest)).then_some(smallest)
 }
 
@@ -47,6 +47,5 @@ fn best(roots: &[LinkedRoot], score: impl Fn(&LinkedRoot) -> usize) -> Option<Ve
 }
 
 fn is_same_target(roots: &[LinkedRoot], left: usize, right: usize) -> bool {
-    left == right
-        || roots[left].target().is_some_and(|target| roots[right].target() == Some(target))
+    left == right || roots[left].target.is_some_and(|target| roots[right].target == Some(target))
 }

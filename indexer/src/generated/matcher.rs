@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tdgrok_tablegen::Record;
 
 use super::asm_tokens;
-use super::families::{Generated, RootRecords, Sources, or, relation, with};
+use super::families::Generated;
 use super::mangling::demangle;
+use super::root_records::{RootRecords, Sources, or, relation, with};
 use super::subclasses::subclass_pairs;
 use crate::cpp::Definition;
 

@@ -13,6 +13,7 @@ mod matcher;
 mod origins;
 mod places;
 mod resolve;
+mod root_records;
 mod subclasses;
 mod symbols;
 mod unit;
@@ -28,7 +29,7 @@ pub(crate) use self::origins::Origins;
 use self::places::FileNames;
 use self::unit::Unit;
 use crate::Error;
-use crate::merge::LinkedRoot;
+use crate::linked_root::LinkedRoot;
 use crate::tree::Tree;
 
 const BANNER_BYTES: usize = 2048;
@@ -58,7 +59,7 @@ pub(crate) fn link(graph: &mut Graph, roots: &[LinkedRoot], tree: &Tree) -> Resu
         }
     }
     let links = units.into_par_iter().with_max_len(1).map(|unit| {
-        let sources = unit.root.map(|root| roots[root].files());
+        let sources = unit.root.map(|root| roots[root].files.as_slice());
         let citations = names.citations(&unit.source.text, sources);
         (unit.file, table.mentions(&unit, &home::nearby_roots(&unit, roots)), citations)
     });
@@ -80,7 +81,7 @@ fn find_meanings(units: &mut [Unit], roots: &[LinkedRoot]) -> Result<(), Error> 
         }
     }
     for (root, mut units) in by_root {
-        let (records, record_count) = (roots[root].records()?, roots[root].origins().record_count);
+        let (records, record_count) = (roots[root].records()?, roots[root].origins.record_count);
         units.par_iter_mut().for_each(|unit| unit.find_meanings(&records, record_count));
         if units.iter().any(|unit| unit.mismatch.is_some()) {
             units.iter_mut().for_each(|unit| unit.forget_anonymous_sources());

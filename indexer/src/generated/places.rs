@@ -6,7 +6,7 @@ use memchr::memmem;
 use rustc_hash::FxHashMap;
 use tdgrok_store::{FileId, SourceText};
 
-use crate::roots::{file_name, folder_of, shared_suffix};
+use crate::paths::{file_name, folder_of, shared_suffix};
 
 pub(super) struct FileNames<'a> {
     files: &'a [SourceText],

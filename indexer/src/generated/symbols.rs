@@ -9,7 +9,7 @@ use tdgrok_store::{Graph, Mention, NewSymbol, Role, SymbolId, SymbolKind};
 use super::resolve::{Entry, SymbolTable, without_llvm};
 use super::unit::Unit;
 use crate::cpp::{self, Definition};
-use crate::merge::LinkedRoot;
+use crate::linked_root::LinkedRoot;
 
 struct Builder<'a> {
     graph: &'a mut Graph,
@@ -64,12 +64,12 @@ impl Builder<'_> {
             file: unit.file,
             start,
             end,
-            roots: root.map(LinkedRoot::id).as_slice(),
+            roots: root.map(|root| root.id).as_slice(),
         });
         if let Some((meaning, root)) = unit.meanings.get(&start).zip(root) {
             self.graph.describe(symbol, meaning.family, meaning.demangled.as_deref());
             for &(record, relation) in &meaning.sources {
-                self.graph.add_source(symbol, root.symbol_of(record.index()), relation);
+                self.graph.add_source(symbol, root.symbols[record.index()], relation);
             }
         }
         let through_enum = scope.names.iter().filter(|_| !enumeration.name.is_empty());
@@ -83,10 +83,10 @@ impl Builder<'_> {
 
     /// Lets records stand in for their generated names, for a target whose build is not indexed.
     fn add_records(&mut self, root: usize) {
-        for group in &self.roots[root].origins().groups {
+        for group in &self.roots[root].origins.groups {
             let namespace: Arc<str> = group.namespace.as_str().into();
             for &record in &group.records {
-                let symbol = self.roots[root].symbol_of(record as usize);
+                let symbol = self.roots[root].symbols[record as usize];
                 for name in group.kind.names(self.graph.name(symbol)) {
                     let (kind, scope) = (SymbolKind::Def, Arc::clone(&namespace));
                     let entry = Entry { symbol, kind, scope, file: None, root: Some(root) };

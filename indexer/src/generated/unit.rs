@@ -4,12 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tdgrok_store::{FileId, FileKind, SourceText};
 use tdgrok_tablegen::Records;
 
-use super::families::{Generated, Meaning, OPCODE, RootRecords};
+use super::families::{Generated, Meaning, OPCODE};
 use super::home;
 use super::matcher::Matcher;
 use super::places::FileNames;
+use super::root_records::RootRecords;
 use crate::cpp::{self, Definition, Include, Outline};
-use crate::merge::LinkedRoot;
+use crate::linked_root::LinkedRoot;
 
 pub(super) struct Unit<'a> {
     pub(super) file: FileId,

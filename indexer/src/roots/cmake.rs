@@ -10,8 +10,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::cmake_syntax::{self, Argument, Command};
-use super::paths::{self, file_name, folder_of};
 use super::{Root, Rule};
+use crate::paths::{self, file_name, folder_of};
 use crate::tree::Tree;
 
 /// Stands for a variable that only a configured build knows. No path holds it.

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use tdgrok_tablegen::Dialect;
 use toml::Spanned;
 
-use super::{Root, paths};
-use crate::Error;
+use super::Root;
 use crate::tree::Tree;
+use crate::{Error, paths};
 
 const FILE_NAME: &str = "tdgrok.toml";
 
@@ -67,8 +67,11 @@ impl Config {
         })?;
         let dialect = file.dialect.map(|version| {
             Dialect::new(*version.get_ref()).ok_or_else(|| {
-                let newest = Dialect::NEWEST.version();
-                (version.span().start, format!("`dialect` is an LLVM version from 10 to {newest}"))
+                let [oldest, newest] = [Dialect::OLDEST, Dialect::NEWEST].map(Dialect::version);
+                (
+                    version.span().start,
+                    format!("`dialect` is an LLVM version from {oldest} to {newest}"),
+                )
             })
         });
         let roots = file.root.into_iter().map(|root| {

@@ -9,7 +9,7 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::Root;
-use super::paths::{self, file_name, folder_of};
+use crate::paths::{self, file_name, folder_of};
 use crate::tree::Tree;
 
 static TARGET_RECORD: LazyLock<Regex> = LazyLock::new(|| {

@@ -7,7 +7,6 @@ mod cmake;
 mod cmake_syntax;
 mod config;
 mod includes;
-mod paths;
 mod version;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,9 +16,9 @@ use tdgrok_tablegen::Dialect;
 
 use self::config::Config;
 use self::includes::IncludeGraph;
-pub(crate) use self::paths::{file_name, folder_of, shared_prefix, shared_suffix};
 pub use self::version::dialect_near;
 use crate::Error;
+use crate::paths::{self, file_name, folder_of};
 use crate::tree::Tree;
 
 /// Files that LLVM's build evaluates alone although others include them, for trees without CMake.

@@ -6,13 +6,12 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use tdgrok_tablegen::Dialect;
 
-use super::paths;
+use crate::paths;
 use crate::tree::Tree;
 
 /// Where a checkout (from LLVM 19, and before it) and an installed copy state their version.
 const VERSION_FILES: [&str; 3] =
     ["cmake/Modules/LLVMVersion.cmake", "llvm/CMakeLists.txt", "llvm/Config/llvm-config.h"];
-const OLDEST_VERSION: u32 = 10;
 
 static MAJOR_VERSION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)(?:set\s*\(|#define)\s*LLVM_VERSION_MAJOR\s+(\d+)")
@@ -42,5 +41,5 @@ pub(super) fn of_tree(tree: &Tree, paths: &[&str]) -> Option<Dialect> {
 fn stated_in(text: &[u8]) -> Option<Dialect> {
     let digits = MAJOR_VERSION.captures(text)?.get(1)?.as_bytes();
     let version: u32 = str::from_utf8(digits).ok()?.parse().ok()?;
-    Dialect::new(version.clamp(OLDEST_VERSION, Dialect::NEWEST.version()))
+    Dialect::new(version.clamp(Dialect::OLDEST.version(), Dialect::NEWEST.version()))
 }

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
-use tdgrok_indexer::{IndexOptions, Progress, Silent};
-use tdgrok_store::{Error, FORMAT};
+use tdgrok_indexer::IndexOptions;
+use tdgrok_store::{Error, FORMAT, Progress, Silent};
 
 use crate::support::{Fixture, PROJECT, symbol};
 

@@ -5,8 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::mpsc;
 use std::time::{Duration, SystemTime};
 
-use tdgrok_indexer::Silent;
-use tdgrok_store::{LinePage, Query, SearchFields, Snapshot};
+use tdgrok_store::{LinePage, Query, SearchFields, Silent, Snapshot};
 use tdgrok_tablegen::Dialect;
 
 use crate::support::{Fixture, PROJECT, diagnostics, symbol};

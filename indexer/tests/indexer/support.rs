@@ -3,8 +3,8 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tdgrok_indexer::{IndexOptions, Outcome, Silent};
-use tdgrok_store::{Catalog, Paging, Snapshot, Symbol};
+use tdgrok_indexer::{IndexOptions, Outcome};
+use tdgrok_store::{Catalog, Paging, Silent, Snapshot, Symbol};
 use tempfile::TempDir;
 
 pub(crate) const PROJECT: &str = "tree";

@@ -1,7 +1,10 @@
 //! `--tblgen`, with a script in the place of `llvm-tblgen`, and with the real one.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
+
+use tdgrok_store::Catalog;
 
 use crate::generated::symbol_in;
 use crate::support::{Fixture, diagnostics};
@@ -64,12 +67,48 @@ fn a_rule_cannot_pass_other_options_or_write_elsewhere() {
 
 #[test]
 fn a_root_that_includes_a_file_outside_the_tree_is_not_run() {
+    for (source, cause) in [
+        ("/**/ include /**/ \"../../secret.td\"", "which is outside the tree"),
+        ("include \"link.td\"", "Toy/link.td cannot be read"),
+        ("include \"../../later.inc\"", "which is outside the tree"),
+        // The program skips whole lines, so for it no code block or comment starts here.
+        ("#ifdef NO\n[{\n#endif\ninclude \"../../secret.td\"\n// }]", "which is outside the tree"),
+        (
+            "#ifdef NO\n\"\n#endif\n/*\n// */ include \"../../secret.td\"",
+            "which is outside the tree",
+        ),
+        (
+            "include\n#ifdef NO\n\"Toy.td\"\n#else\n\"../../secret.td\"\n#endif",
+            "a directive inside",
+        ),
+    ] {
+        let fixture = with_rules("tablegen(LLVM A.inc -gen-a)");
+        fixture.write("../secret.td", "def Secret;");
+        symlink("../../secret.td", fixture.path("Toy/link.td")).unwrap();
+        fixture.write("Toy/Toy.td", source);
+        let notes = fixture.snapshot().summary().notes.join("\n");
+        assert!(notes.contains(cause), "{source}: {notes}");
+        assert_eq!(backends(&fixture), [""; 0], "{source}");
+    }
+}
+
+#[test]
+fn an_include_in_a_line_comment_does_not_count() {
     let fixture = with_rules("tablegen(LLVM A.inc -gen-a)");
-    fixture.write("../secret.td", "def Secret;");
-    fixture.write("Toy/Toy.td", "/**/ include /**/ \"../../secret.td\"");
-    let notes = fixture.snapshot().summary().notes.join("\n");
-    assert!(notes.contains("which is outside the tree"), "{notes}");
-    assert_eq!(backends(&fixture), [""; 0]);
+    fixture
+        .write("Toy/Toy.td", "// include \"../../old.td\"\n// What to include\n#ifdef A\n#endif\n");
+    assert_eq!(fixture.snapshot().summary().notes, [""; 0]);
+    assert_eq!(backends(&fixture), ["-gen-a"]);
+}
+
+#[test]
+fn the_data_folder_may_be_a_relative_path() {
+    let mut fixture = with_rules("tablegen(LLVM ToyGenInstrInfo.inc -gen-instr-info)");
+    let depth = std::env::current_dir().unwrap().components().count() - 1;
+    let from_top = fixture.catalog.folder().strip_prefix("/").unwrap();
+    // It starts with a folder of ours, so from any other place it leads nowhere.
+    fixture.catalog = Catalog::new(Path::new("src").join("../".repeat(depth + 1)).join(from_top));
+    symbol_in(&fixture.snapshot(), "gen/Toy/ToyGenInstrInfo.inc", "Toy::ADD");
 }
 
 #[test]

@@ -36,7 +36,7 @@ impl<'a> Volume<'a> {
             let mnemonics = book.manual.mnemonics().iter().map(|it| it.name.clone()).collect();
             Ok(Volume { target, mnemonics, topics: book.topics(), paths: FxHashMap::default() })
         };
-        let targets = scope.targets.par_iter().filter(|target| target.has_isa);
+        let targets = scope.targets.par_iter().filter(|target| target.isa.is_some());
         let mut volumes: Vec<Volume<'a>> = targets.map(survey).collect::<Result<_>>()?;
         volumes.iter_mut().for_each(|volume| volume.claim_paths(paths));
         Ok(volumes)

@@ -18,26 +18,28 @@ mod shard;
 mod sources;
 mod symbols;
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use axum::http::Uri;
 use rayon::prelude::*;
-use tdgrok_store::Snapshot;
+use tdgrok_store::{Progress, Snapshot};
 
 use self::addresses::Site;
 pub use self::check::{LinkReport, check};
 use self::destination::Draft;
 use self::sources::Sources;
+use crate::error::{Error, Result};
 
-pub type Result<T, E = Error> = std::result::Result<T, E>;
-
+/// What a mirror holds.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The targets to export; if there are none, every root.
     pub only: Vec<String>,
+    /// Whether to include generated files, each of which becomes one page.
     pub generated: bool,
+    /// Whether to include hand-written C++.
     pub cpp: bool,
     /// Where to send a reader for what the mirror does not hold.
     pub server: Option<ServerUrl>,
@@ -47,15 +49,9 @@ pub struct Options {
 #[derive(Clone, Debug)]
 pub struct ServerUrl(String);
 
-#[derive(Debug, thiserror::Error)]
-#[error("expected the address of a server's front page, such as https://example.org/tdgrok")]
-pub struct BadServerUrl;
 
-/// Hears how far an export has got. Steps are reported from any thread.
-pub trait Progress: Sync {
-    fn stage(&self, name: &str, steps: usize);
-    fn step(&self);
-}
+
+
 
 /// What was written.
 #[derive(Clone, Copy, Debug)]
@@ -64,24 +60,7 @@ pub struct Totals {
     pub bytes: u64,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Store(#[from] tdgrok_store::Error),
-    #[error("cannot draw a page: {0}")]
-    Page(String),
-    #[error("cannot {action} {}: {cause}", path.display())]
-    Io { action: &'static str, path: PathBuf, cause: io::Error },
-    #[error(
-        "{} holds `{entry}`, which no export wrote; name a new or empty folder, or move that away",
-        folder.display()
-    )]
-    Foreign { folder: PathBuf, entry: String },
-    #[error("another export is writing to {}", .0.display())]
-    Busy(PathBuf),
-    #[error("{} is not a mirror: it has no {}", .0.display(), layout::MANIFEST)]
-    NoMirror(PathBuf),
-}
+
 
 /// An export that is under way.
 struct Export<'a> {
@@ -124,40 +103,22 @@ impl Export<'_> {
     ) -> Result<()> {
         // Items differ too much in cost to be handed out in runs.
         let items = items.par_iter().with_max_len(1).enumerate();
-        items.try_for_each(|(index, item)| work(index, item).map(|()| self.progress.step()))
+        items.try_for_each(|(index, item)| work(index, item).map(|()| self.progress.step("")))
     }
 }
 
 impl FromStr for ServerUrl {
-    type Err = BadServerUrl;
+    type Err = Error;
 
-    fn from_str(url: &str) -> Result<ServerUrl, BadServerUrl> {
+    fn from_str(url: &str) -> Result<ServerUrl> {
         let url = url.trim();
-        let uri: axum::http::Uri = url.parse().map_err(|_| BadServerUrl)?;
-        let is_web = matches!(uri.scheme_str(), Some("http" | "https"));
+        let is_web = |uri: Uri| matches!(uri.scheme_str(), Some("http" | "https"));
         // A password in it would be published.
-        let is_plain = !url.contains(['?', '#', '@']);
-        (is_web && is_plain)
-            .then(|| ServerUrl(url.trim_end_matches('/').into()))
-            .ok_or(BadServerUrl)
-    }
-}
-
-impl Error {
-    /// For `map_err`.
-    fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {
-        move |cause| Error::Io { action, path: path.to_owned(), cause }
-    }
-}
-
-impl From<crate::error::Error> for Error {
-    fn from(error: crate::error::Error) -> Error {
-        Error::Page(error.to_string())
-    }
-}
-
-impl From<askama::Error> for Error {
-    fn from(error: askama::Error) -> Error {
-        Error::Page(error.to_string())
+        if !url.parse().is_ok_and(is_web) || url.contains(['?', '#', '@']) {
+            return Err(Error::malformed(
+                "expected the address of a server's front page, such as https://example.org/tdgrok",
+            ));
+        }
+        Ok(ServerUrl(url.trim_end_matches('/').into()))
     }
 }

@@ -98,7 +98,7 @@ impl<'a> Member<'a> {
     /// record. Other roots mostly repeat those, so they have only the records that are theirs first.
     pub(super) fn page_homes(&self) -> impl Iterator<Item = &'a Target> {
         let homes = self.homes.iter().enumerate();
-        homes.filter(|(rank, home)| *rank == 0 || home.has_isa).map(|(_, &home)| home)
+        homes.filter(|(rank, home)| *rank == 0 || home.isa.is_some()).map(|(_, &home)| home)
     }
 }
 

@@ -32,22 +32,15 @@ struct Example {
 
 pub(crate) fn handle(call: &Call) -> Result<Response> {
     let projects: Vec<_> = call.projects.readable().map(|it| call.links_in(it)).collect();
-    let failures = call.projects.iter().filter_map(|(name, entry)| Some((name, entry.err()?)));
-    call.page(render(&projects, &failures.collect::<Vec<_>>())?)
-}
-
-pub(crate) fn render(projects: &[Links<'_>], unreadable: &[(&str, Error)]) -> Result<Page> {
+    let unreadable: Vec<_> = call.projects.unreadable().collect();
     let largest = projects.iter().max_by_key(|links| links.snapshot.summary().records);
     let examples = largest.map(|&links| examples(links)).unwrap_or_default();
-    Page::new("Home", &HomePage { projects, unreadable, examples })
+    let page = HomePage { projects: &projects, unreadable: &unreadable, examples };
+    call.page(Page::new("Home", &page)?)
 }
 
 pub(crate) fn handle_help(call: &Call) -> Result<Response> {
-    call.page(render_help()?)
-}
-
-pub(crate) fn render_help() -> Result<Page> {
-    Page::new("Help", &HelpPage)
+    call.page(Page::new("Help", &HelpPage)?)
 }
 
 /// Questions about the project's own names, so that each has an answer.
@@ -88,7 +81,7 @@ fn examples(links: Links<'_>) -> Vec<Example> {
 
 impl HomePage<'_> {
     fn instruction_sets<'a>(links: &Links<'a>) -> Vec<&'a Target> {
-        let targets = links.snapshot.targets().iter().filter(|target| target.has_isa);
+        let targets = links.snapshot.targets().iter().filter(|target| target.isa.is_some());
         targets.take(TARGETS_PER_PROJECT).collect()
     }
 }

@@ -16,6 +16,7 @@ use tantivy::{Document, Index, SegmentReader, Term};
 
 use super::tokens::{Trigrams, Words};
 use super::trigrams::Need;
+use crate::disk::link_or_copy;
 use crate::error::{IoContext, Result};
 use crate::model::{FileId, RunId};
 use crate::write::SourceText;
@@ -104,10 +105,7 @@ fn link_segments(from: &Path, to: &Path) -> Result<Index> {
         if let Some(name) =
             old.file_name().filter(|_| old.extension().is_none_or(|end| end != "lock"))
         {
-            let new = to.join(name);
-            fs::hard_link(&old, &new)
-                .or_else(|_| fs::copy(&old, &new).map(drop))
-                .doing("write", &new)?;
+            link_or_copy(&old, &to.join(name))?;
         }
     }
     Ok(Index::open_in_dir(to)?)

@@ -3,9 +3,10 @@
 use super::pattern::{Reach, TextPattern};
 use super::query::{Condition, Expr, Origin, Term};
 use super::scan::Candidates;
-use super::symbols::{Site, TargetScope};
+use super::sites::{Site, TargetScope};
 use super::{Reason, Search, SearchError};
 use crate::model::{FileId, FileKind, Role, SymbolId, SymbolKind};
+use crate::paths::{file_name, folder_of, is_below};
 use crate::snapshot::{File, ReferenceQuery, Target};
 
 /// Whether each file is in the set, by [`FileId::index`].
@@ -291,7 +292,7 @@ impl Search<'_> {
     /// A target has the files that its root reaches, the C++ in its folder, and what is generated
     /// in its name or, in no other target's name, for its folder.
     fn belongs_to(&self, file: &File, target: &Target) -> bool {
-        let (folder, name) = file.path.rsplit_once('/').unwrap_or(("", &file.path));
+        let name = file_name(&file.path);
         let is_named_for = |target: &Target| {
             let rest =
                 target.target_record.as_ref().and_then(|record| name.strip_prefix(record.as_str()));
@@ -299,13 +300,10 @@ impl Search<'_> {
         };
         match file.kind {
             FileKind::TableGen => target.files().binary_search(&file.id).is_ok(),
-            FileKind::Cpp => {
-                target.folder().is_empty()
-                    || std::path::Path::new(folder).starts_with(target.folder())
-            }
+            FileKind::Cpp => is_below(&file.path, target.folder()),
             FileKind::Generated => {
                 is_named_for(target)
-                    || folder.rsplit('/').next() == target.folder().rsplit('/').next()
+                    || file_name(folder_of(&file.path)) == file_name(target.folder())
                         && !self.snapshot.targets().iter().any(is_named_for)
             }
         }

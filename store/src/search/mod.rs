@@ -4,19 +4,20 @@
 //! of its terms marks. A search goes through these modules in turn:
 //!
 //! 1. `syntax`, `query` and `pattern` parse it, and `trigrams` plans its regexes.
-//! 2. `matches` finds the files. `symbols` gives it definitions, and `index` runs of lines that
-//!    may hold some text.
+//! 2. `matches` finds the files. `sites` and `filters` give it definitions, and `index` runs of
+//!    lines that may hold some text.
 //! 3. `scan` reads those runs, and no more of them than the page needs.
 //! 4. `results` ranks the lines and cuts out a page.
 
+mod filters;
 mod index;
 mod matches;
 mod pattern;
 mod query;
 mod results;
 mod scan;
+mod sites;
 mod suggest;
-mod symbols;
 mod syntax;
 mod tokens;
 mod trigrams;

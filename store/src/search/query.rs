@@ -301,12 +301,7 @@ fn kinds_named(name: &str, origin: &Origin) -> Result<Vec<SymbolKind>, QueryErro
     match letters(name).as_str() {
         "record" => Ok(vec![SymbolKind::Def]),
         "arg" | "argument" => Ok(vec![SymbolKind::TemplateArgument]),
-        "generated" => Ok(vec![
-            SymbolKind::Enumerator,
-            SymbolKind::Function,
-            SymbolKind::Table,
-            SymbolKind::Type,
-        ]),
+        "generated" => Ok(known.filter(|kind| kind.is_generated()).collect()),
         wanted => match known.clone().find(|kind| letters(kind.as_str()) == wanted) {
             Some(kind) => Ok(vec![kind]),
             None => {

@@ -12,6 +12,8 @@ use crate::snapshot::Snapshot;
 
 /// How many symbols of each spelling are weighed. They come in order of name.
 const WEIGHED: u32 = 2000;
+/// Each query gives this many times the limit, since the final order is not its own.
+const SPARE: u32 = 4;
 const MNEMONIC: &str = "mnemonic";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -31,6 +33,7 @@ impl Snapshot {
         if prefix.is_empty() {
             return Ok(Vec::new());
         }
+        let fetched = limit.min(WEIGHED as usize) as u32 * SPARE;
         let mut found = Vec::new();
         for spelling in self.spellings(prefix)? {
             let sql = "
@@ -39,30 +42,27 @@ impl Snapshot {
                       WHERE name >= ?1 AND name < ?1 || char(0x10ffff) ORDER BY name LIMIT ?2)
                 WHERE kind NOT IN ('unknown', 'def_template') GROUP BY name
                 ORDER BY name = ?1 DESC, 3 DESC, length(name) LIMIT ?3";
-            let query = sqlx::query(sql)
-                .bind(spelling)
-                .bind(WEIGHED)
-                .bind(limit.min(WEIGHED as usize) as u32 * 4);
-            let rows = self.rows::<(String, SymbolKind, u32)>(query)?.into_iter();
-            found.extend(rows.map(|(phrase, kind, score)| {
-                (kind >= SymbolKind::Enumerator, phrase, kind.as_str(), score)
-            }));
+            let query = sqlx::query(sql).bind(spelling).bind(WEIGHED).bind(fetched);
+            for (phrase, kind, score) in self.rows::<(String, SymbolKind, u32)>(query)? {
+                found
+                    .push((Suggestion { phrase, kind: kind.as_str(), score }, kind.is_generated()));
+            }
         }
         let sql = "
             SELECT mnemonic, count(*) FROM instructions
             WHERE mnemonic >= ?1 AND mnemonic < ?1 || char(0x10ffff) GROUP BY mnemonic LIMIT ?2";
-        let mnemonics = self.rows(
-            sqlx::query(sql)
-                .bind(prefix.to_lowercase())
-                .bind(limit.min(WEIGHED as usize) as u32 * 4),
-        )?;
-        found.extend(mnemonics.into_iter().map(|(phrase, score)| (false, phrase, MNEMONIC, score)));
+        for (phrase, score) in
+            self.rows(sqlx::query(sql).bind(prefix.to_lowercase()).bind(fetched))?
+        {
+            found.push((Suggestion { phrase, kind: MNEMONIC, score }, false));
+        }
 
-        found.sort_by_cached_key(|(is_generated, phrase, _, score)| {
-            let is_whole = phrase.len() == prefix.len();
+        found.sort_by_cached_key(|(Suggestion { phrase, score, .. }, is_generated)| {
+            let (is_longer, has_other_case) =
+                (phrase.len() > prefix.len(), !phrase.starts_with(prefix));
             (
-                !is_whole,
-                !phrase.starts_with(prefix),
+                is_longer,
+                has_other_case,
                 *is_generated,
                 Reverse(*score),
                 phrase.len(),
@@ -70,11 +70,7 @@ impl Snapshot {
             )
         });
         let mut seen = FxHashSet::default();
-        found.retain(|(_, phrase, ..)| seen.insert(phrase.clone()));
-        Ok(found
-            .into_iter()
-            .take(limit)
-            .map(|(_, phrase, kind, score)| Suggestion { phrase, kind, score })
-            .collect())
+        let suggestions = found.into_iter().map(|(suggestion, _)| suggestion);
+        Ok(suggestions.filter(|it| seen.insert(it.phrase.clone())).take(limit).collect())
     }
 }

@@ -24,7 +24,7 @@ impl Snapshot {
         })?;
         for target in self.targets() {
             self.records(target)?;
-            target.has_isa.then(|| self.isa(target)).transpose()?;
+            target.isa.as_ref().map(|_| self.isa(target)).transpose()?;
         }
         self.hierarchy()?;
         self.search_index()?;

@@ -1,7 +1,8 @@
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::model::{FileId, Page, Paging, Place, Severity};
+use crate::model::{FileId, Place, Severity};
+use crate::paging::{Page, Paging};
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use crate::error::{Error, Result};
 use crate::model::{FileId, FileKind, Place, RunId};
+use crate::paths::file_name;
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -171,8 +172,4 @@ impl Snapshot {
         })
         .collect()
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }

@@ -1,6 +1,5 @@
 //! One published snapshot. Each module here adds the queries of one subject.
 
-mod bulk;
 mod check;
 mod declaration;
 mod diagnostics;
@@ -23,6 +22,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use once_cell::sync::OnceCell;
 use serde::Deserialize;
 use sqlx::FromRow;
 use sqlx::sqlite::SqliteRow;
@@ -49,7 +49,7 @@ pub(crate) use self::targets::target_names;
 pub(crate) use self::text::RunText;
 pub use self::text::{Line, Link, LinkTarget, Window};
 use crate::blob::BlobId;
-use crate::cache::{Cache, Lazy};
+use crate::cache::Cache;
 use crate::database::{Readers, Sql};
 use crate::error::{Error, Result};
 use crate::manifest::{self, Manifest};
@@ -69,9 +69,9 @@ pub struct Snapshot {
     files: FileTable,
     targets: Vec<Target>,
     root_sets: Vec<Vec<RootId>>,
-    names: Lazy<NameList>,
-    hierarchy: Lazy<Hierarchy>,
-    search_index: Lazy<SearchIndex>,
+    names: OnceCell<NameList>,
+    hierarchy: OnceCell<Hierarchy>,
+    search_index: OnceCell<SearchIndex>,
     cache: Arc<Cache>,
     /// The manifest, with the shared lock that keeps the snapshot from being deleted.
     _lock: fs::File,
@@ -103,9 +103,9 @@ impl Snapshot {
             files: FileTable::default(),
             targets: Vec::new(),
             root_sets: Vec::new(),
-            names: Lazy::default(),
-            hierarchy: Lazy::default(),
-            search_index: Lazy::default(),
+            names: OnceCell::default(),
+            hierarchy: OnceCell::default(),
+            search_index: OnceCell::default(),
             cache,
             _lock: lock,
         };
@@ -158,7 +158,7 @@ impl Snapshot {
 
     pub(crate) fn search_index(&self) -> Result<&SearchIndex> {
         let open = || SearchIndex::open(&self.location).map_err(|error| self.damaged(error));
-        self.search_index.get_or_load(open)
+        self.search_index.get_or_try_init(open)
     }
 
     pub(crate) fn fetch(&self, query: Sql<'_>) -> Result<Vec<SqliteRow>> {
@@ -183,7 +183,7 @@ impl Snapshot {
         postcard::from_bytes(bytes).map_err(|error| self.damaged(error))
     }
 
-    fn parse_json<'a, T: Deserialize<'a>>(&self, json: &'a str) -> Result<T> {
+    pub(crate) fn parse_json<'a, T: Deserialize<'a>>(&self, json: &'a str) -> Result<T> {
         serde_json::from_str(json).map_err(|error| self.damaged(error))
     }
 

@@ -34,7 +34,7 @@ impl NameList {
 
 impl Snapshot {
     pub fn names(&self) -> Result<&NameList> {
-        self.names.get_or_load(|| {
+        self.names.get_or_try_init(|| {
             let sql = "
                 SELECT coalesce(group_concat(name || char(10), ''), '')
                 FROM (SELECT DISTINCT name FROM symbols WHERE name <> '' ORDER BY name)";

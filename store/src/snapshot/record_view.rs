@@ -4,14 +4,14 @@ mod reader;
 
 use rustc_hash::FxHashSet;
 use serde::{Serialize, Serializer};
-use tdgrok_tablegen::{Assignment, AssignmentKind, Field, Frame, Hop, Record, Records, Span};
+use tdgrok_tablegen::{Assignment, AssignmentKind, Field, Frame, Hop, Record, Records};
 use utoipa::ToSchema;
 
 pub use self::reader::RecordReader;
 use crate::error::{Error, Result};
 use crate::model::{Place, Symbol, SymbolKind};
 use crate::snapshot::records::find_record;
-use crate::snapshot::relatives::{Sibling, relatives};
+use crate::snapshot::relatives::{Relatives, Sibling};
 use crate::snapshot::{Snapshot, Target};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -142,19 +142,12 @@ impl Snapshot {
         homes.retain(|(home, _)| evaluations.insert(&home.records_blob));
         let records = self.records(target)?;
         let record = find_record(&records, name)?;
-        let is_instruction = target.target_record.is_some() && record.is_a("Instruction");
-        let isa = is_instruction.then(|| self.isa(target)).transpose()?;
-        let (pseudo, siblings) = isa.as_ref().map(|isa| relatives(&records, isa, record)).unzip();
+        let relatives = if record.is_a("Instruction") { self.relatives(target)? } else { None };
+        let fields = record.fields().map(|it| field_view(&records, record, it, it.history()));
         Ok(RecordView {
             other_targets: homes.iter().map(|(home, _)| home.name.clone()).collect(),
-            fields: record
-                .fields()
-                .map(|field| field_view(&records, record, field, field.history()))
-                .collect(),
-            opcode: isa.and_then(|isa| isa.find(name)?.opcode()),
-            pseudo: pseudo.flatten(),
-            siblings: siblings.unwrap_or_default(),
-            ..view_without_fields(&records, record, target, symbol)
+            fields: fields.collect(),
+            ..view_without_fields(&records, record, target, symbol, relatives.as_deref())
         })
     }
 
@@ -183,9 +176,10 @@ fn view_without_fields(
     record: Record<'_>,
     target: &Target,
     symbol: Symbol,
+    relatives: Option<&Relatives>,
 ) -> RecordView {
     let pieces = record.name_pieces().into_iter();
-    RecordView {
+    let mut view = RecordView {
         name: record.name().to_owned(),
         readable: record.readable(),
         target: target.name.clone(),
@@ -200,19 +194,18 @@ fn view_without_fields(
         opcode: None,
         pseudo: None,
         siblings: Vec::new(),
+    };
+    if let Some(relatives) = relatives.filter(|_| record.is_a("Instruction")) {
+        relatives.describe(records, record, &mut view);
     }
-}
-
-fn place(records: &Records, span: Span) -> Place {
-    let place = records.place(span);
-    Place { path: place.path.into(), line: place.line, column: place.column }
+    view
 }
 
 fn frame_view(records: &Records, frame: Frame) -> FrameView {
     let bindings = frame.bindings.into_iter().map(|(name, value)| Binding { name, value });
     FrameView {
         kind: frame.kind.as_str(),
-        place: place(records, frame.span),
+        place: Place::of(records, frame.span),
         label: frame.label,
         bindings: bindings.collect(),
     }
@@ -231,7 +224,9 @@ fn field_view(
         type_name: field.type_name(),
         readable: (readable != value).then_some(readable),
         value,
-        set_at: history.last().map_or_else(|| place(records, record.span()), |it| it.place.clone()),
+        set_at: history
+            .last()
+            .map_or_else(|| Place::of(records, record.span()), |it| it.place.clone()),
         history,
         bits: bit_runs(records, field),
     }
@@ -247,7 +242,7 @@ fn assignment_view(records: &Records, assignment: Assignment) -> AssignmentView 
     let passed = passed.into_iter().map(|hop| hop_view(records, hop));
     AssignmentView {
         kind,
-        place: place(records, span),
+        place: Place::of(records, span),
         owner,
         bits,
         value,
@@ -256,14 +251,14 @@ fn assignment_view(records: &Records, assignment: Assignment) -> AssignmentView 
 }
 
 fn hop_view(records: &Records, Hop { span, parameter, value }: Hop) -> HopView {
-    HopView { place: place(records, span), parameter, value }
+    HopView { place: Place::of(records, span), parameter, value }
 }
 
 fn bit_runs(records: &Records, field: Field<'_>) -> Vec<BitRun> {
     let mut runs: Vec<BitRun> = Vec::new();
     for (bit, source) in field.bit_sources().into_iter().enumerate().rev() {
         let Some(source) = source else { continue };
-        let (name, set_at) = (source.name, place(records, source.span));
+        let (name, set_at) = (source.name, Place::of(records, source.span));
         match runs.last_mut() {
             Some(run) if run.low == bit + 1 && run.name == name && run.set_at == set_at => {
                 run.low = bit;

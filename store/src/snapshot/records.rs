@@ -5,15 +5,18 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use tdgrok_isa::Isa;
-use tdgrok_tablegen::{Record, Records, Span};
+use tdgrok_tablegen::{Record, Records, Span, Usage};
 use utoipa::ToSchema;
 
 use crate::error::{Error, Result};
-use crate::model::{Page, Paging, Symbol, SymbolKind};
+use crate::model::{Symbol, SymbolKind};
+use crate::paging::{Page, Paging};
 use crate::snapshot::{Relation, Snapshot, Target};
 
 /// About how many times more memory an instruction set takes than its bytes.
 const EXPANSION: usize = 3;
+/// About how many times less memory the users of all records take than the records.
+const USAGE_SHARE: usize = 4;
 
 /// A record whose field mentions another record.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -26,7 +29,7 @@ pub struct RecordUser {
 
 impl Snapshot {
     pub fn records(&self, target: &Target) -> Result<Arc<Records>> {
-        self.cache.get_or_load((target.records_blob.clone(), target.records), || {
+        self.cache.get_or_load(&target.records_blob, target.records, || {
             let bytes = self.blob(&target.records_blob)?;
             let mut records = Records::from_bytes(&bytes).map_err(|error| self.damaged(error))?;
             // A root that only another root's evaluation covered has just the start of its records.
@@ -43,11 +46,11 @@ impl Snapshot {
         let extended = self.targets().iter().filter(|other| {
             other.records_blob == target.records_blob && other.records <= target.records
         });
-        let owner = extended.filter(|other| other.has_isa).max_by_key(|other| other.records);
+        let owner = extended.filter(|other| other.isa.is_some()).max_by_key(|other| other.records);
         let Some(blob) = owner.and_then(|owner| owner.isa_blob.as_ref()) else {
             return Err(self.no_isa(target));
         };
-        self.cache.get_or_load((blob.clone(), 0), || {
+        self.cache.get_or_load(blob, 0, || {
             let bytes = self.blob(blob)?;
             let isa = Isa::from_bytes(&bytes).map_err(|error| self.damaged(error))?;
             Ok((isa, bytes.len() * EXPANSION))
@@ -61,9 +64,7 @@ impl Snapshot {
         paging: Paging,
     ) -> Result<Page<RecordUser>> {
         let records = self.records(target)?;
-        let page = paging.of(records.users(find_record(&records, name)?.id()));
-        let users = page.items.into_iter().map(|(user, field)| RecordUser::new(user, field));
-        Ok(paging.page(users.collect(), page.total))
+        Ok(page_of_users(&*self.usage(target)?, find_record(&records, name)?, paging))
     }
 
     /// The names of the records that a `defm` or a multiclass took part in making, in the first
@@ -93,8 +94,15 @@ impl Snapshot {
         Ok(paging.page(page.items.iter().map(|it| it.name().to_owned()).collect(), page.total))
     }
 
+    pub(super) fn usage(&self, target: &Target) -> Result<Arc<Usage>> {
+        self.cache.get_or_load(&target.records_blob, target.records, || {
+            let records = self.records(target)?;
+            Ok((records.usage(), records.heap_size() / USAGE_SHARE))
+        })
+    }
+
     fn no_isa(&self, target: &Target) -> Error {
-        let known = self.targets().iter().filter(|other| other.has_isa);
+        let known = self.targets().iter().filter(|other| other.isa.is_some());
         let known: Vec<&str> = known.map(|other| other.name.as_str()).collect();
         let advice = match known.as_slice() {
             [] => "nor has any other root of this project".to_owned(),
@@ -107,14 +115,15 @@ impl Snapshot {
     }
 }
 
-impl RecordUser {
-    pub(super) fn new(user: Record<'_>, field: &str) -> RecordUser {
-        RecordUser {
-            record: user.name().to_owned(),
-            readable: user.readable(),
-            field: field.to_owned(),
-        }
-    }
+pub(super) fn page_of_users(usage: &Usage, record: Record<'_>, paging: Paging) -> Page<RecordUser> {
+    let users = usage.users(record);
+    let total = users.len();
+    let page = users.skip(paging.offset).take(paging.limit).map(|(user, field)| RecordUser {
+        record: user.name().to_owned(),
+        readable: user.readable(),
+        field: field.to_owned(),
+    });
+    paging.page(page.collect(), total)
 }
 
 pub(super) fn find_record<'a>(records: &'a Records, name: &str) -> Result<Record<'a>> {

@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use crate::database::json_list;
 use crate::error::Result;
-use crate::excerpt::Excerpt;
-use crate::model::{FileId, FileKind, Page, Paging, Place, Role, SAME_RECORD, SymbolId};
+use crate::excerpt::{Excerpt, byte_offset};
+use crate::model::{FileId, FileKind, Place, Role, SAME_RECORD, SymbolId};
 use crate::packed::{PackedPlace, PlacesInFile, pack};
+use crate::paging::{Page, Paging};
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -55,10 +56,14 @@ impl ReferenceQuery {
 }
 
 impl Snapshot {
-    /// A query for every symbol of this name, and for its uses that nothing declares.
+    /// A query for [`Snapshot::symbols_named`], and for the name's uses that nothing declares.
     pub fn references_to_name(&self, name: &str) -> Result<ReferenceQuery> {
         let query = sqlx::query("SELECT json_group_array(id) FROM symbols WHERE name = ?");
-        Ok(ReferenceQuery { symbols: self.ids(query.bind(name))?, ..ReferenceQuery::default() })
+        let mut symbols = self.ids(query.bind(name))?;
+        if symbols.is_empty() {
+            symbols.extend(self.symbols_named(name)?.iter().map(|symbol| symbol.id));
+        }
+        Ok(ReferenceQuery { symbols, ..ReferenceQuery::default() })
     }
 
     /// In order of place, definitions included. A record's include the uses of its generated names
@@ -69,6 +74,15 @@ impl Snapshot {
         let references =
             self.map_lines(&lines, |index, line| self.reference(&found[index], line))?;
         Ok(paging.page(references, total))
+    }
+
+    /// An occurrence, given the text of its line.
+    pub fn reference(&self, occurrence: &Occurrence, text: &str) -> Reference {
+        let Occurrence { file, line, column, length, role, symbol } = *occurrence;
+        let start = byte_offset(text, column.saturating_sub(1));
+        let excerpt = Excerpt::around(text, start..start + byte_offset(&text[start..], length));
+        let place = Place { path: self.file_by_id(file).path.clone(), line, column };
+        Reference { place, file, role, symbol, excerpt }
     }
 
     /// All the references, without their text.

@@ -8,8 +8,9 @@ use utoipa::ToSchema;
 
 use crate::database::json_list;
 use crate::error::Result;
-use crate::model::{Page, Paging, Place, Symbol, SymbolId};
+use crate::model::{Place, Symbol, SymbolId};
 use crate::packed::{Descent, Hierarchy, PackedPass};
+use crate::paging::{Page, Paging};
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,7 +132,7 @@ impl Snapshot {
     }
 
     pub(super) fn hierarchy(&self) -> Result<&Hierarchy> {
-        self.hierarchy.get_or_load(|| {
+        self.hierarchy.get_or_try_init(|| {
             let (packed,): (Vec<u8>,) = self.row(sqlx::query("SELECT packed FROM hierarchy"))?;
             self.unpack(&self.decompress(&packed)?)
         })

@@ -4,19 +4,37 @@
 //! instructions of a class into rows by the values of some fields, and marks one in each row as
 //! its key. A row whose key alone is a pseudo instruction lists that one's real forms.
 
-mod families;
+use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
-use tdgrok_isa::{Instruction, Isa};
-use tdgrok_tablegen::{Record, Records};
+use tdgrok_isa::{Instruction, InstructionId, Isa};
+use tdgrok_tablegen::{Record, RecordId, Records};
 use utoipa::ToSchema;
 
-pub(super) use self::families::Families;
+use crate::error::Result;
+use crate::snapshot::{RecordView, Snapshot, Target};
+
+/// About what the tables of [`Relatives`] take for each instruction.
+const BYTES_PER_INSTRUCTION: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Sibling {
     pub record: String,
     pub cpus: Vec<String>,
+}
+
+/// The relatives of every instruction of a target, from one pass over each mapping.
+pub(super) struct Relatives {
+    isa: Arc<Isa>,
+    rows: Vec<Row>,
+    row_of: FxHashMap<RecordId, usize>,
+    by_asm_string: FxHashMap<String, Vec<InstructionId>>,
+}
+
+struct Row {
+    pseudo: RecordId,
+    real: Vec<RecordId>,
 }
 
 /// An `InstrMapping` record.
@@ -27,46 +45,71 @@ struct Mapping<'a> {
     key: Vec<(&'a str, &'a str)>,
 }
 
-/// A pseudo instruction, and its real forms.
-type Row<'a> = (Record<'a>, Vec<Record<'a>>);
-
-/// The name of the pseudo instruction, and the siblings.
-pub(super) fn relatives(
-    records: &Records,
-    isa: &Isa,
-    record: Record<'_>,
-) -> (Option<String>, Vec<Sibling>) {
-    let row = Mapping::all(records).filter(|it| record.is_a(it.class)).find_map(|mapping| {
-        let is_in_row = |other: &Record<'_>| {
-            mapping.row_fields.iter().all(|field| other.value(field) == record.value(field))
+impl Snapshot {
+    /// `None` for a root that has no `Target` record.
+    pub(super) fn relatives(&self, target: &Target) -> Result<Option<Arc<Relatives>>> {
+        let load = || {
+            let relatives = Relatives::new(&*self.records(target)?, self.isa(target)?);
+            let bytes = relatives.isa.instructions().count() * BYTES_PER_INSTRUCTION;
+            Ok((relatives, bytes))
         };
-        mapping.split(records.derived_from(mapping.class).filter(is_in_row).collect())
-    });
-    relatives_among(isa, record, row, isa.instructions())
+        let cached = || self.cache.get_or_load(&target.records_blob, target.records, load);
+        target.target_record.is_some().then(cached).transpose()
+    }
 }
 
-/// With no row, the siblings are the namesakes among `candidates`.
-fn relatives_among<'a>(
-    isa: &'a Isa,
-    record: Record<'_>,
-    row: Option<Row<'_>>,
-    candidates: impl Iterator<Item = Instruction<'a>>,
-) -> (Option<String>, Vec<Sibling>) {
-    let (pseudo, siblings): (_, Vec<Instruction<'_>>) = match row {
-        Some((pseudo, real)) => {
-            let others = real.iter().filter(|other| other.id() != record.id());
-            let pseudo = (pseudo.id() != record.id()).then(|| pseudo.name().to_owned());
-            (pseudo, others.filter_map(|other| isa.find(other.name())).collect())
+impl Relatives {
+    fn new(records: &Records, isa: Arc<Isa>) -> Relatives {
+        let rows: Vec<Row> = Mapping::all(records).flat_map(|it| it.rows(records)).collect();
+        let mut row_of = FxHashMap::default();
+        for (index, Row { pseudo, real }) in rows.iter().enumerate() {
+            for &record in real.iter().chain([pseudo]) {
+                row_of.entry(record).or_insert(index);
+            }
         }
-        None => {
-            (None, isa.find(record.name()).map(|it| namesakes(it, candidates)).unwrap_or_default())
+        let mut by_asm_string = FxHashMap::<_, Vec<_>>::default();
+        for instruction in isa.instructions().filter(|it| it.encoding().is_some()) {
+            let namesakes = by_asm_string.entry(instruction.asm_string().to_owned()).or_default();
+            namesakes.push(instruction.id());
         }
-    };
-    let siblings = siblings.into_iter().map(|instruction| Sibling {
-        record: instruction.name().to_owned(),
-        cpus: instruction.cpus().into_iter().map(str::to_owned).collect(),
-    });
-    (pseudo, siblings.collect())
+        Relatives { isa, rows, row_of, by_asm_string }
+    }
+
+    /// Gives the view of an instruction its opcode, its pseudo instruction and its siblings.
+    pub(super) fn describe(&self, records: &Records, record: Record<'_>, view: &mut RecordView) {
+        let instruction = self.isa.find(record.name());
+        view.opcode = instruction.and_then(|it| it.opcode());
+        let name = |id: RecordId| (id != record.id()).then(|| records.record(id).name());
+        let siblings = match self.row_of.get(&record.id()).map(|&index| &self.rows[index]) {
+            Some(Row { pseudo, real }) => {
+                view.pseudo = name(*pseudo).map(str::to_owned);
+                real.iter().filter_map(|&id| self.isa.find(name(id)?)).collect()
+            }
+            None => instruction.map(|it| self.namesakes(it)).unwrap_or_default(),
+        };
+        view.siblings = siblings.into_iter().map(Sibling::new).collect();
+    }
+
+    /// The instructions that are written as this one is, and that no CPU has together with it.
+    fn namesakes(&self, instruction: Instruction<'_>) -> Vec<Instruction<'_>> {
+        if instruction.encoding().is_none() {
+            return Vec::new();
+        }
+        let cpus = instruction.cpus();
+        let is_elsewhere = |other: &Instruction<'_>| {
+            let theirs = other.cpus();
+            !theirs.is_empty() && theirs.iter().all(|cpu| !cpus.contains(cpu))
+        };
+        let alike = self.by_asm_string.get(instruction.asm_string()).into_iter().flatten();
+        alike.map(|&id| self.isa.instruction(id)).filter(is_elsewhere).collect()
+    }
+}
+
+impl Sibling {
+    fn new(instruction: Instruction<'_>) -> Sibling {
+        let cpus = instruction.cpus().into_iter().map(str::to_owned).collect();
+        Sibling { record: instruction.name().to_owned(), cpus }
+    }
 }
 
 impl<'a> Mapping<'a> {
@@ -81,32 +124,26 @@ impl<'a> Mapping<'a> {
         })
     }
 
+    /// They come in no order, but no record is in two.
+    fn rows(&self, records: &Records) -> Vec<Row> {
+        #[expect(clippy::mutable_key_type, reason = "a value hashes as its id alone")]
+        let mut by_values = FxHashMap::<_, Vec<Record<'_>>>::default();
+        for record in records.derived_from(self.class) {
+            let values: Vec<_> = self.row_fields.iter().map(|it| record.value(it)).collect();
+            by_values.entry(values).or_default().push(record);
+        }
+        by_values.into_values().filter_map(|members| self.row(members)).collect()
+    }
+
     /// `None` unless the key alone is a pseudo instruction.
-    fn split(&self, row: Vec<Record<'a>>) -> Option<Row<'a>> {
-        let (pseudos, real): (Vec<_>, Vec<_>) = row.into_iter().partition(|it| it.flag("isPseudo"));
+    fn row(&self, members: Vec<Record<'_>>) -> Option<Row> {
+        let (pseudos, real): (Vec<_>, Vec<_>) =
+            members.into_iter().partition(|it| it.flag("isPseudo"));
         let [pseudo] = pseudos[..] else { return None };
         let is_key = self.key.iter().all(|&(field, key)| {
             pseudo.value(field).is_some_and(|value| value.to_string().trim_matches('"') == key)
         });
-        (is_key && !real.is_empty()).then_some((pseudo, real))
+        let real: Vec<RecordId> = real.into_iter().map(Record::id).collect();
+        (is_key && !real.is_empty()).then_some(Row { pseudo: pseudo.id(), real })
     }
-}
-
-/// The instructions that are written as this one is, and that no CPU has together with it.
-fn namesakes<'a>(
-    instruction: Instruction<'a>,
-    candidates: impl Iterator<Item = Instruction<'a>>,
-) -> Vec<Instruction<'a>> {
-    if instruction.encoding().is_none() {
-        return Vec::new();
-    }
-    let cpus = instruction.cpus();
-    let is_elsewhere = |other: &Instruction<'_>| {
-        let theirs = other.cpus();
-        !theirs.is_empty() && theirs.iter().all(|cpu| !cpus.contains(cpu))
-    };
-    candidates
-        .filter(|other| other.asm_string() == instruction.asm_string())
-        .filter(|other| other.encoding().is_some() && is_elsewhere(other))
-        .collect()
 }

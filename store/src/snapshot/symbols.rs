@@ -7,7 +7,8 @@ use sqlx::sqlite::SqliteRow;
 use crate::database::{Sql, json_list};
 use crate::error::{Error, Result};
 use crate::excerpt::byte_offset;
-use crate::model::{FileId, Page, Paging, Symbol, SymbolId, SymbolKey};
+use crate::model::{FileId, Symbol, SymbolId, SymbolKey, SymbolKind};
+use crate::paging::{Page, Paging};
 use crate::snapshot::{LinkTarget, Snapshot};
 
 /// A query for [`Snapshot::symbols_where`], from the SQL that follows `FROM symbols`.
@@ -41,11 +42,37 @@ impl Snapshot {
         Ok(ids.iter().filter_map(|id| found.get(id).cloned()).collect())
     }
 
-    /// In order of place, and so with generated symbols last.
+    /// In order of place, and so with generated symbols last. The name may follow the end of its
+    /// scope, or a record's target: `Class::field`, `AMDGPU::COPY`.
     pub fn symbols_named(&self, name: &str) -> Result<Vec<Symbol>> {
-        let query =
-            select_symbols!("WHERE name = ? AND kind <> 'unknown' ORDER BY file, line, column, id");
-        self.symbols_where(query.bind(name))
+        let named = |name: &str| {
+            let query = select_symbols!(
+                "WHERE name = ? AND kind <> 'unknown' ORDER BY file, line, column, id"
+            );
+            self.symbols_where(query.bind(name))
+        };
+        let symbols = named(name)?;
+        let Some((scope, name)) = name.rsplit_once("::").filter(|_| symbols.is_empty()) else {
+            return Ok(symbols);
+        };
+        let target = self.target(scope).ok().map(|target| target.id);
+        let is_in_scope = |symbol: &Symbol| match &symbol.scope {
+            Some(own) => own
+                .strip_suffix(scope)
+                .is_some_and(|outer| outer.is_empty() || outer.ends_with("::")),
+            None => {
+                symbol.kind == SymbolKind::Def
+                    && self.targets_of(symbol).iter().any(|home| Some(home.id) == target)
+            }
+        };
+        Ok(named(name)?.into_iter().filter(is_in_scope).collect())
+    }
+
+    /// Every symbol that these files define, in order of id.
+    pub fn symbols_in(&self, files: &[FileId]) -> Result<Vec<SymbolId>> {
+        let sql = "SELECT json_group_array(id ORDER BY id) FROM symbols
+                   WHERE file IN (SELECT value FROM json_each(?)) AND kind <> 'unknown'";
+        self.ids(sqlx::query(sql).bind(json_list(files)))
     }
 
     pub fn symbols_by_key(&self, key: &SymbolKey) -> Result<Vec<Symbol>> {

@@ -7,7 +7,9 @@ use serde::Serialize;
 use crate::blob::BlobId;
 use crate::database::json_list;
 use crate::error::{Error, Result};
-use crate::model::{FileId, Page, Paging, RootId, Symbol};
+use crate::model::{FileId, RootId, Symbol};
+use crate::paging::{Page, Paging};
+use crate::paths::{file_name, folder_of, is_below, stem};
 use crate::snapshot::Snapshot;
 
 /// A root file, and the records that evaluating it gives.
@@ -19,8 +21,7 @@ pub struct Target {
     pub path: Arc<str>,
     /// The name of its `Target` record.
     pub target_record: Option<String>,
-    /// Whether it has an instruction set of its own, which `isa` then summarizes.
-    pub has_isa: bool,
+    /// `None` unless it has an instruction set of its own.
     pub isa: Option<tdgrok_isa::Summary>,
     pub records: usize,
     #[serde(skip)]
@@ -55,12 +56,11 @@ impl Target {
 
     /// The path of the root file's folder.
     pub fn folder(&self) -> &str {
-        self.path.rsplit_once('/').map_or("", |(folder, _)| folder)
+        folder_of(&self.path)
     }
 
     fn holds(&self, path: &str) -> bool {
-        let below = path.strip_prefix(self.folder());
-        self.folder().is_empty() || below.is_some_and(|below| below.starts_with('/'))
+        is_below(path, self.folder())
     }
 }
 
@@ -78,7 +78,7 @@ impl Snapshot {
         let smallest = |fits: &dyn Fn(&Target) -> bool| {
             self.targets.iter().filter(|it| fits(it)).min_by_key(|it| (it.records, it.id))
         };
-        let folder_name = |it: &Target| it.folder().rsplit('/').next().is_some_and(is_name);
+        let folder_name = |it: &Target| is_name(file_name(it.folder()));
         let by_record = smallest(&|it| it.target_record.as_deref().is_some_and(is_name))
             .or_else(|| smallest(&|it| it.target_record.is_some() && folder_name(it)));
         if let Some(target) = by_record {
@@ -128,7 +128,7 @@ impl Snapshot {
                 name: row.name,
                 path: Arc::clone(&self.stored_file(row.file)?.path),
                 target_record: row.target,
-                has_isa: row.isa_blob.is_some(),
+
                 isa: row.isa_summary.map(|json| self.parse_json(&json)).transpose()?,
                 records: row.records as usize,
                 classes: row.classes as usize,
@@ -161,16 +161,11 @@ pub(crate) fn target_names(roots: &[(&str, Option<&str>, usize)]) -> Vec<String>
             return record.to_owned();
         }
         let is_taken = roots.iter().enumerate().any(|(other, &(other_path, record, _))| {
-            let folder = record.and(other_path.rsplit('/').nth(1));
+            let folder = record.map(|_| file_name(folder_of(other_path)));
             let names = [record, folder, Some(stem(other_path))];
             other != index && names.into_iter().flatten().any(|name| same(name, stem(path)))
         });
         if is_taken { path } else { stem(path) }.to_owned()
     };
     roots.iter().enumerate().map(name).collect()
-}
-
-fn stem(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }

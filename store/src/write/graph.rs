@@ -1,9 +1,11 @@
 //! A snapshot's graph while it is gathered. Places are byte offsets into a file's text.
 
+use std::hash::Hash;
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::blob::BlobId;
 use crate::model::{EdgeKind, FileId, Role, RootId, Severity, SymbolId, SymbolKind};
@@ -120,10 +122,7 @@ pub(super) struct Pointer {
 }
 
 /// Numbers distinct values in the order they are first seen.
-pub(super) struct Interner<T: ?Sized> {
-    pub(super) values: Vec<Arc<T>>,
-    numbers: FxHashMap<Arc<T>, u32>,
-}
+type Interner<T> = IndexSet<Arc<T>, FxBuildHasher>;
 
 impl Graph {
     pub fn new(mut files: Vec<SourceText>) -> Graph {
@@ -136,7 +135,7 @@ impl Graph {
             files: files.into(),
             ..Graph::default()
         };
-        graph.root_sets.number(&[]);
+        intern(&mut graph.root_sets, &[]);
         graph
     }
 
@@ -163,7 +162,7 @@ impl Graph {
 
     /// Sorted.
     pub fn roots_of(&self, symbol: SymbolId) -> &[RootId] {
-        &self.root_sets.values[self.symbols[symbol.index()].root_set as usize]
+        &self.root_sets[self.symbols[symbol.index()].root_set as usize]
     }
 
     /// Those added so far, by [`FileId::index`].
@@ -188,19 +187,19 @@ impl Graph {
         self.symbols.push(GraphSymbol {
             name: name_start..self.names.len(),
             kind,
-            scope: scope.map(|scope| self.scopes.number(scope)),
+            scope: scope.map(|scope| intern(&mut self.scopes, scope)),
             parent,
             file,
             start,
             end,
-            root_set: self.root_sets.number(roots),
+            root_set: intern(&mut self.root_sets, roots),
         });
         SymbolId::new(self.symbols.len() - 1)
     }
 
     /// `roots` are sorted.
     pub fn set_roots(&mut self, symbol: SymbolId, roots: &[RootId]) {
-        self.symbols[symbol.index()].root_set = self.root_sets.number(roots);
+        self.symbols[symbol.index()].root_set = intern(&mut self.root_sets, roots);
     }
 
     /// The one symbol that stands for every use of `name` that nothing declares.
@@ -266,23 +265,9 @@ impl Graph {
     }
 }
 
-impl<T: ?Sized + Eq + std::hash::Hash> Interner<T>
+fn intern<T: ?Sized + Eq + Hash>(known: &mut Interner<T>, value: &T) -> u32
 where
     for<'a> Arc<T>: From<&'a T>,
 {
-    fn number(&mut self, value: &T) -> u32 {
-        if let Some(&number) = self.numbers.get(value) {
-            return number;
-        }
-        let (value, number) = (Arc::<T>::from(value), self.values.len() as u32);
-        self.values.push(Arc::clone(&value));
-        self.numbers.insert(value, number);
-        number
-    }
-}
-
-impl<T: ?Sized> Default for Interner<T> {
-    fn default() -> Self {
-        Interner { values: Vec::new(), numbers: FxHashMap::default() }
-    }
+    known.get_index_of(value).unwrap_or_else(|| known.insert_full(value.into()).0) as u32
 }

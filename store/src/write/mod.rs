@@ -1,5 +1,6 @@
 //! Builds a snapshot beside the published one, and publishes it whole or not at all.
 
+mod derived;
 mod graph;
 mod loader;
 mod pack;
@@ -16,11 +17,12 @@ pub use self::source::SourceText;
 use crate::blob::{self, BlobId};
 use crate::cache::Cache;
 use crate::database;
+use crate::disk::{link_or_copy, remove_folder};
 use crate::error::{Error, IoContext, Result};
 use crate::manifest::Manifest;
 use crate::model::{FileId, Summary};
 use crate::packed::compress;
-use crate::project::{ProjectFolder, remove_folder};
+use crate::project::ProjectFolder;
 use crate::search::{self, Previous};
 use crate::snapshot::Snapshot;
 
@@ -74,12 +76,7 @@ impl Writer {
     /// Carries a blob over from `previous`.
     pub fn keep_blob(&self, previous: &Snapshot, id: &BlobId) -> Result<()> {
         let (old, new) = (id.path(previous.location()), id.path(&self.draft));
-        match fs::hard_link(&old, &new) {
-            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
-                fs::copy(&old, &new).map(drop).doing("write", &new)
-            }
-            _ => Ok(()),
-        }
+        link_or_copy(&old, &new)
     }
 
     /// Reads back a blob that was put or kept.

@@ -4,28 +4,19 @@ use std::mem::take;
 use std::path::Path;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 use sqlx::Result;
 
 use crate::database::json_list;
-use crate::model::{
-    EdgeKind, FileId, FileKind, RootId, RunId, SAME_RECORD, Severity, Summary, SymbolId, SymbolKind,
-};
-use crate::packed::{Branch, Descent, Hierarchy, PackedPass, PlacesInFile, compress, pack};
+use crate::model::{FileId, RootId, RunId, Severity, Summary, SymbolId};
+use crate::packed::{PackedPass, PlacesInFile, compress, pack};
 use crate::snapshot::target_names;
+use crate::write::derived::{Tally, hierarchy, normalize, summarize, tally};
 use crate::write::graph::{Graph, NewDiagnostic};
 use crate::write::loader::Loader;
-use crate::write::pack::{Group, PackedFile, pack_file};
+use crate::write::pack::{PackedFile, pack_file};
 
 /// A passed value is kept to this many bytes; its place leads to the rest.
 const LONGEST_PASS: usize = 160;
-
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Tally {
-    uses: u32,
-    definitions: u32,
-    ordinal: u32,
-}
 
 pub(super) fn write(snapshot: &Path, mut graph: Graph) -> Result<Summary> {
     normalize(&mut graph);
@@ -45,26 +36,6 @@ pub(super) fn write(snapshot: &Path, mut graph: Graph) -> Result<Summary> {
     write_passes(&mut loader, &graph)?;
     loader.finish()?;
     Ok(summarize(graph))
-}
-
-/// Sorts what came in any order, and drops what several roots each reported.
-fn normalize(graph: &mut Graph) {
-    fn sort_and_dedup<T: Ord>(items: &mut Vec<T>) {
-        items.sort_unstable();
-        items.dedup();
-    }
-    fn identity(diagnostic: &NewDiagnostic) -> (FileId, u32, &str) {
-        (diagnostic.file, diagnostic.range.start, &diagnostic.message)
-    }
-    graph.pointers.iter_mut().for_each(sort_and_dedup);
-    sort_and_dedup(&mut graph.edges);
-    sort_and_dedup(&mut graph.passes);
-    graph.diagnostics.sort_by(|left, right| identity(left).cmp(&identity(right)));
-    graph.diagnostics.dedup_by(|left, right| identity(left) == identity(right));
-    let mut seen = FxHashSet::default();
-    graph.sources.retain(|&(symbol, record, _)| seen.insert((symbol, record)));
-    graph.sources.sort_by_key(|&(symbol, ..)| symbol);
-    graph.analyses.sort_by(|left, right| left.0.cmp(&right.0));
 }
 
 fn write_files(loader: &mut Loader, graph: &Graph, packed: &mut [PackedFile]) -> Result<()> {
@@ -143,7 +114,7 @@ fn write_roots(loader: &mut Loader, graph: &Graph) -> Result<()> {
             (id, name, root.file, &root.target, files, records, classes, blob, isa, summary)
         }),
     )?;
-    let sets = (0_u32..).zip(&graph.root_sets.values);
+    let sets = (0_u32..).zip(&graph.root_sets);
     loader.insert(
         "root_sets (id, root)",
         sets.flat_map(|(id, roots)| roots.iter().map(move |root| (id, root))),
@@ -159,30 +130,6 @@ fn write_roots(loader: &mut Loader, graph: &Graph) -> Result<()> {
     )
 }
 
-fn tally(graph: &Graph, packed: &[PackedFile]) -> Vec<Tally> {
-    let mut tallies = vec![Tally::default(); graph.symbols.len()];
-    let mut uses_by_hand = vec![0; tallies.len()];
-    for (file, packed) in graph.files.iter().zip(packed) {
-        for Group { symbol, uses, definitions, .. } in &packed.groups {
-            tallies[symbol.index()].uses += uses;
-            tallies[symbol.index()].definitions += definitions;
-            if file.kind == FileKind::Cpp {
-                uses_by_hand[symbol.index()] += uses;
-            }
-        }
-    }
-    for (generated, record, _) in graph.sources.iter().filter(|(.., it)| *it == SAME_RECORD) {
-        tallies[record.index()].uses += uses_by_hand[generated.index()];
-    }
-    let mut namesakes = FxHashMap::with_capacity_and_hasher(tallies.len(), Default::default());
-    for (id, (symbol, tally)) in (0..).map(SymbolId).zip(graph.symbols.iter().zip(&mut tallies)) {
-        let count = namesakes.entry((graph.name(id), symbol.scope, symbol.file)).or_insert(0);
-        tally.ordinal = *count;
-        *count += 1;
-    }
-    tallies
-}
-
 fn write_symbols(loader: &mut Loader, graph: &Graph, tallies: &[Tally]) -> Result<()> {
     loader.insert(
         "symbols (id, name, kind, scope, parent, file, line, column, end_line, root_set, \
@@ -196,7 +143,7 @@ fn write_symbols(loader: &mut Loader, graph: &Graph, tallies: &[Tally]) -> Resul
                 id,
                 graph.name(id),
                 symbol.kind,
-                symbol.scope.map(|scope| graph.scopes.values[scope as usize].clone()),
+                symbol.scope.map(|scope| graph.scopes[scope as usize].clone()),
                 symbol.parent,
                 symbol.file,
                 line,
@@ -243,30 +190,6 @@ fn write_relations(loader: &mut Loader, graph: &Graph) -> Result<()> {
     )
 }
 
-fn hierarchy(graph: &Graph) -> Hierarchy {
-    let edges = graph.edges.iter().map(|&(source, kind, target)| {
-        let descent = match (kind, graph.kind(source)) {
-            (EdgeKind::Overrides, _) => Descent::Override,
-            (EdgeKind::Instantiates, _) | (_, SymbolKind::Defm) => Descent::Defm,
-            (_, SymbolKind::Def) => Descent::Record,
-            (_, SymbolKind::DefTemplate) => Descent::Template,
-            _ => Descent::Child,
-        };
-        (target, descent, source)
-    });
-    let records = ((0..).map(SymbolId).zip(&graph.symbols))
-        .filter(|(_, symbol)| symbol.kind == SymbolKind::Def)
-        .filter_map(|(id, symbol)| Some((symbol.parent?, Descent::Record, id)));
-    let mut all: Vec<_> = edges.chain(records).collect();
-    all.sort_unstable();
-    let branches =
-        all.chunk_by(|left, right| (left.0, left.1) == (right.0, right.1)).map(|group| {
-            let derived = group.iter().map(|&(.., derived)| derived).collect();
-            Branch { base: group[0].0, descent: group[0].1, derived }
-        });
-    Hierarchy { branches: branches.collect() }
-}
-
 fn write_passes(loader: &mut Loader, graph: &Graph) -> Result<()> {
     loader.insert(
         "passes (argument, packed)",
@@ -284,23 +207,4 @@ fn write_passes(loader: &mut Loader, graph: &Graph) -> Result<()> {
             (passes[0].argument, pack(&packed))
         }),
     )
-}
-
-fn summarize(graph: Graph) -> Summary {
-    let diagnostics =
-        |severity| graph.diagnostics.iter().filter(|it| it.severity == severity).count();
-    let symbols = |kind| graph.symbols.iter().filter(|symbol| symbol.kind == kind).count();
-    Summary {
-        files: graph.files.len(),
-        generated_files: graph.files.iter().filter(|it| it.kind == FileKind::Generated).count(),
-        lines: graph.files.iter().map(|file| u64::from(file.line_count())).sum(),
-        bytes: graph.files.iter().map(|file| file.size() as u64).sum(),
-        roots: graph.roots.len(),
-        records: symbols(SymbolKind::Def),
-        symbols: graph.symbols.len() - symbols(SymbolKind::Unknown),
-        errors: diagnostics(Severity::Error),
-        warnings: diagnostics(Severity::Warning),
-        notes: graph.notes,
-        ..Summary::default()
-    }
 }

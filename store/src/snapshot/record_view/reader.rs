@@ -1,31 +1,30 @@
-//! Reading all of a target's records. [`Snapshot::record`] scans the target for one record's users
-//! and relatives; a reader scans it once.
+//! A target's records in pieces, for a reader of them all who spells equal fields only once.
 
 use std::sync::Arc;
 
-use tdgrok_isa::Isa;
 use tdgrok_tablegen::{Field, Record, Records, Route, Usage};
 
 use super::{FieldView, HopView, RecordView, field_view, hop_view, view_without_fields};
 use crate::error::Result;
-use crate::model::{Page, Paging, Symbol};
-use crate::snapshot::records::find_record;
-use crate::snapshot::relatives::Families;
+use crate::model::Symbol;
+use crate::paging::{Page, Paging};
+use crate::snapshot::records::{find_record, page_of_users};
+use crate::snapshot::relatives::Relatives;
 use crate::snapshot::{RecordUser, Snapshot, Target};
 
+/// Holds what it reads, so that the cache cannot drop it between two records.
 pub struct RecordReader<'a> {
     target: &'a Target,
     records: Arc<Records>,
-    isa: Option<(Arc<Isa>, Families)>,
-    usage: Usage,
+    relatives: Option<Arc<Relatives>>,
+    usage: Arc<Usage>,
 }
 
 impl Snapshot {
     pub fn record_reader<'a>(&self, target: &'a Target) -> Result<RecordReader<'a>> {
         let records = self.records(target)?;
-        let isa = target.target_record.as_ref().map(|_| self.isa(target)).transpose()?;
-        let isa = isa.map(|isa| (Arc::clone(&isa), Families::of(&records, &isa)));
-        Ok(RecordReader { target, usage: records.usage(), records, isa })
+        let (relatives, usage) = (self.relatives(target)?, self.usage(target)?);
+        Ok(RecordReader { target, records, relatives, usage })
     }
 }
 
@@ -36,13 +35,10 @@ impl RecordReader<'_> {
 
     /// A record and its view, which lists neither fields nor other targets.
     pub fn without_fields(&self, symbol: &Symbol) -> Result<(Record<'_>, RecordView)> {
-        let record = find_record(&self.records, &symbol.name)?;
-        let mut view = view_without_fields(&self.records, record, self.target, symbol.clone());
-        if let Some((isa, families)) = self.isa.as_ref().filter(|_| record.is_a("Instruction")) {
-            view.opcode = isa.find(record.name()).and_then(|instruction| instruction.opcode());
-            (view.pseudo, view.siblings) = families.relatives(&self.records, isa, record);
-        }
-        Ok((record, view))
+        let RecordReader { target, records, relatives, .. } = self;
+        let record = find_record(records, &symbol.name)?;
+        let relatives = relatives.as_deref();
+        Ok((record, view_without_fields(records, record, target, symbol.clone(), relatives)))
     }
 
     /// With nothing `passed` in its history: [`Self::hops`] gives that.
@@ -55,9 +51,6 @@ impl RecordReader<'_> {
     }
 
     pub fn users(&self, record: Record<'_>, paging: Paging) -> Page<RecordUser> {
-        let users = self.usage.users(record);
-        let total = users.len();
-        let page = users.skip(paging.offset).take(paging.limit);
-        paging.page(page.map(|(user, field)| RecordUser::new(user, field)).collect(), total)
+        page_of_users(&self.usage, record, paging)
     }
 }

@@ -1,4 +1,4 @@
-/// Hears how far an index has got. Steps are reported from any thread.
+/// Hears how far an index or an export has got. Steps are reported from any thread.
 pub trait Progress: Sync {
     /// A new stage starts. `steps` is 0 if it has none to count.
     fn stage(&self, name: &str, steps: usize);
@@ -7,6 +7,7 @@ pub trait Progress: Sync {
     fn step(&self, item: &str);
 }
 
+/// Reports nothing.
 pub struct Silent;
 
 impl Progress for Silent {

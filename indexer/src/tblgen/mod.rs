@@ -1,7 +1,6 @@
 //! `--tblgen PROGRAM`: makes the generated files with the user's `llvm-tblgen`, by the tree's rules.
-//!
-//! The user chose the program, but the rules come with the tree. So only options that are known to
-//! be harmless are passed on, and a root that includes a file outside the tree is not run at all.
+
+mod safety;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -11,30 +10,13 @@ use std::process::{Command, Stdio};
 use std::{fs, io};
 
 use rayon::prelude::*;
-use tdgrok_tablegen::{TokenClass, tokens};
+use tdgrok_store::Progress;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::roots::{Root, Rule, file_name, folder_of};
-use crate::tree::Tree;
-use crate::{Error, Progress};
-
-/// Options that only choose what is written, besides `-gen-*` and `-D`.
-const SAFE_OPTIONS: [&str; 14] = [
-    "asmparsernum",
-    "asmwriternum",
-    "combiners",
-    "gisel-extended-llt",
-    "ignore-fully-defined-operands",
-    "ignore-non-decodable-operands",
-    "instr-info-expand-mi-operand-info",
-    "intrinsic-prefix",
-    "match-prefix",
-    "num-to-skip-size",
-    "omit-comments",
-    "sdnode-namespace",
-    "specialize-decoders-per-bitwidth",
-    "suppress-per-hwmode-duplicates",
-];
+use crate::Error;
+use crate::paths::{file_name, folder_of};
+use crate::roots::{Root, Rule};
+use crate::tree::{Tree, real_folder};
 
 /// What is made for a target that no CMake file describes.
 const USUAL_BACKENDS: [(&str, &str); 8] = [
@@ -52,6 +34,8 @@ const USUAL_BACKENDS: [(&str, &str); 8] = [
 struct Job {
     /// Relative to the build folder.
     output: String,
+    /// The program looks for includes here first, so it is the first of the `-I` folders.
+    folder: PathBuf,
     arguments: Vec<OsString>,
     /// Stands for the program, the arguments and the sources.
     stamp: String,
@@ -61,14 +45,15 @@ struct Job {
 pub(crate) fn generate(
     program: &Path,
     tree: &Tree,
-    roots: &[&Root],
+    roots: &[Root],
     out: &Path,
     progress: &dyn Progress,
 ) -> Result<(), Error> {
     let cannot =
         |action: &str, cause: io::Error| Error::Tblgen(format!("cannot {action}: {cause}"));
     fs::create_dir_all(out).map_err(|cause| cannot(&format!("create {}", out.display()), cause))?;
-    // A bare name is looked up on the PATH; any other is relative to us, and not to `out`.
+    // The program runs in another folder, so paths are made absolute. A bare name is on the PATH.
+    let out = &real_folder("build folder", out)?;
     let program = match program.components().count() {
         1 => Ok(program.to_owned()),
         _ => std::path::absolute(program),
@@ -81,8 +66,7 @@ pub(crate) fn generate(
             ))
         })?;
 
-    let mut jobs: Vec<Job> =
-        roots.iter().flat_map(|root| jobs_of(root, tree, out, &version)).collect();
+    let mut jobs: Vec<Job> = roots.iter().flat_map(|root| jobs_of(root, tree, &version)).collect();
     jobs.sort_by(|left, right| left.output.cmp(&right.output));
     jobs.dedup_by(|later, first| later.output == first.output);
     remove_outdated(out, &jobs)
@@ -123,7 +107,7 @@ impl Job {
             .args(&self.arguments)
             .arg("-o")
             .arg(&output)
-            .current_dir(out)
+            .current_dir(&self.folder)
             .stdin(Stdio::null())
             .output()?;
         if !ran.status.success() {
@@ -148,24 +132,24 @@ fn version_of(program: &Path) -> io::Result<Vec<u8>> {
     Ok([format!("{program:?} {built:?}").into_bytes(), ran.stdout].concat())
 }
 
-fn jobs_of(root: &Root, tree: &Tree, out: &Path, version: &[u8]) -> Vec<Job> {
+fn jobs_of(root: &Root, tree: &Tree, version: &[u8]) -> Vec<Job> {
     let rules = rules_of(root);
     if rules.is_empty() {
         return Vec::new();
     }
-    let dirs: Vec<PathBuf> = root.include_dirs.iter().map(|dir| tree.disk_path(dir)).collect();
-    let mut hasher = Xxh3::new();
-    version.hash(&mut hasher);
-    if let Err(cause) =
-        hash_sources(root, tree, &[&[out.to_owned()], &dirs[..]].concat(), &mut hasher)
-    {
-        tree.refuse(&format!("what {} generates", root.path), &cause);
-        return Vec::new();
-    }
+    let dirs = root.include_dirs.iter().map(|dir| tree.disk_path(dir));
+    let dirs: Vec<PathBuf> = dirs.filter(|dir| dir.is_dir()).collect();
+    let sources = match safety::source_hashes(root, tree, &dirs) {
+        Ok(hashes) => hashes,
+        Err(cause) => {
+            tree.refuse(&format!("what {} generates", root.path), &cause);
+            return Vec::new();
+        }
+    };
     let job = |rule: Rule| {
         let defines = root.defines.iter().map(|define| format!("-D{define}"));
         let options: Vec<String> = rule.arguments.into_iter().chain(defines).collect();
-        if let Some(option) = options.iter().find(|option| !is_safe(option)) {
+        if let Some(option) = options.iter().find(|option| !safety::is_safe_option(option)) {
             tree.refuse(
                 &rule.output,
                 &format!("its rule has the option `{option}`, which is not known to be safe"),
@@ -175,9 +159,10 @@ fn jobs_of(root: &Root, tree: &Tree, out: &Path, version: &[u8]) -> Vec<Job> {
         let mut arguments: Vec<OsString> = options.into_iter().map(OsString::from).collect();
         arguments.extend(dirs.iter().flat_map(|dir| ["-I".into(), dir.into()]));
         arguments.push(tree.disk_path(&root.path).into());
-        let mut hasher = hasher.clone();
-        arguments.hash(&mut hasher);
-        Some(Job { output: rule.output, arguments, stamp: format!("{:032x}", hasher.digest128()) })
+        let mut hasher = Xxh3::new();
+        (version, &sources, &arguments).hash(&mut hasher);
+        let (folder, stamp) = (dirs.first()?.clone(), format!("{:032x}", hasher.digest128()));
+        Some(Job { output: rule.output, folder, arguments, stamp })
     };
     rules.into_iter().filter_map(job).collect()
 }
@@ -198,50 +183,6 @@ fn rules_of(root: &Root) -> Vec<Rule> {
         }
         _ => root.rules.iter().filter(|rule| rule.is_llvm).cloned().collect(),
     }
-}
-
-fn is_safe(option: &str) -> bool {
-    let (name, value) = option.split_once('=').unwrap_or((option, ""));
-    let is_plain = |text: &str| {
-        text.chars()
-            .all(|character| character.is_ascii_alphanumeric() || "_-,:".contains(character))
-    };
-    let bare = name.trim_start_matches('-');
-    let is_known = bare.starts_with("gen-")
-        || name.starts_with("-D") && name.len() > 2
-        || SAFE_OPTIONS.contains(&bare);
-    is_known && is_plain(name) && is_plain(value)
-}
-
-/// Follows every `include` as the program will, through `search_path`, and checks that it gets the
-/// file that we would.
-fn hash_sources(
-    root: &Root,
-    tree: &Tree,
-    search_path: &[PathBuf],
-    hasher: &mut Xxh3,
-) -> Result<(), String> {
-    let mut seen = BTreeSet::from([root.path.clone()]);
-    let mut pending = vec![root.path.clone()];
-    while let Some(path) = pending.pop() {
-        let source = tree.source(&path).ok_or_else(|| format!("{path} cannot be read"))?;
-        source.hash.hash(hasher);
-        let words = tokens(&source.text)
-            .filter(|(class, _)| !matches!(class, TokenClass::Comment | TokenClass::Directive));
-        let words: Vec<&str> = words.map(|(_, range)| &source.text[range]).collect();
-        for [_, quoted] in words.array_windows().filter(|[keyword, _]| *keyword == "include") {
-            let name = quoted.trim_matches('"');
-            let theirs = search_path.iter().find_map(|dir| dir.join(name).canonicalize().ok());
-            let ours = tree.resolve_include(name, &path, &root.include_dirs).ok();
-            let is_same =
-                theirs == ours.as_ref().and_then(|ours| tree.disk_path(ours).canonicalize().ok());
-            if !is_same || name.contains('\\') {
-                return Err(format!("{path} includes {quoted}, which is outside the tree"));
-            }
-            pending.extend(ours.filter(|included| seen.insert(included.clone())));
-        }
-    }
-    Ok(())
 }
 
 /// Leaves only the outputs that `jobs` would make again just as they are, with their stamps.

@@ -1,12 +1,6 @@
-//! Project paths: relative, with `/` between their parts, and `""` for the top folder.
+//! Comparing and joining project paths.
 
-pub(crate) fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
-}
+pub(crate) use tdgrok_store::paths::{file_name, folder_of, is_below, stem};
 
 /// How many trailing parts two paths share.
 pub(crate) fn shared_suffix(left: &str, right: &str) -> usize {
@@ -18,12 +12,12 @@ pub(crate) fn shared_prefix(left: &str, right: &str) -> usize {
     left.split('/').zip(right.split('/')).take_while(|(left, right)| left == right).count()
 }
 
-pub(super) fn ends_with(path: &str, tail: &str) -> bool {
+pub(crate) fn ends_with(path: &str, tail: &str) -> bool {
     path.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'))
 }
 
 /// `name` within `folder`, without `.` and `..`; `None` if it is absolute or climbs out of the tree.
-pub(super) fn join(folder: &str, name: &str) -> Option<String> {
+pub(crate) fn join(folder: &str, name: &str) -> Option<String> {
     if name.starts_with('/') {
         return None;
     }
