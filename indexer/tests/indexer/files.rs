@@ -174,6 +174,18 @@ fn an_identifier_behind_an_ifdef_is_found_by_name() {
 }
 
 #[test]
+fn a_file_over_the_limit_is_left_out_unread() {
+    let fixture = Fixture::new(&[("a.td", "def A;\n")]);
+    std::fs::File::create(fixture.path("huge.inc")).unwrap().set_len((1 << 30) + 1).unwrap();
+    let snapshot = fixture.snapshot();
+    assert_eq!(paths(&snapshot), ["a.td"]);
+    assert_eq!(
+        snapshot.summary().notes,
+        ["huge.inc is left out: it is larger than the limit of 1 GiB"]
+    );
+}
+
+#[test]
 fn a_wrong_tree_is_refused_with_advice() {
     let mut fixture = Fixture::new(&[("notes.txt", "")]);
     assert!(fixture.index_error().starts_with("there is no .td or .inc file in "));

@@ -163,7 +163,7 @@ fn an_opcode_number_finds_its_instruction() {
 fn a_bad_query_points_at_its_cause() {
     let fixture = project();
     let snapshot = fixture.snapshot();
-    let deep = "(".repeat(40);
+    let (deep, wide, long) = ("(".repeat(40), "a ".repeat(64) + "b", "a".repeat(4096) + "b");
     for (query, cause, message) in [
         ("a (b OR c", "(", "never closed"),
         ("a b)", ")", "closes nothing"),
@@ -182,6 +182,8 @@ fn a_bad_query_points_at_its_cause() {
         ("field:Sise=1", "field:Sise=1", "did you mean `Size`"),
         ("a target:Toi", "Toi", "did you mean `Toy`"),
         (&deep, "(", "nests more than"),
+        (&wide, "b", "more than 64 terms"),
+        (&long, "b", "longer than 4096 bytes"),
     ] {
         let Err(SearchError::Query(QueryError { span, message: said, .. })) =
             search(&snapshot, query, 0, 1)
@@ -272,6 +274,30 @@ fn a_huge_line_gives_an_excerpt_that_holds_the_match() {
     let hit = &search(&snapshot, "needle", 0, 1).unwrap().hits[0];
     assert_eq!((&hit.text[hit.marks[0].clone()], hit.column), ("needle", 5_000_004));
     assert!(hit.cut_start && !hit.cut_end && hit.text.len() < 500);
+
+    assert_eq!(search(&snapshot, r"/\w+dle$/", 0, 1).unwrap().total, 1);
+    let costly = search(&snapshot, "/(.{20}){100}needle/", 0, 1).unwrap();
+    assert!(
+        costly.total == 0 && costly.cut_short.unwrap().contains("too long for so large a regex")
+    );
+}
+
+#[test]
+fn a_pattern_for_too_many_names_is_refused_or_only_sought_as_text() {
+    let fixture = Fixture::new(&[("a.td", "foreach n = 0...50000 in def R#n;\n// R1x\n")]);
+    let snapshot = fixture.snapshot();
+    let refusal = search(&snapshot, "defs:R*", 0, 1).unwrap_err().to_string();
+    assert!(refusal.contains("stands for more than 50000 names"), "{refusal}");
+    let text = search(&snapshot, "R*", 0, 9).unwrap();
+    assert_eq!((places(&text), text.symbols.total), ("a.td:1 a.td:2".into(), 0));
+    assert!(text.cut_short.unwrap().contains("only its text"));
+}
+
+#[test]
+fn an_anonymous_record_marks_no_text() {
+    let snapshot = Fixture::new(&[("a.td", "class Pattern;\ndef : Pattern;\n")]).snapshot();
+    let hits = search(&snapshot, "anonymous_0", 0, 9).unwrap().hits;
+    assert_eq!((hits[0].line, &hits[0].marks[..]), (2, &[][..]));
 }
 
 #[test]

@@ -26,6 +26,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use regex_automata::meta::Regex;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -36,6 +37,9 @@ use crate::{Error, Snapshot, Symbol};
 
 /// After this long a search stops reading, and gives what it has.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
+/// The most bytes of text, times bytes of compiled regex, for one call of a regex, which cannot be
+/// stopped. At worst that takes about the time limit. It leaves any regex 250 KB of text.
+const LARGEST_MATCH: u64 = 1 << 40;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {
@@ -170,6 +174,14 @@ impl<'a> Search<'a> {
         self.cut_short.get_or_init(|| reason);
     }
 
+    fn affords(&self, regex: &Regex, text: &str) -> bool {
+        let is_cheap = regex.memory_usage() as u64 * text.len() as u64 <= LARGEST_MATCH;
+        if !is_cheap {
+            self.cut("a line is too long for so large a regex, and was passed over".to_owned());
+        }
+        is_cheap
+    }
+
     fn is_out_of_time(&self) -> bool {
         let is_late = Instant::now() > self.deadline;
         if is_late {
@@ -179,5 +191,33 @@ impl<'a> Search<'a> {
             ));
         }
         is_late
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Catalog, FileKind, Graph, SourceText};
+
+    #[test]
+    fn a_search_past_its_deadline_reads_no_more_and_says_so() {
+        let folder = tempfile::tempdir().unwrap();
+        let catalog = Catalog::new(folder.path());
+        let writer = catalog.writer("project", || {}).unwrap();
+        let graph = Graph::new(vec![SourceText::new("a.td".into(), FileKind::TableGen, b"// hay")]);
+        writer.write_search_index(graph.files()).unwrap();
+        let summary = writer.write_graph(graph).unwrap();
+        writer.publish(String::new(), summary).unwrap();
+
+        let snapshot = catalog.snapshot("project").unwrap();
+        let query = Query::parse(&SearchFields::full("/h.y/")).unwrap();
+        let page = LinePage { start: 0, count: 10, path: None };
+        let in_time = Search::new(&snapshot).lines(&query, &page).unwrap();
+        assert_eq!((in_time.total, in_time.cut_short), (1, None));
+
+        let deadline = Instant::now() - Duration::from_secs(1);
+        let late = Search { deadline, ..Search::new(&snapshot) }.lines(&query, &page).unwrap();
+        assert_eq!(late.total, 0);
+        assert!(late.cut_short.unwrap().starts_with("the search stopped after 8 s"));
     }
 }

@@ -169,7 +169,8 @@ impl Search<'_> {
         });
         let mut marks: Vec<Range<usize>> = spotted.collect();
         let found = || {
-            matches.candidates.iter().map(|it| it.regex.find_iter(text).map(|found| found.range()))
+            let regexes = matches.candidates.iter().filter(|it| self.affords(it.regex, text));
+            regexes.map(|it| it.regex.find_iter(text).map(|found| found.range()))
         };
         let first_found =
             || found().filter_map(|mut ranges| ranges.next()).min_by_key(|range| range.start);

@@ -99,7 +99,9 @@ impl<'a> LineScan<'a> {
     }
 
     fn lines_of(&self, run: Arc<RunText>) -> Vec<FoundLine> {
-        let regexes = self.candidates.iter().filter(|it| it.runs.binary_search(&run.id).is_ok());
+        let regexes = self.candidates.iter().filter(|it| {
+            it.runs.binary_search(&run.id).is_ok() && self.search.affords(it.regex, &run.text)
+        });
         let mut ranges: Vec<_> =
             regexes.flat_map(|it| matching_lines(it.regex, &run.text)).collect();
         ranges.sort_by_key(|range| range.start);
@@ -128,8 +130,11 @@ impl Search<'_> {
                 })
                 .copied()
                 .collect();
-            let has_match =
-                |run: RunText| matching_lines(candidates.regex, &run.text).next().map(|_| run.id);
+            let has_match = |run: RunText| {
+                let mut lines = matching_lines(candidates.regex, &run.text);
+                (self.affords(candidates.regex, &run.text) && lines.next().is_some())
+                    .then_some(run.id)
+            };
             for run in self.map_runs(&batch, has_match)?.into_iter().flatten() {
                 first_matches.entry(run.file()).or_insert(run);
             }

@@ -20,7 +20,7 @@ macro_rules! select_sites {
     ($condition:literal) => {
         sqlx::query(concat!(
             "SELECT json_group_array(json_array(id, kind, file, line, column, ",
-            "iif(definitions > 0, length(name), 0), root_set)) ",
+            "iif(definitions > 0 AND name NOT GLOB 'anonymous_[0-9]*', length(name), 0), root_set)) ",
             "FROM symbols WHERE kind <> 'unknown' AND ",
             $condition
         ))
@@ -36,7 +36,7 @@ pub(super) struct Site {
     pub(super) file: FileId,
     pub(super) line: u32,
     pub(super) column: u32,
-    /// Zero if the name is computed.
+    /// Zero if the name is computed or anonymous, and so not in the text.
     pub(super) length: u32,
     pub(super) root_set: u32,
 }
