@@ -87,7 +87,8 @@ fn bind(address: &str) -> anyhow::Result<TcpListener> {
         ErrorKind::AddrInUse => {
             anyhow!("{address} is in use; stop what listens there, or choose a port with --listen")
         }
-        _ => anyhow!("cannot listen on {address}: {error}; --listen takes, say, 127.0.0.1:8080")})
+        _ => anyhow!("cannot listen on {address}: {error}; --listen takes, say, 127.0.0.1:8080"),
+    })
 }
 
 fn start_log() {

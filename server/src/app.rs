@@ -1,60 +1,66 @@
-//! What all requests share.
+//! What all requests share: the projects, the workers, and what is too slow to build for each.
 
+use std::hash::Hash;
+use std::net::IpAddr;
 use std::num::NonZero;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use lru::LruCache;
 use tdgrok_isa::Codec;
+use tdgrok_isa::manual::Manual;
 use tdgrok_store::{Snapshot, Target};
 use tokio::sync::Semaphore;
 
-use crate::Options;
 use crate::error::{Error, Result};
+use crate::guards::Guards;
 use crate::links::ServerAddresses;
-use crate::manual::Bookshelf;
+use crate::manual::Book;
 use crate::metrics::Metrics;
-use crate::projects::Library;
+use crate::options::Options;
+use crate::projects::LiveProjects;
 
-const CACHED_CODECS: NonZero<usize> = NonZero::new(16).unwrap();
+const KEPT_CODECS: NonZero<usize> = NonZero::new(16).unwrap();
+/// A manual holds all of its target's records.
+const KEPT_MANUALS: NonZero<usize> = NonZero::new(4).unwrap();
 
 pub(crate) struct App {
     pub(crate) options: Options,
+    pub(crate) guards: Guards,
     pub(crate) addresses: ServerAddresses,
-    pub(crate) library: Library,
+    pub(crate) projects: LiveProjects,
     pub(crate) metrics: Metrics,
-    pub(crate) manuals: Bookshelf,
-    lookups: Arc<Semaphore>,
-    searches: Arc<Semaphore>,
-    codecs: Mutex<LruCache<CodecKey, Arc<Codec>>>,
+    quick_workers: Arc<Semaphore>,
+    costly_workers: Arc<Semaphore>,
+    /// By the snapshot's fingerprint, the target, the CPU and the features.
+    codecs: Recent<[String; 4], Codec>,
+    /// By the snapshot's fingerprint and the target.
+    manuals: Recent<[String; 2], Manual>,
 }
 
-/// Each lane has workers of its own, so that a crowd of costly searches holds up no other page.
+/// Each lane has workers of its own, so that a crowd of costly requests holds up no other page.
 #[derive(Clone, Copy)]
 pub(crate) enum Lane {
-    Lookup,
-    Search,
+    Quick,
+    /// Searches, comparisons of projects, and whatever comes in a body.
+    Costly,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct CodecKey {
-    snapshot: String,
-    target: String,
-    cpu: String,
-    features: String,
-}
+/// The few values that were used last.
+struct Recent<K, V>(Mutex<LruCache<K, Arc<V>>>);
 
 impl App {
-    pub(crate) fn new(library: Library, options: Options) -> App {
+    pub(crate) fn new(projects: LiveProjects, options: Options, listening_on: IpAddr) -> App {
         let cores = std::thread::available_parallelism().map_or(2, NonZero::get);
         App {
+            guards: Guards::new(listening_on, &options.allowed_hosts),
             addresses: ServerAddresses::new(options.base_path.as_str()),
             options,
-            library,
+            projects,
             metrics: Metrics::default(),
-            manuals: Bookshelf::default(),
-            lookups: Arc::new(Semaphore::new(4 * cores)),
-            searches: Arc::new(Semaphore::new(2 * cores)),
-            codecs: Mutex::new(LruCache::new(CACHED_CODECS)),
+            quick_workers: Arc::new(Semaphore::new(4 * cores)),
+            costly_workers: Arc::new(Semaphore::new(2 * cores)),
+            codecs: Recent::new(KEPT_CODECS),
+            manuals: Recent::new(KEPT_MANUALS),
         }
     }
 
@@ -64,11 +70,8 @@ impl App {
         lane: Lane,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let workers = match lane {
-            Lane::Lookup => &self.lookups,
-            Lane::Search => &self.searches,
-        };
-        let worker = Arc::clone(workers).acquire_owned().await.map_err(Error::internal)?;
+        let worker =
+            Arc::clone(self.workers(lane)).acquire_owned().await.map_err(Error::internal)?;
         let task = tokio::task::spawn_blocking(move || {
             // Held in here, since the work goes on even if the client leaves.
             let _worker = worker;
@@ -77,7 +80,14 @@ impl App {
         task.await.map_err(Error::internal)?
     }
 
-    /// A codec builds its tables on first use, so recent ones are kept. An empty `cpu` is the default.
+    pub(crate) fn workers(&self, lane: Lane) -> &Arc<Semaphore> {
+        match lane {
+            Lane::Quick => &self.quick_workers,
+            Lane::Costly => &self.costly_workers,
+        }
+    }
+
+    /// An empty `cpu` is the target's default.
     pub(crate) fn codec(
         &self,
         snapshot: &Snapshot,
@@ -85,53 +95,31 @@ impl App {
         cpu: &str,
         features: &str,
     ) -> Result<Arc<Codec>> {
-        let key = CodecKey {
-            snapshot: snapshot.fingerprint().to_owned(),
-            target: target.name.clone(),
-            cpu: cpu.to_owned(),
-            features: features.to_owned(),
-        };
-        let codecs = || self.codecs.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(codec) = codecs().get(&key) {
-            return Ok(Arc::clone(codec));
-        }
+        let key = [snapshot.fingerprint(), &target.name, cpu, features].map(str::to_owned);
         let cpu = Some(cpu).filter(|cpu| !cpu.is_empty());
-        let codec = Arc::new(Codec::new(snapshot.isa(target)?, cpu, features)?);
-        codecs().put(key, Arc::clone(&codec));
-        Ok(codec)
+        self.codecs.get_or(key, || Ok(Arc::new(Codec::new(snapshot.isa(target)?, cpu, features)?)))
+    }
+
+    pub(crate) fn book<'a>(&self, snapshot: &Snapshot, target: &'a Target) -> Result<Book<'a>> {
+        let key = [snapshot.fingerprint(), &target.name].map(str::to_owned);
+        let manual = self.manuals.get_or(key, || Ok(Book::open(snapshot, target)?.manual))?;
+        Ok(Book { target, manual })
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use std::sync::RwLock;
-    use std::time::Duration;
+impl<K: Hash + Eq, V> Recent<K, V> {
+    fn new(capacity: NonZero<usize>) -> Recent<K, V> {
+        Recent(Mutex::new(LruCache::new(capacity)))
+    }
 
-    use tdgrok_store::Catalog;
-    use tokio::time::timeout;
-
-    use super::*;
-
-    #[test]
-    fn a_crowd_of_searches_waits_its_turn_and_holds_up_no_lookup() {
-        let library = Library::new(Catalog::new("no-such-folder"), None);
-        let app = Arc::new(App::new(library, Options::default()));
-        let runtime = tokio::runtime::Runtime::new().unwrap();
-        let gate = Arc::new(RwLock::new(()));
-        let _closed = gate.write().unwrap();
-        for _ in 0..1_000 {
-            let (app, gate) = (Arc::clone(&app), Arc::clone(&gate));
-            let search = move || Ok(gate.read().is_ok());
-            runtime.spawn(async move { app.work(Lane::Search, search).await.is_ok() });
+    /// `make` runs outside the lock, so that it holds up no request for another key.
+    fn get_or(&self, key: K, make: impl FnOnce() -> Result<Arc<V>>) -> Result<Arc<V>> {
+        let values = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = values().get(&key) {
+            return Ok(Arc::clone(known));
         }
-        runtime.block_on(async {
-            while app.searches.available_permits() > 0 {
-                tokio::task::yield_now().await;
-            }
-            let another = timeout(Duration::from_millis(100), app.work(Lane::Search, || Ok(())));
-            assert!(another.await.is_err());
-            let lookup = timeout(Duration::from_secs(30), app.work(Lane::Lookup, || Ok(())));
-            assert!(lookup.await.is_ok());
-        });
+        let value = make()?;
+        values().put(key, Arc::clone(&value));
+        Ok(value)
     }
 }

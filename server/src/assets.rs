@@ -2,11 +2,13 @@
 
 use std::sync::LazyLock;
 
-use axum::extract::Path;
+use axum::Extension;
+use axum::extract::{Path, RawQuery};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::caching::CachePolicy;
 use crate::error::{Error, Result};
 
 pub(crate) struct Asset {
@@ -20,7 +22,7 @@ macro_rules! assets {
     };
 }
 
-const ASSETS: &[Asset] = assets![
+pub(crate) const ALL: &[Asset] = assets![
     "icon.svg",
     "manual.css",
     "mirror.js",
@@ -38,25 +40,23 @@ const ASSETS: &[Asset] = assets![
 /// Changes with any asset. It is part of their URLs, which lets browsers keep them for good.
 pub(crate) static VERSION: LazyLock<String> = LazyLock::new(|| {
     let mut hasher = Xxh3::new();
-    all().iter().for_each(|asset| hasher.update(asset.text.as_bytes()));
+    ALL.iter().for_each(|asset| hasher.update(asset.text.as_bytes()));
     format!("{:08x}", hasher.digest() as u32)
 });
 
-pub(crate) fn all() -> &'static [Asset] {
-    ASSETS
-}
-
-pub(crate) async fn handle(Path(name): Path<String>) -> Result<Response> {
-    let asset = all().iter().find(|asset| asset.name == name);
+pub(crate) async fn handle(
+    Path(name): Path<String>,
+    RawQuery(query): RawQuery,
+) -> Result<Response> {
+    let asset = ALL.iter().find(|asset| asset.name == name);
     let asset = asset.ok_or_else(|| Error::not_found(format!("there is no asset `{name}`")))?;
     let content_type = match name.rsplit('.').next() {
         Some("css") => "text/css; charset=utf-8",
         Some("js") => "text/javascript; charset=utf-8",
         _ => "image/svg+xml",
     };
-    let headers = [
-        (header::CONTENT_TYPE, content_type),
-        (header::CACHE_CONTROL, "max-age=31536000, immutable"),
-    ];
-    Ok((headers, asset.text).into_response())
+    // While replicas are being upgraded, an old one can be asked for the new one's version.
+    let is_this_version = query.as_deref().and_then(|it| it.strip_prefix("v=")) == Some(&VERSION);
+    let policy = if is_this_version { CachePolicy::KeepForever } else { CachePolicy::AskEachTime };
+    Ok(([(header::CONTENT_TYPE, content_type)], Extension(policy), asset.text).into_response())
 }

@@ -1,4 +1,4 @@
-//! ETags. A project can be indexed again at any moment, so browsers always ask, and mostly get a 304.
+//! How long a browser may keep a reply, and the ETags with which it asks again.
 
 use axum::body::{Body, HttpBody};
 use axum::extract::Request;
@@ -9,6 +9,26 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::error::{Error, Result};
 
+/// A handler chooses one by putting it in its reply's extensions.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum CachePolicy {
+    /// A project can be indexed again at any moment, so browsers always ask, and mostly get a 304.
+    /// Errors are no exception: left to itself, a browser keeps a 410 for good.
+    #[default]
+    AskEachTime,
+    /// For a URL that changes whenever its content does.
+    KeepForever,
+}
+
+impl CachePolicy {
+    fn header(self) -> HeaderValue {
+        HeaderValue::from_static(match self {
+            CachePolicy::AskEachTime => "no-cache",
+            CachePolicy::KeepForever => "max-age=31536000, immutable",
+        })
+    }
+}
+
 /// A tag for content. It is weak because the same content may be sent compressed or not.
 pub(crate) fn etag(content: &[u8]) -> HeaderValue {
     HeaderValue::try_from(format!("W/\"{:032x}\"", xxh3_128(content))).expect("digits are valid")
@@ -18,7 +38,9 @@ pub(crate) fn etag(content: &[u8]) -> HeaderValue {
 pub(crate) async fn revalidate(request: Request, next: Next) -> Result<Response> {
     let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
     let known_tags = request.headers().get(header::IF_NONE_MATCH).cloned();
-    let response = next.run(request).await;
+    let mut response = next.run(request).await;
+    let policy: CachePolicy = response.extensions().get().copied().unwrap_or_default();
+    response.headers_mut().insert(header::CACHE_CONTROL, policy.header());
     if !is_read || response.status() != StatusCode::OK {
         return Ok(response);
     }
@@ -29,7 +51,6 @@ pub(crate) async fn revalidate(request: Request, next: Next) -> Result<Response>
         parts.headers.insert(header::ETAG, etag(&bytes));
         body = Body::from(bytes);
     }
-    parts.headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-cache"));
 
     let tags = known_tags.as_ref().zip(parts.headers.get(header::ETAG));
     if tags.is_some_and(|(known, current)| is_among(current, known)) {

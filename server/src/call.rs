@@ -12,6 +12,7 @@ use tdgrok_store::Snapshot;
 
 use crate::app::{App, Lane};
 use crate::error::{Error, Result};
+use crate::guards::LARGEST_BODY;
 use crate::links::{Addresses, Destination, Links, View};
 use crate::pages::{Frame, Page};
 use crate::projects::Projects;
@@ -35,7 +36,7 @@ pub(crate) fn route(methods: MethodFilter, lane: Lane, handler: Handler) -> Meth
     on(methods, move |State(app): State<Arc<App>>, request: Request| async move {
         let mut call = Call::read(&app, request).await?;
         let work = move || {
-            call.projects = call.app.library.refreshed();
+            call.projects = call.app.projects.refreshed();
             handler(&call)
         };
         app.work(lane, work).await
@@ -59,10 +60,10 @@ impl Call {
         if call.method == Method::POST {
             let body = Bytes::from_request(Request::from_parts(parts, body), &()).await;
             call.body = body.map_err(|rejection| match rejection.status() {
-                status @ StatusCode::PAYLOAD_TOO_LARGE => {
-                    let limit = app.options.limits.body;
-                    Error::new(status, format!("the body is over the limit of {limit} bytes"))
-                }
+                status @ StatusCode::PAYLOAD_TOO_LARGE => Error::new(
+                    status,
+                    format!("the body is over the limit of {LARGEST_BODY} bytes"),
+                ),
                 status => Error::new(status, rejection.body_text()),
             })?;
         }

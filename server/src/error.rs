@@ -1,7 +1,8 @@
-//! The one error type. It becomes `application/problem+json`; outside the API,
-//! [`crate::pages::error`] draws the same error as a page.
+//! The one error type. It becomes `application/problem+json`; outside the API, `pages::error` draws
+//! the same error as a page.
 
-use std::sync::Arc;
+use std::io;
+use std::path::Path;
 
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -14,12 +15,13 @@ pub(crate) const PROBLEM: &str = "application/problem+json";
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Why something failed. Its message is one line that names the cause.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}", .0.detail)]
-pub(crate) struct Error(Arc<Problem>);
+pub struct Error(Box<Problem>);
 
 /// Why a request failed, as RFC 9457 spells it.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub(crate) struct Problem {
     /// Always `about:blank`: the status says what kind of problem it is.
     r#type: &'static str,
@@ -33,20 +35,23 @@ pub(crate) struct Problem {
     near_misses: Vec<NearMiss>,
     /// For a bad query, the part at fault.
     #[serde(skip_serializing_if = "Option::is_none")]
-    query: Option<QueryFault>,
-    /// What kind of thing was not found: "file", "record" and so on.
+    pub(crate) query: Option<QueryFault>,
+    /// What was not found: its kind, such as "file" or "record", and its name.
     #[serde(skip)]
-    pub(crate) missing: &'static str,
+    pub(crate) missing: Option<(&'static str, String)>,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
-struct QueryFault {
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub(crate) struct QueryFault {
     /// `full`, `defs`, `refs`, `path` or `type`.
-    field: &'static str,
+    pub(crate) field: &'static str,
     /// The first byte at fault in that field's text, from 0.
-    start: usize,
+    pub(crate) start: usize,
     /// The byte after the last one.
-    end: usize,
+    pub(crate) end: usize,
+    /// The cause without the place, for a page that marks that.
+    #[serde(skip)]
+    pub(crate) message: String,
 }
 
 impl Problem {
@@ -59,7 +64,7 @@ impl Problem {
             nearest: Vec::new(),
             near_misses: Vec::new(),
             query: None,
-            missing: "",
+            missing: None,
         }
     }
 }
@@ -86,9 +91,20 @@ impl Error {
         Error::new(StatusCode::INTERNAL_SERVER_ERROR, cause.to_string())
     }
 
+    /// For `map_err`.
+    pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+        move |cause| Error::internal(format!("cannot {action} {}: {cause}", path.display()))
+    }
+
     /// A failure to read a project that is there.
     pub(crate) fn unavailable(cause: &tdgrok_store::Error) -> Error {
         Error::new(StatusCode::SERVICE_UNAVAILABLE, cause.to_string())
+    }
+
+    /// Says which name this error's `nearest` are near to.
+    pub(crate) fn missing(mut self, what: &'static str, name: &str) -> Error {
+        self.0.missing = Some((what, name.to_owned()));
+        self
     }
 
     pub(crate) fn status(&self) -> StatusCode {
@@ -111,7 +127,7 @@ impl IntoResponse for Error {
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Error {
-        Error(Arc::new(problem))
+        Error(Box::new(problem))
     }
 }
 
@@ -120,9 +136,9 @@ impl From<tdgrok_store::Error> for Error {
         use tdgrok_store::Error::{Damaged, Invalid, NewerFormat, NoProjects, UnknownName};
         let detail = error.to_string();
         match error {
-            UnknownName { what, nearest, .. } => {
-                Problem { nearest, missing: what, ..Problem::new(StatusCode::NOT_FOUND, detail) }
-                    .into()
+            UnknownName { what, name, nearest } => {
+                let problem = Problem { nearest, ..Problem::new(StatusCode::NOT_FOUND, detail) };
+                Error::from(problem).missing(what, &name)
             }
             NoProjects(_) => Error::not_found(detail),
             Invalid(_) => Error::malformed(detail),
@@ -134,9 +150,10 @@ impl From<tdgrok_store::Error> for Error {
 
 impl From<QueryError> for Error {
     fn from(error: QueryError) -> Error {
-        let fault = QueryFault { field: error.field, start: error.span.start, end: error.span.end };
-        Problem { query: Some(fault), ..Problem::new(StatusCode::BAD_REQUEST, error.to_string()) }
-            .into()
+        let problem = Problem::new(StatusCode::BAD_REQUEST, error.to_string());
+        let QueryError { field, span, message } = error;
+        let fault = QueryFault { field, start: span.start, end: span.end, message };
+        Problem { query: Some(fault), ..problem }.into()
     }
 }
 

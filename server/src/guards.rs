@@ -1,79 +1,48 @@
 //! What keeps strangers out and the server answering: the Host check, the content security policy,
-//! and the limit on time.
+//! and the limits on a request's size and time.
 
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::{Request, State};
-use axum::http::uri::Authority;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
 
 use crate::app::App;
 use crate::error::{Error, Result};
+use crate::options::HostName;
+
+/// In bytes.
+pub(crate) const LARGEST_BODY: usize = 1 << 20;
+const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
-/// Which `Host` headers are answered.
-///
-/// A web page can point a name of its own at 127.0.0.1 and then read what a local server says.
-/// Only the `Host` header gives that away.
-#[derive(Clone, Debug)]
-pub enum HostPolicy {
-    Any,
-    /// `localhost`, loopback addresses, and these names.
-    LoopbackAnd(Vec<String>),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    /// The largest request body, in bytes.
-    pub body: usize,
+pub(crate) struct Guards {
+    /// The hosts that are answered besides loopback; `None` if any is.
+    hosts: Option<Vec<HostName>>,
     /// How long a request may take, its wait for a worker included. Its headers get as long again.
-    pub time: Duration,
+    pub(crate) time_limit: Duration,
 }
 
-impl Default for HostPolicy {
-    fn default() -> HostPolicy {
-        HostPolicy::LoopbackAnd(Vec::new())
-    }
-}
-
-impl Default for Limits {
-    fn default() -> Limits {
-        Limits { body: 1 << 20, time: Duration::from_secs(30) }
-    }
-}
-
-impl HostPolicy {
+impl Guards {
     /// Beyond loopback the machine's names are unknown, so only a given list is enforced.
-    pub fn for_listener(address: IpAddr, allowed: Vec<String>) -> HostPolicy {
-        if address.to_canonical().is_loopback() || !allowed.is_empty() {
-            HostPolicy::LoopbackAnd(allowed)
-        } else {
-            HostPolicy::Any
-        }
+    pub(crate) fn new(listening_on: IpAddr, allowed: &[HostName]) -> Guards {
+        let checks_hosts = listening_on.to_canonical().is_loopback() || !allowed.is_empty();
+        Guards { hosts: checks_hosts.then(|| allowed.to_vec()), time_limit: TIME_LIMIT }
     }
 
     fn allows(&self, host: &str) -> bool {
-        let HostPolicy::LoopbackAnd(allowed) = self else { return true };
-        let Some(name) = host_name(host) else { return false };
-        name == "localhost"
-            || name.ends_with(".localhost")
-            || name.parse().is_ok_and(|address: IpAddr| address.to_canonical().is_loopback())
-            || allowed.iter().any(|allowed| host_name(allowed).as_ref() == Some(&name))
+        let Some(allowed) = &self.hosts else { return true };
+        host.parse().is_ok_and(|name: HostName| name.is_loopback() || allowed.contains(&name))
     }
 }
 
-/// The name in `name:port`, spelled one way.
-fn host_name(host: &str) -> Option<String> {
-    let authority: Authority = host.parse().ok().filter(|_| !host.contains('@'))?;
-    Some(authority.host().trim_matches(['[', ']']).trim_end_matches('.').to_ascii_lowercase())
-}
-
+/// A web page can point a name of its own at 127.0.0.1 and then read what a local server says.
+/// Only the `Host` header gives that away.
 pub(crate) async fn check_host(
     State(app): State<Arc<App>>,
     request: Request,
@@ -81,7 +50,7 @@ pub(crate) async fn check_host(
 ) -> Result<Response> {
     for host in request.headers().get_all(header::HOST) {
         let host = String::from_utf8_lossy(host.as_bytes());
-        if !app.options.hosts.allows(&host) {
+        if !app.guards.allows(&host) {
             let detail = format!(
                 "the host `{host}` is not allowed; if it is yours, serve with --allow-host NAME"
             );
@@ -96,7 +65,7 @@ pub(crate) async fn limit_time(
     request: Request,
     next: Next,
 ) -> Result<Response> {
-    let limit = app.options.limits.time;
+    let limit = app.guards.time_limit;
     tokio::time::timeout(limit, next.run(request)).await.map_err(|_| {
         let detail = format!("the request took longer than the limit of {limit:?}");
         Error::new(StatusCode::SERVICE_UNAVAILABLE, detail)

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Serialize;
 use tdgrok_store::{File, GeneratedFrom, Place, Snapshot, Symbol, SymbolKind};
 
@@ -237,6 +237,18 @@ impl ServerAddresses {
             *slot = &project;
         }
         with_query(format!("{}{}", self.base, segments.join("/")), query)
+    }
+
+    /// The URL `path?query`, with the name `right` wherever it has `wrong`.
+    pub(crate) fn corrected(&self, path: &str, query: &str, wrong: &str, right: &str) -> String {
+        let segments = path.split('/').enumerate().map(|(index, it)| {
+            let is_wrong = index > 1 && percent_decode_str(it).decode_utf8_lossy() == wrong;
+            if is_wrong { segment(right) } else { it.into() }
+        });
+        let params = form_urlencoded::parse(query.as_bytes())
+            .map(|(key, value)| (key, if value == wrong { right.into() } else { value }));
+        let url = format!("{}{}", self.base, segments.collect::<Vec<_>>().join("/"));
+        with(url, params.collect::<Vec<_>>())
     }
 
     fn view(&self, project: &str, view: View<'_>) -> String {

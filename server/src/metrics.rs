@@ -18,9 +18,6 @@ use crate::app::App;
 use crate::call::Call;
 use crate::error::{Error, Result};
 
-/// The log target of the one line that each request gets.
-pub const REQUEST_LOG: &str = "request";
-
 pub(crate) struct Metrics {
     requests: Family<Outcome, Counter>,
     durations: Family<Route, Histogram, fn() -> Histogram>,
@@ -59,7 +56,9 @@ pub(crate) async fn observe(State(app): State<Arc<App>>, request: Request, next:
     let (method, uri) = (request.method().clone(), request.uri().clone());
     let response = next.run(request).await;
     let (status, seconds) = (response.status().as_u16(), start.elapsed().as_secs_f64());
-    tracing::info!(target: REQUEST_LOG, "{method} {uri} {status} {:.1} ms", seconds * 1e3);
+    if !app.options.quiet {
+        tracing::info!("{method} {uri} {status} {:.1} ms", seconds * 1e3);
+    }
 
     let route = response.extensions().get().map_or("other", MatchedPath::as_str).to_owned();
     app.metrics.requests.get_or_create(&Outcome { route: route.clone(), status }).inc();

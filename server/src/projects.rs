@@ -1,10 +1,11 @@
 //! The snapshots that are being served, and how newly published ones replace them.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use tdgrok_store::{Catalog, Snapshot};
+use tokio::sync::Mutex;
 
 use crate::error::{Error, Result};
 
@@ -16,10 +17,13 @@ const FRESH_FOR: Duration = Duration::from_millis(20);
 #[derive(Default)]
 pub(crate) struct Projects(BTreeMap<String, Result<Arc<Snapshot>>>);
 
-pub(crate) struct Library {
+/// Follows a catalog. A snapshot is replaced by swapping one pointer, so no request waits for the
+/// new one or loses the old.
+pub(crate) struct LiveProjects {
     catalog: Catalog,
     standby: Option<Catalog>,
     current: RwLock<Arc<Projects>>,
+    /// Not std's, which one panic in opening a snapshot would poison for good.
     last_look: Mutex<Instant>,
 }
 
@@ -30,6 +34,11 @@ impl Projects {
 
     pub(crate) fn readable(&self) -> impl Iterator<Item = &Arc<Snapshot>> {
         self.0.values().flatten()
+    }
+
+    /// The damaged ones and those of a newer format, each with the reason.
+    pub(crate) fn unreadable(&self) -> impl Iterator<Item = (&str, Error)> {
+        self.iter().filter_map(|(name, entry)| Some((name, entry.err()?)))
     }
 
     pub(crate) fn get(&self, name: &str) -> Result<&Arc<Snapshot>> {
@@ -56,12 +65,12 @@ impl Projects {
     }
 }
 
-impl Library {
-    pub(crate) fn new(catalog: Catalog, standby: Option<Catalog>) -> Library {
+impl LiveProjects {
+    pub(crate) fn new(catalog: Catalog, standby: Option<Catalog>) -> LiveProjects {
         let last_look = Mutex::new(Instant::now());
-        let library = Library { catalog, standby, current: RwLock::default(), last_look };
-        library.look_at_catalog();
-        library
+        let projects = LiveProjects { catalog, standby, current: RwLock::default(), last_look };
+        projects.look_at_catalog();
+        projects
     }
 
     /// The projects as they are now. While one caller opens a new snapshot, others get the old one.

@@ -23,7 +23,8 @@ use crate::pages::{
 use crate::{api, assets, caching, guards, manual, metrics};
 
 fn routes() -> Router<Arc<App>> {
-    let form = MethodFilter::GET.or(MethodFilter::POST);
+    let workbench =
+        page(workbench::handle).merge(route(MethodFilter::POST, Lane::Costly, workbench::handle));
     Router::new()
         .route("/", page(home::handle))
         .route("/xref", page(home::handle))
@@ -50,7 +51,7 @@ fn routes() -> Router<Arc<App>> {
         .route("/target/{project}/{target}", page(target::handle))
         .route("/unreferenced/{project}/{target}", page(target::handle_unreferenced))
         .route("/diagnostics/{project}", page(diagnostics::handle))
-        .route("/workbench/{project}", route(form, Lane::Lookup, workbench::handle))
+        .route("/workbench/{project}", workbench)
         .route("/manual/{project}/{target}", page(manual::handle))
         .route("/manual/{project}/{target}/{section}", page(manual::handle))
         .route("/manual/{project}/{target}/{section}/{name}", page(manual::handle))
@@ -73,7 +74,7 @@ pub(crate) fn router(app: &Arc<App>) -> Router {
             ServiceBuilder::new()
                 .layer(from_fn_with_state(Arc::clone(app), pages::error::draw))
                 .layer(from_fn_with_state(Arc::clone(app), guards::limit_time))
-                .layer(DefaultBodyLimit::max(app.options.limits.body)),
+                .layer(DefaultBodyLimit::max(guards::LARGEST_BODY)),
         )
         .with_state(Arc::clone(app));
 
@@ -98,11 +99,11 @@ pub(crate) fn router(app: &Arc<App>) -> Router {
 }
 
 fn page(handler: Handler) -> MethodRouter<Arc<App>> {
-    route(MethodFilter::GET, Lane::Lookup, handler)
+    route(MethodFilter::GET, Lane::Quick, handler)
 }
 
 fn search_page(handler: Handler) -> MethodRouter<Arc<App>> {
-    route(MethodFilter::GET, Lane::Search, handler)
+    route(MethodFilter::GET, Lane::Costly, handler)
 }
 
 async fn health() -> &'static str {

@@ -1,29 +1,32 @@
 //! One search over several projects, for the search page and OpenGrok's API.
 
-use std::sync::Arc;
-
 use tdgrok_store::{FilePage, FileResults, Query, SearchError, Snapshot, Sort};
 
 use crate::error::{Error, Result};
+use crate::projects::Projects;
 
 #[derive(Default)]
 pub(crate) struct Findings<'a> {
     /// Matching files, in all the projects.
     pub(crate) total: usize,
+    /// Why there may be more.
     pub(crate) cut_short: Option<String>,
     /// Each project's share of the page.
     pub(crate) projects: Vec<(&'a Snapshot, FileResults)>,
 }
 
-/// Pages through the projects' files as if through one list, a project after another.
+/// Pages through the files of the named projects, or of all, as if through one list.
 pub(crate) fn files<'a>(
-    snapshots: &[&'a Arc<Snapshot>],
+    projects: &'a Projects,
+    names: &[String],
     query: &Query,
     mut page: FilePage,
-) -> Result<Findings<'a>, SearchError> {
-    let mut findings = Findings::default();
+) -> Result<Findings<'a>> {
+    let passed_over = projects.unreadable().find(|_| names.is_empty());
+    let cut_short = passed_over.map(|(_, error)| error.to_string());
+    let mut findings = Findings { cut_short, ..Findings::default() };
     let mut refusal = None;
-    for snapshot in snapshots {
+    for snapshot in projects.select(names)? {
         let found = match snapshot.search_files(query, page) {
             Ok(found) => found,
             // A target or class that one project lacks is no fault if another has it.
@@ -32,7 +35,7 @@ pub(crate) fn files<'a>(
                 refusal = Some(error);
                 continue;
             }
-            Err(error) => return Err(error),
+            Err(error) => return Err(error.into()),
         };
         page.start = page.start.saturating_sub(found.total);
         page.count -= found.files.len();
@@ -41,7 +44,7 @@ pub(crate) fn files<'a>(
         findings.projects.push((snapshot, found));
     }
     match refusal {
-        Some(error) if findings.projects.is_empty() => Err(error),
+        Some(error) if findings.projects.is_empty() => Err(error.into()),
         _ => Ok(findings),
     }
 }

@@ -40,10 +40,13 @@ impl Serving {
         std::io::read_to_string(stream).unwrap()
     }
 
-    /// Sends SIGTERM, and gives the exit status and the rest of the log.
-    fn terminate(&mut self) -> (Option<i32>, String) {
+    fn send_sigterm(&self) {
         let id = self.process.id();
         assert!(Command::new("sh").args(["-c", &format!("kill {id}")]).status().unwrap().success());
+    }
+
+    /// The exit status, and the rest of the log.
+    fn wait(&mut self) -> (Option<i32>, String) {
         let mut log = String::new();
         self.log.read_to_string(&mut log).unwrap();
         (self.process.wait().unwrap().code(), log)
@@ -57,6 +60,15 @@ impl Drop for Serving {
     }
 }
 
+#[track_caller]
+fn eventually(what: &str, condition: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(30), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
 #[test]
 fn with_nothing_to_serve_it_serves_the_demo_logs_requests_and_stops_cleanly() {
     let workspace = Workspace::new(&[]);
@@ -65,13 +77,39 @@ fn with_nothing_to_serve_it_serves_the_demo_logs_requests_and_stops_cleanly() {
     let reply = server.get("/api/v1/projects/demo/encode?target=Wren&text=addi+r1,r2,-5");
     assert!(reply.contains("03 84 ec ff"), "{reply}");
 
-    let (status, log) = server.terminate();
+    server.send_sigterm();
+    let (status, log) = server.wait();
     assert_eq!(status, Some(0));
     assert!(
         log.contains("GET /api/v1/projects/demo/encode?target=Wren&text=addi+r1,r2,-5 200"),
         "{log}"
     );
     assert!(workspace.entries("").is_empty(), "the demo leaves nothing behind");
+}
+
+#[test]
+fn sigterm_closes_the_port_and_finishes_the_request_under_way() {
+    let workspace = Workspace::new(&[]);
+    let mut server = Serving::start(&workspace, &["--quiet"]);
+    let body = r#"{"target": "Wren", "text": "halt"}"#;
+    let mut client = TcpStream::connect(&server.address).unwrap();
+    let headers = format!("Content-Length: {}\r\nExpect: 100-continue", body.len());
+    write!(client, "POST /api/v1/projects/demo/encode HTTP/1.1\r\n{headers}\r\n\r\n").unwrap();
+    client.read_exact(&mut [0; b"HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
+
+    server.send_sigterm();
+    eventually("the port is closed", || TcpListener::bind(&server.address).is_ok());
+    std::thread::sleep(Duration::from_millis(200));
+    client.write_all(body.as_bytes()).unwrap();
+    let answer = std::io::read_to_string(client).unwrap();
+    assert!(answer.starts_with("HTTP/1.1 200") && answer.contains("HALT"), "{answer}");
+    assert_eq!(server.wait(), (Some(0), String::new()), "--quiet logs no request");
+}
+
+#[test]
+fn it_listens_on_loopback_unless_told() {
+    let help = Workspace::new(&[]).stdout("serve --help");
+    assert!(help.contains("[default: 127.0.0.1:8080]"), "{help}");
 }
 
 #[test]
@@ -91,11 +129,8 @@ fn watch_serves_an_edit() {
     let server = Serving::start(&workspace, &["tree", "--watch", "--quiet"]);
     for name in ["B", "C"] {
         workspace.write("tree/a.td", &format!("def {name};\n"));
-        let start = Instant::now();
-        while !server.get(&format!("/api/v1/projects/tree/records/{name}")).contains(" 200 OK") {
-            assert!(start.elapsed() < Duration::from_secs(30), "`{name}` never appeared");
-            std::thread::sleep(Duration::from_millis(20));
-        }
+        let url = format!("/api/v1/projects/tree/records/{name}");
+        eventually(&format!("`{name}` appears"), || server.get(&url).contains(" 200 OK"));
     }
 }
 

@@ -49,16 +49,16 @@ macro_rules! operations {
 }
 
 operations! {
-    Lookup: symbols::named, symbols::at, symbols::related, symbols::values, symbols::references,
+    Quick: symbols::named, symbols::at, symbols::related, symbols::values, symbols::references,
         symbols::unreferenced;
-    Lookup: records::record, records::users, records::by_opcode;
-    Lookup: codec::encode, codec::encode_body, codec::decode, codec::decode_body;
-    Lookup: manual::instructions, manual::mnemonic, manual::registers, manual::register_classes,
+    Quick: records::record, records::users, records::by_opcode;
+    Quick: codec::encode, codec::decode;
+    Quick: manual::instructions, manual::mnemonic, manual::registers, manual::register_classes,
         manual::features, manual::cpus, manual::opcode_maps, manual::compare_cpus;
-    Lookup: project::summary, project::targets, project::files, project::diagnostics;
-    Lookup: opengrok::projects, opengrok::suggest, opengrok::content, opengrok::genre,
+    Quick: project::summary, project::targets, project::files, project::diagnostics;
+    Quick: opengrok::projects, opengrok::suggest, opengrok::content, opengrok::genre,
         opengrok::definitions, opengrok::list, opengrok::ping;
-    Search: search::lines, manual::diff, opengrok::search;
+    Costly: search::lines, manual::diff, opengrok::search, codec::encode_body, codec::decode_body;
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -164,7 +164,7 @@ pub(super) fn search(call: &Call) -> Result<Response> {
         },
         sort: searching::sort_order(params.sort.as_deref())?,
     };
-    let found = searching::files(&call.projects.select(&call.list("projects"))?, &query, page)?;
+    let found = searching::files(&call.projects, &call.list("projects"), &query, page)?;
 
     let (mut results, mut cut_short) = (Vec::new(), found.cut_short);
     for (snapshot, found) in found.projects {

@@ -19,6 +19,7 @@ use super::{Error, Result, destination, layout};
 const LINK_ATTRIBUTES: [&str; 3] = [" href=\"", " src=\"", " action=\""];
 const ID_ATTRIBUTE: &str = " id=\"";
 
+/// What [`check`] found.
 #[derive(Debug)]
 pub struct LinkReport {
     /// Files and packed pages.
@@ -56,8 +57,15 @@ enum Holder<'a> {
     },
 }
 
+/// Follows every link and anchor of the mirror in `folder`. A broken one is a fault, not an error.
 pub fn check(folder: &Path) -> Result<LinkReport> {
-    let files = destination::manifest(folder).ok_or_else(|| Error::NoMirror(folder.to_owned()))?;
+    let files = destination::manifest(folder).ok_or_else(|| {
+        Error::not_found(format!(
+            "{} is not a mirror: it has no {}",
+            folder.display(),
+            layout::MANIFEST
+        ))
+    })?;
     let mut holders: Vec<Holder<'_>> =
         files.iter().filter(|path| path.ends_with(".html")).map(|it| Holder::Html(it)).collect();
     for shelf in Shelf::ALL {

@@ -35,7 +35,9 @@ impl Draft {
         fs::create_dir_all(&work).map_err(Error::io("create", &work))?;
         let lock = fs::File::create(work.join("lock")).map_err(Error::io("write to", &work))?;
         lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => Error::Busy(folder.to_owned()),
+            TryLockError::WouldBlock => {
+                Error::malformed(format!("another export is writing to {}", folder.display()))
+            }
             TryLockError::Error(cause) => Error::io("lock", &work)(cause),
         })?;
         let draft = Draft { destination, work, written: Mutex::default(), _lock: lock };
@@ -125,7 +127,11 @@ fn expect_only_an_export(folder: &Path) -> Result<()> {
     });
     match stranger(folder, "", &listed.unwrap_or_default()) {
         Ok(None) => Ok(()),
-        Ok(Some(entry)) => Err(Error::Foreign { folder: folder.to_owned(), entry }),
+        Ok(Some(entry)) => Err(Error::malformed(format!(
+            "{} holds `{entry}`, which no export wrote; name a new or empty folder, or move that \
+             away",
+            folder.display()
+        ))),
         Err(cause) => Err(Error::io("export into", folder)(cause)),
     }
 }

@@ -49,18 +49,12 @@ pub struct Options {
 #[derive(Clone, Debug)]
 pub struct ServerUrl(String);
 
-
-
-
-
 /// What was written.
 #[derive(Clone, Copy, Debug)]
 pub struct Totals {
     pub files: usize,
     pub bytes: u64,
 }
-
-
 
 /// An export that is under way.
 struct Export<'a> {

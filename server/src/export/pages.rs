@@ -4,10 +4,10 @@ use askama::Template;
 use tdgrok_store::{FileKind, Paging};
 
 use super::addresses::Site;
-use super::{Export, Result, layout};
+use super::{Error, Export, Result, layout};
 use crate::assets;
 use crate::links::{Links, View};
-use crate::manual::Topic;
+
 use crate::pages::{Frame, Page, diagnostics, file, folder, format, target};
 
 const SCRIPTS: &[&str] = &["mirror.js"];
@@ -46,7 +46,7 @@ pub(super) fn write(export: &Export<'_>) -> Result<()> {
 
 fn write_front(export: &Export<'_>) -> Result<()> {
     let site = export.site;
-    for asset in assets::all() {
+    for asset in assets::ALL {
         export.draft.write(&layout::asset(asset.name), asset.text)?;
     }
     export.write_page(layout::HOME, |links| Page::new("Home", &HomePage { links, site }))?;
@@ -72,7 +72,7 @@ fn write_source(export: &Export<'_>) -> Result<()> {
     export.progress.stage("Writing the source", site.scope.files.len());
     for (&path, page) in &site.folders {
         export.write_page(page, |links| {
-            folder::render(links, path)?.ok_or_else(|| crate::error::Error::not_found(path))
+            folder::render(links, path)?.ok_or_else(|| Error::not_found(path))
         })?;
     }
     export.each(&site.scope.files, |_, file| {
@@ -83,7 +83,7 @@ fn write_source(export: &Export<'_>) -> Result<()> {
     })
 }
 
-fn scripted(title: &str, body: &impl Template) -> crate::error::Result<Page> {
+fn scripted(title: &str, body: &impl Template) -> Result<Page> {
     Ok(Page { scripts: SCRIPTS, ..Page::new(title, body)? })
 }
 
@@ -91,19 +91,13 @@ impl Export<'_> {
     pub(super) fn write_page(
         &self,
         path: &str,
-        render: impl FnOnce(Links<'_>) -> crate::error::Result<Page>,
+        render: impl FnOnce(Links<'_>) -> Result<Page>,
     ) -> Result<()> {
         let addresses = self.site.addresses(path);
         let links = addresses.links();
         let frame =
             Frame { addresses: &addresses, project: Some(links.snapshot), others: Vec::new() };
         self.draft.write(path, frame.wrap(&render(links)?)?)
-    }
-}
-
-impl HomePage<'_> {
-    fn manual_url(&self, target: &str) -> String {
-        self.links.to(View::Manual(target, &Topic::overview()))
     }
 }
 

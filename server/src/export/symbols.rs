@@ -54,7 +54,7 @@ pub(super) fn write_choices(export: &Export<'_>) -> Result<()> {
             }
         };
         let name = symbols.first().map_or("", |symbol| &symbol.name);
-        Ok(symbol::render_choice(addresses.links(), name, &symbols, Paging::ALL, Pager::default())?)
+        symbol::render_choice(addresses.links(), name, &symbols, Paging::ALL, Pager::default())
     };
     let choices = export.site.take_choices().into_iter().map(|it| (it.key(scope.snapshot), it));
     let mut packer = Packer::new(export, Shelf::Choice);
@@ -83,7 +83,7 @@ impl<'a> Lists<'a> {
     fn page(self, member: &Member<'a>, makers: &Makers) -> Result<Page> {
         let Member { symbol, homes, .. } = member;
         if self.links.snapshot.file_by_id(symbol.file).kind != FileKind::TableGen {
-            return Ok(symbol::render(self.links, symbol, None)?);
+            return symbol::render(self.links, symbol, None);
         }
         let mut sections = Vec::new();
         for &list in List::ALL.iter().filter(|list| list.applies_to(symbol.kind)) {
@@ -111,14 +111,14 @@ impl<'a> Lists<'a> {
             sections,
             is_one_list: false,
         };
-        Ok(symbol::draw(self.links, symbol, parts)?)
+        symbol::draw(self.links, symbol, parts)
     }
 
     /// The server's own section, if the mirror has the files that it is about.
     fn outside_tablegen(self, symbol: &Symbol, list: List) -> Result<Vec<Section<'a>>> {
         let kind = if list == List::CppUses { FileKind::Cpp } else { FileKind::Generated };
         let wanted = self.scope.has_kind(kind).then_some(list);
-        Ok(Section::overview(self.links, symbol, wanted.as_slice())?)
+        Section::overview(self.links, symbol, wanted.as_slice())
     }
 
     fn lines(self, symbol: &Symbol, list: List) -> Option<Section<'a>> {

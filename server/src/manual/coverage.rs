@@ -28,22 +28,20 @@ pub struct ManualCoverage {
     pub incomplete: Vec<String>,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct CoverageError(String);
-
 impl ManualCoverage {
-    pub fn of(snapshot: &Snapshot, target: &Target) -> Result<ManualCoverage, CoverageError> {
-        count(snapshot, target).map_err(|error| CoverageError(error.to_string()))
+    /// Draws the page of every mnemonic of `target`, which must have an instruction set.
+    pub fn of(snapshot: &Snapshot, target: &Target) -> Result<ManualCoverage> {
+        let book = Book::open(snapshot, target)?;
+        let links = Links { snapshot, addresses: &ServerAddresses::new("") };
+        let mut coverage = ManualCoverage { target: target.name.clone(), ..Default::default() };
+        for mnemonic in book.manual.mnemonics() {
+            coverage.add(&book, links, mnemonic)?;
+        }
+        Ok(coverage)
     }
-}
 
-fn count(snapshot: &Snapshot, target: &Target) -> Result<ManualCoverage> {
-    let book = Book::open(snapshot, target)?;
-    let links = Links { snapshot, addresses: &ServerAddresses::new("") };
-    let mut coverage = ManualCoverage { target: target.name.clone(), ..ManualCoverage::default() };
-    for mnemonic in book.manual.mnemonics() {
-        let html = pages(&book, links, mnemonic)?;
+    fn add(&mut self, book: &Book<'_>, links: Links<'_>, mnemonic: &Mnemonic) -> Result<()> {
+        let html = pages(book, links, mnemonic)?;
         let shown: Vec<&str> = html.split("<details class=\"form\"").skip(1).collect();
         let forms: Vec<Instruction> = book.manual.forms_of(mnemonic).collect();
         let all = |holds: &dyn Fn(Instruction, &str) -> bool| {
@@ -57,18 +55,18 @@ fn count(snapshot: &Snapshot, target: &Target) -> Result<ManualCoverage> {
         let where_bits = |mark| all(&|form, html| form.encoding().is_none() || html.contains(mark));
         let has_diagram = where_bits("class=\"diagram\"");
 
-        coverage.mnemonics += 1;
-        coverage.forms += forms.len();
-        coverage.with_operands += usize::from(has_operands);
-        coverage.with_source += usize::from(has_source);
-        coverage.with_bits += usize::from(has_bits);
-        coverage.with_diagram += usize::from(has_bits && has_diagram);
-        coverage.with_example += usize::from(has_bits && where_bits("class=\"bytes\""));
+        self.mnemonics += 1;
+        self.forms += forms.len();
+        self.with_operands += usize::from(has_operands);
+        self.with_source += usize::from(has_source);
+        self.with_bits += usize::from(has_bits);
+        self.with_diagram += usize::from(has_bits && has_diagram);
+        self.with_example += usize::from(has_bits && where_bits("class=\"bytes\""));
         if !(has_operands && has_source && has_diagram) {
-            coverage.incomplete.push(mnemonic.name.clone());
+            self.incomplete.push(mnemonic.name.clone());
         }
+        Ok(())
     }
-    Ok(coverage)
 }
 
 fn pages(book: &Book<'_>, links: Links<'_>, mnemonic: &Mnemonic) -> Result<String> {

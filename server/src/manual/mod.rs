@@ -13,15 +13,13 @@ mod opcodes;
 mod reader;
 mod topic;
 
-use std::num::NonZero;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use axum::response::Response;
-use lru::LruCache;
 use tdgrok_isa::manual::Manual;
 use tdgrok_store::{Snapshot, Target};
 
-pub use self::coverage::{CoverageError, ManualCoverage};
+pub use self::coverage::ManualCoverage;
 use self::reader::Reader;
 pub(crate) use self::topic::{Params, Section, Topic};
 use crate::call::Call;
@@ -29,23 +27,23 @@ use crate::error::{Error, Result};
 use crate::links::Links;
 use crate::pages::Page;
 
-/// A manual keeps its target's records in memory, so only a few are kept.
-const CACHED_MANUALS: NonZero<usize> = NonZero::new(4).unwrap();
-
 /// One target's manual.
 pub(crate) struct Book<'a> {
     pub(crate) target: &'a Target,
     pub(crate) manual: Arc<Manual>,
 }
 
-/// The manuals that were read last, by snapshot and target.
-pub(crate) struct Bookshelf(Mutex<LruCache<(String, String), Arc<Manual>>>);
-
 pub(crate) fn handle(call: &Call) -> Result<Response> {
     let section = Section::from_segment(call.segment("section"))
         .ok_or_else(|| Error::not_found("the manual has no such section"))?;
     let topic = Topic { section, name: call.segment("name").to_owned(), params: call.params()? };
-    call.page(Book::of_call(call)?.render(call.links()?, &topic)?)
+    let page = Book::of_call(call)?.render(call.links()?, &topic);
+    let is_only_named = topic.params == Params::default();
+    call.page(
+        page.map_err(
+            |error| if is_only_named { error.missing("topic", &topic.name) } else { error },
+        )?,
+    )
 }
 
 impl<'a> Book<'a> {
@@ -57,15 +55,7 @@ impl<'a> Book<'a> {
     /// That of the route's project and target.
     pub(crate) fn of_call(call: &'a Call) -> Result<Book<'a>> {
         let snapshot = call.snapshot()?;
-        let target = snapshot.target(call.segment("target"))?;
-        let key = (snapshot.fingerprint().to_owned(), target.name.clone());
-        let shelf = || call.app.manuals.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(manual) = shelf().get(&key) {
-            return Ok(Book { target, manual: Arc::clone(manual) });
-        }
-        let book = Book::open(snapshot, target)?;
-        shelf().put(key, Arc::clone(&book.manual));
-        Ok(book)
+        call.app.book(snapshot, snapshot.target(call.segment("target"))?)
     }
 
     /// Every page that needs no server, in a fixed order.
@@ -104,11 +94,5 @@ impl<'a> Book<'a> {
             (Section::Opcodes, _) => opcodes::maps(at),
             (Section::Compare, _) => opcodes::comparison(at),
         }
-    }
-}
-
-impl Default for Bookshelf {
-    fn default() -> Self {
-        Bookshelf(Mutex::new(LruCache::new(CACHED_MANUALS)))
     }
 }

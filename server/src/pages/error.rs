@@ -43,7 +43,7 @@ pub(crate) async fn draw(State(app): State<Arc<App>>, request: Request, next: Ne
 }
 
 fn render(app: &App, error: &Error, path: &str, query: &str) -> Result<String> {
-    let projects = app.library.last_seen();
+    let projects = app.projects.last_seen();
     let named = percent_decode_str(path.split('/').nth(2).unwrap_or_default()).decode_utf8_lossy();
     let named = projects.get(&named).ok();
     let project = named.or_else(|| projects.only()).map(Arc::as_ref);
@@ -54,13 +54,12 @@ fn render(app: &App, error: &Error, path: &str, query: &str) -> Result<String> {
 
     let problem = error.problem();
     let nearest = problem.nearest.iter().map(|name| {
-        let url = match (problem.missing, project.map(Snapshot::project)) {
-            ("project", _) => app.addresses.moved_to(name, path, query),
-            ("file", Some(project)) => {
-                app.addresses.url(Destination::Project(project, View::File(name)))
+        let url = match (&problem.missing, project.map(Snapshot::project)) {
+            (Some(("project" | "target" | "topic", wrong)), _) => {
+                app.addresses.corrected(path, query, wrong, name)
             }
-            ("target", Some(project)) => {
-                app.addresses.url(Destination::Project(project, View::Target(name)))
+            (Some(("file", _)), Some(project)) => {
+                app.addresses.url(Destination::Project(project, View::File(name)))
             }
             (_, project) => {
                 let search = SearchParams::full(name);

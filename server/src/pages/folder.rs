@@ -40,7 +40,8 @@ pub(crate) fn render(links: Links<'_>, path: &str) -> Result<Option<Page>> {
 fn entry(links: Links<'_>, parent: &str, totals: FolderEntry) -> Entry {
     let snapshot = links.snapshot;
     if let Some(file) = totals.file.map(|id| snapshot.file_by_id(id)) {
-        let rooted = snapshot.targets().iter().filter(|it| it.isa.is_some() && *it.path == *file.path);
+        let rooted =
+            snapshot.targets().iter().filter(|it| it.isa.is_some() && *it.path == *file.path);
         return Entry {
             label: totals.name.to_string(),
             url: links.file(&file.path),

@@ -1,21 +1,15 @@
 //! `/search` and `/s`
 
-use std::ops::Range;
-use std::sync::Arc;
-
 use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
-use tdgrok_store::{
-    FilePage, Paging, Query, QueryError, SearchError, SearchFields, Snapshot, Sort, SymbolKind,
-    SymbolMatch,
-};
+use tdgrok_store::{FilePage, Paging, Query, SearchFields, Sort, SymbolKind, SymbolMatch};
 
 use super::hits::{FileHits, Namesakes};
 use super::{Crumb, Page, Pager, format};
 use crate::call::Call;
-use crate::error::{Error, Result};
+use crate::error::{QueryFault, Result};
 use crate::links::{Addresses, Destination, Links, View};
 use crate::markup::Markup;
 use crate::searching::{self, Findings};
@@ -183,10 +177,12 @@ pub(crate) fn handle(call: &Call) -> Result<Response> {
             offset: params.start.unwrap_or(0),
             limit: params.n.unwrap_or(FILES_PER_PAGE).clamp(1, MOST_FILES_PER_PAGE),
         };
-        match find(&snapshots, &params, paging) {
+        match find(call, &names, &params, paging) {
             Ok(found) => page.results = Some(Results::new(call, &page, found, paging)?),
-            Err(Failure::Query(error)) => page.fault = Some(Fault::new(&params, error)),
-            Err(Failure::Other(error)) => return Err(error),
+            Err(error) => match &error.problem().query {
+                Some(fault) => page.fault = Some(Fault::new(&params, fault)),
+                None => return Err(error),
+            },
         }
     }
 
@@ -198,28 +194,19 @@ pub(crate) fn handle(call: &Call) -> Result<Response> {
     Ok((status, call.page_about(project, page, switch)?).into_response())
 }
 
-enum Failure {
-    Query(QueryError),
-    Other(Error),
-}
-
 fn find<'a>(
-    snapshots: &[&'a Arc<Snapshot>],
+    call: &'a Call,
+    projects: &[String],
     params: &SearchParams,
     paging: Paging,
-) -> Result<Findings<'a>, Failure> {
-    let sort = searching::sort_order(params.sort.as_deref()).map_err(Failure::Other)?;
-    let query = Query::parse(&params.fields()).map_err(Failure::Query)?;
+) -> Result<Findings<'a>> {
     let page = FilePage {
         start: paging.offset,
         count: paging.limit,
         lines_per_file: LINES_PER_FILE,
-        sort,
+        sort: searching::sort_order(params.sort.as_deref())?,
     };
-    searching::files(snapshots, &query, page).map_err(|error| match error {
-        SearchError::Query(error) => Failure::Query(error),
-        error => Failure::Other(error.into()),
-    })
+    searching::files(&call.projects, projects, &Query::parse(&params.fields())?, page)
 }
 
 impl<'a> Results<'a> {
@@ -294,8 +281,8 @@ impl SearchPage<'_> {
 }
 
 impl Fault {
-    fn new(params: &SearchParams, error: QueryError) -> Fault {
-        let QueryError { message, field, span: Range { start, end } } = error;
+    fn new(params: &SearchParams, fault: &QueryFault) -> Fault {
+        let QueryFault { message, field, start, end } = fault.clone();
         let text = params.by_field().into_iter().find(|it| it.0 == field).unwrap_or_default().1;
         // The space gives a fault at the very end something to mark.
         let text = format!("{text} ");

@@ -1,6 +1,6 @@
 //! Each rule of the legend.
 
-use crate::site::Site;
+use super::site::Site;
 
 const SOURCE: &str = "\
 class Base;

@@ -4,32 +4,29 @@ use std::io::{Read, Write};
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
+use super::site::Site;
+use crate::HostName;
+use crate::app::Lane;
+use crate::guards::Guards;
 use axum::body::Body;
 use axum::http::Request;
-use tdgrok_server::{HostPolicy, Limits, Options};
-
-use crate::site::Site;
 
 fn site() -> Site {
     Site::of(&[("a.td", "def A;\n")])
 }
 
 fn listening_on(address: Ipv4Addr, allowed: &[&str]) -> Site {
-    let allowed = allowed.iter().map(|&name| name.to_owned()).collect();
-    site().with(Options {
-        hosts: HostPolicy::for_listener(address.into(), allowed),
-        ..Options::default()
-    })
+    let allowed: Vec<HostName> = allowed.iter().map(|name| name.parse().unwrap()).collect();
+    site().adjusted(|app| app.guards = Guards::new(address.into(), &allowed))
 }
 
 fn limited_to(time: Duration) -> Site {
-    Site::demo()
-        .with(Options { limits: Limits { time, ..Limits::default() }, ..Options::default() })
+    Site::demo().adjusted(|app| app.guards.time_limit = time)
 }
 
 #[test]
 fn on_loopback_a_foreign_host_is_refused_unless_it_was_allowed() {
-    let site = listening_on(Ipv4Addr::LOCALHOST, &["Grok.example"]);
+    let site = listening_on(Ipv4Addr::LOCALHOST, &[" Grok.example"]);
     for host in ["localhost:8080", "LOCALHOST", "127.0.0.1:1", "[::1]:8080", "grok.example:443"] {
         site.get_with("/xref/p/a.td", &[("host", host)]).expect(200);
     }
@@ -49,15 +46,24 @@ fn beyond_loopback_hosts_are_checked_only_against_a_given_list() {
 }
 
 #[test]
+fn a_host_that_could_never_match_is_refused_as_an_option() {
+    for bad in ["https://grok.example", "grok.example/", "*.example", "a b", ""] {
+        let error = bad.parse::<HostName>().unwrap_err();
+        assert!(error.to_string().contains("a whole host name"), "{bad}: {error}");
+    }
+}
+
+#[test]
 fn every_reply_denies_by_default_and_no_page_needs_more() {
     let site = Site::demo();
     for url in ["/", "/raw/demo/Wren.td", "/api/v1/projects", "/nothing", "/assets/site.js"] {
         let reply = site.get(url);
-        let policy = reply.header("content-security-policy");
-        assert!(
-            policy.starts_with("default-src 'none';") && !policy.contains("unsafe"),
-            "{policy}"
-        );
+        let policy: Vec<&str> = reply.header("content-security-policy").split("; ").collect();
+        for name in ["default-src", "base-uri", "frame-ancestors"] {
+            assert!(policy.contains(&format!("{name} 'none'").as_str()), "{policy:?}");
+        }
+        let mut sources = policy.iter().flat_map(|directive| directive.split(' ').skip(1));
+        assert!(sources.all(|source| matches!(source, "'none'" | "'self'")), "{policy:?}");
         assert_eq!(reply.header("x-content-type-options"), "nosniff");
     }
     for url in ["/", "/api", "/xref/demo/Wren.td", "/record/demo/ADD_ri", "/workbench/demo"] {
@@ -93,15 +99,57 @@ fn a_body_over_the_limit_is_refused() {
 #[test]
 fn a_costly_query_or_page_is_refused() {
     let site = site();
-    site.get("/api/v1/projects/p/search?q=/(((a{99}){99}){99}){99}/").problem(400, "");
+    for (query, limit) in [
+        ("/((a{99}){99}){99}/".to_owned(), "too costly"),
+        ("a ".repeat(65), "more than 64 terms"),
+        (format!("{}a{}", "(".repeat(33), ")".repeat(33)), "more than 32 deep"),
+        ("a".repeat(4097), "4096"),
+    ] {
+        site.get(&format!("/api/v1/projects/p/search?q={query}")).problem(400, limit);
+        site.get(&format!("/search?full={query}")).expect(400).page().assert_has(".notice", limit);
+    }
     site.get("/api/v1/projects/p/refs?name=A&limit=10001").problem(400, "10000");
     site.json("/api/v1/projects/p/refs?name=A&limit=10000");
 }
 
 #[test]
+fn costly_requests_wait_for_a_worker_and_hold_up_no_other_page() {
+    let site = &Site::demo();
+    let workers = site.app.workers(Lane::Costly);
+    let busy = workers.try_acquire_many(workers.available_permits() as u32).unwrap();
+    std::thread::scope(|scope| {
+        let urls = [
+            "/search?full=ADD",
+            "/more/demo/?full=ADD",
+            "/diff/demo?from=demo",
+            "/api/v1/search?full=ADD",
+            "/api/v1/projects/demo/search?q=ADD",
+        ];
+        let mut waiting = Vec::from(urls.map(|url| scope.spawn(move || site.get(url))));
+        for (url, body) in [
+            ("/api/v1/projects/demo/encode", r#"{"target": "Wren", "text": "halt"}"#),
+            ("/workbench/demo", "text=halt"),
+        ] {
+            waiting.push(scope.spawn(move || site.post(url, body)));
+        }
+        for url in ["/record/demo/ADD_ri", "/xref/demo/Wren.td", "/workbench/demo", "/healthz"] {
+            site.get(url).expect(200);
+        }
+        std::thread::sleep(Duration::from_millis(200));
+        assert!(waiting.iter().all(|request| !request.is_finished()));
+
+        drop(busy);
+        waiting.into_iter().for_each(|request| _ = request.join().unwrap().expect(200));
+    });
+}
+
+#[test]
 fn a_request_that_outlasts_the_limit_is_ended() {
-    let never = futures_util::stream::pending::<Result<String, std::io::Error>>();
-    let request = Request::post("/api/v1/projects/demo/encode").body(Body::from_stream(never));
+    let late = futures_util::stream::once(async {
+        tokio::time::sleep(Duration::from_secs(10)).await;
+        std::io::Result::Ok("{}")
+    });
+    let request = Request::post("/api/v1/projects/demo/encode").body(Body::from_stream(late));
     limited_to(Duration::from_millis(200)).send(request.unwrap()).problem(503, "200ms");
 }
 

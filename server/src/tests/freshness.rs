@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde_json::json;
+use tdgrok_store::Catalog;
 
-use crate::site::{Site, wait_for};
+use super::site::{Site, wait_for};
+use crate::projects::LiveProjects;
 
 /// The promised delay is the timeout.
 #[track_caller]
@@ -49,8 +51,7 @@ fn a_new_snapshot_is_picked_up_and_no_request_is_dropped() {
 
 #[test]
 fn an_idle_server_lets_go_of_a_replaced_snapshot() {
-    let site = Site::empty();
-    site.publish("p", &[("a.td", "def A;\n")]);
+    let site = Site::of(&[("a.td", "def A;\n")]);
     let _server = site.listen();
     site.publish("p", &[("a.td", "def B;\n")]);
     within_two_seconds(|| databases(&site.data()).len() == 1);
@@ -59,28 +60,45 @@ fn an_idle_server_lets_go_of_a_replaced_snapshot() {
 #[test]
 fn the_first_project_replaces_the_standby() {
     let demo = Site::demo();
-    let site = Site::empty().standing_by(&demo);
+    let site = Site::empty();
+    let projects = LiveProjects::new(Catalog::new(site.data()), Some(Catalog::new(demo.data())));
+    let site = site.adjusted(|app| app.projects = projects);
     assert_eq!(site.json("/api/v1/projects"), json!(["demo"]));
     site.publish("p", &[("a.td", "def A;\n")]);
     within_two_seconds(|| site.json("/api/v1/projects") == json!(["p"]));
 }
 
-#[test]
-fn a_damaged_snapshot_is_reported_by_name_while_other_projects_go_on() {
+/// Spoils a file of the project `hurt`, and expects `complaint` wherever that project is missed.
+fn check_unreadable(file_beside: fn(&Path) -> PathBuf, content: &str, complaint: &str) {
     let site = Site::empty();
     site.publish("hurt", &[("a.td", "def A;\n")]);
-    fs::write(&databases(&site.data())[0], "cut short").unwrap();
+    fs::write(file_beside(&databases(&site.data())[0]), content).unwrap();
     site.publish("whole", &[("a.td", "def A;\n")]);
     let site = site.restarted();
 
-    site.get("/api/v1/projects/hurt/symbols?name=A").problem(503, "`hurt` is damaged");
-    site.get("/xref/hurt/a.td").expect(503).page().assert_has(".notice", "hurt is damaged");
-    site.page("/").assert_has(".notice.error", "hurt is damaged");
+    site.get("/api/v1/projects/hurt/symbols?name=A").problem(503, complaint);
+    let shown = complaint.replace('`', "");
+    site.get("/xref/hurt/a.td").expect(503).page().assert_has(".notice", &shown);
+    site.page("/").assert_has(".notice.error", &shown);
     assert!(site.get("/metrics").text().contains("tdgrok_project_up{project=\"hurt\"} 0"));
 
     site.get("/healthz").expect(200);
     site.page("/xref/whole/a.td").assert_has(".code", "def A;");
-    site.page("/search?full=A").assert_has(".hit", "def A;");
+    let results = site.page("/search?full=A");
+    results.assert_has(".hit", "def A;");
+    results.assert_has(".notice.warning", &shown);
+    assert!(site.page("/search?full=A&project=whole").select(".notice").is_empty());
+}
+
+#[test]
+fn a_damaged_snapshot_is_reported_by_name_while_other_projects_go_on() {
+    check_unreadable(Path::to_owned, "cut short", "`hurt` is damaged");
+}
+
+#[test]
+fn a_snapshot_of_a_newer_format_is_reported_by_name_while_other_projects_go_on() {
+    let manifest = |database: &Path| database.with_file_name("manifest.json");
+    check_unreadable(manifest, r#"{"format": 9999}"#, "`hurt` has snapshot format 9999");
 }
 
 #[test]
@@ -101,5 +119,5 @@ fn stopping_finishes_the_request_under_way() {
     let mut answer = String::new();
     client.read_to_string(&mut answer).unwrap();
     assert!(answer.starts_with("HTTP/1.1 200") && answer.contains("HALT"), "{answer}");
-    wait_for(server.task);
+    wait_for(server.task).unwrap();
 }

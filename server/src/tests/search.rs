@@ -1,6 +1,6 @@
 //! The search page, and "Lines Matching".
 
-use crate::site::{Site, column};
+use super::site::{Site, column};
 
 const ARGUMENTS: &str = "\
 class Load<string regClass> {
@@ -97,7 +97,7 @@ fn a_malformed_query_is_pointed_at() {
     assert!(page.text(".notice.error mark").starts_with('('));
     assert_eq!(page.attributes(".omnibox [name=full]", "value"), ["one (two"]);
 
-    let problem = site.get("/api/v1/projects/p/search?q=one (two").problem(400, "");
+    let problem = site.get("/api/v1/projects/p/search?q=one (two").problem(400, "closed");
     assert_eq!(
         (&problem["query"]["field"], &problem["query"]["start"]),
         (&"full".into(), &4.into())

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::io::Read;
 
-use tdgrok_server::{BasePath, Options};
-
-use crate::site::Site;
+use super::site::Site;
+use crate::{BasePath, Options};
 
 #[test]
 fn an_etag_holds_until_the_content_changes() {
@@ -21,6 +20,16 @@ fn an_etag_holds_until_the_content_changes() {
     let site = site.restarted();
     for (url, tag) in urls.iter().zip(&tags) {
         site.get_with(url, &[("if-none-match", tag)]).expect(200);
+    }
+}
+
+#[test]
+fn only_an_asset_of_this_version_may_be_kept_without_asking() {
+    let site = Site::of(&[("a.td", "def A;\n")]);
+    let script = &site.page("/").attributes("script", "src")[0];
+    assert!(site.get(script).header("cache-control").ends_with("immutable"));
+    for url in [&format!("{script}0"), "/xref/p/a.td", "/window/p/a.td?snapshot=earlier&line=1"] {
+        assert_eq!(site.get(url).header("cache-control"), "no-cache", "{url}");
     }
 }
 
@@ -74,7 +83,8 @@ fn under_a_base_path_every_link_stays_below_it_and_leads_somewhere() {
 fn a_base_path_is_plain_segments() {
     assert_eq!("/".parse::<BasePath>().unwrap().as_str(), "");
     for bad in ["/a b", "/{x}", "/a/../b", "https://example.org/a"] {
-        assert!(bad.parse::<BasePath>().is_err(), "{bad}");
+        let error = bad.parse::<BasePath>().unwrap_err();
+        assert!(error.to_string().starts_with("a base path is made of"), "{bad}: {error}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! Folders, files, and the windows of huge files.
 
-use crate::site::Site;
+use super::site::Site;
 
 #[test]
 fn folders_list_their_entries_under_breadcrumbs() {
@@ -71,7 +71,7 @@ fn a_cited_place_in_a_generated_comment_links_both_ways() {
 fn a_huge_file_comes_in_windows_that_join_up() {
     let text: String = (1..=20_001).map(|line| format!("// line {line}\n")).collect();
     let site = Site::of(&[("a.td", "def A;\n"), ("gen/big.inc", &text)]);
-    let span = |page: &crate::site::Page| {
+    let span = |page: &super::site::Page| {
         let ids = page.attributes(".line[id]", "id");
         format!("{}-{}", ids[0], ids[ids.len() - 1])
     };
@@ -136,10 +136,16 @@ fn the_project_switch_keeps_the_view() {
 }
 
 #[test]
-fn a_missing_file_offers_the_nearest() {
-    let site = Site::of(&[("lib/Formats.td", "def A;\n")]);
-    let page = site.get("/xref/p/lib/Format.td").expect(404).page();
-    assert_eq!(page.href("#nearest-names a", "Formats"), "/xref/p/lib/Formats.td");
-    let page = site.get("/xref/pp/lib/Formats.td").expect(404).page();
-    assert_eq!(page.href("#nearest-names a", "p"), "/xref/p/lib/Formats.td");
+fn a_mistyped_name_offers_the_same_view_of_the_nearest() {
+    let site = Site::demo();
+    for (url, corrected) in [
+        ("/xref/demo/WrenInstrFormat.td", "/xref/demo/WrenInstrFormats.td"),
+        ("/xref/dem/base/Target.td", "/xref/demo/base/Target.td"),
+        ("/search?full=ADD&project=dem", "/search?full=ADD&project=demo"),
+        ("/record/demo/ADD_ri?target=Wern", "/record/demo/ADD_ri?target=Wren"),
+        ("/manual/demo/Wern/cpus", "/manual/demo/Wren/cpus"),
+        ("/manual/demo/Wren/instructions/divv", "/manual/demo/Wren/instructions/div"),
+    ] {
+        assert_eq!(site.get(url).expect(404).page().href("#nearest-names a", ""), corrected);
+    }
 }

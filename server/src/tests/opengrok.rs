@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::site::{Site, column};
+use super::site::{Site, column};
 
 fn site() -> Site {
     Site::of(&[
@@ -51,7 +51,7 @@ fn counts_are_of_files_and_results_keep_their_order() {
             "results": {"/p/b.td": [{"line": "// <b>Foo</b>, again", "lineNumber": "1", "tag": null}]},
         })
     );
-    site.get("/api/v1/search").problem(400, "");
+    site.get("/api/v1/search").problem(400, "empty");
     site.get("/api/v1/search?full=Foo&projects=nope").problem(404, "nope");
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::site::{Site, column, demo_line};
+use super::site::{Site, column, demo_line};
 
 const API: &str = "/api/v1/projects/demo";
 
@@ -37,7 +37,7 @@ fn a_refusal_has_its_status_and_its_near_misses() {
     let site = Site::demo();
     let problem = site
         .get(&format!("{API}/encode?target=Wren&cpu=wren1&text=mul r1, r2, r3"))
-        .problem(422, "");
+        .problem(422, "wren1 lacks");
     assert_eq!(problem["near_misses"][0]["cpus"], json!(["wren2", "wren3"]));
     site.json(&format!(
         "{API}/encode?target=Wren&cpu=wren1&features=%2Bmultiply&text=mul r1, r2, r3"

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::site::{Site, column, demo_line};
+use super::site::{Site, column, demo_line};
 
 const PAGES: &str = "/manual/demo/Wren";
 const API: &str = "/api/v1/projects/demo/manual/Wren";

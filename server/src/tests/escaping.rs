@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::site::Site;
+use super::site::Site;
 
 #[test]
 fn text_is_escaped_once_in_pages_and_opengrok_s_api_and_raw_in_the_native_api() {

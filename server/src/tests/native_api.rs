@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::site::{Site, column};
+use super::site::{Site, column};
 
 const API: &str = "/api/v1/projects/p";
 

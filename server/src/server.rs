@@ -1,0 +1,129 @@
+//! Accepting connections, and stopping without cutting a reply short.
+
+use std::io;
+use std::net::SocketAddr;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::serve::Listener;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tdgrok_store::Catalog;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
+
+use crate::app::App;
+use crate::options::Options;
+use crate::projects::LiveProjects;
+use crate::routes;
+
+/// How long replies that are under way get to finish. Docker kills a container after ten seconds.
+const STOP_GRACE: Duration = Duration::from_secs(8);
+/// How often an idle server looks for snapshots that have been replaced.
+const TIDY_INTERVAL: Duration = Duration::from_millis(500);
+
+/// The pages and the API of a catalog's projects, on one socket.
+pub struct Server {
+    listener: std::net::TcpListener,
+    address: SocketAddr,
+    app: Arc<App>,
+}
+
+impl Server {
+    /// Opens the catalog's projects. One that is damaged is reported, and the others are served.
+    /// Those of `standby` are served for as long as the catalog has none.
+    pub fn new(
+        listener: std::net::TcpListener,
+        catalog: Catalog,
+        standby: Option<Catalog>,
+        options: Options,
+    ) -> io::Result<Server> {
+        let projects = LiveProjects::new(catalog, standby);
+        let app = App::new(projects, options, listener.local_addr()?.ip());
+        Server::of(listener, Arc::new(app))
+    }
+
+    /// The address of the home page.
+    pub fn url(&self) -> String {
+        format!("http://{}{}/", self.address, self.app.options.base_path.as_str())
+    }
+
+    /// Answers until `stop` is ready, and then finishes the requests that are under way. It needs
+    /// a Tokio runtime.
+    pub async fn run(self, stop: impl Future<Output = ()>) -> io::Result<()> {
+        let listener = TcpListener::from_std(self.listener)?;
+        let (router, header_time) = (routes::router(&self.app), self.app.guards.time_limit);
+        tokio::select! {
+            () = serve(listener, router, header_time, stop) => {}
+            () = keep_tidy(&self.app) => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn of(listener: std::net::TcpListener, app: Arc<App>) -> io::Result<Server> {
+        listener.set_nonblocking(true)?;
+        Ok(Server { address: listener.local_addr()?, listener, app })
+    }
+}
+
+/// Does what `axum::serve` does, which cannot limit how long a client takes to send its headers.
+async fn serve(
+    mut listener: TcpListener,
+    router: Router,
+    header_time: Duration,
+    stop: impl Future<Output = ()>,
+) {
+    let (stopping, stop_notice) = watch::channel(());
+    let mut stop = pin!(stop);
+    loop {
+        tokio::select! {
+            (stream, _) = Listener::accept(&mut listener) => {
+                tokio::spawn(converse(stream, router.clone(), header_time, stop_notice.clone()));
+            }
+            () = &mut stop => break,
+        }
+    }
+    drop((listener, stop_notice));
+    stopping.send_replace(());
+    if tokio::time::timeout(STOP_GRACE, stopping.closed()).await.is_err() {
+        tracing::warn!("stopping with {} connections still open", stopping.receiver_count());
+    }
+}
+
+async fn converse(
+    stream: TcpStream,
+    router: Router,
+    header_time: Duration,
+    mut stop_notice: watch::Receiver<()>,
+) {
+    // Without this, the last piece of a compressed reply can wait 40 ms for an acknowledgement.
+    stream.set_nodelay(true).ok();
+    let connection = http1::Builder::new()
+        .timer(TokioTimer::new())
+        .header_read_timeout(header_time)
+        .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router));
+    let mut connection = pin!(connection);
+    let result = tokio::select! {
+        result = &mut connection => result,
+        _ = stop_notice.changed() => {
+            connection.as_mut().graceful_shutdown();
+            connection.await
+        }
+    };
+    if let Err(error) = result {
+        tracing::debug!("a connection ended: {error}");
+    }
+}
+
+async fn keep_tidy(app: &Arc<App>) {
+    loop {
+        tokio::time::sleep(TIDY_INTERVAL).await;
+        let app = Arc::clone(app);
+        if let Err(error) = tokio::task::spawn_blocking(move || app.projects.tidy()).await {
+            tracing::error!("cannot look for new snapshots: {error}");
+        }
+    }
+}
