@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
+use std::time::Duration;
 
 use tdgrok_indexer::IndexOptions;
 use tdgrok_store::{Error, FORMAT, Progress, Silent};
@@ -66,6 +67,32 @@ fn a_reader_never_sees_a_gap_between_snapshots() {
             symbol(&catalog.snapshot(PROJECT).unwrap(), "First");
             catalog.release_replaced();
         }
+    });
+}
+
+#[test]
+fn a_reader_that_opens_a_snapshot_while_it_is_deleted_gets_the_next() {
+    let fixture = small();
+    fixture.index();
+    let held = fixture.other_catalog().snapshot(PROJECT).unwrap();
+    let old = held.location().to_owned();
+    fixture.write("t.td", "def Second;\n");
+    fixture.index();
+    drop(held);
+    let deleter = fs::File::open(old.join("manifest.json")).unwrap();
+    deleter.lock().unwrap();
+    let pointer = fixture.catalog.folder().join("projects").join(PROJECT).join("current");
+    let next = fs::read(&pointer).unwrap();
+    fs::write(&pointer, old.file_name().unwrap().as_encoded_bytes()).unwrap();
+
+    std::thread::scope(|scope| {
+        let reader = scope.spawn(|| fixture.other_catalog().snapshot(PROJECT));
+        // Time for it to read the pointer, and to wait for the lock.
+        std::thread::sleep(Duration::from_millis(300));
+        fs::write(&pointer, &next).unwrap();
+        fs::remove_dir_all(&old).unwrap();
+        drop(deleter);
+        symbol(&reader.join().unwrap().unwrap(), "Second");
     });
 }
 
@@ -144,6 +171,25 @@ fn any_damage_is_reported_by_name_and_mended_by_the_next_index() {
             assert!(!fixture.index().unchanged, "{}", path.display());
             fixture.other_catalog().snapshot(PROJECT).unwrap().check().unwrap();
         }
+    }
+}
+
+/// Changes that leave a file well formed, and are found without a check of the whole snapshot.
+#[test]
+fn altered_text_or_figures_are_never_served() {
+    for (file, old, new) in [
+        ("graph.sqlite", "def First;", "def Worst;"),
+        ("manifest.json", "\"records\": 1", "\"records\": 7"),
+    ] {
+        let fixture = small();
+        let path = fixture.snapshot().location().join(file);
+        let mut bytes = fs::read(&path).unwrap();
+        let start = memchr::memmem::find(&bytes, old.as_bytes()).unwrap();
+        bytes[start..][..new.len()].copy_from_slice(new.as_bytes());
+        fs::write(&path, bytes).unwrap();
+        let snapshot = fixture.other_catalog().snapshot(PROJECT);
+        let error = snapshot.and_then(|it| it.text(it.files()[0].id)).unwrap_err().to_string();
+        assert!(error.contains("`tree` is damaged") && error.contains("checksum"), "{error}");
     }
 }
 
