@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use axum::Router;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request, State};
 use axum::http::{HeaderMap, Method, StatusCode};
@@ -12,11 +13,12 @@ use tdgrok_store::Snapshot;
 
 use crate::app::{App, Lane};
 use crate::error::{Error, Result};
+use crate::frame::{Frame, Page};
 use crate::guards::LARGEST_BODY;
 use crate::links::{Addresses, Destination, Links, View};
-use crate::pages::{Frame, Page};
 use crate::projects::Projects;
 
+pub(crate) type Routes = Router<Arc<App>>;
 pub(crate) type Handler = fn(&Call) -> Result<Response>;
 
 pub(crate) struct Call {
@@ -31,7 +33,15 @@ pub(crate) struct Call {
     segments: RawPathParams,
 }
 
-/// Makes a route of a handler.
+/// A GET that a few lookups answer.
+pub(crate) fn quick(handler: Handler) -> MethodRouter<Arc<App>> {
+    route(MethodFilter::GET, Lane::Quick, handler)
+}
+
+/// A GET that can take seconds.
+pub(crate) fn costly(handler: Handler) -> MethodRouter<Arc<App>> {
+    route(MethodFilter::GET, Lane::Costly, handler)
+}
 pub(crate) fn route(methods: MethodFilter, lane: Lane, handler: Handler) -> MethodRouter<Arc<App>> {
     on(methods, move |State(app): State<Arc<App>>, request: Request| async move {
         let mut call = Call::read(&app, request).await?;

@@ -1,5 +1,6 @@
 //! Every address in a page comes from here, so that the same templates can fill a server or a
-//! folder of static files.
+//! folder of static files. A [`View`] is what both can show. What only a server can is spelled by
+//! its own page's module, through [`Links::server_only`].
 
 use std::borrow::Cow;
 
@@ -9,10 +10,9 @@ use tdgrok_store::{File, GeneratedFrom, Place, Snapshot, Symbol, SymbolKind};
 
 use crate::assets;
 use crate::manual::Topic;
-use crate::manual::diff::DiffParams;
+
 use crate::pages::search::SearchParams;
 use crate::pages::symbol::SymbolParams;
-use crate::pages::workbench::WorkbenchParams;
 
 /// A file with more lines or bytes than these is served in windows.
 const LARGEST_WHOLE_FILE: (u32, u64) = (20_000, 1 << 20);
@@ -34,12 +34,11 @@ pub(crate) enum Destination<'a> {
     Home,
     Help,
     Asset(&'a str),
-    ApiReference,
-    OpenApi,
+    /// A URL from the top of the server, which a mirror can only point to.
+    ServerOnly(&'a str),
     /// A search of these projects, or of all.
     Search(&'a [&'a str], &'a SearchParams),
-    /// Where the search box asks for suggestions; it appends the word.
-    Suggest(Option<&'a str>),
+
     Project(&'a str, View<'a>),
 }
 
@@ -54,19 +53,9 @@ pub(crate) enum View<'a> {
         line: u32,
         windowed: bool,
     },
-    Outline(&'a str),
+
     Raw(&'a str),
     Download(&'a str),
-    /// Where a script fetches further windows of a file; it appends the line.
-    Windows {
-        path: &'a str,
-        snapshot: &'a str,
-    },
-    /// Where a script fetches hover cards; it appends the symbol.
-    Cards {
-        snapshot: &'a str,
-    },
-    MatchingLines(&'a str, &'a SearchParams),
     Symbol(&'a str, &'a SymbolParams),
     /// The symbols that one identifier stands for.
     SymbolsAt {
@@ -78,15 +67,6 @@ pub(crate) enum View<'a> {
         name: &'a str,
         target: Option<&'a str>,
     },
-    RecordUsers {
-        name: &'a str,
-        target: &'a str,
-        start: usize,
-    },
-    RecordJson {
-        name: &'a str,
-        target: &'a str,
-    },
     Targets,
     Target(&'a str),
     Unreferenced {
@@ -96,10 +76,9 @@ pub(crate) enum View<'a> {
     Diagnostics {
         start: usize,
     },
-    Workbench(&'a WorkbenchParams),
+
     /// A page of a target's manual.
     Manual(&'a str, &'a Topic),
-    Diff(&'a DiffParams),
 }
 
 /// The addresses within one project.
@@ -112,6 +91,18 @@ pub(crate) struct Links<'a> {
 impl Links<'_> {
     pub(crate) fn to(&self, view: View<'_>) -> String {
         self.addresses.url(Destination::Project(self.snapshot.project(), view))
+    }
+
+    /// `/kind/project/rest?params`, for a page that no mirror has.
+    pub(crate) fn server_only<'a>(
+        &self,
+        kind: &str,
+        rest: impl IntoIterator<Item = &'a str>,
+        params: impl Serialize,
+    ) -> String {
+        let top = format!("/{kind}/{}", segment(self.snapshot.project()));
+        let url = rest.into_iter().fold(top, |url, name| url + "/" + &segment(name));
+        self.addresses.url(Destination::ServerOnly(&with(url, params)))
     }
 
     pub(crate) fn is_windowed(&self, file: &File) -> bool {
@@ -192,11 +183,6 @@ impl Links<'_> {
         self.to(View::Manual(target, &Topic::mnemonic(name)))
     }
 
-    /// What changed since another project.
-    pub(crate) fn diff(&self) -> String {
-        self.to(View::Diff(&DiffParams::default()))
-    }
-
     pub(crate) fn unreferenced(&self, target: &str) -> String {
         self.to(View::Unreferenced { target, start: 0 })
     }
@@ -211,10 +197,6 @@ impl Links<'_> {
 
     pub(crate) fn search_with(&self, params: &SearchParams) -> String {
         self.addresses.url(Destination::Search(&[self.snapshot.project()], params))
-    }
-
-    pub(crate) fn workbench(&self, target: &str, cpu: &str) -> String {
-        self.to(View::Workbench(&WorkbenchParams::on(target, cpu)))
     }
 }
 
@@ -267,39 +249,27 @@ impl ServerAddresses {
             View::Line { path, line, windowed: true } => {
                 format!("{}?line={line}#{line}", file("xref", path))
             }
-            View::Outline(path) => file("outline", path),
+
             View::Raw(path) => file("raw", path),
             View::Download(path) => file("download", path),
-            View::Windows { path, snapshot } => {
-                with(file("window", path), [("snapshot", snapshot)])
-            }
-            View::Cards { snapshot } => with(top("card"), [("snapshot", snapshot)]),
-            View::MatchingLines(path, params) => with(file("more", path), params),
+
             View::Symbol(name, params) => with(named("symbol", name), params),
             View::SymbolsAt { path, line, column } => {
                 with(file("at", path), [("line", line), ("column", column)])
             }
             View::Record { name, target } => with(named("record", name), [("target", target)]),
-            View::RecordUsers { name, target, start } => {
-                with(named("users", name), [("target", Some(target.to_owned())), from(start)])
-            }
-            View::RecordJson { name, target } => {
-                let url = format!("{}/records/{}", top("api/v1/projects"), segment(name));
-                with(url, [("target", target)])
-            }
             View::Targets => top("targets"),
             View::Target(target) => named("target", target),
             View::Unreferenced { target, start } => {
                 with(named("unreferenced", target), [from(start)])
             }
             View::Diagnostics { start } => with(top("diagnostics"), [from(start)]),
-            View::Workbench(params) => with(top("workbench"), params),
+
             View::Manual(target, Topic { section, name, params }) => {
                 let below = [section.segment(), name].into_iter().filter(|it| !it.is_empty());
                 let url = below.fold(named("manual", target), |url, it| url + "/" + &segment(it));
                 with(url, params)
             }
-            View::Diff(params) => with(top("diff"), params),
         }
     }
 }
@@ -311,16 +281,12 @@ impl Addresses for ServerAddresses {
             Destination::Home => format!("{base}/"),
             Destination::Help => format!("{base}/help"),
             Destination::Asset(name) => format!("{base}/assets/{name}?v={}", *assets::VERSION),
-            Destination::ApiReference => format!("{base}/api"),
-            Destination::OpenApi => format!("{base}/api/openapi.json"),
+            Destination::ServerOnly(url) => format!("{base}{url}"),
             Destination::Search(projects, params) => {
                 let projects: Vec<_> = projects.iter().map(|name| ("project", name)).collect();
                 with(with(format!("{base}/search"), params), projects)
             }
-            Destination::Suggest(project) => {
-                let params = [("projects", project), ("field", Some("full")), ("full", Some(""))];
-                with(format!("{base}/api/v1/suggest"), params)
-            }
+
             Destination::Project(project, view) => self.view(project, view),
         }
     }
@@ -330,11 +296,12 @@ impl Addresses for ServerAddresses {
     }
 }
 
-fn segment(name: &str) -> Cow<'_, str> {
+/// `name` as one segment of a URL's path.
+pub(crate) fn segment(name: &str) -> Cow<'_, str> {
     utf8_percent_encode(name, SEGMENT).into()
 }
 
-fn with(url: String, params: impl Serialize) -> String {
+pub(crate) fn with(url: String, params: impl Serialize) -> String {
     let query = serde_urlencoded::to_string(params).expect("parameters are flat");
     // A slash is harmless in a query, and paths read better with it.
     with_query(url, &query.replace("%2F", "/"))

@@ -8,6 +8,24 @@ use std::ops::Range;
 pub(crate) struct Markup(String);
 
 impl Markup {
+    /// What a template renders, which askama has escaped.
+    pub(crate) fn of(template: &impl askama::Template) -> askama::Result<Markup> {
+        template.render().map(Markup)
+    }
+
+    pub(crate) fn of_text(text: &str) -> Markup {
+        std::mem::take(Markup::default().text(text))
+    }
+
+    pub(crate) fn of_link(url: &str, text: &str) -> Markup {
+        std::mem::take(Markup::default().link(url, text))
+    }
+
+    /// The items, with commas between.
+    pub(crate) fn list(items: impl Iterator<Item = Markup>) -> Markup {
+        Markup(items.map(|item| item.0).collect::<Vec<_>>().join(", "))
+    }
+
     /// `text` with the byte ranges in `marks`, which are in order, between `open` and `close`.
     pub(crate) fn marked(
         text: &str,
@@ -63,11 +81,6 @@ impl Markup {
 
     pub(crate) fn link(&mut self, url: &str, text: &str) -> &mut Markup {
         self.tag("<a href=\"").text(url).tag("\">").text(text).tag("</a>")
-    }
-
-    /// What a template renders, which askama has escaped.
-    pub(crate) fn of(template: &impl askama::Template) -> askama::Result<Markup> {
-        template.render().map(Markup)
     }
 
     pub(crate) fn into_string(self) -> String {

@@ -18,7 +18,7 @@ use tokio::sync::watch;
 use crate::app::App;
 use crate::options::Options;
 use crate::projects::LiveProjects;
-use crate::routes;
+use crate::router;
 
 /// How long replies that are under way get to finish. Docker kills a container after ten seconds.
 const STOP_GRACE: Duration = Duration::from_secs(8);
@@ -55,7 +55,7 @@ impl Server {
     /// a Tokio runtime.
     pub async fn run(self, stop: impl Future<Output = ()>) -> io::Result<()> {
         let listener = TcpListener::from_std(self.listener)?;
-        let (router, header_time) = (routes::router(&self.app), self.app.guards.time_limit);
+        let (router, header_time) = (router::build(&self.app), self.app.guards.time_limit);
         tokio::select! {
             () = serve(listener, router, header_time, stop) => {}
             () = keep_tidy(&self.app) => {}

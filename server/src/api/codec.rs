@@ -10,7 +10,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{InProject, json};
 use crate::call::Call;
-use crate::error::{Error, PROBLEM, Problem, Result};
+use crate::error::{Error, Result};
 
 #[derive(Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
@@ -45,7 +45,7 @@ struct DecodeRequest {
 /// Encode assembly, or a record and its fields
 #[utoipa::path(get, path = "/api/v1/projects/{project}/encode", tag = "Encodings",
     params(InProject, EncodeRequest),
-    responses((status = 200, body = Listing), (status = 422, description = "It does not encode; see `near_misses`", body = Problem, content_type = PROBLEM)))]
+    responses((status = 200, body = Listing), (status = 422, description = "It does not encode; see `near_misses`")))]
 pub(super) fn encode(call: &Call) -> Result<Response> {
     call.params::<EncodeRequest>()?.answer(call)
 }
@@ -53,8 +53,8 @@ pub(super) fn encode(call: &Call) -> Result<Response> {
 /// Encode, with the parameters in the body
 #[utoipa::path(post, path = "/api/v1/projects/{project}/encode", tag = "Encodings",
     params(InProject), request_body = EncodeRequest,
-    responses((status = 200, body = Listing), (status = 413, description = "The body is too large", body = Problem, content_type = PROBLEM),
-        (status = 422, description = "It does not encode; see `near_misses`", body = Problem, content_type = PROBLEM)))]
+    responses((status = 200, body = Listing), (status = 413, description = "The body is too large"),
+        (status = 422, description = "It does not encode; see `near_misses`")))]
 pub(super) fn encode_body(call: &Call) -> Result<Response> {
     call.json_body::<EncodeRequest>()?.answer(call)
 }
@@ -64,7 +64,7 @@ pub(super) fn encode_body(call: &Call) -> Result<Response> {
 /// The stream goes on after a word that is no instruction, which is listed in `failures`.
 #[utoipa::path(get, path = "/api/v1/projects/{project}/decode", tag = "Encodings",
     params(InProject, DecodeRequest),
-    responses((status = 200, body = Listing), (status = 422, description = "Nothing decodes; see `near_misses`", body = Problem, content_type = PROBLEM)))]
+    responses((status = 200, body = Listing), (status = 422, description = "Nothing decodes; see `near_misses`")))]
 pub(super) fn decode(call: &Call) -> Result<Response> {
     call.params::<DecodeRequest>()?.answer(call)
 }
@@ -72,8 +72,8 @@ pub(super) fn decode(call: &Call) -> Result<Response> {
 /// Decode, with the parameters in the body
 #[utoipa::path(post, path = "/api/v1/projects/{project}/decode", tag = "Encodings",
     params(InProject), request_body = DecodeRequest,
-    responses((status = 200, body = Listing), (status = 413, description = "The body is too large", body = Problem, content_type = PROBLEM),
-        (status = 422, description = "Nothing decodes; see `near_misses`", body = Problem, content_type = PROBLEM)))]
+    responses((status = 200, body = Listing), (status = 413, description = "The body is too large"),
+        (status = 422, description = "Nothing decodes; see `near_misses`")))]
 pub(super) fn decode_body(call: &Call) -> Result<Response> {
     call.json_body::<DecodeRequest>()?.answer(call)
 }

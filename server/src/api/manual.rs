@@ -11,9 +11,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{Extent, InProject, PageParams, json, paging};
 use crate::call::Call;
-use crate::error::{Error, Problem, Result};
+use crate::error::{Error, Result};
 use crate::manual::Book;
-use crate::manual::diff::DiffParams;
+use crate::pages::diff::DiffParams;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
@@ -145,7 +145,7 @@ lists! {
 /// The mnemonics that have a form which passes every filter
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/instructions", tag = "Manual",
     params(InManual, Containing, OnProcessor, WithFeature, InFormat, WithFlag, InClass, PageParams),
-    responses((status = 200, body = InstructionList), (status = 404, description = "A filter names what the target lacks", body = Problem)))]
+    responses((status = 200, body = InstructionList), (status = 404, description = "A filter names what the target lacks")))]
 pub(super) fn instructions(call: &Call) -> Result<Response> {
     let book = Book::of_call(call)?;
     let (Containing { q }, WithFeature { feature }) = (call.params()?, call.params()?);
@@ -165,7 +165,7 @@ pub(super) fn instructions(call: &Call) -> Result<Response> {
 /// A mnemonic: its forms, with their operands, bits and examples, and its patterns and intrinsics
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/instructions/{name}", tag = "Manual",
     params(InManual, ("name" = String, Path, description = "A mnemonic, an alias or an instruction record"), OnProcessor, PageParams),
-    responses((status = 200, body = MnemonicReply), (status = 404, description = "There is no such mnemonic", body = Problem)))]
+    responses((status = 200, body = MnemonicReply), (status = 404, description = "There is no such mnemonic")))]
 pub(super) fn mnemonic(call: &Call) -> Result<Response> {
     let (book, paging) = (Book::of_call(call)?, paging(call)?);
     let (mnemonic, on) = (book.manual.mnemonic(call.segment("name"))?, processor(call, &book)?);
@@ -210,7 +210,7 @@ pub(super) fn cpus(call: &Call) -> Result<Response> {
 /// Each format's opcodes on one CPU: taken, colliding, owned by another format, or free
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/opcodes", tag = "Manual",
     params(InManual, OnProcessor, InFormat, PageParams),
-    responses((status = 200, body = OpcodeMaps), (status = 404, description = "There is no such CPU or format", body = Problem)))]
+    responses((status = 200, body = OpcodeMaps), (status = 404, description = "There is no such CPU or format")))]
 pub(super) fn opcode_maps(call: &Call) -> Result<Response> {
     let (OnProcessor { cpu, features }, InFormat { format }) = (call.params()?, call.params()?);
     let manual = Book::of_call(call)?.manual;
@@ -222,7 +222,7 @@ pub(super) fn opcode_maps(call: &Call) -> Result<Response> {
 /// Two CPUs compared: the mnemonics that were added, removed, re-encoded or renamed
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/compare", tag = "Manual",
     params(InManual, TwoCpus),
-    responses((status = 200, body = Comparison), (status = 404, description = "There is no such CPU", body = Problem)))]
+    responses((status = 200, body = Comparison), (status = 404, description = "There is no such CPU")))]
 pub(super) fn compare_cpus(call: &Call) -> Result<Response> {
     let TwoCpus { from, to, from_features, to_features } = call.params()?;
     let manual = Book::of_call(call)?.manual;
@@ -233,7 +233,7 @@ pub(super) fn compare_cpus(call: &Call) -> Result<Response> {
 /// What changed in a target since another project, by records and fields
 #[utoipa::path(get, path = "/api/v1/projects/{project}/diff", tag = "Manual",
     params(InProject, DiffParams, PageParams),
-    responses((status = 200, body = ProjectDiff), (status = 404, description = "There is no such project, target, class or field", body = Problem)))]
+    responses((status = 200, body = ProjectDiff), (status = 404, description = "There is no such project, target, class or field")))]
 pub(super) fn diff(call: &Call) -> Result<Response> {
     let (new, params): (_, DiffParams) = (call.snapshot()?, call.params()?);
     let target = params.target.as_deref().ok_or_else(|| Error::malformed("`target` is needed"))?;

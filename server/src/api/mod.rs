@@ -1,5 +1,6 @@
 //! The JSON routes. Each is described where it is written, and routed from that description, so the
-//! OpenAPI document cannot drift from what is served.
+//! OpenAPI document cannot drift from what is served. To add one, write a handler with its
+//! `#[utoipa::path]`, and name it in `operations!`.
 
 mod codec;
 mod manual;
@@ -9,19 +10,16 @@ mod records;
 mod search;
 mod symbols;
 
-use std::sync::Arc;
-
-use axum::Router;
 use axum::response::{IntoResponse, Response};
 use axum::routing::MethodFilter;
 use serde::{Deserialize, Serialize};
 use tdgrok_store::Paging;
-use utoipa::openapi::Server;
+use utoipa::openapi::{Content, Ref, RefOr, Server};
 use utoipa::{IntoParams, OpenApi, ToSchema};
 
-use crate::app::{App, Lane};
-use crate::call::{self, Call, Handler};
-use crate::error::{Error, Problem, Result};
+use crate::app::Lane;
+use crate::call::{self, Call, Handler, Routes};
+use crate::error::{Error, PROBLEM, Problem, Result};
 
 const DEFAULT_LIMIT: usize = 100;
 const LARGEST_LIMIT: usize = 10_000;
@@ -39,6 +37,10 @@ macro_rules! operations {
             ),
             paths($($($module::$handler),*),*),
             components(schemas(Problem)),
+            tags(
+                (name = "Symbols"), (name = "Records"), (name = "Search"), (name = "Encodings"),
+                (name = "Manual"), (name = "Projects"), (name = "OpenGrok"),
+            ),
         )]
         struct Document;
 
@@ -97,8 +99,8 @@ impl Extent {
     }
 }
 
-pub(crate) fn router() -> Router<Arc<App>> {
-    let mut router = Router::new();
+pub(crate) fn routes() -> Routes {
+    let mut router = Routes::new().route("/api/openapi.json", call::quick(handle_document));
     for (path, item) in Document::openapi().paths.paths {
         for (method, operation) in [(MethodFilter::GET, item.get), (MethodFilter::POST, item.post)]
         {
@@ -116,10 +118,22 @@ pub(crate) fn router() -> Router<Arc<App>> {
 pub(crate) fn document(base_path: &str) -> utoipa::openapi::OpenApi {
     let mut document = Document::openapi();
     document.servers = Some(vec![Server::new(if base_path.is_empty() { "/" } else { base_path })]);
+    // Every failure is a `Problem`, so a handler's description gives only the status and the cause.
+    let problem = Content::new(Some(Ref::from_schema_name("Problem")));
+    let items = document.paths.paths.values_mut();
+    for operation in items.flat_map(|item| item.get.iter_mut().chain(&mut item.post)) {
+        for (status, response) in &mut operation.responses.responses {
+            if let RefOr::T(response) = response
+                && status != "200"
+            {
+                response.content.insert(PROBLEM.to_owned(), problem.clone().into());
+            }
+        }
+    }
     document
 }
 
-pub(crate) fn handle_document(call: &Call) -> Result<Response> {
+fn handle_document(call: &Call) -> Result<Response> {
     json(document(call.app.options.base_path.as_str()))
 }
 

@@ -12,8 +12,10 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::json;
 use crate::call::Call;
-use crate::error::{Error, PROBLEM, Problem, Result};
-use crate::pages::{file, format, hits};
+use crate::error::{Error, Result};
+use crate::format;
+use crate::pages::raw;
+use crate::parts::hits;
 use crate::searching;
 
 const DEFAULT_FILES: usize = 1_000;
@@ -149,7 +151,7 @@ struct DirectoryEntry {
 /// Search, by file
 #[utoipa::path(get, path = "/api/v1/search", tag = "OpenGrok",
     params(SearchParams, ("projects" = Option<Vec<String>>, Query, description = "All, unless told")),
-    responses((status = 200, body = SearchResponse), (status = 400, description = "The query is malformed or too costly", body = Problem, content_type = PROBLEM)))]
+    responses((status = 200, body = SearchResponse), (status = 400, description = "The query is malformed or too costly")))]
 pub(super) fn search(call: &Call) -> Result<Response> {
     let started = Instant::now();
     let params: SearchParams = call.params()?;
@@ -248,7 +250,7 @@ pub(super) fn content(call: &Call) -> Result<Response> {
         }
         _ => "text/plain; charset=utf-8",
     };
-    let mut response = file::bytes_of(snapshot, &path, content_type)?;
+    let mut response = raw::bytes_of(snapshot, &path, content_type)?;
     response.headers_mut().insert(header::VARY, HeaderValue::from_static("accept"));
     Ok(response)
 }

@@ -8,7 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{Extent, InProject, PageParams, json, paging};
 use crate::call::Call;
-use crate::error::{Error, PROBLEM, Problem, Result};
+use crate::error::{Error, Result};
 use crate::pages::record::InstructionFacts;
 
 #[derive(Serialize, ToSchema)]
@@ -48,7 +48,7 @@ struct OpcodeParams {
 /// A record: its origin, its fields with their histories, and its encoding
 #[utoipa::path(get, path = "/api/v1/projects/{project}/records/{name}", tag = "Records",
     params(InProject, ("name" = String, Path, description = "The record's name"), TargetChoice),
-    responses((status = 200, body = Record), (status = 404, description = "There is no such record or target", body = Problem, content_type = PROBLEM)))]
+    responses((status = 200, body = Record), (status = 404, description = "There is no such record or target")))]
 pub(super) fn record(call: &Call) -> Result<Response> {
     reply(call, named_in_path(call)?)
 }
@@ -67,7 +67,7 @@ pub(super) fn users(call: &Call) -> Result<Response> {
 /// The instruction that has an opcode number
 #[utoipa::path(get, path = "/api/v1/projects/{project}/records", tag = "Records",
     params(InProject, OpcodeParams),
-    responses((status = 200, body = Record), (status = 404, description = "No instruction has the number", body = Problem, content_type = PROBLEM)))]
+    responses((status = 200, body = Record), (status = 404, description = "No instruction has the number")))]
 pub(super) fn by_opcode(call: &Call) -> Result<Response> {
     let snapshot = call.snapshot()?;
     let OpcodeParams { target, opcode } = call.params()?;

@@ -8,7 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::symbols::SymbolReply;
 use super::{Extent, InProject, PageParams, json, paging};
 use crate::call::Call;
-use crate::error::{PROBLEM, Problem, Result};
+use crate::error::Result;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -45,7 +45,7 @@ struct Hit {
 /// The lines that match a query
 #[utoipa::path(get, path = "/api/v1/projects/{project}/search", tag = "Search",
     params(InProject, QueryParams, PageParams),
-    responses((status = 200, body = Hits), (status = 400, description = "The query is malformed or too costly", body = Problem, content_type = PROBLEM)))]
+    responses((status = 200, body = Hits), (status = 400, description = "The query is malformed or too costly")))]
 pub(super) fn lines(call: &Call) -> Result<Response> {
     let snapshot = call.snapshot()?;
     let QueryParams { q } = call.params()?;

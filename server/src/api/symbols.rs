@@ -10,8 +10,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{Extent, InProject, LARGEST_LIMIT, PageParams, json, paging, paging_by_default};
 use crate::call::Call;
-use crate::error::{Error, PROBLEM, Problem, Result};
-use crate::pages::relatives::uses_of;
+use crate::error::{Error, Result};
+use crate::parts::lists::uses_of;
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Symbol)]
@@ -115,7 +115,7 @@ struct TargetParams {
 /// come in one page.
 #[utoipa::path(get, path = "/api/v1/projects/{project}/symbols", tag = "Symbols",
     params(InProject, NameParams, PageParams),
-    responses((status = 200, body = Symbols), (status = 404, description = "No symbol has the name", body = Problem, content_type = PROBLEM)))]
+    responses((status = 200, body = Symbols), (status = 404, description = "No symbol has the name")))]
 pub(super) fn named(call: &Call) -> Result<Response> {
     let snapshot = call.snapshot()?;
     let NameParams { name } = call.params()?;
@@ -180,7 +180,7 @@ pub(super) fn values(call: &Call) -> Result<Response> {
 /// The definition is one of them. They come by file: TableGen, hand-written C++, then generated code.
 #[utoipa::path(get, path = "/api/v1/projects/{project}/refs", tag = "Symbols",
     params(InProject, ReferenceParams, PageParams),
-    responses((status = 200, body = References), (status = 404, description = "No symbol has the name or id", body = Problem, content_type = PROBLEM)))]
+    responses((status = 200, body = References), (status = 404, description = "No symbol has the name or id")))]
 pub(super) fn references(call: &Call) -> Result<Response> {
     let snapshot = call.snapshot()?;
     let ReferenceParams { name, symbol, path } = call.params()?;

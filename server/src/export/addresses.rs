@@ -55,7 +55,7 @@ pub(super) enum Choice {
 }
 
 /// The addresses as one page spells them.
-pub(super) struct Relative<'a> {
+pub(super) struct RelativeAddresses<'a> {
     site: &'a Site<'a>,
     way_up: String,
 }
@@ -86,8 +86,8 @@ impl<'a> Site<'a> {
     }
 
     /// For the page at `path`.
-    pub(super) fn addresses(&self, path: &str) -> Relative<'_> {
-        Relative { site: self, way_up: layout::way_up(path) }
+    pub(super) fn addresses(&self, path: &str) -> RelativeAddresses<'_> {
+        RelativeAddresses { site: self, way_up: layout::way_up(path) }
     }
 
     pub(super) fn take_choices(&self) -> BTreeSet<Choice> {
@@ -103,7 +103,7 @@ impl<'a> Site<'a> {
             // The search box. A link to a search of the project asks for more than names.
             Destination::Search([], _) => layout::SEARCH.to_owned(),
             Destination::Project(_, view) => return self.view(view),
-            _ => return None,
+            Destination::Search(..) | Destination::ServerOnly(_) => return None,
         })
     }
 
@@ -135,7 +135,6 @@ impl<'a> Site<'a> {
             View::Target(name) => self.targets.get(name)?.page.clone(),
             View::Unreferenced { target, .. } => self.targets.get(target)?.unreferenced.clone(),
             View::Diagnostics { .. } => layout::DIAGNOSTICS.to_owned(),
-            _ => return None,
         })
     }
 
@@ -177,13 +176,13 @@ impl<'a> Site<'a> {
     }
 }
 
-impl Relative<'_> {
+impl RelativeAddresses<'_> {
     pub(super) fn links(&self) -> Links<'_> {
         Links { snapshot: self.site.scope.snapshot, addresses: self }
     }
 }
 
-impl Addresses for Relative<'_> {
+impl Addresses for RelativeAddresses<'_> {
     fn url(&self, destination: Destination<'_>) -> String {
         let mut url =
             self.site.url(destination).unwrap_or_else(|| self.site.needs_server(destination));

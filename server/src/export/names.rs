@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::addresses::{detail_url, record_key, symbol_key};
 use super::shard::{Shelf, to_script};
 use super::{Export, Result, layout};
+use crate::format;
 use crate::manual::Topic;
-use crate::pages::format;
 
 /// Names of one kind and place. They are listed in the order that equally good matches are.
 #[derive(Serialize, Deserialize)]

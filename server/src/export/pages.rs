@@ -8,7 +8,9 @@ use super::{Error, Export, Result, layout};
 use crate::assets;
 use crate::links::{Links, View};
 
-use crate::pages::{Frame, Page, diagnostics, file, folder, format, target};
+use crate::format;
+use crate::frame::{Frame, Page};
+use crate::pages::{diagnostics, file, folder, target};
 
 const SCRIPTS: &[&str] = &["mirror.js"];
 

@@ -19,8 +19,8 @@ use super::sources::Sources;
 use super::symbols::Lists;
 use super::{Export, Result, layout};
 use crate::markup::Markup;
-use crate::pages::fields::{FieldRow, Passed, Values};
 use crate::pages::record::{self, Parts};
+use crate::parts::fields::{FieldRow, Passed, Values};
 
 const MOST_USERS: usize = 200;
 

@@ -21,8 +21,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Export, Result};
+use crate::frame::Page;
 use crate::markup::Markup;
-use crate::pages::Page;
 
 const PAGES_PER_SHARD: usize = 1_000;
 const SCRIPT: [&str; 2] = ["document.currentScript.dataset.packed = \"", "\";\n"];

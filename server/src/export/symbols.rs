@@ -11,11 +11,12 @@ use super::scope::{Member, Scope};
 use super::shard::{Packer, Shard, Shelf};
 use super::sources::Sources;
 use super::{Export, Result, layout};
+use crate::frame::Page;
 use crate::links::Links;
-use crate::pages::hits::FileHits;
-use crate::pages::relatives::{Items, List, Relative, Section};
 use crate::pages::symbol::{self, Parts};
-use crate::pages::{Page, Pager};
+use crate::parts::Pager;
+use crate::parts::hits::FileHits;
+use crate::parts::lists::{Items, List, Relative, Section};
 
 /// Every record is an instance of a dozen classes, so these lists are the first to be cut.
 const MOST_INSTANCES: usize = 100;

@@ -7,7 +7,7 @@ use tdgrok_isa::{Diagram, Segment, SegmentKind};
 
 use crate::links::Links;
 use crate::markup::Markup;
-use crate::pages::bits::span;
+use crate::parts::bits::span;
 
 const BITS_PER_ROW: u32 = 32;
 /// The colours that record.css has for fields.

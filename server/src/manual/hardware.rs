@@ -5,11 +5,13 @@ use tdgrok_isa::manual::{
     CpuEntry, FeatureEntry, IndexFilter, IndexRow, Mnemonic, RegisterClassEntry, RegisterEntry,
 };
 
-use super::reader::{self, Reader};
+use super::reader::Reader;
 use super::{Params, Section, Topic};
 use crate::error::Result;
+use crate::format;
+use crate::frame::Page;
 use crate::markup::Markup;
-use crate::pages::{Page, Pager, format};
+use crate::parts::Pager;
 
 /// AMDGPU has registers that are in dozens of classes.
 const MOST_CLASSES: usize = 3;
@@ -100,7 +102,7 @@ impl Reader<'_> {
     /// A link to what a CPU changes from the one that is most like it.
     fn changes(&self, cpu: &CpuEntry) -> Markup {
         let link =
-            |from: &String| reader::link(&self.url(&Topic::comparison(from, &cpu.name)), from);
+            |from: &String| Markup::of_link(&self.url(&Topic::comparison(from, &cpu.name)), from);
         cpu.nearest_earlier.as_ref().map(link).unwrap_or_default()
     }
 }
@@ -108,7 +110,7 @@ impl Reader<'_> {
 impl RegistersPage<'_> {
     fn classes_of(&self, register: &RegisterEntry) -> Markup {
         let shown = register.classes.iter().take(MOST_CLASSES);
-        let mut markup = reader::list(shown.map(|class| self.at.class(class)));
+        let mut markup = Markup::list(shown.map(|class| self.at.class(class)));
         if register.classes.len() > MOST_CLASSES {
             markup.tag(" +").number((register.classes.len() - MOST_CLASSES) as u32);
         }

@@ -7,8 +7,10 @@ use tdgrok_isa::manual::{IndexFilter, IndexRow, Unspelled};
 use super::reader::Reader;
 use super::{Params, Section, Topic};
 use crate::error::Result;
+use crate::format;
+use crate::frame::Page;
 use crate::markup::Markup;
-use crate::pages::{Page, Pager, format};
+use crate::parts::Pager;
 
 #[derive(Template)]
 #[template(path = "manual/overview.html")]

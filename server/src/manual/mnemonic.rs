@@ -4,13 +4,15 @@ use askama::Template;
 use tdgrok_isa::manual::{Entry, Example, Form, FormOperand, Mnemonic};
 use tdgrok_store::Paging;
 
-use super::reader::{self, Reader};
+use super::reader::Reader;
 use super::{Params, Topic, diagram};
 use crate::error::Result;
-use crate::links::View;
+
+use crate::format;
+use crate::frame::Page;
 use crate::markup::Markup;
 use crate::pages::workbench::WorkbenchParams;
-use crate::pages::{Page, Pager, format};
+use crate::parts::Pager;
 
 pub(super) const FORMS_PER_PAGE: usize = 200;
 /// With more forms than this, only the first starts open.
@@ -95,28 +97,25 @@ impl MnemonicPage<'_> {
         markup.tag("</span>");
         if self.at.is_live() {
             let params = WorkbenchParams::of_record(self.at.target, &form.record);
-            markup.tag(" ").link(&self.at.links.to(View::Workbench(&params)), "Try it");
+            markup.tag(" ").link(&params.url(self.at.links), "Try it");
         }
         markup
     }
 
     fn formats(&self) -> Markup {
-        reader::list(self.entry.formats.iter().map(|name| {
-            let mut markup = Markup::default();
-            if self.at.is_live() {
-                let params = Params { format: name.clone(), ..Params::default() };
-                markup.link(&self.at.index_url(params), name);
-            } else {
-                markup.text(name);
+        Markup::list(self.entry.formats.iter().map(|name| {
+            if !self.at.is_live() {
+                return Markup::of_text(name);
             }
-            markup
+            let params = Params { format: name.clone(), ..Params::default() };
+            Markup::of_link(&self.at.index_url(params), name)
         }))
     }
 
     fn intrinsics(&self) -> Markup {
         let url = |record| self.at.links.record(record, self.at.target);
-        reader::list(
-            self.entry.intrinsics.iter().map(|it| reader::link(&url(&it.record), &it.name)),
+        Markup::list(
+            self.entry.intrinsics.iter().map(|it| Markup::of_link(&url(&it.record), &it.name)),
         )
     }
 }

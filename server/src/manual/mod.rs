@@ -1,11 +1,11 @@
-//! `/manual/<project>/<target>`: a target's instruction set manual, and `/diff`.
+//! `/manual/<project>/<target>`: a target's instruction set manual.
 //!
 //! A [`Topic`] names one page, and a [`Book`] renders it. Where no server answers, pages link only
 //! to the topics that [`Book::topics`] lists.
 
 mod coverage;
 mod diagram;
-pub(crate) mod diff;
+
 mod hardware;
 mod indexes;
 mod mnemonic;
@@ -22,10 +22,10 @@ use tdgrok_store::{Snapshot, Target};
 pub use self::coverage::ManualCoverage;
 use self::reader::Reader;
 pub(crate) use self::topic::{Params, Section, Topic};
-use crate::call::Call;
+use crate::call::{Call, Routes, quick};
 use crate::error::{Error, Result};
+use crate::frame::Page;
 use crate::links::Links;
-use crate::pages::Page;
 
 /// One target's manual.
 pub(crate) struct Book<'a> {
@@ -33,7 +33,14 @@ pub(crate) struct Book<'a> {
     pub(crate) manual: Arc<Manual>,
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
+pub(crate) fn routes() -> Routes {
+    Routes::new()
+        .route("/manual/{project}/{target}", quick(handle))
+        .route("/manual/{project}/{target}/{section}", quick(handle))
+        .route("/manual/{project}/{target}/{section}/{name}", quick(handle))
+}
+
+fn handle(call: &Call) -> Result<Response> {
     let section = Section::from_segment(call.segment("section"))
         .ok_or_else(|| Error::not_found("the manual has no such section"))?;
     let topic = Topic { section, name: call.segment("name").to_owned(), params: call.params()? };

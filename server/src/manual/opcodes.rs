@@ -5,11 +5,12 @@ use tdgrok_isa::manual::{
     Comparison, MnemonicChange, OpcodeMap, OpcodeRun, OpcodeState, Processor,
 };
 
-use super::reader::{self, Reader};
+use super::reader::Reader;
 use super::{Params, Section, Topic};
 use crate::error::Result;
+use crate::format;
+use crate::frame::Page;
 use crate::markup::Markup;
-use crate::pages::{Page, format};
 
 #[derive(Template)]
 #[template(path = "manual/opcodes.html")]
@@ -71,7 +72,7 @@ impl OpcodesPage<'_> {
     fn other_cpus(&self) -> Markup {
         let cpus = self.at.manual.isa().cpus().iter().filter(|cpu| !cpu.name.is_empty());
         let url = |cpu| self.at.url(&Topic::named(Section::Opcodes, cpu));
-        reader::list(cpus.map(|cpu| reader::link(&url(&cpu.name), &cpu.name)))
+        Markup::list(cpus.map(|cpu| Markup::of_link(&url(&cpu.name), &cpu.name)))
     }
 
     fn range(&self, run: &OpcodeRun) -> String {
@@ -88,7 +89,7 @@ impl OpcodesPage<'_> {
 
     fn content(&self, run: &OpcodeRun) -> Markup {
         let link = |name: &String| self.at.mnemonic_on(name, &self.on.cpu, &self.on.changes);
-        let mut markup = reader::list(run.mnemonics.iter().map(link));
+        let mut markup = Markup::list(run.mnemonics.iter().map(link));
         match run.state {
             OpcodeState::Taken => &mut markup,
             OpcodeState::Free => markup.tag("free"),

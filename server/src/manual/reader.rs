@@ -7,9 +7,11 @@ use tdgrok_store::Paging;
 
 use super::{Params, Section, Topic};
 use crate::error::Result;
+use crate::format;
+use crate::frame::Page;
 use crate::links::{Links, View};
 use crate::markup::Markup;
-use crate::pages::{Page, Pager, format};
+use crate::parts::{Pager, place_link};
 
 const ROWS_PER_PAGE: usize = 500;
 
@@ -87,7 +89,7 @@ impl<'a> Reader<'a> {
         if self.is_live() {
             (topic.params.cpu, topic.params.features) = (cpu.to_owned(), features.to_owned());
         }
-        link(&self.url(&topic), name)
+        Markup::of_link(&self.url(&topic), name)
     }
 
     pub(super) fn class(&self, name: &str) -> Markup {
@@ -103,27 +105,23 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn features(&self, names: &[String]) -> Markup {
-        list(names.iter().map(|name| self.feature(name)))
+        Markup::list(names.iter().map(|name| self.feature(name)))
     }
 
     pub(super) fn cpus(&self, names: &[String]) -> Markup {
-        list(names.iter().map(|name| self.cpu(name)))
+        Markup::list(names.iter().map(|name| self.cpu(name)))
     }
 
     pub(super) fn records(&self, names: &[String]) -> Markup {
-        list(names.iter().map(|name| self.record(name)))
+        Markup::list(names.iter().map(|name| self.record(name)))
     }
 
     pub(super) fn record(&self, name: &str) -> Markup {
-        link(&self.links.record(name, self.target), name)
+        Markup::of_link(&self.links.record(name, self.target), name)
     }
 
     pub(super) fn source(&self, place: &Place) -> Markup {
-        let mut markup = Markup::default();
-        let url = self.links.path_line(&place.path, place.line);
-        markup.tag("<a class=\"place\" href=\"").text(&url).tag("\">");
-        markup.text(format::file_name(&place.path)).tag(":").number(place.line).tag("</a>");
-        markup
+        place_link(self.links, &place.path, place.line)
     }
 
     pub(super) fn any_source(&self, place: &Option<Place>) -> Markup {
@@ -196,21 +194,7 @@ impl<'a> Reader<'a> {
     fn named(&self, section: Section, name: &str) -> Markup {
         match name {
             "" => Markup::default(),
-            name => link(&self.url(&Topic::named(section, name)), name),
+            name => Markup::of_link(&self.url(&Topic::named(section, name)), name),
         }
     }
-}
-
-pub(super) fn link(url: &str, text: &str) -> Markup {
-    let mut markup = Markup::default();
-    markup.link(url, text);
-    markup
-}
-
-pub(super) fn list(items: impl Iterator<Item = Markup>) -> Markup {
-    let mut markup = Markup::default();
-    for (index, item) in items.enumerate() {
-        markup.tag(if index == 0 { "" } else { ", " }).append(&item);
-    }
-    markup
 }

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use tdgrok_store::{Declaration, GeneratedFrom, Snapshot, Symbol, SymbolId, SymbolKind};
 
 use super::file::expect_snapshot;
-use super::format;
-use crate::call::Call;
+use crate::call::{Call, Routes, quick};
 use crate::error::Result;
+use crate::format;
 use crate::links::Links;
 
 const MOST_VALUES: usize = 6;
@@ -33,7 +33,16 @@ struct Card<'a> {
     sources: Vec<GeneratedFrom>,
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
+pub(super) fn routes() -> Routes {
+    Routes::new().route("/card/{project}", quick(handle))
+}
+
+/// A script appends the symbol.
+pub(crate) fn url(links: Links<'_>) -> String {
+    links.server_only("card", [], [("snapshot", links.snapshot.fingerprint())])
+}
+
+fn handle(call: &Call) -> Result<Response> {
     let links = call.links()?;
     let snapshot = links.snapshot;
     let params: CardParams = call.params()?;

@@ -4,10 +4,12 @@ use askama::Template;
 use axum::response::Response;
 use tdgrok_store::{Diagnostic, Paging};
 
-use super::{DiagnosticNotice, Page, Pager, Start, format};
-use crate::call::Call;
+use crate::call::{Call, Routes, quick};
 use crate::error::Result;
+use crate::format;
+use crate::frame::Page;
 use crate::links::{Links, View};
+use crate::parts::{DiagnosticNotice, Pager, Start};
 
 #[derive(Template)]
 #[template(path = "diagnostics.html")]
@@ -17,7 +19,11 @@ struct DiagnosticsPage<'a> {
     pager: Pager,
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
+pub(super) fn routes() -> Routes {
+    Routes::new().route("/diagnostics/{project}", quick(handle))
+}
+
+fn handle(call: &Call) -> Result<Response> {
     let Start { start } = call.params()?;
     call.page(render(call.links()?, Paging { offset: start, limit: 200 })?)
 }

@@ -11,16 +11,18 @@ use percent_encoding::percent_decode_str;
 use tdgrok_store::Snapshot;
 
 use super::search::SearchParams;
-use super::{Crumb, Frame, Page, format};
 use crate::app::App;
 use crate::error::{Error, Problem, Result};
+use crate::format;
+use crate::frame::{Frame, Page};
 use crate::links::{Addresses, Destination, View};
+use crate::parts::LabelledLink;
 
 #[derive(Template)]
 #[template(path = "error.html")]
 struct ErrorPage<'a> {
     problem: &'a Problem,
-    nearest: Vec<Crumb>,
+    nearest: Vec<LabelledLink>,
     home: String,
 }
 
@@ -66,7 +68,7 @@ fn render(app: &App, error: &Error, path: &str, query: &str) -> Result<String> {
                 app.addresses.url(Destination::Search(project.as_slice(), &search))
             }
         };
-        Crumb { label: name.clone(), url }
+        LabelledLink { label: name.clone(), url }
     });
     let home = app.addresses.url(Destination::Home);
     let page = Page::new(problem.title, &ErrorPage { problem, nearest: nearest.collect(), home })?;

@@ -4,9 +4,11 @@ use askama::Template;
 use tdgrok_store::{FileKind, FolderEntry};
 
 use super::search::SearchParams;
-use super::{Crumb, Page, crumbs, format};
 use crate::error::Result;
+use crate::format;
+use crate::frame::Page;
 use crate::links::Links;
+use crate::parts::{LabelledLink, crumbs};
 
 #[derive(Template)]
 #[template(path = "folder.html")]
@@ -14,7 +16,7 @@ struct FolderPage<'a> {
     links: Links<'a>,
     name: &'a str,
     path: &'a str,
-    crumbs: Vec<Crumb>,
+    crumbs: Vec<LabelledLink>,
     entries: Vec<Entry>,
 }
 

@@ -4,10 +4,12 @@ use askama::Template;
 use axum::response::Response;
 use tdgrok_store::Target;
 
+use super::diff::DiffParams;
 use super::workbench::{self, WorkbenchParams};
-use super::{Page, format};
-use crate::call::Call;
+use crate::call::{Call, Routes, quick};
 use crate::error::{Error, Result};
+use crate::format;
+use crate::frame::Page;
 use crate::links::{Links, View};
 
 const TARGETS_PER_PROJECT: usize = 30;
@@ -30,7 +32,15 @@ struct Example {
     url: String,
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .route("/", quick(handle))
+        .route("/xref", quick(handle))
+        .route("/xref/", quick(handle))
+        .route("/help", quick(handle_help))
+}
+
+fn handle(call: &Call) -> Result<Response> {
     let projects: Vec<_> = call.projects.readable().map(|it| call.links_in(it)).collect();
     let unreadable: Vec<_> = call.projects.unreadable().collect();
     let largest = projects.iter().max_by_key(|links| links.snapshot.summary().records);
@@ -39,7 +49,7 @@ pub(crate) fn handle(call: &Call) -> Result<Response> {
     call.page(Page::new("Home", &page)?)
 }
 
-pub(crate) fn handle_help(call: &Call) -> Result<Response> {
+fn handle_help(call: &Call) -> Result<Response> {
     call.page(Page::new("Help", &HelpPage)?)
 }
 
@@ -65,7 +75,7 @@ fn examples(links: Links<'_>) -> Vec<Example> {
             Example {
                 question: "How is it encoded, and which line set each bit?",
                 asked_as: format!("{} on the workbench", instruction.mnemonic()),
-                url: links.to(View::Workbench(&record)),
+                url: record.url(links),
             },
             search("Who names this class?", "refs:RegisterClass".into()),
             search("Which records derive from it?", format!("isa:RegisterClass target:{target}")),
@@ -80,6 +90,10 @@ fn examples(links: Links<'_>) -> Vec<Example> {
 }
 
 impl HomePage<'_> {
+    fn diff_url(links: &Links<'_>) -> String {
+        DiffParams::default().url(*links)
+    }
+
     fn instruction_sets<'a>(links: &Links<'a>) -> Vec<&'a Target> {
         let targets = links.snapshot.targets().iter().filter(|target| target.isa.is_some());
         targets.take(TARGETS_PER_PROJECT).collect()

@@ -4,12 +4,14 @@ use askama::Template;
 use axum::response::Response;
 use tdgrok_store::{LinePage, Paging, Query, Symbol};
 
-use super::hits::{FileHits, Namesakes};
 use super::search::SearchParams;
-use super::{Crumb, Page, Pager, crumbs, format};
-use crate::call::Call;
+use crate::call::{Call, Routes, costly};
 use crate::error::Result;
-use crate::links::{Links, View};
+use crate::format;
+use crate::frame::Page;
+use crate::links::Links;
+use crate::parts::hits::{FileHits, Namesakes};
+use crate::parts::{LabelledLink, Pager, crumbs};
 
 const LINES_PER_PAGE: usize = 10_000;
 const LINES_PER_PROJECT_PAGE: usize = 1_000;
@@ -20,7 +22,7 @@ const MOST_SYMBOLS: usize = 200;
 struct MatchingPage<'a> {
     links: Links<'a>,
     path: &'a str,
-    crumbs: Vec<Crumb>,
+    crumbs: Vec<LabelledLink>,
     question: String,
     total: usize,
     cut_short: Option<String>,
@@ -32,12 +34,21 @@ struct MatchingPage<'a> {
     pager: Pager,
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
-    let path = call.segment("path").trim_end_matches('/');
-    call.page(render(call.links()?, path, &call.params()?)?)
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .route("/more/{project}", costly(handle))
+        .route("/more/{project}/", costly(handle))
+        .route("/more/{project}/{*path}", costly(handle))
 }
 
-pub(crate) fn render(links: Links<'_>, path: &str, params: &SearchParams) -> Result<Page> {
+/// An empty `path` is the whole project.
+pub(super) fn url(links: Links<'_>, path: &str, params: &SearchParams) -> String {
+    links.server_only("more", path.split('/'), params)
+}
+
+fn handle(call: &Call) -> Result<Response> {
+    let (links, path) = (call.links()?, call.segment("path").trim_end_matches('/'));
+    let params: SearchParams = call.params()?;
     let snapshot = links.snapshot;
     let file = if path.is_empty() { None } else { Some(snapshot.file(path)?) };
     let limit = if file.is_some() { LINES_PER_PAGE } else { LINES_PER_PROJECT_PAGE };
@@ -56,9 +67,7 @@ pub(crate) fn render(links: Links<'_>, path: &str, params: &SearchParams) -> Res
     symbols.truncate(MOST_SYMBOLS);
 
     let question = params.question();
-    let from = |start| {
-        links.to(View::MatchingLines(path, &SearchParams { start: Some(start), ..params.clone() }))
-    };
+    let from = |start| url(links, path, &SearchParams { start: Some(start), ..params.clone() });
     let page = MatchingPage {
         links,
         path,
@@ -69,10 +78,10 @@ pub(crate) fn render(links: Links<'_>, path: &str, params: &SearchParams) -> Res
         cut_short: found.cut_short,
         symbols,
         symbol_total,
-        whole_project: file.map(|_| links.to(View::MatchingLines("", &question))),
+        whole_project: file.map(|_| url(links, "", &question)),
         pager: Pager::new(paging, found.total, from),
     };
-    Ok(Page {
+    call.page(Page {
         query: params.spelled(),
         ..Page::new(format!("Lines Matching {}", page.question), &page)?
     })

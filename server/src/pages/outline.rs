@@ -5,13 +5,15 @@ use askama::Template;
 use axum::response::Response;
 use tdgrok_store::{File, Paging, Symbol, SymbolKind};
 
-use super::{Crumb, Page, crumbs, format};
-use crate::call::Call;
+use crate::call::{Call, Routes, quick};
 use crate::error::Result;
+use crate::format;
+use crate::frame::Page;
 use crate::links::Links;
+use crate::parts::{LabelledLink, crumbs};
 
 #[derive(Template)]
-#[template(path = "outline.html")]
+#[template(path = "parts/outline.html")]
 pub(crate) struct Outline<'a> {
     links: Links<'a>,
     file: &'a File,
@@ -20,13 +22,21 @@ pub(crate) struct Outline<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "outline-page.html")]
+#[template(path = "outline.html")]
 struct OutlinePage<'a> {
-    crumbs: Vec<Crumb>,
+    crumbs: Vec<LabelledLink>,
     outline: Outline<'a>,
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
+pub(super) fn routes() -> Routes {
+    Routes::new().route("/outline/{project}/{*path}", quick(handle))
+}
+
+pub(super) fn url(links: Links<'_>, file: &File) -> String {
+    links.server_only("outline", file.path.split('/'), ())
+}
+
+fn handle(call: &Call) -> Result<Response> {
     let links = call.links()?;
     let file = links.snapshot.file(call.segment("path"))?;
     let mut outline = Outline { is_beside_file: false, ..Outline::beside(links, file)? };

@@ -2,33 +2,34 @@
 
 use askama::Template;
 use axum::response::Response;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tdgrok_isa::manual::mnemonic_of;
 use tdgrok_isa::{Diagram, Isa};
 use tdgrok_store::{
     Excerpt, FrameView, Paging, RecordUser, RecordView, Snapshot, SymbolKind, Target,
 };
 
-use super::bits::BitDiagram;
-use super::fields::{FieldRow, Passed, Values};
-use super::relatives::{List, Section};
 use super::workbench::WorkbenchParams;
-use super::{Page, Pager, format};
-use crate::call::Call;
+use crate::call::{Call, Routes, quick};
 use crate::error::Result;
-use crate::links::{Links, View};
+use crate::format;
+use crate::frame::Page;
+use crate::links::Links;
 use crate::markup::Markup;
+use crate::parts::Pager;
+use crate::parts::bits::BitDiagram;
+use crate::parts::fields::{FieldRow, Passed, Values};
+use crate::parts::lists::{List, Section};
 
 const USERS_IN_OVERVIEW: usize = 40;
 const USERS_PER_PAGE: usize = 1_000;
 const LISTS: &[List] =
     &[List::Generated, List::References, List::GeneratedUses, List::CppUses, List::Citations];
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct RecordParams {
     target: Option<String>,
-    #[serde(default)]
-    start: usize,
+    start: Option<usize>,
 }
 
 /// What the instruction set says about a record that is an instruction.
@@ -67,7 +68,7 @@ struct RecordPage<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "users.html")]
+#[template(path = "parts/users.html")]
 struct Users<'a> {
     links: Links<'a>,
     record: &'a RecordView,
@@ -77,18 +78,24 @@ struct Users<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "users-page.html")]
+#[template(path = "users.html")]
 struct UsersPage<'a> {
     users: Users<'a>,
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .route("/record/{project}/{name}", quick(handle))
+        .route("/users/{project}/{name}", quick(handle_users))
+}
+
+fn handle(call: &Call) -> Result<Response> {
     let links = call.links()?;
     let RecordParams { target, .. } = call.params()?;
     call.page(render(links, &links.snapshot.record(call.segment("name"), target.as_deref())?)?)
 }
 
-pub(crate) fn render(links: Links<'_>, record: &RecordView) -> Result<Page> {
+fn render(links: Links<'_>, record: &RecordView) -> Result<Page> {
     let snapshot = links.snapshot;
     let target = snapshot.target(&record.target)?;
     let records = snapshot.records(target)?;
@@ -130,17 +137,24 @@ pub(crate) fn draw(values: Values<'_>, record: &RecordView, parts: Parts<'_>) ->
 }
 
 /// `/users/<project>/<name>`: all the records whose fields mention one.
-pub(crate) fn handle_users(call: &Call) -> Result<Response> {
+fn handle_users(call: &Call) -> Result<Response> {
     let links = call.links()?;
     let RecordParams { target, start } = call.params()?;
     let record = &links.snapshot.record(call.segment("name"), target.as_deref())?;
     let (name, target) = (record.name.as_str(), record.target.as_str());
-    let paging = Paging { offset: start, limit: USERS_PER_PAGE };
+    let paging = Paging { offset: start.unwrap_or(0), limit: USERS_PER_PAGE };
     let users = links.snapshot.record_users(name, links.snapshot.target(target)?, paging)?;
-    let url = |start| links.to(View::RecordUsers { name, target, start });
-    let pager = Some(Pager::new(paging, users.total, url));
+    let pager = Some(Pager::new(paging, users.total, |start| users_url(links, record, start)));
     let page = UsersPage { users: Users { links, record, users, pager } };
     call.page(Page::new(format!("Users of {name}"), &page)?)
+}
+
+fn users_url(links: Links<'_>, record: &RecordView, start: usize) -> String {
+    let params = RecordParams {
+        target: Some(record.target.clone()),
+        start: Some(start).filter(|&it| it > 0),
+    };
+    links.server_only("users", [record.name.as_str()], params)
 }
 
 fn source_lines(snapshot: &Snapshot, frames: &[FrameView]) -> Result<Vec<String>> {
@@ -192,12 +206,12 @@ impl RecordPage<'_> {
 
     fn workbench_url(&self) -> String {
         let RecordView { target, name, .. } = self.record;
-        self.links.to(View::Workbench(&WorkbenchParams::of_record(target, name)))
+        WorkbenchParams::of_record(target, name).url(self.links)
     }
 
     fn json_url(&self) -> String {
         let RecordView { target, name, .. } = self.record;
-        self.links.to(View::RecordJson { name, target })
+        self.links.server_only("api/v1/projects", ["records", name], [("target", target)])
     }
 
     fn has_bits(&self) -> bool {
@@ -229,7 +243,6 @@ impl RecordPage<'_> {
 
 impl Users<'_> {
     fn whole_url(&self) -> String {
-        let RecordView { target, name, .. } = self.record;
-        self.links.to(View::RecordUsers { name, target, start: 0 })
+        users_url(self.links, self.record, 0)
     }
 }

@@ -6,14 +6,13 @@ use askama::Template;
 use axum::response::Response;
 use serde_json::Value;
 
-use super::{Page, format};
 use crate::api;
-use crate::call::Call;
+use crate::call::{Call, Routes, quick};
 use crate::error::{Error, Result};
+use crate::format;
+use crate::frame::Page;
 use crate::links::{Addresses, Destination};
 use crate::markup::Markup;
-
-const GROUPS: [&str; 6] = ["Symbols", "Records", "Search", "Encodings", "Projects", "OpenGrok"];
 
 #[derive(Template)]
 #[template(path = "reference.html")]
@@ -51,7 +50,11 @@ struct Member<'a> {
     description: Markup,
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
+pub(super) fn routes() -> Routes {
+    Routes::new().route("/api", quick(handle)).route("/api/docs", quick(handle))
+}
+
+fn handle(call: &Call) -> Result<Response> {
     let document = api::document(call.app.options.base_path.as_str());
     let document = serde_json::to_value(document).map_err(Error::internal)?;
     let mut groups = BTreeMap::<&str, Vec<Operation<'_>>>::new();
@@ -61,7 +64,7 @@ pub(crate) fn handle(call: &Call) -> Result<Response> {
         }
     }
     let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.sort_by_key(|(tag, _)| GROUPS.iter().position(|it| it == tag).unwrap_or(GROUPS.len()));
+    groups.sort_by_key(|(name, _)| items(&document["tags"]).position(|tag| tag["name"] == *name));
 
     let all = &document["components"]["schemas"];
     let schemas = entries(all).map(|(name, schema)| {
@@ -70,7 +73,7 @@ pub(crate) fn handle(call: &Call) -> Result<Response> {
         Schema { name, description: prose(&schema["description"]), shape, members }
     });
     let page = ReferencePage {
-        document_url: call.app.addresses.url(Destination::OpenApi),
+        document_url: call.app.addresses.url(Destination::ServerOnly("/api/openapi.json")),
         introduction: prose(&document["info"]["description"]),
         groups,
         schemas: schemas.collect(),

@@ -6,12 +6,15 @@ use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
 use tdgrok_store::{FilePage, Paging, Query, SearchFields, Sort, SymbolKind, SymbolMatch};
 
-use super::hits::{FileHits, Namesakes};
-use super::{Crumb, Page, Pager, format};
-use crate::call::Call;
+use super::matching;
+use crate::call::{Call, Routes, costly};
 use crate::error::{QueryFault, Result};
-use crate::links::{Addresses, Destination, Links, View};
+use crate::format;
+use crate::frame::Page;
+use crate::links::{Addresses, Destination, Links};
 use crate::markup::Markup;
+use crate::parts::hits::{FileHits, Namesakes};
+use crate::parts::{LabelledLink, Pager};
 use crate::searching::{self, Findings};
 
 const FILES_PER_PAGE: usize = 25;
@@ -57,7 +60,7 @@ struct Results<'a> {
     symbol_total: usize,
     symbols: Vec<(Links<'a>, SymbolMatch)>,
     files: Vec<FileHits<'a>>,
-    nearest: Vec<Crumb>,
+    nearest: Vec<LabelledLink>,
     all_lines: Option<String>,
     pager: Pager,
 }
@@ -139,8 +142,12 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
+pub(super) fn routes() -> Routes {
+    Routes::new().route("/search", costly(handle)).route("/s", costly(handle_shortcut))
+}
+
 /// `/s` goes straight to a definition that is the only one.
-pub(crate) fn handle_shortcut(call: &Call) -> Result<Response> {
+fn handle_shortcut(call: &Call) -> Result<Response> {
     let params: SearchParams = call.params()?;
     let mut places = Vec::new();
     if params.name() == Some(params.defs.trim()) && params.filled().count() == 1 {
@@ -157,7 +164,7 @@ pub(crate) fn handle_shortcut(call: &Call) -> Result<Response> {
     }
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
+fn handle(call: &Call) -> Result<Response> {
     let params: SearchParams = call.params()?;
     let names = call.list("project");
     let snapshots = call.projects.select(&names)?;
@@ -240,7 +247,7 @@ impl<'a> Results<'a> {
             let namesakes = name.map(|name| Namesakes::if_several(snapshot, name)).transpose()?;
             let namesakes = namesakes.unwrap_or_default();
             for file in &found_here.files {
-                let more = file.more.then(|| links.to(View::MatchingLines(&file.path, &question)));
+                let more = file.more.then(|| matching::url(links, &file.path, &question));
                 let hits = FileHits::of_hits(links, &file.hits, &file.path, &namesakes)?;
                 results.files.push(FileHits { more, names_project: !is_one_project, ..hits });
             }
@@ -249,13 +256,13 @@ impl<'a> Results<'a> {
                 results.symbols.extend(found_here.symbols.first.into_iter().map(|it| (links, it)));
             }
             if is_one_project && found.total > 0 {
-                results.all_lines = Some(links.to(View::MatchingLines("", &question)));
+                results.all_lines = Some(matching::url(links, "", &question));
             }
             if let Some(name) = params.name().filter(|_| found.total == 0) {
                 let near = snapshot.nearest_names(name)?.into_iter();
                 results
                     .nearest
-                    .extend(near.map(|label| Crumb { url: links.search(&label), label }));
+                    .extend(near.map(|label| LabelledLink { url: links.search(&label), label }));
             }
         }
         Ok(results)

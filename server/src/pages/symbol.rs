@@ -6,13 +6,16 @@ use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use tdgrok_store::{GeneratedFrom, Paging, Snapshot, Symbol, SymbolKey, SymbolKind, Target};
 
-use super::relatives::{List, Section};
+use super::matching;
 use super::search::SearchParams;
-use super::{Page, Pager, format};
-use crate::call::Call;
+use crate::call::{Call, Routes, quick};
 use crate::error::{Error, Result};
+use crate::format;
+use crate::frame::Page;
 use crate::links::{Links, View};
 use crate::markup::Markup;
+use crate::parts::Pager;
+use crate::parts::lists::{List, Section};
 use crate::source;
 
 const DECLARATION_LINES: u32 = 24;
@@ -116,7 +119,13 @@ impl SymbolParams {
     }
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .route("/symbol/{project}/{name}", quick(handle))
+        .route("/at/{project}/{*path}", quick(handle_at))
+}
+
+fn handle(call: &Call) -> Result<Response> {
     let (links, name) = (call.links()?, call.segment("name"));
     let params: SymbolParams = call.params()?;
     let paging = Paging { offset: params.start.unwrap_or(0), limit: ITEMS_PER_PAGE };
@@ -133,7 +142,7 @@ pub(crate) fn handle(call: &Call) -> Result<Response> {
 }
 
 /// `/at/<path>?line=&column=`
-pub(crate) fn handle_at(call: &Call) -> Result<Response> {
+fn handle_at(call: &Call) -> Result<Response> {
     let links = call.links()?;
     let Position { line, column } = call.params()?;
     let file = links.snapshot.file(call.segment("path"))?;
@@ -204,6 +213,6 @@ impl SymbolPage<'_> {
 
     fn matching_lines_url(&self) -> String {
         let refs = SearchParams::refs(&self.symbol.name);
-        self.links.to(View::MatchingLines(&self.symbol.definition.path, &refs))
+        matching::url(self.links, &self.symbol.definition.path, &refs)
     }
 }

@@ -5,10 +5,13 @@ use axum::response::Response;
 use tdgrok_store::{Paging, Symbol, Target};
 
 use super::search::quoted;
-use super::{Page, Pager, Start, format};
-use crate::call::Call;
+use super::workbench::WorkbenchParams;
+use crate::call::{Call, Routes, quick};
 use crate::error::Result;
+use crate::format;
+use crate::frame::Page;
 use crate::links::{Links, View};
+use crate::parts::{Pager, Start};
 
 #[derive(Template)]
 #[template(path = "targets.html")]
@@ -32,7 +35,14 @@ struct UnreferencedPage<'a> {
     pager: Pager,
 }
 
-pub(crate) fn handle_list(call: &Call) -> Result<Response> {
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .route("/targets/{project}", quick(handle_list))
+        .route("/target/{project}/{target}", quick(handle))
+        .route("/unreferenced/{project}/{target}", quick(handle_unreferenced))
+}
+
+fn handle_list(call: &Call) -> Result<Response> {
     call.page(render_list(call.links()?)?)
 }
 
@@ -40,7 +50,7 @@ pub(crate) fn render_list(links: Links<'_>) -> Result<Page> {
     Page::new("Targets", &TargetsPage { links })
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
+fn handle(call: &Call) -> Result<Response> {
     let links = call.links()?;
     call.page(render(links, links.snapshot.target(call.segment("target"))?)?)
 }
@@ -49,7 +59,7 @@ pub(crate) fn render(links: Links<'_>, target: &Target) -> Result<Page> {
     Page::new(&target.name, &TargetPage { links, target })
 }
 
-pub(crate) fn handle_unreferenced(call: &Call) -> Result<Response> {
+fn handle_unreferenced(call: &Call) -> Result<Response> {
     let links = call.links()?;
     let target = links.snapshot.target(call.segment("target"))?;
     let Start { start } = call.params()?;
@@ -69,12 +79,20 @@ pub(crate) fn render_unreferenced(
 }
 
 impl TargetPage<'_> {
+    fn workbench_url(&self, cpu: &str) -> String {
+        WorkbenchParams::on(&self.target.name, cpu).url(self.links)
+    }
+
     fn search_url(&self, filter: &str) -> String {
         self.links.search(&format!("target:{} {filter}", quoted(&self.target.name)))
     }
 }
 
 impl TargetsPage<'_> {
+    fn workbench_url(&self, target: &Target) -> String {
+        WorkbenchParams::on(&target.name, "").url(self.links)
+    }
+
     fn has_no_isa(target: &Target) -> bool {
         target.isa.is_none()
     }

@@ -5,17 +5,20 @@ use std::collections::BTreeMap;
 use askama::Template;
 use axum::http::Method;
 use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::MethodFilter;
 use serde::{Deserialize, Serialize};
 use tdgrok_isa::{
     Bytes, Codec, Explained, Failure, Fidelity, Instruction, Isa, Listing, Row, Summary,
 };
 use tdgrok_store::{Snapshot, Target};
 
-use super::bits::BitDiagram;
-use super::{Page, format};
-use crate::call::Call;
+use crate::app::Lane;
+use crate::call::{Call, Routes, quick, route};
 use crate::error::{Error, Result};
-use crate::links::{Links, View};
+use crate::format;
+use crate::frame::Page;
+use crate::links::Links;
+use crate::parts::bits::BitDiagram;
 
 /// Later instructions are listed without a diagram, and beyond `MOST_ROWS` only in the panes.
 const MOST_DIAGRAMS: usize = 16;
@@ -80,6 +83,10 @@ impl WorkbenchParams {
         WorkbenchParams { record: Some(record.to_owned()), ..WorkbenchParams::on(target, "") }
     }
 
+    pub(crate) fn url(&self, links: Links<'_>) -> String {
+        links.server_only("workbench", [], self)
+    }
+
     fn with_input(&self, pane: Pane, input: String) -> WorkbenchParams {
         let (text, bytes) =
             if pane == Pane::Text { (Some(input), None) } else { (None, Some(input)) };
@@ -132,7 +139,13 @@ pub(crate) fn typical_instruction<'a>(isa: &'a Isa, cpu: &str) -> Option<Instruc
     usable.min_by_key(|it| (!it.mnemonic().contains("add"), it.mnemonic().len()))
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .route("/workbench/{project}", quick(handle))
+        .route("/workbench/{project}", route(MethodFilter::POST, Lane::Costly, handle))
+}
+
+fn handle(call: &Call) -> Result<Response> {
     let links = call.links()?;
     let mut params: WorkbenchParams = call.form()?;
     let target = match params.target.as_str() {
@@ -150,7 +163,7 @@ pub(crate) fn handle(call: &Call) -> Result<Response> {
         let bytes = flipped(codec, params.input().unwrap_or_default(), bit)?;
         params = params.with_input(Pane::Bytes, bytes);
         if call.method != Method::POST {
-            return Ok(Redirect::to(&links.to(View::Workbench(&params))).into_response());
+            return Ok(Redirect::to(&params.url(links)).into_response());
         }
     }
 
@@ -275,7 +288,7 @@ fn other_pane(rows: &[Row<'_>], from: Pane) -> String {
 
 impl WorkbenchPage<'_> {
     fn action(&self) -> String {
-        self.links.to(View::Workbench(&WorkbenchParams::default()))
+        WorkbenchParams::default().url(self.links)
     }
 
     fn has_listed_cpu(&self) -> bool {
@@ -289,6 +302,6 @@ impl WorkbenchPage<'_> {
             let features = format!("{},+{}", self.features, feature.trim_start_matches('+'));
             params.features = features.trim_start_matches(',').to_owned();
         }
-        self.links.to(View::Workbench(&params.with_input(self.from, failure.input.clone())))
+        params.with_input(self.from, failure.input.clone()).url(self.links)
     }
 }

@@ -1,5 +1,5 @@
 //! Where a click on an identifier goes, and how the identifier looks.
-//! templates/legend.html tells the reader the same rules.
+//! templates/parts/legend.html tells the reader the same rules.
 
 use rustc_hash::FxHashMap;
 use tdgrok_store::{File, Line, Link, LinkTarget, Role, Symbol, SymbolId, SymbolKind, Window};

@@ -11,10 +11,10 @@ use tdgrok_store::{Diagnostic, File, Line, Link, LinkTarget, Role, Snapshot, Sym
 use self::clicks::Clicks;
 use self::highlight::Colour;
 use crate::error::Result;
+use crate::format::count;
 use crate::links::{Links, View};
 use crate::markup::Markup;
-use crate::pages::DiagnosticNotice;
-use crate::pages::format::count;
+use crate::parts::DiagnosticNotice;
 
 /// A longer line is cut here: browsers crawl on a line of megabytes.
 const LONGEST_LINE: usize = 20_000;

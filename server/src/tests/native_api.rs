@@ -107,6 +107,12 @@ fn the_document_describes_what_is_served_and_the_reference_page_shows_it() {
         assert!(is_served, "{path}: {}", reply.text());
         reference.assert_has(".operation h3", &format!("GET {path}"));
     }
+    let operations = paths.values().flat_map(|item| item.as_object().unwrap().values());
+    for (status, reply) in operations.flat_map(|it| it["responses"].as_object().unwrap()) {
+        let types: Vec<_> =
+            reply["content"].as_object().into_iter().flat_map(|it| it.keys()).collect();
+        assert_eq!(types == ["application/problem+json"], status != "200", "{reply}");
+    }
     for reference in document.to_string().split("\"$ref\":\"#").skip(1) {
         let pointer = reference.split('"').next().unwrap();
         assert!(document.pointer(pointer).is_some(), "{pointer} is missing");

@@ -20,7 +20,7 @@ use tower::ServiceExt;
 
 use crate::app::App;
 use crate::projects::LiveProjects;
-use crate::{Options, Server, routes};
+use crate::{Options, Server, router};
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 
@@ -154,7 +154,7 @@ impl Site {
         let mut app = App::new(projects, options, Ipv4Addr::LOCALHOST.into());
         adjust(&mut app);
         let app = Arc::new(app);
-        Site { folder, router: routes::router(&app), app }
+        Site { folder, router: router::build(&app), app }
     }
 
     fn index(&self, options: IndexOptions) {

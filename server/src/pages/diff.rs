@@ -10,12 +10,13 @@ use tdgrok_store::{
 };
 use utoipa::IntoParams;
 
-use super::reader::link;
-use crate::call::Call;
+use crate::call::{Call, Routes, costly};
 use crate::error::{Error, Result};
-use crate::links::{Links, View};
+use crate::format;
+use crate::frame::Page;
+use crate::links::Links;
 use crate::markup::Markup;
-use crate::pages::{Page, Pager, format};
+use crate::parts::{Pager, place_link};
 
 const RECORDS_PER_PAGE: usize = 100;
 /// In a list, a record shows this many fields, and each the start of its values.
@@ -44,7 +45,7 @@ pub(crate) struct DiffParams {
 }
 
 #[derive(Template)]
-#[template(path = "manual/diff.html")]
+#[template(path = "diff.html")]
 struct DiffPage<'a> {
     old: Links<'a>,
     new: Links<'a>,
@@ -57,7 +58,11 @@ struct DiffPage<'a> {
     pager: Pager,
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
+pub(super) fn routes() -> Routes {
+    Routes::new().route("/diff/{project}", costly(handle))
+}
+
+fn handle(call: &Call) -> Result<Response> {
     let (new, params): (_, DiffParams) = (call.links()?, call.params()?);
     let old = call.links_in(params.old(call)?);
     let projects = call.projects.readable().map(|snapshot| snapshot.project());
@@ -75,7 +80,7 @@ pub(crate) fn handle(call: &Call) -> Result<Response> {
         let diff = params.diff(old.snapshot, new.snapshot, target)?;
         let paging = Paging { offset: params.start.unwrap_or(0), limit: RECORDS_PER_PAGE };
         let records = diff.records(paging);
-        let url = |start| new.to(View::Diff(&DiffParams { start: Some(start), ..params.clone() }));
+        let url = |start| DiffParams { start: Some(start), ..params.clone() }.url(new);
         page.pager = Pager::new(paging, records.total, url);
         page.target = &new.snapshot.target(target)?.name;
         (page.totals, page.records) = (diff.totals, records.items);
@@ -84,6 +89,10 @@ pub(crate) fn handle(call: &Call) -> Result<Response> {
 }
 
 impl DiffParams {
+    pub(super) fn url(&self, links: Links<'_>) -> String {
+        links.server_only("diff", [], self)
+    }
+
     /// The project that `from` names or, without that, the first other one.
     pub(crate) fn old<'a>(&self, call: &'a Call) -> Result<&'a Arc<Snapshot>> {
         if let Some(name) = &self.from {
@@ -110,7 +119,7 @@ impl DiffParams {
 
 impl DiffPage<'_> {
     fn action(&self) -> String {
-        self.new.to(View::Diff(&DiffParams::default()))
+        DiffParams::default().url(self.new)
     }
 
     /// This view from its start, with something changed.
@@ -118,7 +127,7 @@ impl DiffPage<'_> {
         let from = Some(self.old.snapshot.project().to_owned());
         let mut params = DiffParams { from, start: None, ..self.params.clone() };
         change(&mut params);
-        self.new.to(View::Diff(&params))
+        params.url(self.new)
     }
 
     /// Each target's name, and its URL or else the one project that has it.
@@ -142,7 +151,7 @@ impl DiffPage<'_> {
             [(added, Change::Added), (removed, Change::Removed), (changed, Change::Changed)];
         counts.map(|(count, change)| {
             let label = format!("{} {}", format::number(count), change.as_str());
-            link(&self.url(|params| params.change = Some(change)), &label)
+            Markup::of_link(&self.url(|params| params.change = Some(change)), &label)
         })
     }
 
@@ -170,9 +179,9 @@ impl DiffPage<'_> {
 
     fn sides(&self, record: &RecordDiff) -> Vec<Markup> {
         let side = |links: Links<'_>, RecordSide { record, place }: &RecordSide| {
-            let mut markup = link(&links.record(record, self.target), links.snapshot.project());
-            markup.tag(" <a class=\"place\" href=\"").text(&links.place(place)).tag("\">");
-            markup.text(format::file_name(&place.path)).tag(":").number(place.line).tag("</a>");
+            let url = links.record(record, self.target);
+            let mut markup = Markup::of_link(&url, links.snapshot.project());
+            markup.tag(" ").append(&place_link(links, &place.path, place.line));
             markup
         };
         let sides = [(self.old, &record.old), (self.new, &record.new)].into_iter();

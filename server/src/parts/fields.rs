@@ -4,11 +4,12 @@ use askama::Template;
 use tdgrok_store::{BitRun, FieldView, HopView, SymbolKind};
 use tdgrok_tablegen::{Bit, Records, TokenClass};
 
-use super::symbol::SymbolParams;
-use super::{bits, format};
+use super::bits;
 use crate::error::Result;
+use crate::format;
 use crate::links::{Links, View};
 use crate::markup::Markup;
+use crate::pages::symbol::SymbolParams;
 
 /// Turns values into markup in which the names of a target's records and classes are links.
 #[derive(Clone, Copy)]
@@ -19,7 +20,7 @@ pub(crate) struct Values<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "field.html")]
+#[template(path = "parts/field.html")]
 pub(crate) struct FieldRow<'a> {
     links: Links<'a>,
     values: Values<'a>,
@@ -36,7 +37,7 @@ pub(crate) struct FieldRow<'a> {
 
 /// The arguments that handed a value down to an assignment.
 #[derive(Template)]
-#[template(path = "passed.html")]
+#[template(path = "parts/passed.html")]
 pub(crate) struct Passed<'a> {
     links: Links<'a>,
     values: Values<'a>,

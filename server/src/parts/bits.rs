@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use askama::Template;
 use tdgrok_isa::{Diagram, Explained, Segment, SegmentKind};
 
-use super::format;
+use crate::format;
 use crate::links::Links;
 
 const BITS_PER_ROW: u32 = 32;
@@ -13,7 +13,7 @@ const BITS_PER_ROW: u32 = 32;
 const TINTS: usize = 6;
 
 #[derive(Template)]
-#[template(path = "bits.html")]
+#[template(path = "parts/bits.html")]
 pub(crate) struct BitDiagram<'a> {
     links: Links<'a>,
     /// What tells this diagram from others on the page.

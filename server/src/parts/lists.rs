@@ -3,15 +3,16 @@
 use askama::Template;
 use serde::{Deserialize, Serialize};
 use tdgrok_store::{
-    Excerpt, FileKind, Occurrence, Paging, PassedValue, Place, Reference, ReferenceQuery, Relation,
-    Role, Snapshot, Symbol, SymbolKind,
+    FileKind, Occurrence, Paging, PassedValue, Place, Reference, ReferenceQuery, Relation, Role,
+    Snapshot, Symbol, SymbolKind,
 };
 
+use super::Pager;
 use super::hits::FileHits;
-use super::symbol::SymbolParams;
-use super::{Pager, format};
 use crate::error::Result;
+use crate::format;
 use crate::links::{Links, View};
+use crate::pages::symbol::SymbolParams;
 
 /// An anonymous record such as `getSubRegs<2>` is the result of a call, and is listed with the
 /// first fields that its arguments decide.
@@ -39,7 +40,7 @@ pub(crate) enum List {
 }
 
 #[derive(Template)]
-#[template(path = "section.html")]
+#[template(path = "parts/section.html")]
 pub(crate) struct Section<'a> {
     links: Links<'a>,
     pub(crate) id: &'static str,
@@ -262,19 +263,7 @@ fn citations(snapshot: &Snapshot, symbol: &Symbol) -> Result<Vec<Occurrence>> {
 
 fn with_text(snapshot: &Snapshot, found: &[Occurrence]) -> Result<Vec<Reference>> {
     let texts = snapshot.lines(&found.iter().map(|it| (it.file, it.line)).collect::<Vec<_>>())?;
-    let references = found.iter().zip(texts).map(|(found, text)| {
-        let start = text.char_indices().nth(found.column as usize - 1).map_or(0, |(at, _)| at);
-        let end = text.floor_char_boundary(start + found.length as usize);
-        let path = snapshot.file_by_id(found.file).path.clone();
-        Reference {
-            place: Place { path, line: found.line, column: found.column },
-            file: found.file,
-            role: found.role,
-            symbol: found.symbol,
-            excerpt: Excerpt::around(&text, start..end),
-        }
-    });
-    Ok(references.collect())
+    Ok(found.iter().zip(texts).map(|(found, text)| snapshot.reference(found, &text)).collect())
 }
 
 impl Relative {

@@ -9,8 +9,9 @@ use tdgrok_store::{
     SymbolKind,
 };
 
-use super::{Crumb, format};
+use super::LabelledLink;
 use crate::error::Result;
+use crate::format;
 use crate::links::{Links, View};
 use crate::markup::Markup;
 
@@ -18,7 +19,7 @@ use crate::markup::Markup;
 const MOST_TAGS: usize = 3;
 
 #[derive(Template)]
-#[template(path = "hits.html")]
+#[template(path = "parts/hits.html")]
 pub(crate) struct FileHits<'a> {
     pub(crate) links: Links<'a>,
     pub(crate) file: &'a File,
@@ -33,7 +34,7 @@ pub(crate) struct HitLine {
     number: u32,
     text: Markup,
     note: Option<&'static str>,
-    tags: Vec<Crumb>,
+    tags: Vec<LabelledLink>,
 }
 
 /// The symbols that share a name, and the lines where each occurs.
@@ -119,7 +120,7 @@ fn line_of(references: &[Reference]) -> HitLine {
 }
 
 /// What sets a symbol apart from the others that the line might mean.
-fn tag(links: Links<'_>, symbol: &Symbol, hit: &Hit) -> Crumb {
+fn tag(links: Links<'_>, symbol: &Symbol, hit: &Hit) -> LabelledLink {
     let is_marked = hit.marks.iter().any(|mark| hit.text.get(mark.clone()) == Some(&symbol.name));
     let targets = links.snapshot.targets_of(symbol);
     let label = match (&symbol.scope, symbol.kind, targets.first()) {
@@ -130,7 +131,7 @@ fn tag(links: Links<'_>, symbol: &Symbol, hit: &Hit) -> Crumb {
         (Some(scope), ..) => format!("in {scope}"),
         (None, ..) => format::kind(symbol),
     };
-    Crumb { label, url: links.about(symbol) }
+    LabelledLink { label, url: links.about(symbol) }
 }
 
 impl Namesakes {

@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 use std::fmt::Display;
 
+pub(crate) use tdgrok_store::paths::file_name;
 use tdgrok_store::{Symbol, SymbolKind};
 
 use crate::markup::Markup;
@@ -65,10 +66,6 @@ pub(crate) fn prose(text: &str) -> Markup {
     }
     markup.text(rest);
     markup
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// `Class::field`, `llvm::AMDGPU::COPY`. A record is known by its name alone.
