@@ -2,15 +2,17 @@
 
 use crate::source::Span;
 
+/// Whether a [`Diagnostic`] makes llvm-tblgen fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     Error,
-    Warning,
     /// The output of a `dump` statement.
     Note,
 }
 
+/// An error in the input, or what a `dump` printed.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
@@ -36,6 +38,9 @@ pub(crate) struct Problem {
     pub(crate) hint: Option<String>,
     pub(crate) related: Option<(Span, &'static str)>,
 }
+
+/// Edit distance is quadratic in this.
+const LONGEST_SUGGESTION: usize = 128;
 
 impl Failure {
     #[cold]
@@ -75,9 +80,6 @@ impl Failure {
         }
     }
 }
-
-/// Edit distance is quadratic in this.
-const LONGEST_SUGGESTION: usize = 128;
 
 /// Returns a [`Failure`] with a formatted message: `fail!(span, "...")`, or `fail!("...")`.
 macro_rules! fail {

@@ -1,9 +1,8 @@
-//! Every difference between the releases of llvm-tblgen.
+//! Every difference between the releases of llvm-tblgen, but for which operators each has: that is
+//! a column of the operators' table.
 //!
-//! No other module looks at a version. Each switch has a file of the same name in
-//! `tests/dialects`, which `cargo xtask conformance dialects` runs on every release.
-
-use std::ops::RangeInclusive;
+//! Each switch has a case of the same name in `tests/cases/dialects.td`, which
+//! `cargo xtask conformance language-cases` runs on every release.
 
 use serde::{Deserialize, Serialize};
 
@@ -109,23 +108,10 @@ switches! {
     CheckedShifts = 22,
 }
 
-/// The operators that not every release has.
-const OPERATOR_RELEASES: &[(RangeInclusive<u8>, &[&str])] = &[
-    (10..=21, &["getop", "setop"]),
-    (12..=22, &["not", "sub", "xor", "filter", "interleave", "substr", "getdagop", "setdagop"]),
-    (13..=22, &["find"]),
-    (15..=22, &["exists"]),
-    (16..=22, &["div", "logtwo", "listremove"]),
-    (17..=22, &["tolower", "toupper", "range"]),
-    (17..=22, &["getdagarg", "getdagname", "setdagarg", "setdagname"]),
-    (18..=22, &["repr"]),
-    (20..=22, &["listflatten", "initialized"]),
-    (21..=22, &["match", "instances"]),
-    (22..=22, &["getdagopname", "setdagopname"]),
-];
-
 impl Dialect {
+    /// The first release that can be read.
     pub const OLDEST: Self = Self(10);
+    /// The last one, which is the default.
     pub const NEWEST: Self = Self(22);
 
     /// The dialect of an LLVM major version, if it is one from [`Self::OLDEST`] to [`Self::NEWEST`].
@@ -134,6 +120,7 @@ impl Dialect {
         (Self::OLDEST..=Self::NEWEST).contains(&dialect).then_some(dialect)
     }
 
+    /// LLVM's major version.
     pub fn version(self) -> u32 {
         self.0.into()
     }
@@ -141,12 +128,6 @@ impl Dialect {
     #[inline]
     pub(crate) fn has(self, switch: Switch) -> bool {
         self.0 >= switch.first_release()
-    }
-
-    /// The releases that have this operator, if this one does not.
-    pub(crate) fn lacks_operator(self, name: &str) -> Option<&'static RangeInclusive<u8>> {
-        let mut lacking = OPERATOR_RELEASES.iter().filter(|(range, _)| !range.contains(&self.0));
-        lacking.find(|(_, names)| names.contains(&name)).map(|(range, _)| range)
     }
 }
 

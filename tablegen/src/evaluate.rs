@@ -12,6 +12,7 @@ use crate::source::{FileId, Files, Include, Lines, SourceFile, Span};
 use crate::syntax::{Parser, Stream};
 use crate::table::Id;
 
+/// How to read a root.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub dialect: Dialect,
@@ -19,6 +20,8 @@ pub struct Options {
     pub defines: Vec<String>,
 }
 
+/// Everything that one root gives. With errors, it has as much as could be evaluated.
+#[non_exhaustive]
 pub struct Evaluation {
     pub records: Records,
     pub names: Names,
@@ -54,6 +57,7 @@ pub fn evaluate(root: SourceFile, files: &(dyn Files + Sync), options: &Options)
 }
 
 impl Evaluation {
+    /// Whether llvm-tblgen would reject the root.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
@@ -63,7 +67,7 @@ fn run(mut root: SourceFile, files: &(dyn Files + Sync), options: &Options) -> E
     let mut lowerer = Lowerer::new(options.dialect);
     if let Err(failure) = limits::SOURCE.check(root.text.len()) {
         let start = Span { file: FileId::new(0), start: 0, end: 0 };
-        lowerer.engine.report(Severity::Error, failure.at(start));
+        lowerer.engine.report(failure.at(start));
         root.text = "".into();
     }
     let mut parser = Parser::new(Stream::new(root, files, options.dialect, &options.defines));
@@ -79,11 +83,8 @@ fn run(mut root: SourceFile, files: &(dyn Files + Sync), options: &Options) -> E
         let ended = parser.stream.ended_prefixes.iter();
         prefixes.extend(ended.map(|&file| Prefix { file, records, classes }));
     }
-    let mut engine = lowerer.engine;
-    engine.finish();
+    let (mut model, names, diagnostics) = lowerer.engine.finish();
     let Stream { sources, includes, .. } = parser.stream;
-    engine.model.files = sources.iter().map(Lines::new).collect();
-    let (records, names, diagnostics) =
-        (Records::new(engine.model), engine.names, engine.diagnostics);
-    Evaluation { records, names, diagnostics, sources, includes, prefixes }
+    model.files = sources.iter().map(Lines::new).collect();
+    Evaluation { records: Records::new(model), names, diagnostics, sources, includes, prefixes }
 }

@@ -19,6 +19,20 @@
 //! let records = evaluate(root, &NoFiles, &Options::default()).records;
 //! assert_eq!(records.get("ld16").unwrap().int("size"), Some(128));
 //! ```
+//!
+//! # Inside
+//!
+//! One top-level statement at a time goes through `syntax`, `lower` and `engine`.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `syntax` | Text to a tree, through includes and `#ifdef`s. An error becomes a node of the tree |
+//! | `lower` | The tree to terms and drafts, with every name resolved and every type checked |
+//! | `engine` | Drafts to records, in llvm-tblgen's order |
+//! | `operator` | The one table of bang operators, with their types and meanings |
+//! | `dialect` | The one table of what else differs between releases |
+//! | `model` | The flat tables that the engine fills |
+//! | `records` | The public views of those tables, and their text, JSON and stored forms |
 
 mod diagnostic;
 mod dialect;
@@ -41,7 +55,7 @@ pub use model::{FrameKind, RecordId, Text};
 pub use names::{Edge, EdgeKind, Names, Occurrence, Pass, Role, Symbol, SymbolId, SymbolKind};
 pub use records::{
     Assignment, AssignmentKind, Bit, BitSource, Class, Dag, DecodeError, Field, Frame, Hop,
-    Lineage, Parameter, Record, Records, Route, Story, Usage, Value, ValueKind,
+    Lineage, Record, Records, Route, Story, Usage, Value,
 };
 pub use source::{FileId, Files, Include, Place, SourceFile, Span};
 pub use syntax::{TokenClass, tokens};

@@ -1,4 +1,5 @@
-//! How much an input may ask for. docs/evaluator.md sets each limit beside what LLVM needs.
+//! How much an input may ask for. Past a limit there is a located error. `RECORDS`, `MEMORY` and
+//! `STEPS` end the evaluation; after the others it goes on.
 
 use crate::diagnostic::{Failure, Result};
 
@@ -18,12 +19,13 @@ pub(crate) const SOURCE: Limit = Limit(256 << 20, "bytes of source text");
 pub(crate) const RECORDS: Limit = Limit(2_000_000, "records");
 pub(crate) const MEMORY: Limit = Limit(480, "MiB of records and values");
 pub(crate) const STEPS: Limit = Limit(60_000_000, "evaluation steps for one statement");
-pub(crate) const DIAGNOSTICS: usize = 1_000;
+/// Further errors are dropped.
+pub(crate) const ERRORS: usize = 1_000;
 /// Room for the deepest evaluation. Only the pages that it touches take memory.
 pub(crate) const STACK_BYTES: usize = 192 << 20;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Limit(pub(crate) usize, &'static str);
+pub(crate) struct Limit(usize, &'static str);
 
 impl Limit {
     #[inline]
@@ -32,7 +34,7 @@ impl Limit {
     }
 
     #[cold]
-    pub(crate) fn exceeded(self) -> Failure {
+    fn exceeded(self) -> Failure {
         Failure::new(format!("this needs more than the limit of {} {}", self.0, self.1))
     }
 }

@@ -6,9 +6,11 @@ use crate::table::{Id, id};
 
 /// The symbols of one root. Across roots, a symbol is its path, `span.start`, kind and name.
 #[derive(Default)]
+#[non_exhaustive]
 pub struct Names {
     /// Indexed by [`SymbolId::index`]. A scope comes before what it holds.
     pub symbols: Vec<Symbol>,
+    /// In order of their spans.
     pub occurrences: Vec<Occurrence>,
     /// Identifiers that mean nothing. Each has a diagnostic too.
     pub unresolved: Vec<Span>,
@@ -21,6 +23,7 @@ id!(
     pub SymbolId
 );
 
+/// Something that is declared, and that identifiers can mean.
 #[derive(Clone, Copy, Debug)]
 pub struct Symbol {
     pub name: Text,
@@ -31,9 +34,11 @@ pub struct Symbol {
     pub span: Span,
     /// The whole declaration.
     pub extent: Span,
+    /// For a [`SymbolKind::Def`] that became a record.
     pub record: Option<RecordId>,
 }
 
+/// What declares a [`Symbol`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum SymbolKind {
     Class,
@@ -51,6 +56,7 @@ pub enum SymbolKind {
     Deftype,
 }
 
+/// A piece of source that means a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Occurrence {
     pub span: Span,
@@ -58,6 +64,7 @@ pub struct Occurrence {
     pub role: Role,
 }
 
+/// What an [`Occurrence`] does with its symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
     Definition,
@@ -70,6 +77,7 @@ pub enum Role {
     Computed,
 }
 
+/// A relation between two symbols, as it is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Edge {
     pub from: SymbolId,
@@ -77,6 +85,7 @@ pub struct Edge {
     pub kind: EdgeKind,
 }
 
+/// What the source of an [`Edge`] does with its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EdgeKind {
     /// To a parent class or multiclass. A computed record inherits through its template.
@@ -108,22 +117,5 @@ impl Names {
 
     pub(crate) fn relate(&mut self, from: SymbolId, kind: EdgeKind, to: SymbolId) {
         self.edges.push(Edge { from, to, kind });
-    }
-}
-
-impl SymbolKind {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Class => "class",
-            Self::Multiclass => "multiclass",
-            Self::Def => "def",
-            Self::DefTemplate => "def_template",
-            Self::Defm => "defm",
-            Self::TemplateArgument => "template_argument",
-            Self::Field => "field",
-            Self::Variable => "variable",
-            Self::Defset => "defset",
-            Self::Deftype => "deftype",
-        }
     }
 }

@@ -1,14 +1,12 @@
 //! `Class<arguments>` as a value: when it becomes a record, and how.
 
-use smallvec::SmallVec;
-
 use super::define::STEPS_FOR_A_RECORD;
 use super::substitution::{State, Substitution};
 use super::{Activity, Bindings, Engine, Within};
 use crate::diagnostic::Result;
 use crate::dialect::Switch;
 use crate::limits;
-use crate::model::{Action, AncestryId, ClassId, Form, Needs, RecordId, Term, Type};
+use crate::model::{Action, AncestryId, ClassId, Form, Needs, RecordId, Term, TermList, Type};
 use crate::names::{EdgeKind, Symbol, SymbolKind};
 use crate::operator::Operator;
 
@@ -65,7 +63,7 @@ impl Engine {
         }
         self.spend(1)?;
         let form = self.model.terms.node(term).form;
-        let mut operands = SmallVec::<[Term; 8]>::from_slice(self.model.terms.operands(term));
+        let mut operands = self.model.terms.copy_operands(term);
         match form {
             Form::AnonymousName => return Ok(true),
             Form::Variable if with.shadowed[own..].contains(&operands[0]) => return Ok(false),
@@ -106,7 +104,7 @@ impl Engine {
         if is_waiting {
             return self.model.make(Form::ClassValue, ty, operands);
         }
-        let mut key = SmallVec::<[Term; 8]>::from_slice(operands);
+        let mut key = TermList::from_slice(operands);
         key[0] = Term::UNSET;
         for argument in key.iter_mut().filter(|argument| !argument.is_concrete()) {
             *argument = self.without_sites(*argument)?;
@@ -132,7 +130,7 @@ impl Engine {
             return Ok(term);
         }
         let node = *self.model.terms.node(term);
-        let mut operands = self.model.terms.operands(term).to_vec();
+        let mut operands = self.model.terms.copy_operands(term);
         match node.form {
             Form::Operation(Operator::Cast) => operands.truncate(1),
             Form::ClassValue => operands[0] = Term::UNSET,

@@ -1,8 +1,9 @@
 //! Turning drafts into records.
 
+use super::frames::Origin;
 use super::substitution::Substitution;
-use super::{Bindings, Check, Draft, Engine, Origin, Within};
-use crate::diagnostic::{Failure, Result, Severity, fail};
+use super::{Bindings, Check, Draft, Engine, Within};
+use crate::diagnostic::{Failure, Result, fail};
 use crate::dialect::Switch;
 use crate::model::{Form, Needs, RecordData, RecordId, Term, Text, Type};
 use crate::names::{Symbol, SymbolId, SymbolKind};
@@ -193,17 +194,15 @@ impl Engine {
             Some(text) => format!("{:.60000}", &model.texts[text]),
             None => model.excerpt(check.message),
         };
-        let (severity, message) =
-            match check.condition.map(|condition| (condition, model.number(condition))) {
-                None if check.message.as_text().is_some() => (Severity::Note, message()),
-                None => (Severity::Error, format!("`dump` needs a string, not `{}`", message())),
-                Some((_, Some(0))) => (Severity::Error, format!("assertion failed: {}", message())),
-                Some((_, Some(_))) => return,
-                Some((condition, None)) => (
-                    Severity::Error,
-                    format!("the condition `{}` is not a number", model.excerpt(condition)),
-                ),
-            };
-        self.report(severity, Failure::new(message).at(check.span));
+        let message = match check.condition.map(|condition| (condition, model.number(condition))) {
+            None if check.message.as_text().is_some() => return self.note(check.span, message()),
+            None => format!("`dump` needs a string, not `{}`", message()),
+            Some((_, Some(0))) => format!("assertion failed: {}", message()),
+            Some((_, Some(_))) => return,
+            Some((condition, None)) => {
+                format!("the condition `{}` is not a number", model.excerpt(condition))
+            }
+        };
+        self.report(Failure::new(message).at(check.span));
     }
 }

@@ -1,19 +1,14 @@
-//! A class or a record under construction: declaring, setting and inheriting fields.
+//! A class or a record under construction: declaring, setting and rewriting its fields.
 
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::frames::TrailId;
 use super::substitution::Substitution;
-use super::{Activity, Engine, Ticket, Within};
+use super::{Activity, Engine, Ticket};
 use crate::diagnostic::{Failure, Result, fail};
-use crate::dialect::Switch;
-use crate::limits;
 use crate::model::{
-    Action, Ancestry, AncestryId, AssignmentId, BitRange, BitsBuilder, ClassId, Form, Layout,
-    LayoutId, Needs, SiteId, Slot, StepId, Term, Text, Type,
+    AncestryId, AssignmentId, BitRange, BitsBuilder, ClassId, Form, Layout, LayoutId, Slot, StepId,
+    Term, Text, Type,
 };
 use crate::names::SymbolId;
 use crate::source::Span;
@@ -43,23 +38,6 @@ pub(crate) struct Check {
     pub(crate) span: Span,
     pub(crate) condition: Option<Term>,
     pub(crate) message: Term,
-}
-
-/// What inheriting a class does to a layout and to an ancestry, worked out once for each pair.
-#[derive(Default)]
-pub(super) struct Inheritance {
-    layouts: FxHashMap<(LayoutId, LayoutId), Merge>,
-    ancestries: FxHashMap<(AncestryId, ClassId, AncestryId), AncestryId>,
-}
-
-/// The new layout, and where the class's fields are in it.
-type Merge = (LayoutId, Rc<[Destination]>);
-
-#[derive(Clone, Copy)]
-struct Destination {
-    position: u32,
-    /// The field was there already, with another type.
-    needs_cast: bool,
 }
 
 impl Draft {
@@ -101,7 +79,7 @@ impl Engine {
     /// Makes `draft` what the class gives from now on.
     pub(crate) fn set_template(&mut self, class: ClassId, draft: &mut Draft) {
         draft.owns_layout = false;
-        self.held += draft.heap_size();
+        self.budget.loose_bytes += draft.heap_size();
         self.templates[class] = draft.clone();
     }
 
@@ -133,7 +111,7 @@ impl Engine {
     pub(crate) fn field_position(&self, draft: &Draft, name: Text) -> Result<usize> {
         let (layout, texts) = (&self.model.layouts[draft.layout], &self.model.texts);
         layout.position(name).ok_or_else(|| {
-            let known = if self.is_full() { &[] } else { layout.slots() };
+            let known = if self.wants_hints() { layout.slots() } else { &[] };
             Failure::new(format!("there is no field `{}` to set", &texts[name]))
                 .suggest(&texts[name], known.iter().map(|slot| &texts[slot.name]))
         })
@@ -235,111 +213,16 @@ impl Engine {
     }
 
     /// A field that is declared again keeps its first type.
-    fn redeclared_value(&mut self, earlier: Slot, value: Term) -> Result<Term> {
+    pub(super) fn redeclared_value(&mut self, earlier: Slot, value: Term) -> Result<Term> {
         self.fit(earlier, value)
             .map_err(|failure| failure.hint("it was declared before with that type"))
     }
 
-    /// Gives `draft` the fields and superclasses of `class`, with the arguments written at `site`.
-    /// The class's `NAME` becomes `name`.
-    pub(crate) fn inherit(
-        &mut self,
-        draft: &mut Draft,
-        class: ClassId,
-        site: SiteId,
-        name: Term,
-    ) -> Result<()> {
-        let at = self.model.provenance.sites[site].span;
-        let ancestry =
-            self.ancestry_with(draft.ancestry, class).map_err(|failure| failure.at(at))?;
-        self.merge_fields(draft, class).map_err(|failure| failure.at(at))?;
-        let template = &self.templates[class];
-        if self.model.has(Switch::InheritedAssertions) {
-            draft.checks.extend_from_slice(&template.checks);
-        }
-        draft.is_broken |= template.is_broken;
-        draft.steps =
-            self.model.provenance.step(draft.steps, Action::Inherit(site, template.steps));
-        draft.ancestry = ancestry;
-        let mut bindings = self.bindings_at(site, Needs::CLASS_ARGUMENT);
-        bindings.items[0].value = name;
-        let mut with = self.substitution(bindings, Within::Draft);
-        self.rewrite_draft(draft, &mut with)
-    }
-
-    fn merge_fields(&mut self, draft: &mut Draft, class: ClassId) -> Result<()> {
-        let template = &self.templates[class];
-        let added = template.layout;
-        if draft.values.is_empty() || template.values.is_empty() {
-            draft.values.extend_from_slice(&template.values);
-            draft.layout = if template.values.is_empty() { draft.layout } else { added };
-            return Ok(());
-        }
-        let (layout, destinations) = match self.inheritance.layouts.get(&(draft.layout, added)) {
-            Some(known) => known.clone(),
-            None => self.merge_layouts(draft.layout, added)?,
-        };
-        draft.values.resize(self.model.layouts[layout].slots().len(), Term::UNSET);
-        draft.layout = layout;
-        for (index, destination) in destinations.iter().enumerate() {
-            let (position, mut value) =
-                (destination.position as usize, self.templates[class].values[index]);
-            if destination.needs_cast {
-                value =
-                    self.redeclared_value(self.model.layouts[layout].slots()[position], value)?;
-            }
-            draft.values[position] = value;
-        }
-        Ok(())
-    }
-
-    fn merge_layouts(&mut self, own: LayoutId, added: LayoutId) -> Result<Merge> {
-        let layouts = &self.model.layouts;
-        let mut slots = layouts[own].slots().to_vec();
-        let place = |slot: &Slot| {
-            let position = layouts[own].position(slot.name).unwrap_or_else(|| {
-                slots.push(*slot);
-                slots.len() - 1
-            });
-            slots[position].symbol = slot.symbol;
-            Destination { position: position as u32, needs_cast: slots[position].ty != slot.ty }
-        };
-        let destinations: Rc<[Destination]> = layouts[added].slots().iter().map(place).collect();
-        let is_same = slots == layouts[own].slots();
-        let layout = if is_same { own } else { self.add_layout(Layout::new(slots))? };
-        self.held += size_of_val(&*destinations);
-        self.inheritance.layouts.insert((own, added), (layout, destinations.clone()));
-        Ok((layout, destinations))
-    }
-
-    fn add_layout(&mut self, layout: Layout) -> Result<LayoutId> {
+    pub(super) fn add_layout(&mut self, layout: Layout) -> Result<LayoutId> {
         // With its table of positions.
-        self.held += 2 * size_of_val(layout.slots());
+        self.budget.loose_bytes += 2 * size_of_val(layout.slots());
         self.spend(layout.slots().len())?;
         Ok(self.model.layouts.push(layout))
-    }
-
-    pub(super) fn ancestry_with(&mut self, own: AncestryId, class: ClassId) -> Result<AncestryId> {
-        let model = &mut self.model;
-        let key = (own, class, model.classes[class].ancestry);
-        if let Some(&known) = self.inheritance.ancestries.get(&key) {
-            return Ok(known);
-        }
-        let (own, added) = (&model.ancestries[own], &model.ancestries[key.2].all);
-        let indirect = if model.has(Switch::Diamonds) { &[] } else { added.as_slice() };
-        if let Some(&twice) = indirect.iter().chain([&class]).find(|class| own.all.contains(class))
-        {
-            fail!("`{}` is inherited twice", &model.texts[model.classes[twice].name]);
-        }
-        let all = [own.all.as_slice(), added, &[class]].concat();
-        limits::SUPERCLASSES.check(all.len())?;
-        let direct = [own.direct.as_slice(), &[class]].concat();
-        self.held +=
-            size_of::<Ancestry>() + size_of_val(all.as_slice()) + size_of_val(direct.as_slice());
-        let ty = model.record_type(&direct);
-        let ancestry = model.ancestries.push(Ancestry { all, direct, ty });
-        self.inheritance.ancestries.insert(key, ancestry);
-        Ok(ancestry)
     }
 
     pub(super) fn rewrite_draft(

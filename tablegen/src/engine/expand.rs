@@ -28,7 +28,7 @@ pub(crate) struct Loop {
 }
 
 /// One pass over some entries.
-struct Pass<'a> {
+struct Expansion<'a> {
     bindings: &'a Bindings,
     /// What to put around the trail of a record.
     trail: Option<TrailId>,
@@ -75,7 +75,7 @@ impl Engine {
         let (trail, loop_trail) = (self.trails.call(site, true), self.trails.call(site, false));
         self.expand(
             entries,
-            &Pass { bindings: &bindings, trail, loop_trail, is_last },
+            &Expansion { bindings: &bindings, trail, loop_trail, is_last },
             Some(output),
         )
     }
@@ -87,7 +87,7 @@ impl Engine {
                 let (bindings, is_last) = (&Bindings::default(), output.is_none());
                 self.unroll(
                     &inner,
-                    &Pass { bindings, trail: None, loop_trail: None, is_last },
+                    &Expansion { bindings, trail: None, loop_trail: None, is_last },
                     output,
                 )?;
             }
@@ -95,7 +95,8 @@ impl Engine {
             (Entry::Check(check), None) => self.run_check(check),
             (Entry::Record(draft), None) => {
                 if draft.trail.is_some() {
-                    self.held = self.held.saturating_sub(draft.heap_size());
+                    self.budget.loose_bytes =
+                        self.budget.loose_bytes.saturating_sub(draft.heap_size());
                 }
                 self.attempt(draft.activity(), |this| this.define(draft));
             }
@@ -103,7 +104,12 @@ impl Engine {
         Ok(())
     }
 
-    fn expand(&mut self, entries: &[Entry], pass: &Pass, mut output: Output) -> Result<()> {
+    fn expand(
+        &mut self,
+        entries: &[Entry],
+        expansion: &Expansion,
+        mut output: Output,
+    ) -> Result<()> {
         // Neighbouring records use the same values, so they share what is remembered.
         let mut shared: Option<Substitution> = None;
         for entry in entries {
@@ -112,23 +118,23 @@ impl Engine {
             }
             let expanded = match entry {
                 Entry::Loop(inner) => {
-                    self.unroll(inner, pass, output.as_deref_mut())?;
+                    self.unroll(inner, expansion, output.as_deref_mut())?;
                     continue;
                 }
                 Entry::Check(check) => {
                     let mut check = *check;
-                    let mut with = self.substitution(pass.bindings.clone(), Within::Nothing);
+                    let mut with = self.substitution(expansion.bindings.clone(), Within::Nothing);
                     self.rewrite_check(&mut check, &mut with)?;
                     Entry::Check(check)
                 }
                 Entry::Record(prototype) => {
                     let mut draft = prototype.clone();
-                    draft.trail = self.trails.nest(pass.trail, draft.trail);
+                    draft.trail = self.trails.nest(expansion.trail, draft.trail);
                     draft.ticket = self.tickets.push(None);
                     // llvm-tblgen's copy of a record has no `dump`s, nor the records they would make.
                     draft.checks.retain(|check| check.condition.is_some());
                     let with = shared.get_or_insert_with(|| {
-                        self.substitution(pass.bindings.clone(), Within::Draft)
+                        self.substitution(expansion.bindings.clone(), Within::Draft)
                     });
                     if self
                         .attempt(draft.activity(), |this| this.rewrite_draft(&mut draft, with))
@@ -139,7 +145,7 @@ impl Engine {
                     Entry::Record(draft)
                 }
             };
-            self.held += expanded.heap_size();
+            self.budget.loose_bytes += expanded.heap_size();
             if output.is_none() {
                 // The next record can find this one by name.
                 shared = None;
@@ -149,18 +155,18 @@ impl Engine {
         Ok(())
     }
 
-    fn unroll(&mut self, source: &Loop, pass: &Pass, mut output: Output) -> Result<()> {
-        let trail = self.trails.nest(pass.loop_trail, source.trail);
+    fn unroll(&mut self, source: &Loop, expansion: &Expansion, mut output: Output) -> Result<()> {
+        let trail = self.trails.nest(expansion.loop_trail, source.trail);
         let span = self.model.provenance.sites[source.site].span;
         let activity = Activity { trail, ..Activity::statement(span) };
-        let Some(list) = self.attempt(activity, |this| this.loop_list(source, pass)) else {
+        let Some(list) = self.attempt(activity, |this| this.loop_list(source, expansion)) else {
             return Ok(());
         };
         let Some(count) = self.model.terms.list(list).map(<[Term]>::len) else {
             let mut waiting = Loop { list, trail, entries: Vec::new(), ..*source };
-            let inside = Pass { trail: None, loop_trail: None, ..*pass };
+            let inside = Expansion { trail: None, loop_trail: None, ..*expansion };
             self.expand(&source.entries, &inside, Some(&mut waiting.entries))?;
-            self.held += size_of::<Entry>();
+            self.budget.loose_bytes += size_of::<Entry>();
             // Only the last pass has no output, and it leaves no loop waiting.
             if let Some(output) = output {
                 output.push(Entry::Loop(waiting));
@@ -173,23 +179,27 @@ impl Engine {
             }
             self.spend(2).map_err(|failure| failure.at(span))?;
             let item = self.model.terms.operands(list)[index];
-            let mut bindings = pass.bindings.clone();
+            let mut bindings = expansion.bindings.clone();
             if let Some(variable) = source.variable {
-                self.bind_plain(&mut bindings, variable, item, Needs::LOOP_VARIABLE);
+                bindings.push(variable, item, self.or_field(variable, Needs::LOOP_VARIABLE));
             }
             let iteration = self.trails.iteration(source.site, item);
             let trail = self.trails.nest(trail, iteration);
-            let pass =
-                Pass { bindings: &bindings, trail, loop_trail: trail, is_last: pass.is_last };
-            self.expand(&source.entries, &pass, output.as_deref_mut())?;
+            let expansion = Expansion {
+                bindings: &bindings,
+                trail,
+                loop_trail: trail,
+                is_last: expansion.is_last,
+            };
+            self.expand(&source.entries, &expansion, output.as_deref_mut())?;
         }
         Ok(())
     }
 
-    fn loop_list(&mut self, source: &Loop, pass: &Pass) -> Result<Term> {
-        let mut with = self.substitution(pass.bindings.clone(), Within::Nothing);
+    fn loop_list(&mut self, source: &Loop, expansion: &Expansion) -> Result<Term> {
+        let mut with = self.substitution(expansion.bindings.clone(), Within::Nothing);
         let mut list = self.rewrite(source.list, &mut with)?;
-        if !pass.is_last {
+        if !expansion.is_last {
             return Ok(list);
         }
         if let Some(&[condition, then, otherwise]) =

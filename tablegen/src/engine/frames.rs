@@ -7,16 +7,24 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Bindings, Engine, Within};
+use super::{Bindings, Engine, Ticket, Within};
 use crate::model::{FrameData, FrameId, FrameKind, Model, Needs, SiteId, Term, unqualified};
 use crate::source::Span;
 use crate::table::{Slice, Table, id};
 
 id!(pub(super) TrailId);
 
+/// What a record's frames and maker are made of at the end.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    pub(super) trail: Option<TrailId>,
+    pub(super) maker: Option<Ticket>,
+}
+
 #[derive(Default)]
 pub(super) struct Trails(Table<TrailId, Trail>);
 
+/// The sites that a draft came through, as a tree: putting one trail around another costs one node.
 #[derive(Clone, Copy)]
 enum Trail {
     Call { site: SiteId, is_location: bool },
@@ -24,8 +32,11 @@ enum Trail {
     Nested { outer: TrailId, inner: TrailId },
 }
 
-/// The innermost frame of a trail, under the frame outside it.
+/// The frames made so far, by the frame outside each and its own trail.
 type Resolved = FxHashMap<(Option<FrameId>, TrailId), Option<FrameId>>;
+
+/// Room for those of most statements.
+const FRAMES_KEPT: usize = 100;
 
 impl Trails {
     pub(super) fn call(&mut self, site: SiteId, is_location: bool) -> Option<TrailId> {
@@ -108,7 +119,14 @@ impl Engine {
                     pending.extend([inner, outer]);
                     continue;
                 }
-                leaf => *resolved.entry((frame, trail)).or_insert_with(|| self.frame(leaf, frame)),
+                leaf => {
+                    // Records that share an outermost frame come together, so the table stays small.
+                    if frame.is_none() && !resolved.contains_key(&(None, trail)) {
+                        resolved.clear();
+                        resolved.shrink_to(FRAMES_KEPT);
+                    }
+                    *resolved.entry((frame, trail)).or_insert_with(|| self.frame(leaf, frame))
+                }
             };
         }
         frame

@@ -3,23 +3,20 @@
 //! Operands are visited in llvm-tblgen's order, and a node is folded again only if an operand
 //! changed, since both decide the order in which anonymous records are made.
 
-use smallvec::SmallVec;
-
 use super::substitution::{Mode, State, Substitution};
-use super::{Engine, Within};
+use super::{Bindings, Engine, Within};
 use crate::diagnostic::Result;
 use crate::dialect::Switch;
 use crate::limits;
 use crate::model::{BitsBuilder, Form, Needs, Run, Term, Text, Type};
 use crate::operator::Operator;
 
-type Operands = SmallVec<[Term; 8]>;
-
 /// Few enough to stay in the processor's cache.
 const APPLICATIONS_KEPT: usize = 14_000;
 
 impl Engine {
-    #[inline]
+    /// Most terms need nothing done, so this part is in every caller and the rest is not.
+    #[inline(always)]
     pub(super) fn rewrite(&mut self, term: Term, with: &mut Substitution) -> Result<Term> {
         if term.is_concrete() {
             return Ok(term);
@@ -36,6 +33,7 @@ impl Engine {
         }
     }
 
+    #[inline(never)]
     fn variable(&mut self, variable: Term, with: &mut Substitution) -> Result<Term> {
         let [name, position, _] = self.model.terms.node(variable).inline();
         if with.shadowed[with.mode.shadows_from..].contains(&name) {
@@ -113,6 +111,7 @@ impl Engine {
         self.spend(1)
     }
 
+    #[inline(never)]
     fn rewrite_node(&mut self, term: Term, with: &mut Substitution) -> Result<Term> {
         self.descend()?;
         let node = *self.model.terms.node(term);
@@ -161,10 +160,11 @@ impl Engine {
     ) -> Result<Term> {
         let renamed = with.bindings.position(name.as_name(), 0);
         let term = renamed.map_or(term, |index| with.bindings.items[index].value);
-        let is_final = matches!(with.mode.within, Within::Final(_));
+        let is_final = with.mode.within.is_final();
         Ok(if is_final { self.model.terms.operands(term)[0] } else { term })
     }
 
+    #[inline(never)]
     fn rewrite_bits(&mut self, bits: Term, with: &mut Substitution) -> Result<Term> {
         let mut builder = BitsBuilder::default();
         let mut is_changed = false;
@@ -194,9 +194,9 @@ impl Engine {
         ty: Type,
         with: &mut Substitution,
     ) -> Result<Term> {
-        let mut operands = Operands::from_slice(self.model.terms.operands(term));
+        let mut operands = self.model.terms.copy_operands(term);
         self.model.work += operands.len() / 4;
-        let is_final = matches!(with.mode.within, Within::Final(_));
+        let is_final = with.mode.within.is_final();
         let mut is_changed = false;
         match form {
             Form::Operation(operator @ (Operator::And | Operator::Or)) => {
@@ -238,7 +238,7 @@ impl Engine {
     }
 
     /// Whether any of them changed.
-    #[inline]
+    #[inline(always)]
     fn rewrite_each(&mut self, terms: &mut [Term], with: &mut Substitution) -> Result<bool> {
         let mut is_changed = false;
         for term in terms {
@@ -265,7 +265,7 @@ impl Engine {
 
     /// `body` with its one variable set to `item`. Classes map the same few items again and again,
     /// so a finished result is remembered, unless it could depend on which records exist.
-    pub(super) fn apply_to_item(
+    pub(crate) fn apply_to_item(
         &mut self,
         body: Term,
         name: Term,
@@ -288,25 +288,28 @@ impl Engine {
     }
 
     /// `body` with an operator's variables set to these values.
-    pub(super) fn apply(
+    pub(crate) fn apply(
         &mut self,
         body: Term,
         variables: &[(Term, Term)],
         within: Within,
     ) -> Result<Term> {
-        let mut bindings = super::Bindings::default();
+        let mut with = self.substitution(Bindings::default(), within.unfinished());
         for &(name, value) in variables {
-            let kind = Needs::BOUND_VARIABLE | Needs::LOOP_VARIABLE;
-            self.bind_plain(&mut bindings, name.as_name(), value, kind);
+            let name = name.as_name();
+            with.bind(
+                name,
+                value,
+                self.or_field(name, Needs::BOUND_VARIABLE | Needs::LOOP_VARIABLE),
+            );
         }
-        let mut with = self.substitution(bindings, within.unfinished());
         self.spend(1)?;
         self.rewrite(body, &mut with)
     }
 
     /// The term with its lookups decided, as at the end of a record that has no fields.
     pub(crate) fn settle(&mut self, term: Term) -> Result<Term> {
-        let mut with = self.substitution(super::Bindings::default(), Within::Final(None));
+        let mut with = self.substitution(Bindings::default(), Within::Final(None));
         self.rewrite(term, &mut with)
     }
 }

@@ -7,7 +7,7 @@ use crate::model::{Needs, RecordId, SiteId, Term, Text};
 
 /// Variables and their values. A later binding of a name hides an earlier one.
 #[derive(Clone, Default)]
-pub(crate) struct Bindings {
+pub(super) struct Bindings {
     pub(super) items: SmallVec<[Binding; 10]>,
     needs: Needs,
 }
@@ -65,6 +65,7 @@ pub(super) struct Mode {
 }
 
 impl Bindings {
+    #[inline]
     pub(super) fn push(&mut self, name: Text, value: Term, kind: Needs) {
         self.items.push(Binding { name, value, state: State::Fresh });
         self.needs = self.needs | kind;
@@ -80,9 +81,17 @@ impl Bindings {
     }
 }
 
+impl Substitution {
+    #[inline]
+    pub(super) fn bind(&mut self, name: Text, value: Term, kind: Needs) {
+        self.bindings.push(name, value, kind);
+        self.needs = self.needs | kind;
+    }
+}
+
 impl Engine {
     /// `NAME` and the arguments of a class or multiclass, as they are written at `site`.
-    pub(crate) fn bindings_at(&self, site: SiteId, kind: Needs) -> Bindings {
+    pub(super) fn bindings_at(&self, site: SiteId, kind: Needs) -> Bindings {
         let mut bindings = Bindings::default();
         for argument in self.model.provenance.arguments_at(site) {
             bindings.push(argument.name, argument.value, kind);
@@ -92,11 +101,11 @@ impl Engine {
 
     /// Variables are matched by name alone, so one of a loop or an operator also takes the place
     /// of a field with its name.
-    pub(super) fn bind_plain(&self, bindings: &mut Bindings, name: Text, value: Term, kind: Needs) {
-        let field = if self.field_names.contains(&name) { Needs::FIELD } else { kind };
-        bindings.push(name, value, kind | field);
+    pub(super) fn or_field(&self, name: Text, kind: Needs) -> Needs {
+        if self.field_names.contains(&name) { kind | Needs::FIELD } else { kind }
     }
 
+    #[inline(always)]
     pub(super) fn substitution(&mut self, bindings: Bindings, within: Within) -> Substitution {
         let (needs, record) = match within {
             Within::Final(record) => (Needs::VARIABLES | Needs::LOOKUP, record),
@@ -127,6 +136,10 @@ impl Engine {
 }
 
 impl Within {
+    #[inline]
+    pub(crate) fn is_final(self) -> bool {
+        matches!(self, Self::Final(_))
+    }
     /// For what is evaluated by a substitution of its own, which is never the last.
     pub(super) fn unfinished(self) -> Self {
         if self == Self::Nothing { self } else { Self::Draft }

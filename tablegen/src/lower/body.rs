@@ -24,13 +24,11 @@ impl Lowerer {
         self.apply_lets(&mut draft);
         self.draft = Some(draft);
         for item in body.items {
-            let reported = self.engine.diagnostics.len();
-            self.build_draft(activity, |this| this.body_item(item));
             // Its errors would only repeat that a parent is missing.
-            if lacks_parent && !matches!(item, BodyItem::Shared(_)) && !self.engine.is_stopped {
-                self.engine.diagnostics.truncate(reported);
-            }
+            self.engine.is_muted = lacks_parent && !matches!(item, BodyItem::Shared(_));
+            self.build_draft(activity, |this| this.body_item(item));
         }
+        self.engine.is_muted = false;
         self.scope.leave(mark);
         self.take_draft()
     }
@@ -69,12 +67,8 @@ impl Lowerer {
         }
         let Draft { name, symbol, .. } = *self.engine_and_draft().1;
         let site = self.class_arguments(class, parent, name, Use::Parent)?.site;
-        self.engine.names.relate(
-            symbol,
-            EdgeKind::Inherits,
-            self.engine.model.classes[class.id].symbol,
-        );
         let (engine, draft) = self.engine_and_draft();
+        engine.names.relate(symbol, EdgeKind::Inherits, engine.model.classes[class.id].symbol);
         let inherited = engine.inherit(draft, class.id, site, name);
         self.show_class();
         inherited
@@ -105,9 +99,9 @@ impl Lowerer {
         let slot = Slot { name: name.text, ty, is_nonconcrete, symbol: Some(symbol) };
         let (position, earlier) =
             engine.declare(draft, slot).map_err(|failure| failure.at(name.span))?;
-        earlier
-            .into_iter()
-            .for_each(|earlier| self.engine.names.relate(symbol, EdgeKind::Overrides, earlier));
+        if let Some(earlier) = earlier {
+            engine.names.relate(symbol, EdgeKind::Overrides, earlier);
+        }
         self.show_class();
         // The value may make a record of this very class, whose field then has a history already.
         let assignment = self.assignment(name, Slice::default(), Term::UNSET, true);
@@ -132,9 +126,9 @@ impl Lowerer {
             model.provenance.bit_ranges[bits.range()].iter().map(|range| range.len()).sum();
         let is_narrowed =
             width > 0 && slot.ty.width().is_some() && self.has(Switch::BitRangeExpectsItsWidth);
-        slot.symbol
-            .into_iter()
-            .for_each(|symbol| self.engine.names.mention(item.name.span, symbol, Role::Write));
+        if let Some(symbol) = slot.symbol {
+            self.engine.names.mention(item.name.span, symbol, Role::Write);
+        }
         let value =
             self.value(item.value, Some(if is_narrowed { Type::bits(width) } else { slot.ty }))?;
         let assignment = self.assignment(item.name, bits, value, false);

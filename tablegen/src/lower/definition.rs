@@ -1,27 +1,26 @@
-//! `class`, `def`, `multiclass` and `defm`.
+//! `class` and `def`, and the parameters and names that `multiclass` and `defm` have too.
 
-use super::reference::Use;
 use super::scope::LocalKind;
-use super::{ClassName, Lowerer, Multiclass, OpenMulticlass};
+use super::{ClassName, Lowerer};
 use crate::diagnostic::{Result, fail};
 use crate::dialect::Switch;
 use crate::engine::{Activity, Entry, Within};
 use crate::model::{
     AncestryId, ClassData, ClassId, LayoutId, Needs, Parameter, Slot, Term, Text, Type,
 };
-use crate::names::{EdgeKind, Role, SymbolId, SymbolKind};
+use crate::names::{Role, SymbolId, SymbolKind};
 use crate::operator::Operator;
 use crate::source::Span;
-use crate::syntax::ast::{Block, Body, Declaration, DefName, ExprKind, Name, Reference};
+use crate::syntax::ast::{Body, Declaration, DefName, ExprKind, Name};
 use crate::table::Slice;
 
 /// A class or multiclass whose parameters are being read.
 #[derive(Clone, Copy)]
-struct Template {
-    name: Text,
+pub(super) struct Template {
+    pub(super) name: Text,
     /// What stands between its name and a parameter's.
-    separator: &'static str,
-    kind: Needs,
+    pub(super) separator: &'static str,
+    pub(super) kind: Needs,
 }
 
 impl Lowerer {
@@ -81,8 +80,8 @@ impl Lowerer {
             {
                 return Err(self.defined_twice(name, symbol));
             }
-            engine.names.occurrences[std::mem::replace(&mut earlier.definition, definition)].role =
-                Role::Declaration;
+            engine.names.occurrences[earlier.definition].role = Role::Declaration;
+            earlier.definition = definition;
             engine.names.mention(name.span, symbol, Role::Definition);
             let moved = &mut engine.names.symbols[symbol.index()];
             (class.span, moved.span, moved.extent) = (name.span, name.span, extent);
@@ -108,16 +107,16 @@ impl Lowerer {
         Ok(id)
     }
 
-    fn qualify(&mut self, template: Template, name: Text) -> Text {
+    pub(super) fn qualify(&mut self, template: Template, name: Text) -> Text {
         let qualified = [self.text(template.name), template.separator, self.text(name)].concat();
         self.engine.model.texts.intern(&qualified)
     }
 
-    fn declare_implicit_name(&mut self, value: Term, owner: SymbolId) {
+    pub(super) fn declare_implicit_name(&mut self, value: Term, owner: SymbolId) {
         self.scope.declare(self.implicit_name, LocalKind::ImplicitName, value, owner);
     }
 
-    fn parameter(
+    pub(super) fn parameter(
         &mut self,
         template: Template,
         position: usize,
@@ -143,7 +142,6 @@ impl Lowerer {
             let activity = self.engine.current().unwrap_or(Activity::statement(value.span));
             self.attempt(activity, |this| {
                 let default = this.value(value, Some(ty))?;
-
                 this.engine.fit(slot, default).map_err(|failure| failure.at(value.span))
             })
         });
@@ -205,7 +203,7 @@ impl Lowerer {
     }
 
     /// In a multiclass, a name that does not use `NAME` starts with it.
-    fn record_name(&mut self, name: DefName) -> Result<Term> {
+    pub(super) fn record_name(&mut self, name: DefName) -> Result<Term> {
         self.name_pieces.clear();
         let Some(own) = self.open_multiclass.as_ref().map(|open| open.name_value) else {
             return self.name_value(name.value, Some(Type::STRING));
@@ -220,7 +218,7 @@ impl Lowerer {
     }
 
     /// The symbol of a def or defm, which the plain text in its name links to.
-    fn name_symbol(
+    pub(super) fn name_symbol(
         &mut self,
         keyword: Span,
         name: Option<DefName>,
@@ -237,148 +235,9 @@ impl Lowerer {
         let span = self.name_pieces.first().copied().unwrap_or(name.value.span);
         let symbol = self.add_symbol(Name { text: name.written, span }, kind, extent);
         for (index, span) in self.name_pieces.drain(..).enumerate() {
-            self.engine.names.mention(
-                span,
-                symbol,
-                if index == 0 { Role::Definition } else { Role::Declaration },
-            );
+            let role = if index == 0 { Role::Definition } else { Role::Declaration };
+            self.engine.names.mention(span, symbol, role);
         }
         symbol
-    }
-
-    pub(super) fn multiclass(
-        &mut self,
-        name: Name,
-        parameters: &[Declaration],
-        parents: &[Reference],
-        block: Block,
-        extent: Span,
-    ) -> Result<()> {
-        if let Some(earlier) = self.multiclasses.get(&name.text) {
-            return Err(self.defined_twice(name, earlier.symbol));
-        }
-        let template =
-            Template { name: name.text, separator: "::", kind: Needs::MULTICLASS_ARGUMENT };
-        let (symbol, name_variable) = (
-            self.define_symbol(name, SymbolKind::Multiclass, extent),
-            self.qualify(template, self.implicit_name),
-        );
-        let name_value =
-            self.engine.model.variable(name_variable, Type::STRING, template.kind, 0)?;
-        let activity = Activity::statement(name.span);
-
-        let (mark, outer) = (self.scope.enter(), self.owner.replace(symbol));
-        self.declare_implicit_name(name_value, symbol);
-        let mut declared: Vec<Parameter> = Vec::new();
-        for declaration in parameters {
-            let parameter = self
-                .attempt(activity, |this| this.parameter(template, declared.len(), declaration));
-            declared.extend(parameter);
-        }
-        self.multiclasses.insert(
-            name.text,
-            Multiclass { symbol, name_variable, parameters: declared, entries: Vec::new() },
-        );
-        let mut entries = Vec::new();
-        for parent in parents {
-            self.attempt(activity, |this| {
-                this.within = Within::Draft;
-                this.use_multiclass(symbol, parent, name_value, Use::MulticlassParent, &mut entries)
-            });
-        }
-        self.open_multiclass = Some(OpenMulticlass { name: name.text, name_value, entries });
-        self.block(block);
-        if let Some((open, multiclass)) =
-            self.open_multiclass.take().zip(self.multiclasses.get_mut(&name.text))
-        {
-            multiclass.entries = open.entries;
-        }
-        self.owner = outer;
-        self.scope.leave(mark);
-        Ok(())
-    }
-
-    fn use_multiclass(
-        &mut self,
-        user: SymbolId,
-        parent: &Reference,
-        name: Term,
-        how: Use,
-        output: &mut Vec<Entry>,
-    ) -> Result<()> {
-        let (symbol, site) = self.multiclass_arguments(parent, name, how)?;
-        let is_defm = how == Use::Defm;
-        self.engine.names.relate(
-            user,
-            if is_defm { EdgeKind::Instantiates } else { EdgeKind::Inherits },
-            symbol,
-        );
-        let is_last = is_defm && self.open_multiclass.is_none() && self.loops.is_empty();
-        let entries = match &self.open_multiclass {
-            Some(open) if open.name == parent.name.text => &open.entries,
-            _ => &self.multiclasses[&parent.name.text].entries,
-        };
-        self.engine.expand_multiclass(entries, site, is_last, output)
-    }
-
-    pub(super) fn defm(
-        &mut self,
-        keyword: Span,
-        name: Option<DefName>,
-        parents: &[Reference],
-        extent: Span,
-    ) -> Result<()> {
-        let value = match (name, self.open_multiclass.as_ref().map(|open| open.name_value)) {
-            (Some(name), _) => self.record_name(name)?,
-            (None, None) => self.engine.anonymous_name()?,
-            (None, Some(own)) => {
-                let anonymous = self.engine.anonymous_name()?;
-                self.operate(Operator::StrConcat, Type::STRING, &[own, anonymous], keyword)?
-            }
-        };
-        let symbol = self.name_symbol(keyword, name, SymbolKind::Defm, extent);
-        let is_class = |parent: &Reference| self.classes.contains_key(&parent.name.text);
-        let (multiclasses, classes) = parents
-            .split_at(1 + parents[1..].iter().take_while(|parent| !is_class(parent)).count());
-        let mut entries = Vec::new();
-        for parent in multiclasses {
-            let activity = Activity::statement(parent.name.span);
-            self.attempt(activity, |this| {
-                this.use_multiclass(symbol, parent, value, Use::Defm, &mut entries)
-            });
-        }
-        for parent in classes {
-            self.attempt(Activity::statement(parent.name.span), |this| {
-                this.defm_class(symbol, parent, value, &mut entries)
-            });
-        }
-        for mut entry in entries {
-            entry.each_draft(&mut |draft| self.apply_lets(draft));
-            self.add_entry(entry)?;
-        }
-        Ok(())
-    }
-
-    /// Gives a class to every record of a defm.
-    fn defm_class(
-        &mut self,
-        defm: SymbolId,
-        parent: &Reference,
-        name: Term,
-        entries: &mut [Entry],
-    ) -> Result<()> {
-        let class = self.class_named(parent.name)?;
-        let site = self.class_arguments(class, parent, name, Use::Parent)?.site;
-        let engine = &mut self.engine;
-        engine.names.relate(defm, EdgeKind::Inherits, engine.model.classes[class.id].symbol);
-        for entry in entries {
-            entry.each_draft(&mut |draft| {
-                let inherited = engine.attempt(draft.activity(), |engine| {
-                    engine.inherit(draft, class.id, site, draft.name)
-                });
-                draft.is_broken |= inherited.is_none();
-            });
-        }
-        Ok(())
     }
 }

@@ -5,7 +5,8 @@
 
 mod body;
 mod definition;
-mod operator;
+mod multiclass;
+mod outer_let;
 mod reference;
 mod scope;
 mod statement;
@@ -13,8 +14,8 @@ mod value;
 
 use rustc_hash::FxHashMap;
 
+use self::outer_let::OuterLet;
 use self::scope::Scope;
-use self::statement::OuterLet;
 use crate::diagnostic::{Failure, Result};
 use crate::dialect::{Dialect, Switch};
 use crate::engine::{Activity, Draft, Engine, Entry, Loop, Within};
@@ -105,7 +106,7 @@ impl Lowerer {
         &self.engine.model.texts[text]
     }
 
-    fn type_of(&self, term: Term) -> Type {
+    pub(crate) fn type_of(&self, term: Term) -> Type {
         self.engine.model.type_of(term)
     }
 
@@ -150,7 +151,7 @@ impl Lowerer {
         known: impl FnOnce(&Self) -> Vec<Text>,
     ) -> Failure {
         self.engine.names.unresolved.push(name.span);
-        let known = if self.engine.is_full() { Vec::new() } else { known(self) };
+        let known = if self.engine.wants_hints() { known(self) } else { Vec::new() };
         let candidates = known.iter().map(|&text| self.text(text));
         Failure::new(message).at(name.span).suggest(self.text(name.text), candidates)
     }

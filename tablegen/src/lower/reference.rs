@@ -19,7 +19,8 @@ pub(super) enum Use {
     MulticlassParent,
 }
 
-pub(super) struct Call {
+/// The arguments of one use.
+pub(super) struct Passed {
     pub(super) site: SiteId,
     /// The values that are written, each with its parameter's position if it is named.
     written: SmallVec<[(Option<usize>, Term); 8]>,
@@ -27,8 +28,19 @@ pub(super) struct Call {
 
 type Parameters = SmallVec<[Parameter; 8]>;
 
+impl Use {
+    fn frame_kind(self) -> FrameKind {
+        match self {
+            Self::Parent => FrameKind::Def,
+            Self::ClassValue => FrameKind::ClassValue,
+            Self::Defm => FrameKind::Defm,
+            Self::MulticlassParent => FrameKind::MulticlassParent,
+        }
+    }
+}
+
 impl Lowerer {
-    pub(super) fn ty(&mut self, written: &TypeExpr) -> Result<Type> {
+    pub(crate) fn ty(&mut self, written: &TypeExpr) -> Result<Type> {
         Ok(match written.kind {
             TypeExprKind::Bit => Type::BIT,
             TypeExprKind::Bits(width) => Type::bits(width),
@@ -75,7 +87,7 @@ impl Lowerer {
         reference: &Reference,
         name: Term,
         how: Use,
-    ) -> Result<Call> {
+    ) -> Result<Passed> {
         let parameters = Parameters::from_slice(&self.engine.model.classes[class.id].parameters);
         self.call(reference, &parameters, (class.name_variable, name), how)
     }
@@ -131,7 +143,7 @@ impl Lowerer {
         parameters: &[Parameter],
         (variable, name): (Text, Term),
         how: Use,
-    ) -> Result<Call> {
+    ) -> Result<Passed> {
         let callee = reference.name;
         let mut arguments = SmallVec::<[Argument; 9]>::new();
         arguments.push(Argument { name: variable, value: name, span: callee.span });
@@ -145,11 +157,8 @@ impl Lowerer {
         for (index, argument) in reference.arguments.iter().enumerate() {
             let span = argument.value.span;
             if index == parameters.len() {
-                fail!(
-                    span,
-                    "`{}` takes at most {index} template arguments",
-                    self.text(callee.text)
-                );
+                let callee = self.text(callee.text);
+                fail!(span, "`{callee}` takes at most {index} template arguments");
             }
             let named =
                 argument.name.map(|name| self.named_parameter(name, parameters)).transpose()?;
@@ -159,38 +168,28 @@ impl Lowerer {
             let position = named.unwrap_or(index);
             let value = self.argument(argument, &parameters[position], callee, how)?;
             if std::mem::replace(&mut is_given[position], true) {
-                fail!(
-                    callee.span,
-                    "`{}` is given twice",
-                    unqualified(self.text(parameters[position].name))
-                );
+                let name = unqualified(self.text(parameters[position].name));
+                fail!(callee.span, "`{name}` is given twice");
             }
             arguments[1 + position] = Argument { name: parameters[position].name, value, span };
             written.push((named, value));
         }
-        if let Some((missing, _)) =
-            parameters.iter().zip(is_given).find(|(it, is_given)| it.is_required && !is_given)
-        {
-            let message = format!(
-                "`{}` needs a value for `{}`",
-                self.text(callee.text),
-                unqualified(self.text(missing.name))
-            );
-            return Err(Failure::new(message)
-                .at(callee.span)
-                .related(missing.span, "declared here with no default"));
+        let mut left_out = parameters.iter().zip(is_given).filter(|(_, is_given)| !is_given);
+        if let Some((missing, _)) = left_out.find(|(parameter, _)| parameter.is_required) {
+            return Err(self.missing_argument(callee, missing));
         }
-        let kind = match how {
-            Use::Parent => FrameKind::Def,
-            Use::ClassValue => FrameKind::ClassValue,
-            Use::Defm => FrameKind::Defm,
-            Use::MulticlassParent => FrameKind::MulticlassParent,
-        };
-        let provenance = &mut self.engine.model.provenance;
+        let (provenance, kind) = (&mut self.engine.model.provenance, how.frame_kind());
         let arguments = Slice::append(&mut provenance.arguments, &arguments);
         let site =
             provenance.sites.push(Site { kind, span: callee.span, label: callee.text, arguments });
-        Ok(Call { site, written })
+        Ok(Passed { site, written })
+    }
+
+    #[cold]
+    fn missing_argument(&self, callee: Name, missing: &Parameter) -> Failure {
+        let name = unqualified(self.text(missing.name));
+        let message = format!("`{}` needs a value for `{name}`", self.text(callee.text));
+        Failure::new(message).at(callee.span).related(missing.span, "declared here with no default")
     }
 
     fn named_parameter(&mut self, name: Name, parameters: &[Parameter]) -> Result<usize> {

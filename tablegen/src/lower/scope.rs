@@ -5,10 +5,11 @@ use rustc_hash::FxHashMap;
 use super::Lowerer;
 use crate::diagnostic::{Result, fail};
 use crate::dialect::Switch;
+use crate::engine::Within;
 use crate::model::{Form, Needs, Slot, Term, Text, Type};
-use crate::names::{SymbolId, SymbolKind};
+use crate::names::{Symbol, SymbolId, SymbolKind};
 use crate::operator::Operator;
-use crate::syntax::ast::Name;
+use crate::syntax::ast::{Expr, Name};
 
 /// The local variables, innermost last.
 #[derive(Default)]
@@ -112,15 +113,16 @@ impl Lowerer {
             // A loop replaces every variable of its name, so it is the loop's that counts.
             let looped =
                 local.filter(|local| local.kind == LocalKind::Loop).map(|local| local.symbol);
-            looped.or(slot.symbol).into_iter().for_each(|symbol| self.refer(name.span, symbol));
+            if let Some(symbol) = looped.or(slot.symbol) {
+                self.refer(name.span, symbol);
+            }
             return self.engine.model.variable(name.text, slot.ty, Needs::FIELD, 0).map(Some);
         }
         let (Some(index), Some(mut local)) = (index, local) else { return Ok(None) };
         if local.kind == LocalKind::ImplicitName {
             let owner = self.engine.names.symbols[local.symbol.index()];
             let (kind, scope) = (SymbolKind::TemplateArgument, Some(local.symbol));
-            let symbol =
-                crate::Symbol { name: name.text, kind, scope, extent: owner.span, ..owner };
+            let symbol = Symbol { name: name.text, kind, scope, extent: owner.span, ..owner };
             (local.kind, local.symbol) = (LocalKind::Parameter, self.engine.names.add(symbol));
             self.scope.locals[index] = local;
         }
@@ -194,8 +196,23 @@ impl Lowerer {
             .collect()
     }
 
-    /// Declares a variable of an operator such as `!foreach`, in the current block.
-    pub(super) fn declare_bound(&mut self, name: Name, ty: Type) -> Result<()> {
+    /// The body of an operator such as `!foreach`, which declares these variables for it.
+    pub(crate) fn value_with_variables(
+        &mut self,
+        variables: &[(Name, Type)],
+        body: &Expr,
+        expected: Option<Type>,
+    ) -> Result<Term> {
+        let mark = self.scope.enter();
+        let within = std::mem::replace(&mut self.within, Within::Draft);
+        let declared = variables.iter().try_for_each(|&(name, ty)| self.declare_bound(name, ty));
+        let body = declared.and_then(|()| self.value(body, expected));
+        self.within = within;
+        self.scope.leave(mark);
+        body
+    }
+
+    fn declare_bound(&mut self, name: Name, ty: Type) -> Result<()> {
         let is_bound = |index: usize| self.scope.locals[index].kind == LocalKind::Bound;
         if self.own_field(name.text).is_some() || self.scope.all_named(name.text).any(is_bound) {
             fail!(name.span, "`{}` is already a field or variable here", self.text(name.text));

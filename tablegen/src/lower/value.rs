@@ -1,4 +1,4 @@
-//! Values other than operators.
+//! Values, but for the operators, which are in `crate::operator`.
 //!
 //! `expected` is the type that the context wants, if it says. It gives `[]` its type and rejects
 //! some values early, but it converts nothing.
@@ -9,16 +9,14 @@ use super::Lowerer;
 use crate::diagnostic::{Failure, Result, fail};
 use crate::dialect::Switch;
 use crate::limits;
-use crate::model::{BitRange, BitsBuilder, Form, LayoutId, Term, Type};
+use crate::model::{BitRange, BitsBuilder, Form, LayoutId, Term, TermList, Type};
 use crate::operator::Operator;
 use crate::source::Span;
 use crate::syntax::ast::{DagItem, Expr, ExprKind, Name, Range, TypeExpr};
 use crate::table::Slice;
 
-pub(super) type Terms = SmallVec<[Term; 8]>;
-
 impl Lowerer {
-    pub(super) fn value(&mut self, expr: &Expr, expected: Option<Type>) -> Result<Term> {
+    pub(crate) fn value(&mut self, expr: &Expr, expected: Option<Type>) -> Result<Term> {
         self.expression(expr, expected, false)
     }
 
@@ -90,7 +88,7 @@ impl Lowerer {
         })
     }
 
-    pub(super) fn operate(
+    pub(crate) fn operate(
         &mut self,
         operator: Operator,
         ty: Type,
@@ -100,8 +98,8 @@ impl Lowerer {
         self.build(Form::Operation(operator), ty, operands, span)
     }
 
-    pub(super) fn values(&mut self, exprs: &[Expr], expected: Option<Type>) -> Result<Terms> {
-        let mut terms = Terms::with_capacity(exprs.len());
+    pub(crate) fn values(&mut self, exprs: &[Expr], expected: Option<Type>) -> Result<TermList> {
+        let mut terms = TermList::with_capacity(exprs.len());
         for expr in exprs {
             terms.push(self.value(expr, expected)?);
         }
@@ -297,7 +295,7 @@ impl Lowerer {
         span: Span,
     ) -> Result<Term> {
         let length = self.engine.model.terms.list(list).map(<[Term]>::len);
-        let mut items = Terms::new();
+        let mut items = TermList::new();
         for position in
             self.constant_ranges(written)?.iter().flat_map(|range| range.backwards().rev())
         {
@@ -337,7 +335,9 @@ impl Lowerer {
             };
             return Err(self.unknown(name, message, fields));
         };
-        slot.symbol.into_iter().for_each(|symbol| self.refer(name.span, symbol));
+        if let Some(symbol) = slot.symbol {
+            self.refer(name.span, symbol);
+        }
         self.engine.field_of(record, name.text, slot.ty, self.within)
     }
 

@@ -71,13 +71,13 @@ impl Model {
 
     /// A list whose items all stay as they are keeps its type too.
     fn convert_items(&mut self, list: Term, ty: Type, element: Type) -> Result<Option<Term>> {
-        let mut items = self.terms.operands(list).to_vec();
+        let mut items = self.terms.copy_operands(list);
         self.work += items.len();
         for item in &mut items {
             let Some(converted) = self.convert(*item, element)? else { return Ok(None) };
             *item = converted;
         }
-        if items == self.terms.operands(list) {
+        if *items == *self.terms.operands(list) {
             return Ok(Some(list));
         }
         self.make(Form::List, ty, &items).map(Some)

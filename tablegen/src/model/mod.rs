@@ -2,6 +2,16 @@
 //!
 //! The engine fills a [`Model`]; `Records` reads and stores it. The serialized fields of these
 //! types are part of the snapshot format.
+//!
+//! Large targets have millions of field values, most of them equal, so the speed is in the sharing:
+//!
+//! | Piece | Kept as |
+//! |---|---|
+//! | A value (`term`) | The four-byte id of a shared tree. Small numbers and `bits`, strings and records fit in the id |
+//! | What it waits for (`needs`) | A bit for each kind of variable in it, so that a stage skips what it cannot change |
+//! | `bits` | Runs of constant, unset or variable bits |
+//! | A record (`layout`) | A flat array of values. Field names, types and superclasses are shared by records of the same classes |
+//! | Its history and origin (`provenance`) | One link each, into chains that it shares with its classes and its neighbours |
 
 mod bits;
 mod convert;
@@ -25,7 +35,7 @@ pub(crate) use provenance::{
     SiteId, StepId,
 };
 pub(crate) use spell::{Style, unqualified};
-pub(crate) use term::{Form, Term, Terms};
+pub(crate) use term::{DagItem, Form, Term, TermList, Terms};
 pub use text::Text;
 pub(crate) use text::Texts;
 pub(crate) use types::{Type, Types};
@@ -199,16 +209,9 @@ impl Model {
         self.values.iter_mut().for_each(&mut visit);
         provenance.frame_values.iter_mut().for_each(&mut visit);
         provenance.arguments.iter_mut().for_each(|argument| visit(&mut argument.value));
-        provenance
-            .assignments
-            .rows_mut()
-            .iter_mut()
-            .for_each(|assignment| visit(&mut assignment.value));
-        self.records
-            .rows_mut()
-            .iter_mut()
-            .flat_map(|record| &mut record.class_value)
-            .for_each(&mut visit);
+        provenance.assignments.rows_mut().iter_mut().for_each(|it| visit(&mut it.value));
+        let records = self.records.rows_mut().iter_mut();
+        records.flat_map(|record| &mut record.class_value).for_each(&mut visit);
         let parameters = self.classes.rows_mut().iter_mut().flat_map(|class| &mut class.parameters);
         parameters.for_each(|parameter| visit(&mut parameter.default));
     }

@@ -2,9 +2,7 @@
 
 use std::ops::BitOr;
 
-use smallvec::SmallVec;
-
-use super::{Form, Model, Term, Type};
+use super::{Form, Model, Term, TermList, Type};
 use crate::dialect::Switch;
 use crate::operator::Operator;
 
@@ -72,7 +70,7 @@ impl Model {
                 inherited | Needs::ANYTHING
             }
             Operator::Foreach | Operator::Filter | Operator::Foldl
-                if !self.has_outer_bound_variable(form, operands, &mut SmallVec::new()) =>
+                if !self.has_outer_bound_variable(form, operands, &mut TermList::new()) =>
             {
                 Needs(inherited.0 & !Needs::BOUND_VARIABLE.0)
             }
@@ -90,7 +88,7 @@ impl Model {
         &mut self,
         form: Form,
         operands: &[Term],
-        declared: &mut SmallVec<[Term; 8]>,
+        declared: &mut TermList,
     ) -> bool {
         if form == Form::Variable {
             return !declared.contains(&operands[0]);
@@ -102,7 +100,7 @@ impl Model {
                 declared.extend_from_slice(form.declared_names(operands));
             }
             self.terms.needs(operand).meets(Needs::BOUND_VARIABLE) && {
-                let inner = SmallVec::<[Term; 8]>::from_slice(self.terms.operands(operand));
+                let inner = self.terms.copy_operands(operand);
                 self.has_outer_bound_variable(self.terms.node(operand).form, &inner, declared)
             }
         });

@@ -26,7 +26,7 @@ pub(crate) struct Provenance {
     pub(crate) frame_values: Vec<Term>,
 }
 
-/// One level of the instantiation that made a record.
+/// The statement or value behind a [`crate::Frame`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FrameKind {
     Def,
@@ -161,6 +161,7 @@ impl BitRange {
 }
 
 impl FrameKind {
+    /// In lower case, as in `multiclass_parent`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Def => "def",

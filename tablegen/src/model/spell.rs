@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{AncestryId, Form, LayoutId, Model, RecordId, Run, Slot, Term, Text, Type};
+use super::{AncestryId, DagItem, Form, LayoutId, Model, RecordId, Run, Term, Text, Type};
 use crate::dialect::Switch;
 use crate::operator::Operator;
 
@@ -23,6 +23,12 @@ struct Speller<'a> {
     style: Style,
     /// Values to show in place of variables.
     known: &'a [(Text, Term)],
+}
+
+/// What a term comes to with the known values. The model is not ours to add a string to.
+enum Settled {
+    Term(Term),
+    Pasted(String),
 }
 
 impl Style {
@@ -50,6 +56,7 @@ impl Model {
     }
 
     /// Briefly, with the first of the `known` values that has its name in place of each variable.
+    /// The pastes and casts that this settles are done, and other operators are left to be seen.
     pub(crate) fn spell_knowing(&self, term: Term, known: &[(Text, Term)]) -> String {
         let mut out = String::new();
         Speller { model: self, out: &mut out, style: Style::BRIEF, known }.term(term);
@@ -60,6 +67,14 @@ impl Model {
         let mut out = String::new();
         self.spell_into(&mut out, term, style);
         out
+    }
+
+    /// What a string, a record or a number adds to a name.
+    pub(crate) fn as_pasted(&self, value: Term) -> Option<String> {
+        match value.as_text().or(value.as_record().map(|record| self.records[record].name)) {
+            Some(text) => Some(self.texts[text].to_owned()),
+            None => self.number(value).map(|number| number.to_string()),
+        }
     }
 
     /// Short enough for a message.
@@ -104,18 +119,15 @@ impl Model {
                 fields.clone().filter(|field| field.0.is_nonconcrete == is_nonconcrete)
             {
                 out.push_str(prefix);
-                self.spell_field(out, slot, value);
+                self.spell_field(out, slot.name, slot.ty, value);
                 out.push_str(";\n");
             }
         }
         out.push_str("}\n");
     }
 
-    pub(crate) fn spell_field(&self, out: &mut String, slot: &Slot, value: Term) {
-        out.push_str(&self.field_type_name(slot.ty, value));
-        out.push(' ');
-        out.push_str(&self.texts[slot.name]);
-        out.push_str(" = ");
+    pub(crate) fn spell_field(&self, out: &mut String, name: Text, ty: Type, value: Term) {
+        out.extend([&self.field_type_name(ty, value), " ", &self.texts[name], " = "]);
         self.spell_into(out, value, Style::Exact);
     }
 }
@@ -134,11 +146,55 @@ impl Speller<'_> {
             self.bits(term);
         } else if let Some(number) = model.number(term) {
             self.number(number);
+        } else if let Some(settled) = self.settled(term) {
+            match settled {
+                Settled::Term(term) => self.term(term),
+                Settled::Pasted(text) => self.out.extend(["\"", &text, "\""]),
+            }
         } else if let Some(form) = model.terms.form(term) {
             self.node(form, model.type_of(term), model.terms.operands(term));
         } else {
             self.out.push('?');
         }
+    }
+
+    /// The value of a variable, paste or cast, if the known values give it one.
+    fn settled(&self, term: Term) -> Option<Settled> {
+        let (model, parts) = (self.model, self.model.terms.operands(term));
+        let ty = model.type_of(term);
+        match model.terms.form(term).filter(|_| !self.known.is_empty())? {
+            Form::Variable => self
+                .known_value(parts[0].as_name())
+                .filter(|it| it.is_concrete())
+                .map(Settled::Term),
+            Form::Operation(Operator::StrConcat) => {
+                Some(Settled::Pasted(self.as_string(parts[0])? + &self.as_string(parts[1])?))
+            }
+            Form::Operation(Operator::Cast) if ty.is_text() => {
+                self.as_string(parts[0]).map(Settled::Pasted)
+            }
+            Form::Operation(Operator::Cast) if model.type_of(parts[0]).is_text() => {
+                let name = model.texts.get(&self.as_string(parts[0])?)?;
+                Some(Settled::Term(Term::record(model.record_named(name)?)))
+            }
+            Form::Operation(Operator::Cast) => self.settled_operand(parts[0]),
+            _ => None,
+        }
+    }
+
+    fn settled_operand(&self, term: Term) -> Option<Settled> {
+        if term.is_concrete() { Some(Settled::Term(term)) } else { self.settled(term) }
+    }
+
+    fn as_string(&self, term: Term) -> Option<String> {
+        match self.settled_operand(term)? {
+            Settled::Term(value) => self.model.as_pasted(value),
+            Settled::Pasted(text) => Some(text),
+        }
+    }
+
+    fn known_value(&self, name: Text) -> Option<Term> {
+        self.known.iter().find(|known| known.0 == name).map(|known| known.1)
     }
 
     fn number(&mut self, number: i64) {
@@ -166,7 +222,7 @@ impl Speller<'_> {
         match form {
             Form::Int | Form::Bits => unreachable!("spelled as numbers"),
             Form::List => self.sequence("[", operands, "]"),
-            Form::Dag => self.dag(operands),
+            Form::Dag => self.dag(operands.as_chunks().0),
             Form::Variable if self.style != Style::Exact => self.variable(operands[0].as_name()),
             Form::Variable | Form::AnonymousName => self.name(operands[0]),
             Form::Field => {
@@ -189,7 +245,7 @@ impl Speller<'_> {
     }
 
     fn variable(&mut self, name: Text) {
-        let Some(&(_, value)) = self.known.iter().find(|known| known.0 == name) else {
+        let Some(value) = self.known_value(name) else {
             return self.out.push_str(unqualified(&self.model.texts[name]));
         };
         let known = std::mem::take(&mut self.known);
@@ -259,9 +315,9 @@ impl Speller<'_> {
         };
     }
 
-    fn dag(&mut self, operands: &[Term]) {
-        let Some((&operator, arguments)) = operands.as_chunks().0.split_last() else { return };
-        let item = |this: &mut Self, [value, name]: [Term; 2], separator: &str| {
+    fn dag(&mut self, items: &[DagItem]) {
+        let Some((&operator, arguments)) = items.split_last() else { return };
+        let item = |this: &mut Self, [value, name]: DagItem, separator: &str| {
             this.term(value);
             if name != Term::UNSET {
                 this.out.push_str(separator);
@@ -308,9 +364,7 @@ impl Speller<'_> {
         let written_type = match operator {
             Operator::Cast | Operator::GetDagArg => Some(ty),
             Operator::Instances => self.model.types.element(ty),
-            Operator::IsA | Operator::Exists => {
-                self.model.types.element(self.model.type_of(operands[1]))
-            }
+            Operator::IsA | Operator::Exists => self.model.element_of(operands[1]),
             _ => None,
         };
         if let Some(ty) = written_type {

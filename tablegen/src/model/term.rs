@@ -20,6 +20,12 @@ use crate::table::Id;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Term(u32);
 
+/// A few terms, outside the table.
+pub(crate) type TermList = SmallVec<[Term; 8]>;
+
+/// A dag's operator or argument, and its name or else `?`.
+pub(crate) type DagItem = [Term; 2];
+
 /// What a node is, and how its operands are laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Form {
@@ -70,6 +76,7 @@ pub(crate) struct Node {
     pub(crate) result: Term,
 }
 
+/// Every node, once.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Terms {
     nodes: Vec<Node>,
@@ -112,6 +119,12 @@ impl Term {
     #[inline]
     pub(crate) fn bit(value: bool) -> Self {
         if value { Self::TRUE } else { Self::FALSE }
+    }
+
+    /// The `int` 1 or 0.
+    #[inline]
+    pub(crate) fn truth(value: bool) -> Self {
+        Self::count(value.into())
     }
 
     /// A position or a count, which the limits keep small.
@@ -237,6 +250,19 @@ impl Terms {
         term.node_index().map_or(&[], |index| self.operands_of(&self.nodes[index]))
     }
 
+    /// Of a term that is known to have a node. Most have few, which are copied with no call.
+    #[inline(always)]
+    pub(crate) fn copy_operands(&self, term: Term) -> TermList {
+        let node = self.node(term);
+        let operands = self.operands_of(node);
+        if operands.len() > 3 {
+            return TermList::from_slice(operands);
+        }
+        let mut buffer = [Term::UNSET; 8];
+        buffer[..3].copy_from_slice(&node.operands);
+        TermList::from_buf_and_len(buffer, operands.len())
+    }
+
     /// The operands, if the term has this form.
     #[inline]
     pub(crate) fn parts(&self, term: Term, form: Form) -> Option<&[Term]> {
@@ -247,6 +273,12 @@ impl Terms {
     #[inline]
     pub(crate) fn list(&self, term: Term) -> Option<&[Term]> {
         self.parts(term, Form::List)
+    }
+
+    /// The operator and the arguments.
+    pub(crate) fn dag(&self, term: Term) -> Option<(DagItem, &[DagItem])> {
+        let (&operator, arguments) = self.parts(term, Form::Dag)?.as_chunks().0.split_last()?;
+        Some((operator, arguments))
     }
 
     /// The value of a term of type `int`. See also [`Model::number`].
@@ -333,6 +365,12 @@ impl Model {
         }
     }
 
+    /// The type of the items, if the term is a list.
+    #[inline]
+    pub(crate) fn element_of(&self, term: Term) -> Option<Type> {
+        self.types.element(self.type_of(term))
+    }
+
     #[inline]
     pub(crate) fn int(&mut self, value: i64) -> Result<Term> {
         let unused = 64 - PAYLOAD_BITS;
@@ -352,6 +390,20 @@ impl Model {
     pub(crate) fn list(&mut self, element: Type, items: &[Term]) -> Result<Term> {
         let ty = self.types.list_of(element);
         self.make(Form::List, ty, items)
+    }
+
+    /// A list of the same type as `other`.
+    pub(crate) fn list_like(&mut self, other: Term, items: &[Term]) -> Result<Term> {
+        limits::ELEMENTS.check(items.len())?;
+        self.make(Form::List, self.type_of(other), items)
+    }
+
+    /// A list of `count` evenly spaced numbers.
+    pub(crate) fn numbers(&mut self, start: i64, step: i64, count: u64) -> Result<Term> {
+        limits::ELEMENTS.check(count.try_into().unwrap_or(usize::MAX))?;
+        let number = |index: i64| self.int(start.wrapping_add(index.wrapping_mul(step)));
+        let items = (0..count as i64).map(number).collect::<Result<TermList>>()?;
+        self.list(Type::INT, &items)
     }
 
     /// `position` is 0 for `NAME`, from 1 for template arguments, and of no meaning otherwise.
@@ -380,6 +432,7 @@ impl Model {
         }
     }
 
+    #[inline(never)]
     fn add(&mut self, hash: u32, form: Form, ty: Type, operands: &[Term]) -> Result<Term> {
         let mut is_concrete = matches!(form, Form::Int | Form::Bits | Form::List | Form::Dag);
         let (mut needs, mut depth, mut size) =

@@ -1,15 +1,13 @@
 //! How a field came by its value.
 
-mod lineage;
-
-pub use self::lineage::{Lineage, Route, Story};
 use super::origin::Binder;
-use super::{Field, Record};
+use super::{Field, Record, Route};
 use crate::model::{
     Action, AssignmentData, BitRange, FrameKind, Model, Needs, Style, Term, unqualified,
 };
 use crate::source::Span;
 
+/// A declaration or `let` that a field went through.
 #[derive(Clone, Debug)]
 pub struct Assignment {
     pub kind: AssignmentKind,
@@ -25,11 +23,13 @@ pub struct Assignment {
     pub passed: Vec<Hop>,
 }
 
+/// What an [`Assignment`] did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AssignmentKind {
     Declared,
     /// Gave a value to what had none.
     Set,
+    /// Replaced a value, or some of its bits.
     Overridden,
 }
 
@@ -55,7 +55,7 @@ impl<'a> Field<'a> {
         self.history_with(|value| self.record.hops(value))
     }
 
-    /// With nothing `passed`, which is the costly part. A [`Lineage`] has that.
+    /// With nothing `passed`, which is the costly part. A [`super::Lineage`] has that.
     pub fn bare_history(self) -> Vec<Assignment> {
         self.history_with(|_| Vec::new())
     }
@@ -152,7 +152,7 @@ impl Record<'_> {
 
     /// The sites of its superclasses, each before that of the class which inherits it, and then
     /// its frames.
-    fn all_binders(self) -> Vec<Binder> {
+    pub(super) fn all_binders(self) -> Vec<Binder> {
         let provenance = &self.model().provenance;
         let inherited = provenance.actions(self.data().steps).filter_map(|action| match action {
             Action::Inherit(site, _) if provenance.sites[site].kind == FrameKind::Def => {
@@ -171,7 +171,7 @@ impl Record<'_> {
 }
 
 /// The name of the one template argument or loop variable that a value uses.
-fn sole_argument(model: &Model, value: Term) -> Option<Term> {
+pub(super) fn sole_argument(model: &Model, value: Term) -> Option<Term> {
     let variables = model.variables(value);
     let mut arguments = variables
         .iter()

@@ -20,6 +20,7 @@ struct JsonBit<'a> {
 }
 
 impl Records {
+    /// Writes what `llvm-tblgen --dump-json` does.
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
         serde_json::to_writer(&mut *out, &Root(self))?;
         out.write_all(b"\n")
@@ -132,13 +133,17 @@ impl Serialize for JsonValue<'_> {
                 dag.args().map(|(value, name)| (JsonValue(value), name)).collect();
             map.serialize_entry("args", &arguments)?;
             map.serialize_entry("kind", "dag")?;
-            dag.name().into_iter().try_for_each(|name| map.serialize_entry("name", name))?;
+            if let Some(name) = dag.name() {
+                map.serialize_entry("name", name)?;
+            }
             map.serialize_entry("operator", &JsonValue(dag.operator()))?;
         } else {
             map.serialize_entry("kind", if variable.is_some() { "var" } else { "complex" })?;
         }
         map.serialize_entry("printable", &model.spell(value.term, Style::Exact))?;
-        variable.into_iter().try_for_each(|name| map.serialize_entry("var", name))?;
+        if let Some(name) = variable {
+            map.serialize_entry("var", name)?;
+        }
         map.end()
     }
 }
@@ -166,7 +171,9 @@ impl Serialize for JsonBit<'_> {
         }
         map.serialize_entry("kind", if variable.is_some() { "varbit" } else { "complex" })?;
         map.serialize_entry("printable", &format!("{}{{{}}}", self.value, self.index))?;
-        variable.into_iter().try_for_each(|name| map.serialize_entry("var", name))?;
+        if let Some(name) = variable {
+            map.serialize_entry("var", name)?;
+        }
         map.end()
     }
 }

@@ -2,10 +2,12 @@
 
 mod history;
 mod json;
+mod lineage;
+mod naming;
 mod origin;
+mod print;
 mod record;
 mod storage;
-mod text;
 mod usage;
 mod value;
 
@@ -13,17 +15,17 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-pub use history::{Assignment, AssignmentKind, BitSource, Hop, Lineage, Route, Story};
+pub use history::{Assignment, AssignmentKind, BitSource, Hop};
+pub use lineage::{Lineage, Route, Story};
 pub use origin::Frame;
-pub use record::{Class, Field, Parameter, Record};
+pub use record::{Class, Field, Record};
 pub use storage::DecodeError;
 pub use usage::Usage;
-pub use value::{Bit, Dag, Value, ValueKind};
+pub use value::{Bit, Dag, Value};
 
 use crate::dialect::Dialect;
-
-use crate::model::{ClassId, Model, RecordId, Term, Text};
-use crate::source::{FileId, Place, Span};
+use crate::model::{ClassId, Model, RecordId, Text};
+use crate::source::{Place, Span};
 
 /// The classes and records of one root, with where each part of them came from.
 #[derive(Clone)]
@@ -81,32 +83,9 @@ impl Records {
         self.iter().filter(move |record| derives[record.data().ancestry.index()])
     }
 
-    /// The records that hold this one anywhere in a field, with that field's name.
-    pub fn users(&self, record: RecordId) -> Vec<(Record<'_>, &str)> {
-        let (model, wanted) = (&self.model, Term::record(record));
-        let mut holds: Vec<bool> = Vec::with_capacity(model.terms.len());
-        let is_holder = |holds: &[bool], term: Term| {
-            term == wanted || term.node_index().is_some_and(|at| holds[at])
-        };
-        for (_, operands) in model.terms.all_operands() {
-            holds.push(operands.iter().any(|&operand| is_holder(&holds, operand)));
-        }
-        let mut users = Vec::new();
-        for user in self.iter() {
-            let values = model.values[user.data().values.range()].iter().enumerate();
-            for (position, _) in values.filter(|&(_, &value)| is_holder(&holds, value)) {
-                users.push((user, user.field_at(position).name()));
-            }
-        }
-        users
-    }
-
+    /// Where a span of this evaluation starts. It needs no source text.
     pub fn place(&self, span: Span) -> Place<'_> {
         self.model.files[span.file.index()].place(span.start)
-    }
-
-    pub fn path(&self, file: FileId) -> &str {
-        &self.model.files[file.index()].path
     }
 
     pub fn text(&self, text: Text) -> &str {

@@ -1,9 +1,10 @@
-//! The instantiations that made a record, and the part that each had in its name.
+//! The instantiations that made a record.
 
 use super::Record;
 use crate::model::{Action, FrameKind, Model, SiteId, StepId, Style, Term, Text, unqualified};
 use crate::source::Span;
 
+/// One level of the instantiation that made a record.
 #[derive(Clone, Debug)]
 pub struct Frame {
     pub kind: FrameKind,
@@ -28,19 +29,7 @@ impl<'a> Record<'a> {
         let (model, mut frames) = (self.model(), Vec::new());
         for record in self.makers() {
             if record.data().class_value.is_none() {
-                let (span, label) = (record.span(), record.name().to_owned());
-                let bindings =
-                    record.parent_arguments().into_iter().flat_map(|(class, arguments)| {
-                        arguments
-                            .into_iter()
-                            .map(move |(name, value)| (format!("{class}.{name}"), value))
-                    });
-                frames.push(Frame {
-                    kind: FrameKind::Def,
-                    span,
-                    label,
-                    bindings: bindings.collect(),
-                });
+                frames.push(record.def_frame());
             }
             frames.extend(record.binders().map(|binder| binder.describe(model)));
         }
@@ -61,65 +50,13 @@ impl<'a> Record<'a> {
         self.makers().skip(1).find(|maker| maker.data().class_value.is_none())
     }
 
-    /// Its name, cut into the pieces that different frames gave. Each has a position in
-    /// [`Self::origin`].
-    pub fn name_pieces(self) -> Vec<(String, usize)> {
-        let (model, name) = (self.model(), self.name());
-        // For each byte, the frame that it came from. Outer frames claim parts of inner ones.
-        let mut givers = vec![0; name.len()];
-        let (mut giver, mut window) = (0, 0..name.len());
-        for (index, binder) in (1..).zip(self.binders()).filter(|_| !self.is_anonymous()) {
-            let Some(&value) = binder.values.first() else { continue };
-            let is_loop = model.provenance.sites[binder.site].kind == FrameKind::Foreach;
-            let piece = match (value.as_text(), value.as_record(), model.number(value)) {
-                (Some(text), ..) => model.texts[text].to_owned(),
-                (_, Some(record), _) => self.records.record(record).name().to_owned(),
-                (.., Some(number)) => number.to_string(),
-                _ => continue,
-            };
-            let starts =
-                name[window.clone()].match_indices(&piece).map(|(start, _)| window.start + start);
-            let mut ranges = starts.map(|start| start..start + piece.len());
-            let is_unclaimed = |range: &std::ops::Range<usize>| {
-                givers[range.clone()].iter().all(|&by| by == giver)
-            };
-            // Inner loops tend to come last in a name.
-            let found = if is_loop {
-                ranges.filter(is_unclaimed).last()
-            } else {
-                ranges.find(is_unclaimed)
-            };
-            match found {
-                Some(range) if !is_loop => {
-                    givers[range.clone()].fill(index);
-                    (giver, window) = (index, range);
-                }
-                Some(range) if self.is_named_by(&binder, giver) => givers[range].fill(index),
-                None if !is_loop => break,
-                _ => {}
-            }
+    fn def_frame(self) -> Frame {
+        let mut bindings = Vec::new();
+        for (class, arguments) in self.parent_arguments() {
+            let qualified = |(name, value): (&str, String)| (format!("{class}.{name}"), value);
+            bindings.extend(arguments.into_iter().map(qualified));
         }
-        let mut start = 0;
-        let piece = |run: &[usize]| {
-            start += run.len();
-            (name[start - run.len()..start].to_owned(), run[0])
-        };
-        givers.chunk_by(|left, right| left == right).map(piece).collect()
-    }
-
-    /// Whether the name written at frame `giver` uses this loop's variable.
-    fn is_named_by(self, looped: &Binder, giver: usize) -> bool {
-        let (model, provenance) = (self.model(), &self.model().provenance);
-        let site = match giver.checked_sub(1) {
-            Some(index) => self.binders().nth(index).map(|binder| binder.site),
-            // The first parent was given the name as the def writes it.
-            None => self.parent_sites().first().copied(),
-        };
-        let variable = &model.texts[provenance.arguments_at(looped.site)[0].name];
-        site.is_none_or(|site| {
-            let used = model.variables(provenance.arguments_at(site)[0].value);
-            used.into_iter().any(|term| self.records.variable_name(term) == Some(variable))
-        })
+        Frame { kind: FrameKind::Def, span: self.span(), label: self.name().to_owned(), bindings }
     }
 
     /// Each parent, with the arguments that are written for it and their values here.
@@ -143,7 +80,7 @@ impl<'a> Record<'a> {
         self.parent_sites().into_iter().map(describe).collect()
     }
 
-    fn parent_sites(self) -> Vec<SiteId> {
+    pub(super) fn parent_sites(self) -> Vec<SiteId> {
         let steps = &self.model().provenance.steps;
         let own = std::iter::successors(self.data().steps, |&step| steps[step].previous);
         let site = |step: StepId| {

@@ -4,12 +4,13 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::{Dag, Records, Value};
-use crate::model::{
-    ClassData, ClassId, Model, RecordData, RecordId, Slot, Style, Term, unqualified,
-};
+use crate::model::{ClassData, ClassId, Model, RecordData, RecordId, Slot, Style, Term};
 use crate::names::SymbolId;
 use crate::source::Span;
 
+/// A `def`, or a class value. Its typed getters give nothing for a field that is missing, unset or
+/// of another type.
+///
 /// Records of one [`Records`] are equal if they are the same record.
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
@@ -17,26 +18,19 @@ pub struct Record<'a> {
     pub(super) id: RecordId,
 }
 
+/// A class, as its last definition left it.
 #[derive(Clone, Copy)]
 pub struct Class<'a> {
     pub(super) records: &'a Records,
     pub(super) id: ClassId,
 }
 
+/// One field of one record.
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
     pub(super) record: Record<'a>,
     pub(super) slot: &'a Slot,
     value: Term,
-}
-
-/// A class's template argument.
-#[derive(Clone, Debug)]
-pub struct Parameter {
-    pub name: String,
-    pub type_name: String,
-    pub default: Option<String>,
-    pub span: Span,
 }
 
 impl<'a> Record<'a> {
@@ -61,6 +55,7 @@ impl<'a> Record<'a> {
         self.data().symbol
     }
 
+    /// Whether it inherits this class, directly or not.
     pub fn is_a(self, class: &str) -> bool {
         let superclasses = &self.model().ancestries[self.data().ancestry].all;
         self.records.class(class).is_some_and(|class| superclasses.contains(&class.id))
@@ -71,13 +66,14 @@ impl<'a> Record<'a> {
         Class::each(self.records, &self.model().ancestries[self.data().ancestry].all)
     }
 
+    /// The classes that it inherits directly, in the order written.
     pub fn parents(self) -> impl DoubleEndedIterator<Item = Class<'a>> {
         Class::each(self.records, &self.model().ancestries[self.data().ancestry].direct)
     }
 
     /// In order of declaration.
     pub fn fields(self) -> impl Iterator<Item = Field<'a>> {
-        self.data().values.range().enumerate().map(move |(position, _)| self.field_at(position))
+        (0..self.data().values.range().len()).map(move |position| self.field_at(position))
     }
 
     pub fn field(self, name: &str) -> Option<Field<'a>> {
@@ -182,22 +178,6 @@ impl<'a> Class<'a> {
         Self::each(self.records, &self.records.model.ancestries[self.data().ancestry].all)
     }
 
-    pub fn parents(self) -> impl DoubleEndedIterator<Item = Class<'a>> {
-        Self::each(self.records, &self.records.model.ancestries[self.data().ancestry].direct)
-    }
-
-    pub fn parameters(self) -> Vec<Parameter> {
-        let model = &self.records.model;
-        let describe = |parameter: &crate::model::Parameter| Parameter {
-            name: unqualified(&model.texts[parameter.name]).to_owned(),
-            type_name: model.type_name(parameter.ty),
-            default: (!parameter.is_required)
-                .then(|| model.spell(parameter.default, Style::READABLE)),
-            span: parameter.span,
-        };
-        self.data().parameters.iter().map(describe).collect()
-    }
-
     pub(super) fn data(self) -> &'a ClassData {
         &self.records.model.classes[self.id]
     }
@@ -222,7 +202,7 @@ impl<'a> Field<'a> {
     }
 
     /// Whether it is declared with `field`, which lets it stay unresolved.
-    pub fn is_nonconcrete(self) -> bool {
+    pub(super) fn is_nonconcrete(self) -> bool {
         self.slot.is_nonconcrete
     }
 }

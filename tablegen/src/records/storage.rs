@@ -12,7 +12,9 @@ use crate::table::Table;
 /// Goes up with any change to the serialized types of `model`, along with a reader of the old one.
 const FORMAT: u8 = 1;
 
+/// Why [`Records::from_bytes`] failed.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum DecodeError {
     #[error("the records have format {0}, which this version of tdgrok does not read")]
     Format(u8),
@@ -27,7 +29,9 @@ impl Records {
         share_layouts(&mut model, &self.model);
         let mut is_live = vec![false; self.model.terms.len()];
         let mark = |is_live: &mut [bool], term: Term| {
-            term.node_index().into_iter().for_each(|at| is_live[at] = true)
+            if let Some(node) = term.node_index() {
+                is_live[node] = true;
+            }
         };
         model.each_root(|term| mark(&mut is_live, *term));
         for (index, operands) in self.model.terms.all_operands().rev() {

@@ -3,13 +3,14 @@
 use super::{Record, Records};
 use crate::model::{RecordId, Term};
 
-/// What [`Records::users`] says of every record, found in one pass.
+/// The records that hold each record in a field.
 pub struct Usage {
     /// By the record that is held: each holder, with the position of its field.
     users: Vec<Vec<(RecordId, u32)>>,
 }
 
 impl Records {
+    /// It takes one pass over every field of every record.
     pub fn usage(&self) -> Usage {
         let model = &self.model;
         let leads_to_record = |holds: &[bool], term: Term| {

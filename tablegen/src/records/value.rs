@@ -4,29 +4,18 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::{Record, Records};
-use crate::model::{Form, Style, Term, Type};
+use crate::model::{DagItem, Form, Style, Term};
 
-/// Displays as llvm-tblgen prints it. Values of one [`Records`] compare and hash at once.
+/// A field's value, or a part of one. It displays as llvm-tblgen prints it.
+///
+/// Values of one [`Records`] compare and hash at once.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub(super) records: &'a Records,
     pub(super) term: Term,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ValueKind {
-    Unset,
-    Bit,
-    Bits,
-    Int,
-    String,
-    List,
-    Dag,
-    Record,
-    /// A variable or an operation that could not be evaluated.
-    Unresolved,
-}
-
+/// One bit of a `bits` value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bit<'a> {
     Zero,
@@ -37,32 +26,19 @@ pub enum Bit<'a> {
         name: &'a str,
         index: u32,
     },
+    /// A bit of an operation that could not be evaluated.
     Other,
 }
 
+/// `(operator argument:$name, ...)`
 #[derive(Clone, Copy)]
 pub struct Dag<'a> {
     records: &'a Records,
-    operator: [Term; 2],
-    arguments: &'a [[Term; 2]],
+    operator: DagItem,
+    arguments: &'a [DagItem],
 }
 
 impl<'a> Value<'a> {
-    pub fn kind(self) -> ValueKind {
-        let model = &self.records.model;
-        match (model.terms.form(self.term), model.type_of(self.term)) {
-            (Some(Form::List), _) => ValueKind::List,
-            (Some(Form::Dag), _) => ValueKind::Dag,
-            _ if model.is_bits(self.term) => ValueKind::Bits,
-            _ if !self.term.is_concrete() => ValueKind::Unresolved,
-            (_, Type::NONE) => ValueKind::Unset,
-            (_, Type::BIT) => ValueKind::Bit,
-            (_, Type::INT) => ValueKind::Int,
-            (_, Type::STRING | Type::CODE) => ValueKind::String,
-            _ => ValueKind::Record,
-        }
-    }
-
     /// An `int`, a `bit`, or `bits` that are all known.
     pub fn as_int(self) -> Option<i64> {
         self.records.model.number(self.term)
@@ -80,28 +56,20 @@ impl<'a> Value<'a> {
     pub fn as_list(
         self,
     ) -> Option<impl ExactSizeIterator<Item = Value<'a>> + DoubleEndedIterator + Clone> {
-        Some(
-            self.records
-                .model
-                .terms
-                .list(self.term)?
-                .iter()
-                .map(move |&term| Self { term, ..self }),
-        )
+        let items = self.records.model.terms.list(self.term)?;
+        Some(items.iter().map(move |&term| Self { term, ..self }))
     }
 
     pub fn as_dag(self) -> Option<Dag<'a>> {
-        let items = self.records.model.terms.parts(self.term, Form::Dag)?.as_chunks().0;
-        let (&operator, arguments) = items.split_last()?;
+        let (operator, arguments) = self.records.model.terms.dag(self.term)?;
         Some(Dag { records: self.records, operator, arguments })
     }
 
     /// Bit 0 first.
     pub fn as_bits(self) -> Option<Vec<Bit<'a>>> {
         let model = &self.records.model;
-        let mut bits = Vec::with_capacity(
-            model.type_of(self.term).width().filter(|_| model.is_bits(self.term))? as usize,
-        );
+        let width = model.type_of(self.term).width().filter(|_| model.is_bits(self.term))?;
+        let mut bits = Vec::with_capacity(width as usize);
         for run in model.runs(self.term) {
             let field = self.records.variable_name(run.source);
             bits.extend((0..run.length).map(|at| match (run.constant(at), field) {
@@ -133,7 +101,7 @@ impl<'a> Dag<'a> {
     }
 
     /// The operator's name.
-    pub fn name(self) -> Option<&'a str> {
+    pub(super) fn name(self) -> Option<&'a str> {
         self.item(self.operator).1
     }
 
@@ -145,7 +113,7 @@ impl<'a> Dag<'a> {
         self.arguments.iter().map(move |&item| self.item(item))
     }
 
-    fn item(self, [term, name]: [Term; 2]) -> (Value<'a>, Option<&'a str>) {
+    fn item(self, [term, name]: DagItem) -> (Value<'a>, Option<&'a str>) {
         (Value { records: self.records, term }, name.as_text().map(|name| self.records.text(name)))
     }
 }

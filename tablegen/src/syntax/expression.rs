@@ -13,7 +13,7 @@ use crate::diagnostic::{Failure, Result, fail};
 use crate::dialect::Switch;
 use crate::limits;
 use crate::model::Text;
-use crate::operator::{Operator, TypeArgument};
+use crate::operator::{MANY, Operator, TypeArgument};
 
 impl<'a> Grammar<'a, '_, '_> {
     pub(super) fn value(&mut self) -> Result<Expr<'a>> {
@@ -348,7 +348,7 @@ impl<'a> Grammar<'a, '_, '_> {
         let (fewest, most) = operator.arity();
         if !(fewest..=most).contains(&operands.len()) {
             let wanted = match most {
-                usize::MAX => format!("{fewest} or more"),
+                MANY => format!("{fewest} or more"),
                 _ if most == fewest => fewest.to_string(),
                 _ => format!("{fewest} to {most}"),
             };
@@ -359,12 +359,15 @@ impl<'a> Grammar<'a, '_, '_> {
 
     fn operator(&self) -> Result<Operator> {
         let name = &self.stream.text(self.span)[1..];
-        let Some(operator) = Operator::named(name) else {
+        let Some((operator, releases)) = Operator::named(name) else {
             let failure = Failure::new(format!("unknown operator `!{name}`")).at(self.span);
             return Err(failure.suggest(name, Operator::NAMES.iter().copied()));
         };
-        let Some(releases) = self.stream.dialect.lacks_operator(name) else { return Ok(operator) };
-        let message = format!("LLVM {} has no operator `!{name}`", self.stream.dialect.version());
+        let release = self.stream.dialect.version();
+        if releases.contains(&release) {
+            return Ok(operator);
+        }
+        let message = format!("LLVM {release} has no operator `!{name}`");
         let hint = format!("dialects {} to {} have it", releases.start(), releases.end());
         Err(Failure::new(message).at(self.span).hint(hint))
     }

@@ -8,7 +8,7 @@ use super::ast::{
 };
 use super::parser::{Grammar, starts_statement};
 use super::token::Token;
-use crate::diagnostic::{Failure, Result, fail};
+use crate::diagnostic::{Result, fail};
 
 impl<'a> Grammar<'a, '_, '_> {
     /// Always gives a statement and moves on: one with an error becomes that error.
@@ -186,7 +186,7 @@ impl<'a> Grammar<'a, '_, '_> {
     /// Closes the innermost brace, so that what was read in it is kept.
     fn unclosed(&mut self) -> &'a SharedItem<'a> {
         self.braces = self.braces.saturating_sub(1);
-        let failure: Failure = self.unexpected("`}`");
+        let failure = self.unexpected("`}`");
         self.syntax_error(failure)
     }
 

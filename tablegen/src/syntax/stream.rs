@@ -93,7 +93,7 @@ impl<'a> Stream<'a> {
             let last_end = self.current.last_end;
             let (token, span) = self.current.next();
             let dialect = self.dialect;
-            let is_name_before = |switch: Switch| !dialect.has(switch);
+            let lacks = |switch: Switch| !dialect.has(switch);
             let token = match token {
                 Token::Paste if self.directive_at(last_end, span)? => continue,
                 Token::Include => {
@@ -101,13 +101,11 @@ impl<'a> Stream<'a> {
                     continue;
                 }
                 Token::End if self.leave_file()? => continue,
-                Token::True | Token::False if is_name_before(Switch::BooleanKeywords) => {
-                    Token::Identifier
-                }
-                Token::Assert if is_name_before(Switch::Assert) => Token::Identifier,
-                Token::Dump if is_name_before(Switch::Dump) => Token::Identifier,
-                Token::Deftype if is_name_before(Switch::Deftype) => Token::Identifier,
-                Token::Ellipsis if is_name_before(Switch::DotRanges) => {
+                Token::True | Token::False if lacks(Switch::BooleanKeywords) => Token::Identifier,
+                Token::Assert if lacks(Switch::Assert) => Token::Identifier,
+                Token::Dump if lacks(Switch::Dump) => Token::Identifier,
+                Token::Deftype if lacks(Switch::Deftype) => Token::Identifier,
+                Token::Ellipsis if lacks(Switch::DotRanges) => {
                     fail!(span, "this dialect writes a range as `first-last`")
                 }
                 Token::UnclosedString => fail!(span, "this string is not closed on its line"),

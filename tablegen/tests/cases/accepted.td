@@ -7,6 +7,7 @@ def A {
   list<int> shifts = [!shl(1, 63), !sra(-8, 1), !srl(-1, 60)];
   list<int> large = [0xFFFFFFFFFFFFFFFF, 134217728, -134217729, +5, !add(0x7FFFFFFFFFFFFFFF, 1)];
   list<bit> order = [!lt(1, 2), !le("b", "a"), !gt(0b11, 2), !ge(2, 2), !eq("a", [{a}]), !ne(1, 1)];
+  list<int> chosen = [!if(2, 1, 0), !cond(0: 1, !lt(1, 2): 2, true: 3)];
 }
 //--- strings
 def A {

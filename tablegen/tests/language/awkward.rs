@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use tdgrok_tablegen::{Dialect, tokens};
+use tdgrok_tablegen::{Dialect, Lineage, Records, tokens};
 
 use crate::support::*;
 
@@ -78,8 +78,8 @@ fn endless_recursion() {
         1,
         "class values made inside",
     );
-    let waiting = "int f@ = ?; let f# = !add(f@, 1);";
-    assert_refused(chain("def A { int f0;", waiting, 60_000) + " }", 1, "limit");
+    let waiting = format!("int f@ = ?; let f# = {}f@{};", "!not(".repeat(20), ")".repeat(20));
+    assert_refused(chain("def A { int f0;", &waiting, 6000) + " }", 1, "values that wait");
     assert_refused("class R : R;\ndef A : R;", 1, "inherit from itself");
 }
 
@@ -146,15 +146,36 @@ fn values_that_double() {
 #[test]
 fn work_that_multiplies() {
     let doubling = "multiclass M@ { defm a : M#; defm b : M#; }";
-    assert_refused(chain("multiclass M0 { def x; }", doubling, 64), 1, "limit");
+    assert_refused(chain("multiclass M0 { def x; }", doubling, 64), 1, "MiB of records");
     assert_refused(
         "foreach a = 0...9999 in foreach b = 0...9999 in foreach c = 0...9999 in {}",
         1,
-        "limit",
+        "MiB of records",
     );
     let tree = "class T<int d, int n> { int r = !if(d, !add(T<!sub(d, 1), !mul(n, 2)>.r, \
         T<!sub(d, 1), !add(!mul(n, 2), 1)>.r), 1); } def A : T<60, 1>;";
-    assert_refused(tree, 1, "limit");
+    assert_refused(tree, 1, "steps for one statement");
+}
+
+#[test]
+fn errors_are_limited_and_dumps_are_not() {
+    let found = errors(&eval("foreach i = 1...1500 in { dump \"d\"; assert 0, \"\" # i; }"));
+    let (dumps, failures): (Vec<_>, Vec<_>) = found.iter().partition(|it| *it == "1:27: d");
+    assert_eq!((dumps.len(), failures.len()), (1500, 1001));
+    assert_eq!(
+        failures[999..],
+        ["1:44: assertion failed: 1000", "1:44: no more than 1000 errors are kept"]
+    );
+}
+
+#[test]
+fn dumps_count_as_memory() {
+    let long = chain("defvar s0 = \"ab\";", "defvar s@ = !strconcat(s#, s#);", 14);
+    let last = in_time(move || {
+        let mut evaluation = eval(&format!("{long} foreach i = 0...999999 in dump s14;"));
+        evaluation.diagnostics.pop().unwrap().message
+    });
+    assert!(last.ends_with("limit of 480 MiB of records and values"), "{last:.100}");
 }
 
 #[test]
@@ -194,15 +215,21 @@ fn explore(text: &str, dialect: Dialect) {
     for span in spans.chain(evaluation.names.occurrences.iter().map(|it| it.span)) {
         assert!(text.get(span.start as usize..span.end as usize).is_some());
     }
-    let records = tdgrok_tablegen::Records::from_bytes(&evaluation.records.to_bytes()).unwrap();
+    let records = Records::from_bytes(&evaluation.records.to_bytes()).unwrap();
     records.write_text(&mut Vec::new()).unwrap();
     records.write_json(&mut Vec::new()).unwrap();
+    let usage = records.usage();
     for record in records.iter().take(50) {
+        for (user, field) in usage.users(record) {
+            assert!(user.value(field).unwrap().to_string().contains(record.name()));
+        }
         let name: String = record.name_pieces().into_iter().map(|piece| piece.0).collect();
         assert_eq!(name, record.name());
         assert!(!record.origin().is_empty() && record.readable().len() < 1 << 20);
-        for field in record.fields() {
-            assert!(!field.history().is_empty(), "{}", field.name());
+        for Lineage { field, story, .. } in record.lineages() {
+            let passed: Vec<_> = field.history().iter().map(|it| !it.passed.is_empty()).collect();
+            assert!(!passed.is_empty(), "{}", field.name());
+            assert_eq!(story.passed().collect::<Vec<_>>(), passed, "{}", field.name());
             let bits = field.value().as_bits().map_or(0, |bits| bits.len());
             assert!(bits == 0 || bits == field.bit_sources().len());
         }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use tdgrok_tablegen::{Dialect, Evaluation, Records};
+use tdgrok_tablegen::{DecodeError, Dialect, Records};
 
 use crate::support::*;
 
@@ -44,8 +44,7 @@ fn each_switch_flips_in_its_release() {
         let text = cases.iter().find(|case| case.0 == name).expect(name).1;
         let release: u32 = release.parse().unwrap();
         let [before, after] = [release - 1, release].map(|release| {
-            let evaluation: Evaluation =
-                eval_files(&[("case.td", text)], Dialect::new(release).unwrap());
+            let evaluation = eval_files(&[("case.td", text)], Dialect::new(release).unwrap());
             match errors(&evaluation).first() {
                 Some(error) => format!("{error}\n"),
                 None if name == "JsonLocations" => json(&evaluation.records),
@@ -61,9 +60,14 @@ fn each_switch_flips_in_its_release() {
 
 #[test]
 fn an_operator_of_another_release_says_which_have_it() {
-    let text = "def A { int x = !div(4, 2); }";
-    let found = errors(&eval_files(&[("case.td", text)], Dialect::new(15).unwrap()));
-    assert_eq!(found, ["1:17: LLVM 15 has no operator `!div` (dialects 16 to 22 have it)"]);
+    let in_release = |release, value: &str| {
+        let text = format!("def o; defvar x = {value};");
+        errors(&eval_files(&[("case.td", &text)], Dialect::new(release).unwrap())).concat()
+    };
+    let too_new = "1:19: LLVM 15 has no operator `!div` (dialects 16 to 22 have it)";
+    assert_eq!([15, 16].map(|release| in_release(release, "!div(4, 2)")), [too_new, ""]);
+    let too_old = "1:19: LLVM 22 has no operator `!getop` (dialects 10 to 21 have it)";
+    assert_eq!([21, 22].map(|release| in_release(release, "!getop((o))")), ["", too_old]);
 }
 
 #[test]
@@ -86,8 +90,10 @@ fn stored_records_read_back_the_same() {
         let bytes = records.to_bytes();
         assert_eq!(bytes, again.to_bytes(), "{name}");
         assert_eq!(describe(&Records::from_bytes(&bytes).unwrap()), describe(&records), "{name}");
-        assert!(Records::from_bytes(&bytes[..bytes.len() - 1]).is_err(), "{name}");
+        let cut = Records::from_bytes(&bytes[..bytes.len() - 1]);
+        assert!(matches!(cut, Err(DecodeError::Damaged)), "{name}");
     }
+    assert!(matches!(Records::from_bytes(&[2]), Err(DecodeError::Format(2))));
 }
 
 #[test]
@@ -136,7 +142,7 @@ fn a_leading_include_is_a_prefix() {
     ];
     let mut outer = eval_files(&files, Dialect::NEWEST);
     let [prefix] = outer.prefixes[..] else { panic!("{:?}", outer.prefixes) };
-    assert_eq!(outer.records.path(prefix.file), "inner.td");
+    assert_eq!(outer.sources[prefix.file.index()].path, "inner.td");
     outer.records.truncate(prefix.records, prefix.classes);
     assert_eq!(json(&outer.records), json(&eval_files(&files[1..], Dialect::NEWEST).records));
     assert!(outer.records.get("B").is_none() && outer.records.class("Late").is_none());

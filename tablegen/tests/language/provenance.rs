@@ -100,8 +100,17 @@ fn anonymous_records_read_as_what_made_them() {
     let class = omod.record("Class").unwrap();
     assert_eq!((class.name(), &*class.readable()), ("anonymous_0", "Match<\"OModClass\">"));
     assert_eq!(class.made_for(), Some(omod));
-    assert_eq!(records.users(class.id()), [(omod, "Class")]);
+    assert_eq!(records.usage().users(class).collect::<Vec<_>>(), [(omod, "Class")]);
     assert_eq!(records.get("anonymous_1").unwrap().readable(), "Operand<\"a\">");
+}
+
+#[test]
+fn arguments_read_with_their_pastes_and_casts_done() {
+    let text = r#"class P; def V_e64 : P; class Real<P ps, bit b, string s, int n>;
+        multiclass M { foreach i = [0] in def : Real<!cast<P>(NAME # "_e64"), i, "x" # i, !add(i, 1)>; }
+        defm V : M;"#;
+    let records = clean(text).records;
+    assert_eq!(records.iter().last().unwrap().readable(), r#"Real<V_e64, 0, "x0", !add(0, 1)>"#);
 }
 
 #[test]

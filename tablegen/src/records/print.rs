@@ -3,11 +3,10 @@
 use std::io::{self, Write};
 
 use super::Records;
-use crate::model::Slot;
 
 impl Records {
-    /// The Defs section is llvm-tblgen's byte for byte. In the Classes section, values that are
-    /// not resolved may be spelled differently.
+    /// Writes what `llvm-tblgen --print-records` does. The Defs section is the same byte for byte.
+    /// In the Classes section, values that are not resolved may be spelled differently.
     pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
         let model = &self.model;
         let mut text = String::new();
@@ -18,13 +17,7 @@ impl Records {
             text.extend(["class ", class.name()]);
             for (index, parameter) in data.parameters.iter().enumerate() {
                 text.push_str(if index == 0 { "<" } else { ", " });
-                let slot = Slot {
-                    name: parameter.name,
-                    ty: parameter.ty,
-                    is_nonconcrete: false,
-                    symbol: None,
-                };
-                model.spell_field(&mut text, &slot, parameter.default);
+                model.spell_field(&mut text, parameter.name, parameter.ty, parameter.default);
             }
             text.push_str(if data.parameters.is_empty() { "" } else { ">" });
             model.spell_body(

@@ -7,11 +7,13 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{Binder, Field, Hop, Record, sole_argument};
+use super::history::sole_argument;
+use super::origin::Binder;
+use super::{Field, Hop, Record, Records};
 use crate::model::{Action, AssignmentId, Model, Style, Term, Text, Type, unqualified};
-use crate::records::Records;
 use crate::source::Span;
 
+/// A field, with keys for its history.
 pub struct Lineage<'a> {
     pub field: Field<'a>,
     pub story: Story,

@@ -1,0 +1,52 @@
+//! Holding the whole evaluation to its limits of time and memory.
+//!
+//! Both are counted, not measured, so the same input stops at the same place on every machine.
+
+use super::Engine;
+use crate::diagnostic::Result;
+use crate::limits::{self, Limit};
+
+#[derive(Default)]
+pub(super) struct Budget {
+    /// Bytes held outside the flat tables, whose lengths tell their size.
+    pub(super) loose_bytes: usize,
+    /// In the model's count of work.
+    statement_start: usize,
+    next_checkpoint: usize,
+}
+
+const STEPS_BETWEEN_CHECKS: usize = 1 << 14;
+
+impl Engine {
+    /// Starts a new allowance of steps.
+    pub(crate) fn start_statement(&mut self) {
+        self.budget.statement_start = self.model.work;
+    }
+
+    /// Counts steps, and now and then holds the evaluation to its limits.
+    #[inline]
+    pub(crate) fn spend(&mut self, steps: usize) -> Result<()> {
+        self.model.work += steps;
+        if self.model.work < self.budget.next_checkpoint { Ok(()) } else { self.checkpoint() }
+    }
+
+    #[cold]
+    fn checkpoint(&mut self) -> Result<()> {
+        let bytes = self.model.flat_size()
+            + self.trails.heap_size()
+            + size_of_val(self.names.symbols.as_slice())
+            + self.budget.loose_bytes;
+        self.stop_past(limits::STEPS, self.model.work - self.budget.statement_start)?;
+        self.stop_past(limits::RECORDS, self.model.records.len())?;
+        self.stop_past(limits::MEMORY, bytes >> 20)?;
+        self.budget.next_checkpoint = self.model.work + STEPS_BETWEEN_CHECKS;
+        Ok(())
+    }
+
+    fn stop_past(&mut self, limit: Limit, amount: usize) -> Result<()> {
+        limit.check(amount).map_err(|failure| {
+            self.is_stopped = true;
+            failure.hint("nothing after this statement was evaluated")
+        })
+    }
+}

@@ -1,0 +1,156 @@
+//! The operators on strings. Positions and lengths count bytes.
+
+use super::Call;
+use super::typing::{INT_OR_UNSET, STRING, STRING_OR_UNSET, Want, Written};
+use crate::diagnostic::{Result, fail};
+use crate::dialect::Switch;
+use crate::engine::{Engine, Fold, known};
+use crate::limits;
+use crate::model::{Form, Model, Style, Term, Text, Type};
+
+pub(super) fn concat(engine: &mut Engine, call: Call) -> Fold {
+    let (model, [left, right]) = (&mut engine.model, call.operands());
+    known!((Some(first), Some(second)) = (left.as_text(), right.as_text()));
+    let text = match (model.texts.length(first), model.texts.length(second)) {
+        (0, _) => second,
+        (_, 0) => first,
+        (length, more) => {
+            limits::STRING.check(length + more)?;
+            model.work += (length + more) / 32;
+            model.texts.concat(first, second)
+        }
+    };
+    quoted(model, text, left.is_code() || right.is_code())
+}
+
+pub(super) fn interleave_type(written: &mut Written) -> Result<Term> {
+    written.require_expected(Type::STRING)?;
+    let operands = written.all_operands(&[Want::List, STRING])?;
+    if !written.element_of(operands[0]).is_some_and(|ty| ty == Type::STRING || ty.is_number()) {
+        fail!(written.operands[0].span, "`!interleave` needs a list of strings or of numbers");
+    }
+    written.finish(Type::STRING, &operands)
+}
+
+pub(super) fn interleave(engine: &mut Engine, call: Call) -> Fold {
+    let (model, [list, separator]) = (&mut engine.model, call.operands());
+    known!((Some(items), Some(separator)) = (model.terms.list(list), separator.as_text()));
+    let holds_strings = model.element_of(list) == Some(Type::STRING);
+    let mut joined = String::new();
+    for (index, &item) in items.iter().enumerate() {
+        if index > 0 {
+            joined.push_str(&model.texts[separator]);
+        }
+        match (item.as_text(), model.number(item)) {
+            (Some(text), _) if holds_strings => joined.push_str(&model.texts[text]),
+            (_, Some(number)) if !holds_strings => joined.push_str(&number.to_string()),
+            _ => return Ok(None),
+        }
+        limits::STRING.check(joined.len())?;
+    }
+    // The first item's brackets do not count.
+    let is_code = items.iter().skip(1).any(|item| item.is_code());
+    let text = model.string(&joined)?.as_name();
+    quoted(model, text, is_code)
+}
+
+pub(super) fn recase(engine: &mut Engine, call: Call, recase: fn(&str) -> String) -> Fold {
+    known!(Some(text) = call.operands[0].as_text());
+    engine.model.string(&recase(&engine.model.texts[text])).map(Some)
+}
+
+pub(super) fn repr(engine: &mut Engine, call: Call) -> Fold {
+    let (model, [value]) = (&mut engine.model, call.operands());
+    known!(true = value.is_concrete());
+    let mut text = String::new();
+    match value.as_record() {
+        Some(record) => model.spell_record(&mut text, record),
+        None => model.spell_into(&mut text, value, Style::Exact),
+    }
+    model.string(&text).map(Some)
+}
+
+pub(super) fn subst_type(written: &mut Written) -> Result<Term> {
+    let mut operands = written.lowerer.values(&written.operands[..1], None)?;
+    operands.extend(written.lowerer.values(&written.operands[1..], written.expected)?);
+    if operands[2] == Term::UNSET {
+        fail!(written.operands[2].span, "`!subst` cannot replace in `?`");
+    }
+    written.finish(written.type_of(operands[2]), &operands)
+}
+
+/// Replaces a piece of a string, or the whole of a record or a variable.
+pub(super) fn subst(engine: &mut Engine, call: Call) -> Fold {
+    let (model, operands @ [target, replacement, value]) = (&mut engine.model, call.operands());
+    if operands.iter().all(|term| term.as_record().is_some())
+        || operands.iter().all(|&term| model.terms.form(term) == Some(Form::Variable))
+    {
+        return Ok(Some(if value == target { replacement } else { value }));
+    }
+    known!([Some(target), Some(replacement), Some(value)] = operands.map(Term::as_text));
+    let [target, replacement, value] = [target, replacement, value].map(|text| &model.texts[text]);
+    if target.is_empty() {
+        fail!("`!subst` cannot replace the empty string");
+    }
+    limits::STRING.check(value.matches(target).count().saturating_mul(replacement.len()))?;
+    model.work += value.len() / 32;
+    model.string(&value.replace(target, replacement)).map(Some)
+}
+
+pub(super) fn substr_type(written: &mut Written) -> Result<Term> {
+    with_default(written, &[STRING_OR_UNSET, INT_OR_UNSET], i64::MAX, Type::STRING)
+}
+
+pub(super) fn substr(engine: &mut Engine, call: Call) -> Fold {
+    let (model, [value, start, length]) = (&mut engine.model, call.operands());
+    known!(Some(text) = value.as_text());
+    known!((Some(start), Some(length)) = (model.terms.int(start), model.terms.int(length)));
+    let rest = bytes_from(&model.texts[text], start, call)?;
+    let Ok(length) = usize::try_from(length) else { fail!("`!substr` has a negative length") };
+    let piece = String::from_utf8_lossy(&rest[..length.min(rest.len())]).into_owned();
+    let text = model.string(&piece)?.as_name();
+    quoted(model, text, value.is_code())
+}
+
+pub(super) fn find_type(written: &mut Written) -> Result<Term> {
+    with_default(written, &[STRING_OR_UNSET, STRING_OR_UNSET, INT_OR_UNSET], 0, Type::INT)
+}
+
+pub(super) fn find(engine: &mut Engine, call: Call) -> Fold {
+    let (model, [value, target, start]) = (&mut engine.model, call.operands());
+    known!((Some(text), Some(target)) = (value.as_text(), target.as_text()));
+    known!(Some(start) = model.terms.int(start));
+    let rest = bytes_from(&model.texts[text], start, call)?;
+    let found = memchr::memmem::find(rest, model.texts[target].as_bytes());
+    model.work += rest.len() / 256;
+    model.int(found.map_or(-1, |offset| start + offset as i64)).map(Some)
+}
+
+pub(super) fn matches(engine: &mut Engine, call: Call) -> Fold {
+    known!([Some(text), Some(pattern)] = call.operands().map(Term::as_text));
+    let regex = engine.regex(pattern)?;
+    engine.model.work += engine.model.texts.length(text) / 8;
+    Ok(Some(Term::bit(regex.is_match(&engine.model.texts[text]))))
+}
+
+/// An operator whose third operand is `third` unless it is written.
+fn with_default(written: &mut Written, wants: &[Want], third: i64, ty: Type) -> Result<Term> {
+    let mut operands = written.all_operands(wants)?;
+    written.require_expected(ty)?;
+    operands.resize(3, written.model().int(third)?);
+    written.finish(ty, &operands)
+}
+
+/// A string, in code brackets if `is_code` and the dialect keeps them.
+fn quoted(model: &Model, text: Text, is_code: bool) -> Fold {
+    let is_code = is_code && model.has(Switch::CodeIsString);
+    Ok(Some(if is_code { Term::code(text) } else { Term::string(text) }))
+}
+
+fn bytes_from<'a>(text: &'a str, start: i64, call: Call) -> Result<&'a [u8]> {
+    let (name, length) = (call.operator.name(), text.len());
+    match usize::try_from(start).ok().and_then(|start| text.as_bytes().get(start..)) {
+        Some(rest) => Ok(rest),
+        None => fail!("`!{name}` starts at {start}, outside a string of {length} bytes"),
+    }
+}
