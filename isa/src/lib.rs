@@ -18,6 +18,8 @@ mod reply;
 mod setting;
 mod syntax;
 mod targets;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tree;
 

@@ -2,34 +2,32 @@
 
 use std::collections::BTreeMap;
 
-use tdgrok_isa::{
-    Codec, ErrorKind, FAILURE_LIMIT, Fidelity, INSTRUCTION_LIMIT, Remark, Row, SegmentKind, Stream,
-};
-
-use crate::{
-    WREN, check_both_ways, check_refused, codec, decoded, encoded, own_target, round_trips,
-};
+use super::codec;
+use super::fixtures::{WREN, own};
+use super::properties::round_trips;
+use crate::codec::{FAILURE_LIMIT, INSTRUCTION_LIMIT};
+use crate::{Codec, ErrorKind, Fidelity, Remark, Row, SegmentKind, Stream};
 
 fn wren(cpu: &str) -> Codec {
-    codec(&WREN, cpu, "")
+    codec(&WREN, cpu)
 }
 
 #[test]
 fn text_and_bytes_agree() {
     let codec = wren("wren3");
-    check_both_ways(&codec, "addi r1, r2, -5", "03 84 ec ff");
-    check_both_ways(&codec, "ld.w lr, [sp, 8]", "25 bc 23 00");
-    check_both_ways(&codec, "beq r1, r2, -4", "07 78 c8 ff");
-    check_both_ways(&codec, "c.addi r3, -1", "70 fe");
-    check_both_ways(&codec, "vadd.h v1, v2, v3", "0b 84 4c 00");
-    check_both_ways(&codec, "vadd.h v1, v2, r3", "0b 84 4c 01");
+    codec.check("addi r1, r2, -5", "03 84 ec ff");
+    codec.check("ld.w lr, [sp, 8]", "25 bc 23 00");
+    codec.check("beq r1, r2, -4", "07 78 c8 ff");
+    codec.check("c.addi r3, -1", "70 fe");
+    codec.check("vadd.h v1, v2, v3", "0b 84 4c 00");
+    codec.check("vadd.h v1, v2, r3", "0b 84 4c 01");
 }
 
 #[test]
 fn the_alias_of_the_highest_priority_is_printed() {
-    check_both_ways(&wren("wren1"), "nop", "03 00 00 00");
-    check_both_ways(&wren("wren1"), "mov r1, r2", "03 84 00 00");
-    assert_eq!(decoded(&wren("wren1"), &encoded(&wren("wren1"), "jump r15")).text, "ret");
+    wren("wren1").check("nop", "03 00 00 00");
+    wren("wren1").check("mov r1, r2", "03 84 00 00");
+    assert_eq!(wren("wren1").decoded(&wren("wren1").encoded("jump r15")).text, "ret");
 }
 
 #[test]
@@ -37,27 +35,27 @@ fn text_is_read_as_people_type_it() {
     for text in
         ["ADDI R1,R2,-5", "\u{feff}\taddi  r1 , r2 , -(2 + 3) ; five\r\n", "top: addi r1, r2, -0x5"]
     {
-        assert_eq!(encoded(&wren("WREN1"), text), "03 84 ec ff", "{text}");
+        assert_eq!(wren("WREN1").encoded(text), "03 84 ec ff", "{text}");
     }
 }
 
 #[test]
 fn an_operand_that_needs_cpp_is_marked_as_raw() {
-    check_both_ways(&wren("wren1"), "fence <kind=0x2>", "e9 0b 00 00");
-    assert_eq!(decoded(&wren("wren1"), "e9 0b 00 00").fidelity, Fidelity::Fields);
-    assert_eq!(decoded(&wren("wren1"), "03 84 ec ff").fidelity, Fidelity::Generic);
-    check_refused(&wren("wren1"), "fence 2", "its raw field, from `<kind=0>` to `<kind=0x3>`");
+    wren("wren1").check("fence <kind=0x2>", "e9 0b 00 00");
+    assert_eq!(wren("wren1").decoded("e9 0b 00 00").fidelity, Fidelity::Fields);
+    assert_eq!(wren("wren1").decoded("03 84 ec ff").fidelity, Fidelity::Generic);
+    wren("wren1").check_refused("fence 2", "its raw field, from `<kind=0>` to `<kind=0x3>`");
 }
 
 #[test]
 fn one_opcode_can_be_two_instructions() {
-    assert_eq!(decoded(&wren("wren1"), "11 85 0c 00").record, "DIVSTEP");
-    assert_eq!(decoded(&wren("wren3"), "11 85 0c 00").record, "DIV_rr");
+    assert_eq!(wren("wren1").decoded("11 85 0c 00").record, "DIVSTEP");
+    assert_eq!(wren("wren3").decoded("11 85 0c 00").record, "DIV_rr");
 }
 
 #[test]
 fn a_missing_feature_is_named_with_the_cpus_that_have_it() {
-    let from_text = check_refused(&wren("wren1"), "mul r1, r2, r3", "needs HasMultiply");
+    let from_text = wren("wren1").check_refused("mul r1, r2, r3", "needs HasMultiply");
     let from_bytes = wren("wren1").decode("01 85 0c 00").into_result().unwrap_err();
     assert_eq!(from_text.near_misses, from_bytes.near_misses);
     let miss = &from_bytes.near_misses[0];
@@ -69,13 +67,10 @@ fn a_missing_feature_is_named_with_the_cpus_that_have_it() {
 
 #[test]
 fn features_imply_others_and_go_with_them() {
-    assert_eq!(encoded(&codec(&WREN, "wren1", "+divide"), "mul r1, r2, r3"), "01 85 0c 00");
+    assert_eq!(codec(&WREN, "wren1 +divide").encoded("mul r1, r2, r3"), "01 85 0c 00");
     // A URL turns the plus sign into a space.
-    assert_eq!(
-        encoded(&codec(&WREN, "wren1", " compact, vector"), "mul r1, r2, r3"),
-        "01 85 0c 00"
-    );
-    check_refused(&codec(&WREN, "wren3", "-multiply"), "div r1, r2, r3", "needs HasDivide");
+    assert_eq!(codec(&WREN, "wren1  compact, vector").encoded("mul r1, r2, r3"), "01 85 0c 00");
+    codec(&WREN, "wren3 -multiply").check_refused("div r1, r2, r3", "needs HasDivide");
 }
 
 #[test]
@@ -85,7 +80,7 @@ fn unknown_names_offer_the_nearest() {
     assert_eq!(refusal("wren1", "+vectr").nearest[0], "vector");
     assert_eq!(refusal("wren1", "+vectr").kind, ErrorKind::Unknown);
     assert_eq!(
-        check_refused(&wren("wren1"), "movhii r1, 2", "no instruction `movhii`").nearest,
+        wren("wren1").check_refused("movhii r1, 2", "no instruction `movhii`").nearest,
         ["movhi"]
     );
 }
@@ -93,26 +88,21 @@ fn unknown_names_offer_the_nearest() {
 #[test]
 fn a_bad_operand_is_named_with_what_it_can_be() {
     let codec = wren("wren1");
-    check_refused(
-        &codec,
+    codec.check_refused(
         "addi r1, r2, 8192",
         "`imm` must be an integer in the range [-8192, 8191], not `8192`",
     );
-    check_refused(&codec, "beq r1, r2, 3", "a multiple of 2 in the range [-16384, 16382]");
-    check_refused(&codec, "add r1, r2, v3", "`rb` must be a register of GPR");
-    check_refused(&codec, "add r1, r2", "takes more operands");
-    check_refused(&codec, "halt now", "`now` is more than the instruction takes");
-    check_refused(
-        &codec,
-        "nop\nld.w r1, r2",
-        "line 2: cannot encode `ld.w r1, r2`: `[` must follow",
-    );
+    codec.check_refused("beq r1, r2, 3", "a multiple of 2 in the range [-16384, 16382]");
+    codec.check_refused("add r1, r2, v3", "`rb` must be a register of GPR");
+    codec.check_refused("add r1, r2", "takes more operands");
+    codec.check_refused("halt now", "`now` is more than the instruction takes");
+    codec.check_refused("nop\nld.w r1, r2", "line 2: cannot encode `ld.w r1, r2`: `[` must follow");
 }
 
 #[test]
 fn every_bit_has_its_field_operand_and_line() {
     let source = include_str!("../../../demo/WrenInstrFormats.td");
-    let load = decoded(&wren("wren1"), "25 bc 23 00");
+    let load = wren("wren1").decoded("25 bc 23 00");
     let rows = load.layout.iter().map(|segment| {
         let place = segment.place.as_ref().unwrap();
         assert_eq!(place.path, "WrenInstrFormats.td");
@@ -135,7 +125,7 @@ fn every_bit_has_its_field_operand_and_line() {
 
 #[test]
 fn stray_bits_are_named() {
-    let add = decoded(&wren("wren1"), "01 84 0c 80");
+    let add = wren("wren1").decoded("01 84 0c 80");
     assert_eq!(add.text, "add r1, r2, r3");
     assert_eq!(add.layout[0].kind, SegmentKind::Unused);
     assert_eq!(
@@ -145,7 +135,7 @@ fn stray_bits_are_named() {
             "encoding this text again gives other bytes: 01 84 0c 00",
         ]
     );
-    assert!(decoded(&wren("wren1"), "01 84 0c 00").notes.is_empty());
+    assert!(wren("wren1").decoded("01 84 0c 00").notes.is_empty());
 }
 
 #[test]
@@ -194,9 +184,8 @@ fn fields_encode_and_are_checked() {
         let listing = Codec::for_record(WREN.clone(), record)?.encode_fields(record, &fields)?;
         Ok(listing.instructions[0].text.clone())
     };
-    let refusal = |record, fields| {
-        encode(record, fields).map_err(|it: tdgrok_isa::Error| it.detail).unwrap_err()
-    };
+    let refusal =
+        |record, fields| encode(record, fields).map_err(|it: crate::Error| it.detail).unwrap_err();
     assert_eq!(encode("BEQ", &[("ra", 1), ("offset", -4)]).unwrap(), "beq r1, r0, -4");
     assert_eq!(encode("VMUL_w", &[("vd", 7)]).unwrap(), "vmul.w v7, v0, v0");
     assert!(refusal("BEQ", &[("ra", 16)]).contains("`ra` has 4 bits, so 16 is out of range"));
@@ -208,7 +197,7 @@ fn fields_encode_and_are_checked() {
 
 #[test]
 fn bytes_with_an_invalid_operand_still_show_their_fields() {
-    let add = decoded(&wren("wren3"), "0b 84 7c 00");
+    let add = wren("wren3").decoded("0b 84 7c 00");
     assert_eq!(
         (add.text.as_str(), add.fidelity),
         ("vadd.h <vd=0x1> <va=0x2> <b=0xf>", Fidelity::Fields)
@@ -236,9 +225,8 @@ fn every_record_has_an_example_that_assembles_to_it() {
 
 #[test]
 fn a_new_instruction_needs_no_rust() {
-    let isa =
-        own_target("include \"Wren.td\"\ndefm ROT : Arithmetic<0x0a, \"rot\", op_shl, uimm5>;");
-    check_both_ways(&codec(&isa, "wren1", ""), "roti r1, r2, 31", "a3 84 7c 00");
+    let isa = own("include \"Wren.td\"\ndefm ROT : Arithmetic<0x0a, \"rot\", op_shl, uimm5>;").isa;
+    codec(&isa, "wren1").check("roti r1, r2, 31", "a3 84 7c 00");
 }
 
 #[test]

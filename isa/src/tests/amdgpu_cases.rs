@@ -2,22 +2,22 @@
 
 use std::sync::Arc;
 
-use tdgrok_isa::Isa;
-
-use crate::{Gpu, MINIATURE, trees};
+use super::codec;
+use super::fixtures::{AMDGPU_19, SMALL_AMDGPU};
+use crate::Isa;
 
 macro_rules! on_both {
     ($($case:ident),*) => {$(
         mod $case {
             #[test]
             fn miniature() {
-                super::$case(&super::MINIATURE);
+                super::$case(&super::SMALL_AMDGPU);
             }
 
             #[test]
             #[ignore = "needs the LLVM 19 tree"]
             fn llvm_19() {
-                super::$case(&super::trees::LLVM_19);
+                super::$case(&super::AMDGPU_19.isa);
             }
         }
     )*};
@@ -34,9 +34,9 @@ on_both!(
 
 fn hardware_registers(isa: &Arc<Isa>) {
     let read = "s_getreg_b32 s2, hwreg(HW_REG_MODE)";
-    Gpu::new(isa, "tahiti").check(read, "01 f8 02 b9");
-    Gpu::new(isa, "gfx900").check(read, "01 f8 82 b8");
-    let gpu = Gpu::new(isa, "gfx1030");
+    codec(isa, "tahiti").check(read, "01 f8 02 b9");
+    codec(isa, "gfx900").check(read, "01 f8 82 b8");
+    let gpu = codec(isa, "gfx1030");
     gpu.check(read, "01 f8 02 b9");
     gpu.check("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 3", "01 09 80 ba 03 00 00 00");
 
@@ -46,12 +46,12 @@ fn hardware_registers(isa: &Arc<Isa>) {
 }
 
 fn flat_atomic(isa: &Arc<Isa>) {
-    Gpu::new(isa, "gfx900")
+    codec(isa, "gfx900")
         .check("flat_atomic_add v0, v[1:2], v3 offset:16 glc slc", "10 00 0b dd 01 03 00 00");
 }
 
 fn choice_of_encoding(isa: &Arc<Isa>) {
-    let gpu = Gpu::new(isa, "gfx1100");
+    let gpu = codec(isa, "gfx1100");
     gpu.check_spelling("v_add_f32 v0, 1.0, v1", "v_add_f32_e32 v0, 1.0, v1", "f2 02 00 06");
     gpu.check_spelling(
         "V_ADD_F32 v0, -|v1|, 0.1",
@@ -61,8 +61,8 @@ fn choice_of_encoding(isa: &Arc<Isa>) {
 }
 
 fn two_literals(isa: &Arc<Isa>) {
-    let gpu = Gpu::new(isa, "gfx1100");
-    gpu.check_refusal(
+    let gpu = codec(isa, "gfx1100");
+    gpu.check_refused(
         "v_fmaak_f32 v3, 0x12345678, v9, -1",
         "two different literals, 0x12345678 and 0xffffffff: an instruction has room for only one",
     );
@@ -71,11 +71,12 @@ fn two_literals(isa: &Arc<Isa>) {
 
 fn missing_feature(isa: &Arc<Isa>) {
     let (text, bytes) = ("v_lshl_add_u64 v[0:1], v[2:3], v1, v[4:5]", "00 00 08 d2 02 03 12 04");
-    Gpu::new(isa, "gfx942").check(text, bytes);
-    let gpu = Gpu::new(isa, "gfx90a");
-    for error in
-        [gpu.0.decode("00 00 08 d2 02 03 11 04").failures.remove(0).error, gpu.refusal(text)]
-    {
+    codec(isa, "gfx942").check(text, bytes);
+    let gpu = codec(isa, "gfx90a");
+    for error in [
+        gpu.decode("00 00 08 d2 02 03 11 04").failures.remove(0).error,
+        gpu.check_refused(text, "needs"),
+    ] {
         let miss = &error.near_misses[0];
         assert_eq!(miss.text.as_deref(), Some("v_lshl_add_u64"));
         assert_eq!(miss.needs, ["isGFX940Plus"]);
@@ -85,7 +86,7 @@ fn missing_feature(isa: &Arc<Isa>) {
 
 fn stray_bits(isa: &Arc<Isa>) {
     let strays = |cpu, bytes, text| {
-        let decoded = Gpu::new(isa, cpu).decoded(bytes);
+        let decoded = codec(isa, cpu).decoded(bytes);
         assert_eq!(decoded.text, text);
         assert!(
             decoded.notes.iter().any(|note| note.contains("other bytes")),

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use tdgrok_isa::{Codec, Isa, SegmentKind};
-
-use crate::{WREN, check_both_ways, codec, decoded, own_target};
+use super::codec;
+use super::fixtures::{WREN, own};
+use crate::{Codec, Isa, SegmentKind};
 
 /// A target on the demo's base classes.
 fn target(name: &str, body: &str) -> Arc<Isa> {
-    own_target(&format!(
+    own(&format!(
         r#"include "base/Target.td"
         class Bare<string syntax, dag inputs = (ins)> : Instruction {{
           let AsmString = syntax; let OutOperandList = (outs); let InOperandList = inputs;
@@ -16,6 +16,7 @@ fn target(name: &str, body: &str) -> Arc<Isa> {
         {body}
         def {name} : Target {{ let InstructionSet = Info; }}"#
     ))
+    .isa
 }
 
 #[test]
@@ -68,9 +69,9 @@ fn byte_order_follows_the_target_and_its_mode() {
         ("Mips", "+little-endian", "44 33 22 11"),
         ("Mips", "+little-endian,+micromips", "22 11 44 33"),
     ] {
-        let codec = codec(&target(name, body), "", features);
-        check_both_ways(&codec, "x", bytes);
-        let explained = decoded(&codec, bytes);
+        let codec = codec(&target(name, body), &format!(" {features}"));
+        codec.check("x", bytes);
+        let explained = codec.decoded(bytes);
         assert_eq!(explained.bytes.0[usize::from(explained.byte_positions[0])], 0x44);
     }
 }
@@ -84,7 +85,7 @@ fn bits_can_be_numbered_from_the_top() {
           bits<4> n; bits<8> Inst; let Inst{0-3} = 1; let Inst{4-7} = n;
         }"#,
     );
-    check_both_ways(&codec(&isa, "", ""), "x 3", "13");
+    codec(&isa, "").check("x 3", "13");
 }
 
 #[test]
@@ -96,20 +97,19 @@ fn a_variable_length_inst_is_flattened() {
           dag Inst = (ascend (descend 0b1010, (slice "$n", 11, 8)), (slice "$n", 7, 0));
         }"#,
     );
-    check_both_ways(&codec(&isa, "", ""), "x 291", "a1 23");
+    codec(&isa, "").check("x 291", "a1 23");
 }
 
 #[test]
 fn old_predicates_are_strings() {
-    let isa = own_target(
-        r#"class SubtargetFeature<string n> { string Name = n; }
+    let isa = own(r#"class SubtargetFeature<string n> { string Name = n; }
         class Predicate<string c> {
           bit AssemblerMatcherPredicate = 1; string AssemblerCondString = c;
         }
         class Instruction; class Target; def T : Target;
         def A : SubtargetFeature<"a">; def B : SubtargetFeature<"b">; def P : Predicate<"A,!B">;
-        def X : Instruction { bits<8> Inst = 1; list<Predicate> Predicates = [P]; }"#,
-    );
+        def X : Instruction { bits<8> Inst = 1; list<Predicate> Predicates = [P]; }"#)
+    .isa;
     let has =
         |features| isa.find("X").unwrap().is_available(&isa.features_of(None, features).unwrap());
     assert_eq!([has(""), has("+a"), has("+a,+b")], [false, true, false]);
@@ -145,7 +145,7 @@ fn a_line_that_is_one_instruction_of_another_cpu_is_refused_whole() {
           bits<16> Inst = 0x0102; let Predicates = [Predicate<(all_of F), "">];
         }"#,
     );
-    let listing = codec(&isa, "", "").decode("02 01\n02 01 01");
+    let listing = codec(&isa, "").decode("02 01\n02 01 01");
     let skipped: Vec<_> = listing.failures.iter().map(|failure| failure.input.as_str()).collect();
     assert_eq!((skipped, listing.instructions.len()), (vec!["02 01", "02"], 2));
 }

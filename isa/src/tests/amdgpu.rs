@@ -1,11 +1,11 @@
-//! Each kind of operand and of refusal, on the miniature.
+//! Each kind of operand and of refusal, on a miniature of AMDGPU where that has it.
 
-use tdgrok_isa::Fidelity;
+use super::codec;
+use super::fixtures::{AMDGPU_19, SMALL_AMDGPU, SMALL_AMDGPU_SOURCE, llvm, own};
+use crate::{Codec, Fidelity};
 
-use crate::{Gpu, MINIATURE, MINIATURE_SOURCE, build};
-
-fn gpu(setting: &str) -> Gpu {
-    Gpu::new(&MINIATURE, setting)
+fn gpu(setting: &str) -> Codec {
+    codec(&SMALL_AMDGPU, setting)
 }
 
 #[test]
@@ -89,11 +89,11 @@ fn the_sizes_of_an_image_follow_from_its_modifiers() {
         "image_load v0, [v4, v5], s[8:15] dmask:0x1 dim:SQ_RSRC_IMG_2D",
         "0a 01 00 f0 04 00 02 00 05 00 00 00",
     );
-    gpu.check_refusal(
+    gpu.check_refused(
         "image_load v0, v4, s[8:15] dmask:7 dim:1D",
         "dmask, d16 and tfe call for 3 data registers, not 1",
     );
-    gpu.check_refusal(
+    gpu.check_refused(
         "image_load v0, v4, s[8:15] dmask:1 dim:2D",
         "dim and a16 call for 2 address registers, not 1",
     );
@@ -103,7 +103,8 @@ fn the_sizes_of_an_image_follow_from_its_modifiers() {
 fn vcc_is_as_wide_as_the_wave() {
     gpu("gfx1100").check("v_cmp_lt_f32_e32 vcc_lo, v1, v2", "01 05 22 7c");
     gpu("gfx1100 +wavefrontsize64").check("v_cmp_lt_f32_e32 vcc, v1, v2", "01 05 22 7c");
-    let misses = gpu("gfx1100").refusal("v_cmp_lt_f32 vcc, v1, v2").near_misses;
+    let misses =
+        gpu("gfx1100").check_refused("v_cmp_lt_f32 vcc, v1, v2", "`vcc_lo`").near_misses;
     assert!(misses.iter().any(|miss| miss.needs == ["isWave64"]), "{misses:?}");
 }
 
@@ -145,9 +146,9 @@ fn refusals_name_their_cause() {
             "`sc0` is not valid here: on gfx900 this instruction takes glc, slc",
         ),
     ] {
-        gpu("gfx900").check_refusal(text, reason);
+        gpu("gfx900").check_refused(text, reason);
     }
-    gpu("gfx90a").check_refusal(
+    gpu("gfx90a").check_refused(
         "flat_atomic_add v0, v[1:2], v3 glc",
         "v[1:2] is misaligned: on gfx90a it must start at an even register",
     );
@@ -162,10 +163,46 @@ fn an_operand_with_no_known_syntax_is_shown_raw() {
 #[test]
 fn an_instruction_added_to_the_records_encodes() {
     let added = "def V_BLEND_F32 : Short<isGFX11, 0x3d, \"v_blend_f32$vdst, $src0, $src1\">;";
-    let isa = build(&format!("{MINIATURE_SOURCE}{added}"), &[], 19);
-    Gpu::new(&isa, "gfx1100").check_spelling(
+    let isa = own(&format!("{SMALL_AMDGPU_SOURCE}{added}")).isa;
+    codec(&isa, "gfx1100").check_spelling(
         "v_blend_f32 v1, 0.5, v2",
         "v_blend_f32_e32 v1, 0.5, v2",
         "f0 04 02 7a",
     );
+}
+
+#[test]
+#[ignore = "needs the LLVM 19 tree"]
+fn a_lane_mask_of_the_other_wave_size_is_named() {
+    codec(&AMDGPU_19.isa, "gfx1100").check_refused(
+        "v_cmp_eq_u32 vcc, v1, 0",
+        "vcc is a mask of 64 lanes, but a wave has 32 here: use a register as wide as vcc_lo, \
+         or the feature +wavefrontsize64",
+    );
+}
+
+#[test]
+#[ignore = "needs the LLVM 21 tree"]
+fn formats_size_the_sources_of_a_matrix_product() {
+    let gpu = codec(&llvm(21, "AMDGPU/AMDGPU").isa, "gfx950");
+    gpu.check(
+        "v_mfma_f32_32x32x64_f8f6f4 a[38:53], v[68:73], a[226:233], a[6:21] cbsz:3",
+        "26 83 ae d3 44 c5 1b 14",
+    );
+    gpu.check_refused(
+        "v_mfma_f32_32x32x64_f8f6f4 a[38:53], v[68:75], a[226:233], a[6:21] cbsz:3",
+        "the formats in cbsz and blgp call for 6 registers in place of v[68:75]",
+    );
+}
+
+#[test]
+#[ignore = "needs the LLVM 10 tree"]
+fn hardware_registers_in_llvm_10() {
+    let isa = llvm(10, "AMDGPU/AMDGPU").isa;
+    let gpu = codec(&isa, "gfx900");
+    gpu.check("s_getreg_b32 s2, hwreg(HW_REG_MODE)", "01 f8 82 b8");
+    gpu.check("s_setreg_b32 hwreg(HW_REG_TRAPSTS, 0, 4), s3", "03 18 03 b9");
+    let gpu = codec(&isa, "gfx1010");
+    gpu.check("s_getreg_b32 s2, hwreg(HW_REG_HW_ID)", "04 f8 02 b9");
+    gpu.check("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 3", "01 09 80 ba 03 00 00 00");
 }

@@ -1,0 +1,76 @@
+//! What the manual knows of AMDGPU. The server's tests read the rest from its pages.
+
+use std::sync::Arc;
+
+use super::fixtures::{AMDGPU_19, Fixture, SMALL_AMDGPU_SOURCE, own};
+use crate::manual::Manual;
+
+/// As in LLVM 19, one buffer record has no predicate, and both kinds of image share a base class.
+const GFX12: &str = r#"
+    def FeatureGFX12 : SubtargetFeature<"gfx12", rdna>;
+    def gfx1200 : Processor<[FeatureGFX12]>;
+    def isGFX12 : Predicate<(all_of FeatureGFX12)>;
+
+    class Plain<string name, bits<6> format, bits<8> op> : InstSI<isGFX12, 4, name, (outs), (ins)> {
+      string DecoderNamespace = "GFX12";
+      let Inst{31-26} = format;
+      let Inst{21-14} = op;
+    }
+    class VIMAGE_VSAMPLE_Common;
+    class VIMAGEe : VIMAGE_VSAMPLE_Common;
+    class VSAMPLEe : VIMAGE_VSAMPLE_Common;
+    def IMAGE_STORE : Plain<"image_store", 0x34, 6>, VIMAGEe;
+    def IMAGE_SAMPLE : Plain<"image_sample", 0x39, 27>, VSAMPLEe;
+    let Predicates = []<Predicate> in
+    def BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_gfx12_format : Plain<"buffer_atomic_add", 0x31, 53>;"#;
+
+fn small() -> Fixture {
+    own(&format!("{SMALL_AMDGPU_SOURCE}{GFX12}"))
+}
+
+fn manual(fixture: &Fixture) -> Manual {
+    Manual::new(Arc::clone(&fixture.isa), Arc::clone(&fixture.records))
+}
+
+#[test]
+fn a_record_of_gfx12_is_on_no_older_gpu() {
+    check_generation(&small());
+}
+
+#[test]
+fn sampling_has_an_opcode_map_of_its_own() {
+    check_image_maps(&small());
+}
+
+#[test]
+#[ignore = "needs the LLVM 19 tree"]
+fn generations_and_image_maps_in_llvm_19() {
+    check_generation(&AMDGPU_19);
+    check_image_maps(&AMDGPU_19);
+}
+
+fn check_generation(fixture: &Fixture) {
+    const RECORD: &str = "BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_gfx12_format";
+    let manual = manual(fixture);
+    let form_on = |cpu| {
+        let processor = manual.processor(cpu, "").unwrap();
+        let mnemonic = manual.mnemonic(RECORD).unwrap();
+        let (forms, _) = manual.forms(mnemonic, Some(&processor), 0, usize::MAX);
+        forms.into_iter().find(|form| form.record == RECORD)
+    };
+    assert!(form_on("gfx900").is_none() && form_on("gfx1100").is_none());
+    let cpus = form_on("gfx1200").unwrap().availability.cpus;
+    assert!(!cpus.is_empty() && cpus.iter().all(|cpu| cpu.starts_with("gfx12")), "{cpus:?}");
+}
+
+fn check_image_maps(fixture: &Fixture) {
+    let manual = manual(fixture);
+    let processor = manual.processor("gfx1200", "").unwrap();
+    let opcode_of = |format, mnemonic: &str| {
+        let mut runs = manual.opcode_maps(&processor, format).unwrap().remove(0).runs.into_iter();
+        runs.find(|run| run.mnemonics.iter().any(|name| name == mnemonic)).map(|run| run.first)
+    };
+    assert_eq!(opcode_of("VSAMPLE", "image_sample"), Some(27));
+    assert_eq!(opcode_of("VIMAGE", "image_sample"), None);
+    assert_eq!(opcode_of("VIMAGE", "image_store"), Some(6));
+}
