@@ -4,15 +4,16 @@
 //! CPU, with the best [`Fidelity`] that the target has. Opcodes, layouts and mnemonics always come
 //! from the records; `targets` holds only what LLVM itself leaves to C++. This crate does no I/O.
 
-mod asm_string;
 mod build;
 mod byte_order;
 mod codec;
 mod decoder;
 mod error;
+mod grammar;
 mod input;
 mod machine;
 pub mod manual;
+mod memo;
 mod model;
 mod reply;
 mod setting;
@@ -20,8 +21,6 @@ mod syntax;
 mod targets;
 #[cfg(test)]
 mod tests;
-mod text;
-mod tree;
 
 pub use build::register_tuples;
 pub use codec::{Codec, FAILURE_LIMIT, INSTRUCTION_LIMIT, Remark, Stream};

@@ -3,8 +3,8 @@ use tdgrok_tablegen::Record;
 
 use super::Builder;
 use super::encodings::Numbering;
-use crate::asm_string;
 use crate::model::InstructionRow;
+use crate::syntax::asm_string;
 
 /// The namespace of the instructions that every target has.
 const COMMON_NAMESPACE: &str = "TargetOpcode";

@@ -43,7 +43,7 @@ impl Codec {
 
     pub(super) fn reassemble(&self, line: &Line) -> Option<Encoded> {
         let mut encoded = Vec::new();
-        self.syntax.assemble(&self.machine, &line.text, &mut encoded).ok()?;
+        self.syntax.assemble(&self.machine, line.as_str(), &mut encoded).ok()?;
         encoded.pop().filter(|_| encoded.is_empty())
     }
 }

@@ -1,9 +1,8 @@
 //! Puts together all that a reply says about one instruction.
 
-use super::Codec;
 use super::bits::Bits;
 use super::decode::Decoded;
-use super::near_miss;
+use super::{Codec, near_miss};
 use crate::model::Instruction;
 use crate::reply::{Bytes, Explained, Fidelity};
 use crate::syntax::{Encoded, Line, Refusal};
@@ -48,10 +47,9 @@ impl Codec {
         refusal: Refusal,
     ) -> String {
         line.clear();
-        line.text += self.machine.isa().instruction(encoded.instruction).title();
+        line.text(self.machine.isa().instruction(encoded.instruction).title());
         for (field, value) in self.bits(encoded).fields() {
-            line.text.push(' ');
-            line.raw(&field.name, value);
+            line.text(" ").raw_field(&field.name, value);
         }
         let reason = near_miss::first_reason(&self.machine, refusal);
         let reason = reason.unwrap_or_else(|| "no disassembler gives this record".to_owned());
@@ -68,13 +66,13 @@ impl Codec {
         let instruction = isa.instruction(encoded.instruction);
         let bits = self.bits(encoded);
         let is_raw = line.has_raw_field() || objection.is_some();
-        let mut operands = Line::default();
-        if self.syntax.print_operands(&self.machine, encoded, &mut operands).is_err() {
+        let mut operands = Line::with_marks();
+        if self.syntax.print(&self.machine, encoded, &mut operands).is_err() {
             operands.clear();
         }
         Explained {
             record: instruction.name().to_owned(),
-            text: line.text.clone(),
+            text: line.as_str().to_owned(),
             bytes: Bytes(encoded.bytes.to_vec()),
             fidelity: isa.fidelity().filter(|_| !is_raw).unwrap_or(Fidelity::Fields),
             fields: bits.fields().map(|(field, value)| (field.name.clone(), value)).collect(),

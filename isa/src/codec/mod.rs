@@ -14,11 +14,11 @@ use std::sync::{Arc, OnceLock};
 pub use self::stream::{Remark, Stream};
 use crate::decoder::Decoder;
 use crate::error::{Error, ErrorKind};
+use crate::grammar::GenericSyntax;
 use crate::machine::Machine;
 use crate::model::Isa;
 use crate::reply::{Failure, Listing};
 use crate::syntax::Syntax;
-use crate::text::GenericSyntax;
 
 /// The most instructions that one listing explains.
 pub const INSTRUCTION_LIMIT: usize = 10_000;

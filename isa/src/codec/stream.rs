@@ -56,7 +56,7 @@ impl<'a> Stream<'a> {
         while !rest.is_empty() {
             let size = match codec.disassemble(rest, &mut self.line) {
                 Ok(decoded) => {
-                    output.push_str(&self.line.text);
+                    output.push_str(self.line.as_str());
                     output.push('\n');
                     if !codec.is_plainly_clean(&decoded, &self.line) {
                         let notes = codec.explain_decoded(&decoded, &self.line).notes;

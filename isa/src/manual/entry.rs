@@ -6,8 +6,9 @@ use serde::Serialize;
 use tdgrok_tablegen::{Record, Value};
 use utoipa::ToSchema;
 
-use super::{Availability, Manual, Mnemonic, Processor, SelectionPattern, distinct};
-use super::{Intrinsic, Need};
+use super::{
+    Availability, Intrinsic, Manual, Mnemonic, Need, Processor, SelectionPattern, distinct,
+};
 use crate::model::{Alias, AliasArgument, Instruction, Operand};
 use crate::reply::{Bytes, Diagram, Fidelity, Place};
 use crate::{Codec, Setting};

@@ -68,7 +68,7 @@ pub(crate) trait Lore: Sync {
 pub(crate) mod common {
     use tdgrok_tablegen::Record;
 
-    use crate::asm_string::{self, Piece};
+    use crate::syntax::asm_string::{self, Piece};
 
     /// A target with no lore of its own.
     pub(crate) struct Plain;

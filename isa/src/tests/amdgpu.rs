@@ -103,8 +103,7 @@ fn the_sizes_of_an_image_follow_from_its_modifiers() {
 fn vcc_is_as_wide_as_the_wave() {
     gpu("gfx1100").check("v_cmp_lt_f32_e32 vcc_lo, v1, v2", "01 05 22 7c");
     gpu("gfx1100 +wavefrontsize64").check("v_cmp_lt_f32_e32 vcc, v1, v2", "01 05 22 7c");
-    let misses =
-        gpu("gfx1100").check_refused("v_cmp_lt_f32 vcc, v1, v2", "`vcc_lo`").near_misses;
+    let misses = gpu("gfx1100").check_refused("v_cmp_lt_f32 vcc, v1, v2", "`vcc_lo`").near_misses;
     assert!(misses.iter().any(|miss| miss.needs == ["isWave64"]), "{misses:?}");
 }
 

@@ -3,7 +3,7 @@
 use half::{bf16, f16};
 
 use super::gpu::Gpu;
-use super::text::Emit;
+use crate::syntax::Line;
 
 /// The code of a source whose value is the dword after the instruction.
 pub(super) const LITERAL_CODE: u32 = 255;
@@ -158,7 +158,7 @@ impl NumberType {
 
     /// With `as_decoded`, an inline float in a 16-bit integer operand is shown as llvm-mc's
     /// disassembler shows it: as the bits of a half, which would assemble to a literal.
-    pub(super) fn write(self, constant: Constant, as_decoded: bool, gpu: &Gpu, out: &mut String) {
+    pub(super) fn write(self, constant: Constant, as_decoded: bool, gpu: &Gpu, out: &mut Line) {
         let shows_bits = self == Self::I16 || (self == Self::PackedI16 && gpu.release < 18);
         let constant = match constant {
             Constant::Literal(bits) => {

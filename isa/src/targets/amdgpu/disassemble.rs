@@ -8,13 +8,12 @@ use super::facts::Trait;
 use super::gpu::Gpu;
 use super::opcode::Opcode;
 use super::operands::{Flaw, Statement, Value};
-
 use super::print::{Origin, print};
 use super::role::Role;
 use super::{Context, image, matrix, symbolic};
+use crate::decoder::DecodeTree;
 use crate::machine::Machine;
 use crate::syntax::{Encoded, Line, Miss, Refusal};
-use crate::tree::DecodeTree;
 use crate::{Instruction, Isa};
 
 /// Decoder namespaces that reuse opcodes of a more general one, and so come first.

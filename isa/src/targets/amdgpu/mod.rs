@@ -23,14 +23,12 @@ mod matrix;
 mod opcode;
 mod operands;
 mod plan;
-mod pool;
 mod print;
 mod register;
 mod role;
 mod rules;
 mod source;
 mod symbolic;
-mod text;
 
 use std::sync::{Arc, OnceLock};
 
@@ -44,10 +42,9 @@ use self::gpu::Gpu;
 use self::kind::Kind;
 use self::opcode::Opcode;
 use self::plan::{Plan, PlanKey};
-use self::pool::Pool;
-
 use super::Target;
 use crate::machine::Machine;
+use crate::memo::Memo;
 use crate::syntax::{Encoded, Line, Refusal, Syntax};
 use crate::{FeatureSet, InstructionId, Isa, OperandKindId};
 
@@ -65,7 +62,7 @@ struct GpuSyntax {
     kinds: Box<[OnceLock<Arc<Kind>>]>,
     /// By instruction.
     opcodes: Box<[OnceLock<Option<Arc<Opcode>>>]>,
-    plans: Pool<PlanKey, Plan>,
+    plans: Memo<PlanKey, Arc<Plan>>,
     mnemonics: OnceLock<Mnemonics>,
     disassembler: OnceLock<Disassembler>,
 }
@@ -106,7 +103,7 @@ impl Target for Amdgpu {
         Box::new(GpuSyntax {
             gpu: Gpu::new(machine, &self.facts),
             kinds: machine.isa().operand_kinds().iter().map(|_| OnceLock::new()).collect(),
-            plans: Pool::new(),
+            plans: Memo::new(),
             opcodes: (0..self.facts.instruction_count()).map(|_| OnceLock::new()).collect(),
             mnemonics: OnceLock::new(),
             disassembler: OnceLock::new(),

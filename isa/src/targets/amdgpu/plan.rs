@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-use super::Context;
 use super::constant::NumberType;
 use super::facts::{Trait, Traits};
 use super::kind::Kind;
@@ -13,8 +12,8 @@ use super::operands::{Operands, Value};
 use super::register::File;
 use super::role::Role;
 use super::source::Source;
-use super::symbolic;
-use crate::asm_string::{self, Piece};
+use super::{Context, symbolic};
+use crate::syntax::asm_string::{self, Piece};
 use crate::{Encoding, Field, Operand};
 
 pub(super) struct Plan {
@@ -82,9 +81,10 @@ impl Plan {
             operand_text: operand_text.into(),
             traits,
         };
-        context.syntax.plans.get_or_build(key, || {
-            Self::compile(operands, encoding, operand_text, traits, context).into()
-        })
+        context
+            .syntax
+            .plans
+            .get(key, |_| Self::compile(operands, encoding, operand_text, traits, context).into())
     }
 
     pub(super) fn index_of(&self, role: Role) -> Option<usize> {

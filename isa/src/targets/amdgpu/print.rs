@@ -6,7 +6,6 @@ use super::kind::{Kind, PerSource, SourceModifiers, modifier};
 use super::operands::{Statement, Value};
 use super::plan::Part;
 use super::role::Role;
-use super::text::Emit;
 use crate::syntax::Line;
 
 /// Where the operands came from, which llvm-mc lets show in a few constants.
@@ -16,13 +15,13 @@ pub(super) enum Origin {
     Text,
 }
 
-pub(super) fn print(statement: &Statement, origin: Origin, context: Context, line: &mut Line) {
+pub(super) fn print(statement: &Statement, origin: Origin, context: Context, out: &mut Line) {
     let printer = Printer { statement, origin, context };
-    line.text.push_str(&statement.opcode.mnemonic);
+    out.text(&statement.opcode.mnemonic);
     for part in &statement.plan.parts {
         match *part {
-            Part::Text(ref text) => line.text.push_str(text),
-            Part::Operand(index) => printer.operand(index, line),
+            Part::Text(ref text) => _ = out.text(text),
+            Part::Operand(index) => printer.operand(index, out),
         }
     }
 }
@@ -34,13 +33,12 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    fn operand(&self, index: usize, line: &mut Line) {
+    fn operand(&self, index: usize, out: &mut Line) {
         let plan = self.statement.plan;
         let slot = &plan.slots[index];
         let value = self.statement.operands[index];
         let number = value.number();
-        let start = line.text.len();
-        let out = &mut line.text;
+        let start = out.position();
         match &*slot.kind {
             Kind::Source(_) => self.source(index, out),
             Kind::ExportSource(source) => {
@@ -48,7 +46,7 @@ impl Printer<'_> {
             }
             Kind::SourceModifiers(style) => {
                 self.modified_source(*style, index, out);
-                line.mark(index + 1, start);
+                out.mark(index + 1, start);
             }
             Kind::Literal(_) => _ = out.hex(value.literal().unwrap_or(0)),
             Kind::Switch(name) if number != 0 => _ = out.text(" ").text(name),
@@ -65,15 +63,13 @@ impl Printer<'_> {
             }
             Kind::PerSource(per_source) => self.per_source(*per_source, out),
             Kind::Symbolic(codec) => (codec.write)(number, plan.operand_context(self.context), out),
-            Kind::Unknown => line.raw(&slot.name, number.into()),
+            Kind::Unknown => out.raw_field(&slot.name, number.into()),
             Kind::Switch(_) | Kind::Named(_) | Kind::Hidden => {}
         }
-        if line.text.len() > start {
-            line.mark(index, start);
-        }
+        out.mark(index, start);
     }
 
-    fn source(&self, index: usize, out: &mut String) {
+    fn source(&self, index: usize, out: &mut Line) {
         if let Some(Kind::Source(source)) =
             self.statement.plan.slots.get(index).map(|slot| &*slot.kind)
         {
@@ -86,7 +82,7 @@ impl Printer<'_> {
         }
     }
 
-    fn modified_source(&self, style: SourceModifiers, index: usize, out: &mut String) {
+    fn modified_source(&self, style: SourceModifiers, index: usize, out: &mut Line) {
         let bits = self.statement.operands[index].number();
         let is_constant =
             matches!(self.statement.values().nth(index + 1), Some(Value::Constant(_)));
@@ -118,7 +114,7 @@ impl Printer<'_> {
         }
     }
 
-    fn per_source(&self, per_source: PerSource, out: &mut String) {
+    fn per_source(&self, per_source: PerSource, out: &mut Line) {
         let statement = self.statement;
         let plan = statement.plan;
         let is_high = per_source == PerSource::OP_SEL_HI;

@@ -1,7 +1,7 @@
 //! Registers: their spelling, their numbers in a source field, and which of them a GPU has.
 
 use super::gpu::Gpu;
-use super::text::{Cursor, Emit, Parsed};
+use crate::syntax::{Cursor, Line, Parsed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Register {
@@ -192,7 +192,7 @@ impl Register {
             && u32::from(other.index) < end(self)
     }
 
-    pub(super) fn write(self, out: &mut String) {
+    pub(super) fn write(self, out: &mut Line) {
         if self.file == File::Special {
             out.text(SPECIALS[usize::from(self.index)].name);
             return;
@@ -295,9 +295,9 @@ impl Register {
 
 impl std::fmt::Display for Register {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let mut text = String::new();
-        self.write(&mut text);
-        formatter.write_str(&text)
+        let mut line = Line::default();
+        self.write(&mut line);
+        formatter.write_str(line.as_str())
     }
 }
 

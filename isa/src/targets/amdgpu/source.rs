@@ -4,7 +4,7 @@ use super::constant::{Constant, LITERAL_CODE, Number, NumberType};
 use super::gpu::Gpu;
 use super::operands::Value;
 use super::register::{File, Register, RegisterSet};
-use super::text::{Cursor, Emit, Parsed};
+use crate::syntax::{Cursor, Line, Parsed};
 use crate::{Isa, OperandKind};
 
 /// What one kind of operand accepts, and how its field holds that.
@@ -174,7 +174,7 @@ impl Source {
     }
 
     /// A value that the operand should not have is followed by a comment, in llvm-mc's words.
-    pub(super) fn write(&self, value: Value, as_decoded: bool, gpu: &Gpu, out: &mut String) {
+    pub(super) fn write(&self, value: Value, as_decoded: bool, gpu: &Gpu, out: &mut Line) {
         match value {
             Value::Register(register) => {
                 register.write(out);

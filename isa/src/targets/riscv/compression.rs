@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::Record;
 
 use crate::build::result_of;
+use crate::grammar::{Grammar, Operation, Pattern, Values, Variables};
 use crate::machine::Machine;
 use crate::model::{AliasArgument, Id, InstructionId, Isa};
-use crate::text::{Grammar, Operation, Pattern, Values, Variables};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Compression {

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::Record;
 
-use crate::syntax::Line;
-use crate::text::{Cursor, Spelling, Value};
+use crate::grammar::{Spelling, Value};
+use crate::syntax::{Cursor, Line};
 
 const COUNT: Value = 1 << 12;
 
@@ -56,15 +56,15 @@ impl CsrSpelling {
 impl Spelling for CsrSpelling {
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
         match self.by_number.get(&value) {
-            Some(name) => line.text.push_str(name),
-            None => line.number(value),
-        }
+            Some(name) => line.text(name),
+            None => line.decimal(value),
+        };
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
         match cursor.integer() {
             Some(number) => (0..COUNT).contains(&number).then_some(number),
-            None => cursor.attempt(|cursor| self.by_name.get(cursor.dotted_word()).copied()),
+            None => cursor.attempt(|cursor| self.by_name.get(cursor.word()).copied()),
         }
     }
 

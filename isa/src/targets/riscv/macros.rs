@@ -2,9 +2,9 @@
 
 use super::constants::{self, Step};
 use super::is_rv64;
+use crate::grammar::{NO_REGISTER, Operation, Value};
 use crate::machine::Machine;
 use crate::syntax::Miss;
-use crate::text::{NO_REGISTER, Operation, Value};
 
 /// A record's name and its values.
 type Line = (&'static str, Vec<Value>);

@@ -24,10 +24,10 @@ use self::csr::Csr;
 use self::rules::Rules;
 use self::style::RiscvStyle;
 use super::Target;
+use crate::grammar::{Grammar, Operation};
 use crate::machine::Machine;
 use crate::model::Isa;
 use crate::syntax::{Encoded, Line, Refusal, Syntax};
-use crate::text::{Grammar, Operation};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Riscv {
@@ -106,16 +106,6 @@ impl Syntax for RiscvSyntax {
         Ok(())
     }
 
-    fn print_operands(
-        &self,
-        machine: &Machine,
-        encoded: &Encoded,
-        line: &mut Line,
-    ) -> Result<(), Refusal> {
-        self.grammar.print_operands(machine, &self.grammar.unpack(machine, encoded)?, line);
-        Ok(())
-    }
-
     /// The low bits give the length of any instruction, known or not.
     fn skip(&self, _: &Machine, bytes: &[u8]) -> usize {
         match bytes.first().map_or(0, |first| first.trailing_ones()) {
@@ -140,10 +130,12 @@ impl RiscvSyntax {
     /// A compressed instruction is printed as the full one that it stands for.
     #[inline]
     fn print_operation(&self, machine: &Machine, operation: &mut Operation, line: &mut Line) {
-        if let Some(full) = self.compressor(machine).expand(operation) {
-            *operation = full;
+        if !line.has_marks() {
+            if let Some(full) = self.compressor(machine).expand(operation) {
+                *operation = full;
+            }
+            self.tables.rules[operation.instruction.index()].finish_decoding(operation);
         }
-        self.tables.rules[operation.instruction.index()].finish_decoding(operation);
         self.grammar.print(machine, operation, line);
     }
 

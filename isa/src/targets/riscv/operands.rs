@@ -1,8 +1,8 @@
 //! The spellings of RISC-V's own kinds of operand.
 
+use crate::grammar::{Immediate, NO_REGISTER, Registers, Spelling, Value};
 use crate::model::Isa;
-use crate::syntax::Line;
-use crate::text::{Cursor, Immediate, NO_REGISTER, Registers, Spelling, Value};
+use crate::syntax::{Cursor, Line};
 
 /// An immediate, with the liberties that the assembler allows.
 pub(super) struct Integer {
@@ -37,7 +37,7 @@ impl Spelling for Integer {
     }
 
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        line.number(value);
+        line.decimal(value);
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
@@ -58,9 +58,9 @@ impl Spelling for Integer {
 
 impl Relocation {
     fn parse(self, cursor: &mut Cursor) -> Option<Value> {
-        cursor.expect(if matches!(self, Relocation::High) { "%hi" } else { "%lo" })?;
-        cursor.expect("(")?;
-        let value = cursor.integer().filter(|_| cursor.eat(")"))?;
+        cursor.require(if matches!(self, Relocation::High) { "%hi" } else { "%lo" })?;
+        cursor.require("(")?;
+        let value = cursor.integer().filter(|_| cursor.eat(b')'))?;
         Some(self.apply(value))
     }
 
@@ -85,7 +85,7 @@ impl Spelling for UpperImmediate {
     }
 
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        line.number(value);
+        line.decimal(value);
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
@@ -107,7 +107,7 @@ impl Spelling for Symbol {
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
         cursor.attempt(|cursor| {
-            cursor.dotted_word().starts_with(|first: char| !first.is_ascii_digit()).then_some(0)
+            cursor.word().starts_with(|first: char| !first.is_ascii_digit()).then_some(0)
         })
     }
 
@@ -129,17 +129,17 @@ impl Spelling for ZeroOffset {
     }
 
     fn print(&self, value: Value, others: &[Value], line: &mut Line) {
-        line.text.push('(');
+        line.text("(");
         self.0.print(value, others, line);
-        line.text.push(')');
+        line.text(")");
     }
 
     fn parse(&self, cursor: &mut Cursor, others: &[Value]) -> Option<Value> {
         if cursor.integer().is_some_and(|offset| offset != 0) {
             return None;
         }
-        cursor.expect("(")?;
-        self.0.parse(cursor, others).filter(|_| cursor.eat(")"))
+        cursor.require("(")?;
+        self.0.parse(cursor, others).filter(|_| cursor.eat(b')'))
     }
 
     fn expectation(&self) -> String {
@@ -152,15 +152,15 @@ pub(super) struct Indexed(pub(super) Registers);
 
 impl Spelling for Indexed {
     fn print(&self, value: Value, others: &[Value], line: &mut Line) {
-        for (number, after) in [(value & 31, '('), (value >> 5, ')')] {
+        for (number, after) in [(value & 31, "("), (value >> 5, ")")] {
             self.0.print(self.0.decode(number as u64).unwrap_or(NO_REGISTER), others, line);
-            line.text.push(after);
+            line.text(after);
         }
     }
 
     fn parse(&self, cursor: &mut Cursor, others: &[Value]) -> Option<Value> {
-        let offset = self.0.parse(cursor, others).filter(|_| cursor.eat("("))?;
-        let base = self.0.parse(cursor, others).filter(|_| cursor.eat(")"))?;
+        let offset = self.0.parse(cursor, others).filter(|_| cursor.eat(b'('))?;
+        let base = self.0.parse(cursor, others).filter(|_| cursor.eat(b')'))?;
         Some((self.0.encode(base) << 5 | self.0.encode(offset)) as Value)
     }
 
@@ -189,15 +189,15 @@ impl Spelling for Mask {
 
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
         if value == self.v0 {
-            line.text.push_str(", v0.t");
+            line.text(", v0.t");
         }
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        if !cursor.eat(",") {
+        if !cursor.eat(b',') {
             return Some(NO_REGISTER);
         }
-        cursor.attempt(|cursor| (cursor.dotted_word() == "v0.t").then_some(self.v0))
+        cursor.attempt(|cursor| (cursor.word() == "v0.t").then_some(self.v0))
     }
 
     fn expectation(&self) -> String {
@@ -208,21 +208,22 @@ impl Spelling for Mask {
 /// Letters of `iorw`, in that order, or `0`.
 pub(super) struct FenceSet;
 
-const FENCE_LETTERS: [(char, Value); 4] = [('i', 8), ('o', 4), ('r', 2), ('w', 1)];
+const FENCE_LETTERS: [(&str, Value); 4] = [("i", 8), ("o", 4), ("r", 2), ("w", 1)];
 
 impl Spelling for FenceSet {
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        line.text.extend(FENCE_LETTERS.iter().filter(|(_, bit)| value & bit != 0).map(|it| it.0));
-        line.text.extend((value == 0).then_some('0'));
+        for (letter, _) in FENCE_LETTERS.iter().filter(|(_, bit)| value & bit != 0) {
+            line.text(letter);
+        }
+        line.text(if value == 0 { "0" } else { "" });
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        let word = cursor.word();
-        let mut letters = word.chars().peekable();
-        let present =
-            FENCE_LETTERS.iter().filter(|(letter, _)| letters.next_if_eq(letter).is_some());
+        let word = cursor.identifier();
+        let mut letters = Cursor::new(word);
+        let present = FENCE_LETTERS.iter().filter(|(letter, _)| letters.eat_text(letter));
         let value = present.map(|(_, bit)| bit).sum();
-        (word == "0" || (value != 0 && letters.next().is_none())).then_some(value)
+        (word == "0" || (value != 0 && letters.at_end())).then_some(value)
     }
 
     fn expectation(&self) -> String {
@@ -266,13 +267,13 @@ impl Spelling for RoundingMode {
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
         let mode = ROUNDING_MODES.iter().find(|mode| mode.0 == value);
         if let Some((_, name)) = mode.filter(|_| self.omitted != Some(value)) {
-            line.text.extend([self.separator, name]);
+            line.text(self.separator).text(name);
         }
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        let mode = if cursor.eat(self.separator.trim()) {
-            Self::named(cursor.word())
+        let mode = if cursor.eat_text(self.separator.trim()) {
+            Self::named(cursor.identifier())
         } else {
             self.omitted
         };
@@ -300,7 +301,7 @@ const FLOAT_CONSTANTS: [&str; 32] = [
 
 impl Spelling for FloatConstant {
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        line.text.push_str(FLOAT_CONSTANTS[value as usize % FLOAT_CONSTANTS.len()]);
+        line.text(FLOAT_CONSTANTS[value as usize % FLOAT_CONSTANTS.len()]);
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
@@ -339,9 +340,9 @@ impl Spelling for VectorType {
         let named_bits: usize =
             VECTOR_TYPE_PARTS.iter().map(|&(shift, names)| index(shift, names) << shift).sum();
         if named_bits as Value == value && !names.contains(&"") {
-            line.text.push_str(&names.join(", "));
+            line.text(&names.join(", "));
         } else {
-            line.number(value);
+            line.decimal(value);
         }
     }
 
@@ -351,7 +352,7 @@ impl Spelling for VectorType {
         }
         let mut value = 0;
         for (position, (shift, names)) in VECTOR_TYPE_PARTS.iter().enumerate() {
-            let word = (position == 0 || cursor.eat(",")).then(|| cursor.word())?;
+            let word = (position == 0 || cursor.eat(b',')).then(|| cursor.identifier())?;
             value |= names.iter().position(|name| *name == word && !word.is_empty())? << shift;
         }
         Some(value as Value)

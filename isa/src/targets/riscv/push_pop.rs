@@ -1,7 +1,7 @@
 //! The operands of `cm.push` and `cm.pop`: `{ra, s0-s2}, -32`.
 
-use crate::syntax::Line;
-use crate::text::{Cursor, Registers, Spelling, Value};
+use crate::grammar::{Registers, Spelling, Value};
+use crate::syntax::{Cursor, Line};
 
 /// The numbers of `ra` and of `s0` to `s11`. A list is always a start of this one.
 const SAVED: [u64; 13] = [1, 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27];
@@ -42,25 +42,25 @@ impl Spelling for RegisterList {
     }
 
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        line.text += &match register_count(value) {
-            1 => "{ra}".to_owned(),
-            2 => "{ra, s0}".to_owned(),
-            count => format!("{{ra, s0-s{}}}", count - 2),
+        match register_count(value) {
+            1 => line.text("{ra}"),
+            2 => line.text("{ra, s0}"),
+            count => line.text("{ra, s0-s").decimal(count as i64 - 2).text("}"),
         };
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
         let mut count = 0;
-        while cursor.eat(if count == 0 { "{" } else { "," }) {
+        while cursor.eat_text(if count == 0 { "{" } else { "," }) {
             let first = self.position(cursor).filter(|&first| first == count)?;
-            let last = if cursor.eat("-") {
+            let last = if cursor.eat(b'-') {
                 self.position(cursor).filter(|&it| it > first)?
             } else {
                 first
             };
             count = last + 1;
         }
-        cursor.expect("}")?;
+        cursor.require("}")?;
         (ONLY_RA..=ALL).find(|&list| register_count(list) == count)
     }
 
@@ -80,7 +80,7 @@ impl StackAdjustment {
 
 impl Spelling for StackAdjustment {
     fn print(&self, value: Value, others: &[Value], line: &mut Line) {
-        line.number(self.sign * (self.base(others) + value));
+        line.decimal(self.sign * (self.base(others) + value));
     }
 
     fn parse(&self, cursor: &mut Cursor, others: &[Value]) -> Option<Value> {

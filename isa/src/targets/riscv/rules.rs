@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::Records;
 
+use crate::grammar::{Grammar, Operation, Value};
 use crate::machine::Machine;
 use crate::model::Instruction;
 use crate::syntax::Miss;
-use crate::text::{Grammar, Operation, Value};
 
 /// The first four say which operands must differ from the destination.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

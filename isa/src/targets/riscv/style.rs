@@ -9,10 +9,10 @@ use super::operands::{
 };
 use super::push_pop::{RegisterList, StackAdjustment};
 use super::{Riscv, is_rv64};
+use crate::grammar::{Immediate, Registers, Spelling, Style};
 use crate::machine::Machine;
 use crate::model::{Instruction, OperandKind, Register, RegisterClass};
 use crate::targets::RegisterNames;
-use crate::text::{Immediate, Registers, Spelling, Style};
 
 pub(super) struct RiscvStyle {
     tables: Arc<Riscv>,

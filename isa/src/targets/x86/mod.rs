@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use tdgrok_tablegen::Record;
 
-use crate::asm_string;
 use crate::manual::{Fact, Lore, common};
 use crate::model::{Condition, Instruction, Isa, Predicate};
+use crate::syntax::asm_string;
 
 /// Which alternative of `{att|intel}` is Intel's.
 const INTEL: usize = 1;

@@ -2,16 +2,13 @@
 
 use super::attempt;
 use super::form::{Form, Spelling, Step};
-
 use super::reader::{Reader, Stop};
-
-use crate::syntax::{Miss, Refusal};
+use crate::syntax::{Cursor, Miss, Refusal};
 use crate::targets::amdgpu::Context;
 use crate::targets::amdgpu::kind::Kind;
 use crate::targets::amdgpu::operands::Statement;
 use crate::targets::amdgpu::plan::Plan;
 use crate::targets::amdgpu::register::Register;
-use crate::targets::amdgpu::text::Cursor;
 
 /// More than this many alternatives tell the reader nothing.
 const MOST_ALTERNATIVES: usize = 12;

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::asm_string::{self, Piece};
 use crate::machine::Machine;
+use crate::memo::Memo;
+use crate::syntax::asm_string::{self, Piece};
 use crate::targets::amdgpu::Context;
 use crate::targets::amdgpu::facts::Trait;
 use crate::targets::amdgpu::kind::Kind;
 use crate::targets::amdgpu::opcode::{Opcode, split_mnemonic};
 use crate::targets::amdgpu::plan::Plan;
-use crate::targets::amdgpu::pool::Pool;
 use crate::targets::amdgpu::role::Role;
 use crate::targets::amdgpu::symbolic::FORMAT_BEFORE_OFFSET;
 use crate::{Alias, AliasArgument, InstructionId};
@@ -33,7 +33,7 @@ pub(super) struct Form {
 }
 
 /// The steps of records, by the address of the plan that they share.
-pub(super) type SharedSteps = Pool<usize, [Step]>;
+pub(super) type SharedSteps = Memo<usize, Arc<[Step]>>;
 
 /// The record's `AsmVariantName`, in the order that they are tried.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,7 +102,7 @@ impl Form {
         let build = || steps(split_mnemonic(asm_string).1, plan, alias, context);
         let steps = match alias {
             Some(_) => build(),
-            None => shared.get_or_build(Arc::as_ptr(&opcode.plan).addr(), build),
+            None => shared.get(Arc::as_ptr(&opcode.plan).addr(), |_| build()),
         };
         let first_dwords = match steps.first() {
             Some(Step::Operand { kind, .. }) if let Kind::Source(source) = &**kind => source.dwords,

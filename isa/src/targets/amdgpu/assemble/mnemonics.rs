@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::form::{Form, SharedSteps, Spelling};
 use crate::machine::Machine;
+use crate::syntax::lower_case;
 use crate::targets::amdgpu::Context;
 use crate::targets::amdgpu::opcode::{split_mnemonic, split_suffix};
-use crate::targets::amdgpu::text::lower_case;
 
 pub(crate) struct Mnemonics {
     by_name: FxHashMap<Box<str>, Mnemonic>,

@@ -18,10 +18,9 @@ use super::opcode::split_suffix;
 use super::operands::{HALF_SELECTORS, Statement, Value};
 use super::register::File;
 use super::role::Role;
-use super::text::{Cursor, lower_case};
 use super::{Context, rules};
 use crate::machine::Machine;
-use crate::syntax::{Encoded, Miss, Refusal};
+use crate::syntax::{Cursor, Encoded, Miss, Refusal, lower_case};
 use form::Form;
 use reader::{Reader, Stop};
 

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::form::Step;
+use crate::syntax::{Cursor, Parsed};
 use crate::targets::amdgpu::Context;
 use crate::targets::amdgpu::constant::{Constant, Number, NumberType};
 use crate::targets::amdgpu::facts::Trait;
@@ -13,7 +14,6 @@ use crate::targets::amdgpu::plan::Plan;
 use crate::targets::amdgpu::register::Register;
 use crate::targets::amdgpu::role::Role;
 use crate::targets::amdgpu::source::{Constants, Fault, Source, Term, Written};
-use crate::targets::amdgpu::text::{Cursor, Parsed};
 
 pub(super) struct Reader<'a, 't> {
     /// Just after the mnemonic.
@@ -115,7 +115,9 @@ impl<'a, 't> Reader<'a, 't> {
             Kind::Symbolic(codec) => {
                 (codec.read)(cursor, plan.operand_context(self.context))?.map(Value::Number)
             }
-            Kind::Unknown => raw_field(&slot.name, slot.carried, cursor)?,
+            Kind::Unknown => cursor
+                .raw_field(&slot.name, slot.carried.into())?
+                .map(|it| Value::Number(it as u32)),
             Kind::Named(_) | Kind::Choice(_) | Kind::PerSource(_) | Kind::Hidden => None,
         };
         Ok(value.map(|value| statement.operands[index] = value).is_some())
@@ -247,18 +249,5 @@ fn fold_modifiers(written: Written, source: &Source, plan: &Plan, gpu: &Gpu) -> 
         (number_type, _) => {
             number_type.is_float().then(|| number_type.with_sign(number, written.abs, written.neg))
         }
-    }
-}
-
-/// `<name=0x1f>`, as an operand with no known syntax is printed.
-fn raw_field(name: &str, carried: u32, cursor: &mut Cursor) -> Parsed<Option<Value>> {
-    if !(cursor.eat(b'<') && cursor.eat_token(name) && cursor.eat(b'=')) {
-        return Ok(None);
-    }
-    let value = cursor.term()?;
-    cursor.expect(b'>')?;
-    match u32::try_from(value) {
-        Ok(value) if value & !carried == 0 => Ok(Some(Value::Number(value))),
-        _ => Err(format!("{name} is out of range: {value:#x} has bits outside {carried:#x}")),
     }
 }

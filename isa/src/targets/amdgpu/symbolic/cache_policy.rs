@@ -1,8 +1,8 @@
 //! How an access treats the caches: `glc slc dlc`, `sc0 nt sc1`, or from gfx12 `th:` and `scope:`.
 
 use super::{Codec, Context, ZERO};
+use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::facts::Trait;
-use crate::targets::amdgpu::text::{Cursor, Emit, Parsed};
 
 pub(super) const CACHE_POLICY: Codec = Codec {
     form: "a cache policy",
@@ -182,7 +182,7 @@ fn hint_value(spelled: &str, scope: u32, context: Context) -> Parsed<u32> {
     }
 }
 
-fn write_hint_and_scope(value: u32, context: Context, out: &mut String) {
+fn write_hint_and_scope(value: u32, context: Context, out: &mut Line) {
     let (hint, scope) = (value & 7, value >> 3 & 3);
     let Hints { prefix, names } = hints(context);
     let name_of = |hint: u32| names.iter().find(|(_, value)| *value == hint).map(|(name, _)| *name);

@@ -4,8 +4,8 @@
 //! which counts through the pairs that the hardware supports.
 
 use super::{Codec, Context};
+use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
-use crate::targets::amdgpu::text::{Cursor, Emit, Parsed};
 
 /// `format:[BUF_FMT_32_FLOAT]` or `format:22`, after `soffset`.
 pub(crate) const FORMAT: Codec =
@@ -131,7 +131,7 @@ fn read_numbers(cursor: &mut Cursor, Context { gpu, .. }: Context) -> Parsed<Opt
     }
 }
 
-fn write(value: u32, Context { gpu, .. }: Context, out: &mut String) {
+fn write(value: u32, Context { gpu, .. }: Context, out: &mut Line) {
     if value == DEFAULT {
         return;
     }

@@ -1,8 +1,8 @@
 //! Operands of exports, interpolation and images.
 
 use super::{Codec, Context, ZERO};
+use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
-use crate::targets::amdgpu::text::{Cursor, Emit, Parsed};
 
 pub(super) const EXPORT_TARGET: Codec = Codec {
     form: "an export target such as mrt0, pos0 or param0",
@@ -136,7 +136,7 @@ fn read_target(cursor: &mut Cursor, Context { gpu, .. }: Context) -> Parsed<Opti
     }
 }
 
-fn write_target(code: u32, context: Context, out: &mut String) {
+fn write_target(code: u32, context: Context, out: &mut Line) {
     let target =
         TARGETS.iter().find(|&&(_, first, count)| (first..first + count.max(1)).contains(&code));
     match target.filter(|_| target_exists(code, context.gpu)) {

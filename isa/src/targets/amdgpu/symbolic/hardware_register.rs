@@ -1,7 +1,7 @@
 //! `hwreg(HW_REG_MODE, 4, 2)`: a run of bits in a register of the sequencer.
 
 use super::{Codec, Context, Name, name, name_of, read_name, read_raw};
-use crate::targets::amdgpu::text::{Cursor, Emit, Parsed};
+use crate::syntax::{Cursor, Line, Parsed};
 
 pub(super) const HARDWARE_REGISTER: Codec =
     Codec { form: "hwreg(register, offset, size)", read, write, default: None };
@@ -99,7 +99,7 @@ fn read(cursor: &mut Cursor, context: Context) -> Parsed<Option<u32>> {
     Ok(Some(id.unwrap_or(0) | offset.unwrap_or(0) << 6 | (size.unwrap_or(32) - 1) << 11))
 }
 
-fn write(value: u32, context: Context, out: &mut String) {
+fn write(value: u32, context: Context, out: &mut Line) {
     let (id, offset, size) = (value & 63, value >> 6 & 31, (value >> 11 & 31) + 1);
     out.text("hwreg(");
     match name_of(REGISTERS, id, context.gpu) {

@@ -1,8 +1,8 @@
 //! Plain numbers, and the small operands that belong to no family.
 
 use super::{Codec, Context, ZERO, read_raw};
+use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::constant::{Constant, Number, NumberType};
-use crate::targets::amdgpu::text::{Cursor, Emit, Parsed};
 
 /// Like llvm-mc, this takes any integer and keeps the bits that its field has.
 pub(super) const PLAIN: Codec = Codec {
@@ -106,7 +106,7 @@ fn read_index_mode(cursor: &mut Cursor, _: Context) -> Parsed<Option<u32>> {
     Ok(Some(mode))
 }
 
-fn write_index_mode(mode: u32, _: Context, out: &mut String) {
+fn write_index_mode(mode: u32, _: Context, out: &mut Line) {
     if mode > 15 {
         out.hex(mode);
         return;
@@ -147,7 +147,7 @@ fn read_version(cursor: &mut Cursor, context: Context) -> Parsed<Option<u32>> {
     Ok(version)
 }
 
-fn write_version(value: u32, context: Context, out: &mut String) {
+fn write_version(value: u32, context: Context, out: &mut Line) {
     if value & 0x1f00 != 0 {
         out.hex(value);
         return;

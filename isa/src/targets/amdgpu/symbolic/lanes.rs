@@ -1,9 +1,9 @@
 //! Which other lane an operand comes from: the controls of DPP and of the matrix instructions.
 
 use super::{Codec, Context, ZERO};
+use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::facts::Trait;
 use crate::targets::amdgpu::gpu::Gpu;
-use crate::targets::amdgpu::text::{Cursor, Emit, Parsed};
 
 pub(super) const DPP_CONTROL: Codec = Codec {
     form: "a DPP control such as quad_perm:[0,1,2,3]",
@@ -161,7 +161,7 @@ fn read_control(cursor: &mut Cursor, Context { gpu, .. }: Context) -> Parsed<Opt
 }
 
 /// A control that the GPU lacks is a comment, in llvm-mc's words.
-fn write_control(value: u32, Context { gpu, traits }: Context, out: &mut String) {
+fn write_control(value: u32, Context { gpu, traits }: Context, out: &mut Line) {
     if traits.has(Trait::HasVectorPair) && !is_row_broadcast(value) {
         out.text("/* DP ALU dpp only supports row_newbcast */");
         return;

@@ -1,8 +1,8 @@
 //! `sendmsg(MSG_GS, GS_OP_EMIT, 0)`: a message, its operation and its stream.
 
 use super::{Codec, Context, Name, name, name_of, read_name, read_raw};
+use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
-use crate::targets::amdgpu::text::{Cursor, Emit, Parsed};
 
 pub(super) const MESSAGE: Codec =
     Codec { form: "sendmsg(message, operation, stream)", read, write, default: None };
@@ -109,7 +109,7 @@ fn read(cursor: &mut Cursor, Context { gpu, .. }: Context) -> Parsed<Option<u32>
     Ok(Some(pack(message, operation.unwrap_or(0), stream.unwrap_or(0))))
 }
 
-fn write(value: u32, Context { gpu, .. }: Context, out: &mut String) {
+fn write(value: u32, Context { gpu, .. }: Context, out: &mut Line) {
     let message = value & message_mask(gpu);
     let (operation, stream) =
         if gpu.generation >= 11 { (0, 0) } else { (value >> 4 & 7, value >> 8 & 3) };

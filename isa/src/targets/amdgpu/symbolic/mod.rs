@@ -20,8 +20,8 @@ pub(super) use lanes::{DPP8_FETCH_INACTIVE, dpp8_is_marked, is_row_broadcast};
 
 use super::facts::Traits;
 use super::gpu::Gpu;
-use super::text::{Cursor, Parsed};
 use crate::OperandKind;
+use crate::syntax::{Cursor, Line, Parsed};
 
 pub(super) struct Codec {
     /// How it is written, for messages.
@@ -29,7 +29,7 @@ pub(super) struct Codec {
     /// `Ok(None)` if the operand is not at the cursor.
     pub(super) read: fn(&mut Cursor, Context) -> Parsed<Option<u32>>,
     /// Writes the blank before it too, unless the `AsmString` has one.
-    pub(super) write: fn(u32, Context, &mut String),
+    pub(super) write: fn(u32, Context, &mut Line),
     /// Its value when left out, if it may be.
     pub(super) default: Option<fn(Context) -> u32>,
 }

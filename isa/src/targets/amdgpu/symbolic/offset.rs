@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::{Codec, Context, ZERO, read_raw, sign_extend};
+use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::facts::Trait;
-use crate::targets::amdgpu::text::{Cursor, Emit, Parsed};
 
 pub(super) const BUFFER_OR_LDS: Codec = Codec {
     form: "offset:n",
@@ -112,7 +112,7 @@ fn read_named(cursor: &mut Cursor, width: Width) -> Parsed<Option<u32>> {
     cursor.eat_key("offset").then(|| cursor.ranged("offset", width.range())).transpose()
 }
 
-fn write_named(value: u32, width: Width, out: &mut String) {
+fn write_named(value: u32, width: Width, out: &mut Line) {
     match width {
         _ if value == 0 => out,
         Width::Signed(bits) => out.text(" offset:").decimal(sign_extend(value, bits)),
@@ -120,7 +120,7 @@ fn write_named(value: u32, width: Width, out: &mut String) {
     };
 }
 
-fn write_scalar(value: u32, context: Context, out: &mut String) {
+fn write_scalar(value: u32, context: Context, out: &mut Line) {
     match scalar(context) {
         Width::Signed(bits) => out.hex(sign_extend(value, bits)),
         Width::Unsigned(bits) => out.hex(value & ((1 << bits) - 1)),

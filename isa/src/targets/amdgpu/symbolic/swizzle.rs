@@ -1,8 +1,8 @@
 //! `offset:swizzle(...)`: the lane that `ds_swizzle_b32` reads from.
 
 use super::{Codec, Context, ZERO};
+use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
-use crate::targets::amdgpu::text::{Cursor, Emit, Parsed};
 
 pub(super) const SWIZZLE: Codec = Codec { form: "offset:swizzle(...)", read, write, default: ZERO };
 
@@ -97,7 +97,7 @@ fn read_bit_pattern(cursor: &mut Cursor) -> Parsed<Masks> {
     Ok(Masks { and: bits_of(b"piPI"), or: bits_of(b"1"), xor: bits_of(b"iI") })
 }
 
-fn write(value: u32, context: Context, out: &mut String) {
+fn write(value: u32, context: Context, out: &mut Line) {
     match value {
         0 => out,
         1..QUAD_PERMUTATION => {
@@ -119,7 +119,7 @@ fn write(value: u32, context: Context, out: &mut String) {
     };
 }
 
-fn write_masks(Masks { and, or, xor }: Masks, out: &mut String) -> &mut String {
+fn write_masks(Masks { and, or, xor }: Masks, out: &mut Line) -> &mut Line {
     let only_flips = and == LANE && or == 0 && xor != 0;
     let group = 32 - and;
     if only_flips && xor.is_power_of_two() {

@@ -1,8 +1,8 @@
 //! What a wave waits for: `s_waitcnt`, `s_waitcnt_depctr` and `s_delay_alu`.
 
 use super::{Codec, Context, read_raw};
+use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
-use crate::targets::amdgpu::text::{Cursor, Emit, Parsed};
 
 pub(super) const COUNTERS: Codec = Codec {
     form: "vmcnt(n), expcnt(n) or lgkmcnt(n)",
@@ -137,7 +137,7 @@ fn read_counters(cursor: &mut Cursor, counters: &[Counter], strictness: Strictne
 }
 
 /// The counters that wait, or all of them if none does.
-fn write_counters(value: u32, counters: &[Counter], out: &mut String) {
+fn write_counters(value: u32, counters: &[Counter], out: &mut Line) {
     let waits = |counter: &Counter| value & counter.1 != counter.1;
     let any_waits = counters.iter().any(waits);
     let mut separator = "";
@@ -197,7 +197,7 @@ fn read_delay(cursor: &mut Cursor, _: Context) -> Parsed<Option<u32>> {
     }
 }
 
-fn write_delay(value: u32, _: Context, out: &mut String) {
+fn write_delay(value: u32, _: Context, out: &mut Line) {
     let mut separator = "";
     for field in &DELAY_FIELDS {
         let index = value >> field.shift & field.mask;

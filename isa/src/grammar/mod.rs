@@ -4,7 +4,6 @@
 //! A [`Grammar`] converts in all four directions. All that it needs from a target is a
 //! [`Spelling`] for each kind of operand; one that has none is shown as its raw field.
 
-mod cursor;
 mod form;
 mod generic;
 mod grammar;
@@ -20,7 +19,6 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-pub(crate) use cursor::Cursor;
 pub(crate) use generic::GenericSyntax;
 pub(crate) use grammar::Grammar;
 pub(crate) use immediate::Immediate;
@@ -29,7 +27,7 @@ pub(crate) use register::{NO_REGISTER, Registers};
 
 use crate::machine::Machine;
 use crate::model::{Instruction, InstructionId, OperandKind};
-use crate::syntax::Line;
+use crate::syntax::{Cursor, Line};
 
 /// A number, or for a register the index of its `RegisterId`.
 pub(crate) type Value = i64;

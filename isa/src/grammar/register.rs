@@ -1,9 +1,8 @@
 use rustc_hash::FxHashMap;
 
-use super::cursor::is_word_byte;
-use super::{Cursor, Spelling, Value};
+use super::{Spelling, Value};
 use crate::model::{Isa, Register, RegisterClass};
-use crate::syntax::Line;
+use crate::syntax::{Cursor, Line, is_identifier_byte};
 use crate::targets::RegisterNames;
 
 /// The value of an optional register that is left out.
@@ -77,7 +76,7 @@ impl Registers {
 
         for name in [&printed, &register.asm_name].into_iter().chain(&register.alt_names) {
             let name = name.to_lowercase();
-            match packed(&name).filter(|_| name.bytes().all(is_word_byte)) {
+            match packed(&name).filter(|_| name.bytes().all(is_identifier_byte)) {
                 _ if name.is_empty() => {}
                 Some(key) => _ = self.by_name.entry(key).or_insert(value),
                 None => self.long_names.push((name, value)),
@@ -109,17 +108,17 @@ impl Spelling for Registers {
 
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
         match self.name(value) {
-            Some(name) => line.text.push_str(name),
-            None => line.raw(&self.class_name, self.encode(value)),
+            Some(name) => _ = line.text(name),
+            None => line.raw_field(&self.class_name, self.encode(value)),
         }
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
         cursor.attempt(|cursor| {
-            cursor.eat(self.prefix);
-            let long = self.long_names.iter().find(|(name, _)| cursor.eat(name));
+            cursor.eat_text(self.prefix);
+            let long = self.long_names.iter().find(|(name, _)| cursor.eat_text(name));
             long.map(|(_, value)| value)
-                .or_else(|| self.by_name.get(&packed(cursor.word())?))
+                .or_else(|| self.by_name.get(&packed(cursor.identifier())?))
                 .copied()
         })
     }

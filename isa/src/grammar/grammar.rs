@@ -1,18 +1,16 @@
 use std::cmp::Reverse;
-use std::hash::Hash;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
-use rustc_hash::FxHashMap;
+use std::sync::{Arc, OnceLock};
 
 use super::form::Form;
 use super::matcher::Matcher;
 use super::plan::Plan;
 use super::template::Template;
 use super::{Operation, Spelling, Style, Value, Values};
-use crate::asm_string::Piece;
 use crate::decoder::Decoder;
 use crate::machine::Machine;
+use crate::memo::Memo;
 use crate::model::{FormatId, Instruction, InstructionId, OperandKindId};
+use crate::syntax::asm_string::Piece;
 use crate::syntax::{Encoded, Line, Miss, Refusal};
 
 /// Converts between text, operations and bytes. Everything is built on first use, instruction by
@@ -36,8 +34,6 @@ struct Printer {
     aliases: Vec<Form>,
     own: Form,
 }
-
-struct Memo<K, V>(Mutex<FxHashMap<K, V>>);
 
 impl Grammar {
     pub(crate) fn new(machine: &Machine, style: impl Style + 'static) -> Grammar {
@@ -66,15 +62,10 @@ impl Grammar {
         let fits = |alias: &&Form| {
             alias.pattern.as_ref().is_some_and(|it| it.bind(&operation.values, &mut bound))
         };
-        match printer.aliases.iter().find(fits) {
-            Some(alias) => alias.print::<false>(&bound, line),
-            None => printer.own.print::<false>(&operation.values, line),
+        match printer.aliases.iter().filter(|_| !line.has_marks()).find(fits) {
+            Some(alias) => alias.print(&bound, line),
+            None => printer.own.print(&operation.values, line),
         }
-    }
-
-    /// Prints the record's own syntax, and marks each operand.
-    pub(crate) fn print_operands(&self, machine: &Machine, operation: &Operation, line: &mut Line) {
-        self.printer(machine, operation.instruction).own.print::<true>(&operation.values, line);
     }
 
     #[inline]
@@ -193,17 +184,5 @@ impl Grammar {
             let reason = format!("`{}` of `{title}` is {value}, but must be {expected}", slot.name);
             Miss::Invalid { instruction: Some(out.instruction), reason }
         })
-    }
-}
-
-impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    fn new() -> Self {
-        Memo(Mutex::default())
-    }
-
-    /// `build` may use other memos, but not this one.
-    fn get(&self, key: K, build: impl FnOnce(&K) -> V) -> V {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        known.entry(key).or_insert_with_key(build).clone()
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::template::{Stop, Template};
-use super::{Cursor, Grammar, Operation, Pattern, Value, Variables};
-use crate::asm_string::{self, Piece};
+use super::{Grammar, Operation, Pattern, Value, Variables};
 use crate::machine::Machine;
 use crate::model::{Alias, Instruction, InstructionId};
-use crate::syntax::Line;
+use crate::syntax::asm_string::{self, Piece};
+use crate::syntax::{Cursor, Line};
 
 pub(super) struct Form {
     instruction: InstructionId,
@@ -36,14 +36,14 @@ impl Form {
     }
 
     #[inline]
-    pub(super) fn print<const MARKS: bool>(&self, variables: &[Value], line: &mut Line) {
-        line.text.push_str(&self.mnemonic);
-        self.template.print::<MARKS>(variables, line);
+    pub(super) fn print(&self, variables: &[Value], line: &mut Line) {
+        line.text(&self.mnemonic);
+        self.template.print(variables, line);
     }
 
     /// Reads what follows the mnemonic.
     #[inline]
-    pub(super) fn parse(&self, cursor: Cursor) -> Result<Operation, Stop<'_>> {
+    pub(super) fn parse<'a>(&'a self, cursor: Cursor<'a>) -> Result<Operation, Stop<'a>> {
         let values = self.template.parse(cursor)?;
         Ok(match &self.pattern {
             Some(pattern) => pattern.fill(&values),
@@ -55,6 +55,6 @@ impl Form {
 fn split_mnemonic(asm_string: &str) -> (Box<str>, Vec<Piece>) {
     let mut pieces = asm_string::pieces(asm_string);
     let Some(Piece::Text(text)) = pieces.first_mut() else { return (Box::default(), pieces) };
-    let length = Cursor::new(text).dotted_word().len();
+    let length = Cursor::new(text).word().len();
     (text.drain(..length).collect(), pieces)
 }

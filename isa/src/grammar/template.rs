@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::plan::Plan;
 use super::raw::RawField;
-use super::{Cursor, Grammar, Spelling, Value, Values, Variables};
-use crate::asm_string::Piece;
+use super::{Grammar, Spelling, Value, Values, Variables};
 use crate::machine::Machine;
 use crate::model::Instruction;
-use crate::syntax::Line;
+use crate::syntax::asm_string::Piece;
+use crate::syntax::{Cursor, Line, is_identifier_byte};
 
 pub(super) struct Template {
     steps: Vec<Step>,
@@ -41,9 +41,9 @@ pub(super) struct Operand {
 #[derive(Clone, Copy)]
 pub(super) struct Stop<'a> {
     /// Where the thing that did not fit starts.
-    pub(super) start: usize,
+    pub(super) start: Cursor<'a>,
     /// How far it was understood.
-    pub(super) reached: usize,
+    pub(super) reached: Cursor<'a>,
     pub(super) expected: Expected<'a>,
 }
 
@@ -119,17 +119,17 @@ impl Template {
     }
 
     #[inline]
-    pub(super) fn print<const MARKS: bool>(&self, variables: &[Value], line: &mut Line) {
+    pub(super) fn print(&self, variables: &[Value], line: &mut Line) {
         for step in &self.steps {
             match step {
                 // Nearly all text is one of these two, which then take no call of `memcpy`.
-                Step::Text { printed, .. } if printed == " " => line.text.push(' '),
-                Step::Text { printed, .. } if printed == ", " => line.text.push_str(", "),
-                Step::Text { printed, .. } => line.text.push_str(printed),
+                Step::Text { printed, .. } if printed == " " => _ = line.text(" "),
+                Step::Text { printed, .. } if printed == ", " => _ = line.text(", "),
+                Step::Text { printed, .. } => _ = line.text(printed),
                 Step::Operand(operand) => {
-                    let start = line.text.len();
+                    let start = line.position();
                     operand.spelling.print(variables[operand.variable], variables, line);
-                    if let (true, Some(index)) = (MARKS, operand.index) {
+                    if let Some(index) = operand.index {
                         line.mark(index, start);
                     }
                 }
@@ -138,43 +138,26 @@ impl Template {
     }
 
     #[inline]
-    pub(super) fn parse(&self, mut cursor: Cursor) -> Result<Values, Stop<'_>> {
+    pub(super) fn parse<'a>(&'a self, mut cursor: Cursor<'a>) -> Result<Values, Stop<'a>> {
+        let stop_at = |start, expected| Stop { start, reached: start, expected };
         let mut values = Values::from_slice(&self.defaults);
         for step in &self.steps {
             match step {
                 Step::Text { tokens, .. } => {
-                    for token in tokens {
-                        let start = cursor.position();
-                        if !cursor.eat(&token.text) || (token.ends_word && cursor.is_inside_word())
-                        {
-                            return Err(Stop {
-                                start,
-                                reached: start,
-                                expected: Expected::Token(token),
-                            });
-                        }
+                    if let Some(missing) = tokens.iter().find(|token| !token.eat(&mut cursor)) {
+                        return Err(stop_at(cursor, Expected::Token(missing)));
                     }
                 }
                 Step::Operand(operand) => {
-                    let start = cursor.position();
+                    let stop = stop_at(cursor, Expected::Operand(operand));
                     let parsed = operand.spelling.parse(&mut cursor, &values);
                     let known = &mut values[operand.variable];
-                    *known = parsed.filter(|value| !operand.is_repeat || value == known).ok_or(
-                        Stop {
-                            start,
-                            reached: cursor.position(),
-                            expected: Expected::Operand(operand),
-                        },
-                    )?;
+                    let agreed = parsed.filter(|value| !operand.is_repeat || value == known);
+                    *known = agreed.ok_or(Stop { reached: cursor, ..stop })?;
                 }
             }
         }
-        let start = cursor.position();
-        cursor.rest().is_empty().then_some(values).ok_or(Stop {
-            start,
-            reached: start,
-            expected: Expected::End,
-        })
+        if cursor.at_end() { Ok(values) } else { Err(stop_at(cursor, Expected::End)) }
     }
 
     /// Adds the raw fields of an operand, or of the part of one that has this name.
@@ -227,12 +210,12 @@ impl Template {
             let lower = printed.to_ascii_lowercase();
             let mut cursor = Cursor::new(&lower);
             while let Some(first) = cursor.rest().chars().next() {
-                let word = cursor.word();
+                let word = cursor.identifier();
                 let text = if word.is_empty() { first.to_string() } else { word.to_owned() };
                 if word.is_empty() {
-                    cursor.eat(&text);
+                    cursor.eat_text(&text);
                 }
-                let touches_operand = cursor.position() == lower.len() && index < last;
+                let touches_operand = cursor.at_end() && !lower.ends_with(' ') && index < last;
                 tokens.push(Token { text, ends_word: !word.is_empty() && !touches_operand });
             }
         }
@@ -241,5 +224,14 @@ impl Template {
 
     fn mentions(&self, variable: usize) -> bool {
         self.steps.iter().any(|step| matches!(step, Step::Operand(it) if it.variable == variable))
+    }
+}
+
+impl Token {
+    #[inline]
+    fn eat(&self, cursor: &mut Cursor) -> bool {
+        let after = cursor.rest().as_bytes().get(self.text.len());
+        !(self.ends_word && after.is_some_and(|&byte| is_identifier_byte(byte)))
+            && cursor.eat_text(&self.text)
     }
 }

@@ -1,13 +1,18 @@
 //! The seam between the core and a target's assembly language.
 //!
 //! A syntax turns a statement into a record and its bytes, and back. The core does the rest:
-//! reading pasted input, explaining the bits, and saying which CPUs have what.
+//! reading pasted input, explaining the bits, and saying which CPUs have what. Every syntax reads
+//! with a [`Cursor`] and prints into a [`Line`].
 
-use std::fmt::{self, Write};
-use std::ops::Range;
+pub(crate) mod asm_string;
+mod cursor;
+mod expression;
+mod line;
 
 use smallvec::SmallVec;
 
+pub(crate) use self::cursor::{Cursor, Parsed, is_identifier_byte, lower_case};
+pub(crate) use self::line::Line;
 use crate::machine::Machine;
 use crate::model::{InstructionId, RequirementId};
 
@@ -32,16 +37,6 @@ pub(crate) trait Syntax: Send + Sync {
     /// Prints these bytes as this very record.
     fn print(&self, machine: &Machine, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal>;
 
-    /// Prints with every operand of the record marked, which an alias can prevent.
-    fn print_operands(
-        &self,
-        machine: &Machine,
-        encoded: &Encoded,
-        line: &mut Line,
-    ) -> Result<(), Refusal> {
-        self.print(machine, encoded, line)
-    }
-
     /// How many bytes to step over where nothing decodes.
     fn skip(&self, machine: &Machine, _bytes: &[u8]) -> usize {
         machine.smallest_size()
@@ -63,14 +58,6 @@ pub(crate) trait Syntax: Send + Sync {
 pub(crate) struct Encoded {
     pub(crate) instruction: InstructionId,
     pub(crate) bytes: SmallVec<[u8; 24]>,
-}
-
-/// The text of one instruction, as it is being printed.
-#[derive(Default)]
-pub(crate) struct Line {
-    pub(crate) text: String,
-    operands: Vec<(usize, Range<usize>)>,
-    has_raw_field: bool,
 }
 
 /// What an input almost was, the best guess first. It can be empty.
@@ -97,53 +84,6 @@ pub(crate) enum Miss {
         instruction: InstructionId,
         size: usize,
     },
-}
-
-impl Line {
-    pub(crate) fn clear(&mut self) {
-        self.text.clear();
-        self.operands.clear();
-        self.has_raw_field = false;
-    }
-
-    /// Notes that the text from `start` on is the operand with this index.
-    pub(crate) fn mark(&mut self, operand: usize, start: usize) {
-        self.operands.push((operand, start..self.text.len()));
-    }
-
-    /// Prints a field that we cannot spell, in a way that no one takes for assembly.
-    pub(crate) fn raw(&mut self, name: &str, value: u64) {
-        self.has_raw_field = true;
-        _ = write!(self.text, "<{name}={value:#x}>");
-    }
-
-    /// Prints an operand that the instruction's bits say nothing about.
-    pub(crate) fn unknown(&mut self, name: &str) {
-        self.has_raw_field = true;
-        _ = write!(self.text, "<{name}>");
-    }
-
-    /// Prints a decimal number, much faster than `write!` does.
-    pub(crate) fn number(&mut self, value: i64) {
-        self.text.push_str(itoa::Buffer::new().format(value));
-    }
-
-    pub(crate) fn has_raw_field(&self) -> bool {
-        self.has_raw_field
-    }
-
-    pub(crate) fn operand_text(&self, operand: usize) -> Option<&str> {
-        let (_, range) = self.operands.iter().find(|(index, _)| *index == operand)?;
-        let text = self.text.get(range.clone())?.trim_matches([' ', ',']);
-        Some(text).filter(|text| !text.is_empty())
-    }
-}
-
-impl Write for Line {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.text.push_str(text);
-        Ok(())
-    }
 }
 
 impl Refusal {

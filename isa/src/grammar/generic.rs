@@ -52,16 +52,6 @@ impl Syntax for GenericSyntax {
         Ok(())
     }
 
-    fn print_operands(
-        &self,
-        machine: &Machine,
-        encoded: &Encoded,
-        line: &mut Line,
-    ) -> Result<(), Refusal> {
-        self.grammar.print_operands(machine, &self.grammar.unpack(machine, encoded)?, line);
-        Ok(())
-    }
-
     fn comment_markers(&self) -> &'static [&'static str] {
         self.comment_markers
     }

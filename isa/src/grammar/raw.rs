@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
 use super::plan::Slot;
-use super::{Cursor, Spelling, Value};
-use crate::syntax::Line;
+use super::{Spelling, Value};
+use crate::syntax::{Cursor, Line};
 
 /// `<name=0x1f>`, or `<name>` for an operand whose bits the records do not place.
 pub(super) struct RawField {
@@ -27,19 +27,16 @@ impl Spelling for RawField {
         let field = self.inner.as_ref().map_or(value as u64, |inner| inner.encode(value));
         match self.stored_bits {
             0 => line.unknown(&self.name),
-            stored_bits => line.raw(&self.name, field & stored_bits),
+            stored_bits => line.raw_field(&self.name, field & stored_bits),
         }
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        cursor.expect("<")?;
-        cursor.expect(&self.name.to_ascii_lowercase())?;
         if self.stored_bits == 0 {
-            return cursor.expect(">").map(|()| 0);
+            return (cursor.eat(b'<') && cursor.eat_token(&self.name) && cursor.eat(b'>'))
+                .then_some(0);
         }
-        cursor.expect("=")?;
-        let field = Cursor::new(cursor.word()).integer()? as u64;
-        cursor.expect(">").filter(|()| field & !self.stored_bits == 0)?;
+        let field = cursor.raw_field(&self.name, self.stored_bits).ok()??;
         self.inner.as_ref().map_or(Some(field as Value), |inner| inner.decode(field))
     }
 

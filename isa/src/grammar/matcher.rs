@@ -1,6 +1,5 @@
 //! Finds the form that a statement is written in, or the ones that it comes nearest to.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
@@ -8,12 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::form::Form;
 use super::template::{Expected, Stop};
-use super::{Cursor, Grammar, Operation, Style};
-use crate::asm_string;
+use super::{Grammar, Operation, Style};
 use crate::error::excerpt;
 use crate::machine::Machine;
 use crate::model::{InstructionId, Isa, RequirementId};
-use crate::syntax::{Miss, Refusal};
+use crate::syntax::{Cursor, Miss, Refusal, asm_string, lower_case};
 
 pub(super) struct Matcher {
     /// Each list is in the order in which its forms are tried.
@@ -38,7 +36,7 @@ impl Matcher {
             let is_available = machine.meets(requirement);
             let entry =
                 Entry { instruction, alias, requirement, is_available, form: OnceLock::new() };
-            let key = Cursor::new(&lower_case(mnemonic)).dotted_word().into();
+            let key = Cursor::new(&lower_case(mnemonic)).word().into();
             by_mnemonic.entry(key).or_default().push(entry);
         };
         for instruction in
@@ -65,7 +63,7 @@ impl Matcher {
         let text = lower_case(text);
         let start = Cursor::new(&text);
         let mut after_mnemonic = start;
-        let written = after_mnemonic.dotted_word();
+        let written = after_mnemonic.word();
         let named = self.entries(written).or_else(|| self.entries(&renamed(machine, written)?));
         let named = named.filter(|_| !written.is_empty()).unwrap_or_default();
         // In some languages a statement starts with its result: `r1 = add(r2, r3)`.
@@ -83,7 +81,7 @@ impl Matcher {
         let elsewhere = entries().filter(|&it| !it.0.is_available && attempt(it).is_some());
         let mut misses: Vec<_> = elsewhere.map(|(entry, _)| entry.unavailable(written)).collect();
         if misses.is_empty() {
-            misses = nearest_forms(grammar, machine, &text, written, entries());
+            misses = nearest_forms(grammar, machine, start, written, entries());
         }
         if misses.is_empty() {
             let first_word = text.split_whitespace().next().unwrap_or_default();
@@ -131,17 +129,17 @@ impl Entry {
 fn nearest_forms<'a>(
     grammar: &Grammar,
     machine: &Machine,
-    text: &str,
+    statement: Cursor<'a>,
     mnemonic: &str,
     entries: impl Iterator<Item = (&'a Entry, Cursor<'a>)>,
 ) -> Vec<Miss> {
     let stops = entries.filter_map(|(entry, cursor)| {
         Some((entry, entry.form(grammar, machine)?.parse(cursor).err()?))
     });
-    let mut stops: Vec<_> = stops.filter(|(_, stop)| stop.reached > 0).collect();
-    let progress = |stop: &Stop| text[..stop.reached].trim_end().len();
-    let furthest = stops.iter().map(|(_, stop)| progress(stop)).max();
-    stops.retain(|(_, stop)| Some(progress(stop)) == furthest);
+    let left = |stop: &Stop| stop.reached.rest().len();
+    let mut stops: Vec<_> = stops.filter(|(_, stop)| left(stop) < statement.rest().len()).collect();
+    let least_left = stops.iter().map(|(_, stop)| left(stop)).min();
+    stops.retain(|(_, stop)| Some(left(stop)) == least_left);
     stops.sort_by_key(|(entry, stop)| {
         (!entry.is_available, !matches!(stop.expected, Expected::Operand(_)))
     });
@@ -150,7 +148,7 @@ fn nearest_forms<'a>(
         .iter()
         .map(|(entry, stop)| Miss::Invalid {
             instruction: Some(entry.instruction),
-            reason: complaint(text, stop),
+            reason: complaint(statement, stop),
         })
         .collect();
     if let Some((entry, _)) = stops.first().filter(|(entry, _)| !entry.is_available) {
@@ -159,10 +157,10 @@ fn nearest_forms<'a>(
     misses
 }
 
-fn complaint(text: &str, stop: &Stop) -> String {
-    let rest = text[stop.start..].trim();
-    let end = text[stop.reached..].find(',').map_or(text.len(), |comma| stop.reached + comma);
-    let found = match text[stop.start..end].trim_start_matches([',', ' ']).trim() {
+fn complaint<'a>(statement: Cursor<'a>, stop: &Stop<'a>) -> String {
+    let (rest, unread) = (stop.start.rest(), stop.reached.rest());
+    let after_comma = unread.find(',').map_or(0, |comma| unread.len() - comma);
+    let found = match rest[..rest.len() - after_comma].trim_start_matches([',', ' ']).trim() {
         "" if rest.is_empty() => "but the statement ends".to_owned(),
         "" => format!("not `{}`", excerpt(rest)),
         next => format!("not `{}`", excerpt(next)),
@@ -182,7 +180,7 @@ fn complaint(text: &str, stop: &Stop) -> String {
             "it takes more operands".to_owned()
         }
         Expected::Token(token) => {
-            let before = excerpt(text[..stop.start].trim());
+            let before = excerpt(statement.until(stop.start));
             format!("`{}` must follow `{before}`, {found}", token.text)
         }
         Expected::End => format!("`{}` is more than the instruction takes", excerpt(rest)),
@@ -193,10 +191,4 @@ fn renamed(machine: &Machine, mnemonic: &str) -> Option<String> {
     let mut aliases = machine.isa().mnemonic_aliases().iter();
     let alias = aliases.find(|it| it.from == mnemonic && machine.meets(it.requirement))?;
     Some(alias.to.to_ascii_lowercase())
-}
-
-#[inline]
-fn lower_case(text: &str) -> Cow<'_, str> {
-    let has_upper_case = text.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase());
-    if has_upper_case { text.to_ascii_lowercase().into() } else { text.into() }
 }

@@ -1,6 +1,6 @@
-use super::{Cursor, Spelling, Value};
+use super::{Spelling, Value};
 use crate::model::low_bits;
-use crate::syntax::Line;
+use crate::syntax::{Cursor, Line};
 
 /// A number in a range.
 #[derive(Clone, Copy)]
@@ -65,13 +65,13 @@ impl Spelling for Immediate {
 
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
         if !self.prefix.is_empty() {
-            line.text.push_str(self.prefix);
+            line.text(self.prefix);
         }
-        line.number(value);
+        line.decimal(value);
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        cursor.expect(self.prefix)?;
+        cursor.require(self.prefix)?;
         cursor.integer().filter(|&value| self.accepts(value))
     }
 

@@ -1,5 +1,7 @@
-//! A position in one statement. Letter case never matters, and neither do blanks between tokens.
+//! A position in one statement. Blanks between tokens never matter, and neither does letter case
+//! unless a method says so.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 /// The error is a finished sentence for the user, so only real faults may build one: an operand
@@ -36,12 +38,9 @@ impl<'a> Cursor<'a> {
         self.rest[..self.rest.len() - end.rest.len()].trim_end()
     }
 
-    /// Steps over `length` bytes, then over blanks and block comments.
+    /// Steps over `length` bytes, then over blanks.
     pub(crate) fn advance(&mut self, length: usize) {
         self.rest = self.rest[length..].trim_ascii_start();
-        while let Some(comment) = self.rest.strip_prefix("/*") {
-            self.rest = comment.split_once("*/").map_or("", |(_, after)| after).trim_ascii_start();
-        }
     }
 
     pub(crate) fn eat(&mut self, punctuation: u8) -> bool {
@@ -59,16 +58,53 @@ impl<'a> Cursor<'a> {
         Err(self.expected(&format!("`{}`", char::from(punctuation))))
     }
 
-    /// The run of letters, digits, `_` and `.` at the cursor, which may be empty.
-    pub(crate) fn peek_word(self) -> &'a str {
-        let length = self.rest.bytes().position(|byte| !is_word_byte(byte));
-        &self.rest[..length.unwrap_or(self.rest.len())]
+    /// Takes `text` in this very letter case, even from the start of a word.
+    #[inline]
+    pub(crate) fn eat_text(&mut self, text: &str) -> bool {
+        let rest = self.rest.as_bytes();
+        // Tokens are too short for a call of `memcmp` to pay.
+        let found = rest.len() >= text.len() && text.bytes().zip(rest).all(|(a, b)| a == *b);
+        if found {
+            self.advance(text.len());
+        }
+        found
     }
 
+    /// [`Cursor::eat_text`], for use with `?`.
+    pub(crate) fn require(&mut self, text: &str) -> Option<()> {
+        self.eat_text(text).then_some(())
+    }
+
+    /// Runs `parse`, and goes back if it fails.
+    #[inline]
+    pub(crate) fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mut ahead = *self;
+        parse(&mut ahead).inspect(|_| *self = ahead)
+    }
+
+    /// `accepts` must refuse every byte outside ASCII.
+    #[inline]
+    pub(crate) fn take_while(&mut self, accepts: impl Fn(u8) -> bool) -> &'a str {
+        let length = self.rest.bytes().position(|byte| !accepts(byte)).unwrap_or(self.rest.len());
+        let taken = &self.rest[..length];
+        self.advance(length);
+        taken
+    }
+
+    /// Takes letters, digits and `_`, if there are any.
+    #[inline]
+    pub(crate) fn identifier(&mut self) -> &'a str {
+        self.take_while(is_identifier_byte)
+    }
+
+    /// The same with any `.` among them, as in a mnemonic or a number.
+    #[inline]
     pub(crate) fn word(&mut self) -> &'a str {
-        let word = self.peek_word();
-        self.advance(word.len());
-        word
+        self.take_while(is_word_byte)
+    }
+
+    pub(crate) fn peek_word(mut self) -> &'a str {
+        self.word()
     }
 
     /// Takes `token`, a whole word or some punctuation.
@@ -76,10 +112,8 @@ impl<'a> Cursor<'a> {
         let Some((head, after)) = self.rest.as_bytes().split_at_checked(token.len()) else {
             return false;
         };
-        let runs_on = || {
-            head.last().into_iter().chain(after.first()).filter(|&&byte| is_word_byte(byte)).count()
-                == 2
-        };
+        let is_word = |byte: Option<&u8>| byte.is_some_and(|&byte| is_word_byte(byte));
+        let runs_on = || is_word(head.last()) && is_word(after.first());
         let found = head.eq_ignore_ascii_case(token.as_bytes()) && !runs_on();
         if found {
             self.advance(token.len());
@@ -156,6 +190,21 @@ impl<'a> Cursor<'a> {
         Ok(packed)
     }
 
+    /// `<name=0x1f>`, as [`Line::raw_field`](super::Line::raw_field) prints it.
+    pub(crate) fn raw_field(&mut self, name: &str, stored_bits: u64) -> Parsed<Option<u64>> {
+        if !(self.eat(b'<') && self.eat_token(name) && self.eat(b'=')) {
+            return Ok(None);
+        }
+        let value = self.term()? as u64;
+        self.expect(b'>')?;
+        if value & !stored_bits != 0 {
+            return Err(format!(
+                "{name} is out of range: {value:#x} has bits outside {stored_bits:#x}"
+            ));
+        }
+        Ok(Some(value))
+    }
+
     /// The message for finding something other than `what` here.
     pub(crate) fn expected(self, what: &str) -> String {
         match self.excerpt() {
@@ -183,15 +232,23 @@ impl<'a> Cursor<'a> {
     }
 
     fn eat_before(&mut self, name: &str, punctuation: u8) -> bool {
-        let mut ahead = *self;
-        let found = ahead.eat_token(name) && ahead.eat(punctuation);
-        if found {
-            *self = ahead;
-        }
-        found
+        self.attempt(|it| (it.eat_token(name) && it.eat(punctuation)).then_some(())).is_some()
     }
 }
 
+#[inline]
+pub(crate) fn lower_case(text: &str) -> Cow<'_, str> {
+    // With no early exit, the test takes many bytes at a time.
+    let has_upper_case = text.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase());
+    if has_upper_case { text.to_ascii_lowercase().into() } else { text.into() }
+}
+
+#[inline]
+pub(crate) fn is_identifier_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+#[inline]
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'.'
+    is_identifier_byte(byte) || byte == b'.'
 }

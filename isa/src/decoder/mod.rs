@@ -1,8 +1,11 @@
 //! From bytes to the records that they can be, whatever their size and byte order.
 
+mod tree;
+
+pub(crate) use tree::DecodeTree;
+
 use crate::machine::Machine;
 use crate::model::{Instruction, InstructionId};
-use crate::tree::DecodeTree;
 
 /// One tree for each size of instruction.
 pub(crate) struct Decoder {

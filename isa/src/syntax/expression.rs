@@ -1,4 +1,4 @@
-//! Numbers, and integer expressions with the GNU assembler's precedence.
+//! Numbers, and integer expressions with the GNU assembler's precedence, which is not C's.
 
 use super::{Cursor, Parsed};
 
@@ -10,23 +10,23 @@ type Operation = fn(i64, i64) -> Option<i64>;
 /// Spelling, binding strength and meaning. A longer spelling precedes its prefixes.
 /// A comparison that holds is -1.
 const OPERATORS: [(&str, u8, Operation); 19] = [
-    ("||", 1, |a, b| Some(i64::from(a != 0 || b != 0))),
-    ("&&", 2, |a, b| Some(i64::from(a != 0 && b != 0))),
-    ("<<", 6, |a, b| Some(a.wrapping_shl(b as u32))),
-    (">>", 6, |a, b| Some((a as u64).wrapping_shr(b as u32) as i64)),
-    ("==", 3, |a, b| Some(-i64::from(a == b))),
-    ("!=", 3, |a, b| Some(-i64::from(a != b))),
-    ("<>", 3, |a, b| Some(-i64::from(a != b))),
-    ("<=", 3, |a, b| Some(-i64::from(a <= b))),
-    (">=", 3, |a, b| Some(-i64::from(a >= b))),
-    ("<", 3, |a, b| Some(-i64::from(a < b))),
-    (">", 3, |a, b| Some(-i64::from(a > b))),
-    ("+", 4, |a, b| Some(a.wrapping_add(b))),
-    ("-", 4, |a, b| Some(a.wrapping_sub(b))),
-    ("|", 5, |a, b| Some(a | b)),
-    ("^", 5, |a, b| Some(a ^ b)),
-    ("&", 5, |a, b| Some(a & b)),
-    ("*", 6, |a, b| Some(a.wrapping_mul(b))),
+    ("||", 1, |left, right| Some(i64::from(left != 0 || right != 0))),
+    ("&&", 2, |left, right| Some(i64::from(left != 0 && right != 0))),
+    ("<<", 6, |left, right| left.checked_shl(right.try_into().ok()?)),
+    (">>", 6, |left, right| Some((left as u64).checked_shr(right.try_into().ok()?)? as i64)),
+    ("==", 3, |left, right| Some(-i64::from(left == right))),
+    ("!=", 3, |left, right| Some(-i64::from(left != right))),
+    ("<>", 3, |left, right| Some(-i64::from(left != right))),
+    ("<=", 3, |left, right| Some(-i64::from(left <= right))),
+    (">=", 3, |left, right| Some(-i64::from(left >= right))),
+    ("<", 3, |left, right| Some(-i64::from(left < right))),
+    (">", 3, |left, right| Some(-i64::from(left > right))),
+    ("+", 4, |left, right| Some(left.wrapping_add(right))),
+    ("-", 4, |left, right| Some(left.wrapping_sub(right))),
+    ("|", 5, |left, right| Some(left | right)),
+    ("^", 5, |left, right| Some(left ^ right)),
+    ("&", 5, |left, right| Some(left & right)),
+    ("*", 6, |left, right| Some(left.wrapping_mul(right))),
     ("/", 6, i64::checked_div),
     ("%", 6, i64::checked_rem),
 ];
@@ -40,8 +40,19 @@ impl Cursor<'_> {
         )
     }
 
+    /// An expression in 64-bit arithmetic.
     pub(crate) fn expression(&mut self) -> Parsed<i64> {
-        self.operation(0, 0)
+        let value = self.operation(0, 0)?;
+        let mut ahead = *self;
+        if ahead.operator().is_some() { Err(ahead.expected("an integer")) } else { Ok(value) }
+    }
+
+    /// An expression, if a valid one comes next. An operator with no number after it is left, as
+    /// the instruction's own punctuation: `4 + r1`.
+    pub(crate) fn integer(&mut self) -> Option<i64> {
+        // `(sp)` is common, and not worth a message.
+        let inside = Cursor::new(self.rest().trim_start_matches('('));
+        self.attempt(|cursor| inside.at_number().then(|| cursor.operation(0, 0).ok())?)
     }
 
     /// An expression with no operator outside brackets, as between the bars of `|x|`.
@@ -75,12 +86,9 @@ impl Cursor<'_> {
 
     fn operation(&mut self, weaker: u8, depth: u32) -> Parsed<i64> {
         let mut value = self.nested_term(depth)?;
-        while self.peek().is_some_and(|byte| b"|&<>=!+-^*/%".contains(&byte))
-            && let Some(&(spelling, strength, apply)) =
-                OPERATORS.iter().find(|(spelling, ..)| self.rest().starts_with(spelling))
-            && strength > weaker
-        {
-            self.advance(spelling.len());
+        while let Some((spelling, strength, apply)) = self.attempt(|cursor| {
+            cursor.operator().filter(|&(_, strength, _)| strength > weaker && cursor.at_number())
+        }) {
             let right = self.operation(strength, depth)?;
             value = apply(value, right)
                 .ok_or_else(|| format!("`{value} {spelling} {right}` has no value"))?;
@@ -88,12 +96,23 @@ impl Cursor<'_> {
         Ok(value)
     }
 
+    #[inline]
+    fn operator(&mut self) -> Option<(&'static str, u8, Operation)> {
+        self.peek().filter(|byte| {
+            matches!(
+                byte,
+                b'|' | b'&' | b'<'..=b'>' | b'!' | b'+' | b'-' | b'^' | b'*' | b'/' | b'%'
+            )
+        })?;
+        OPERATORS.iter().find(|(spelling, ..)| self.eat_text(spelling)).copied()
+    }
+
     fn nested_term(&mut self, depth: u32) -> Parsed<i64> {
         if depth > DEEPEST {
             return Err(format!("an expression may nest at most {DEEPEST} deep"));
         }
         let Some(opening @ (b'(' | b'-' | b'+' | b'~' | b'!')) = self.peek() else {
-            return self.integer();
+            return self.digits();
         };
         self.advance(1);
         if opening == b'(' {
@@ -109,7 +128,7 @@ impl Cursor<'_> {
         })
     }
 
-    fn integer(&mut self) -> Parsed<i64> {
+    fn digits(&mut self) -> Parsed<i64> {
         let word = self.peek_word();
         let (digits, radix) = if let Some(digits) = strip_radix(word, "0x") {
             (digits, 16)
@@ -153,15 +172,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn bitwise_operators_bind_tighter_than_sums() {
-        for (text, value) in [
-            ("1 + 2 | 4", 7),
-            ("2 + 3 & 1", 3),
-            ("1 << 4 + 1", 17),
-            ("-(0x10 - 010) * 0b11", -24),
-            ("3 > 2", -1),
+    fn evaluates_as_an_assembler_does() {
+        for (text, value, rest) in [
+            ("0x10(sp)", Some(16), "(sp)"),
+            ("-(0X10 - 010) * 0b11", Some(-24), ""),
+            ("2 + 3 & 1", Some(3), ""),
+            ("1 + 2 << 3 | 1", Some(18), ""),
+            ("3 > 2", Some(-1), ""),
+            ("~(4 * 2), a0", Some(-9), ", a0"),
+            ("0xffffffffffffffff", Some(-1), ""),
+            ("4 + r1", Some(4), "+ r1"),
+            ("1 / 0", None, "1 / 0"),
+            ("(sp)", None, "(sp)"),
         ] {
-            assert_eq!(Cursor::new(text).expression(), Ok(value), "{text}");
+            let mut cursor = Cursor::new(text);
+            assert_eq!((cursor.integer(), cursor.rest()), (value, rest), "{text}");
         }
     }
 
@@ -181,9 +206,20 @@ mod tests {
 
     #[test]
     fn faults_are_named() {
-        let fault = |text: &str| Cursor::new(text).expression().unwrap_err();
-        assert_eq!(fault("1 / 0"), "`1 / 0` has no value");
-        assert_eq!(fault("09"), "`09` starts with 0, so it must be octal");
-        assert_eq!(fault(&"(".repeat(100_000)), "an expression may nest at most 64 deep");
+        let nested = |opening: &str| format!("{}1", opening.repeat(100_000));
+        for (text, fault) in [
+            ("1 / 0", "`1 / 0` has no value"),
+            ("1 << 64", "`1 << 64` has no value"),
+            ("4 + r1", "expected an integer, found `r1`"),
+            ("09", "`09` starts with 0, so it must be octal"),
+            (
+                "0x10000000000000000",
+                "`0x10000000000000000` is out of range: it needs more than 64 bits",
+            ),
+            (&nested("-"), "an expression may nest at most 64 deep"),
+            (&nested("1+1|1*("), "an expression may nest at most 64 deep"),
+        ] {
+            assert_eq!(Cursor::new(text).expression().unwrap_err(), fault);
+        }
     }
 }
