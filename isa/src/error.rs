@@ -6,12 +6,13 @@ use utoipa::ToSchema;
 /// How many names or near misses a message offers.
 pub(crate) const SUGGESTION_LIMIT: usize = 5;
 
+/// Why a request was refused, and what might have been meant.
 #[derive(Clone, Debug, Serialize, ToSchema, thiserror::Error)]
 #[error("{detail}")]
 #[schema(as = CodecError)]
 pub struct Error {
     #[serde(skip)]
-    pub kind: ErrorKind,
+    pub(crate) kind: ErrorKind,
     pub detail: String,
     pub near_misses: Vec<NearMiss>,
     /// The known names that are most like an unknown one.
@@ -19,7 +20,7 @@ pub struct Error {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ErrorKind {
+pub(crate) enum ErrorKind {
     /// The input is not text or bytes at all.
     Malformed,
     /// The request names a CPU, feature, record or field that does not exist.
@@ -55,6 +56,11 @@ struct Problem<'a> {
 }
 
 impl Error {
+    /// The HTTP status that fits it.
+    pub fn status(&self) -> u16 {
+        self.kind.status_line().0
+    }
+
     /// The error as an `application/problem+json` object.
     pub fn problem(&self) -> impl Serialize {
         let (status, title) = self.kind.status_line();
@@ -80,11 +86,6 @@ impl Error {
 }
 
 impl ErrorKind {
-    /// The HTTP status.
-    pub fn status(self) -> u16 {
-        self.status_line().0
-    }
-
     fn status_line(self) -> (u16, &'static str) {
         match self {
             ErrorKind::Malformed => (400, "Bad Request"),

@@ -16,22 +16,16 @@ pub mod manual;
 mod memo;
 mod model;
 mod reply;
-mod setting;
 mod syntax;
 mod targets;
 #[cfg(test)]
 mod tests;
 
 pub use build::register_tuples;
-pub use codec::{Codec, FAILURE_LIMIT, INSTRUCTION_LIMIT, Remark, Stream};
-pub use error::{Error, ErrorKind, NearMiss};
-pub use model::{
-    Alias, AliasArgument, Cpu, Encoding, Feature, FeatureId, FeatureSet, Field, Instruction,
-    InstructionId, Isa, LoadError, MatchClass, MnemonicAlias, Operand, OperandKind, OperandKindId,
-    Predicate, Register, RegisterClass, RegisterClassId, RegisterId, RequirementId,
-};
+pub use codec::{Codec, Remark, Stream};
+pub use error::{Error, NearMiss};
+pub use model::{Instruction, InstructionId, Isa, LoadError};
 pub use reply::{
     Bytes, Diagram, Explained, Failure, Fidelity, Listing, Place, Row, Segment, SegmentKind,
     StrayBits, Summary,
 };
-pub use setting::Setting;

@@ -5,13 +5,14 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use crate::byte_order::ByteOrder;
-use crate::model::{FeatureSet, Id, Instruction, Isa, RequirementId};
+use crate::model::{FeatureSet, Id, Instruction, Isa, Processor, RequirementId};
 use crate::syntax::Encoded;
+use crate::targets::Conventions;
 
 pub(crate) struct Machine {
     isa: Arc<Isa>,
-    cpu: String,
-    features: FeatureSet,
+    processor: Processor,
+    conventions: &'static Conventions,
     /// By `RequirementId`.
     is_met: Vec<bool>,
     byte_order: ByteOrder,
@@ -19,28 +20,38 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    pub(crate) fn new(isa: Arc<Isa>, cpu: String, features: FeatureSet) -> Machine {
+    pub(crate) fn new(isa: Arc<Isa>, processor: Processor) -> Machine {
+        let (features, conventions) = (&processor.features, isa.conventions());
         let requirements = (0..isa.requirements.len()).map(RequirementId::new);
-        let is_met = requirements.map(|requirement| isa.meets(requirement, &features)).collect();
-        let byte_order = isa.conventions().byte_order(&isa, &features);
-        Machine { isa, cpu, features, is_met, byte_order, sizes: OnceLock::new() }
+        let is_met = requirements.map(|requirement| isa.meets(requirement, features)).collect();
+        let byte_order = conventions.byte_order(&isa, features);
+        Machine { isa, processor, conventions, is_met, byte_order, sizes: OnceLock::new() }
     }
 
     pub(crate) fn isa(&self) -> &Isa {
         &self.isa
     }
 
-    pub(crate) fn cpu(&self) -> &str {
-        &self.cpu
+    pub(crate) fn conventions(&self) -> &'static Conventions {
+        self.conventions
+    }
+
+    pub(crate) fn processor(&self) -> &Processor {
+        &self.processor
+    }
+
+    /// What to call it in a message: the CPU, or the target if that defines none.
+    pub(crate) fn title(&self) -> &str {
+        if self.processor.cpu.is_empty() { self.isa.name() } else { &self.processor.cpu }
     }
 
     pub(crate) fn features(&self) -> &FeatureSet {
-        &self.features
+        &self.processor.features
     }
 
     /// Whether the feature of this name is on. It searches: ask once and keep the answer.
     pub(crate) fn has(&self, feature: &str) -> bool {
-        self.isa.feature(feature).is_some_and(|feature| self.features.contains(feature))
+        self.isa.feature(feature).is_some_and(|feature| self.processor.features.contains(feature))
     }
 
     pub(crate) fn meets(&self, requirement: RequirementId) -> bool {
@@ -49,6 +60,14 @@ impl Machine {
 
     pub(crate) fn is_available(&self, instruction: Instruction) -> bool {
         self.meets(instruction.requirement())
+    }
+
+    /// The turn of an available instruction's decoder namespace, if that is in use.
+    pub(crate) fn rank(&self, instruction: Instruction) -> Option<u32> {
+        (self.is_available(instruction) && instruction.is_in_use(self.features())).then(|| {
+            let mut late = self.conventions.late_namespaces.iter();
+            late.position(|it| *it == instruction.decoder_namespace()).map_or(0, |at| at as u32 + 1)
+        })
     }
 
     pub(crate) fn byte_order(&self) -> ByteOrder {

@@ -38,7 +38,7 @@ impl Builder<'_> {
         operands: &mut Operands,
         numbering: Numbering,
     ) -> Option<EncodingRow> {
-        let bits = word_bits(record, numbering.is_reversed, self.isa.conventions().reshape)?;
+        let bits = word_bits(record, numbering.is_reversed, self.isa.conventions())?;
         let size = (bits.len() / 8) as u8;
         let bits = &bits[..bits.len().min(u128::BITS as usize)];
 

@@ -56,12 +56,10 @@ impl Builder<'_> {
                 self.isa.switch(&mut features, feature, true);
             }
         }
-        self.isa.cpus.push(Cpu {
-            name: text(record, "Name"),
-            record: record.name().to_owned(),
-            declared: features.clone(),
-            features,
-        });
+        let declared = features.clone();
+        (self.isa.conventions().settle_features)(&self.isa, &mut features);
+        let (name, record) = (text(record, "Name"), record.name().to_owned());
+        self.isa.cpus.push(Cpu { name, record, features, declared });
     }
 
     fn add_predicate(&mut self, record: Record) {

@@ -2,7 +2,7 @@
 
 use tdgrok_tablegen::{Bit, Record, Span, Value};
 
-use crate::targets::Reshape;
+use crate::targets::Conventions;
 
 /// Fields hold no more bits than this.
 const FIELD_WIDTH_LIMIT: i64 = u64::BITS as i64;
@@ -10,14 +10,14 @@ const FIELD_WIDTH_LIMIT: i64 = u64::BITS as i64;
 const SIZE_LIMIT: usize = u8::MAX as usize;
 
 #[derive(Clone)]
-pub(super) struct WordBit<'a> {
-    pub(super) meaning: Meaning<'a>,
+pub(crate) struct WordBit<'a> {
+    pub(crate) meaning: Meaning<'a>,
     /// The assignment that set it, and the name that was assigned.
-    pub(super) source: Option<(Span, Option<String>)>,
+    pub(crate) source: Option<(Span, Option<String>)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Meaning<'a> {
+pub(crate) enum Meaning<'a> {
     Fixed(bool),
     /// An assembler gives the bit this value, and a decoder does not look at it.
     Ignored(bool),
@@ -25,11 +25,11 @@ pub(super) enum Meaning<'a> {
 }
 
 /// A whole number of bytes, the least significant bit first. `None` if no bit is fixed.
-pub(super) fn word_bits(
-    record: Record<'_>,
+pub(super) fn word_bits<'a>(
+    record: Record<'a>,
     is_reversed: bool,
-    reshape: Reshape,
-) -> Option<Vec<WordBit<'_>>> {
+    conventions: &Conventions,
+) -> Option<Vec<WordBit<'a>>> {
     let mut bits = declared_bits(record).filter(|_| !record.flag("isPseudo"))?;
     if is_reversed {
         bits.reverse();
@@ -45,7 +45,7 @@ pub(super) fn word_bits(
         return None;
     }
     bits.resize(size * 8, WordBit { meaning: Meaning::Ignored(false), source: None });
-    let bits = reshaped(bits, record, reshape)?;
+    let bits = (conventions.reshape)(bits, record)?;
     bits.iter().any(|bit| matches!(bit.meaning, Meaning::Fixed(_))).then_some(bits)
 }
 
@@ -105,49 +105,4 @@ fn variable_length_bits(value: Value<'_>) -> Option<Vec<Meaning<'_>>> {
     };
     let name = arguments.first()?.as_str()?.trim_start_matches('$');
     Some((low..end.min(FIELD_WIDTH_LIMIT)).map(|index| Meaning::Field(name, index as u8)).collect())
-}
-
-fn reshaped<'a>(
-    mut bits: Vec<WordBit<'a>>,
-    record: Record,
-    reshape: Reshape,
-) -> Option<Vec<WordBit<'a>>> {
-    match (reshape, bits.len()) {
-        (Reshape::Arc, 33..) => bits.rotate_right(32),
-        (Reshape::Bpf, 64) => {
-            let opcode_registers_offset_immediate = [56..64, 48..56, 32..48, 0..32];
-            return Some(opcode_registers_offset_immediate.map(|part| &bits[part]).concat());
-        }
-        (Reshape::Hexagon, 32) => {
-            if record.string("DecoderNamespace").is_some_and(|name| name.starts_with("SUBINSN")) {
-                return None;
-            }
-            bits[14..16].iter_mut().for_each(|bit| bit.meaning = Meaning::Ignored(true));
-        }
-        (Reshape::WebAssembly, 1..) => {
-            let bytes = web_assembly_opcode(record.int("Inst")?)?;
-            let values =
-                bytes.into_iter().flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1 == 1));
-            let bit = |value| WordBit { meaning: Meaning::Fixed(value), ..bits[0].clone() };
-            return Some(values.map(bit).collect());
-        }
-        _ => {}
-    }
-    Some(bits)
-}
-
-fn web_assembly_opcode(opcode: i64) -> Option<Vec<u8>> {
-    let (prefix, mut number) = match opcode {
-        0..0x100 => return Some(vec![opcode as u8]),
-        0x100..0x1_0000 => (opcode >> 8, opcode & 0xff),
-        0x1_0000..0x100_0000 => (opcode >> 16, opcode & 0xffff),
-        _ => return None,
-    };
-    let mut bytes = vec![prefix as u8];
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
-    Some(bytes)
 }

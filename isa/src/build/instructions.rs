@@ -6,22 +6,18 @@ use super::encodings::Numbering;
 use crate::model::InstructionRow;
 use crate::syntax::asm_string;
 
-/// The namespace of the instructions that every target has.
-const COMMON_NAMESPACE: &str = "TargetOpcode";
-
 impl Builder<'_> {
     /// Adds them in LLVM's order: the common ones, then pseudos by name, then the rest by name.
     pub(super) fn add_instructions(&mut self, target: Record, target_opcodes: Option<&str>) {
         let mut records: Vec<_> = self.source.derived_from("Instruction").collect();
-        let is_common = |record: &Record| record.string("Namespace") == Some(COMMON_NAMESPACE);
         let common_order = common_opcodes(target_opcodes.unwrap_or_default());
-        let common_count = records.iter().filter(|it| is_common(it)).count();
+        let common_count = records.iter().filter(|&&it| is_common(it)).count();
         let is_ordered =
-            |record: &Record| !is_common(record) || common_order.contains_key(record.name());
+            |record: &Record| !is_common(*record) || common_order.contains_key(record.name());
         let knows_common_order =
             common_order.len() == common_count && records.iter().all(is_ordered);
         records.sort_by_cached_key(|record| {
-            let common = is_common(record).then(|| common_order.get(record.name()).copied());
+            let common = is_common(*record).then(|| common_order.get(record.name()).copied());
             (common.is_none(), common, !record.flag("isPseudo"), record.name())
         });
 
@@ -53,6 +49,8 @@ impl Builder<'_> {
         let mut operands = self.operands(record);
         let encoding = self.encoding(record, &mut operands, numbering);
         let mnemonic = asm_string::mnemonic(record.string("AsmString").unwrap_or_default());
+        let namespace = record.string("DecoderNamespace").unwrap_or_default();
+        let mode = self.isa.conventions().mode_of(namespace, self.source.records.dialect());
         let mut string = |field| self.strings.intern(record.string(field).unwrap_or_default());
         InstructionRow {
             asm_string: string("AsmString"),
@@ -62,6 +60,7 @@ impl Builder<'_> {
             name: self.strings.intern(record.name()),
             mnemonic: self.strings.intern(&mnemonic),
             opcode,
+            mode: mode.and_then(|name| self.isa.feature(name)),
             is_pseudo: record.flag("isPseudo"),
             is_codegen_only: record.flag("isCodeGenOnly"),
             is_parser_only: record.flag("isAsmParserOnly"),
@@ -70,6 +69,11 @@ impl Builder<'_> {
             encoding,
         }
     }
+}
+
+/// Whether it is one of the instructions that every target has, such as `COPY`.
+pub(crate) fn is_common(record: Record) -> bool {
+    record.string("Namespace") == Some("TargetOpcode")
 }
 
 /// The numbers that the lines `HANDLE_TARGET_OPCODE(NAME)` give.

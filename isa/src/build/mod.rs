@@ -18,13 +18,14 @@ use rustc_hash::FxHashMap;
 use tdgrok_tablegen::{Record, RecordId, Records};
 
 pub(crate) use aliases::result_of;
+pub(crate) use inst_bits::{Meaning, WordBit};
+pub(crate) use instructions::is_common;
 pub use registers::register_tuples;
 
 use crate::model::{
     FeatureId, Id, Isa, Layout, LayoutId, Operand, OperandKindId, OperandListId, Origin, OriginsId,
     PredicateId, RegisterClassId, RegisterId, RequirementId, StringId,
 };
-use crate::targets::Captured;
 
 /// The records that one root defines: the first `count` of an evaluation.
 #[derive(Clone, Copy)]
@@ -70,10 +71,8 @@ impl Isa {
         builder.add_aliases();
 
         let mut isa = builder.finish();
-        isa.captured = Captured::from_records(records, &isa);
-        let mut cpus = std::mem::take(&mut isa.cpus);
-        cpus.iter_mut().for_each(|cpu| isa.settle(&mut cpu.features));
-        Some(Isa { cpus, ..isa })
+        isa.captured = (isa.conventions().capture)(records, &isa);
+        Some(isa)
     }
 }
 

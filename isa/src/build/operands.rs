@@ -89,10 +89,6 @@ fn match_class(record: Record) -> MatchClass {
     MatchClass {
         name: text(record, "Name"),
         parser_method: text(record, "ParserMethod"),
-        predicate_method: text(record, "PredicateMethod"),
-        render_method: text(record, "RenderMethod"),
-        default_method: text(record, "DefaultMethod"),
-        diagnostic: text(record, "DiagnosticString"),
         is_optional: record.flag("IsOptional"),
     }
 }

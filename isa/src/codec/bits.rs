@@ -22,7 +22,7 @@ impl Instruction<'_> {
     pub fn diagram(self) -> Option<Diagram> {
         let encoding = self.encoding()?;
         let isa = self.isa();
-        let features = isa.setting_for(self).map(|setting| setting.features).unwrap_or_default();
+        let features = self.processor().map(|it| it.features).unwrap_or_default();
         let order = isa.conventions().byte_order(isa, &features);
         let mut layout = segments(self, encoding);
         for segment in layout.iter_mut().filter(|segment| segment.kind == SegmentKind::Fixed) {
@@ -74,18 +74,13 @@ impl<'a> Bits<'a> {
         trailing.chain(own).collect()
     }
 
-    /// Whether any bit outside the operands differs from the record's own value for it.
-    #[inline]
-    pub(super) fn may_have_stray_bits(&self) -> bool {
-        (self.word() ^ self.encoding.blank()) & self.outside_operands() != 0
-    }
-
     /// The bits outside the operands that differ from `clean`, the bytes that an assembler gives.
     pub(super) fn stray_bits(&self, clean: Option<&[u8]>) -> Vec<StrayBits> {
         let word = self.word();
         let clean = clean.and_then(|bytes| bytes.get(..self.own_size()));
         let clean = clean.map_or(self.encoding.blank(), |bytes| self.order.read(bytes));
-        let stray = (word ^ clean) & self.outside_operands();
+        // Fixed bits too, as a target can know that its hardware ignores some that the record sets.
+        let stray = (word ^ clean) & (self.encoding.ignored() | self.encoding.mask());
         if stray == 0 {
             return Vec::new();
         }
@@ -103,11 +98,6 @@ impl<'a> Bits<'a> {
                 StrayBits { high: segment.high, low: segment.low, value, field: segment.field }
             })
             .collect()
-    }
-
-    /// Fixed bits too, as a target can know that its hardware ignores some that the record sets.
-    fn outside_operands(&self) -> u128 {
-        self.encoding.ignored() | self.encoding.mask()
     }
 
     fn own_size(&self) -> usize {

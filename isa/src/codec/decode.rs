@@ -7,10 +7,7 @@ use crate::decoder::Decoder;
 use crate::error::{Error, excerpt};
 use crate::input::{Digits, Reading};
 use crate::reply::{Bytes, Explained, Failure, Listing};
-use crate::syntax::{Encoded, Line, Miss, Refusal};
-
-/// The rank of records that no disassembler gives: after every namespace.
-const LAST_RESORT: u32 = u32::MAX;
+use crate::syntax::{Encoded, Found, Line, Miss, Refusal};
 
 /// An instruction that was found in bytes.
 pub(super) struct Decoded {
@@ -69,7 +66,7 @@ impl Codec {
         digits: &'a Digits,
     ) -> (Cow<'a, [u8]>, Option<Reading>) {
         let order = self.machine.byte_order();
-        let &[likely, other] = digits.readings(order, self.machine.smallest_size()) else {
+        let &[likely, other] = digits.readings(order, || self.machine.smallest_size()) else {
             return (Cow::Borrowed(&digits.bytes), None);
         };
         let is_clean = |reading| self.decodes_cleanly(&digits.read_as(reading, order));
@@ -78,11 +75,13 @@ impl Codec {
     }
 
     /// Reads the instruction at the start of `bytes` with the syntax, or else as bare fields.
-    #[inline]
     pub(super) fn disassemble(&self, bytes: &[u8], line: &mut Line) -> Result<Decoded, Refusal> {
         line.clear();
-        match self.syntax.disassemble(&self.machine, bytes, line) {
-            Ok(encoded) => Ok(Decoded { encoded, objection: None }),
+        match self.syntax.disassemble(bytes, line) {
+            Ok(Found { instruction, size, .. }) => {
+                let encoded = Encoded { instruction, bytes: bytes[..size].into() };
+                Ok(Decoded { encoded, objection: None })
+            }
             Err(refusal) if refusal.missing_size().is_some() => Err(refusal),
             Err(refusal) => self.disassemble_fields(bytes, line, refusal),
         }
@@ -101,11 +100,12 @@ impl Codec {
         let mut misses = refusal.0;
         misses.extend(near_miss::scan(&self.machine, bytes));
         let size_of = |id| isa.instruction(id).encoding().map(|encoding| encoding.size());
+        let stated = self.machine.conventions().length.map(|length| length(bytes));
         let size = match misses.first() {
             _ if is_truncated => bytes.len(),
             // The line is one instruction of another CPU, so its second word is none of its own.
             Some(&Miss::Unavailable(id)) if size_of(id) == Some(line_length) => line_length,
-            _ => self.syntax.skip(&self.machine, bytes).clamp(1, bytes.len()),
+            _ => stated.unwrap_or(self.machine.smallest_size()).clamp(1, bytes.len()),
         };
         (near_miss::not_decoded(&self.machine, &bytes[..size], misses), size)
     }
@@ -117,13 +117,8 @@ impl Codec {
         line: &mut Line,
         refusal: Refusal,
     ) -> Result<Decoded, Refusal> {
-        let decoder = self.fields_decoder.get_or_init(|| {
-            let rank = self.machine.isa().conventions().ranking(&self.machine);
-            Decoder::new(&self.machine, |it| {
-                rank(it).map(|rank| if it.is_decodable() { rank } else { LAST_RESORT })
-            })
-        });
-        let Some(found) = decoder.candidates(&self.machine, bytes).next() else {
+        let decoder = self.fields_decoder.get_or_init(|| Decoder::of_every_record(&self.machine));
+        let Some(found) = decoder.candidates(bytes).next() else {
             return Err(refusal);
         };
         let encoded = Encoded { instruction: found.instruction, bytes: bytes[..found.size].into() };
@@ -135,8 +130,8 @@ impl Codec {
         let mut line = Line::default();
         while !bytes.is_empty() {
             line.clear();
-            match self.syntax.disassemble(&self.machine, bytes, &mut line) {
-                Ok(encoded) => bytes = &bytes[encoded.bytes.len()..],
+            match self.syntax.disassemble(bytes, &mut line) {
+                Ok(found) => bytes = &bytes[found.size..],
                 Err(_) => return false,
             }
         }

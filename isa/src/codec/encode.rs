@@ -12,7 +12,7 @@ impl Codec {
         let mut listing = self.empty_listing();
         let mut offset = 0;
         for (text, line) in text.lines().zip(1..) {
-            input::statements(text, self.syntax.comment_markers(), |statement| {
+            input::statements(text, self.machine.conventions().comment_markers, |statement| {
                 let mut encoded = Vec::new();
                 if is_full(&listing) {
                     return;
@@ -35,15 +35,16 @@ impl Codec {
     }
 
     pub(super) fn assemble(&self, statement: &str, out: &mut Vec<Encoded>) -> Result<(), Error> {
-        self.syntax.assemble(&self.machine, statement, out).map_err(|refusal| {
+        self.syntax.assemble(statement, out).map_err(|refusal| {
             out.clear();
             near_miss::not_encoded(&self.machine, statement, refusal)
         })
     }
 
+    /// The one instruction that a printed line gives.
     pub(super) fn reassemble(&self, line: &Line) -> Option<Encoded> {
         let mut encoded = Vec::new();
-        self.syntax.assemble(&self.machine, line.as_str(), &mut encoded).ok()?;
+        self.syntax.assemble(&input::without_block_comments(line.as_str()), &mut encoded).ok()?;
         encoded.pop().filter(|_| encoded.is_empty())
     }
 }

@@ -10,7 +10,7 @@ use crate::syntax::{Encoded, Line, Refusal};
 impl Codec {
     pub(super) fn explain(&self, encoded: &Encoded) -> Explained {
         let mut line = Line::default();
-        let printed = self.syntax.print(&self.machine, encoded, &mut line);
+        let printed = self.syntax.print(encoded, &mut line);
         let objection = printed.err().map(|refusal| self.print_fields(encoded, &mut line, refusal));
         self.explain_printed(encoded, &line, objection)
     }
@@ -28,15 +28,6 @@ impl Codec {
             explained.notes.push(format!("encoding this text again gives other bytes: {bytes}"));
         }
         explained
-    }
-
-    /// Whether there is nothing to say about decoded bytes, as far as a quick look can tell.
-    #[inline]
-    pub(super) fn is_plainly_clean(&self, decoded: &Decoded, line: &Line) -> bool {
-        decoded.objection.is_none()
-            && (!self.has_ignored_bits
-                || !self.bits(&decoded.encoded).may_have_stray_bits()
-                || self.reassemble(line).as_ref() == Some(&decoded.encoded))
     }
 
     /// Prints an instruction as raw fields, and says why that is all that can be done.
@@ -67,7 +58,7 @@ impl Codec {
         let bits = self.bits(encoded);
         let is_raw = line.has_raw_field() || objection.is_some();
         let mut operands = Line::with_marks();
-        if self.syntax.print(&self.machine, encoded, &mut operands).is_err() {
+        if self.syntax.print(encoded, &mut operands).is_err() {
             operands.clear();
         }
         Explained {
@@ -76,7 +67,7 @@ impl Codec {
             bytes: Bytes(encoded.bytes.to_vec()),
             fidelity: isa.fidelity().filter(|_| !is_raw).unwrap_or(Fidelity::Fields),
             fields: bits.fields().map(|(field, value)| (field.name.clone(), value)).collect(),
-            layout: bits.layout(&operands, self.syntax.trailing_name(&self.machine, encoded)),
+            layout: bits.layout(&operands, self.syntax.trailing_name(encoded.instruction)),
             byte_positions: bits.byte_positions(),
             stray_bits: Vec::new(),
             notes: objection.into_iter().chain(caveat(instruction)).collect(),
@@ -86,11 +77,8 @@ impl Codec {
     }
 
     fn bits<'a>(&'a self, encoded: &'a Encoded) -> Bits<'a> {
-        Bits::new(
-            &self.machine,
-            self.machine.isa().instruction(encoded.instruction),
-            &encoded.bytes,
-        )
+        let instruction = self.machine.isa().instruction(encoded.instruction);
+        Bits::new(&self.machine, instruction, &encoded.bytes)
     }
 }
 

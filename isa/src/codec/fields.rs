@@ -12,8 +12,8 @@ use crate::syntax::{Encoded, Line, Miss};
 impl Codec {
     /// A codec for some CPU and features that have this record.
     pub fn for_record(isa: Arc<Isa>, record: &str) -> Result<Codec, Error> {
-        match isa.setting_for(find(&isa, record)?) {
-            Some(setting) => Codec::new(isa, Some(&setting.cpu), &setting.changes),
+        match find(&isa, record)?.processor() {
+            Some(processor) => Codec::new(isa, Some(&processor.cpu), &processor.changes),
             None => Codec::new(isa, None, ""),
         }
     }
@@ -51,7 +51,7 @@ impl Codec {
         let added = self.complete(&mut encoded);
         let mut explained = self.explain(&encoded);
         if added > 0 {
-            let name = self.syntax.trailing_name(&self.machine, &encoded);
+            let name = self.syntax.trailing_name(encoded.instruction);
             explained.notes.push(format!(
                 "the last {added} bytes ({name}) are in no field of `Inst`, and were left 0"
             ));
@@ -62,8 +62,7 @@ impl Codec {
     /// Adds zeros for whatever the fields say must follow, such as a literal. Gives their number.
     fn complete(&self, encoded: &mut Encoded) -> usize {
         let own_size = encoded.bytes.len();
-        while let Err(refusal) =
-            self.syntax.disassemble(&self.machine, &encoded.bytes, &mut Line::default())
+        while let Err(refusal) = self.syntax.disassemble(&encoded.bytes, &mut Line::default())
             && let Some(size) = refusal.missing_size().filter(|&size| size > encoded.bytes.len())
         {
             encoded.bytes.resize(size, 0);
@@ -73,10 +72,8 @@ impl Codec {
 }
 
 fn find<'a>(isa: &'a Isa, record: &str) -> Result<Instruction<'a>, Error> {
-    isa.find(record).ok_or_else(|| {
-        let detail = format!("{} has no instruction record `{}`", isa.name(), excerpt(record));
-        Error::unknown(detail, record, isa.instructions().map(|instruction| instruction.name()))
-    })
+    let known = isa.instructions().map(Instruction::name);
+    isa.find(record).ok_or_else(|| isa.unknown("instruction record", record, known))
 }
 
 /// The bits of a value, which may be negative, if the field can hold it.

@@ -14,24 +14,21 @@ use std::sync::{Arc, OnceLock};
 pub use self::stream::{Remark, Stream};
 use crate::decoder::Decoder;
 use crate::error::{Error, ErrorKind};
-use crate::grammar::GenericSyntax;
 use crate::machine::Machine;
 use crate::model::Isa;
 use crate::reply::{Failure, Listing};
 use crate::syntax::Syntax;
+use crate::targets;
 
 /// The most instructions that one listing explains.
-pub const INSTRUCTION_LIMIT: usize = 10_000;
+pub(crate) const INSTRUCTION_LIMIT: usize = 10_000;
 /// The most failures that one listing explains. Each costs a search of the whole target.
-pub const FAILURE_LIMIT: usize = 200;
+pub(crate) const FAILURE_LIMIT: usize = 200;
 
 /// Builds its tables on first use, so it is worth keeping.
 pub struct Codec {
-    machine: Machine,
+    machine: Arc<Machine>,
     syntax: Box<dyn Syntax>,
-    changes: String,
-    /// Whether any instruction has bits that can be stray.
-    has_ignored_bits: bool,
     /// Of every available record, for bytes that the syntax does not accept.
     fields_decoder: OnceLock<Decoder>,
 }
@@ -42,30 +39,27 @@ impl Codec {
         if let Some(reason) = isa.why_no_encodings() {
             return Err(Error::new(ErrorKind::Refused, reason));
         }
-        let changes = features.to_owned();
-        let features = isa.features_of(cpu, features)?;
-        let cpu = isa.choose_cpu(cpu)?.map_or(isa.name(), |cpu| &cpu.name).to_owned();
-        let has_ignored_bits = isa.layouts.iter().any(|layout| layout.ignored != 0);
-        let target = isa.captured.target();
-        let machine = Machine::new(isa, cpu, features);
-        let syntax = match target {
-            Some(target) => target.syntax(&machine),
-            None => Box::new(GenericSyntax::new(&machine)),
-        };
-        Ok(Codec { machine, syntax, changes, has_ignored_bits, fields_decoder: OnceLock::new() })
+        let processor = isa.processor(cpu.unwrap_or_default(), features)?;
+        let machine = Arc::new(Machine::new(isa, processor));
+        Ok(Codec { syntax: targets::syntax(&machine), machine, fields_decoder: OnceLock::new() })
     }
 
+    /// The name of its CPU, which is empty if the target defines none.
     pub fn cpu(&self) -> &str {
-        self.machine.cpu()
+        &self.machine.processor().cpu
     }
 
     /// The list of features that it was made with.
     pub fn features(&self) -> &str {
-        &self.changes
+        &self.machine.processor().changes
     }
 
     fn empty_listing(&self) -> Listing {
-        Listing { cpu: self.cpu().to_owned(), features: self.changes.clone(), ..Listing::default() }
+        Listing {
+            cpu: self.cpu().to_owned(),
+            features: self.features().to_owned(),
+            ..Listing::default()
+        }
     }
 
     fn within_limits(&self, listing: Listing) -> Listing {

@@ -122,7 +122,7 @@ fn unavailable(
     let cpus: Vec<_> = cpus.into_iter().map(|cpu| cpu.name.clone()).collect();
 
     let needs = described.collect::<Vec<_>>().join(" and ");
-    let mut reason = format!("`{mnemonic}` needs {needs}, which {} lacks", machine.cpu());
+    let mut reason = format!("`{mnemonic}` needs {needs}, which {} lacks", machine.title());
     if !features.is_empty() {
         reason += &format!("; try the features {}", features.join(","));
     }

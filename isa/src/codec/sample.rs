@@ -25,7 +25,7 @@ impl Codec {
         {
             let word = numbered_word(instruction, encoding, *base, first, step);
             let (sample, mut line) = (machine.encoded(instruction, word), Line::default());
-            if self.syntax.print(machine, &sample, &mut line).is_ok() {
+            if self.syntax.print(&sample, &mut line).is_ok() {
                 if let Some(same) = self.reassemble(&line).filter(|it| it.instruction == id) {
                     return Some(self.explain(&same));
                 }
@@ -44,10 +44,9 @@ impl Codec {
     pub fn samples(&self, count: usize, seed: u64) -> impl Iterator<Item = (&str, Bytes)> {
         let machine = &self.machine;
         let mut random = Rng::with_seed(seed);
-        let rank = machine.isa().conventions().ranking(machine);
         let instructions = machine.isa().instructions();
         instructions
-            .filter(move |&it| it.is_decodable() && machine.is_available(it) && rank(it).is_some())
+            .filter(move |&it| it.is_decodable() && machine.rank(it).is_some())
             .flat_map(move |instruction| std::iter::repeat_n(instruction, count))
             .filter_map(move |instruction| {
                 let word = random_word(instruction.encoding()?, &mut random);

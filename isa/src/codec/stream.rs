@@ -29,7 +29,7 @@ impl<'a> Stream<'a> {
 
     /// Appends a line of bytes to `output` for each instruction of a line of text.
     pub fn encode(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
-        input::statements(text, self.codec.syntax.comment_markers(), |statement| {
+        input::statements(text, self.codec.machine.conventions().comment_markers, |statement| {
             if let Err(error) = self.codec.assemble(statement, &mut self.encoded) {
                 remark(Remark::Error(error.detail));
             }
@@ -54,23 +54,40 @@ impl<'a> Stream<'a> {
 
         let mut rest = &bytes[..];
         while !rest.is_empty() {
-            let size = match codec.disassemble(rest, &mut self.line) {
-                Ok(decoded) => {
+            self.line.clear();
+            let size = match codec.syntax.disassemble(rest, &mut self.line) {
+                Ok(found) if !found.has_stray_bits => {
                     output.push_str(self.line.as_str());
                     output.push('\n');
-                    if !codec.is_plainly_clean(&decoded, &self.line) {
-                        let notes = codec.explain_decoded(&decoded, &self.line).notes;
-                        notes.into_iter().map(Remark::Note).for_each(&mut remark);
-                    }
-                    decoded.encoded.bytes.len()
+                    found.size
                 }
-                Err(refusal) => {
-                    let (error, size) = codec.refuse(rest, rest.len(), refusal);
-                    remark(Remark::Error(error.detail));
-                    size
-                }
+                _ => decode_with_remarks(codec, rest, output, &mut remark),
             };
             rest = &rest[size..];
+        }
+    }
+}
+
+/// Decodes the start of `bytes` again, to say what is wrong. Gives how many of them that took.
+#[cold]
+fn decode_with_remarks(
+    codec: &Codec,
+    bytes: &[u8],
+    output: &mut String,
+    mut remark: impl FnMut(Remark),
+) -> usize {
+    let mut line = Line::default();
+    match codec.disassemble(bytes, &mut line) {
+        Ok(decoded) => {
+            output.extend([line.as_str(), "\n"]);
+            let notes = codec.explain_decoded(&decoded, &line).notes;
+            notes.into_iter().map(Remark::Note).for_each(remark);
+            decoded.encoded.bytes.len()
+        }
+        Err(refusal) => {
+            let (error, size) = codec.refuse(bytes, bytes.len(), refusal);
+            remark(Remark::Error(error.detail));
+            size
         }
     }
 }

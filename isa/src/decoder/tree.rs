@@ -87,9 +87,7 @@ impl DecodeTree {
         for pattern in patterns {
             let fixed = (pattern.bits >> shift) as u8 & mask;
             let open = !(pattern.mask >> shift) as u8 & mask;
-            let subsets =
-                std::iter::successors(Some(open), |&set| Some(set.checked_sub(1)? & open));
-            subsets.for_each(|subset| children[usize::from(fixed | subset)].push(pattern));
+            subsets(open.into()).for_each(|it| children[usize::from(fixed) | it].push(pattern));
         }
 
         let first_child = self.nodes.len();
@@ -104,6 +102,11 @@ impl DecodeTree {
 
 impl Node {
     const EMPTY: Node = Node::Leaf { start: 0, end: 0 };
+}
+
+/// Every mask that has only bits of `mask`.
+pub(crate) fn subsets(mask: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(mask), move |subset| Some(subset.checked_sub(1)? & mask))
 }
 
 /// The place and width of the longest run of bits that tell some patterns apart and that as many

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::template::{Stop, Template};
 use super::{Grammar, Operation, Pattern, Value, Variables};
-use crate::machine::Machine;
 use crate::model::{Alias, Instruction, InstructionId};
 use crate::syntax::asm_string::{self, Piece};
 use crate::syntax::{Cursor, Line};
@@ -19,17 +18,17 @@ pub(super) struct Form {
 }
 
 impl Form {
-    pub(super) fn own(grammar: &Grammar, machine: &Machine, instruction: Instruction) -> Form {
+    pub(super) fn own(grammar: &Grammar, instruction: Instruction) -> Form {
         let written = Some(instruction.asm_string()).filter(|written| !written.trim().is_empty());
         let (mnemonic, pieces) = split_mnemonic(written.unwrap_or(instruction.name()));
-        let template = grammar.template(machine, instruction, pieces);
+        let template = grammar.template(instruction, pieces);
         Form { instruction: instruction.id(), mnemonic, template, pattern: None }
     }
 
-    pub(super) fn alias(grammar: &Grammar, machine: &Machine, alias: &Alias) -> Option<Form> {
+    pub(super) fn alias(grammar: &Grammar, alias: &Alias) -> Option<Form> {
         let Alias { instruction, ref arguments, .. } = *alias;
         let mut variables = Variables::default();
-        let pattern = Pattern::new(grammar, machine, instruction, arguments, &mut variables)?;
+        let pattern = Pattern::new(grammar, instruction, arguments, &mut variables)?;
         let (mnemonic, pieces) = split_mnemonic(&alias.asm_string);
         let template = Arc::new(Template::of_alias(&pieces, &variables)?);
         Some(Form { instruction, mnemonic, template, pattern: Some(Box::new(pattern)) })

@@ -2,60 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{Grammar, Immediate, Registers, Spelling, Style};
+use super::{Immediate, Registers, Spelling, Style};
 use crate::machine::Machine;
 use crate::model::OperandKind;
-use crate::syntax::{Encoded, Line, Refusal, Syntax};
 
 /// The `PrintMethod` of an operand that names none.
 const PLAIN_PRINTER: &str = "printOperand";
 /// The match class of an immediate whose range and sign LLVM's assembler does not check.
 const UNCHECKED_CLASS: &str = "Imm";
 
-pub(crate) struct GenericSyntax {
-    grammar: Grammar,
-    comment_markers: &'static [&'static str],
-}
-
-struct GenericStyle;
-
-impl GenericSyntax {
-    pub(crate) fn new(machine: &Machine) -> GenericSyntax {
-        let comment_markers = machine.isa().conventions().comment_markers;
-        GenericSyntax { grammar: Grammar::new(machine, GenericStyle), comment_markers }
-    }
-}
-
-impl Syntax for GenericSyntax {
-    fn assemble(
-        &self,
-        machine: &Machine,
-        text: &str,
-        out: &mut Vec<Encoded>,
-    ) -> Result<(), Refusal> {
-        out.push(self.grammar.pack(machine, &self.grammar.parse(machine, text)?));
-        Ok(())
-    }
-
-    fn disassemble(
-        &self,
-        machine: &Machine,
-        bytes: &[u8],
-        line: &mut Line,
-    ) -> Result<Encoded, Refusal> {
-        self.grammar
-            .decode(machine, bytes, |operation| self.grammar.print(machine, operation, line))
-    }
-
-    fn print(&self, machine: &Machine, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal> {
-        self.grammar.print(machine, &self.grammar.unpack(machine, encoded)?, line);
-        Ok(())
-    }
-
-    fn comment_markers(&self) -> &'static [&'static str] {
-        self.comment_markers
-    }
-}
+pub(crate) struct GenericStyle;
 
 impl Style for GenericStyle {
     fn spelling(
@@ -65,7 +21,7 @@ impl Style for GenericStyle {
         stored_bits: u64,
     ) -> Option<Arc<dyn Spelling>> {
         let isa = machine.isa();
-        let conventions = isa.conventions();
+        let conventions = machine.conventions();
         let Some(class) = kind.register_class else {
             let prefix = conventions.immediate_prefix;
             return Some(Arc::new(Immediate { prefix, ..immediate(kind, stored_bits)? }));

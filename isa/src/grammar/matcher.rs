@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::form::Form;
 use super::template::{Expected, Stop};
-use super::{Grammar, Operation, Style};
+use super::{Grammar, Operation};
 use crate::error::excerpt;
 use crate::machine::Machine;
 use crate::model::{InstructionId, Isa, RequirementId};
@@ -29,7 +29,8 @@ struct Entry {
 }
 
 impl Matcher {
-    pub(super) fn new(machine: &Machine, style: &dyn Style) -> Matcher {
+    pub(super) fn new(grammar: &Grammar) -> Matcher {
+        let Grammar { machine, style, .. } = grammar;
         let isa = machine.isa();
         let mut by_mnemonic: FxHashMap<Box<str>, Vec<Entry>> = FxHashMap::default();
         let mut add = |mnemonic: &str, instruction, alias, requirement| {
@@ -44,7 +45,7 @@ impl Matcher {
         {
             add(instruction.mnemonic(), instruction.id(), None, instruction.requirement());
         }
-        for (index, alias) in isa.aliases().iter().enumerate() {
+        for (index, alias) in isa.aliases.iter().enumerate() {
             if style.assembles(isa.instruction(alias.instruction)) {
                 let mnemonic = asm_string::mnemonic(&alias.asm_string);
                 add(&mnemonic, alias.instruction, Some(index), alias.requirement);
@@ -54,17 +55,13 @@ impl Matcher {
         Matcher { by_mnemonic }
     }
 
-    pub(super) fn parse(
-        &self,
-        grammar: &Grammar,
-        machine: &Machine,
-        text: &str,
-    ) -> Result<Operation, Refusal> {
+    pub(super) fn parse(&self, grammar: &Grammar, text: &str) -> Result<Operation, Refusal> {
         let text = lower_case(text);
         let start = Cursor::new(&text);
         let mut after_mnemonic = start;
         let written = after_mnemonic.word();
-        let named = self.entries(written).or_else(|| self.entries(&renamed(machine, written)?));
+        let named =
+            self.entries(written).or_else(|| self.entries(&renamed(&grammar.machine, written)?));
         let named = named.filter(|_| !written.is_empty()).unwrap_or_default();
         // In some languages a statement starts with its result: `r1 = add(r2, r3)`.
         let unnamed = || self.entries("").unwrap_or_default().iter().map(move |it| (it, start));
@@ -73,7 +70,7 @@ impl Matcher {
             named.chain(std::iter::once_with(unnamed).flatten())
         };
         let attempt =
-            |(entry, cursor): (&'_ Entry, Cursor)| entry.form(grammar, machine)?.parse(cursor).ok();
+            |(entry, cursor): (&'_ Entry, Cursor)| entry.form(grammar)?.parse(cursor).ok();
 
         if let Some(operation) = entries().filter(|it| it.0.is_available).find_map(attempt) {
             return Ok(operation);
@@ -81,7 +78,7 @@ impl Matcher {
         let elsewhere = entries().filter(|&it| !it.0.is_available && attempt(it).is_some());
         let mut misses: Vec<_> = elsewhere.map(|(entry, _)| entry.unavailable(written)).collect();
         if misses.is_empty() {
-            misses = nearest_forms(grammar, machine, start, written, entries());
+            misses = nearest_forms(grammar, start, written, entries());
         }
         if misses.is_empty() {
             let first_word = text.split_whitespace().next().unwrap_or_default();
@@ -107,10 +104,10 @@ impl Entry {
     }
 
     #[inline]
-    fn form(&self, grammar: &Grammar, machine: &Machine) -> Option<&Form> {
+    fn form(&self, grammar: &Grammar) -> Option<&Form> {
         let build = || match self.alias {
-            Some(index) => Form::alias(grammar, machine, &machine.isa().aliases()[index]),
-            None => Some(Form::own(grammar, machine, machine.isa().instruction(self.instruction))),
+            Some(index) => Form::alias(grammar, &grammar.isa().aliases[index]),
+            None => Some(Form::own(grammar, grammar.isa().instruction(self.instruction))),
         };
         self.form.get_or_init(build).as_ref()
     }
@@ -128,14 +125,12 @@ impl Entry {
 #[cold]
 fn nearest_forms<'a>(
     grammar: &Grammar,
-    machine: &Machine,
     statement: Cursor<'a>,
     mnemonic: &str,
     entries: impl Iterator<Item = (&'a Entry, Cursor<'a>)>,
 ) -> Vec<Miss> {
-    let stops = entries.filter_map(|(entry, cursor)| {
-        Some((entry, entry.form(grammar, machine)?.parse(cursor).err()?))
-    });
+    let stops = entries
+        .filter_map(|(entry, cursor)| Some((entry, entry.form(grammar)?.parse(cursor).err()?)));
     let left = |stop: &Stop| stop.reached.rest().len();
     let mut stops: Vec<_> = stops.filter(|(_, stop)| left(stop) < statement.rest().len()).collect();
     let least_left = stops.iter().map(|(_, stop)| left(stop)).min();
@@ -188,7 +183,7 @@ fn complaint<'a>(statement: Cursor<'a>, stop: &Stop<'a>) -> String {
 }
 
 fn renamed(machine: &Machine, mnemonic: &str) -> Option<String> {
-    let mut aliases = machine.isa().mnemonic_aliases().iter();
+    let mut aliases = machine.isa().mnemonic_aliases.iter();
     let alias = aliases.find(|it| it.from == mnemonic && machine.meets(it.requirement))?;
     Some(alias.to.to_ascii_lowercase())
 }

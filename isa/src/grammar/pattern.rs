@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::plan::Slot;
 use super::{Grammar, NO_REGISTER, Operation, Spelling, Value, Values};
-use crate::machine::Machine;
 use crate::model::{AliasArgument, InstructionId};
 
 /// A pattern has at most one variable for each bit of a mask.
@@ -30,18 +29,17 @@ impl Pattern {
     /// `None` if the arguments do not fit the instruction, or take a spelling that we lack.
     pub(crate) fn new(
         grammar: &Grammar,
-        machine: &Machine,
         instruction: InstructionId,
         arguments: &[AliasArgument],
         variables: &mut Variables,
     ) -> Option<Pattern> {
-        let plan = grammar.plan(machine, instruction);
+        let plan = grammar.plan(instruction);
         let mut terms = Vec::new();
         for (position, argument) in arguments.iter().enumerate() {
             let lists_tied = arguments.len() == plan.leaves.len();
             let slot = if lists_tied { plan.leaves[position].slot } else { position };
             if slot == terms.len() {
-                terms.push(term(grammar, machine, plan.slots.get(slot)?, argument, variables)?);
+                terms.push(term(grammar, plan.slots.get(slot)?, argument, variables)?);
             }
         }
         let variable_count = variables.0.len();
@@ -84,23 +82,21 @@ impl Pattern {
 
 fn term(
     grammar: &Grammar,
-    machine: &Machine,
     slot: &Slot,
     argument: &AliasArgument,
     variables: &mut Variables,
 ) -> Option<Term> {
     let is_spelled = slot.spelling.is_some();
     // With no C++ between them, a raw slot's field is the operand's number.
-    let is_direct = machine.isa().operand_kind(slot.kind).encoder_method.is_empty();
+    let is_direct = grammar.isa().operand_kind(slot.kind).encoder_method.is_empty();
     let constant = match *argument {
         AliasArgument::Integer(value) if is_spelled => value,
         AliasArgument::Integer(value) if is_direct => value & slot.stored_bits() as Value,
         AliasArgument::Register(id) if is_spelled => id.index() as Value,
-        AliasArgument::Register(id) if is_direct => machine.isa().register(id).encoding.into(),
+        AliasArgument::Register(id) if is_direct => grammar.isa().register(id).encoding.into(),
         AliasArgument::NoRegister if is_spelled => NO_REGISTER,
         AliasArgument::Operand(ref name, kind) if is_spelled => {
-            let spelling =
-                grammar.spelling(machine, kind.unwrap_or(slot.kind), slot.stored_bits())?;
+            let spelling = grammar.spelling(kind.unwrap_or(slot.kind), slot.stored_bits())?;
             let known = variables.0.iter().position(|(other, _)| other == name);
             let index = known.unwrap_or_else(|| {
                 variables.0.push((name.clone(), spelling.clone()));

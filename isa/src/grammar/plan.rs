@@ -5,7 +5,6 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{Grammar, Spelling, Value, Values};
-use crate::machine::Machine;
 use crate::model::{Field, Instruction, OperandKindId};
 
 /// One value of an operation: an operand with those tied to it, or a part of a complex operand.
@@ -23,6 +22,8 @@ pub(super) struct Plan {
     pub(super) slots: Vec<Slot>,
     /// The slot of each operand or part, in the order in which an alias can list them.
     pub(super) leaves: Vec<Leaf>,
+    /// The bits that belong to no operand and do not identify the instruction.
+    pub(super) ignored: u128,
 }
 
 pub(super) struct Leaf {
@@ -31,13 +32,14 @@ pub(super) struct Leaf {
 }
 
 impl Plan {
-    pub(super) fn new(grammar: &Grammar, machine: &Machine, instruction: Instruction) -> Plan {
+    pub(super) fn new(grammar: &Grammar, instruction: Instruction) -> Plan {
         let fields = instruction.encoding().map_or(&[][..], |encoding| encoding.fields());
-        let mut plan = Plan { slots: Vec::new(), leaves: Vec::new() };
+        let ignored = instruction.encoding().map_or(0, |encoding| encoding.ignored());
+        let mut plan = Plan { slots: Vec::new(), leaves: Vec::new(), ignored };
 
         for (index, operand) in instruction.operands().iter().enumerate() {
             let own = || fields.iter().filter(|field| field.operand == Some(index as u8));
-            let parts = &machine.isa().operand_kind(operand.kind).parts;
+            let parts = &grammar.isa().operand_kind(operand.kind).parts;
             if own().any(|field| field.part.is_some()) {
                 for (part, (name, kind)) in parts.iter().enumerate() {
                     let field = own().find(|field| field.part == Some(part as u8));
@@ -57,7 +59,7 @@ impl Plan {
             }
         }
         for slot in &mut plan.slots {
-            slot.spelling = grammar.spelling(machine, slot.kind, slot.stored_bits());
+            slot.spelling = grammar.spelling(slot.kind, slot.stored_bits());
         }
         plan
     }
@@ -109,6 +111,14 @@ impl Slot {
     #[inline]
     pub(super) fn decode(&self, field: u64) -> Option<Value> {
         self.spelling.as_ref().map_or(Some(field as Value), |spelling| spelling.decode(field))
+    }
+
+    /// Why its field in `word` selects nothing.
+    #[cold]
+    pub(super) fn complaint(&self, title: &str, word: u128) -> String {
+        let value = self.fields.first().map_or(0, |field| field.extract(word));
+        let expected = self.spelling.as_ref().map(|it| it.expectation()).unwrap_or_default();
+        format!("`{}` of `{title}` is {value}, but must be {expected}", self.name)
     }
 
     pub(super) fn implied(&self) -> Option<Value> {

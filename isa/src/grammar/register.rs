@@ -3,10 +3,18 @@ use rustc_hash::FxHashMap;
 use super::{Spelling, Value};
 use crate::model::{Isa, Register, RegisterClass};
 use crate::syntax::{Cursor, Line, is_identifier_byte};
-use crate::targets::RegisterNames;
 
 /// The value of an optional register that is left out.
 pub(crate) const NO_REGISTER: Value = -1;
+
+/// Which of a register's names is printed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum RegisterNames {
+    AsmName,
+    AltName,
+    /// The bare `HWEncoding`, if the name is a numbered one.
+    Number,
+}
 
 /// The members of a register class. A field holds the low bits of a member's `HWEncoding`.
 pub(crate) struct Registers {
@@ -34,7 +42,7 @@ impl Registers {
         let mut spelling = Registers {
             class_name: class.name.clone(),
             prefix,
-            registers: isa.registers().iter().map(|register| (register.encoding, None)).collect(),
+            registers: isa.registers.iter().map(|register| (register.encoding, None)).collect(),
             members: Vec::new(),
             by_field: Vec::new(),
             by_name: FxHashMap::default(),

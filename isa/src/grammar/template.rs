@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::plan::Plan;
 use super::raw::RawField;
 use super::{Grammar, Spelling, Value, Values, Variables};
-use crate::machine::Machine;
 use crate::model::Instruction;
 use crate::syntax::asm_string::Piece;
 use crate::syntax::{Cursor, Line, is_identifier_byte};
@@ -58,11 +57,10 @@ impl Template {
     /// The variables are the slots of the instruction's plan.
     pub(super) fn of_record(
         grammar: &Grammar,
-        machine: &Machine,
         instruction: Instruction,
         pieces: &[Piece],
     ) -> Template {
-        let plan = grammar.plan(machine, instruction.id());
+        let plan = grammar.plan(instruction.id());
         let defaults = plan.slots.iter().map(|slot| slot.implied().unwrap_or(0)).collect();
         let mut template = Template { steps: Vec::new(), defaults };
         let operands = instruction.operands();
@@ -71,7 +69,7 @@ impl Template {
             let slot =
                 plan.only_slot(operand).filter(|&slot| plan.slots[slot].spelling.is_some())?;
             let stored_bits = plan.slots[slot].stored_bits();
-            Some((grammar.spelling(machine, operands[operand].kind, stored_bits)?, slot))
+            Some((grammar.spelling(operands[operand].kind, stored_bits)?, slot))
         };
 
         for piece in pieces {

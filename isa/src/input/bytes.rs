@@ -59,9 +59,13 @@ impl Digits {
     }
 
     /// The readings that give different bytes, the likelier first. Often there is only one.
-    pub(crate) fn readings(&self, order: ByteOrder, smallest_size: usize) -> &'static [Reading] {
+    pub(crate) fn readings(
+        &self,
+        order: ByteOrder,
+        smallest_size: impl Fn() -> usize,
+    ) -> &'static [Reading] {
         let is_word = |group: &Range<usize>| {
-            group.len().is_power_of_two() && group.len() <= WORD_SIZE.max(smallest_size)
+            group.len().is_power_of_two() && group.len() <= WORD_SIZE.max(smallest_size())
         };
         if self.groups.is_empty() || order == ByteOrder::Big {
             &[Reading::MemoryOrder]
@@ -183,7 +187,7 @@ mod tests {
     fn read(line: &str) -> Result<Vec<u8>, String> {
         let mut digits = Digits::default();
         digits.push_line(line).map_err(|error| error.detail)?;
-        Ok(digits.read_as(digits.readings(ByteOrder::Little, 2)[0], ByteOrder::Little))
+        Ok(digits.read_as(digits.readings(ByteOrder::Little, || 2)[0], ByteOrder::Little))
     }
 
     #[test]

@@ -7,7 +7,7 @@ mod text;
 use std::borrow::Cow;
 
 pub(crate) use bytes::{Digits, Reading};
-pub(crate) use text::statements;
+pub(crate) use text::{statements, without_block_comments};
 
 /// Undoes what editors, web pages and manuals do to white space and to the minus sign.
 fn plain_characters(line: &str) -> Cow<'_, str> {

@@ -43,7 +43,7 @@ static IS_SPECIAL: [bool; 256] = {
     table
 };
 
-fn without_block_comments(line: &str) -> Cow<'_, str> {
+pub(crate) fn without_block_comments(line: &str) -> Cow<'_, str> {
     let Some((code, rest)) = line.split_once("/*") else { return line.into() };
     let after_each = rest.split("/*").map(|it| it.split_once("*/").map_or("", |(_, after)| after));
     std::iter::once(code).chain(after_each).collect::<Vec<_>>().join(" ").into()

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use tdgrok_tablegen::{Dialect, Record, Value};
+use tdgrok_tablegen::{Record, Value};
 use utoipa::ToSchema;
 
-use super::{Lore, Manual, distinct};
+use super::{Manual, distinct};
 use crate::model::{Condition, FeatureId, FeatureSet, Instruction, Isa, Predicate};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -40,23 +40,16 @@ pub(super) struct Requirement {
 }
 
 /// Numbers requirements as it meets them.
+#[derive(Default)]
 pub(super) struct Requirements<'a> {
-    isa: &'a Isa,
-    lore: &'static dyn Lore,
-    dialect: Dialect,
-    numbers: FxHashMap<(Option<Value<'a>>, Option<&'static str>), usize>,
+    numbers: FxHashMap<(Option<Value<'a>>, Option<FeatureId>), usize>,
     list: Vec<Requirement>,
 }
 
 impl<'a> Requirements<'a> {
-    pub(super) fn new(isa: &'a Isa, lore: &'static dyn Lore, dialect: Dialect) -> Self {
-        Requirements { isa, lore, dialect, numbers: FxHashMap::default(), list: Vec::new() }
-    }
-
     pub(super) fn of(&mut self, instruction: Instruction, record: Record<'a>) -> usize {
-        let mode = self.lore.mode(instruction, self.dialect);
-        *self.numbers.entry((record.value("Predicates"), mode)).or_insert_with(|| {
-            self.list.push(Requirement::new(self.isa, self.lore, instruction, record, mode));
+        *self.numbers.entry((record.value("Predicates"), instruction.mode())).or_insert_with(|| {
+            self.list.push(Requirement::new(instruction, record));
             self.list.len() - 1
         })
     }
@@ -67,18 +60,13 @@ impl<'a> Requirements<'a> {
 }
 
 impl Requirement {
-    fn new(
-        isa: &Isa,
-        lore: &dyn Lore,
-        instruction: Instruction,
-        record: Record,
-        mode: Option<&str>,
-    ) -> Requirement {
+    fn new(instruction: Instruction, record: Record) -> Requirement {
+        let isa = instruction.isa();
         let (mut predicates, mut compiler_predicates) = (Vec::new(), Vec::new());
         for listed in distinct(record.list("Predicates").filter_map(Value::as_record)) {
             let name = listed.readable();
             let assembler = || instruction.predicates().find(|it| it.name == name).cloned();
-            match lore.predicate(listed, isa).or_else(assembler) {
+            match isa.conventions().lore.predicate(listed, isa).or_else(assembler) {
                 Some(predicate) => predicates.push(predicate),
                 None if matches!(listed.string("CondString"), Some("" | "true")) => {}
                 None => compiler_predicates.push(name),
@@ -86,8 +74,8 @@ impl Requirement {
         }
         // A mode is worth a mention only where it rules out a CPU that the predicates let in.
         let mut admitted =
-            isa.cpus().iter().filter(|cpu| predicates.iter().all(|it| it.holds(&cpu.features)));
-        if let Some(mode) = mode.and_then(|mode| isa.feature(mode))
+            isa.cpus.iter().filter(|cpu| predicates.iter().all(|it| it.holds(&cpu.features)));
+        if let Some(mode) = instruction.mode()
             && admitted.any(|cpu| !cpu.features.contains(mode))
         {
             let name = format!("decoder namespace {}", instruction.decoder_namespace());
@@ -96,8 +84,8 @@ impl Requirement {
         }
 
         let holds = |features| predicates.iter().all(|it| it.holds(features));
-        let is_met: Vec<bool> = isa.cpus().iter().map(|cpu| holds(&cpu.features)).collect();
-        let cpus = isa.cpus().iter().zip(&is_met).filter(|(_, is_met)| **is_met);
+        let is_met: Vec<bool> = isa.cpus.iter().map(|cpu| holds(&cpu.features)).collect();
+        let cpus = isa.cpus.iter().zip(&is_met).filter(|(_, is_met)| **is_met);
         let availability = Availability {
             needs: predicates.iter().map(|predicate| Need::new(isa, predicate)).collect(),
             cpus: cpus.map(|(cpu, _)| cpu.name.clone()).collect(),
@@ -127,7 +115,7 @@ impl Need {
             predicate: predicate.name.clone(),
             description: predicate.description.clone(),
             condition,
-            features: features.iter().map(|it| isa.features()[it.index()].name.clone()).collect(),
+            features: features.iter().map(|it| isa.features[it.index()].name.clone()).collect(),
         }
     }
 
@@ -146,7 +134,7 @@ impl Manual {
     ) -> Vec<String> {
         let numbers = distinct(instructions.map(|it| self.rows[it.id().index()].requirement));
         let has_one = |cpu: usize| numbers.iter().any(|&it| self.requirements[it].is_met[cpu]);
-        let cpus = self.isa.cpus().iter().enumerate().filter(|(index, _)| has_one(*index));
+        let cpus = self.isa.cpus.iter().enumerate().filter(|(index, _)| has_one(*index));
         cpus.map(|(_, cpu)| cpu.name.clone()).collect()
     }
 }
@@ -162,7 +150,7 @@ fn wanted(condition: &Condition) -> Vec<FeatureId> {
 
 fn spell(isa: &Isa, condition: &Condition, is_nested: bool) -> String {
     let (parts, word) = match condition {
-        Condition::Has(feature) => return isa.features()[feature.index()].name.clone(),
+        Condition::Has(feature) => return isa.features[feature.index()].name.clone(),
         Condition::Not(inner) => return format!("not {}", spell(isa, inner, true)),
         Condition::All(parts) => (parts, " and "),
         Condition::Any(parts) => (parts, " or "),

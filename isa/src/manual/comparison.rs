@@ -57,7 +57,7 @@ enum Identity<'a> {
 impl Manual {
     pub fn compare(&self, from: &Processor, to: &Processor) -> Comparison {
         let only = |these: &FeatureSet, those: &FeatureSet| {
-            self.feature_names(these.iter().filter(|&feature| !those.contains(feature)))
+            self.names_of(these.iter().filter(|&feature| !those.contains(feature)))
         };
         let mut comparison = Comparison {
             from: from.cpu.clone(),

@@ -9,9 +9,9 @@ use utoipa::ToSchema;
 use super::{
     Availability, Intrinsic, Manual, Mnemonic, Need, Processor, SelectionPattern, distinct,
 };
+use crate::codec::Codec;
 use crate::model::{Alias, AliasArgument, Instruction, Operand};
 use crate::reply::{Bytes, Diagram, Fidelity, Place};
-use crate::{Codec, Setting};
 
 /// The bits of LLVM's `Instruction` class that say what an instruction does.
 pub(super) const FLAGS: [&str; 21] = [
@@ -132,7 +132,7 @@ impl Manual {
                     && forms.clone().any(|form| form.id() == alias.instruction)
             })
         };
-        let aliases = self.isa.aliases().iter().filter(is_listed).map(|it| self.alias(it));
+        let aliases = self.isa.aliases.iter().filter(is_listed).map(|it| self.alias(it));
         let mut aliases: Vec<AliasEntry> = aliases.collect();
         aliases.dedup_by(|next, kept| next.syntax == kept.syntax);
         let (patterns, pattern_count, intrinsics) = self.selection_of(forms.clone());
@@ -251,12 +251,8 @@ impl Manual {
 
     fn example(&self, form: Instruction, processor: Option<&Processor>) -> Option<Example> {
         form.encoding()?;
-        let (cpu, features) = match processor {
-            Some(processor) => (processor.cpu.clone(), processor.changes.clone()),
-            None => {
-                self.isa.setting_for(form).map(|Setting { cpu, changes, .. }| (cpu, changes))?
-            }
-        };
+        let Processor { cpu, changes: features, .. } =
+            processor.cloned().or_else(|| form.processor())?;
         let example = self.codec(&cpu, &features)?.example(form.id())?;
         let (text, bytes, fidelity) = (example.text, example.bytes, example.fidelity);
         Some(Example { text, bytes, fidelity, cpu, features })

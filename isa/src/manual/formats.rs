@@ -70,7 +70,7 @@ impl Manual {
     pub(super) fn format_named(&self, typed: &str) -> Result<&str, Error> {
         let names = self.format_names().iter().map(String::as_str);
         let found = names.clone().find(|name| name.eq_ignore_ascii_case(typed.trim()));
-        found.ok_or_else(|| self.unknown("format", typed, names))
+        found.ok_or_else(|| self.isa.unknown("format", typed, names))
     }
 
     /// By name.

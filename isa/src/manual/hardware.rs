@@ -63,7 +63,7 @@ pub struct CpuEntry {
 impl Manual {
     /// The members of a class, or without one, all the registers that have a record of their own.
     pub fn registers(&self, text: &str, class: &str) -> Result<Vec<RegisterEntry>, Error> {
-        let all = self.isa.registers();
+        let all = &self.isa.registers;
         let listed: Vec<RegisterId> = match class.trim() {
             "" => (0..all.len())
                 .filter(|&index| self.records.get(&all[index].name).is_some())
@@ -72,7 +72,7 @@ impl Manual {
             class => self.isa.register_class(self.class_id(class)?).members.clone(),
         };
         let mut classes = vec![Vec::new(); all.len()];
-        for class in self.isa.register_classes() {
+        for class in &self.isa.register_classes {
             class.members.iter().for_each(|member| classes[member.index()].push(&class.name));
         }
         let entries = listed.into_iter().map(|id| {
@@ -94,7 +94,7 @@ impl Manual {
     }
 
     pub fn register_classes(&self, text: &str) -> Vec<RegisterClassEntry> {
-        let classes = self.isa.register_classes().iter();
+        let classes = self.isa.register_classes.iter();
         let wanted = classes.filter(|class| mentions([class.name.as_str()], text));
         wanted.map(|class| self.class_entry(class)).collect()
     }
@@ -107,7 +107,7 @@ impl Manual {
     pub fn features(&self, text: &str, processor: Option<&Processor>) -> Vec<FeatureEntry> {
         let counts = self.mnemonics_by_feature();
         let is_wanted = |id: &FeatureId| {
-            let feature = &self.isa.features()[id.index()];
+            let feature = &self.isa.features[id.index()];
             mentions([&*feature.name, &feature.record, &feature.description], text)
                 && processor.is_none_or(|it| it.features.contains(*id))
                 // Where several records share a name, the name means the first.
@@ -127,7 +127,7 @@ impl Manual {
     pub fn cpus(&self, text: &str, feature: &str) -> Result<Vec<CpuEntry>, Error> {
         let feature = Some(feature).filter(|it| !it.trim().is_empty());
         let feature = feature.map(|name| self.feature_id(name)).transpose()?;
-        let wanted = self.isa.cpus().iter().enumerate().filter(|(_, cpu)| {
+        let wanted = self.isa.cpus.iter().enumerate().filter(|(_, cpu)| {
             mentions([cpu.name.as_str()], text)
                 && feature.is_none_or(|it| cpu.features.contains(it))
         });
@@ -136,27 +136,27 @@ impl Manual {
 
     pub fn cpu(&self, name: &str) -> Result<CpuEntry, Error> {
         let name = self.processor(name, "")?.cpu;
-        let mut cpus = self.isa.cpus().iter().enumerate();
+        let mut cpus = self.isa.cpus.iter().enumerate();
         let found = cpus.find(|(_, cpu)| cpu.name == name).map(|(at, cpu)| self.cpu_entry(at, cpu));
-        found.ok_or_else(|| self.unknown("CPU", &name, std::iter::empty()))
+        found.ok_or_else(|| self.isa.unknown("CPU", &name, std::iter::empty()))
     }
 
     pub(super) fn feature_id(&self, name: &str) -> Result<FeatureId, Error> {
-        let name = name.trim().trim_start_matches('+');
-        let known = self.isa.features().iter().map(|feature| feature.name.as_str());
-        self.isa.feature(name).ok_or_else(|| self.unknown("feature", name, known))
+        self.isa.feature_named(name.trim().trim_start_matches('+'))
     }
 
     pub(super) fn class_id(&self, name: &str) -> Result<RegisterClassId, Error> {
         let name = name.trim();
-        let known = self.isa.register_classes().iter().map(|class| class.name.as_str());
+        let known = self.isa.register_class_names();
         let exact = known.clone().position(|it| it == name);
         let index = exact.or_else(|| known.clone().position(|it| it.eq_ignore_ascii_case(name)));
-        index.map(RegisterClassId::new).ok_or_else(|| self.unknown("register class", name, known))
+        index
+            .map(RegisterClassId::new)
+            .ok_or_else(|| self.isa.unknown("register class", name, known))
     }
 
-    pub(super) fn feature_names(&self, features: impl Iterator<Item = FeatureId>) -> Vec<String> {
-        let names = features.map(|feature| self.isa.features()[feature.index()].name.clone());
+    pub(super) fn names_of(&self, features: impl Iterator<Item = FeatureId>) -> Vec<String> {
+        let names = features.map(|feature| self.isa.features[feature.index()].name.clone());
         let mut names: Vec<String> = names.filter(|name| !name.is_empty()).collect();
         names.sort();
         names.dedup();
@@ -178,16 +178,16 @@ impl Manual {
     }
 
     fn feature_entry(&self, id: FeatureId, mnemonics: &[usize]) -> FeatureEntry {
-        let features = self.isa.features();
+        let features = &self.isa.features;
         let feature = &features[id.index()];
         let implying = (0..features.len()).filter(|&other| features[other].implies.contains(&id));
-        let cpus = self.isa.cpus().iter().filter(|cpu| cpu.features.contains(id));
+        let cpus = self.isa.cpus.iter().filter(|cpu| cpu.features.contains(id));
         FeatureEntry {
             name: feature.name.clone(),
             record: feature.record.clone(),
             description: feature.description.clone(),
-            implies: self.feature_names(feature.implies.iter().copied()),
-            implied_by: self.feature_names(implying.map(FeatureId::new)),
+            implies: self.names_of(feature.implies.iter().copied()),
+            implied_by: self.names_of(implying.map(FeatureId::new)),
             cpus: cpus.map(|cpu| cpu.name.clone()).collect(),
             mnemonics: mnemonics[id.index()],
             source: self.source_of(&feature.record),
@@ -203,15 +203,15 @@ impl Manual {
         let nearest = earlier.filter(|(distance, _)| *distance > 0).min_by_key(|it| it.0);
         CpuEntry {
             name: cpu.name.clone(),
-            features: self.feature_names(cpu.features.iter()),
+            features: self.names_of(cpu.features.iter()),
             mnemonics: self.mnemonics.iter().filter(|it| self.forms_of(it).any(has)).count(),
-            nearest_earlier: nearest.map(|(_, other)| self.isa.cpus()[other].name.clone()),
+            nearest_earlier: nearest.map(|(_, other)| self.isa.cpus[other].name.clone()),
             source: self.source_of(&cpu.record),
         }
     }
 
     fn mnemonics_by_feature(&self) -> Vec<usize> {
-        let mut counts = vec![0; self.isa.features().len()];
+        let mut counts = vec![0; self.isa.features.len()];
         for mnemonic in &self.mnemonics {
             let asked = self.forms_of(mnemonic).flat_map(|form| &self.requirement(form).features);
             distinct(asked).into_iter().for_each(|feature| counts[feature.index()] += 1);

@@ -51,7 +51,7 @@ impl Manual {
         let class = given(filter.class).then(|| self.class_id(filter.class)).transpose()?;
         let choose = |what, typed: &str, known: Vec<&'static str>| {
             let found = known.iter().find(|it| it.eq_ignore_ascii_case(typed.trim())).copied();
-            found.ok_or_else(|| self.unknown(what, typed, known.into_iter()))
+            found.ok_or_else(|| self.isa.unknown(what, typed, known.into_iter()))
         };
         let flag = given(filter.flag).then(|| choose("flag", filter.flag, FLAGS.into()));
         let flag = flag.transpose()?;

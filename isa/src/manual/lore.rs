@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use tdgrok_tablegen::{Dialect, Record};
+use tdgrok_tablegen::Record;
 
 use super::Fact;
 use crate::model::{Instruction, Isa, Predicate};
@@ -27,11 +27,6 @@ pub(crate) trait Lore: Sync {
     /// What a `Predicate` record asks of a CPU, where the assembler's test does not say.
     fn predicate(&self, _predicate: Record, _isa: &Isa) -> Option<Predicate> {
         None
-    }
-
-    /// A feature without which the instruction's decoder namespace is not in use.
-    fn mode(&self, instruction: Instruction, _dialect: Dialect) -> Option<&'static str> {
-        instruction.isa().conventions().mode_of(instruction)
     }
 
     /// The one fact that tells a form from the others, where that is not its bits.

@@ -30,10 +30,12 @@ pub(crate) use self::lore::{Lore, common};
 pub use self::opcode_map::{OpcodeMap, OpcodeRun, OpcodeState};
 use self::selection::Selections;
 pub use self::selection::{Intrinsic, SelectionPattern};
-use crate::error::{Error, excerpt};
-use crate::model::{FeatureSet, Instruction, InstructionId, Isa};
+use crate::build::is_common;
+use crate::codec::Codec;
+use crate::error::Error;
+pub use crate::model::Processor;
+use crate::model::{Instruction, InstructionId, Isa};
 use crate::reply::Place;
-use crate::{Codec, targets};
 
 /// The manual of one target. It is worth keeping: some answers build tables on first use.
 pub struct Manual {
@@ -63,13 +65,6 @@ pub struct Mnemonic {
     forms: Vec<InstructionId>,
 }
 
-/// A CPU, with any changes to its features.
-pub struct Processor {
-    pub cpu: String,
-    pub changes: String,
-    features: FeatureSet,
-}
-
 struct Row {
     record: RecordId,
     requirement: usize,
@@ -79,8 +74,8 @@ struct Row {
 impl Manual {
     /// `isa` must have been built from `records`.
     pub fn new(isa: Arc<Isa>, records: Arc<Records>) -> Manual {
-        let lore = targets::lore(isa.name());
-        let mut requirements = Requirements::new(&isa, lore, records.dialect());
+        let lore = isa.conventions().lore;
+        let mut requirements = Requirements::default();
         let mut by_name = BTreeMap::<String, Mnemonic>::new();
         let mut pseudos = FxHashMap::<String, Vec<InstructionId>>::default();
         let mut rows = Vec::new();
@@ -139,17 +134,13 @@ impl Manual {
             .or_else(|| self.rows[self.isa.find(text)?.id().index()].mnemonic)
             .or_else(|| spelled(&self.lore.mnemonic(text)?));
         index.map(|index| &self.mnemonics[index]).ok_or_else(|| {
-            self.unknown("mnemonic", text, self.mnemonics.iter().map(|it| it.name.as_str()))
+            self.isa.unknown("mnemonic", text, self.mnemonics.iter().map(|it| it.name.as_str()))
         })
     }
 
     /// Without a CPU, the target's default. `changes` is a list such as `+zba,-c`.
     pub fn processor(&self, cpu: &str, changes: &str) -> Result<Processor, Error> {
-        Ok(Processor {
-            features: self.isa.features_of(Some(cpu), changes)?,
-            cpu: self.isa.choose_cpu(Some(cpu))?.map(|it| it.name.clone()).unwrap_or_default(),
-            changes: changes.trim().to_owned(),
-        })
+        self.isa.processor(cpu, changes)
     }
 
     /// The same for a filter, which need not name any.
@@ -179,7 +170,7 @@ impl Manual {
             self.spellings.entry(spelling.to_lowercase()).or_insert(index);
             is_new
         };
-        for alias in isa.aliases() {
+        for alias in &isa.aliases {
             if let Some(index) = rows[alias.instruction.index()].mnemonic
                 && let Some(word) = self.lore.mnemonic(&alias.asm_string)
                 && learn(&word, index)
@@ -192,7 +183,7 @@ impl Manual {
                 learn(instruction.mnemonic(), index);
             }
         }
-        for alias in isa.mnemonic_aliases() {
+        for alias in &isa.mnemonic_aliases {
             if let Some(&index) = self.spellings.get(&alias.to.to_lowercase())
                 && !self.mnemonics[index].aliases.contains(&alias.from)
             {
@@ -238,11 +229,6 @@ impl Manual {
         let place = self.records.place(span);
         Place { path: place.path.to_owned(), line: place.line, column: place.column }
     }
-
-    fn unknown<'a>(&self, what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
-        let detail = format!("{} has no {what} `{}`", self.isa.name(), excerpt(name));
-        Error::unknown(detail, name, known)
-    }
 }
 
 impl Mnemonic {
@@ -257,12 +243,7 @@ pub fn mnemonic_of(instruction: Instruction, record: Record) -> Option<String> {
     if is_common(record) || (instruction.is_pseudo() && instruction.is_codegen_only()) {
         return None;
     }
-    targets::lore(instruction.isa().name()).mnemonic(instruction.asm_string())
-}
-
-/// Whether it is one of the instructions that every target has, such as `COPY`.
-fn is_common(record: Record) -> bool {
-    record.string("Namespace") == Some("TargetOpcode")
+    instruction.isa().conventions().lore.mnemonic(instruction.asm_string())
 }
 
 /// The plainest forms come first.

@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 use super::formats::{Format, Pattern, bits_of, spell_bits};
 use super::{Manual, Processor};
 use crate::byte_order::ByteOrder;
+use crate::decoder::subsets;
 use crate::error::Error;
 use crate::model::Instruction;
 
@@ -95,7 +96,11 @@ impl Manual {
         };
         if !wanted.is_empty() && !maps.iter().any(is_wanted) {
             let what = format!("format on {} named", on.cpu);
-            return Err(self.unknown(&what, wanted, maps.iter().map(|map| map.format.as_str())));
+            return Err(self.isa.unknown(
+                &what,
+                wanted,
+                maps.iter().map(|map| map.format.as_str()),
+            ));
         }
         maps.retain(is_wanted);
         Ok(maps)
@@ -204,8 +209,7 @@ impl Placed<'_> {
                 .fold(0, |value, bit| value << 1 | (word >> bit & 1) as usize)
         };
         let (fixed, open) = (gather(pattern.bits), gather(!pattern.mask));
-        let subsets = std::iter::successors(Some(open), move |it| Some(it.checked_sub(1)? & open));
-        subsets.map(move |subset| fixed | subset)
+        subsets(open).map(move |subset| fixed | subset)
     }
 }
 

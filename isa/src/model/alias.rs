@@ -4,19 +4,19 @@ use super::{InstructionId, OperandKindId, RegisterId, RequirementId};
 
 /// An `InstAlias` record: another way to write an instruction.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Alias {
-    pub asm_string: String,
-    pub variant: String,
-    pub instruction: InstructionId,
+pub(crate) struct Alias {
+    pub(crate) asm_string: String,
+    pub(crate) variant: String,
+    pub(crate) instruction: InstructionId,
     /// As the record lists them, which can be without the tied operands.
-    pub arguments: Vec<AliasArgument>,
+    pub(crate) arguments: Vec<AliasArgument>,
     /// A disassembler prints the matching alias of the highest priority above 0.
-    pub priority: i32,
-    pub requirement: RequirementId,
+    pub(crate) priority: i32,
+    pub(crate) requirement: RequirementId,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum AliasArgument {
+pub(crate) enum AliasArgument {
     Operand(String, Option<OperandKindId>),
     Register(RegisterId),
     /// `zero_reg`: an optional register that is left out.
@@ -26,9 +26,9 @@ pub enum AliasArgument {
 
 /// A `MnemonicAlias` record.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct MnemonicAlias {
-    pub from: String,
-    pub to: String,
-    pub variant: String,
-    pub requirement: RequirementId,
+pub(crate) struct MnemonicAlias {
+    pub(crate) from: String,
+    pub(crate) to: String,
+    pub(crate) variant: String,
+    pub(crate) requirement: RequirementId,
 }

@@ -7,7 +7,7 @@ use super::{Isa, LayoutId, OriginsId, StringId};
 
 /// A view of one instruction's `Inst`. Of a longer one it covers the low 128 bits.
 #[derive(Clone, Copy)]
-pub struct Encoding<'a> {
+pub(crate) struct Encoding<'a> {
     isa: &'a Isa,
     row: &'a EncodingRow,
     layout: &'a Layout,
@@ -15,14 +15,14 @@ pub struct Encoding<'a> {
 
 /// A variable of `Inst`, such as a register's number.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Field {
-    pub name: String,
+pub(crate) struct Field {
+    pub(crate) name: String,
     /// As declared. The word need not hold every bit.
-    pub width: u8,
+    pub(crate) width: u8,
     /// The operand that gives the field its value, whole or in part.
-    pub operand: Option<u8>,
+    pub(crate) operand: Option<u8>,
     /// Which part of a complex operand it holds, unless it holds the whole.
-    pub part: Option<u8>,
+    pub(crate) part: Option<u8>,
     pub(crate) runs: SmallVec<[Run; 4]>,
 }
 
@@ -70,29 +70,25 @@ impl<'a> Encoding<'a> {
     }
 
     /// In bytes.
-    pub fn size(self) -> usize {
+    pub(crate) fn size(self) -> usize {
         self.layout.size.into()
     }
 
     /// Which bits are fixed.
-    pub fn mask(self) -> u128 {
+    pub(crate) fn mask(self) -> u128 {
         self.layout.mask
     }
 
     /// The values of the fixed bits.
-    pub fn bits(self) -> u128 {
+    pub(crate) fn bits(self) -> u128 {
         self.row.blank & self.layout.mask
     }
 
-    pub fn matches(self, word: u128) -> bool {
-        word & self.mask() == self.bits()
-    }
-
-    pub fn fields(self) -> &'a [Field] {
+    pub(crate) fn fields(self) -> &'a [Field] {
         &self.layout.fields
     }
 
-    pub fn field(self, name: &str) -> Option<&'a Field> {
+    pub(crate) fn field(self, name: &str) -> Option<&'a Field> {
         self.fields().iter().find(|field| field.name == name)
     }
 
@@ -116,7 +112,7 @@ impl<'a> Encoding<'a> {
 
 impl Field {
     #[inline]
-    pub fn extract(&self, word: u128) -> u64 {
+    pub(crate) fn extract(&self, word: u128) -> u64 {
         self.runs.iter().fold(0, |value, run| {
             value | ((word >> run.word_low) as u64 & low_bits(run.length)) << run.field_low
         })
@@ -124,7 +120,7 @@ impl Field {
 
     /// Replaces the field's bits in `word`. Bits of `value` that have no place are dropped.
     #[inline]
-    pub fn insert(&self, word: &mut u128, value: u64) {
+    pub(crate) fn insert(&self, word: &mut u128, value: u64) {
         for run in &self.runs {
             let ones = low_bits(run.length);
             *word &= !(u128::from(ones) << run.word_low);
@@ -133,14 +129,14 @@ impl Field {
     }
 
     /// The bits of the word that the field takes.
-    pub fn mask(&self) -> u128 {
+    pub(crate) fn mask(&self) -> u128 {
         let mut mask = 0;
         self.insert(&mut mask, u64::MAX);
         mask
     }
 
     /// The bits of the field that have a place in the word.
-    pub fn stored_bits(&self) -> u64 {
+    pub(crate) fn stored_bits(&self) -> u64 {
         self.extract(u128::MAX)
     }
 

@@ -4,32 +4,32 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{FeatureId, Id, Isa, RequirementId};
-use crate::error::{Error, excerpt};
+use crate::error::Error;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Feature {
+pub(crate) struct Feature {
     /// As `--features` takes it.
-    pub name: String,
-    pub record: String,
-    pub description: String,
-    pub implies: Vec<FeatureId>,
+    pub(crate) name: String,
+    pub(crate) record: String,
+    pub(crate) description: String,
+    pub(crate) implies: Vec<FeatureId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Cpu {
-    pub name: String,
-    pub record: String,
+pub(crate) struct Cpu {
+    pub(crate) name: String,
+    pub(crate) record: String,
     /// With those that they imply, and the target's defaults.
-    pub features: FeatureSet,
+    pub(crate) features: FeatureSet,
     /// Without the target's defaults, which a user's choices come before.
     pub(crate) declared: FeatureSet,
 }
 
 /// A `Predicate` record that the assembler tests.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Predicate {
-    pub name: String,
-    pub description: String,
+pub(crate) struct Predicate {
+    pub(crate) name: String,
+    pub(crate) description: String,
     pub(crate) condition: Condition,
 }
 
@@ -42,75 +42,52 @@ pub(crate) enum Condition {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct FeatureSet {
+pub(crate) struct FeatureSet {
     words: SmallVec<[u64; 6]>,
 }
 
 impl Isa {
-    pub fn cpus(&self) -> &[Cpu] {
-        &self.cpus
+    /// In the target's order.
+    pub fn cpu_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.cpus.iter().map(|cpu| cpu.name.as_str())
+    }
+
+    /// As `--features` takes them. Several records can share a name.
+    pub fn feature_names(&self) -> impl Iterator<Item = &str> {
+        self.features.iter().map(|feature| feature.name.as_str())
     }
 
     /// The CPU of this name, in any letter case.
-    pub fn cpu(&self, name: &str) -> Option<&Cpu> {
+    pub(crate) fn cpu(&self, name: &str) -> Option<&Cpu> {
         let exact = self.cpus.iter().find(|cpu| cpu.name == name);
         exact.or_else(|| self.cpus.iter().find(|cpu| cpu.name.eq_ignore_ascii_case(name)))
     }
 
-    pub fn features(&self) -> &[Feature] {
-        &self.features
-    }
-
     /// The feature with this name, in any letter case, or with this record name.
-    pub fn feature(&self, name: &str) -> Option<FeatureId> {
+    pub(crate) fn feature(&self, name: &str) -> Option<FeatureId> {
         let is_named =
             |feature: &Feature| feature.name.eq_ignore_ascii_case(name) || feature.record == name;
         self.features.iter().position(is_named).map(FeatureId::new)
     }
 
-    /// The features of a CPU after `changes`, such as `+zba,-c`, are applied from left to right.
-    ///
-    /// A name with no sign is switched on, since a URL turns `+` into a space.
-    pub fn features_of(&self, cpu: Option<&str>, changes: &str) -> Result<FeatureSet, Error> {
-        let mut features =
-            self.choose_cpu(cpu)?.map(|cpu| cpu.declared.clone()).unwrap_or_default();
-        for change in changes.split([',', ' ', '\t']).filter(|change| !change.is_empty()) {
-            let name = change.strip_prefix(['+', '-']).unwrap_or(change);
-            let feature = self.feature(name).ok_or_else(|| {
-                let names = self.features.iter().map(|feature| feature.name.as_str());
-                Error::unknown(
-                    format!("{} has no feature `{}`", self.name, excerpt(name)),
-                    name,
-                    names,
-                )
-            })?;
-            self.switch(&mut features, feature, !change.starts_with('-'));
-        }
-        self.settle(&mut features);
-        Ok(features)
+    /// The same for a name that a user typed.
+    pub(crate) fn feature_named(&self, name: &str) -> Result<FeatureId, Error> {
+        self.feature(name).ok_or_else(|| self.unknown("feature", name, self.feature_names()))
     }
 
-    pub fn predicates_of(&self, requirement: RequirementId) -> impl Iterator<Item = &Predicate> {
+    pub(crate) fn predicates_of(
+        &self,
+        requirement: RequirementId,
+    ) -> impl Iterator<Item = &Predicate> {
         self.requirements[requirement.index()].iter().map(|id| &self.predicates[id.index()])
     }
 
-    pub fn meets(&self, requirement: RequirementId, features: &FeatureSet) -> bool {
+    pub(crate) fn meets(&self, requirement: RequirementId, features: &FeatureSet) -> bool {
         self.predicates_of(requirement).all(|predicate| predicate.holds(features))
     }
 
     pub(crate) fn cpus_that_meet(&self, requirement: RequirementId) -> impl Iterator<Item = &Cpu> {
         self.cpus.iter().filter(move |cpu| self.meets(requirement, &cpu.features))
-    }
-
-    /// The named CPU or else the default one, which a target need not have.
-    pub(crate) fn choose_cpu(&self, name: Option<&str>) -> Result<Option<&Cpu>, Error> {
-        let Some(name) = name.map(str::trim).filter(|name| !name.is_empty()) else {
-            return Ok(self.cpu(self.default_cpu()));
-        };
-        self.cpu(name).map(Some).ok_or_else(|| {
-            let names = self.cpus.iter().map(|cpu| cpu.name.as_str());
-            Error::unknown(format!("{} has no CPU `{}`", self.name, excerpt(name)), name, names)
-        })
     }
 
     /// Switches a feature on with all that it implies, or off with all that imply it.
@@ -130,13 +107,6 @@ impl Isa {
                 let implies = |id: &FeatureId| self.features[id.index()].implies.contains(&feature);
                 pending.extend(features.iter().filter(implies));
             }
-        }
-    }
-
-    /// Applies the target's own defaults.
-    pub(crate) fn settle(&self, features: &mut FeatureSet) {
-        if let Some(target) = self.captured.target() {
-            target.settle_features(self, features);
         }
     }
 
@@ -180,7 +150,7 @@ impl Isa {
 }
 
 impl Predicate {
-    pub fn holds(&self, features: &FeatureSet) -> bool {
+    pub(crate) fn holds(&self, features: &FeatureSet) -> bool {
         self.condition.holds(features)
     }
 }
@@ -197,23 +167,23 @@ impl Condition {
 }
 
 impl FeatureSet {
-    pub fn contains(&self, feature: FeatureId) -> bool {
+    pub(crate) fn contains(&self, feature: FeatureId) -> bool {
         self.word(feature.index() / 64) >> (feature.index() % 64) & 1 == 1
     }
 
-    pub fn insert(&mut self, feature: FeatureId) {
+    pub(crate) fn insert(&mut self, feature: FeatureId) {
         let word = feature.index() / 64;
         self.words.resize(self.words.len().max(word + 1), 0);
         self.words[word] |= 1 << (feature.index() % 64);
     }
 
-    pub fn remove(&mut self, feature: FeatureId) {
+    pub(crate) fn remove(&mut self, feature: FeatureId) {
         if let Some(word) = self.words.get_mut(feature.index() / 64) {
             *word &= !(1 << (feature.index() % 64));
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = FeatureId> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = FeatureId> {
         (0..self.words.len() * 64).map(FeatureId::new).filter(|&feature| self.contains(feature))
     }
 

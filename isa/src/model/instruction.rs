@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Encoding, EncodingRow, FeatureSet, InstructionId, Isa, LayoutId, Operand, OperandListId,
-    Predicate, RequirementId, StringId,
+    Encoding, EncodingRow, FeatureId, FeatureSet, InstructionId, Isa, LayoutId, Operand,
+    OperandListId, Predicate, RequirementId, StringId,
 };
 
 /// A view of one `Instruction` record.
@@ -23,6 +23,7 @@ pub(crate) struct InstructionRow {
     pub(crate) mnemonic: StringId,
     pub(crate) asm_string: StringId,
     pub(crate) decoder_namespace: StringId,
+    pub(crate) mode: Option<FeatureId>,
     pub(crate) variant: StringId,
     pub(crate) post_encoder: StringId,
     pub(crate) is_pseudo: bool,
@@ -61,12 +62,12 @@ impl<'a> Instruction<'a> {
         self.isa.strings.get(self.row.asm_string)
     }
 
-    pub fn decoder_namespace(self) -> &'a str {
+    pub(crate) fn decoder_namespace(self) -> &'a str {
         self.isa.strings.get(self.row.decoder_namespace)
     }
 
     /// `AsmVariantName`.
-    pub fn variant(self) -> &'a str {
+    pub(crate) fn variant(self) -> &'a str {
         self.isa.strings.get(self.row.variant)
     }
 
@@ -74,44 +75,64 @@ impl<'a> Instruction<'a> {
         self.row.is_pseudo
     }
 
-    pub fn is_codegen_only(self) -> bool {
+    pub(crate) fn is_codegen_only(self) -> bool {
         self.row.is_codegen_only
     }
 
-    pub fn is_parser_only(self) -> bool {
+    pub(crate) fn is_parser_only(self) -> bool {
         self.row.is_parser_only
     }
 
     /// Whether LLVM's disassembler can give this record.
-    pub fn is_decodable(self) -> bool {
+    pub(crate) fn is_decodable(self) -> bool {
         self.row.encoding.is_some() && !self.row.is_codegen_only && !self.row.is_parser_only
     }
 
     /// The outputs, then the inputs.
-    pub fn operands(self) -> &'a [Operand] {
+    pub(crate) fn operands(self) -> &'a [Operand] {
         &self.isa.operand_lists[self.row.operands.index()]
     }
 
-    pub fn requirement(self) -> RequirementId {
+    pub(crate) fn requirement(self) -> RequirementId {
         self.row.requirement
     }
 
     /// Those of `Predicates` that the assembler tests.
-    pub fn predicates(self) -> impl Iterator<Item = &'a Predicate> {
+    pub(crate) fn predicates(self) -> impl Iterator<Item = &'a Predicate> {
         self.isa.predicates_of(self.row.requirement)
     }
 
-    pub fn is_available(self, features: &FeatureSet) -> bool {
-        self.predicates().all(|predicate| predicate.holds(features))
+    /// The feature without which its decoder namespace is not in use.
+    pub(crate) fn mode(self) -> Option<FeatureId> {
+        self.row.mode
+    }
+
+    pub(crate) fn is_in_use(self, features: &FeatureSet) -> bool {
+        self.row.mode.is_none_or(|mode| features.contains(mode))
+    }
+
+    /// Whether its predicates hold, and its decoder namespace is in use.
+    pub(crate) fn is_on(self, features: &FeatureSet) -> bool {
+        self.is_in_use(features) && self.isa.meets(self.row.requirement, features)
     }
 
     /// The CPUs that have the instruction with no feature added.
     pub fn cpus(self) -> Vec<&'a str> {
-        self.isa.cpus_that_meet(self.row.requirement).map(|cpu| cpu.name.as_str()).collect()
+        let cpus = self.isa.cpus.iter().filter(|cpu| self.is_on(&cpu.features));
+        cpus.map(|cpu| cpu.name.as_str()).collect()
     }
 
-    /// `None` for a pseudo, and wherever `Inst` has no fixed bits.
-    pub fn encoding(self) -> Option<Encoding<'a>> {
+    /// Whether it has bits. A pseudo has none, nor has a record whose `Inst` fixes none.
+    pub fn has_encoding(self) -> bool {
+        self.row.encoding.is_some()
+    }
+
+    /// Outputs and inputs together.
+    pub fn operand_count(self) -> usize {
+        self.operands().len()
+    }
+
+    pub(crate) fn encoding(self) -> Option<Encoding<'a>> {
         self.row.encoding.as_ref().map(|row| Encoding::new(self.isa, row))
     }
 

@@ -8,25 +8,28 @@ mod encoding;
 mod feature;
 mod instruction;
 mod operand;
+mod processor;
 mod register;
 mod table;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-pub use alias::{Alias, AliasArgument, MnemonicAlias};
-pub use encoding::{Encoding, Field};
-pub(crate) use encoding::{EncodingRow, Layout, Origin, Run, low_bits};
-pub(crate) use feature::Condition;
-pub use feature::{Cpu, Feature, FeatureSet, Predicate};
-pub use instruction::Instruction;
-pub(crate) use instruction::{FormatId, InstructionRow};
-pub use operand::{MatchClass, Operand, OperandKind};
-pub use register::{Register, RegisterClass};
-pub use table::{
-    FeatureId, InstructionId, OperandKindId, RegisterClassId, RegisterId, RequirementId,
+pub(crate) use self::alias::{Alias, AliasArgument, MnemonicAlias};
+pub(crate) use self::encoding::{Encoding, EncodingRow, Field, Layout, Origin, Run, low_bits};
+pub(crate) use self::feature::{Condition, Cpu, Feature, FeatureSet, Predicate};
+pub use self::instruction::Instruction;
+pub(crate) use self::instruction::{FormatId, InstructionRow};
+pub(crate) use self::operand::{MatchClass, Operand, OperandKind};
+pub use self::processor::Processor;
+pub(crate) use self::register::{Register, RegisterClass};
+pub use self::table::InstructionId;
+pub(crate) use self::table::{
+    FeatureId, Id, LayoutId, OperandKindId, OperandListId, OriginsId, PredicateId, RegisterClassId,
+    RegisterId, RequirementId, StringId, Strings,
 };
-pub(crate) use table::{Id, LayoutId, OperandListId, OriginsId, PredicateId, StringId, Strings};
-
+use crate::error::{Error, excerpt};
 use crate::reply::{Fidelity, Summary};
 use crate::targets::{Captured, Conventions};
 
@@ -74,15 +77,11 @@ impl Isa {
     }
 
     pub fn summary(&self) -> Summary {
-        let sorted = |mut names: Vec<String>| {
-            names.sort();
-            names.dedup();
-            names
-        };
+        let features: BTreeSet<&str> = self.feature_names().collect();
         Summary {
             name: self.name.clone(),
-            cpus: self.cpus.iter().map(|cpu| cpu.name.clone()).collect(),
-            features: sorted(self.features.iter().map(|feature| feature.name.clone()).collect()),
+            cpus: self.cpu_names().map(str::to_owned).collect(),
+            features: features.into_iter().map(str::to_owned).collect(),
             fidelity: self.fidelity(),
             default_cpu: self.default_cpu().to_owned(),
             why_no_encodings: self.why_no_encodings.clone(),
@@ -92,28 +91,16 @@ impl Isa {
     }
 
     /// The best layer that this target has. A reply can name a lower one.
-    pub fn fidelity(&self) -> Option<Fidelity> {
-        self.why_no_encodings.is_none().then(|| match self.captured.target() {
-            Some(_) => Fidelity::Exact,
-            None if self.conventions().caveat.is_some() => Fidelity::Fields,
-            None => Fidelity::Generic,
+    pub(crate) fn fidelity(&self) -> Option<Fidelity> {
+        self.why_no_encodings.is_none().then(|| match self.captured {
+            Captured::Nothing if self.conventions().caveat.is_some() => Fidelity::Fields,
+            Captured::Nothing => Fidelity::Generic,
+            _ => Fidelity::Exact,
         })
     }
 
     pub fn why_no_encodings(&self) -> Option<&str> {
         self.why_no_encodings.as_deref()
-    }
-
-    /// The CPU that is used when none is named. It is empty if the target defines none.
-    pub fn default_cpu(&self) -> &str {
-        let target = self.captured.target();
-        let preferred = target.as_ref().and_then(|target| target.default_cpu());
-        [preferred, self.conventions().default_cpu, Some("generic")]
-            .into_iter()
-            .flatten()
-            .find_map(|name| self.cpu(name))
-            .or(self.cpus.first())
-            .map_or("", |cpu| &cpu.name)
     }
 
     /// Every `Instruction` record, pseudos too, in opcode order.
@@ -138,39 +125,42 @@ impl Isa {
         Some(self.instruction(InstructionId::new(opcode as usize)))
     }
 
-    pub fn aliases(&self) -> &[Alias] {
-        &self.aliases
+    /// An instruction of a CPU that makes a good first example: an addition, if it has one.
+    pub fn typical_instruction(&self, cpu: &str) -> Option<Instruction<'_>> {
+        let features = self.processor(cpu, "").ok()?.features;
+        let real = self.instructions().filter(|it| it.has_encoding() && !it.is_codegen_only());
+        let usable = real.filter(|it| it.is_on(&features));
+        usable.min_by_key(|it| (!it.mnemonic().contains("add"), it.mnemonic().len()))
     }
 
-    pub fn mnemonic_aliases(&self) -> &[MnemonicAlias] {
-        &self.mnemonic_aliases
+    /// In the order of their definitions.
+    pub fn register_class_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.register_classes.iter().map(|class| class.name.as_str())
     }
 
-    pub fn registers(&self) -> &[Register] {
-        &self.registers
-    }
-
-    pub fn register(&self, id: RegisterId) -> &Register {
+    pub(crate) fn register(&self, id: RegisterId) -> &Register {
         &self.registers[id.index()]
     }
 
-    pub fn register_classes(&self) -> &[RegisterClass] {
-        &self.register_classes
-    }
-
-    pub fn register_class(&self, id: RegisterClassId) -> &RegisterClass {
+    pub(crate) fn register_class(&self, id: RegisterClassId) -> &RegisterClass {
         &self.register_classes[id.index()]
     }
 
-    pub fn operand_kinds(&self) -> &[OperandKind] {
-        &self.operand_kinds
-    }
-
-    pub fn operand_kind(&self, id: OperandKindId) -> &OperandKind {
+    pub(crate) fn operand_kind(&self, id: OperandKindId) -> &OperandKind {
         &self.operand_kinds[id.index()]
     }
 
     pub(crate) fn conventions(&self) -> &'static Conventions {
         Conventions::of(&self.name)
+    }
+
+    /// Says that the target has no `what` of this name, and offers the nearest of the `known`.
+    pub(crate) fn unknown<'a>(
+        &self,
+        what: &str,
+        name: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Error {
+        Error::unknown(format!("{} has no {what} `{}`", self.name, excerpt(name)), name, known)
     }
 }

@@ -4,19 +4,19 @@ use super::RegisterId;
 
 /// A `Register` record, or one member of a `RegisterTuples`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Register {
-    pub name: String,
-    pub asm_name: String,
-    pub alt_names: Vec<String>,
+pub(crate) struct Register {
+    pub(crate) name: String,
+    pub(crate) asm_name: String,
+    pub(crate) alt_names: Vec<String>,
     /// `HWEncoding`. A tuple has that of its first member.
-    pub encoding: u16,
-    pub sub_registers: Vec<RegisterId>,
+    pub(crate) encoding: u16,
+    pub(crate) sub_registers: Vec<RegisterId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct RegisterClass {
-    pub name: String,
+pub(crate) struct RegisterClass {
+    pub(crate) name: String,
     /// In bits, or 0 where it depends on the CPU.
-    pub size: u32,
-    pub members: Vec<RegisterId>,
+    pub(crate) size: u32,
+    pub(crate) members: Vec<RegisterId>,
 }

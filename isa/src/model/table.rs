@@ -13,7 +13,7 @@ macro_rules! ids {
         $visibility struct $name(u32);
 
         impl $name {
-            $visibility fn index(self) -> usize {
+            pub(crate) fn index(self) -> usize {
                 self.0 as usize
             }
         }
@@ -27,13 +27,14 @@ macro_rules! ids {
 }
 
 ids! {
+    /// An instruction of one [`Isa`](super::Isa).
     pub InstructionId,
-    pub FeatureId,
-    pub RegisterId,
-    pub RegisterClassId,
-    pub OperandKindId,
+    pub(crate) FeatureId,
+    pub(crate) RegisterId,
+    pub(crate) RegisterClassId,
+    pub(crate) OperandKindId,
     /// A list of predicates that must all hold.
-    pub RequirementId,
+    pub(crate) RequirementId,
     pub(crate) PredicateId,
     pub(crate) OperandListId,
     pub(crate) LayoutId,

@@ -13,42 +13,22 @@ use smallvec::SmallVec;
 
 pub(crate) use self::cursor::{Cursor, Parsed, is_identifier_byte, lower_case};
 pub(crate) use self::line::Line;
-use crate::machine::Machine;
 use crate::model::{InstructionId, RequirementId};
 
+/// The assembly language of one CPU.
 pub(crate) trait Syntax: Send + Sync {
     /// Pushes the instruction that a statement stands for, or several for a macro.
     /// The statement is trimmed and has no comment or label. Its letter case is as typed.
-    fn assemble(
-        &self,
-        machine: &Machine,
-        text: &str,
-        out: &mut Vec<Encoded>,
-    ) -> Result<(), Refusal>;
+    fn assemble(&self, text: &str, out: &mut Vec<Encoded>) -> Result<(), Refusal>;
 
     /// Finds the instruction at the start of `bytes`, and prints it into the empty `line`.
-    fn disassemble(
-        &self,
-        machine: &Machine,
-        bytes: &[u8],
-        line: &mut Line,
-    ) -> Result<Encoded, Refusal>;
+    fn disassemble(&self, bytes: &[u8], line: &mut Line) -> Result<Found, Refusal>;
 
     /// Prints these bytes as this very record.
-    fn print(&self, machine: &Machine, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal>;
-
-    /// How many bytes to step over where nothing decodes.
-    fn skip(&self, machine: &Machine, _bytes: &[u8]) -> usize {
-        machine.smallest_size()
-    }
-
-    /// What starts a comment. Unless it is one of these, `;` separates statements.
-    fn comment_markers(&self) -> &'static [&'static str] {
-        &["//", ";", "#"]
-    }
+    fn print(&self, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal>;
 
     /// What the bytes after the record's own are called.
-    fn trailing_name(&self, _machine: &Machine, _encoded: &Encoded) -> &'static str {
+    fn trailing_name(&self, _instruction: InstructionId) -> &'static str {
         "literal"
     }
 }
@@ -58,6 +38,16 @@ pub(crate) trait Syntax: Send + Sync {
 pub(crate) struct Encoded {
     pub(crate) instruction: InstructionId,
     pub(crate) bytes: SmallVec<[u8; 24]>,
+}
+
+/// The instruction at the start of some bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Found {
+    pub(crate) instruction: InstructionId,
+    /// In bytes, with any literal.
+    pub(crate) size: usize,
+    /// Whether any bit outside the operands differs from what an assembler would give.
+    pub(crate) has_stray_bits: bool,
 }
 
 /// What an input almost was, the best guess first. It can be empty.

@@ -1,71 +1,51 @@
 //! Everything that names a target.
 //!
-//! A target with exact text has a folder here. At index time it captures whatever else it needs
-//! from the records; later it gives a [`Syntax`] for each CPU. Any other target needs at most a
-//! row of [`Conventions`].
+//! A target that is not known here still encodes, as little-endian words with bare registers and
+//! numbers. To do better, in rising order of effort:
+//!
+//! | To give it | Write |
+//! |---|---|
+//! | Its byte order, register prefix, comments or order of decoder namespaces | A row of [`Conventions`] in `known.rs` |
+//! | A manual that knows its own fields | A `Lore`, named in its row, as `x86.rs` does |
+//! | The spelling of its operands | A folder like `riscv/`: a `Style` for the shared `Grammar` |
+//! | A language that `AsmString` does not describe | A folder like `amdgpu/`: a `Syntax` of its own |
+//!
+//! A folder's row captures what else it needs from the records at index time, as a variant of
+//! [`Captured`]. Pasted input, layouts, stray bits and near misses then work with no more code.
 
 mod amdgpu;
 mod conventions;
+mod known;
 mod nvptx;
+mod reshape;
 mod riscv;
 mod x86;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tdgrok_tablegen::Records;
 
-pub(crate) use conventions::{Conventions, LITTLE_ENDIAN, RegisterNames, Reshape};
-
+pub(crate) use self::conventions::{Conventions, LITTLE_ENDIAN};
+use crate::grammar::{GenericStyle, Grammar};
 use crate::machine::Machine;
-use crate::manual::{Lore, common};
-use crate::model::{FeatureSet, Isa};
 use crate::syntax::Syntax;
 
-pub(crate) trait Target {
-    fn default_cpu(&self) -> Option<&str>;
-
-    /// Applies defaults after the CPU and the user have had their say.
-    fn settle_features(&self, _isa: &Isa, _features: &mut FeatureSet) {}
-
-    /// Called for each codec, so large tables should wait for their first use.
-    fn syntax(self: Arc<Self>, machine: &Machine) -> Box<dyn Syntax>;
-}
-
-/// What a target's folder took from the records.
+/// What a target with exact text took from the records. It is stored with the model, so new
+/// variants go last.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) enum Captured {
     #[default]
     Nothing,
-    Amdgpu(Arc<amdgpu::Amdgpu>),
-    Riscv(Arc<riscv::Riscv>),
+    Amdgpu(Arc<amdgpu::Facts>),
+    Riscv(Arc<riscv::Facts>),
 }
 
-impl Captured {
-    pub(crate) fn from_records(records: &Records, isa: &Isa) -> Captured {
-        match isa.name() {
-            "AMDGPU" => Captured::Amdgpu(Arc::new(amdgpu::Amdgpu::capture(records, isa))),
-            "RISCV" => Captured::Riscv(Arc::new(riscv::Riscv::capture(records, isa))),
-            _ => Captured::Nothing,
-        }
-    }
-
-    pub(crate) fn target(&self) -> Option<Arc<dyn Target>> {
-        match self {
-            Captured::Nothing => None,
-            Captured::Amdgpu(target) => Some(target.clone()),
-            Captured::Riscv(target) => Some(target.clone()),
-        }
-    }
-}
-
-/// What a target's manual knows of its fields.
-pub(crate) fn lore(target: &str) -> &'static dyn Lore {
-    match target {
-        "AMDGPU" => &amdgpu::manual::AmdgpuLore,
-        "NVPTX" => &nvptx::NvptxLore,
-        "RISCV" => &riscv::manual::RiscvLore,
-        "X86" => &x86::X86Lore,
-        _ => &common::Plain,
+/// Called for each codec, so large tables should wait for their first use.
+pub(crate) fn syntax(machine: &Arc<Machine>) -> Box<dyn Syntax> {
+    let shared = Arc::clone(machine);
+    match &machine.isa().captured {
+        Captured::Nothing => Box::new(Grammar::new(shared, GenericStyle)),
+        Captured::Amdgpu(facts) => Box::new(amdgpu::GpuSyntax::new(shared, facts)),
+        Captured::Riscv(facts) => Box::new(Grammar::new(shared, riscv::RiscvStyle::new(facts))),
     }
 }

@@ -6,7 +6,8 @@ use super::codec;
 use super::fixtures::{WREN, own};
 use super::properties::round_trips;
 use crate::codec::{FAILURE_LIMIT, INSTRUCTION_LIMIT};
-use crate::{Codec, ErrorKind, Fidelity, Remark, Row, SegmentKind, Stream};
+use crate::error::ErrorKind;
+use crate::{Codec, Fidelity, Remark, Row, SegmentKind, Stream};
 
 fn wren(cpu: &str) -> Codec {
     codec(&WREN, cpu)
@@ -62,7 +63,7 @@ fn a_missing_feature_is_named_with_the_cpus_that_have_it() {
     assert_eq!(miss.record.as_deref(), Some("MUL_rr"));
     assert_eq!(miss.features, ["+multiply"]);
     assert_eq!(miss.cpus, ["wren2", "wren3"]);
-    assert_eq!(from_bytes.kind.status(), 422);
+    assert_eq!(from_bytes.status(), 422);
 }
 
 #[test]
@@ -216,7 +217,7 @@ fn every_record_goes_to_bytes_and_back() {
 
 #[test]
 fn every_record_has_an_example_that_assembles_to_it() {
-    for instruction in WREN.instructions().filter(|it| it.encoding().is_some()) {
+    for instruction in WREN.instructions().filter(|it| it.has_encoding()) {
         let codec = Codec::for_record(WREN.clone(), instruction.name()).unwrap();
         let example = codec.example(instruction.id()).unwrap();
         assert_eq!(codec.encode(&example.text).instructions[0].record, instruction.name());

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use super::codec;
 use super::fixtures::{AMDGPU_19, Fixture, SMALL_AMDGPU_SOURCE, own};
+use crate::Codec;
 use crate::manual::Manual;
 
 /// As in LLVM 19, one buffer record has no predicate, and both kinds of image share a base class.
@@ -61,6 +63,12 @@ fn check_generation(fixture: &Fixture) {
     assert!(form_on("gfx900").is_none() && form_on("gfx1100").is_none());
     let cpus = form_on("gfx1200").unwrap().availability.cpus;
     assert!(!cpus.is_empty() && cpus.iter().all(|cpu| cpu.starts_with("gfx12")), "{cpus:?}");
+
+    // The record's page, its example and the samples agree with the manual.
+    assert_eq!(fixture.isa.find(RECORD).unwrap().cpus(), cpus);
+    let example = Codec::for_record(Arc::clone(&fixture.isa), RECORD).unwrap();
+    assert_eq!((example.cpu(), example.features()), ("gfx1200", ""));
+    assert!(codec(&fixture.isa, "gfx900").samples(1, 0).all(|(record, _)| record != RECORD));
 }
 
 fn check_image_maps(fixture: &Fixture) {

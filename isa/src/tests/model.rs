@@ -111,7 +111,7 @@ fn old_predicates_are_strings() {
         def X : Instruction { bits<8> Inst = 1; list<Predicate> Predicates = [P]; }"#)
     .isa;
     let has =
-        |features| isa.find("X").unwrap().is_available(&isa.features_of(None, features).unwrap());
+        |features| isa.find("X").unwrap().is_on(&isa.processor("", features).unwrap().features);
     assert_eq!([has(""), has("+a"), has("+a,+b")], [false, true, false]);
 }
 
@@ -129,7 +129,7 @@ fn register_sets_and_tuples_are_expanded() {
         def Pairs : RegisterClass<"", [i32], (add Pair)>;"#,
     );
     let members = |class: usize| -> Vec<_> {
-        isa.register_classes()[class].members.iter().map(|&id| &isa.register(id).name).collect()
+        isa.register_classes[class].members.iter().map(|&id| &isa.register(id).name).collect()
     };
     assert_eq!(members(1), ["R4", "R1", "R5", "R3"]);
     assert_eq!(members(2), ["R0_R1", "R2_R3", "R4_R5"]);
@@ -148,6 +148,13 @@ fn a_line_that_is_one_instruction_of_another_cpu_is_refused_whole() {
     let listing = codec(&isa, "").decode("02 01\n02 01 01");
     let skipped: Vec<_> = listing.failures.iter().map(|failure| failure.input.as_str()).collect();
     assert_eq!((skipped, listing.instructions.len()), (vec!["02 01", "02"], 2));
+}
+
+#[test]
+fn the_reply_of_a_target_without_cpus_can_be_asked_again() {
+    let isa = target("T", r#"def Info : InstrInfo; def X : Bare<"x"> { bits<8> Inst = 1; }"#);
+    let reply = Codec::for_record(Arc::clone(&isa), "X").unwrap().encode("x");
+    Codec::new(isa, Some(&reply.cpu), &reply.features).unwrap().check("x", "01");
 }
 
 #[test]

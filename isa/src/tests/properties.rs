@@ -53,11 +53,10 @@ pub(super) fn round_trips(isa: &Arc<Isa>) -> (usize, Vec<String>) {
     for instruction in isa.instructions() {
         let (Some(encoding), name) = (instruction.encoding(), instruction.name()) else { continue };
         // No CPU can have a record whose predicates contradict each other.
-        let Some(setting) = isa.setting_for(instruction) else { continue };
-        let codec =
-            codecs.entry((setting.cpu, setting.changes)).or_insert_with_key(|(cpu, changes)| {
-                Codec::new(Arc::clone(isa), Some(cpu), changes).unwrap()
-            });
+        let Some(processor) = instruction.processor() else { continue };
+        let codec = codecs.entry((processor.cpu, processor.changes)).or_insert_with_key(
+            |(cpu, changes)| Codec::new(Arc::clone(isa), Some(cpu), changes).unwrap(),
+        );
         let fields: BTreeMap<_, _> = (encoding.fields().iter())
             .map(|field| (field.name.clone(), (random.u64(..) & field.stored_bits()).into()))
             .collect();

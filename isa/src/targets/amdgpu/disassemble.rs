@@ -2,19 +2,17 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::facts::Trait;
 use super::gpu::Gpu;
 use super::opcode::Opcode;
 use super::operands::{Flaw, Statement, Value};
 use super::print::{Origin, print};
 use super::role::Role;
-use super::{Context, image, matrix, symbolic};
+use super::{GpuSyntax, image, matrix, symbolic};
 use crate::decoder::DecodeTree;
 use crate::machine::Machine;
-use crate::syntax::{Encoded, Line, Miss, Refusal};
-use crate::{Instruction, Isa};
+use crate::model::{Instruction, Isa};
+use crate::syntax::{Encoded, Found, Line, Miss, Refusal};
 
 /// Decoder namespaces that reuse opcodes of a more general one, and so come first.
 const OVERRIDING_NAMESPACES: [(&str, &str); 7] = [
@@ -64,17 +62,18 @@ impl Disassembler {
     pub(super) fn disassemble(
         &self,
         bytes: &[u8],
-        context: Context,
+        syntax: &GpuSyntax,
         line: &mut Line,
-    ) -> Result<Encoded, Refusal> {
-        let bytes = &bytes[..bytes.len().min(context.gpu.longest_instruction())];
+    ) -> Result<Found, Refusal> {
+        let bytes = &bytes[..bytes.len().min(syntax.gpu.longest_instruction())];
         let word = first_word(bytes);
-        match self.disassemble_word(word, bytes, context, line) {
+        match self.disassemble_word(word, bytes, syntax, line) {
             Err(refusal) if refusal.0.is_empty() => {
-                match self.without_unused_sources(word, context) {
-                    Some(word) => self.disassemble_word(word, bytes, context, line),
-                    None => Err(refusal),
-                }
+                let word = self.without_unused_sources(word, syntax).ok_or(refusal)?;
+                Ok(Found {
+                    has_stray_bits: true,
+                    ..self.disassemble_word(word, bytes, syntax, line)?
+                })
             }
             outcome => outcome,
         }
@@ -83,9 +82,9 @@ impl Disassembler {
     /// The hardware ignores the field of a source that an instruction lacks, and compilers have
     /// left registers there. The records fix it at 0, so llvm-mc refuses such code.
     #[cold]
-    fn without_unused_sources(&self, word: u128, context: Context) -> Option<u128> {
+    fn without_unused_sources(&self, word: u128, syntax: &GpuSyntax) -> Option<u128> {
         UNUSED_SOURCES.into_iter().find_map(|bits| {
-            let instruction = context.isa.instruction(self.tree.matches(word & !bits).next()?);
+            let instruction = syntax.isa().instruction(self.tree.matches(word & !bits).next()?);
             let encoding = instruction.encoding()?;
             let is_long = encoding.field("src0")?.mask() == LONG_SRC0;
             (is_long && encoding.mask() & bits == bits).then_some(word & !bits)
@@ -97,30 +96,29 @@ impl Disassembler {
         &self,
         word: u128,
         bytes: &[u8],
-        context: Context,
+        syntax: &GpuSyntax,
         line: &mut Line,
-    ) -> Result<Encoded, Refusal> {
+    ) -> Result<Found, Refusal> {
         let mut misses = Vec::new();
         let mut refused = None;
-        let opcodes = self.tree.matches(word).filter_map(|instruction| context.opcode(instruction));
-        for opcode in self.dpp8_match(word, context).into_iter().chain(opcodes) {
+        let opcodes = self.tree.matches(word).filter_map(|instruction| syntax.opcode(instruction));
+        for opcode in self.dpp8_match(word, syntax).into_iter().chain(opcodes) {
             // A pattern hides the more general ones beside it even when its operands are wrong:
             // `saddr` = 0x7f means `off`, never a register.
-            if refused.is_some_and(|refused| in_same_table(refused, opcode, context.isa)) {
+            if refused.is_some_and(|refused| in_same_table(refused, opcode, syntax.isa())) {
                 continue;
             }
             let mut statement = Statement::new(opcode);
-            match statement.unpack(word, bytes, context.gpu) {
-                Ok(length) => {
-                    resize(&mut statement, word, bytes, context);
-                    imply_ray_a16(&mut statement, context);
-                    print(&statement, Origin::Bytes, context, line);
-                    return Ok(Encoded {
-                        instruction: statement.opcode.instruction,
-                        bytes: SmallVec::from_slice(&bytes[..length]),
-                    });
+            match statement.unpack(word, bytes, &syntax.gpu) {
+                Ok(size) => {
+                    resize(&mut statement, word, bytes, syntax);
+                    imply_ray_a16(&mut statement, syntax);
+                    print(&statement, Origin::Bytes, syntax, line);
+                    let Opcode { instruction, blank_word, .. } = *statement.opcode;
+                    let has_stray_bits = (word ^ blank_word) & statement.plan.outside_operands != 0;
+                    return Ok(Found { instruction, size, has_stray_bits });
                 }
-                Err(flaw) => misses.push(explain(flaw, opcode, context.gpu)),
+                Err(flaw) => misses.push(explain(flaw, opcode, &syntax.gpu)),
             }
             refused = Some(opcode);
         }
@@ -128,14 +126,14 @@ impl Disassembler {
     }
 
     /// `src0` starts the first dword, or the second in a long encoding.
-    fn dpp8_match<'a>(&self, word: u128, context: Context<'a>) -> Option<&'a Arc<Opcode>> {
+    fn dpp8_match<'a>(&self, word: u128, syntax: &'a GpuSyntax) -> Option<&'a Arc<Opcode>> {
         let is_marked =
             |dword: u32| symbolic::dpp8_is_marked((word >> (32 * dword)) as u32 & 0x1ff);
         if !is_marked(0) && !is_marked(1) {
             return None;
         }
         let mut opcodes =
-            self.dpp8_tree.matches(word).filter_map(|instruction| context.opcode(instruction));
+            self.dpp8_tree.matches(word).filter_map(|instruction| syntax.opcode(instruction));
         opcodes.find(|opcode| is_marked(opcode.plan.traits.has(Trait::Vop3).into()))
     }
 }
@@ -143,15 +141,15 @@ impl Disassembler {
 /// Prints bytes as this very record.
 pub(super) fn print_record(
     encoded: &Encoded,
-    context: Context,
+    syntax: &GpuSyntax,
     line: &mut Line,
 ) -> Result<(), Refusal> {
-    let opcode = context.opcode(encoded.instruction).ok_or_else(Refusal::default)?;
+    let opcode = syntax.opcode(encoded.instruction).ok_or_else(Refusal::default)?;
     let mut statement = Statement::new(opcode);
-    let unpacked = statement.unpack(first_word(&encoded.bytes), &encoded.bytes, context.gpu);
-    unpacked.map_err(|flaw| explain(flaw, opcode, context.gpu))?;
-    imply_ray_a16(&mut statement, context);
-    print(&statement, Origin::Text, context, line);
+    let unpacked = statement.unpack(first_word(&encoded.bytes), &encoded.bytes, &syntax.gpu);
+    unpacked.map_err(|flaw| explain(flaw, opcode, &syntax.gpu))?;
+    imply_ray_a16(&mut statement, syntax);
+    print(&statement, Origin::Text, syntax, line);
     Ok(())
 }
 
@@ -201,23 +199,23 @@ fn first_word(bytes: &[u8]) -> u128 {
 
 /// Moves an image or matrix instruction to the record with the right sizes, if its registers fit those
 /// and it has a field for each address.
-fn resize<'a>(statement: &mut Statement<'a>, word: u128, bytes: &[u8], context: Context<'a>) {
+fn resize<'a>(statement: &mut Statement<'a>, word: u128, bytes: &[u8], syntax: &'a GpuSyntax) {
     let sized =
-        image::reshape(statement, context).or_else(|| matrix::reshape(statement, context.isa));
-    if let Some(opcode) = sized.and_then(|instruction| context.opcode(instruction))
+        image::reshape(statement, syntax).or_else(|| matrix::reshape(statement, syntax.isa()));
+    if let Some(opcode) = sized.and_then(|instruction| syntax.opcode(instruction))
         && opcode.plan.slots.len() <= statement.plan.slots.len()
     {
         let mut resized = Statement::new(opcode);
-        if resized.unpack(word, bytes, context.gpu).is_ok() {
+        if resized.unpack(word, bytes, &syntax.gpu).is_ok() {
             *statement = resized;
         }
     }
 }
 
 /// A ray tracing instruction has a record for each setting of `a16`.
-fn imply_ray_a16(statement: &mut Statement, context: Context) {
+fn imply_ray_a16(statement: &mut Statement, syntax: &GpuSyntax) {
     if let Some(a16) =
-        statement.opcode.image.and_then(|shape| context.facts.image_family(shape).ray_a16)
+        statement.opcode.image.and_then(|shape| syntax.facts.image_family(shape).ray_a16)
     {
         statement.set(Role::A16, Value::Number(a16.into()));
     }

@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::{Bit, Record, Records};
 
-use crate::{InstructionId, Isa};
+use crate::model::{InstructionId, Isa};
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Facts {
+pub(crate) struct Facts {
     pub(super) release: u32,
     pub(super) dimensions: Vec<Dimension>,
     /// By instruction.
@@ -195,10 +195,6 @@ impl Facts {
             }
         }
         facts
-    }
-
-    pub(super) fn instruction_count(&self) -> usize {
-        self.traits.len()
     }
 
     pub(super) fn traits(&self, instruction: InstructionId) -> Traits {

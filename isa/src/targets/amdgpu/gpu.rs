@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 use super::facts::{Dimension, Facts};
 use super::register::Register;
 use crate::machine::Machine;
+use crate::model::{FeatureSet, Isa};
 
-pub(super) const WAVE32: &str = "FeatureWavefrontSize32";
-pub(super) const WAVE64: &str = "FeatureWavefrontSize64";
+const WAVE32: &str = "FeatureWavefrontSize32";
+const WAVE64: &str = "FeatureWavefrontSize64";
 
 pub(super) struct Gpu {
     pub(super) name: String,
@@ -53,7 +54,7 @@ impl Gpu {
                 6
             });
         Self {
-            name: machine.cpu().to_owned(),
+            name: machine.title().to_owned(),
             generation,
             release: facts.release,
             dimensions: facts.dimensions.clone(),
@@ -108,5 +109,14 @@ impl Gpu {
 
     pub(super) fn dimension(&self, code: u32) -> Option<&Dimension> {
         self.dimensions.iter().find(|dimension| dimension.code == code)
+    }
+}
+
+/// A GPU that can run either size of wave runs 32 lanes unless told otherwise.
+pub(super) fn choose_wave_size(isa: &Isa, features: &mut FeatureSet) {
+    if let (Some(wave32), Some(wave64)) = (isa.feature(WAVE32), isa.feature(WAVE64))
+        && !features.contains(wave64)
+    {
+        features.insert(wave32);
     }
 }

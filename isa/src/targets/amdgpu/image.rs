@@ -3,12 +3,12 @@
 //! The encoding holds only the first register of the data and of the address. Their sizes follow
 //! from the modifiers, so the assembler checks them and the disassembler works them out.
 
-use super::Context;
+use super::GpuSyntax;
 use super::facts::{ImageFamily, Trait};
 use super::gpu::Gpu;
 use super::operands::Statement;
 use super::role::Role;
-use crate::InstructionId;
+use crate::model::InstructionId;
 
 /// No tuple of VGPRs has a size between this and 16.
 const LONGEST_EXACT_TUPLE: u8 = 12;
@@ -46,17 +46,17 @@ pub(super) fn address_dwords(statement: &Statement, family: &ImageFamily, gpu: &
 }
 
 /// The record whose sizes agree with the modifiers of a decoded instruction, if that is another one.
-pub(super) fn reshape(statement: &Statement, context: Context) -> Option<InstructionId> {
+pub(super) fn reshape(statement: &Statement, syntax: &GpuSyntax) -> Option<InstructionId> {
     let shape = statement.opcode.image?;
-    let family = context.facts.image_family(shape);
-    let address = address_dwords(statement, family, context.gpu).unwrap_or(shape.address_dwords);
+    let family = syntax.facts.image_family(shape);
+    let address = address_dwords(statement, family, &syntax.gpu).unwrap_or(shape.address_dwords);
     let lacks_fields =
-        family.is_scattered && address > shape.address_dwords && !context.gpu.partial_nsa;
+        family.is_scattered && address > shape.address_dwords && !syntax.gpu.partial_nsa;
     if family.ray_a16.is_some() || lacks_fields {
         return None;
     }
-    let data = if shape.data_dwords == 0 { 0 } else { data_dwords(statement, context.gpu) };
-    context
+    let data = if shape.data_dwords == 0 { 0 } else { data_dwords(statement, &syntax.gpu) };
+    syntax
         .facts
         .reshape(shape, data, address)
         .filter(|&instruction| instruction != shape.instruction)

@@ -2,8 +2,8 @@
 
 use super::constant::NumberType;
 use super::source::Source;
-use super::symbolic::{self, Codec};
-use crate::{Isa, OperandKind};
+use super::symbolic::{self, Notation};
+use crate::model::{Isa, OperandKind};
 
 pub(super) enum Kind {
     Source(Source),
@@ -21,7 +21,7 @@ pub(super) enum Kind {
     Choice(Choice),
     /// `op_sel:[0,1]`, which is kept in the modifiers of each source.
     PerSource(PerSource),
-    Symbolic(&'static Codec),
+    Symbolic(&'static Notation),
     /// It is neither written nor printed.
     Hidden,
     /// It needs syntax that we do not have.
@@ -90,7 +90,7 @@ impl Kind {
                     _ => SourceModifiers::None,
                 },
             ),
-            _ => (symbolic::codec_for(kind).map(Self::Symbolic))
+            _ => (symbolic::notation_for(kind).map(Self::Symbolic))
                 .or_else(|| Self::from_lambda(method))
                 .unwrap_or_else(|| Self::from_method_name(method)),
         }

@@ -1,10 +1,10 @@
 //! AMDGPU's mnemonics and formats, as AMD's manuals name them.
 
-use tdgrok_tablegen::{Dialect, Record};
+use tdgrok_tablegen::Record;
 
 use super::opcode::{split_mnemonic, split_suffix};
-use crate::Instruction;
 use crate::manual::{Lore, common};
+use crate::model::Instruction;
 
 /// Formats by the start of a superclass's name. The first that fits wins.
 const FORMATS: [(&str, &str); 23] = [
@@ -33,7 +33,7 @@ const FORMATS: [(&str, &str); 23] = [
     ("FLAT", "FLAT"),
 ];
 
-pub(crate) struct AmdgpuLore;
+pub(super) struct AmdgpuLore;
 
 impl Lore for AmdgpuLore {
     /// `_e32`, `_dpp` and the like choose a form.
@@ -50,17 +50,6 @@ impl Lore for AmdgpuLore {
 
     fn lineage<'a>(&self, instruction: Record<'a>) -> &'a str {
         instruction.string("PseudoInstr").unwrap_or(instruction.name())
-    }
-
-    /// From LLVM 19 on, predicates alone leave some records of one generation available on others.
-    fn mode(&self, instruction: Instruction, dialect: Dialect) -> Option<&'static str> {
-        let generation = instruction.decoder_namespace().split('_').next();
-        match generation.filter(|_| dialect.version() >= 19)? {
-            "GFX10" => Some("gfx10"),
-            "GFX11" => Some("gfx11"),
-            "GFX12" => Some("gfx12"),
-            _ => None,
-        }
     }
 
     fn format(&self, instruction: Instruction, record: Record) -> Option<String> {

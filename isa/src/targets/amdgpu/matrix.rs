@@ -6,7 +6,7 @@
 use super::facts::Trait;
 use super::operands::Statement;
 use super::role::Role;
-use crate::{InstructionId, Isa};
+use crate::model::{InstructionId, Isa};
 
 /// Each source and its size in dwords, which is also the size of its elements in bits.
 /// `None` for any other instruction.

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::Context;
+use super::GpuSyntax;
 use super::facts::{ImageShape, Trait, Traits};
 use super::gpu::Gpu;
 use super::operands::MOST_OPERANDS;
 use super::plan::Plan;
 use super::register::Register;
-use crate::{Instruction, InstructionId};
+use crate::model::{Instruction, InstructionId};
 
 pub(super) struct Opcode {
     pub(super) instruction: InstructionId,
@@ -26,19 +26,20 @@ const ENCODING_SUFFIXES: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa
 const OP_SEL_HI_BITS: u128 = 1 << 59 | 1 << 60 | 1 << 14;
 
 impl Opcode {
-    /// `None` for a record with no encoding, or with more operands than any real one has.
-    pub(super) fn compile(instruction: Instruction, context: Context) -> Option<Self> {
-        let encoding =
-            instruction.encoding().filter(|_| instruction.operands().len() <= MOST_OPERANDS)?;
+    /// `None` for a record with no encoding, or larger than any real one.
+    pub(super) fn compile(instruction: Instruction, syntax: &GpuSyntax) -> Option<Self> {
+        let encoding = instruction.encoding().filter(|it| {
+            it.size() <= size_of::<u128>() && instruction.operands().len() <= MOST_OPERANDS
+        })?;
         let (mnemonic, operand_text) = split_mnemonic(instruction.asm_string());
-        let mut traits = context.facts.traits(instruction.id());
-        add_quirks(&mut traits, split_suffix(mnemonic).0, context.gpu);
+        let mut traits = syntax.facts.traits(instruction.id());
+        add_quirks(&mut traits, split_suffix(mnemonic).0, &syntax.gpu);
         Some(Self {
             instruction: instruction.id(),
             mnemonic: mnemonic.into(),
-            blank_word: encoding.blank() | customary_bits(traits, context.gpu) & encoding.ignored(),
-            image: context.facts.image_shape(instruction.id()),
-            plan: Plan::shared(instruction.operands(), encoding, operand_text, traits, context),
+            blank_word: encoding.blank() | customary_bits(traits, &syntax.gpu) & encoding.ignored(),
+            image: syntax.facts.image_shape(instruction.id()),
+            plan: Plan::shared(instruction, encoding, operand_text, traits, syntax),
         })
     }
 }

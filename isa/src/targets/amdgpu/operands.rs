@@ -10,7 +10,7 @@ use super::facts::Trait;
 use super::gpu::Gpu;
 use super::kind::{Kind, modifier};
 use super::opcode::Opcode;
-use super::plan::{Place, Plan};
+use super::plan::{Plan, Storage};
 use super::register::{File, Register};
 use super::role::Role;
 use super::source::ACCUMULATOR_BIT;
@@ -97,10 +97,10 @@ impl<'a> Statement<'a> {
         // The registers of a memory access are all in one file, and one bit says which.
         let mut data_file = 0;
         for (index, slot) in plan.slots.iter().enumerate() {
-            let mut code = match &slot.place {
-                Place::Field(field) => field.extract(word) as u32,
-                Place::Tail(offset) => bytes[plan.size + offset].into(),
-                Place::Nowhere => continue,
+            let mut code = match &slot.storage {
+                Storage::Field(field) => field.extract(word) as u32,
+                Storage::Tail(offset) => bytes[plan.size + offset].into(),
+                Storage::Nowhere => continue,
             };
             self.operands[index] = match &*slot.kind {
                 Kind::Source(source) | Kind::ExportSource(source) => {
@@ -142,10 +142,10 @@ impl<'a> Statement<'a> {
                 Kind::Source(source) | Kind::ExportSource(source) => source.encode(value, gpu),
                 _ => value.literal().unwrap_or(value.number()),
             };
-            match &slot.place {
-                Place::Field(field) => field.insert(&mut word, code.into()),
-                Place::Tail(offset) => tail[*offset] = code as u8,
-                Place::Nowhere => {}
+            match &slot.storage {
+                Storage::Field(field) => field.insert(&mut word, code.into()),
+                Storage::Tail(offset) => tail[*offset] = code as u8,
+                Storage::Nowhere => {}
             }
         }
         let mut encoded = Encoded {

@@ -12,9 +12,9 @@ use super::operands::{Operands, Value};
 use super::register::File;
 use super::role::Role;
 use super::source::Source;
-use super::{Context, symbolic};
+use super::{GpuSyntax, symbolic};
+use crate::model::{Encoding, Field, FormatId, Instruction, Operand};
 use crate::syntax::asm_string::{self, Piece};
-use crate::{Encoding, Field, Operand};
 
 pub(super) struct Plan {
     pub(super) traits: Traits,
@@ -22,6 +22,8 @@ pub(super) struct Plan {
     pub(super) size: usize,
     /// In bytes: the scattered addresses, padded to whole dwords.
     pub(super) tail_size: usize,
+    /// The bits of the word that belong to no operand.
+    pub(super) outside_operands: u128,
     /// Whether the literal is within the encoding, so that none follows it.
     pub(super) has_literal_field: bool,
     /// The record's operands, in its order.
@@ -34,26 +36,18 @@ pub(super) struct Plan {
     roles: [Option<u8>; Role::COUNT],
 }
 
-/// All that a plan is compiled from. The model stores each list of operands or of fields once,
-/// so its address stands for it.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct PlanKey {
-    operands: usize,
-    fields: usize,
-    size: usize,
-    operand_text: Box<str>,
-    traits: Traits,
-}
+/// All that a plan is compiled from: the format, the text after the mnemonic, and the traits.
+pub(super) type PlanKey = (FormatId, Box<str>, Traits);
 
 pub(super) struct Slot {
     pub(super) name: Box<str>,
     pub(super) kind: Arc<Kind>,
-    pub(super) place: Place,
-    /// The bits of the operand's value that its place holds.
+    pub(super) storage: Storage,
+    /// The bits of the operand's value that its storage holds.
     pub(super) carried: u32,
 }
 
-pub(super) enum Place {
+pub(super) enum Storage {
     Field(Field),
     /// A scattered image address: this byte after the instruction proper.
     Tail(usize),
@@ -68,23 +62,15 @@ pub(super) enum Part {
 impl Plan {
     /// `operand_text` is the `AsmString` after its mnemonic.
     pub(super) fn shared(
-        operands: &[Operand],
+        instruction: Instruction,
         encoding: Encoding,
         operand_text: &str,
         traits: Traits,
-        context: Context,
+        syntax: &GpuSyntax,
     ) -> Arc<Self> {
-        let key = PlanKey {
-            operands: operands.as_ptr().addr(),
-            fields: encoding.fields().as_ptr().addr(),
-            size: encoding.size(),
-            operand_text: operand_text.into(),
-            traits,
-        };
-        context
-            .syntax
-            .plans
-            .get(key, |_| Self::compile(operands, encoding, operand_text, traits, context).into())
+        syntax.plans.get((instruction.format(), operand_text.into(), traits), |_| {
+            Self::compile(instruction.operands(), encoding, operand_text, traits, syntax).into()
+        })
     }
 
     pub(super) fn index_of(&self, role: Role) -> Option<usize> {
@@ -118,8 +104,8 @@ impl Plan {
         })
     }
 
-    pub(super) fn operand_context<'a>(&self, context: Context<'a>) -> symbolic::Context<'a> {
-        symbolic::Context { gpu: context.gpu, traits: self.traits }
+    pub(super) fn operand_context<'a>(&self, syntax: &'a GpuSyntax) -> symbolic::Context<'a> {
+        symbolic::Context { gpu: &syntax.gpu, traits: self.traits }
     }
 
     fn compile(
@@ -127,21 +113,23 @@ impl Plan {
         encoding: Encoding,
         operand_text: &str,
         traits: Traits,
-        context: Context,
+        syntax: &GpuSyntax,
     ) -> Self {
         let pieces = asm_string::pieces(operand_text);
-        let slots = slots(operands, encoding.fields(), &pieces, context);
+        let slots = slots(operands, encoding.fields(), &pieces, syntax);
         let mut roles = [None; Role::COUNT];
         for (index, slot) in slots.iter().enumerate() {
             if let Some(role) = Role::named(&slot.name) {
                 roles[role as usize] = Some(index as u8);
             }
         }
-        let scattered = slots.iter().filter(|slot| matches!(slot.place, Place::Tail(_))).count();
+        let scattered =
+            slots.iter().filter(|slot| matches!(slot.storage, Storage::Tail(_))).count();
         let mut plan = Self {
             traits,
             size: encoding.size(),
             tail_size: scattered.next_multiple_of(4),
+            outside_operands: encoding.mask() | encoding.ignored(),
             has_literal_field: slots.iter().any(|slot| matches!(*slot.kind, Kind::Literal(_))),
             slots,
             defaults: Operands::default(),
@@ -150,8 +138,8 @@ impl Plan {
         };
         plan.traits.set(Trait::SpellsTfe, operand_text.contains(" tfe"));
         plan.traits.set(Trait::HasVectorPair, plan.has_vector_pair());
-        plan.defaults = plan.default_operands(context);
-        plan.parts = plan.printed_parts(operand_text, &pieces, operands, context);
+        plan.defaults = plan.default_operands(syntax);
+        plan.parts = plan.printed_parts(operand_text, &pieces, operands, syntax);
         plan
     }
 
@@ -162,7 +150,7 @@ impl Plan {
         sources.any(|source| source.registers.dwords() == 2 && !source.registers.has(File::Scalar))
     }
 
-    fn default_operands(&self, context: Context) -> Operands {
+    fn default_operands(&self, syntax: &GpuSyntax) -> Operands {
         let mut operands = Operands::default();
         for (index, slot) in self.slots.iter().enumerate() {
             operands[index] = Value::Number(match &*slot.kind {
@@ -174,8 +162,8 @@ impl Plan {
                 {
                     u32::MAX
                 }
-                Kind::Symbolic(codec) => {
-                    codec.default.map_or(0, |default| default(self.operand_context(context)))
+                Kind::Symbolic(notation) => {
+                    notation.default.map_or(0, |default| default(self.operand_context(syntax)))
                 }
                 _ => continue,
             });
@@ -190,9 +178,9 @@ impl Plan {
         operand_text: &str,
         pieces: &[Piece],
         operands: &[Operand],
-        context: Context,
+        syntax: &GpuSyntax,
     ) -> Box<[Part]> {
-        let vcc = context.gpu.vcc();
+        let vcc = syntax.gpu.vcc();
         let implies_vcc = !self.traits.has(Trait::Vop3) && !operand_text.contains(" vcc");
         let implies = |which| implies_vcc && self.traits.has(which);
         let mut parts = Vec::new();
@@ -210,10 +198,10 @@ impl Plan {
                 continue;
             };
             let is = |roles: &[Role]| roles.iter().any(|&role| self.index_of(role) == Some(index));
-            let kind = context.isa.operand_kind(operands[index].kind);
+            let kind = syntax.isa().operand_kind(operands[index].kind);
             match kind.print_method.as_str() {
                 "printVOPDst" if index == 0 => text += &format!("{} ", self.encoding_suffix()),
-                "printVINTRPDst" => text += if context.gpu.generation <= 7 { " " } else { "_e32 " },
+                "printVINTRPDst" => text += if syntax.gpu.generation <= 7 { " " } else { "_e32 " },
                 _ => {}
             }
             if is(&[Role::Src0, Role::Modifiers0])
@@ -257,7 +245,7 @@ fn slots(
     operands: &[Operand],
     fields: &[Field],
     pieces: &[Piece],
-    context: Context,
+    syntax: &GpuSyntax,
 ) -> Box<[Slot]> {
     let is_shown = |operand: &Operand| {
         pieces
@@ -275,18 +263,18 @@ fn slots(
             Some(partner) if is_shown(partner) && partner.field.is_none() => None,
             _ => operand.field,
         };
-        let (place, carried) = match field.map(|field| &fields[usize::from(field)]) {
-            Some(field) => (Place::Field(field.clone()), field.stored_bits() as u32),
+        let (storage, carried) = match field.map(|field| &fields[usize::from(field)]) {
+            Some(field) => (Storage::Field(field.clone()), field.stored_bits() as u32),
             None if operand.name.starts_with("vaddr") => {
-                (Place::Tail(tail.next().unwrap_or(0)), 0xff)
+                (Storage::Tail(tail.next().unwrap_or(0)), 0xff)
             }
-            None => (Place::Nowhere, 0),
+            None => (Storage::Nowhere, 0),
         };
         let kind = match operand.name.as_str() {
             "fi" if carried > 1 => Arc::new(Kind::Symbolic(&symbolic::DPP8_FETCH_INACTIVE)),
-            _ => context.kind(operand.kind),
+            _ => syntax.kind(operand.kind),
         };
-        Slot { name: operand.name.as_str().into(), kind, place, carried }
+        Slot { name: operand.name.as_str().into(), kind, storage, carried }
     };
     operands.iter().enumerate().map(slot).collect()
 }

@@ -1,6 +1,6 @@
 //! Operands to text.
 
-use super::Context;
+use super::GpuSyntax;
 use super::facts::Trait;
 use super::kind::{Kind, PerSource, SourceModifiers, modifier};
 use super::operands::{Statement, Value};
@@ -15,8 +15,8 @@ pub(super) enum Origin {
     Text,
 }
 
-pub(super) fn print(statement: &Statement, origin: Origin, context: Context, out: &mut Line) {
-    let printer = Printer { statement, origin, context };
+pub(super) fn print(statement: &Statement, origin: Origin, syntax: &GpuSyntax, out: &mut Line) {
+    let printer = Printer { statement, origin, syntax };
     out.text(&statement.opcode.mnemonic);
     for part in &statement.plan.parts {
         match *part {
@@ -29,7 +29,7 @@ pub(super) fn print(statement: &Statement, origin: Origin, context: Context, out
 struct Printer<'a> {
     statement: &'a Statement<'a>,
     origin: Origin,
-    context: Context<'a>,
+    syntax: &'a GpuSyntax,
 }
 
 impl Printer<'_> {
@@ -42,7 +42,7 @@ impl Printer<'_> {
         match &*slot.kind {
             Kind::Source(_) => self.source(index, out),
             Kind::ExportSource(source) => {
-                source.write(self.exported(index), false, self.context.gpu, out)
+                source.write(self.exported(index), false, &self.syntax.gpu, out)
             }
             Kind::SourceModifiers(style) => {
                 self.modified_source(*style, index, out);
@@ -62,7 +62,9 @@ impl Printer<'_> {
                 _ = out.text(choice.key).text(":").text(choice.name(number).unwrap_or_default())
             }
             Kind::PerSource(per_source) => self.per_source(*per_source, out),
-            Kind::Symbolic(codec) => (codec.write)(number, plan.operand_context(self.context), out),
+            Kind::Symbolic(notation) => {
+                (notation.write)(number, plan.operand_context(self.syntax), out)
+            }
             Kind::Unknown => out.raw_field(&slot.name, number.into()),
             Kind::Switch(_) | Kind::Named(_) | Kind::Hidden => {}
         }
@@ -76,7 +78,7 @@ impl Printer<'_> {
             source.write(
                 self.statement.operands[index],
                 self.origin == Origin::Bytes,
-                self.context.gpu,
+                &self.syntax.gpu,
                 out,
             );
         }
@@ -93,7 +95,7 @@ impl Printer<'_> {
             (SourceModifiers::Float, true, false) if is_constant => ("neg(", ")"),
             (SourceModifiers::Float, true, false) => ("-", ""),
             (SourceModifiers::Integer, ..)
-                if bits & modifier::sext(self.context.gpu.release) != 0 =>
+                if bits & modifier::sext(self.syntax.gpu.release) != 0 =>
             {
                 ("sext(", ")")
             }

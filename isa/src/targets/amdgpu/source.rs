@@ -4,8 +4,8 @@ use super::constant::{Constant, LITERAL_CODE, Number, NumberType};
 use super::gpu::Gpu;
 use super::operands::Value;
 use super::register::{File, Register, RegisterSet};
+use crate::model::{Isa, OperandKind};
 use crate::syntax::{Cursor, Line, Parsed};
-use crate::{Isa, OperandKind};
 
 /// What one kind of operand accepts, and how its field holds that.
 ///

@@ -34,9 +34,9 @@ struct Rewrite {
 impl Compression {
     pub(super) fn capture(record: Record, isa: &Isa) -> Option<Compression> {
         let register =
-            |name: &str| isa.registers().iter().position(|it| it.name == name).map(Id::new);
+            |name: &str| isa.registers.iter().position(|it| it.name == name).map(Id::new);
         let kind = |kind: Record| {
-            isa.operand_kinds().iter().position(|it| it.record == kind.name()).map(Id::new)
+            isa.operand_kinds.iter().position(|it| it.record == kind.name()).map(Id::new)
         };
         let side = |field| {
             let (name, arguments) = result_of(record.dag(field)?, register, kind)?;
@@ -73,22 +73,23 @@ impl Compression {
 }
 
 impl Compressor {
-    pub(super) fn new(grammar: &Grammar, machine: &Machine, all: &[Compression]) -> Compressor {
+    pub(super) fn new(grammar: &Grammar, all: &[Compression]) -> Compressor {
         let add = |rewrites: &mut Vec<Vec<Rewrite>>, from: &Side, to: &Side| {
             let mut variables = Variables::default();
-            let mut pattern =
-                |side: &Side| Pattern::new(grammar, machine, side.0, &side.1, &mut variables);
+            let mut pattern = |side: &Side| Pattern::new(grammar, side.0, &side.1, &mut variables);
             let rewrite = pattern(from).zip(pattern(to)).map(|(from, to)| Rewrite { from, to });
             rewrites.resize_with(rewrites.len().max(from.0.index() + 1), Vec::new);
             rewrites[from.0.index()].extend(rewrite);
         };
         let mut compressor = Compressor { to_short: Vec::new(), to_full: Vec::new() };
-        for compression in all.iter().filter(|compression| compression.is_available(machine)) {
+        for compression in
+            all.iter().filter(|compression| compression.is_available(&grammar.machine))
+        {
             add(&mut compressor.to_short, &compression.full, &compression.short);
             if !compression.is_one_way {
                 add(
                     &mut compressor.to_full,
-                    &compression.widened_short(machine.isa()),
+                    &compression.widened_short(grammar.isa()),
                     &compression.full,
                 );
             }

@@ -7,16 +7,16 @@ use crate::machine::Machine;
 use crate::syntax::Miss;
 
 /// A record's name and its values.
-type Line = (&'static str, Vec<Value>);
+type Call = (&'static str, Vec<Value>);
 
 pub(super) fn expand(machine: &Machine, pseudo: &Operation) -> Result<Vec<Operation>, Miss> {
     let isa = machine.isa();
     let instruction = isa.instruction(pseudo.instruction);
-    let operation = |(name, values): Line| {
+    let operation = |(name, values): Call| {
         Some(Operation { instruction: isa.find(name)?.id(), values: values.into() })
     };
-    let lines = lines(machine, instruction.name(), &pseudo.values);
-    lines.and_then(|lines| lines.into_iter().map(operation).collect()).ok_or_else(|| {
+    let calls = calls(machine, instruction.name(), &pseudo.values);
+    calls.and_then(|calls| calls.into_iter().map(operation).collect()).ok_or_else(|| {
         let mut kinds = instruction.operands().iter().map(|it| isa.operand_kind(it.kind));
         let title = instruction.title();
         let reason = if kinds.any(|kind| kind.match_name().ends_with("Symbol")) {
@@ -28,10 +28,9 @@ pub(super) fn expand(machine: &Machine, pseudo: &Operation) -> Result<Vec<Operat
     })
 }
 
-fn lines(machine: &Machine, pseudo: &str, values: &[Value]) -> Option<Vec<Line>> {
-    let register = |name| {
-        machine.isa().registers().iter().position(|it| it.name == name).map(|it| it as Value)
-    };
+fn calls(machine: &Machine, pseudo: &str, values: &[Value]) -> Option<Vec<Call>> {
+    let register =
+        |name| machine.isa().registers.iter().position(|it| it.name == name).map(|it| it as Value);
     let extension = |shift_right, width: Value, to, from| {
         let unused = if is_rv64(machine) { 64 } else { 32 } - width;
         vec![("SLLI", vec![to, from, unused]), (shift_right, vec![to, to, unused])]
@@ -67,7 +66,7 @@ fn lines(machine: &Machine, pseudo: &str, values: &[Value]) -> Option<Vec<Line>>
 }
 
 /// "At least" as the inverse of "less than", in the sequences of the vector specification.
-fn at_least(less_than: &'static str, values: &[Value], v0: Value) -> Option<Vec<Line>> {
+fn at_least(less_than: &'static str, values: &[Value], v0: Value) -> Option<Vec<Call>> {
     Some(match *values {
         [to, vector, scalar] => {
             vec![
@@ -77,27 +76,27 @@ fn at_least(less_than: &'static str, values: &[Value], v0: Value) -> Option<Vec<
         }
         [to, _, _, _] => vec![(less_than, values.to_vec()), ("VMXOR_MM", vec![to, to, v0])],
         [to, scratch, vector, scalar, _] => {
-            let mut lines = vec![(less_than, vec![scratch, vector, scalar, NO_REGISTER])];
+            let mut calls = vec![(less_than, vec![scratch, vector, scalar, NO_REGISTER])];
             if to == v0 {
-                lines.push(("VMANDN_MM", vec![to, to, scratch]));
+                calls.push(("VMANDN_MM", vec![to, to, scratch]));
             } else {
-                lines.push(("VMANDN_MM", vec![scratch, v0, scratch]));
-                lines.push(("VMANDN_MM", vec![to, to, v0]));
-                lines.push(("VMOR_MM", vec![to, scratch, to]));
+                calls.push(("VMANDN_MM", vec![scratch, v0, scratch]));
+                calls.push(("VMANDN_MM", vec![to, to, v0]));
+                calls.push(("VMOR_MM", vec![to, scratch, to]));
             }
-            lines
+            calls
         }
         _ => return None,
     })
 }
 
-fn load_constant(machine: &Machine, to: Value, zero: Value, value: Value) -> Vec<Line> {
+fn load_constant(machine: &Machine, to: Value, zero: Value, value: Value) -> Vec<Call> {
     let sources = std::iter::once(zero).chain(std::iter::repeat(to));
-    let line = |(step, from)| match step {
+    let call = |(step, from)| match step {
         Step::Upper(bits) => ("LUI", vec![to, bits]),
         Step::With(name, immediate) => (name, vec![to, from, immediate]),
         Step::WithItself(name) => (name, vec![to, from, from]),
         Step::ZeroExtend => ("ADD_UW", vec![to, from, zero]),
     };
-    constants::steps(machine, value).into_iter().zip(sources).map(line).collect()
+    constants::steps(machine, value).into_iter().zip(sources).map(call).collect()
 }

@@ -2,51 +2,57 @@
 //!
 //! The records give nearly all of it: syntax, aliases, compressed forms and the names of control
 //! registers. This folder adds the operands' spellings, the assembler's macros, and the rules
-//! that refuse overlapping registers.
+//! that refuse overlapping registers. A new kind of operand is a `Spelling` in `operands.rs`,
+//! chosen in `style.rs`.
 
 mod compression;
 mod constants;
 mod csr;
 mod macros;
-pub(super) mod manual;
 mod operands;
 mod push_pop;
 mod rules;
 mod style;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tdgrok_tablegen::Records;
+use tdgrok_tablegen::{Record, Records};
 
-use self::compression::{Compression, Compressor};
+use self::compression::Compression;
 use self::csr::Csr;
 use self::rules::Rules;
-use self::style::RiscvStyle;
-use super::Target;
-use crate::grammar::{Grammar, Operation};
+pub(super) use self::style::RiscvStyle;
+use super::{Captured, Conventions};
 use crate::machine::Machine;
+use crate::manual::{Lore, common};
 use crate::model::Isa;
-use crate::syntax::{Encoded, Line, Refusal, Syntax};
 
+pub(super) const CONVENTIONS: Conventions = Conventions {
+    name: "RISCV",
+    default_cpus: &["generic-rv64"],
+    length: Some(length),
+    comment_markers: &["#", "//"],
+    capture: |records, isa| Captured::Riscv(Arc::new(Facts::gather(records, isa))),
+    lore: &RiscvLore,
+    ..Conventions::DEFAULT
+};
+
+/// What the records say beyond the target-independent model.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Riscv {
+pub(crate) struct Facts {
     compressions: Vec<Compression>,
     csrs: Vec<Csr>,
     /// By `InstructionId`.
     rules: Vec<Rules>,
 }
 
-struct RiscvSyntax {
-    tables: Arc<Riscv>,
-    grammar: Grammar,
-    compressor: OnceLock<Compressor>,
-}
+struct RiscvLore;
 
-impl Riscv {
-    pub(crate) fn capture(records: &Records, isa: &Isa) -> Riscv {
+impl Facts {
+    fn gather(records: &Records, isa: &Isa) -> Facts {
         let compressions = records.derived_from("CompressPat");
-        Riscv {
+        Facts {
             compressions: compressions.filter_map(|it| Compression::capture(it, isa)).collect(),
             csrs: records.derived_from("SysReg").filter_map(Csr::capture).collect(),
             rules: isa.instructions().map(|it| Rules::capture(records, it)).collect(),
@@ -54,95 +60,24 @@ impl Riscv {
     }
 }
 
-impl Target for Riscv {
-    fn default_cpu(&self) -> Option<&str> {
-        Some("generic-rv64")
-    }
-
-    fn syntax(self: Arc<Self>, machine: &Machine) -> Box<dyn Syntax> {
-        let grammar = Grammar::new(machine, RiscvStyle::new(self.clone()));
-        Box::new(RiscvSyntax { tables: self, grammar, compressor: OnceLock::new() })
+impl Lore for RiscvLore {
+    /// A vector instruction has a pseudo for each register grouping, and patterns select those.
+    fn lineage<'a>(&self, instruction: Record<'a>) -> &'a str {
+        instruction.record("BaseInstr").map_or_else(|| common::lineage(instruction), Record::name)
     }
 }
 
-impl Syntax for RiscvSyntax {
-    fn assemble(
-        &self,
-        machine: &Machine,
-        text: &str,
-        out: &mut Vec<Encoded>,
-    ) -> Result<(), Refusal> {
-        let operation = self.grammar.parse(machine, text)?;
-        self.tables.rules[operation.instruction.index()].check(
-            &self.grammar,
-            machine,
-            &operation,
-        )?;
-        let mut emit = |operation: &Operation| {
-            let short = self.compressor(machine).compress(operation);
-            out.push(self.grammar.pack(machine, short.as_ref().unwrap_or(operation)));
-        };
-        if machine.isa().instruction(operation.instruction).encoding().is_some() {
-            emit(&operation);
-        } else {
-            macros::expand(machine, &operation)?.iter().for_each(emit);
-        }
-        Ok(())
-    }
-
-    fn disassemble(
-        &self,
-        machine: &Machine,
-        bytes: &[u8],
-        line: &mut Line,
-    ) -> Result<Encoded, Refusal> {
-        let bytes = &bytes[..self.skip(machine, bytes).min(bytes.len())];
-        self.grammar
-            .decode(machine, bytes, |operation| self.print_operation(machine, operation, line))
-    }
-
-    fn print(&self, machine: &Machine, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal> {
-        self.print_operation(machine, &mut self.grammar.unpack(machine, encoded)?, line);
-        Ok(())
-    }
-
-    /// The low bits give the length of any instruction, known or not.
-    fn skip(&self, _: &Machine, bytes: &[u8]) -> usize {
-        match bytes.first().map_or(0, |first| first.trailing_ones()) {
-            0..2 => 2,
-            2..5 => 4,
-            5 => 6,
-            6 => 8,
-            _ => bytes
-                .get(1)
-                .map(|it| usize::from(it >> 4 & 7))
-                .filter(|&it| it < 7)
-                .map_or(2, |it| 10 + 2 * it),
-        }
-    }
-
-    fn comment_markers(&self) -> &'static [&'static str] {
-        &["#", "//"]
-    }
-}
-
-impl RiscvSyntax {
-    /// A compressed instruction is printed as the full one that it stands for.
-    #[inline]
-    fn print_operation(&self, machine: &Machine, operation: &mut Operation, line: &mut Line) {
-        if !line.has_marks() {
-            if let Some(full) = self.compressor(machine).expand(operation) {
-                *operation = full;
-            }
-            self.tables.rules[operation.instruction.index()].finish_decoding(operation);
-        }
-        self.grammar.print(machine, operation, line);
-    }
-
-    #[inline]
-    fn compressor(&self, machine: &Machine) -> &Compressor {
-        self.compressor
-            .get_or_init(|| Compressor::new(&self.grammar, machine, &self.tables.compressions))
+/// The low bits give the length of any instruction, known or not.
+fn length(bytes: &[u8]) -> usize {
+    match bytes.first().map_or(0, |first| first.trailing_ones()) {
+        0..2 => 2,
+        2..5 => 4,
+        5 => 6,
+        6 => 8,
+        _ => match bytes.get(1).map(|second| second >> 4 & 7) {
+            Some(extra @ 0..7) => 10 + 2 * usize::from(extra),
+            _ => 2,
+        },
     }
 }
 

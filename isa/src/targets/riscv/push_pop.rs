@@ -10,9 +10,7 @@ const ONLY_RA: Value = 4;
 const ALL: Value = 15;
 const STACK_ALIGNMENT: Value = 16;
 
-pub(super) struct RegisterList {
-    registers: Registers,
-}
+pub(super) struct RegisterList(pub(super) Registers);
 
 /// The bytes that the list needs, and up to three more steps. The value is the extra bytes.
 pub(super) struct StackAdjustment {
@@ -25,13 +23,9 @@ fn register_count(list: Value) -> usize {
 }
 
 impl RegisterList {
-    pub(super) fn new(registers: Registers) -> RegisterList {
-        RegisterList { registers }
-    }
-
     /// Reads a register, and gives its position in `SAVED`.
     fn position(&self, cursor: &mut Cursor) -> Option<usize> {
-        let number = self.registers.encode(self.registers.parse(cursor, &[])?);
+        let number = self.0.encode(self.0.parse(cursor, &[])?);
         SAVED.iter().position(|&saved| saved == number)
     }
 }

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::Records;
 
 use crate::grammar::{Grammar, Operation, Value};
-use crate::machine::Machine;
 use crate::model::Instruction;
 use crate::syntax::Miss;
 
@@ -46,16 +45,11 @@ impl Rules {
     }
 
     #[inline]
-    pub(super) fn check(
-        self,
-        grammar: &Grammar,
-        machine: &Machine,
-        operation: &Operation,
-    ) -> Result<(), Miss> {
+    pub(super) fn check(self, grammar: &Grammar, operation: &Operation) -> Result<(), Miss> {
         if self == Rules::default() {
             return Ok(());
         }
-        self.objection(grammar, machine, operation).map_or(Ok(()), |reason| {
+        self.objection(grammar, operation).map_or(Ok(()), |reason| {
             Err(Miss::Invalid { instruction: Some(operation.instruction), reason })
         })
     }
@@ -70,27 +64,22 @@ impl Rules {
         }
     }
 
-    fn objection(
-        self,
-        grammar: &Grammar,
-        machine: &Machine,
-        operation: &Operation,
-    ) -> Option<String> {
+    fn objection(self, grammar: &Grammar, operation: &Operation) -> Option<String> {
         let last = operation.values.last().copied();
         if let Some(only) = self.last_operand.filter(|&only| last != Some(only.into())) {
             return Some(format!("the last operand must be {only}"));
         }
-        let mut registers = grammar.registers(machine, operation);
+        let mut registers = grammar.registers(operation);
         let (_, destination) = registers.next()?;
         let (first_position, first) = registers.next()?;
         let second = registers.next().filter(|&(position, _)| position == first_position + 1);
         let overlaps_second = second.is_some_and(|(_, second)| second == destination);
         let is_v0 = |value: Value| {
-            machine.isa().registers().get(value as usize).is_some_and(|it| it.name == "V0")
+            grammar.isa().registers.get(value as usize).is_some_and(|it| it.name == "V0")
         };
         let last_position = operation.values.len() - 1;
         let overlaps_last =
-            grammar.registers(machine, operation).last() == Some((last_position, destination));
+            grammar.registers(operation).last() == Some((last_position, destination));
 
         let reason = if (self.differs_from_first_source && first == destination)
             || (self.differs_from_second_source && overlaps_second)

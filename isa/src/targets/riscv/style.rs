@@ -1,26 +1,33 @@
-//! Chooses an operand's spelling by the name of its match class.
+//! Chooses an operand's spelling by the name of its match class, and applies the rest of the folder.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::compression::Compressor;
 use super::csr::CsrSpelling;
 use super::operands::{
     FenceSet, FloatConstant, Indexed, Integer, Mask, Relocation, RoundingMode, Symbol,
     UpperImmediate, VectorType, ZeroOffset,
 };
 use super::push_pop::{RegisterList, StackAdjustment};
-use super::{Riscv, is_rv64};
-use crate::grammar::{Immediate, Registers, Spelling, Style};
+use super::{Facts, is_rv64, macros};
+use crate::grammar::{Grammar, Immediate, Operation, RegisterNames, Registers, Spelling, Style};
 use crate::machine::Machine;
 use crate::model::{Instruction, OperandKind, Register, RegisterClass};
-use crate::targets::RegisterNames;
+use crate::syntax::{Encoded, Miss};
 
-pub(super) struct RiscvStyle {
-    tables: Arc<Riscv>,
+pub(crate) struct RiscvStyle {
+    facts: Arc<Facts>,
+    compressor: OnceLock<Compressor>,
 }
 
 impl RiscvStyle {
-    pub(super) fn new(tables: Arc<Riscv>) -> RiscvStyle {
-        RiscvStyle { tables }
+    pub(crate) fn new(facts: &Arc<Facts>) -> RiscvStyle {
+        RiscvStyle { facts: Arc::clone(facts), compressor: OnceLock::new() }
+    }
+
+    #[inline]
+    fn compressor(&self, grammar: &Grammar) -> &Compressor {
+        self.compressor.get_or_init(|| Compressor::new(grammar, &self.facts.compressions))
     }
 }
 
@@ -43,18 +50,18 @@ impl Style for RiscvStyle {
 
         let is_rv64 = is_rv64(machine);
         let integer_registers = || {
-            let class = isa.register_classes().iter().find(|class| class.name == "GPR")?;
+            let class = isa.register_classes.iter().find(|class| class.name == "GPR")?;
             Some(registers(machine, class, 0b11111))
         };
         Some(match kind.match_name() {
-            "CSRSystemRegister" => Arc::new(CsrSpelling::new(&self.tables.csrs, is_rv64)),
+            "CSRSystemRegister" => Arc::new(CsrSpelling::new(&self.facts.csrs, is_rv64)),
             "FenceArg" => Arc::new(FenceSet),
             name @ ("FRMArg" | "FRMArgLegacy" | "RTZArg") => Arc::new(RoundingMode::new(isa, name)),
             "LoadFPImm" => Arc::new(FloatConstant),
             "VTypeI" | "VTypeI10" | "VTypeI11" => Arc::new(VectorType { most: stored_bits as i64 }),
             "CLUIImm" => Arc::new(UpperImmediate),
             "RegReg" => Arc::new(Indexed(integer_registers()?)),
-            "Rlist" | "RegList" => Arc::new(RegisterList::new(integer_registers()?)),
+            "Rlist" | "RegList" => Arc::new(RegisterList(integer_registers()?)),
             name @ ("StackAdj" | "NegStackAdj" | "Spimm") => Arc::new(StackAdjustment {
                 is_rv64,
                 sign: if name == "NegStackAdj" { -1 } else { 1 },
@@ -67,6 +74,33 @@ impl Style for RiscvStyle {
     /// Pseudos too: those that are not only for the code generator are the assembler's macros.
     fn assembles(&self, instruction: Instruction) -> bool {
         !instruction.mnemonic().starts_with('.')
+    }
+
+    fn emit(
+        &self,
+        grammar: &Grammar,
+        operation: &Operation,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Miss> {
+        self.facts.rules[operation.instruction.index()].check(grammar, operation)?;
+        let mut emit = |operation: &Operation| {
+            let short = self.compressor(grammar).compress(operation);
+            out.push(grammar.pack(short.as_ref().unwrap_or(operation)));
+        };
+        if grammar.isa().instruction(operation.instruction).has_encoding() {
+            emit(operation);
+        } else {
+            macros::expand(&grammar.machine, operation)?.iter().for_each(emit);
+        }
+        Ok(())
+    }
+
+    /// A compressed instruction is printed as the full one that it stands for.
+    fn before_printing(&self, grammar: &Grammar, operation: &mut Operation) {
+        if let Some(full) = self.compressor(grammar).expand(operation) {
+            *operation = full;
+        }
+        self.facts.rules[operation.instruction.index()].finish_decoding(operation);
     }
 }
 

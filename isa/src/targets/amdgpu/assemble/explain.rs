@@ -1,10 +1,10 @@
 //! Why no form of a mnemonic took a line. The form that got furthest is taken to be the one meant.
 
 use super::attempt;
-use super::form::{Form, Spelling, Step};
+use super::form::{Definition, Form, Step};
 use super::reader::{Reader, Stop};
 use crate::syntax::{Cursor, Miss, Refusal};
-use crate::targets::amdgpu::Context;
+use crate::targets::amdgpu::GpuSyntax;
 use crate::targets::amdgpu::kind::Kind;
 use crate::targets::amdgpu::operands::Statement;
 use crate::targets::amdgpu::plan::Plan;
@@ -19,14 +19,14 @@ pub(super) fn refusal<'f>(
     unavailable: impl Fn() -> &'f [Form],
     (name, suffix): (&str, &str),
     reader: &mut Reader,
-    context: Context,
+    syntax: &GpuSyntax,
 ) -> Refusal {
     let stops: Vec<_> = (available.iter())
         .filter(|form| form.answers_to(suffix))
-        .filter_map(|form| Some((form, attempt(form, reader, context).err()?)))
+        .filter_map(|form| Some((form, attempt(form, reader, syntax).err()?)))
         .collect();
     let mut misses = Vec::from_iter(
-        wrong_wave_size(&stops, context).or_else(|| furthest(&stops, reader, context)),
+        wrong_wave_size(&stops, syntax).or_else(|| furthest(&stops, reader, syntax)),
     );
     if stops.iter().any(|(_, stop)| matches!(stop, Stop::Rule(_))) {
         return Refusal(misses);
@@ -38,12 +38,12 @@ pub(super) fn refusal<'f>(
     if wanted.is_empty() && stops.is_empty() {
         wanted.extend(elsewhere().take(MOST_UNAVAILABLE));
     }
-    misses.extend(wanted.into_iter().map(|form| match form.spelling {
-        Spelling::Record(instruction) => Miss::Unavailable(instruction),
-        Spelling::Alias(index) => Miss::UnavailableAlias {
+    misses.extend(wanted.into_iter().map(|form| match form.definition {
+        Definition::Record(instruction) => Miss::Unavailable(instruction),
+        Definition::Alias(index) => Miss::UnavailableAlias {
             instruction: form.opcode.instruction,
             mnemonic: name.to_owned(),
-            requirement: context.isa.aliases()[index].requirement,
+            requirement: syntax.isa().aliases[index].requirement,
         },
     }));
     if stops.is_empty()
@@ -51,7 +51,7 @@ pub(super) fn refusal<'f>(
     {
         let suffixes = one_of(available.iter().map(|form| form.suffix.to_owned()));
         let reason =
-            format!("{name} has no {suffix} encoding on {}, only {suffixes}", context.gpu.name);
+            format!("{name} has no {suffix} encoding on {}, only {suffixes}", syntax.gpu.name);
         misses.insert(0, Miss::Invalid { instruction: Some(form.opcode.instruction), reason });
     }
     if misses.is_empty() {
@@ -61,7 +61,7 @@ pub(super) fn refusal<'f>(
 }
 
 /// Other forms often get further with such a line, by taking the mask for a source.
-fn wrong_wave_size(stops: &[(&Form, Stop)], context: Context) -> Option<Miss> {
+fn wrong_wave_size(stops: &[(&Form, Stop)], syntax: &GpuSyntax) -> Option<Miss> {
     if stops.iter().any(|(_, stop)| matches!(stop, Stop::Rule(_))) {
         return None;
     }
@@ -71,7 +71,7 @@ fn wrong_wave_size(stops: &[(&Form, Stop)], context: Context) -> Option<Miss> {
         let mask = Register::read(&mut { *at }).ok()??;
         let is_lane_mask = matches!(&**kind, Kind::Source(source) if source.dwords.is_none());
         (is_lane_mask && !mask.is_vector() && mask.dwords <= 2 && mask != Register::LDS_DIRECT).then(|| {
-            let (gpu, given) = (context.gpu, 32 * mask.dwords);
+            let (gpu, given) = (&syntax.gpu, 32 * mask.dwords);
             let mut reason = format!("{mask} is a mask of {given} lanes, but a wave has {} here: use a register as wide as {}", 96 - given, gpu.vcc());
             if gpu.generation >= 10 && !gpu.wave64 {
                 reason += ", or the feature +wavefrontsize64";
@@ -84,7 +84,7 @@ fn wrong_wave_size(stops: &[(&Form, Stop)], context: Context) -> Option<Miss> {
 fn furthest<'t>(
     stops: &[(&Form, Stop<'t>)],
     reader: &mut Reader<'_, 't>,
-    context: Context,
+    syntax: &GpuSyntax,
 ) -> Option<Miss> {
     let distance = |stop: &Stop| match stop {
         Stop::Rule(_) => (0, 0),
@@ -104,13 +104,13 @@ fn furthest<'t>(
             let tied: Vec<_> = tied.collect();
             let misplaced = tied
                 .iter()
-                .find_map(|&(form, steps)| misplaced(form, *steps.start(), *at, reader, context));
+                .find_map(|&(form, steps)| misplaced(form, *steps.start(), *at, reader, syntax));
             misplaced.unwrap_or_else(|| {
                 let expected = tied.iter().flat_map(|&(form, steps)| {
                     let tried = form.steps.iter().take(steps.end() + 1).skip(*steps.start());
                     tried
                         .filter(|step| !(at.at_end() && step.is_optional()))
-                        .flat_map(move |step| alternatives(step, &form.opcode.plan, context))
+                        .flat_map(move |step| alternatives(step, &form.opcode.plan, syntax))
                 });
                 match one_of(expected).as_str() {
                     "" => format!("unexpected `{}` after the last operand", at.excerpt()),
@@ -128,7 +128,7 @@ fn misplaced<'t>(
     next: usize,
     at: Cursor<'t>,
     reader: &mut Reader<'_, 't>,
-    context: Context,
+    syntax: &GpuSyntax,
 ) -> Option<String> {
     let mut scratch = Statement::new(&form.opcode);
     let mut earlier =
@@ -136,7 +136,7 @@ fn misplaced<'t>(
     earlier.any(|step| reader.step(step, &mut { at }, &mut scratch) == Ok(true)).then(|| {
         let modifiers = form.steps.iter().filter(|step| step.is_optional());
         let order: Vec<_> =
-            modifiers.flat_map(|step| alternatives(step, &form.opcode.plan, context)).collect();
+            modifiers.flat_map(|step| alternatives(step, &form.opcode.plan, syntax)).collect();
         format!(
             "`{}` is repeated or out of place; the order is: {}",
             at.excerpt(),
@@ -146,20 +146,20 @@ fn misplaced<'t>(
 }
 
 /// What a step accepts.
-fn alternatives(step: &Step, plan: &Plan, context: Context) -> Vec<String> {
+fn alternatives(step: &Step, plan: &Plan, syntax: &GpuSyntax) -> Vec<String> {
     let (index, kind) = match step {
         Step::Token(token) => return vec![format!("`{token}`")],
         Step::Operand { index, kind } => (*index, &**kind),
     };
     let carried = plan.slots[index].carried;
     vec![match kind {
-        Kind::Source(source) => return source.alternatives(carried, context.gpu),
+        Kind::Source(source) => return source.alternatives(carried, &syntax.gpu),
         Kind::SourceModifiers(_) => {
             let Some(source) = plan.slots.get(index + 1) else { return Vec::new() };
             return alternatives(
                 &Step::Operand { index: index + 1, kind: source.kind.clone() },
                 plan,
-                context,
+                syntax,
             );
         }
         Kind::ExportSource(_) => return vec!["a VGPR".to_owned(), "`off`".to_owned()],
@@ -168,7 +168,7 @@ fn alternatives(step: &Step, plan: &Plan, context: Context) -> Vec<String> {
         Kind::Named(named) => format!("{}:n", named.key),
         Kind::Choice(choice) => format!("{}:...", choice.key),
         Kind::PerSource(list) => format!("{}:[...]", list.key),
-        Kind::Symbolic(codec) => codec.form.to_owned(),
+        Kind::Symbolic(notation) => notation.form.to_owned(),
         Kind::Unknown => format!("<{}=n>", plan.slots[index].name),
         Kind::Hidden => return Vec::new(),
     }]

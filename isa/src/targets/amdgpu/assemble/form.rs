@@ -4,25 +4,26 @@ use std::sync::Arc;
 
 use crate::machine::Machine;
 use crate::memo::Memo;
+use crate::model::{Alias, AliasArgument, InstructionId};
 use crate::syntax::asm_string::{self, Piece};
-use crate::targets::amdgpu::Context;
+use crate::targets::amdgpu::GpuSyntax;
 use crate::targets::amdgpu::facts::Trait;
 use crate::targets::amdgpu::kind::Kind;
 use crate::targets::amdgpu::opcode::{Opcode, split_mnemonic};
 use crate::targets::amdgpu::plan::Plan;
 use crate::targets::amdgpu::role::Role;
 use crate::targets::amdgpu::symbolic::FORMAT_BEFORE_OFFSET;
-use crate::{Alias, AliasArgument, InstructionId};
 
+/// The record whose `AsmString` a form is.
 #[derive(Clone, Copy)]
-pub(super) enum Spelling {
+pub(super) enum Definition {
     Record(InstructionId),
     /// An index in the model's aliases.
     Alias(usize),
 }
 
 pub(super) struct Form {
-    pub(super) spelling: Spelling,
+    pub(super) definition: Definition,
     pub(super) opcode: Arc<Opcode>,
     pub(super) variant: Variant,
     pub(super) steps: Arc<[Step]>,
@@ -52,36 +53,36 @@ pub(super) enum Step {
     Operand { index: usize, kind: Arc<Kind> },
 }
 
-impl Spelling {
+impl Definition {
     pub(super) fn is_available(self, machine: &Machine) -> bool {
         match self {
             Self::Record(instruction) => {
                 machine.is_available(machine.isa().instruction(instruction))
             }
-            Self::Alias(index) => machine.meets(machine.isa().aliases()[index].requirement),
+            Self::Alias(index) => machine.meets(machine.isa().aliases[index].requirement),
         }
     }
 }
 
 impl Form {
-    /// `None` if the spelling is only there for the disassembler.
+    /// `None` if the definition is only there for the disassembler.
     pub(super) fn compile(
-        spelling: Spelling,
+        definition: Definition,
         shared: &SharedSteps,
-        context: Context,
+        syntax: &GpuSyntax,
     ) -> Option<Self> {
-        let (instruction, alias) = match spelling {
-            Spelling::Record(instruction) => (context.isa.instruction(instruction), None),
-            Spelling::Alias(index) => {
-                let alias = &context.isa.aliases()[index];
-                (context.isa.instruction(alias.instruction), Some(alias))
+        let (instruction, alias) = match definition {
+            Definition::Record(instruction) => (syntax.isa().instruction(instruction), None),
+            Definition::Alias(index) => {
+                let alias = &syntax.isa().aliases[index];
+                (syntax.isa().instruction(alias.instruction), Some(alias))
             }
         };
         let (asm_string, variant) = match alias {
             Some(alias) => (alias.asm_string.as_str(), alias.variant.as_str()),
             None => (instruction.asm_string(), instruction.variant()),
         };
-        let opcode = Arc::clone(context.opcode(instruction.id())?);
+        let opcode = Arc::clone(syntax.opcode(instruction.id())?);
         let plan = &*opcode.plan;
         let variant = match variant {
             "" if plan.traits.has(Trait::Vop3) => Variant::Vop3,
@@ -99,7 +100,7 @@ impl Form {
             Variant::Dpp => "_dpp",
             Variant::Vop3Dpp => "_e64_dpp",
         };
-        let build = || steps(split_mnemonic(asm_string).1, plan, alias, context);
+        let build = || steps(split_mnemonic(asm_string).1, plan, alias, syntax);
         let steps = match alias {
             Some(_) => build(),
             None => shared.get(Arc::as_ptr(&opcode.plan).addr(), |_| build()),
@@ -108,7 +109,7 @@ impl Form {
             Some(Step::Operand { kind, .. }) if let Kind::Source(source) = &**kind => source.dwords,
             _ => None,
         };
-        Some(Self { spelling, opcode, variant, steps, suffix, first_dwords })
+        Some(Self { definition, opcode, variant, steps, suffix, first_dwords })
     }
 
     /// Whether a mnemonic with this suffix, or with none, can mean this form.
@@ -127,7 +128,7 @@ impl Step {
         match self {
             Self::Token(_) => false,
             Self::Operand { kind, .. } => match **kind {
-                Kind::Symbolic(codec) => codec.default.is_some(),
+                Kind::Symbolic(notation) => notation.default.is_some(),
                 Kind::Switch(_)
                 | Kind::Named(_)
                 | Kind::Choice(_)
@@ -143,7 +144,7 @@ impl Step {
     }
 }
 
-fn steps(operands: &str, plan: &Plan, alias: Option<&Alias>, context: Context) -> Arc<[Step]> {
+fn steps(operands: &str, plan: &Plan, alias: Option<&Alias>, syntax: &GpuSyntax) -> Arc<[Step]> {
     // A suffix in braces is for the printer: `v_cmpx_lt_f32{_e64}`.
     let operands = operands
         .strip_prefix('{')
@@ -175,7 +176,7 @@ fn steps(operands: &str, plan: &Plan, alias: Option<&Alias>, context: Context) -
         let index = plan.index_named(&name).or(argument.map(|(position, _)| position));
         let Some(index) = index.filter(|&index| index < plan.slots.len()) else { continue };
         steps.push(match argument {
-            Some((_, Some(kind))) => Step::Operand { index, kind: context.kind(kind) },
+            Some((_, Some(kind))) => Step::Operand { index, kind: syntax.kind(kind) },
             _ if plan.index_of(Role::Format) == Some(index) => {
                 Step::Operand { index, kind: Arc::new(Kind::Symbolic(&FORMAT_BEFORE_OFFSET)) }
             }

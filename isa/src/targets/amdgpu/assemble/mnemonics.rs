@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::form::{Form, SharedSteps, Spelling};
+use super::form::{Definition, Form, SharedSteps};
 use crate::machine::Machine;
 use crate::syntax::lower_case;
-use crate::targets::amdgpu::Context;
+use crate::targets::amdgpu::GpuSyntax;
 use crate::targets::amdgpu::opcode::{split_mnemonic, split_suffix};
 
 pub(crate) struct Mnemonics {
@@ -21,7 +21,7 @@ pub(crate) struct Mnemonics {
 #[derive(Default)]
 pub(super) struct Mnemonic {
     /// On every GPU.
-    spellings: Vec<Spelling>,
+    definitions: Vec<Definition>,
     available: OnceLock<Box<[Form]>>,
     unavailable: OnceLock<Box<[Form]>>,
 }
@@ -31,25 +31,23 @@ impl Mnemonics {
         let isa = machine.isa();
         let records = isa
             .instructions()
-            .filter(|instruction| {
-                instruction.encoding().is_some() && !instruction.is_codegen_only()
-            })
-            .map(|instruction| (instruction.asm_string(), Spelling::Record(instruction.id())));
+            .filter(|instruction| instruction.has_encoding() && !instruction.is_codegen_only())
+            .map(|instruction| (instruction.asm_string(), Definition::Record(instruction.id())));
         let aliases = isa
-            .aliases()
+            .aliases
             .iter()
             .enumerate()
-            .map(|(index, alias)| (alias.asm_string.as_str(), Spelling::Alias(index)));
+            .map(|(index, alias)| (alias.asm_string.as_str(), Definition::Alias(index)));
         let mut by_name = FxHashMap::<Box<str>, Mnemonic>::default();
-        for (asm_string, spelling) in records.chain(aliases) {
+        for (asm_string, definition) in records.chain(aliases) {
             let spelled = lower_case(split_mnemonic(asm_string).0);
             let (name, _) = split_suffix(&spelled);
             match by_name.get_mut(name) {
-                Some(mnemonic) => mnemonic.spellings.push(spelling),
-                None => by_name.entry(name.into()).or_default().spellings.push(spelling),
+                Some(mnemonic) => mnemonic.definitions.push(definition),
+                None => by_name.entry(name.into()).or_default().definitions.push(definition),
             }
         }
-        let renamed = (isa.mnemonic_aliases().iter())
+        let renamed = (isa.mnemonic_aliases.iter())
             .filter(|alias| machine.meets(alias.requirement))
             .map(|alias| (lower_case(&alias.from).into(), lower_case(&alias.to).into()))
             .collect();
@@ -67,36 +65,39 @@ impl Mnemonics {
     pub(super) fn available_forms<'a>(
         &self,
         mnemonic: &'a Mnemonic,
-        machine: &Machine,
-        context: Context,
+        syntax: &GpuSyntax,
     ) -> &'a [Form] {
-        let spellings = mnemonic.spellings.iter().filter(|spelling| spelling.is_available(machine));
-        mnemonic.available.get_or_init(|| self.forms(spellings, context))
+        let definitions = mnemonic
+            .definitions
+            .iter()
+            .filter(|definition| definition.is_available(&syntax.machine));
+        mnemonic.available.get_or_init(|| self.forms(definitions, syntax))
     }
 
     /// Those that need other features.
     pub(super) fn unavailable_forms<'a>(
         &self,
         mnemonic: &'a Mnemonic,
-        machine: &Machine,
-        context: Context,
+        syntax: &GpuSyntax,
     ) -> &'a [Form] {
-        let spellings =
-            mnemonic.spellings.iter().filter(|spelling| !spelling.is_available(machine));
-        mnemonic.unavailable.get_or_init(|| self.forms(spellings, context))
+        let definitions = mnemonic
+            .definitions
+            .iter()
+            .filter(|definition| !definition.is_available(&syntax.machine));
+        mnemonic.unavailable.get_or_init(|| self.forms(definitions, syntax))
     }
 
     /// Within an encoding, the form with fewer operands goes first, then the one with more predicates.
     fn forms<'a>(
         &self,
-        spellings: impl Iterator<Item = &'a Spelling>,
-        context: Context,
+        definitions: impl Iterator<Item = &'a Definition>,
+        syntax: &GpuSyntax,
     ) -> Box<[Form]> {
-        let mut forms: Box<[Form]> = spellings
-            .filter_map(|&spelling| Form::compile(spelling, &self.steps, context))
+        let mut forms: Box<[Form]> = definitions
+            .filter_map(|&definition| Form::compile(definition, &self.steps, syntax))
             .collect();
         forms.sort_by_cached_key(|form| {
-            let predicates = context.isa.instruction(form.opcode.instruction).predicates().count();
+            let predicates = syntax.isa().instruction(form.opcode.instruction).predicates().count();
             (form.variant, form.steps.len(), Reverse(predicates))
         });
         forms

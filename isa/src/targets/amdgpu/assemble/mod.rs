@@ -18,8 +18,7 @@ use super::opcode::split_suffix;
 use super::operands::{HALF_SELECTORS, Statement, Value};
 use super::register::File;
 use super::role::Role;
-use super::{Context, rules};
-use crate::machine::Machine;
+use super::{GpuSyntax, rules};
 use crate::syntax::{Cursor, Encoded, Miss, Refusal, lower_case};
 use form::Form;
 use reader::{Reader, Stop};
@@ -27,8 +26,7 @@ use reader::{Reader, Stop};
 pub(super) fn assemble(
     text: &str,
     mnemonics: &Mnemonics,
-    machine: &Machine,
-    context: Context,
+    syntax: &GpuSyntax,
 ) -> Result<Encoded, Refusal> {
     let mut cursor = Cursor::new(text);
     let excerpt = cursor;
@@ -37,9 +35,9 @@ pub(super) fn assemble(
     let Some(mnemonic) = mnemonics.find(name) else {
         return Err(Miss::UnknownMnemonic(excerpt.excerpt().to_ascii_lowercase()).into());
     };
-    let mut reader = Reader::new(cursor, context);
+    let mut reader = Reader::new(cursor, syntax);
     let first_dwords = reader.first_dwords();
-    let forms = mnemonics.available_forms(mnemonic, machine, context);
+    let forms = mnemonics.available_forms(mnemonic, syntax);
     let mut chosen = None;
     for form in
         forms.iter().filter(|form| form.answers_to(suffix) && form.may_start_with(first_dwords))
@@ -48,27 +46,27 @@ pub(super) fn assemble(
         if chosen.is_some_and(|variant| variant != form.variant) {
             break;
         }
-        match attempt(form, &mut reader, context) {
+        match attempt(form, &mut reader, syntax) {
             Ok(encoded) => return Ok(encoded),
             Err(Stop::Rule(_)) => chosen = Some(form.variant),
             Err(_) => {}
         }
     }
-    let unavailable = || mnemonics.unavailable_forms(mnemonic, machine, context);
-    Err(explain::refusal(forms, unavailable, (name, suffix), &mut reader, context))
+    let unavailable = || mnemonics.unavailable_forms(mnemonic, syntax);
+    Err(explain::refusal(forms, unavailable, (name, suffix), &mut reader, syntax))
 }
 
 fn attempt<'t>(
     form: &Form,
     reader: &mut Reader<'_, 't>,
-    context: Context,
+    syntax: &GpuSyntax,
 ) -> Result<Encoded, Stop<'t>> {
     let mut statement = Statement::new(&form.opcode);
     reader.read(&form.steps, &mut statement)?;
     spread_per_source_bits(&mut statement);
     enable_exports(&mut statement);
-    rules::check(&statement, context).map_err(Stop::Rule)?;
-    Ok(statement.pack(context.gpu))
+    rules::check(&statement, syntax).map_err(Stop::Rule)?;
+    Ok(statement.pack(&syntax.gpu))
 }
 
 /// `op_sel:[...]` and its like, and the `.h` of a register, are kept in each source's modifiers.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::form::Step;
 use crate::syntax::{Cursor, Parsed};
-use crate::targets::amdgpu::Context;
+use crate::targets::amdgpu::GpuSyntax;
 use crate::targets::amdgpu::constant::{Constant, Number, NumberType};
 use crate::targets::amdgpu::facts::Trait;
 use crate::targets::amdgpu::gpu::Gpu;
@@ -18,7 +18,7 @@ use crate::targets::amdgpu::source::{Constants, Fault, Source, Term, Written};
 pub(super) struct Reader<'a, 't> {
     /// Just after the mnemonic.
     start: Cursor<'t>,
-    context: Context<'a>,
+    syntax: &'a GpuSyntax,
     /// The sources read so far, each with where it starts and ends. An image instruction has a
     /// hundred forms, and they all ask for the same ones.
     sources: SmallVec<[(Cursor<'t>, Cursor<'t>, Written); 8]>,
@@ -35,8 +35,8 @@ pub(super) enum Stop<'t> {
 }
 
 impl<'a, 't> Reader<'a, 't> {
-    pub(super) fn new(start: Cursor<'t>, context: Context<'a>) -> Self {
-        Self { start, context, sources: SmallVec::new() }
+    pub(super) fn new(start: Cursor<'t>, syntax: &'a GpuSyntax) -> Self {
+        Self { start, syntax, sources: SmallVec::new() }
     }
 
     /// The size of the first operand, if it is a VGPR or a tuple of them.
@@ -112,8 +112,8 @@ impl<'a, 't> Reader<'a, 't> {
             Kind::PerSource(list) if cursor.eat_key(list.key) => {
                 Some(Value::Number(cursor.packed_list(list.key, 1, 1..=4)?))
             }
-            Kind::Symbolic(codec) => {
-                (codec.read)(cursor, plan.operand_context(self.context))?.map(Value::Number)
+            Kind::Symbolic(notation) => {
+                (notation.read)(cursor, plan.operand_context(self.syntax))?.map(Value::Number)
             }
             Kind::Unknown => cursor
                 .raw_field(&slot.name, slot.carried.into())?
@@ -130,7 +130,7 @@ impl<'a, 't> Reader<'a, 't> {
         plan: &Plan,
         cursor: &mut Cursor<'t>,
     ) -> Parsed<Option<Value>> {
-        let gpu = self.context.gpu;
+        let gpu = &self.syntax.gpu;
         // From gfx10, brackets around an image's addresses make them scattered, not a tuple.
         let is_bracketed = plan.index_of(Role::Address) == Some(index)
             && plan.has(Role::Dimension)
@@ -161,7 +161,7 @@ impl<'a, 't> Reader<'a, 't> {
         cursor: &mut Cursor<'t>,
         statement: &mut Statement,
     ) -> Parsed<bool> {
-        let (plan, gpu) = (statement.plan, self.context.gpu);
+        let (plan, gpu) = (statement.plan, &self.syntax.gpu);
         let Some((Kind::Source(source), carried)) =
             plan.slots.get(index + 1).map(|slot| (&*slot.kind, slot.carried))
         else {
@@ -217,7 +217,7 @@ impl<'a, 't> Reader<'a, 't> {
         else {
             return Ok(None);
         };
-        match number_type.encode_literal(number, self.context.gpu) {
+        match number_type.encode_literal(number, &self.syntax.gpu) {
             Ok(bits) => Ok(Some(Value::Constant(Constant::Literal(bits)))),
             Err(fault) => Err(format!("`{}` {fault}", start.until(*cursor))),
         }

@@ -6,10 +6,10 @@ use crate::targets::amdgpu::gpu::Gpu;
 use crate::targets::amdgpu::operands::Statement;
 use crate::targets::amdgpu::register::File;
 use crate::targets::amdgpu::role::Role;
-use crate::targets::amdgpu::{Context, image, symbolic};
+use crate::targets::amdgpu::{GpuSyntax, image, symbolic};
 
-pub(super) fn check(statement: &Statement, context: Context) -> Verdict {
-    let (plan, gpu) = (statement.plan, context.gpu);
+pub(super) fn check(statement: &Statement, syntax: &GpuSyntax) -> Verdict {
+    let (plan, gpu) = (statement.plan, &syntax.gpu);
     data_file(statement, gpu)?;
     forbid(statement.number(Role::Gds) != 0 && !gpu.gds, || format!("{} has no gds", gpu.name))?;
     let is_buffer_store = plan.traits.has(Trait::Buffer) && plan.traits.has(Trait::Stores);
@@ -17,7 +17,7 @@ pub(super) fn check(statement: &Statement, context: Context) -> Verdict {
         "tfe has no meaning for a store".to_owned()
     })?;
     match statement.opcode.image {
-        Some(shape) => image(statement, shape, context),
+        Some(shape) => image(statement, shape, syntax),
         // This comes last because it also picks between an atomic's two records.
         None => atomic_result(statement, gpu),
     }
@@ -60,9 +60,9 @@ fn atomic_result(statement: &Statement, gpu: &Gpu) -> Verdict {
     })
 }
 
-fn image(statement: &Statement, shape: ImageShape, context: Context) -> Verdict {
-    let (traits, gpu) = (statement.plan.traits, context.gpu);
-    let family = context.facts.image_family(shape);
+fn image(statement: &Statement, shape: ImageShape, syntax: &GpuSyntax) -> Verdict {
+    let (traits, gpu) = (statement.plan.traits, &syntax.gpu);
+    let family = syntax.facts.image_family(shape);
     if let Some(a16) = family.ray_a16 {
         let agrees = a16 == (statement.number(Role::A16) != 0);
         return forbid(!agrees, || {

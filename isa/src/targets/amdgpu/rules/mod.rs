@@ -3,7 +3,7 @@
 mod alu;
 mod memory;
 
-use super::Context;
+use super::GpuSyntax;
 use super::facts::Trait;
 use super::operands::Statement;
 use super::register::Register;
@@ -12,14 +12,14 @@ use super::role::Role;
 /// The error is a finished sentence for the user.
 type Verdict = Result<(), String>;
 
-pub(super) fn check(statement: &Statement, context: Context) -> Verdict {
-    let (plan, gpu) = (statement.plan, context.gpu);
+pub(super) fn check(statement: &Statement, syntax: &GpuSyntax) -> Verdict {
+    let (plan, gpu) = (statement.plan, &syntax.gpu);
     one_literal(statement)?;
     if gpu.gfx90a && !plan.traits.has(Trait::TakesOddTuple) {
-        even_tuples(statement, context)?;
+        even_tuples(statement, syntax)?;
     }
     if plan.traits.is_vector_memory() || plan.traits.has(Trait::ScalarMemory) {
-        memory::check(statement, context)
+        memory::check(statement, syntax)
     } else if plan.traits.has(Trait::VectorAlu) {
         alu::check(statement, gpu)
     } else {
@@ -48,7 +48,7 @@ fn one_literal(statement: &Statement) -> Verdict {
     }
 }
 
-fn even_tuples(statement: &Statement, context: Context) -> Verdict {
+fn even_tuples(statement: &Statement, syntax: &GpuSyntax) -> Verdict {
     let is_wave_sync = statement.plan.traits.has(Trait::SynchronizesWaves);
     let mut registers = statement.values().filter_map(|value| value.register());
     match registers.find(|register| {
@@ -56,7 +56,7 @@ fn even_tuples(statement: &Statement, context: Context) -> Verdict {
     }) {
         Some(register) => Err(format!(
             "{register} is misaligned: on {} it must start at an even register",
-            context.gpu.name
+            syntax.gpu.name
         )),
         None => Ok(()),
     }

@@ -1,10 +1,10 @@
 //! How an access treats the caches: `glc slc dlc`, `sc0 nt sc1`, or from gfx12 `th:` and `scope:`.
 
-use super::{Codec, Context, ZERO};
+use super::{Context, Notation, ZERO};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::facts::Trait;
 
-pub(super) const CACHE_POLICY: Codec = Codec {
+pub(super) const CACHE_POLICY: Notation = Notation {
     form: "a cache policy",
     read: |cursor, context| {
         if context.gpu.generation >= 12 {

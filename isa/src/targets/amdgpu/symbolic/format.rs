@@ -3,16 +3,16 @@
 //! Up to gfx9 it is a data format and a number format side by side. From gfx10 it is one number,
 //! which counts through the pairs that the hardware supports.
 
-use super::{Codec, Context};
+use super::{Context, Notation};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
 
 /// `format:[BUF_FMT_32_FLOAT]` or `format:22`, after `soffset`.
-pub(crate) const FORMAT: Codec =
-    Codec { form: "format:[...]", read, write, default: Some(|_| DEFAULT) };
+pub(crate) const FORMAT: Notation =
+    Notation { form: "format:[...]", read, write, default: Some(|_| DEFAULT) };
 
 /// The older `dfmt:4, nfmt:7` or `format:22`, before `soffset`. It is never printed.
-pub(crate) const FORMAT_BEFORE_OFFSET: Codec = Codec { read: read_numbers, ..FORMAT };
+pub(crate) const FORMAT_BEFORE_OFFSET: Notation = Notation { read: read_numbers, ..FORMAT };
 
 /// 8-bit unsigned normalized, in both schemes.
 const DEFAULT: u32 = 1;

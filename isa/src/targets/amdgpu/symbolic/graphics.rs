@@ -1,10 +1,10 @@
 //! Operands of exports, interpolation and images.
 
-use super::{Codec, Context, ZERO};
+use super::{Context, Notation, ZERO};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
 
-pub(super) const EXPORT_TARGET: Codec = Codec {
+pub(super) const EXPORT_TARGET: Notation = Notation {
     form: "an export target such as mrt0, pos0 or param0",
     read: read_target,
     write: write_target,
@@ -13,7 +13,7 @@ pub(super) const EXPORT_TARGET: Codec = Codec {
 
 const SLOTS: [&str; 3] = ["p10", "p20", "p0"];
 
-pub(super) const SLOT: Codec = Codec {
+pub(super) const SLOT: Notation = Notation {
     form: "p0, p10 or p20",
     read: |cursor, _| {
         Ok((0..).zip(SLOTS).find(|(_, name)| cursor.eat_token(name)).map(|(slot, _)| slot))
@@ -28,7 +28,7 @@ pub(super) const SLOT: Codec = Codec {
 };
 
 /// The `attr3` of `attr3.x`.
-pub(super) const ATTRIBUTE: Codec = Codec {
+pub(super) const ATTRIBUTE: Notation = Notation {
     form: "an attribute such as attr0.x",
     read: |cursor, context| {
         let name = cursor.peek_word().split('.').next().unwrap_or_default();
@@ -47,7 +47,7 @@ pub(super) const ATTRIBUTE: Codec = Codec {
 const CHANNELS: [&str; 4] = [".x", ".y", ".z", ".w"];
 
 /// The `.x` of `attr3.x`.
-pub(super) const CHANNEL: Codec = Codec {
+pub(super) const CHANNEL: Notation = Notation {
     form: "a channel",
     read: |cursor, _| cursor.choice("a channel", &CHANNELS).map(Some),
     write: |value, _, out| _ = out.text(CHANNELS[value as usize & 3]),
@@ -56,7 +56,7 @@ pub(super) const CHANNEL: Codec = Codec {
 
 const DIMENSION_PREFIX: &str = "SQ_RSRC_IMG_";
 
-pub(super) const DIMENSION: Codec = Codec {
+pub(super) const DIMENSION: Notation = Notation {
     form: "dim:SQ_RSRC_IMG_*",
     read: |cursor, Context { gpu, .. }| {
         if !cursor.eat_key("dim") {
@@ -87,7 +87,7 @@ pub(super) const DIMENSION: Codec = Codec {
 };
 
 /// gfx9 gave this bit a new meaning, and gfx10 took that back.
-pub(super) const R128_OR_A16: Codec = Codec {
+pub(super) const R128_OR_A16: Notation = Notation {
     form: "r128",
     read: |cursor, context| Ok(cursor.eat_switch(r128_name(context.gpu)).map(u32::from)),
     write: |value, context, out| {

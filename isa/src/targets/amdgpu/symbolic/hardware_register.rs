@@ -1,10 +1,10 @@
 //! `hwreg(HW_REG_MODE, 4, 2)`: a run of bits in a register of the sequencer.
 
-use super::{Codec, Context, Name, name, name_of, read_name, read_raw};
+use super::{Context, Name, Notation, name, name_of, read_name, read_raw};
 use crate::syntax::{Cursor, Line, Parsed};
 
-pub(super) const HARDWARE_REGISTER: Codec =
-    Codec { form: "hwreg(register, offset, size)", read, write, default: None };
+pub(super) const HARDWARE_REGISTER: Notation =
+    Notation { form: "hwreg(register, offset, size)", read, write, default: None };
 
 /// Where a number has two names on one GPU, the first is printed.
 const REGISTERS: &[Name] = &[

@@ -1,11 +1,11 @@
 //! Plain numbers, and the small operands that belong to no family.
 
-use super::{Codec, Context, ZERO, read_raw};
+use super::{Context, Notation, ZERO, read_raw};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::constant::{Constant, Number, NumberType};
 
 /// Like llvm-mc, this takes any integer and keeps the bits that its field has.
-pub(super) const PLAIN: Codec = Codec {
+pub(super) const PLAIN: Notation = Notation {
     form: "a number",
     read: |cursor, context| match cursor.float() {
         Some(value) => NumberType::F32
@@ -20,24 +20,24 @@ pub(super) const PLAIN: Codec = Codec {
     default: None,
 };
 
-pub(super) const ANY_16: Codec = Codec {
+pub(super) const ANY_16: Notation = Notation {
     form: "a 16-bit number",
     read: |cursor, _| read_raw(cursor, "the immediate", -0x8000..=0xffff),
     write: |value, _, out| _ = out.hex(value),
     default: None,
 };
 
-pub(super) const UNSIGNED_16: Codec =
-    Codec { read: |cursor, _| read_raw(cursor, "the immediate", 0..=0xffff), ..ANY_16 };
+pub(super) const UNSIGNED_16: Notation =
+    Notation { read: |cursor, _| read_raw(cursor, "the immediate", 0..=0xffff), ..ANY_16 };
 
-pub(super) const BRANCH: Codec = Codec {
+pub(super) const BRANCH: Notation = Notation {
     form: "a distance in dwords from the next instruction (labels are not resolved)",
     read: |cursor, _| read_raw(cursor, "the branch distance", -0x8000..=0xffff),
     write: |value, _, out| _ = out.decimal(value),
     default: None,
 };
 
-pub(super) const END_CODE: Codec = Codec {
+pub(super) const END_CODE: Notation = Notation {
     write: |value, _, out| {
         if value != 0 {
             out.text(" ").decimal(value);
@@ -47,7 +47,7 @@ pub(super) const END_CODE: Codec = Codec {
     ..UNSIGNED_16
 };
 
-pub(super) const TRUTH_TABLE: Codec = Codec {
+pub(super) const TRUTH_TABLE: Notation = Notation {
     form: "bitop3:n",
     read: |cursor, _| {
         cursor.eat_key("bitop3").then(|| cursor.ranged("bitop3", 0..=0xff)).transpose()
@@ -62,7 +62,7 @@ pub(super) const TRUTH_TABLE: Codec = Codec {
     default: ZERO,
 };
 
-pub(super) const OUTPUT_SCALE: Codec = Codec {
+pub(super) const OUTPUT_SCALE: Notation = Notation {
     form: "mul:2, mul:4 or div:2",
     read: |cursor, _| {
         let multiplies = cursor.eat_key("mul");
@@ -85,8 +85,12 @@ pub(super) const OUTPUT_SCALE: Codec = Codec {
 
 const INDEXED_OPERANDS: [&str; 4] = ["SRC0", "SRC1", "SRC2", "DST"];
 
-pub(super) const INDEX_MODE: Codec =
-    Codec { form: "gpr_idx(...)", read: read_index_mode, write: write_index_mode, default: None };
+pub(super) const INDEX_MODE: Notation = Notation {
+    form: "gpr_idx(...)",
+    read: read_index_mode,
+    write: write_index_mode,
+    default: None,
+};
 
 fn read_index_mode(cursor: &mut Cursor, _: Context) -> Parsed<Option<u32>> {
     if !cursor.eat_call("gpr_idx") {
@@ -121,8 +125,8 @@ fn write_index_mode(mode: u32, _: Context, out: &mut Line) {
 }
 
 /// The operand of `s_version`: a version in the low byte, and some flags.
-pub(super) const VERSION: Codec =
-    Codec { form: "a version", read: read_version, write: write_version, default: None };
+pub(super) const VERSION: Notation =
+    Notation { form: "a version", read: read_version, write: write_version, default: None };
 
 const VERSIONS: [(&str, u32); 4] = [
     ("UC_VERSION_GFX7", 0),

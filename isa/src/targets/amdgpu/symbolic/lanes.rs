@@ -1,18 +1,18 @@
 //! Which other lane an operand comes from: the controls of DPP and of the matrix instructions.
 
-use super::{Codec, Context, ZERO};
+use super::{Context, Notation, ZERO};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::facts::Trait;
 use crate::targets::amdgpu::gpu::Gpu;
 
-pub(super) const DPP_CONTROL: Codec = Codec {
+pub(super) const DPP_CONTROL: Notation = Notation {
     form: "a DPP control such as quad_perm:[0,1,2,3]",
     read: read_control,
     write: write_control,
     default: None,
 };
 
-pub(super) const DPP8: Codec = Codec {
+pub(super) const DPP8: Notation = Notation {
     form: "dpp8:[0,1,2,3,4,5,6,7]",
     read: |cursor, _| {
         cursor.eat_key("dpp8").then(|| cursor.packed_list("a lane of dpp8", 3, 8..=8)).transpose()
@@ -22,7 +22,7 @@ pub(super) const DPP8: Codec = Codec {
 };
 
 /// Before gfx11, `bound_ctrl:0` is an older spelling of `bound_ctrl:1`.
-pub(super) const BOUND_CONTROL: Codec = Codec {
+pub(super) const BOUND_CONTROL: Notation = Notation {
     form: "bound_ctrl:1",
     read: |cursor, context| {
         let value =
@@ -33,7 +33,7 @@ pub(super) const BOUND_CONTROL: Codec = Codec {
     default: ZERO,
 };
 
-pub(super) const FETCH_INACTIVE: Codec = Codec {
+pub(super) const FETCH_INACTIVE: Notation = Notation {
     form: "fi:1",
     read: |cursor, _| Ok(read_fetch_inactive(cursor)?.map(|value| value as u32 & 1)),
     write: |value, _, out| _ = out.text(if value == 0 { "" } else { " fi:1" }),
@@ -41,7 +41,7 @@ pub(super) const FETCH_INACTIVE: Codec = Codec {
 };
 
 /// DPP8 has no bit for `fi`. It has two marks, which stand where `src0` otherwise does.
-pub(crate) const DPP8_FETCH_INACTIVE: Codec = Codec {
+pub(crate) const DPP8_FETCH_INACTIVE: Notation = Notation {
     form: "fi:1",
     read: |cursor, _| {
         Ok(read_fetch_inactive(cursor)?.map(|value| DPP8_MARK + u32::from(value != 0)))
@@ -53,7 +53,7 @@ pub(crate) const DPP8_FETCH_INACTIVE: Codec = Codec {
 };
 
 /// gfx940's double-precision MFMA use the same bits to negate their sources.
-pub(super) const LANE_GROUP: Codec = Codec {
+pub(super) const LANE_GROUP: Notation = Notation {
     form: "blgp:n",
     read: |cursor, context| match context.traits.has(Trait::NegatesByLaneGroup) {
         true => cursor

@@ -1,11 +1,11 @@
 //! `sendmsg(MSG_GS, GS_OP_EMIT, 0)`: a message, its operation and its stream.
 
-use super::{Codec, Context, Name, name, name_of, read_name, read_raw};
+use super::{Context, Name, Notation, name, name_of, read_name, read_raw};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
 
-pub(super) const MESSAGE: Codec =
-    Codec { form: "sendmsg(message, operation, stream)", read, write, default: None };
+pub(super) const MESSAGE: Notation =
+    Notation { form: "sendmsg(message, operation, stream)", read, write, default: None };
 
 const GEOMETRY: u32 = 2;
 const GEOMETRY_DONE: u32 = 3;

@@ -1,7 +1,7 @@
 //! Operands that are one number in the encoding and have a syntax of their own in the text.
 //!
-//! Each is a [`Codec`], found by the `PrintMethod` of its record. To add one, write its two
-//! functions in the file for its family and name it in [`codec_for`].
+//! Each is a [`Notation`], found by the `PrintMethod` of its record. To add one, write its two
+//! functions in the file for its family and name it in [`notation_for`].
 
 mod cache_policy;
 mod format;
@@ -20,10 +20,10 @@ pub(super) use lanes::{DPP8_FETCH_INACTIVE, dpp8_is_marked, is_row_broadcast};
 
 use super::facts::Traits;
 use super::gpu::Gpu;
-use crate::OperandKind;
+use crate::model::OperandKind;
 use crate::syntax::{Cursor, Line, Parsed};
 
-pub(super) struct Codec {
+pub(super) struct Notation {
     /// How it is written, for messages.
     pub(super) form: &'static str,
     /// `Ok(None)` if the operand is not at the cursor.
@@ -43,7 +43,7 @@ pub(super) struct Context<'a> {
 const ZERO: Option<fn(Context) -> u32> = Some(|_| 0);
 
 /// Names that older releases gave to the same methods are listed too.
-pub(super) fn codec_for(kind: &OperandKind) -> Option<&'static Codec> {
+pub(super) fn notation_for(kind: &OperandKind) -> Option<&'static Notation> {
     let class = kind.match_class.as_ref().map_or("", |class| class.name.as_str());
     Some(match kind.print_method.as_str() {
         _ if class.ends_with("SMEMOffsetMod") => &offset::SCALAR_NAMED,

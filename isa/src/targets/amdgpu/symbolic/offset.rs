@@ -2,18 +2,18 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Codec, Context, ZERO, read_raw, sign_extend};
+use super::{Context, Notation, ZERO, read_raw, sign_extend};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::facts::Trait;
 
-pub(super) const BUFFER_OR_LDS: Codec = Codec {
+pub(super) const BUFFER_OR_LDS: Notation = Notation {
     form: "offset:n",
     read: |cursor, context| read_named(cursor, buffer_or_lds(context)),
     write: |value, context, out| write_named(value, buffer_or_lds(context), out),
     default: ZERO,
 };
 
-pub(super) const FLAT: Codec = Codec {
+pub(super) const FLAT: Notation = Notation {
     form: "offset:n",
     read: |cursor, context| {
         if !(cursor.eat_key("offset") || cursor.eat_key("inst_offset")) {
@@ -30,14 +30,14 @@ pub(super) const FLAT: Codec = Codec {
     default: ZERO,
 };
 
-pub(super) const SCALAR: Codec = Codec {
+pub(super) const SCALAR: Notation = Notation {
     form: "an offset",
     read: |cursor, context| read_raw(cursor, "the offset", scalar_range(context)),
     write: write_scalar,
     default: ZERO,
 };
 
-pub(super) const SCALAR_NAMED: Codec = Codec {
+pub(super) const SCALAR_NAMED: Notation = Notation {
     form: "offset:n",
     read: |cursor, context| {
         cursor.eat_key("offset").then(|| cursor.ranged("offset", scalar_range(context))).transpose()
@@ -47,14 +47,14 @@ pub(super) const SCALAR_NAMED: Codec = Codec {
 };
 
 /// gfx6 and gfx7 count a scalar offset in dwords.
-pub(super) const SCALAR_BYTE: Codec = Codec {
+pub(super) const SCALAR_BYTE: Notation = Notation {
     read: |cursor, _| read_raw(cursor, "the offset", 0..=0xff),
     write: |value, _, out| _ = out.hex(value),
     ..SCALAR
 };
 
 /// gfx7 puts a longer one in a second dword.
-pub(super) const SCALAR_LITERAL: Codec = Codec {
+pub(super) const SCALAR_LITERAL: Notation = Notation {
     read: |cursor, _| read_raw(cursor, "the offset", 0x100..=0xffff_ffff),
     default: None,
     ..SCALAR_BYTE

@@ -1,10 +1,11 @@
 //! `offset:swizzle(...)`: the lane that `ds_swizzle_b32` reads from.
 
-use super::{Codec, Context, ZERO};
+use super::{Context, Notation, ZERO};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
 
-pub(super) const SWIZZLE: Codec = Codec { form: "offset:swizzle(...)", read, write, default: ZERO };
+pub(super) const SWIZZLE: Notation =
+    Notation { form: "offset:swizzle(...)", read, write, default: ZERO };
 
 const QUAD_PERMUTATION: u32 = 0x8000;
 const ROTATION: u32 = 0xc000;

@@ -1,10 +1,10 @@
 //! What a wave waits for: `s_waitcnt`, `s_waitcnt_depctr` and `s_delay_alu`.
 
-use super::{Codec, Context, read_raw};
+use super::{Context, Notation, read_raw};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
 
-pub(super) const COUNTERS: Codec = Codec {
+pub(super) const COUNTERS: Notation = Notation {
     form: "vmcnt(n), expcnt(n) or lgkmcnt(n)",
     read: |cursor, context| {
         if cursor.at_call() {
@@ -17,7 +17,7 @@ pub(super) const COUNTERS: Codec = Codec {
     default: None,
 };
 
-pub(super) const DEPENDENCY_COUNTERS: Codec = Codec {
+pub(super) const DEPENDENCY_COUNTERS: Notation = Notation {
     form: "depctr_*(n)",
     read: |cursor, context| {
         if cursor.at_call() {
@@ -37,7 +37,7 @@ pub(super) const DEPENDENCY_COUNTERS: Codec = Codec {
     default: None,
 };
 
-pub(super) const DELAY: Codec = Codec {
+pub(super) const DELAY: Notation = Notation {
     form: "instid0(...) | instskip(...) | instid1(...)",
     read: read_delay,
     write: write_delay,

@@ -4,15 +4,19 @@ use std::ops::RangeInclusive;
 
 use tdgrok_tablegen::Record;
 
+use super::Conventions;
 use crate::manual::{Fact, Lore, common};
-use crate::model::{Condition, Instruction, Isa, Predicate};
+use crate::model::{Condition, FeatureId, Instruction, Isa, Predicate};
 use crate::syntax::asm_string;
+
+pub(super) const CONVENTIONS: Conventions =
+    Conventions { name: "X86", lore: &X86Lore, ..Conventions::DEFAULT };
 
 /// Which alternative of `{att|intel}` is Intel's.
 const INTEL: usize = 1;
 const ONE_BYTE_MAP: &str = "one byte";
 
-pub(crate) struct X86Lore;
+struct X86Lore;
 
 /// The fields of `X86Inst` that decide an instruction's bytes.
 #[derive(Clone, Copy)]
@@ -216,11 +220,11 @@ impl<'a> Recipe<'a> {
 }
 
 /// The feature behind `hasNAME()`: `FeatureNAME`, or the one that is spelled so, as `sse4.1` is.
-fn feature_of_method(name: &str, isa: &Isa) -> Option<crate::FeatureId> {
+fn feature_of_method(name: &str, isa: &Isa) -> Option<FeatureId> {
     let squeezed = |text: &str| text.to_ascii_lowercase().replace(['.', '-', '_'], "");
     let spelled = || {
         let wanted = [squeezed(name), format!("avx512{}", squeezed(name))];
-        isa.feature(&isa.features().iter().find(|it| wanted.contains(&squeezed(&it.name)))?.name)
+        isa.feature(&isa.features.iter().find(|it| wanted.contains(&squeezed(&it.name)))?.name)
     };
     isa.feature(&format!("Feature{name}")).or_else(spelled)
 }

@@ -2,8 +2,12 @@
 
 use tdgrok_tablegen::{Record, Value};
 
+use super::Conventions;
 use crate::manual::{Fact, Lore, common};
 use crate::model::{Condition, FeatureId, Id, Isa, Predicate};
+
+pub(super) const CONVENTIONS: Conventions =
+    Conventions { name: "NVPTX", lore: &NvptxLore, ..Conventions::DEFAULT };
 
 /// Instructions whose name in the PTX manual goes on after the first dot.
 const FAMILIES: [&str; 4] = ["cp", "mbarrier", "tcgen05", "wmma"];
@@ -24,7 +28,7 @@ const METHODS: [(&str, u32); 9] = [
     ("hasBF16Math", 80),
 ];
 
-pub(crate) struct NvptxLore;
+struct NvptxLore;
 
 /// The least versions that some predicates ask for.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -53,7 +57,7 @@ impl Lore for NvptxLore {
         let condition = match versions.sm {
             None => Condition::All(Vec::new()),
             Some(_) => {
-                let features = isa.features().iter().enumerate();
+                let features = isa.features.iter().enumerate();
                 let gpus = features.filter(|(_, feature)| versions.admits(&feature.name));
                 Condition::Any(gpus.map(|(at, _)| Condition::Has(FeatureId::new(at))).collect())
             }
