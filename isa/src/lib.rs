@@ -3,6 +3,14 @@
 //! [`Isa::build`] reads a target's records once, at index time. A [`Codec`] then answers for one
 //! CPU, with the best [`Fidelity`] that the target has. Opcodes, layouts and mnemonics always come
 //! from the records; `targets` holds only what LLVM itself leaves to C++. This crate does no I/O.
+//!
+//! ```text
+//! records --build--> model --> manual
+//!                      |
+//!                   machine (one CPU) --> codec --> reply
+//!                                           |
+//!                              input --> syntax: the shared grammar, or a target's own
+//! ```
 
 mod build;
 mod byte_order;

@@ -49,6 +49,7 @@ pub struct Listing {
     pub(crate) tolerates_failures: bool,
 }
 
+/// One entry of a [`Listing`].
 pub enum Row<'a> {
     Instruction(&'a Explained),
     Failure(&'a Failure),

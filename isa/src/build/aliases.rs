@@ -1,3 +1,5 @@
+//! `InstAlias` and `MnemonicAlias` records.
+
 use rustc_hash::FxHashMap;
 use tdgrok_tablegen::{Dag, Record};
 

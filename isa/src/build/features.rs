@@ -1,3 +1,5 @@
+//! Features, CPUs, and the predicates that the assembler tests.
+
 use tdgrok_tablegen::{Record, Value};
 
 use super::{Builder, listed, text};

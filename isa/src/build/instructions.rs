@@ -1,3 +1,5 @@
+//! `Instruction` records, in the order that gives them their opcodes.
+
 use rustc_hash::FxHashMap;
 use tdgrok_tablegen::Record;
 

@@ -1,3 +1,5 @@
+//! An instruction's `outs` and `ins`, their kinds, and which are tied.
+
 use tdgrok_tablegen::Record;
 
 use super::{Builder, text};

@@ -127,7 +127,8 @@ impl<'a> Sets<'a> {
         }
         let sets: Vec<_> = arguments.iter().map(|&argument| self.evaluate(argument)).collect();
         let (first, others) = sets.split_first()?;
-        let is_in_others = |name: &String| others.iter().any(|other| other.contains(name));
+        let others: FxHashSet<&String> = others.iter().flatten().collect();
+        let is_in_others = |name: &String| others.contains(name);
         let amount = || arguments.get(1)?.as_int();
         let count = || usize::try_from(amount()?).ok();
         let rotated = |amount: i64| {

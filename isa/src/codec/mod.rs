@@ -1,4 +1,8 @@
 //! The encoder and decoder for one CPU.
+//!
+//! The target's `Syntax` goes between text and bytes. This module does all that is the same for
+//! every target: lines of input, the meaning of each bit, and why something was refused. Bytes that
+//! the syntax refuses are still shown as the fields of a record whose fixed bits they have.
 
 mod bits;
 mod decode;
@@ -25,7 +29,7 @@ pub(crate) const INSTRUCTION_LIMIT: usize = 10_000;
 /// The most failures that one listing explains. Each costs a search of the whole target.
 pub(crate) const FAILURE_LIMIT: usize = 200;
 
-/// Builds its tables on first use, so it is worth keeping.
+/// The encoder and decoder for one CPU. It builds its tables on first use, so it is worth keeping.
 pub struct Codec {
     machine: Arc<Machine>,
     syntax: Box<dyn Syntax>,

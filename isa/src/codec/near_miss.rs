@@ -42,6 +42,45 @@ pub(super) fn first_reason(machine: &Machine, refusal: Refusal) -> Option<String
     Some(describe(machine, miss).into_iter().next()?.reason)
 }
 
+/// What the bytes would be with more bytes after them, or else on another CPU, the likeliest first.
+pub(super) fn scan(machine: &Machine, bytes: &[u8]) -> Vec<Miss> {
+    let isa = machine.isa();
+    // By size: the word that the bytes make, and which of its bits they cover.
+    let mut readings = [None; u8::MAX as usize + 1];
+    let mut read = |size: usize| {
+        *readings[size].get_or_insert_with(|| {
+            let padded = |bytes: &[u8]| {
+                let mut padded = bytes[..bytes.len().min(size)].to_vec();
+                padded.resize(size, 0);
+                machine.word(&padded)
+            };
+            (padded(bytes), padded(&vec![u8::MAX; bytes.len().min(size)]))
+        })
+    };
+
+    let mut found = Vec::new();
+    for instruction in isa.instructions().filter(|instruction| instruction.is_decodable()) {
+        let Some(encoding) = instruction.encoding() else { continue };
+        let (word, covered) = read(encoding.size());
+        if (word ^ encoding.bits()) & encoding.mask() & covered != 0 {
+            continue;
+        }
+        let evidence = Reverse((encoding.mask() & covered).count_ones());
+        let (id, size) = (instruction.id(), encoding.size());
+        match (machine.is_available(instruction), size <= bytes.len()) {
+            (true, false) => found.push((0, evidence, Miss::Truncated { instruction: id, size })),
+            (false, true) => {
+                let cpus = isa.cpus_that_meet(instruction.requirement());
+                let distance = cpus.map(|cpu| cpu.features.distance(machine.features())).min();
+                found.push((distance.unwrap_or(u32::MAX), evidence, Miss::Unavailable(id)));
+            }
+            _ => {}
+        }
+    }
+    found.sort_by_key(|(distance, evidence, _)| (*distance, *evidence));
+    found.into_iter().take(SUGGESTION_LIMIT).map(|(_, _, miss)| miss).collect()
+}
+
 fn refused(machine: &Machine, subject: String, misses: Vec<Miss>) -> Error {
     let mut error = Error::new(ErrorKind::Refused, subject);
     for near_miss in misses.into_iter().flat_map(|miss| describe(machine, miss)) {
@@ -140,43 +179,4 @@ fn unavailable(
         cpus,
         ..about(instruction, reason)
     }
-}
-
-/// What the bytes would be with more bytes after them, or else on another CPU, the likeliest first.
-pub(super) fn scan(machine: &Machine, bytes: &[u8]) -> Vec<Miss> {
-    let isa = machine.isa();
-    // By size: the word that the bytes make, and which of its bits they cover.
-    let mut readings = [None; u8::MAX as usize + 1];
-    let mut read = |size: usize| {
-        *readings[size].get_or_insert_with(|| {
-            let padded = |bytes: &[u8]| {
-                let mut padded = bytes[..bytes.len().min(size)].to_vec();
-                padded.resize(size, 0);
-                machine.word(&padded)
-            };
-            (padded(bytes), padded(&vec![u8::MAX; bytes.len().min(size)]))
-        })
-    };
-
-    let mut found = Vec::new();
-    for instruction in isa.instructions().filter(|instruction| instruction.is_decodable()) {
-        let Some(encoding) = instruction.encoding() else { continue };
-        let (word, covered) = read(encoding.size());
-        if (word ^ encoding.bits()) & encoding.mask() & covered != 0 {
-            continue;
-        }
-        let evidence = Reverse((encoding.mask() & covered).count_ones());
-        let (id, size) = (instruction.id(), encoding.size());
-        match (machine.is_available(instruction), size <= bytes.len()) {
-            (true, false) => found.push((0, evidence, Miss::Truncated { instruction: id, size })),
-            (false, true) => {
-                let cpus = isa.cpus_that_meet(instruction.requirement());
-                let distance = cpus.map(|cpu| cpu.features.distance(machine.features())).min();
-                found.push((distance.unwrap_or(u32::MAX), evidence, Miss::Unavailable(id)));
-            }
-            _ => {}
-        }
-    }
-    found.sort_by_key(|(distance, evidence, _)| (*distance, *evidence));
-    found.into_iter().take(SUGGESTION_LIMIT).map(|(_, _, miss)| miss).collect()
 }

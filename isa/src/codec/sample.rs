@@ -32,11 +32,8 @@ impl Codec {
                 printable.get_or_insert(sample);
             }
         }
-        Some(
-            self.explain(
-                &printable.unwrap_or_else(|| machine.encoded(instruction, encoding.blank())),
-            ),
-        )
+        let shown = printable.unwrap_or_else(|| machine.encoded(instruction, encoding.blank()));
+        Some(self.explain(&shown))
     }
 
     /// `count` words of each record that this CPU's disassembler knows, with the record's name.
@@ -67,8 +64,7 @@ fn numbered_word(
     let mut number = first;
     for (index, operand) in instruction.operands().iter().enumerate() {
         let kind = instruction.isa().operand_kind(operand.kind);
-        let is_modifier = kind.match_class.as_ref().is_some_and(|class| class.is_optional)
-            || operand.name.ends_with("modifiers");
+        let is_modifier = kind.is_optional() || operand.name.ends_with("modifiers");
         for field in encoding.fields().iter().filter(|field| field.operand == Some(index as u8)) {
             if kind.register_class.is_some() {
                 field.insert(&mut word, base | number);

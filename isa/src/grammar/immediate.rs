@@ -1,3 +1,5 @@
+//! The spelling of a plain number.
+
 use super::{Spelling, Value};
 use crate::model::low_bits;
 use crate::syntax::{Cursor, Line};

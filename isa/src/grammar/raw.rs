@@ -1,3 +1,5 @@
+//! The spelling of an operand whose syntax only the target's C++ knows.
+
 use std::sync::Arc;
 
 use super::plan::Slot;

@@ -1,3 +1,5 @@
+//! The spelling of a register.
+
 use rustc_hash::FxHashMap;
 
 use super::{Spelling, Value};

@@ -55,6 +55,7 @@ enum Identity<'a> {
 }
 
 impl Manual {
+    /// What changes from one processor to another, mnemonic by mnemonic.
     pub fn compare(&self, from: &Processor, to: &Processor) -> Comparison {
         let only = |these: &FeatureSet, those: &FeatureSet| {
             self.names_of(these.iter().filter(|&feature| !those.contains(feature)))

@@ -11,7 +11,6 @@ use tdgrok_tablegen::{Class, Record};
 
 use super::{Manual, Processor};
 use crate::byte_order::ByteOrder;
-use crate::error::Error;
 use crate::model::{Encoding, Instruction};
 
 /// A format with a wider opcode is split into several.
@@ -65,12 +64,6 @@ impl Manual {
     pub(super) fn format_name(&self, instruction: Instruction) -> Option<&str> {
         let FormatNames { names, numbers } = self.named_formats();
         numbers[instruction.id().index()].map(|number| names[number as usize].as_str())
-    }
-
-    pub(super) fn format_named(&self, typed: &str) -> Result<&str, Error> {
-        let names = self.format_names().iter().map(String::as_str);
-        let found = names.clone().find(|name| name.eq_ignore_ascii_case(typed.trim()));
-        found.ok_or_else(|| self.isa.unknown("format", typed, names))
     }
 
     /// By name.

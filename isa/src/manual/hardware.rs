@@ -93,6 +93,7 @@ impl Manual {
         Ok(entries.filter(is_wanted).collect())
     }
 
+    /// Those whose name holds `text`.
     pub fn register_classes(&self, text: &str) -> Vec<RegisterClassEntry> {
         let classes = self.isa.register_classes.iter();
         let wanted = classes.filter(|class| mentions([class.name.as_str()], text));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::entry::FLAGS;
+use super::form::FLAGS;
 use super::{Manual, Mnemonic, Processor, is_common, mentions};
 use crate::error::Error;
 use crate::model::Instruction;
@@ -45,17 +45,14 @@ pub struct Unspelled {
 }
 
 impl Manual {
+    /// The mnemonics that pass a filter, by name.
     pub fn index(&self, filter: &IndexFilter) -> Result<Vec<IndexRow>, Error> {
         let given = |text: &str| !text.trim().is_empty();
         let feature = given(filter.feature).then(|| self.feature_id(filter.feature)).transpose()?;
         let class = given(filter.class).then(|| self.class_id(filter.class)).transpose()?;
-        let choose = |what, typed: &str, known: Vec<&'static str>| {
-            let found = known.iter().find(|it| it.eq_ignore_ascii_case(typed.trim())).copied();
-            found.ok_or_else(|| self.isa.unknown(what, typed, known.into_iter()))
-        };
-        let flag = given(filter.flag).then(|| choose("flag", filter.flag, FLAGS.into()));
-        let flag = flag.transpose()?;
-        let format = given(filter.format).then(|| self.format_named(filter.format)).transpose()?;
+        let flag = self.choose("flag", filter.flag, || FLAGS.into_iter())?;
+        let format = self
+            .choose("format", filter.format, || self.format_names().iter().map(String::as_str))?;
 
         let passes = |mnemonic: &Mnemonic, form: Instruction| {
             let mut kinds = form.operands().iter().map(|it| self.isa.operand_kind(it.kind));
@@ -92,6 +89,21 @@ impl Manual {
             .filter(|record| !is_common(*record) && mentions([record.name()], text))
             .map(|it| Unspelled { record: it.name().to_owned(), source: self.source(it) })
             .collect()
+    }
+
+    /// The one of the known names that was typed, in any letter case, unless nothing was.
+    fn choose<'a, I: Iterator<Item = &'a str>>(
+        &self,
+        what: &str,
+        typed: &str,
+        known: impl Fn() -> I,
+    ) -> Result<Option<&'a str>, Error> {
+        let typed = typed.trim();
+        if typed.is_empty() {
+            return Ok(None);
+        }
+        let found = known().find(|name| name.eq_ignore_ascii_case(typed));
+        found.map(Some).ok_or_else(|| self.isa.unknown(what, typed, known()))
     }
 
     fn index_row(&self, mnemonic: &Mnemonic, forms: &[Instruction]) -> Option<IndexRow> {

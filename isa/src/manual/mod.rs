@@ -1,11 +1,13 @@
 //! An instruction set as its manual tells it: by mnemonic, by format and by CPU.
 //!
 //! A [`Manual`] sorts a target's instructions under their mnemonics when it is made, and works out
-//! everything else when asked. What only one target's records can tell comes from its [`Lore`].
+//! everything else when asked. What only one target's records can tell comes from its `Lore`.
 
 mod availability;
+pub(crate) mod common;
 mod comparison;
 mod entry;
+mod form;
 mod formats;
 mod hardware;
 mod index;
@@ -22,11 +24,12 @@ use tdgrok_tablegen::{Record, RecordId, Records, Span};
 pub use self::availability::{Availability, Need};
 use self::availability::{Requirement, Requirements};
 pub use self::comparison::{Comparison, MnemonicChange};
-pub use self::entry::{AliasEntry, Entry, Example, Fact, Form, FormOperand};
+pub use self::entry::{AliasEntry, Entry};
+pub use self::form::{Example, Fact, Form, FormOperand};
 use self::formats::FormatNames;
 pub use self::hardware::{CpuEntry, FeatureEntry, RegisterClassEntry, RegisterEntry};
 pub use self::index::{IndexFilter, IndexRow, Unspelled};
-pub(crate) use self::lore::{Lore, common};
+pub(crate) use self::lore::Lore;
 pub use self::opcode_map::{OpcodeMap, OpcodeRun, OpcodeState};
 use self::selection::Selections;
 pub use self::selection::{Intrinsic, SelectionPattern};
@@ -121,6 +124,7 @@ impl Manual {
         &self.isa
     }
 
+    /// Sorted by name, whatever the letter case.
     pub fn mnemonics(&self) -> &[Mnemonic] {
         &self.mnemonics
     }
@@ -149,6 +153,7 @@ impl Manual {
         is_chosen.then(|| self.processor(cpu, changes)).transpose()
     }
 
+    /// Those of which the processor has a form.
     pub fn mnemonics_on(&self, processor: &Processor) -> Vec<&Mnemonic> {
         let is_there = |it: &&Mnemonic| self.forms_on(it, Some(processor)).next().is_some();
         self.mnemonics.iter().filter(is_there).collect()

@@ -1,3 +1,5 @@
+//! Other ways to write an instruction.
+
 use serde::{Deserialize, Serialize};
 
 use super::{InstructionId, OperandKindId, RegisterId, RequirementId};

@@ -1,3 +1,5 @@
+//! An instruction: its stored row, and the view that reads it.
+
 use serde::{Deserialize, Serialize};
 
 use super::{

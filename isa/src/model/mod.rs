@@ -63,10 +63,12 @@ pub struct Isa {
 pub struct LoadError(#[from] postcard::Error);
 
 impl Isa {
+    /// The stored form, which is part of the snapshot's format.
     pub fn to_bytes(&self) -> Vec<u8> {
         postcard::to_stdvec(self).expect("every part of the model has a known length")
     }
 
+    /// Reads what [`Isa::to_bytes`] gave.
     pub fn from_bytes(bytes: &[u8]) -> Result<Isa, LoadError> {
         Ok(postcard::from_bytes(bytes)?)
     }
@@ -99,6 +101,7 @@ impl Isa {
         })
     }
 
+    /// A sentence, if no instruction of the target has fixed bits.
     pub fn why_no_encodings(&self) -> Option<&str> {
         self.why_no_encodings.as_deref()
     }
@@ -136,6 +139,11 @@ impl Isa {
     /// In the order of their definitions.
     pub fn register_class_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.register_classes.iter().map(|class| class.name.as_str())
+    }
+
+    /// The register with this record name.
+    pub(crate) fn find_register(&self, name: &str) -> Option<RegisterId> {
+        self.registers.iter().position(|register| register.name == name).map(RegisterId::new)
     }
 
     pub(crate) fn register(&self, id: RegisterId) -> &Register {

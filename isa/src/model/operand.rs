@@ -1,3 +1,5 @@
+//! Operands, and the records that are their types.
+
 use serde::{Deserialize, Serialize};
 
 use super::{OperandKindId, RegisterClassId};
@@ -43,5 +45,9 @@ impl OperandKind {
     /// The name of the match class, or else the empty string.
     pub(crate) fn match_name(&self) -> &str {
         self.match_class.as_ref().map_or("", |class| &class.name)
+    }
+
+    pub(crate) fn is_optional(&self) -> bool {
+        self.match_class.as_ref().is_some_and(|class| class.is_optional)
     }
 }

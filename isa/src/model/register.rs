@@ -1,3 +1,5 @@
+//! Registers and their classes.
+
 use serde::{Deserialize, Serialize};
 
 use super::RegisterId;

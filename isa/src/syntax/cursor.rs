@@ -168,6 +168,11 @@ impl<'a> Cursor<'a> {
         Ok(value as u32)
     }
 
+    /// `key:value`, if it comes next.
+    pub(crate) fn keyed(&mut self, key: &str, range: RangeInclusive<i64>) -> Parsed<Option<u32>> {
+        self.eat_key(key).then(|| self.ranged(key, range)).transpose()
+    }
+
     /// `[a,b,...]`, with the first of the `width`-bit elements lowest.
     pub(crate) fn packed_list(
         &mut self,

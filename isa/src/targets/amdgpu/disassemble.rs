@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::facts::Trait;
 use super::gpu::Gpu;
 use super::opcode::Opcode;
-use super::operands::{Flaw, Statement, Value};
 use super::print::{Origin, print};
 use super::role::Role;
+use super::statement::{Flaw, Statement, Value};
+use super::traits::Trait;
 use super::{GpuSyntax, image, matrix, symbolic};
 use crate::decoder::DecodeTree;
 use crate::machine::Machine;
@@ -37,16 +37,16 @@ pub(super) struct Disassembler {
 }
 
 impl Disassembler {
-    pub(super) fn new(machine: &Machine, gpu: &Gpu) -> Self {
+    pub(super) fn new(machine: &Machine) -> Self {
         let enabled = OVERRIDING_NAMESPACES.map(|(_, feature)| machine.has(feature));
         let decodable = machine.isa().instructions().filter(|&instruction| {
             // A padded branch is two instructions, which the compiler emits as one.
             instruction.is_decodable()
-                && machine.is_available(instruction)
+                && instruction.is_on(machine.features())
                 && !instruction.mnemonic().ends_with("_pad_s_nop")
         });
-        let ranked = decodable
-            .filter_map(|instruction| Some((instruction, rank(instruction, &enabled, gpu)?)));
+        let ranked =
+            decodable.filter_map(|instruction| Some((instruction, rank(instruction, &enabled)?)));
         let is_dpp8 = |instruction: Instruction| {
             instruction.encoding().is_some_and(|encoding| encoding.field("dpp8").is_some())
         };
@@ -155,32 +155,19 @@ pub(super) fn print_record(
 
 /// Longer encodings come first, since DPP and SDWA start like the shorter ones that they extend.
 /// `None` if the GPU does not use the instruction's namespace.
-fn rank(instruction: Instruction, enabled: &[bool], gpu: &Gpu) -> Option<u32> {
+fn rank(instruction: Instruction, enabled: &[bool]) -> Option<u32> {
     let size = instruction.encoding()?.size();
     let namespace = instruction.decoder_namespace();
     let general = OVERRIDING_NAMESPACES.len();
     let order = match OVERRIDING_NAMESPACES.iter().position(|(name, _)| namespace.starts_with(name))
     {
         Some(order) => enabled[order].then_some(order)?,
-        None if gpu.release >= 19 && !serves_generation(namespace, gpu) => return None,
         None if namespace.ends_with("W64") || namespace.starts_with("WMMA") => general + 3,
         None if namespace.ends_with("FAKE16") => general + 2,
         None if namespace == "GFX9" => general + 1,
         None => general,
     };
     Some((16usize.saturating_sub(size) * 16 + order) as u32)
-}
-
-/// Predicates leave some records of one generation available on others, where LLVM 19 began to
-/// ignore them.
-fn serves_generation(namespace: &str, gpu: &Gpu) -> bool {
-    match namespace.strip_prefix("GFX").map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next())
-    {
-        Some(Some("6" | "7")) => gpu.generation <= 7,
-        Some(Some("8")) => gpu.generation <= 9,
-        Some(Some(number)) => number.parse() == Ok(gpu.generation),
-        _ => true,
-    }
 }
 
 fn in_same_table(a: &Opcode, b: &Opcode, isa: &Isa) -> bool {

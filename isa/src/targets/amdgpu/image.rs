@@ -4,10 +4,11 @@
 //! from the modifiers, so the assembler checks them and the disassembler works them out.
 
 use super::GpuSyntax;
-use super::facts::{ImageFamily, Trait};
+use super::facts::ImageFamily;
 use super::gpu::Gpu;
-use super::operands::Statement;
 use super::role::Role;
+use super::statement::Statement;
+use super::traits::Trait;
 use crate::model::InstructionId;
 
 /// No tuple of VGPRs has a size between this and 16.

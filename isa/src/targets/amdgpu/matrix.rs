@@ -3,9 +3,9 @@
 //! `cbsz` and `blgp` give the formats of their first two sources, and with those their sizes.
 //! As with images, there is a record for each pair of sizes, and all have the same bits.
 
-use super::facts::Trait;
-use super::operands::Statement;
 use super::role::Role;
+use super::statement::Statement;
+use super::traits::Trait;
 use crate::model::{InstructionId, Isa};
 
 /// Each source and its size in dwords, which is also the size of its elements in bits.

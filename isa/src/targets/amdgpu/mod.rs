@@ -32,14 +32,15 @@ mod kind;
 mod manual;
 mod matrix;
 mod opcode;
-mod operands;
 mod plan;
 mod print;
 mod register;
 mod role;
 mod rules;
 mod source;
+mod statement;
 mod symbolic;
+mod traits;
 
 use std::sync::{Arc, OnceLock};
 
@@ -91,8 +92,9 @@ impl Syntax for GpuSyntax {
     }
 
     fn disassemble(&self, bytes: &[u8], line: &mut Line) -> Result<Found, Refusal> {
-        let new = || Disassembler::new(&self.machine, &self.gpu);
-        self.disassembler.get_or_init(new).disassemble(bytes, self, line)
+        self.disassembler
+            .get_or_init(|| Disassembler::new(&self.machine))
+            .disassemble(bytes, self, line)
     }
 
     fn print(&self, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal> {

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::GpuSyntax;
-use super::facts::{ImageShape, Trait, Traits};
+use super::facts::ImageShape;
 use super::gpu::Gpu;
-use super::operands::MOST_OPERANDS;
 use super::plan::Plan;
 use super::register::Register;
+use super::statement::MOST_OPERANDS;
+use super::traits::{Trait, Traits};
 use crate::model::{Instruction, InstructionId};
 
 pub(super) struct Opcode {

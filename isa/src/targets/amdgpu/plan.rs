@@ -6,12 +6,12 @@
 use std::sync::Arc;
 
 use super::constant::NumberType;
-use super::facts::{Trait, Traits};
 use super::kind::Kind;
-use super::operands::{Operands, Value};
 use super::register::File;
 use super::role::Role;
 use super::source::Source;
+use super::statement::{Operands, Value};
+use super::traits::{Trait, Traits};
 use super::{GpuSyntax, symbolic};
 use crate::model::{Encoding, Field, FormatId, Instruction, Operand};
 use crate::syntax::asm_string::{self, Piece};

@@ -1,11 +1,11 @@
 //! Operands to text.
 
 use super::GpuSyntax;
-use super::facts::Trait;
 use super::kind::{Kind, PerSource, SourceModifiers, modifier};
-use super::operands::{Statement, Value};
 use super::plan::Part;
 use super::role::Role;
+use super::statement::{Statement, Value};
+use super::traits::Trait;
 use crate::syntax::Line;
 
 /// Where the operands came from, which llvm-mc lets show in a few constants.

@@ -33,8 +33,7 @@ struct Rewrite {
 
 impl Compression {
     pub(super) fn capture(record: Record, isa: &Isa) -> Option<Compression> {
-        let register =
-            |name: &str| isa.registers.iter().position(|it| it.name == name).map(Id::new);
+        let register = |name: &str| isa.find_register(name);
         let kind = |kind: Record| {
             isa.operand_kinds.iter().position(|it| it.record == kind.name()).map(Id::new)
         };

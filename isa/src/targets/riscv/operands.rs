@@ -244,8 +244,8 @@ const ROUNDING_MODES: [(Value, &str); 6] =
 
 impl RoundingMode {
     pub(super) fn new(isa: &Isa, match_name: &str) -> RoundingMode {
-        let mut classes = isa.operand_kinds.iter().filter_map(|kind| kind.match_class.as_ref());
-        let is_optional = classes.any(|class| class.name == "FRMArg" && class.is_optional);
+        let is_optional =
+            isa.operand_kinds.iter().any(|it| it.match_name() == "FRMArg" && it.is_optional());
         let (omitted, only) = match match_name {
             "RTZArg" => (Self::named("dyn"), Self::named("rtz")),
             "FRMArgLegacy" => (Self::named("rne"), None),

@@ -1,14 +1,17 @@
 //! Why no form of a mnemonic took a line. The form that got furthest is taken to be the one meant.
 
+use std::ops::RangeInclusive;
+
 use super::attempt;
 use super::form::{Definition, Form, Step};
 use super::reader::{Reader, Stop};
 use crate::syntax::{Cursor, Miss, Refusal};
 use crate::targets::amdgpu::GpuSyntax;
 use crate::targets::amdgpu::kind::Kind;
-use crate::targets::amdgpu::operands::Statement;
 use crate::targets::amdgpu::plan::Plan;
 use crate::targets::amdgpu::register::Register;
+use crate::targets::amdgpu::source::Source;
+use crate::targets::amdgpu::statement::Statement;
 
 /// More than this many alternatives tell the reader nothing.
 const MOST_ALTERNATIVES: usize = 12;
@@ -65,20 +68,27 @@ fn wrong_wave_size(stops: &[(&Form, Stop)], syntax: &GpuSyntax) -> Option<Miss> 
     if stops.iter().any(|(_, stop)| matches!(stop, Stop::Rule(_))) {
         return None;
     }
-    stops.iter().find_map(|(form, stop)| {
-        let Stop::Expected { at, steps } = stop else { return None };
-        let Step::Operand { kind, .. } = form.steps.get(*steps.end())? else { return None };
-        let mask = Register::read(&mut { *at }).ok()??;
-        let is_lane_mask = matches!(&**kind, Kind::Source(source) if source.dwords.is_none());
-        (is_lane_mask && !mask.is_vector() && mask.dwords <= 2 && mask != Register::LDS_DIRECT).then(|| {
-            let (gpu, given) = (&syntax.gpu, 32 * mask.dwords);
-            let mut reason = format!("{mask} is a mask of {given} lanes, but a wave has {} here: use a register as wide as {}", 96 - given, gpu.vcc());
-            if gpu.generation >= 10 && !gpu.wave64 {
-                reason += ", or the feature +wavefrontsize64";
-            }
-            Miss::Invalid { instruction: Some(form.opcode.instruction), reason }
-        })
-    })
+    let (form, mask) =
+        stops.iter().find_map(|(form, stop)| Some((form, refused_mask(form, stop)?)))?;
+    let gpu = &syntax.gpu;
+    let (given, wave, vcc) = (32 * mask.dwords, 32 * gpu.vcc().dwords, gpu.vcc());
+    let mut reason = format!(
+        "{mask} is a mask of {given} lanes, but a wave has {wave} here: use a register as wide as \
+         {vcc}"
+    );
+    if gpu.generation >= 10 && !gpu.wave64 {
+        reason += ", or the feature +wavefrontsize64";
+    }
+    Some(Miss::Invalid { instruction: Some(form.opcode.instruction), reason })
+}
+
+/// The scalar register at which a form stopped, if it wanted a lane mask there.
+fn refused_mask(form: &Form, stop: &Stop) -> Option<Register> {
+    let Stop::Expected { at, steps } = stop else { return None };
+    let Step::Operand { kind, .. } = form.steps.get(*steps.end())? else { return None };
+    let Kind::Source(Source { dwords: None, .. }) = **kind else { return None };
+    let mask = Register::read(&mut { *at }).ok()??;
+    (!mask.is_vector() && mask.dwords <= 2 && mask != Register::LDS_DIRECT).then_some(mask)
 }
 
 fn furthest<'t>(
@@ -101,25 +111,33 @@ fn furthest<'t>(
                 }
                 _ => None,
             });
-            let tied: Vec<_> = tied.collect();
-            let misplaced = tied
-                .iter()
-                .find_map(|&(form, steps)| misplaced(form, *steps.start(), *at, reader, syntax));
-            misplaced.unwrap_or_else(|| {
-                let expected = tied.iter().flat_map(|&(form, steps)| {
-                    let tried = form.steps.iter().take(steps.end() + 1).skip(*steps.start());
-                    tried
-                        .filter(|step| !(at.at_end() && step.is_optional()))
-                        .flat_map(move |step| alternatives(step, &form.opcode.plan, syntax))
-                });
-                match one_of(expected).as_str() {
-                    "" => format!("unexpected `{}` after the last operand", at.excerpt()),
-                    expected => at.expected(expected),
-                }
-            })
+            unexpected(&tied.collect::<Vec<_>>(), *at, reader, syntax)
         }
     };
     Some(Miss::Invalid { instruction: Some(form.opcode.instruction), reason })
+}
+
+/// The message for what is at the cursor, given the forms that stopped there and the steps tried.
+fn unexpected<'t>(
+    tied: &[(&Form, &RangeInclusive<usize>)],
+    at: Cursor<'t>,
+    reader: &mut Reader<'_, 't>,
+    syntax: &GpuSyntax,
+) -> String {
+    for (form, steps) in tied {
+        if let Some(message) = misplaced(form, *steps.start(), at, reader, syntax) {
+            return message;
+        }
+    }
+    let expected = tied.iter().flat_map(|&(form, steps)| {
+        let tried = form.steps.iter().take(steps.end() + 1).skip(*steps.start());
+        let needed = tried.filter(move |step| !(at.at_end() && step.is_optional()));
+        needed.flat_map(move |step| alternatives(step, &form.opcode.plan, syntax))
+    });
+    match one_of(expected).as_str() {
+        "" => format!("unexpected `{}` after the last operand", at.excerpt()),
+        expected => at.expected(expected),
+    }
 }
 
 /// The message for a modifier that the form has, but before step `next`.

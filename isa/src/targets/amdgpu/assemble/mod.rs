@@ -7,17 +7,18 @@ mod explain;
 mod form;
 mod mnemonics;
 mod reader;
+mod written;
 
 pub(super) use mnemonics::Mnemonics;
 
 use smallvec::SmallVec;
 
-use super::facts::Trait;
 use super::kind::{Kind, modifier};
 use super::opcode::split_suffix;
-use super::operands::{HALF_SELECTORS, Statement, Value};
 use super::register::File;
 use super::role::Role;
+use super::statement::{HALF_SELECTORS, Statement, Value};
+use super::traits::Trait;
 use super::{GpuSyntax, rules};
 use crate::syntax::{Cursor, Encoded, Miss, Refusal, lower_case};
 use form::Form;

@@ -3,17 +3,18 @@
 use smallvec::SmallVec;
 
 use super::form::Step;
+use super::written::Written;
 use crate::syntax::{Cursor, Parsed};
 use crate::targets::amdgpu::GpuSyntax;
 use crate::targets::amdgpu::constant::{Constant, Number, NumberType};
-use crate::targets::amdgpu::facts::Trait;
 use crate::targets::amdgpu::gpu::Gpu;
 use crate::targets::amdgpu::kind::{Kind, SourceModifiers, modifier};
-use crate::targets::amdgpu::operands::{Statement, Value};
 use crate::targets::amdgpu::plan::Plan;
 use crate::targets::amdgpu::register::Register;
 use crate::targets::amdgpu::role::Role;
-use crate::targets::amdgpu::source::{Constants, Fault, Source, Term, Written};
+use crate::targets::amdgpu::source::{Constants, Fault, Source, Term};
+use crate::targets::amdgpu::statement::{Statement, Value};
+use crate::targets::amdgpu::traits::Trait;
 
 pub(super) struct Reader<'a, 't> {
     /// Just after the mnemonic.

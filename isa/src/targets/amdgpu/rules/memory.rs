@@ -1,11 +1,12 @@
 //! Rules for loads, stores, atomics and images.
 
 use super::{Verdict, forbid};
-use crate::targets::amdgpu::facts::{ImageShape, Trait};
+use crate::targets::amdgpu::facts::ImageShape;
 use crate::targets::amdgpu::gpu::Gpu;
-use crate::targets::amdgpu::operands::Statement;
 use crate::targets::amdgpu::register::File;
 use crate::targets::amdgpu::role::Role;
+use crate::targets::amdgpu::statement::Statement;
+use crate::targets::amdgpu::traits::Trait;
 use crate::targets::amdgpu::{GpuSyntax, image, symbolic};
 
 pub(super) fn check(statement: &Statement, syntax: &GpuSyntax) -> Verdict {

@@ -4,10 +4,10 @@ mod alu;
 mod memory;
 
 use super::GpuSyntax;
-use super::facts::Trait;
-use super::operands::Statement;
 use super::register::Register;
 use super::role::Role;
+use super::statement::Statement;
+use super::traits::Trait;
 
 /// The error is a finished sentence for the user.
 type Verdict = Result<(), String>;

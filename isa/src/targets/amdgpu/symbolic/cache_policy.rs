@@ -2,7 +2,7 @@
 
 use super::{Context, Notation, ZERO};
 use crate::syntax::{Cursor, Line, Parsed};
-use crate::targets::amdgpu::facts::Trait;
+use crate::targets::amdgpu::traits::Trait;
 
 pub(super) const CACHE_POLICY: Notation = Notation {
     form: "a cache policy",

@@ -116,7 +116,7 @@ fn read(cursor: &mut Cursor, Context { gpu, .. }: Context) -> Parsed<Option<u32>
 
 fn read_numbers(cursor: &mut Cursor, Context { gpu, .. }: Context) -> Parsed<Option<u32>> {
     if gpu.generation >= 10 {
-        return cursor.eat_key("format").then(|| cursor.ranged("format", 0..=127)).transpose();
+        return cursor.keyed("format", 0..=127);
     }
     let (mut data, mut number) = (None, None);
     loop {

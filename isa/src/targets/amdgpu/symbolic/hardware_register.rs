@@ -2,6 +2,7 @@
 
 use super::{Context, Name, Notation, name, name_of, read_name, read_raw};
 use crate::syntax::{Cursor, Line, Parsed};
+use crate::targets::amdgpu::gpu::Gpu;
 
 pub(super) const HARDWARE_REGISTER: Notation =
     Notation { form: "hwreg(register, offset, size)", read, write, default: None };
@@ -53,19 +54,14 @@ const REGISTERS: &[Name] = &[
     name("HW_REG_DVGPR_ALLOC_HI", 32, |gpu| gpu.generation >= 12),
 ];
 
-fn has_trap_bases(gpu: &super::Gpu) -> bool {
+fn has_trap_bases(gpu: &Gpu) -> bool {
     gpu.generation == 10 || (gpu.generation == 9 && gpu.release >= 15)
 }
 
 fn read(cursor: &mut Cursor, context: Context) -> Parsed<Option<u32>> {
-    let read_id = |cursor: &mut Cursor| match read_name(
-        cursor,
-        "a hardware register",
-        REGISTERS,
-        context.gpu,
-    )? {
-        Some(id) => Ok(id),
-        None => cursor.ranged("the hardware register", 0..=63),
+    let read_id = |cursor: &mut Cursor| {
+        let named = read_name(cursor, "a hardware register", REGISTERS, context.gpu)?;
+        named.map_or_else(|| cursor.ranged("the hardware register", 0..=63), Ok)
     };
     let read_offset = |cursor: &mut Cursor| cursor.ranged("the bit offset", 0..=31);
     let read_size = |cursor: &mut Cursor| cursor.ranged("the size in bits", 1..=32);

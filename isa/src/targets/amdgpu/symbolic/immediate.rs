@@ -49,9 +49,7 @@ pub(super) const END_CODE: Notation = Notation {
 
 pub(super) const TRUTH_TABLE: Notation = Notation {
     form: "bitop3:n",
-    read: |cursor, _| {
-        cursor.eat_key("bitop3").then(|| cursor.ranged("bitop3", 0..=0xff)).transpose()
-    },
+    read: |cursor, _| cursor.keyed("bitop3", 0..=0xff),
     write: |value, _, out| {
         match value {
             0 => out,

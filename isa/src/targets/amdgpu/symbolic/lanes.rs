@@ -2,8 +2,8 @@
 
 use super::{Context, Notation, ZERO};
 use crate::syntax::{Cursor, Line, Parsed};
-use crate::targets::amdgpu::facts::Trait;
 use crate::targets::amdgpu::gpu::Gpu;
+use crate::targets::amdgpu::traits::Trait;
 
 pub(super) const DPP_CONTROL: Notation = Notation {
     form: "a DPP control such as quad_perm:[0,1,2,3]",
@@ -25,8 +25,7 @@ pub(super) const DPP8: Notation = Notation {
 pub(super) const BOUND_CONTROL: Notation = Notation {
     form: "bound_ctrl:1",
     read: |cursor, context| {
-        let value =
-            cursor.eat_key("bound_ctrl").then(|| cursor.ranged("bound_ctrl", 0..=1)).transpose()?;
+        let value = cursor.keyed("bound_ctrl", 0..=1)?;
         Ok(value.map(|value| value | u32::from(context.gpu.generation < 11)))
     },
     write: |value, _, out| _ = out.text(if value == 0 { "" } else { " bound_ctrl:1" }),
@@ -60,7 +59,7 @@ pub(super) const LANE_GROUP: Notation = Notation {
             .eat_key("neg")
             .then(|| cursor.packed_list("an element of neg", 1, 1..=3))
             .transpose(),
-        false => cursor.eat_key("blgp").then(|| cursor.ranged("blgp", 0..=7)).transpose(),
+        false => cursor.keyed("blgp", 0..=7),
     },
     write: |value, context, out| {
         match context.traits.has(Trait::NegatesByLaneGroup) {

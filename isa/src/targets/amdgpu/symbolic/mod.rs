@@ -18,8 +18,8 @@ pub(super) use cache_policy::RETURNS;
 pub(super) use format::{FORMAT, FORMAT_BEFORE_OFFSET};
 pub(super) use lanes::{DPP8_FETCH_INACTIVE, dpp8_is_marked, is_row_broadcast};
 
-use super::facts::Traits;
 use super::gpu::Gpu;
+use super::traits::Traits;
 use crate::model::OperandKind;
 use crate::syntax::{Cursor, Line, Parsed};
 
@@ -44,7 +44,7 @@ const ZERO: Option<fn(Context) -> u32> = Some(|_| 0);
 
 /// Names that older releases gave to the same methods are listed too.
 pub(super) fn notation_for(kind: &OperandKind) -> Option<&'static Notation> {
-    let class = kind.match_class.as_ref().map_or("", |class| class.name.as_str());
+    let class = kind.match_name();
     Some(match kind.print_method.as_str() {
         _ if class.ends_with("SMEMOffsetMod") => &offset::SCALAR_NAMED,
 
@@ -128,9 +128,4 @@ fn read_name(cursor: &mut Cursor, what: &str, names: &[Name], gpu: &Gpu) -> Pars
         Some(name) => format!("{} has no {}; it has {known}", gpu.name, name.text),
         None => start.expected(&format!("{what} ({known})")),
     })
-}
-
-/// The low `bits` bits of `value` as a signed number.
-fn sign_extend(value: u32, bits: u32) -> i32 {
-    (value as i32) << (32 - bits) >> (32 - bits)
 }

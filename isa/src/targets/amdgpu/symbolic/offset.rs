@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Context, Notation, ZERO, read_raw, sign_extend};
+use super::{Context, Notation, ZERO, read_raw};
 use crate::syntax::{Cursor, Line, Parsed};
-use crate::targets::amdgpu::facts::Trait;
+use crate::targets::amdgpu::traits::Trait;
 
 pub(super) const BUFFER_OR_LDS: Notation = Notation {
     form: "offset:n",
-    read: |cursor, context| read_named(cursor, buffer_or_lds(context)),
+    read: |cursor, context| cursor.keyed("offset", buffer_or_lds(context).range()),
     write: |value, context, out| write_named(value, buffer_or_lds(context), out),
     default: ZERO,
 };
@@ -39,9 +39,7 @@ pub(super) const SCALAR: Notation = Notation {
 
 pub(super) const SCALAR_NAMED: Notation = Notation {
     form: "offset:n",
-    read: |cursor, context| {
-        cursor.eat_key("offset").then(|| cursor.ranged("offset", scalar_range(context))).transpose()
-    },
+    read: |cursor, context| cursor.keyed("offset", scalar_range(context)),
     write: |value, context, out| write_scalar(value, context, out.text(" offset:")),
     default: ZERO,
 };
@@ -108,10 +106,6 @@ fn scalar_range(context: Context) -> RangeInclusive<i64> {
     if is_unsigned { Width::Unsigned(20) } else { scalar(context) }.range()
 }
 
-fn read_named(cursor: &mut Cursor, width: Width) -> Parsed<Option<u32>> {
-    cursor.eat_key("offset").then(|| cursor.ranged("offset", width.range())).transpose()
-}
-
 fn write_named(value: u32, width: Width, out: &mut Line) {
     match width {
         _ if value == 0 => out,
@@ -125,4 +119,9 @@ fn write_scalar(value: u32, context: Context, out: &mut Line) {
         Width::Signed(bits) => out.hex(sign_extend(value, bits)),
         Width::Unsigned(bits) => out.hex(value & ((1 << bits) - 1)),
     };
+}
+
+/// The low `bits` bits of `value` as a signed number.
+fn sign_extend(value: u32, bits: u32) -> i32 {
+    (value as i32) << (32 - bits) >> (32 - bits)
 }

@@ -6,7 +6,6 @@
 use std::ops::{Index, IndexMut};
 
 use super::constant::Constant;
-use super::facts::Trait;
 use super::gpu::Gpu;
 use super::kind::{Kind, modifier};
 use super::opcode::Opcode;
@@ -15,6 +14,7 @@ use super::register::{File, Register};
 use super::role::Role;
 use super::source::ACCUMULATOR_BIT;
 use super::symbolic;
+use super::traits::Trait;
 use crate::syntax::Encoded;
 
 pub(super) const MOST_OPERANDS: usize = 32;
