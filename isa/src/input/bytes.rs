@@ -89,6 +89,7 @@ impl Digits {
     /// On failure nothing is added, and the error is the group that is not bytes.
     fn push_groups<'a>(&mut self, text: &'a str) -> Result<(), &'a str> {
         let (byte_count, group_count) = (self.bytes.len(), self.groups.len());
+        let had_prefixed_group = self.has_prefixed_group;
         let mut rest = text.as_bytes();
         loop {
             rest = match rest {
@@ -106,6 +107,7 @@ impl Digits {
                     if self.push_group(&rest[..length]).is_none() {
                         self.bytes.truncate(byte_count);
                         self.groups.truncate(group_count);
+                        self.has_prefixed_group = had_prefixed_group;
                         return Err(&text[text.len() - rest.len()..][..length]);
                     }
                     &rest[length..]
@@ -199,6 +201,7 @@ mod tests {
             "[0x2, 0XF8, 0x2, 0xb9] # a comment",
             r#""\x02\xf8\x02\xb9""#,
             "B902F802",
+            "02 f8 02 b9 # in the file format of <kernel>:",
             "0xb902f802",
             "f802 b902",
             "   1008: 02 f8 02 b9  \tadd a0, a1",

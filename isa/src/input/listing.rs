@@ -27,10 +27,16 @@ const SILENT_DIRECTIVES: [&str; 14] = [
 
 /// Whether a trimmed line is a heading or a directive that holds no instruction.
 pub(super) fn is_heading(line: &str) -> bool {
-    line.ends_with(">:")
+    // `0000000000001000 <main>:` and `a.o: file format elf64`, but not a comment that ends so.
+    let is_symbol = line.ends_with(">:")
+        && line.trim_start_matches(|it: char| it.is_ascii_hexdigit() || it == ' ').starts_with('<');
+    let is_file = line
+        .split_once("file format ")
+        .is_some_and(|(path, format)| path.trim_end().ends_with(':') && !format.contains(' '));
+    is_symbol
+        || is_file
         || line == "..."
         || line.starts_with("Disassembly of section")
-        || line.contains("file format ")
         || SILENT_DIRECTIVES.iter().any(|directive| line.starts_with(directive))
 }
 
@@ -45,7 +51,11 @@ pub(super) fn after_address(line: &str) -> Option<Listed<'_>> {
     let is_group = |group: &&str| group.len() == width && hexadecimal(group).is_some();
     let groups = column.split(' ').take_while(is_group).count();
     let end = (groups * (width + 1)).checked_sub(1).filter(|_| width.is_multiple_of(2))?;
-    Some(Listed { address: Some(address), digits: &rest[..end], text: rest[end..].trim() })
+    let (digits, text) = (&rest[..end], rest[end..].trim());
+    // After a label, `fadd d0, d1` has an operand where a listing has its mnemonic.
+    let has_operand_first = text.split_whitespace().next().is_some_and(|word| word.contains(','));
+    let is_statement = has_operand_first && digits.bytes().all(|it| it.is_ascii_alphabetic());
+    (!is_statement).then_some(Listed { address: Some(address), digits, text })
 }
 
 /// `s_nop 0 // 000000001008: BF800000`, or `nop # encoding: [0x01,0x00]`.

@@ -96,6 +96,13 @@ mod tests {
     }
 
     #[test]
+    fn keeps_what_only_looks_like_a_listing() {
+        check("nop # the file format is ELF", &["nop"]);
+        check("nop // falls into <next>:", &["nop"]);
+        check("1: fadd d0, d1, d2", &["fadd d0, d1, d2"]);
+    }
+
+    #[test]
     fn reads_lines_of_objdump() {
         check("  1008: 33 05 b5 00  \tadd\ta0, a0, a1", &["add\ta0, a0, a1"]);
         check("1008: 00b50533 add a0, a0, a1", &["add a0, a0, a1"]);
