@@ -29,8 +29,7 @@ pub(super) fn expand(machine: &Machine, pseudo: &Operation) -> Result<Vec<Operat
 }
 
 fn calls(machine: &Machine, pseudo: &str, values: &[Value]) -> Option<Vec<Call>> {
-    let register =
-        |name| machine.isa().registers.iter().position(|it| it.name == name).map(|it| it as Value);
+    let register = |name| Some(machine.isa().find_register(name)?.index() as Value);
     let extension = |shift_right, width: Value, to, from| {
         let unused = if is_rv64(machine) { 64 } else { 32 } - width;
         vec![("SLLI", vec![to, from, unused]), (shift_right, vec![to, to, unused])]

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Context, Notation, ZERO, read_raw};
-use crate::syntax::{Cursor, Line, Parsed};
+use crate::syntax::Line;
 use crate::targets::amdgpu::traits::Trait;
 
 pub(super) const BUFFER_OR_LDS: Notation = Notation {
