@@ -16,11 +16,13 @@ use crate::error::{Error, Result};
 use crate::format;
 use crate::pages::raw;
 use crate::parts::hits;
-use crate::searching;
+use crate::searching::{self, Findings};
 
 const DEFAULT_FILES: usize = 1_000;
 /// What "all of a file's lines" comes to: a generated file can match on 600,000.
 const MOST_HITS_PER_FILE: usize = 10_000;
+/// And in all the files of one reply: `/./` matches every line of a tree.
+const MOST_HITS: usize = 100_000;
 const SUGGESTIONS: usize = 10;
 
 #[derive(Default, Deserialize, IntoParams)]
@@ -40,7 +42,8 @@ struct SearchParams {
     maxresults: Option<usize>,
     /// How many files to skip.
     start: usize,
-    /// How many lines of each file to give; 0 gives all, up to 10,000.
+    /// How many lines of each file to give; 0 gives all, up to 10,000. A reply has about 100,000
+    /// at most.
     maxhitsperfile: usize,
     /// `relevancy`, `fullpath` or `lastmodtime`, which sorts by path too.
     sort: Option<String>,
@@ -166,13 +169,16 @@ pub(super) fn search(call: &Call) -> Result<Response> {
         },
         sort: searching::sort_order(params.sort.as_deref())?,
     };
-    let found = searching::files(&call.projects, &call.list("projects"), &query, page)?;
+    let (found, lines_per_file) = find_within_limit(call, &query, page)?;
 
+    let is_cut_as_asked = lines_per_file == params.maxhitsperfile;
     let (mut results, mut cut_short) = (Vec::new(), found.cut_short);
     for (snapshot, found) in found.projects {
         for file in found.files {
-            if file.more && page.lines_per_file == MOST_HITS_PER_FILE {
-                cut_short.get_or_insert(format!("{} has more matching lines", file.path));
+            if file.more && !is_cut_as_asked {
+                cut_short.get_or_insert_with(|| {
+                    format!("{} has more than the {lines_per_file} lines given", file.path)
+                });
             }
             let hits = file.hits.iter().map(SearchHit::of).collect();
             results.push((format!("/{}/{}", snapshot.project(), file.path), hits));
@@ -302,6 +308,28 @@ pub(super) fn list(call: &Call) -> Result<Response> {
     responses((status = 200, description = "It is")))]
 pub(super) fn ping(_: &Call) -> Result<Response> {
     Ok(().into_response())
+}
+
+/// Searches with as many of the page's lines for each file as `MOST_HITS` leaves room for, and says
+/// how many that was. It starts with an equal share. While the room that short files left would
+/// double the share of the long ones, it searches again.
+fn find_within_limit<'a>(
+    call: &'a Call,
+    query: &Query,
+    page: FilePage,
+) -> Result<(Findings<'a>, usize)> {
+    let mut share = (MOST_HITS / page.count.max(1)).clamp(1, page.lines_per_file);
+    loop {
+        let shared = FilePage { lines_per_file: share, ..page };
+        let found = searching::files(&call.projects, &call.list("projects"), query, shared)?;
+        let files = found.projects.iter().flat_map(|(_, found)| &found.files);
+        let room = MOST_HITS.saturating_sub(files.clone().map(|file| file.hits.len()).sum());
+        let extra = room.checked_div(files.filter(|file| file.more).count()).unwrap_or(0);
+        if share == page.lines_per_file || extra < share {
+            return Ok((found, share));
+        }
+        share = page.lines_per_file.min(share + extra);
+    }
 }
 
 /// The project that the `path` parameter starts with, and the rest of the path.

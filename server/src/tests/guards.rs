@@ -113,6 +113,22 @@ fn a_costly_query_or_page_is_refused() {
 }
 
 #[test]
+fn a_search_of_many_long_files_gives_a_bounded_reply_that_says_so() {
+    let (paths, text): (Vec<_>, _) =
+        ((0..40).map(|n| format!("f{n}.td")).collect(), "//x\n".repeat(3_000));
+    let site =
+        Site::of(&paths.iter().map(|path| (path.as_str(), text.as_str())).collect::<Vec<_>>());
+    for (params, expected_lines, is_cut) in
+        [("", 100_000, true), ("&path=f7", 3_000, false), ("&maxhitsperfile=2", 80, false)]
+    {
+        let reply = site.json(&format!("/api/v1/search?full=x{params}"));
+        let files = reply["results"].as_object().unwrap().values();
+        let lines: usize = files.map(|hits| hits.as_array().unwrap().len()).sum();
+        assert_eq!((lines, reply["cutShort"].is_string()), (expected_lines, is_cut), "{params}");
+    }
+}
+
+#[test]
 fn costly_requests_wait_for_a_worker_and_hold_up_no_other_page() {
     let site = &Site::demo();
     let workers = site.app.workers(Lane::Costly);
