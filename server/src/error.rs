@@ -168,7 +168,7 @@ impl From<SearchError> for Error {
 
 impl From<tdgrok_isa::Error> for Error {
     fn from(error: tdgrok_isa::Error) -> Error {
-        let status = StatusCode::from_u16(error.kind.status()).unwrap_or(StatusCode::BAD_REQUEST);
+        let status = StatusCode::from_u16(error.status()).unwrap_or(StatusCode::BAD_REQUEST);
         let tdgrok_isa::Error { detail, nearest, near_misses, .. } = error;
         Problem { nearest, near_misses, ..Problem::new(status, detail) }.into()
     }

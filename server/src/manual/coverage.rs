@@ -48,11 +48,11 @@ impl ManualCoverage {
             shown.len() == forms.len()
                 && forms.iter().zip(&shown).all(|(it, html)| holds(*it, html))
         };
-        let has_bits = forms.iter().any(|form| form.encoding().is_some());
+        let has_bits = forms.iter().any(|form| form.has_encoding());
         let has_operands =
-            all(&|form, html| html.matches("<th scope=\"row\">$").count() == form.operands().len());
+            all(&|form, html| html.matches("<th scope=\"row\">$").count() == form.operand_count());
         let has_source = all(&|_, html| leads_to_source(links, html));
-        let where_bits = |mark| all(&|form, html| form.encoding().is_none() || html.contains(mark));
+        let where_bits = |mark| all(&|form, html| !form.has_encoding() || html.contains(mark));
         let has_diagram = where_bits("class=\"diagram\"");
 
         self.mnemonics += 1;

@@ -65,7 +65,7 @@ impl OverviewPage<'_> {
 
 impl InstructionsPage<'_> {
     fn class_options(&self) -> Markup {
-        let classes = self.at.manual.isa().register_classes().iter();
-        self.at.options(classes.map(|class| &class.name), &self.at.params().class)
+        let classes = self.at.manual.isa().register_class_names();
+        self.at.options(classes, &self.at.params().class)
     }
 }

@@ -87,7 +87,7 @@ impl MnemonicPage<'_> {
         }
     }
 
-    fn example(&self, form: &Form, example: &Example) -> Markup {
+    fn example(&self, example: &Example) -> Markup {
         let mut markup = Markup::default();
         markup.tag("<code><b>").text(&example.text).tag("</b></code> <code class=\"bytes\">");
         markup.text(&example.bytes.to_string()).tag("</code> <span class=\"muted\">");
@@ -96,7 +96,7 @@ impl MnemonicPage<'_> {
         }
         markup.tag("</span>");
         if self.at.is_live() {
-            let params = WorkbenchParams::of_record(self.at.target, &form.record);
+            let params = WorkbenchParams::of_example(self.at.target, example);
             markup.tag(" ").link(&params.url(self.at.links), "Try it");
         }
         markup

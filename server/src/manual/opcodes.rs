@@ -70,9 +70,9 @@ impl OpcodesPage<'_> {
     }
 
     fn other_cpus(&self) -> Markup {
-        let cpus = self.at.manual.isa().cpus().iter().filter(|cpu| !cpu.name.is_empty());
+        let cpus = self.at.manual.isa().cpu_names().filter(|cpu| !cpu.is_empty());
         let url = |cpu| self.at.url(&Topic::named(Section::Opcodes, cpu));
-        Markup::list(cpus.map(|cpu| Markup::of_link(&url(&cpu.name), &cpu.name)))
+        Markup::list(cpus.map(|cpu| Markup::of_link(&url(cpu), cpu)))
     }
 
     fn range(&self, run: &OpcodeRun) -> String {

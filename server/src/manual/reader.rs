@@ -71,7 +71,7 @@ impl<'a> Reader<'a> {
     /// The tabs at the top: each title and URL, and whether it is the current one.
     pub(super) fn tabs(&self) -> Vec<(&'static str, String, bool)> {
         let sections = Section::ALL.into_iter().filter(|section| match section {
-            Section::Compare => self.is_live() && self.manual.isa().cpus().len() > 1,
+            Section::Compare => self.is_live() && self.manual.isa().cpu_names().len() > 1,
             Section::Opcodes => !self.manual.format_names().is_empty(),
             _ => true,
         });
@@ -131,14 +131,14 @@ impl<'a> Reader<'a> {
     /// A few words for a list of CPUs.
     pub(super) fn some_cpus(&self, names: &[String]) -> String {
         match names.len() {
-            count if count == self.manual.isa().cpus().len() => "every CPU".to_owned(),
+            count if count == self.manual.isa().cpu_names().len() => "every CPU".to_owned(),
             0 => "no CPU by default".to_owned(),
             _ => format::some_of(names),
         }
     }
 
     pub(super) fn is_every_cpu(&self, names: &[String]) -> bool {
-        names.len() == self.manual.isa().cpus().len()
+        names.len() == self.manual.isa().cpu_names().len()
     }
 
     /// Each condition with its features linked, and then its predicate.
@@ -182,12 +182,12 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn cpu_options(&self, chosen: &str) -> Markup {
-        let names = self.manual.isa().cpus().iter().map(|cpu| &cpu.name);
+        let names = self.manual.isa().cpu_names();
         self.options(names.filter(|name| !name.is_empty()), chosen)
     }
 
     pub(super) fn feature_options(&self, chosen: &str) -> Markup {
-        let names = self.manual.isa().features().iter().map(|feature| &feature.name);
+        let names = self.manual.isa().feature_names();
         self.options(names.collect::<std::collections::BTreeSet<_>>(), chosen)
     }
 

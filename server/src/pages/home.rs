@@ -60,7 +60,7 @@ fn examples(links: Links<'_>) -> Vec<Example> {
     let mut examples = Vec::new();
     if let Some(target) = workbench::default_target(links.snapshot)
         && let Ok(isa) = links.snapshot.isa(target)
-        && let Some(instruction) = workbench::typical_instruction(&isa, isa.default_cpu())
+        && let Some(instruction) = isa.typical_instruction(isa.default_cpu())
     {
         let (name, target) = (instruction.name(), &target.name);
         let record = WorkbenchParams::of_record(target, name);

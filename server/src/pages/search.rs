@@ -4,7 +4,7 @@ use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
-use tdgrok_store::{FilePage, Paging, Query, SearchFields, Sort, SymbolKind, SymbolMatch};
+use tdgrok_store::{FilePage, Paging, Query, Reason, SearchFields, Sort, SymbolKind, SymbolMatch};
 
 use super::matching;
 use crate::call::{Call, Routes, costly};
@@ -50,6 +50,7 @@ struct SearchPage<'a> {
     help: String,
     params: &'a SearchParams,
     projects: &'a [&'a str],
+    searches_several: bool,
     fault: Option<Fault>,
     results: Option<Results<'a>>,
 }
@@ -175,6 +176,7 @@ fn handle(call: &Call) -> Result<Response> {
         help: addresses.url(Destination::Help),
         params: &params,
         projects: &projects,
+        searches_several: snapshots.len() > 1,
         fault: None,
         results: None,
     };
@@ -278,6 +280,15 @@ impl<'a> Results<'a> {
 }
 
 impl SearchPage<'_> {
+    /// Why a symbol is listed whose name is not what was typed.
+    fn reason(found: &SymbolMatch) -> Option<&'static str> {
+        match found.reason {
+            Reason::Mnemonic => Some("mnemonic"),
+            Reason::Opcode => Some("opcode number"),
+            Reason::Name | Reason::Filter => None,
+        }
+    }
+
     /// A record that was found through a target opens in that target.
     fn match_url(links: &Links<'_>, found: &SymbolMatch) -> String {
         match (&found.target, found.symbol.kind) {

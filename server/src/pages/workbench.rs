@@ -7,8 +7,9 @@ use axum::http::Method;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::MethodFilter;
 use serde::{Deserialize, Serialize};
+use tdgrok_isa::manual::Example;
 use tdgrok_isa::{
-    Bytes, Codec, Explained, Failure, Fidelity, Instruction, Isa, Listing, Row, Summary,
+    Bytes, Codec, Explained, Failure, Fidelity, Isa, Listing, Row, Summary,
 };
 use tdgrok_store::{Snapshot, Target};
 
@@ -87,6 +88,13 @@ impl WorkbenchParams {
         links.server_only("workbench", [], self)
     }
 
+    /// These bytes on this CPU.
+    pub(crate) fn of_example(target: &str, example: &Example) -> WorkbenchParams {
+        let on = WorkbenchParams::on(target, &example.cpu);
+        let on = WorkbenchParams { features: example.features.clone(), ..on };
+        on.with_input(Pane::Bytes, example.bytes.to_string())
+    }
+
     fn with_input(&self, pane: Pane, input: String) -> WorkbenchParams {
         let (text, bytes) =
             if pane == Pane::Text { (Some(input), None) } else { (None, Some(input)) };
@@ -128,15 +136,6 @@ pub(crate) fn default_target(snapshot: &Snapshot) -> Option<&Target> {
     let merit = |isa: &Summary| (isa.fidelity == Some(Fidelity::Exact), isa.encodable);
     let targets = snapshot.targets().iter().filter(|target| can_encode(target));
     targets.max_by_key(|target| target.isa.as_ref().map(merit))
-}
-
-/// An instruction of `cpu` that makes a good first example: an addition, if it has one.
-pub(crate) fn typical_instruction<'a>(isa: &'a Isa, cpu: &str) -> Option<Instruction<'a>> {
-    let features = isa.features_of(Some(cpu), "").ok()?;
-    let usable = isa.instructions().filter(|it| {
-        it.encoding().is_some() && it.is_available(&features) && !it.is_codegen_only()
-    });
-    usable.min_by_key(|it| (!it.mnemonic().contains("add"), it.mnemonic().len()))
 }
 
 pub(super) fn routes() -> Routes {
@@ -191,8 +190,9 @@ fn example(
             params.features = codec.features().to_owned();
             isa.find(record)
         }
-        None if params.cpu.is_empty() => typical_instruction(isa, isa.default_cpu()),
-        None => typical_instruction(isa, &params.cpu),
+
+        None if params.cpu.is_empty() => isa.typical_instruction(isa.default_cpu()),
+        None => isa.typical_instruction(&params.cpu),
     };
     let codec = call.app.codec(snapshot, target, &params.cpu, &params.features).ok();
     let example = codec.zip(instruction).and_then(|(codec, it)| codec.example(it.id()));

@@ -1,16 +1,13 @@
-//! The bit diagram of an instruction, for record pages and the workbench.
+//! An instruction's bits with an element for each, for record pages and the workbench.
 
 use std::collections::HashSet;
 
 use askama::Template;
-use tdgrok_isa::{Diagram, Explained, Segment, SegmentKind};
+use tdgrok_isa::{Diagram, Explained, Segment};
 
+use super::bit_grid::{self, Cell};
 use crate::format;
 use crate::links::Links;
-
-const BITS_PER_ROW: u32 = 32;
-/// The number of colours that record.css has for fields.
-const TINTS: usize = 6;
 
 #[derive(Template)]
 #[template(path = "parts/bits.html")]
@@ -18,24 +15,10 @@ pub(crate) struct BitDiagram<'a> {
     links: Links<'a>,
     /// What tells this diagram from others on the page.
     name: String,
-    segments: Vec<Part<'a>>,
-    /// The first word of the instruction comes first.
-    rows: Vec<Vec<Run>>,
-    has_values: bool,
-}
-
-/// A segment of the layout, and how it is drawn.
-struct Part<'a> {
-    segment: &'a Segment,
-    tint: String,
-    url: Option<String>,
-    is_stray: bool,
-}
-
-/// As much of a segment as lies in one row.
-struct Run {
-    part: usize,
-    bits: Vec<Bit>,
+    layout: &'a [Segment],
+    rows: Vec<Vec<Cell<'a>>>,
+    /// On the workbench, the instruction and how many bytes come before it.
+    encoded: Option<(&'a Explained, usize)>,
 }
 
 struct Bit {
@@ -49,11 +32,9 @@ struct Bit {
 impl<'a> BitDiagram<'a> {
     /// The layout of a record: each bit links to the line that set it.
     pub(crate) fn of_layout(links: Links<'a>, name: &str, diagram: &'a Diagram) -> BitDiagram<'a> {
-        let bit = |segment: &Segment, number: u32| {
-            let shifted = segment.value.and_then(|value| value.checked_shr(number - segment.low));
-            Bit { number, value: shifted.map(|value| value & 1 == 1), flip: None }
-        };
-        BitDiagram::new(links, name.to_owned(), &diagram.layout, &diagram.byte_positions, bit)
+        let Diagram { layout, byte_positions, .. } = diagram;
+        let rows = bit_grid::rows(layout, byte_positions);
+        BitDiagram { links, name: name.to_owned(), layout, rows, encoded: None }
     }
 
     /// An encoded instruction, `offset` bytes into the workbench's: each bit can be flipped.
@@ -62,97 +43,54 @@ impl<'a> BitDiagram<'a> {
         instruction: &'a Explained,
         offset: usize,
     ) -> BitDiagram<'a> {
-        let Explained { layout, byte_positions, bytes, .. } = instruction;
-        let bit = |_: &Segment, number: u32| {
-            let byte = byte_positions.get(number as usize / 8).map(|&byte| usize::from(byte));
+        let Explained { record, layout, byte_positions, .. } = instruction;
+        let (name, rows) =
+            (format!("{record} at byte {offset}"), bit_grid::rows(layout, byte_positions));
+        BitDiagram { links, name, layout, rows, encoded: Some((instruction, offset)) }
+    }
+
+    /// A cell for the whole of each segment, in the order that the rows show them.
+    fn segments(&self) -> Vec<Cell<'a>> {
+        let mut seen = HashSet::new();
+        let firsts = self.rows.iter().flatten().filter(|cell| seen.insert(cell.segment.low));
+        firsts
+            .map(|cell| Cell { high: cell.segment.high, low: cell.segment.low, ..*cell })
+            .collect()
+    }
+
+    /// Highest first.
+    fn bits(&self, cell: &Cell<'_>) -> Vec<Bit> {
+        let bit = |number: u32| {
+            let Some((instruction, offset)) = self.encoded else {
+                return Bit { number, value: cell.bit(number), flip: None };
+            };
+            let position = instruction.byte_positions.get(number as usize / 8);
+            let position = position.map(|&position| usize::from(position));
+            let byte = position.and_then(|position| instruction.bytes.0.get(position));
             Bit {
                 number,
-                value: byte
-                    .and_then(|byte| bytes.0.get(byte))
-                    .map(|it| it >> (number % 8) & 1 == 1),
-                flip: byte.map(|byte| (offset + byte) * 8 + number as usize % 8),
+                value: byte.map(|byte| byte >> (number % 8) & 1 == 1),
+                flip: position.map(|position| (offset + position) * 8 + number as usize % 8),
             }
         };
-        let name = format!("{} at byte {offset}", instruction.record);
-        let mut diagram = BitDiagram::new(links, name, layout, byte_positions, bit);
-        diagram.has_values = true;
-        for part in &mut diagram.segments {
-            let Segment { high, low, .. } = *part.segment;
-            part.is_stray =
-                instruction.stray_bits.iter().any(|it| it.low <= high && low <= it.high);
-        }
-        diagram
+        (cell.low..=cell.high).rev().map(bit).collect()
     }
 
-    fn new(
-        links: Links<'a>,
-        name: String,
-        layout: &'a [Segment],
-        byte_positions: &[u8],
-        bit: impl Fn(&Segment, u32) -> Bit,
-    ) -> BitDiagram<'a> {
-        let width = layout.iter().map(|segment| segment.high + 1).max().unwrap_or(0);
-        let row = |low: u32| {
-            let high = (low + BITS_PER_ROW).min(width) - 1;
-            let runs = layout.iter().enumerate().map(|(part, segment)| {
-                let numbers = (segment.low.max(low)..=segment.high.min(high)).rev();
-                Run { part, bits: numbers.map(|number| bit(segment, number)).collect() }
-            });
-            runs.filter(|run| !run.bits.is_empty()).collect()
-        };
-        let mut starts: Vec<u32> = (0..width).step_by(BITS_PER_ROW as usize).collect();
-        starts.sort_by_key(|&low| byte_positions.get(low as usize / 8).copied());
-        let rows = starts.into_iter().map(row).collect();
-        BitDiagram { links, name, segments: parts(links, layout), rows, has_values: false }
+    fn label(&self, cell: &Cell<'_>) -> String {
+        cell.label(self.layout).unwrap_or_else(|| cell.segment.kind.as_str().to_owned())
     }
 
-    /// Each part once, in the order that the rows show them.
-    fn parts_in_order(&self) -> Vec<&Part<'a>> {
-        let mut seen = HashSet::new();
-        let firsts = self.rows.iter().flatten().filter(|run| seen.insert(run.part));
-        firsts.map(|run| &self.segments[run.part]).collect()
-    }
-}
-
-/// All the segments of one field share a colour.
-fn parts<'a>(links: Links<'_>, layout: &'a [Segment]) -> Vec<Part<'a>> {
-    let mut fields: Vec<&Option<String>> = Vec::new();
-    let mut part = |segment: &'a Segment| {
-        let tint = match segment.kind {
-            SegmentKind::Fixed | SegmentKind::Unused => segment.kind.as_str().to_owned(),
-            SegmentKind::Field | SegmentKind::Trailing => {
-                let index = fields.iter().position(|&field| *field == segment.field);
-                let index = index.unwrap_or_else(|| {
-                    fields.push(&segment.field);
-                    fields.len() - 1
-                });
-                format!("tint-{}", index % TINTS)
-            }
-        };
-        let url = segment.place.as_ref().map(|place| links.path_line(&place.path, place.line));
-        Part { segment, tint, url, is_stray: false }
-    };
-    layout.iter().map(&mut part).collect()
-}
-
-impl Part<'_> {
-    fn label(&self) -> String {
-        let Segment { field, kind, field_low, high, low, .. } = self.segment;
-        match field {
-            Some(field) if *field_low > 0 => {
-                format!("{field}{{{}}}", span(field_low + high - low, *field_low))
-            }
-            Some(field) => field.clone(),
-            None => kind.as_str().to_owned(),
-        }
+    fn url(&self, cell: &Cell<'_>) -> Option<String> {
+        cell.segment.place.as_ref().map(|place| self.links.path_line(&place.path, place.line))
     }
 
-    fn bits(&self) -> String {
-        span(self.segment.high, self.segment.low)
+    fn is_stray(&self, cell: &Cell<'_>) -> bool {
+        let mut stray = self.encoded.iter().flat_map(|(instruction, _)| &instruction.stray_bits);
+        stray.any(|bits| bits.low <= cell.high && cell.low <= bits.high)
     }
 
-    fn value(&self) -> String {
-        match self.segment.value {
+    fn value(cell: &Cell<'_>) -> String {
+        match cell.segment.value {
             Some(value @ ..10) => value.to_string(),
             Some(value) => format!("{value:#x} ({value})"),
             None => String::new(),
@@ -164,9 +102,4 @@ impl Bit {
     fn glyph(&self) -> char {
         self.value.map_or('·', |is_set| if is_set { '1' } else { '0' })
     }
-}
-
-/// A range of bits as TableGen writes it.
-pub(crate) fn span(high: u32, low: u32) -> String {
-    if high == low { high.to_string() } else { format!("{high}-{low}") }
 }

@@ -4,7 +4,7 @@ use askama::Template;
 use tdgrok_store::{BitRun, FieldView, HopView, SymbolKind};
 use tdgrok_tablegen::{Bit, Records, TokenClass};
 
-use super::bits;
+use super::bit_grid;
 use crate::error::Result;
 use crate::format;
 use crate::links::{Links, View};
@@ -73,7 +73,7 @@ impl Values<'_> {
 
     /// A value in passing: its bits as a number or as runs, and only the beginning of a long one.
     pub(crate) fn brief(&self, value: &str) -> Markup {
-        self.linked(&format::shortened(spell(&parse_bits(value)).as_deref().unwrap_or(value)))
+        self.linked(&abridged(value))
     }
 
     /// The page of this target's class of that name: other targets may have their own.
@@ -129,8 +129,13 @@ impl<'a> FieldRow<'a> {
         self.field.history.len() > 1 || self.passed.iter().any(Option::is_some)
     }
 
+    /// What was assigned to a run, unless its value says that already.
+    fn run_name<'r>(run: &'r BitRun, value: &str) -> Option<&'r str> {
+        run.name.as_deref().filter(|&name| value.split('{').next() != Some(name))
+    }
+
     fn span(run: &BitRun) -> String {
-        bits::span(run.high as u32, run.low as u32)
+        bit_grid::span(run.high as u32, run.low as u32)
     }
 }
 
@@ -150,6 +155,12 @@ impl Passed<'_> {
         });
         hops.collect()
     }
+}
+
+/// An assignment's value is shown as it is written, and so without links: a name in it may be a
+/// field or an argument, though some record has that name too.
+fn abridged(value: &str) -> String {
+    format::shortened(spell(&parse_bits(value)).as_deref().unwrap_or(value))
 }
 
 /// The bits of `{ r{1}, 0, ? }`, lowest first; none if the value is anything else.
@@ -193,7 +204,7 @@ fn spell(bits: &[Bit<'_>]) -> Option<String> {
             run.iter().rev().map(|it| digit(it).to_string()).collect::<String>()
         )),
         Bit::Field { name, index } => {
-            Some(format!("{name}{{{}}}", bits::span(index + run.len() as u32 - 1, index)))
+            Some(format!("{name}{{{}}}", bit_grid::span(index + run.len() as u32 - 1, index)))
         }
         Bit::Unset if run.len() == 1 || run.len() == bits.len() => Some("?".to_owned()),
         Bit::Unset => Some(format!("?×{}", run.len())),

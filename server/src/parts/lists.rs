@@ -168,6 +168,11 @@ impl<'a> Section<'a> {
         Ok(Section { links, id, title, total, items, whole: None, pager })
     }
 
+    /// Whether any value came through another argument.
+    fn has_ways(values: &[(PassedValue, Vec<Symbol>)]) -> bool {
+        values.iter().any(|(_, through)| !through.is_empty())
+    }
+
     fn record_url(&self, name: &str, target: &Option<&str>) -> String {
         self.links.to(View::Record { name, target: *target })
     }

@@ -1,5 +1,6 @@
 //! Pieces that several pages show. Their templates are in templates/parts/.
 
+pub(crate) mod bit_grid;
 pub(crate) mod bits;
 pub(crate) mod fields;
 pub(crate) mod hits;

@@ -2,12 +2,10 @@
 
 use serde_json::json;
 
-use super::site::{Site, column, demo_line};
+use super::site::{BASE, Site, column, demo_line};
 
 const PAGES: &str = "/manual/demo/Wren";
 const API: &str = "/api/v1/projects/demo/manual/Wren";
-
-const BASE: &str = include_str!("../../../demo/base/Target.td");
 
 /// Two formats, one carved out of the other, and two generations that rename and move things.
 const KITE: &str = r#"
@@ -53,6 +51,7 @@ fn a_mnemonic_has_operands_bits_an_example_patterns_and_its_source() {
     let example = &site.json(&format!("{API}/instructions/addi"))["forms"][0]["example"];
     assert_eq!([&example["text"], &example["bytes"]], ["addi r1, r2, 1", "03 84 04 00"]);
     assert_eq!(page.text(".form .bytes"), "03 84 04 00");
+    assert_eq!(site.click(&page, ".form a", "Try it").text("#bench-bytes"), "03 84 04 00");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::site::{Site, column, demo_line};
+use super::site::{BASE, Site, column, demo_line};
 
 const API: &str = "/api/v1/projects/demo";
 
@@ -73,6 +73,32 @@ fn bits_that_a_variable_replaces_are_no_error() {
         site.json("/api/v1/projects/p/records/X")["fields"]["Inst"]["value"],
         "{ 0, 0, 0, 0, 0, r{2}, r{1}, r{0}, 0, 0, 0, 0, 0, 0, 0, 0 }"
     );
+}
+
+#[test]
+fn each_part_of_a_split_field_says_which_bits_it_is() {
+    let source = "def Kite : Target;
+        def PUT : Instruction {
+          bits<8> Inst; bits<4> x;
+          let Size = 1; let AsmString = \"put $x\";
+          let OutOperandList = (outs); let InOperandList = (ins Operand<i32>:$x);
+          let Inst{7-6} = x{3-2}; let Inst{5-2} = 9; let Inst{1-0} = x{1-0};
+        }";
+    let site = Site::of(&[("a.td", &format!("{BASE}{source}"))]);
+    for url in ["/record/p/PUT", "/workbench/p?text=put 5"] {
+        assert_eq!(site.page(url).texts(".run > .name"), ["x{3-2}", "fixed", "x{1-0}"]);
+    }
+    let manual = site.page("/manual/p/Kite/instructions/put");
+    assert_eq!(manual.texts(".diagram span"), ["x{3-2}", "", "x{1-0}"]);
+}
+
+#[test]
+fn an_argument_in_a_history_is_not_taken_for_a_record_of_its_name() {
+    let source = "def ins; class C<dag ins> { dag In; let In = ins; } def A : C<(ins 1)>;";
+    let page = Site::of(&[("a.td", source)]).page("/record/p/A");
+    assert_eq!(page.texts("#field-In .value a"), ["ins"]);
+    page.assert_has("#field-In .history > li > code", "= ins");
+    assert!(page.select("#field-In .history > li > code a").is_empty());
 }
 
 #[test]

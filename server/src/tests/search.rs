@@ -127,6 +127,8 @@ fn a_mnemonic_and_an_opcode_number_lead_to_records() {
 
     let opcode = &site.json("/api/v1/projects/demo/records/VADD_h?target=Wren")["opcode"];
     assert_eq!(records(&format!("target:Wren {opcode}")), ["VADD_h"]);
+    let kinds = site.page(&format!("/search?full={opcode}")).texts("#matching-symbols td.muted");
+    assert_eq!(kinds, ["record of Wren, by its opcode number"]);
     let found = site.json(&format!("/api/v1/projects/demo/search?q={opcode}"));
     assert_eq!(column(&found["symbols"], "name"), serde_json::json!(["VADD_h"]));
 }

@@ -22,6 +22,9 @@ use crate::app::App;
 use crate::projects::LiveProjects;
 use crate::{Options, Server, router};
 
+/// The classes that an instruction set is made of.
+pub(super) const BASE: &str = include_str!("../../../demo/base/Target.td");
+
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 
 pub(super) struct Site {
