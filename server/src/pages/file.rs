@@ -1,4 +1,7 @@
 //! `/xref/<path>`: a file, whole or a window at a time.
+//!
+//! A browser never sends the `#250000` of an address. So a huge file's page has the first window,
+//! or that of `?line=`, and source.js asks `/window/<path>` for the others.
 
 use std::ops::Range;
 

@@ -8,9 +8,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::MethodFilter;
 use serde::{Deserialize, Serialize};
 use tdgrok_isa::manual::Example;
-use tdgrok_isa::{
-    Bytes, Codec, Explained, Failure, Fidelity, Isa, Listing, Row, Summary,
-};
+use tdgrok_isa::{Bytes, Codec, Explained, Failure, Fidelity, Isa, Listing, Row, Summary};
 use tdgrok_store::{Snapshot, Target};
 
 use crate::app::Lane;
