@@ -1,5 +1,6 @@
--- The symbol graph of one snapshot. docs/snapshot.md describes it for users of sqlite3, and
--- store/src/packed.rs gives the layout of every BLOB. Lines and columns start at 1.
+-- The symbol graph of one snapshot. Lines and columns start at 1. A row for each token or field
+-- value would be tens of millions, so bulk data is packed: store/src/packed.rs gives the layout of
+-- every BLOB, and each root's records, with their histories, are a file in blobs/.
 
 CREATE TABLE files (
     id         INTEGER PRIMARY KEY, -- from 0, by kind and then by path

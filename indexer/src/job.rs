@@ -36,7 +36,7 @@ pub(crate) struct Job {
     pub(crate) dialect: u32,
     /// Other roots that this one starts by including, whose results are to be cut from its own.
     pub(crate) inner: Vec<String>,
-    /// No root includes the file, so it is evaluated alone, which it may not be meant for.
+    /// As [`Root::is_orphan`].
     pub(crate) is_orphan: bool,
 }
 
@@ -85,7 +85,7 @@ impl Job {
             defines: root.defines.clone(),
             dialect: dialect.version(),
             inner: Vec::new(),
-            is_orphan: false,
+            is_orphan: root.is_orphan,
         }
     }
 

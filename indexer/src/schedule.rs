@@ -75,8 +75,8 @@ fn remaining_jobs(survey: &Survey, done: &[Done]) -> Vec<Job> {
     let roots = survey.roots.iter().filter(|root| !evaluated.contains(&*root.path));
     let orphans =
         survey.tablegen_paths().filter(|path| !survey.is_narrowed && !reached.contains(path));
-    let orphan = |path| Job { is_orphan: true, ..Job::new(&survey.orphan(path), survey.dialect) };
-    roots.map(|root| Job::new(root, survey.dialect)).chain(orphans.map(orphan)).collect()
+    let roots = roots.cloned().chain(orphans.map(|path| survey.orphan(path)));
+    roots.map(|root| Job::new(&root, survey.dialect)).collect()
 }
 
 impl Scheduler<'_> {

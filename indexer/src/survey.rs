@@ -71,7 +71,8 @@ impl Survey {
     pub(crate) fn orphan(&self, path: &str) -> Root {
         let nearest = self.roots.iter().rev().max_by_key(|root| shared_prefix(&root.path, path));
         let dirs = nearest.map_or(self.tree.include_dirs(), |root| &root.include_dirs);
-        Root { path: path.to_owned(), include_dirs: dirs.to_vec(), ..Root::default() }
+        let (path, include_dirs) = (path.to_owned(), dirs.to_vec());
+        Root { path, include_dirs, is_orphan: true, ..Root::default() }
     }
 
     /// The `.inc` and C++ files to index.

@@ -102,7 +102,7 @@ impl Catalog {
 
     pub fn remove(&self, project: &str) -> Result<()> {
         // A first index that was killed leaves a folder, but no published project.
-        let folder = ProjectFolder::new(&self.data, project).ok().filter(|it| it.path.exists());
+        let folder = ProjectFolder::new(&self.data, project).ok().filter(ProjectFolder::exists);
         let folder = folder.ok_or_else(|| self.unknown(project))?;
         let _lock = folder.lock(|| Err(Error::Busy(project.to_owned())))?;
         self.open.lock().remove(project);

@@ -147,7 +147,7 @@ words!(Severity {
 
 from_tablegen!(EdgeKind { Inherits, Instantiates, Overrides });
 from_tablegen!(Role { Definition, Declaration, Reference, Write, Computed });
-from_tablegen!(Severity { Error, Warning, Note });
+from_tablegen!(Severity { Error, Note });
 from_tablegen!(SymbolKind {
     Class,
     Multiclass,

@@ -4,6 +4,7 @@
 //! locks/NAME                      held by the one process that may write the project
 //! projects/NAME/current           the name of the published snapshot
 //! projects/NAME/draft/            the snapshot being built
+//! projects/NAME/scratch/          what the indexer keeps between runs
 //! projects/NAME/snapshots/N-SUM/  finished snapshots: a serial number and the manifest's checksum
 //! ```
 //!
@@ -11,6 +12,8 @@
 //! leaves the old one or the new. Whoever uses a snapshot holds a shared lock on its manifest.
 //! Anyone may delete a snapshot who gets that lock exclusively and then finds that it is not
 //! current. The system drops the locks of a process that dies, so none is ever stale.
+//!
+//! People have folders named `projects` too, so nothing is deleted that has another name than these.
 
 use std::fs::{self, File, TryLockError};
 
@@ -22,11 +25,17 @@ use crate::manifest;
 
 pub(crate) const PROJECTS: &str = "projects";
 pub(crate) const LOCKS: &str = "locks";
+const CURRENT: &str = "current";
+/// The next `current`, while it is written.
+const NEXT: &str = "next";
+const DRAFT: &str = "draft";
+const SCRATCH: &str = "scratch";
+const SNAPSHOTS: &str = "snapshots";
 const LONGEST_NAME: usize = 100;
 
 pub(crate) struct ProjectFolder {
     pub(crate) name: String,
-    pub(crate) path: PathBuf,
+    path: PathBuf,
     lock: PathBuf,
 }
 
@@ -46,6 +55,10 @@ impl ProjectFolder {
     pub(crate) fn all(data: &Path) -> Result<Vec<ProjectFolder>> {
         let names = entries(&data.join(PROJECTS))?;
         Ok(names.iter().filter_map(|name| ProjectFolder::new(data, name).ok()).collect())
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        self.path.exists()
     }
 
     pub(crate) fn is_published(&self) -> bool {
@@ -70,11 +83,25 @@ impl ProjectFolder {
     }
 
     pub(crate) fn draft(&self) -> PathBuf {
-        self.path.join("draft")
+        self.path.join(DRAFT)
+    }
+
+    pub(crate) fn scratch(&self) -> PathBuf {
+        self.path.join(SCRATCH)
     }
 
     /// Takes the right to write. If another process has it, `on_busy` decides whether to wait.
     pub(crate) fn lock(&self, on_busy: impl FnOnce() -> Result<()>) -> Result<File> {
+        let is_own = |name: &String| {
+            name.starts_with('.')
+                || [CURRENT, NEXT, DRAFT, SCRATCH, SNAPSHOTS].contains(&name.as_str())
+        };
+        if let Some(foreign) = entries(&self.path)?.iter().find(|name| !is_own(name)) {
+            return Err(Error::Invalid(format!(
+                "{} holds `{foreign}`, which tdgrok did not write; move it, or choose another --data",
+                self.path.display()
+            )));
+        }
         if let Some(locks) = self.lock.parent() {
             fs::create_dir_all(locks).doing("create", locks)?;
         }
@@ -108,7 +135,7 @@ impl ProjectFolder {
     }
 
     pub(crate) fn publish(&self, snapshot: &str) -> Result<()> {
-        let next = self.path.join("next");
+        let next = self.path.join(NEXT);
         write_synced(&next, format!("{snapshot}\n").as_bytes())?;
         fs::rename(&next, self.pointer()).doing("rename", &next)?;
         self.path.ancestors().take(2).try_for_each(sync_folder)
@@ -116,19 +143,14 @@ impl ProjectFolder {
 
     /// Deletes the project, except for snapshots that are being read: a later sweep takes those.
     pub(crate) fn remove(&self) -> Result<()> {
-        unless_missing(fs::remove_file(self.pointer())).doing("remove", &self.pointer())?;
-        for name in entries(&self.path)? {
-            let path = self.path.join(name);
-            if path.is_file() {
-                fs::remove_file(&path).doing("remove", &path)?;
-            } else if path != self.snapshots() {
-                remove_folder(&path)?;
-            }
+        for file in [self.pointer(), self.path.join(NEXT)] {
+            unless_missing(fs::remove_file(&file)).doing("remove", &file)?;
         }
+        [self.draft(), self.scratch()].iter().try_for_each(|folder| remove_folder(folder))?;
         self.sweep()?;
-        if entries(&self.snapshots())?.is_empty() {
-            remove_folder(&self.path)?;
-        }
+        // These fail, as they should, while something is left inside.
+        _ = fs::remove_dir(self.snapshots());
+        _ = fs::remove_dir(&self.path);
         Ok(())
     }
 
@@ -136,7 +158,7 @@ impl ProjectFolder {
     pub(crate) fn sweep(&self) -> Result<()> {
         let is_current = |name: &str| self.current().map(|found| found.as_deref() == Some(name));
         for name in entries(&self.snapshots())? {
-            if is_current(&name)? {
+            if serial_number(&name).is_none() || is_current(&name)? {
                 continue;
             }
             let folder = self.snapshot(&name);
@@ -152,11 +174,11 @@ impl ProjectFolder {
     }
 
     fn pointer(&self) -> PathBuf {
-        self.path.join("current")
+        self.path.join(CURRENT)
     }
 
     fn snapshots(&self) -> PathBuf {
-        self.path.join("snapshots")
+        self.path.join(SNAPSHOTS)
     }
 }
 
@@ -172,5 +194,6 @@ pub fn project_name(wanted: &str) -> String {
 
 fn serial_number(snapshot: &str) -> Option<u64> {
     let (number, checksum) = snapshot.split_once('-')?;
-    number.parse().ok().filter(|_| checksum.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    let is_checksum = checksum.len() == 16 && checksum.bytes().all(|byte| byte.is_ascii_hexdigit());
+    number.parse().ok().filter(|_| is_checksum)
 }

@@ -78,7 +78,7 @@ fn the_next_run_removes_a_killed_indexers_draft() {
     });
     assert!(has_left_draft);
     workspace.write("data/projects/cpu/draft/graph.sqlite", "half a database");
-    workspace.write("data/projects/cpu/snapshots/99-abc/graph.sqlite", "half deleted");
+    workspace.write("data/projects/cpu/snapshots/99-0123456789abcdef/graph.sqlite", "half deleted");
     workspace.stdout("index cpu");
     served_version(&workspace);
     assert_tidy(&workspace);

@@ -45,6 +45,8 @@ pub(crate) struct Root {
     pub(crate) rules: Vec<Rule>,
     /// The `Target` record that its text defines, as far as can be told before evaluating it.
     pub(crate) target: Option<String>,
+    /// Nothing says that the file is meant to be read alone, so it may be a piece of another root.
+    pub(crate) is_orphan: bool,
 }
 
 /// One run of a TableGen backend.
@@ -137,13 +139,14 @@ fn roots_by_includes<'a>(
     candidates.sort_by_key(|(_, files)| std::cmp::Reverse(files.len()));
     let mut built_folders: BTreeSet<String> =
         known.keys().map(|path| folder_of(path).to_owned()).collect();
-    for (root, files) in candidates {
+    for (mut root, files) in candidates {
         if reached.contains(root.path.as_str()) {
             continue;
         }
         let has_target = root.target.is_some();
-        // A file that includes nothing, beside a real root, is a leftover piece of it.
-        if files.len() == 1 && !has_target && built_folders.contains(folder_of(&root.path)) {
+        root.is_orphan = files.len() == 1 && !has_target;
+        // Beside a real root, it is surely a leftover piece, and so no root of its own.
+        if root.is_orphan && built_folders.contains(folder_of(&root.path)) {
             continue;
         }
         if has_target {

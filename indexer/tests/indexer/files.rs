@@ -161,6 +161,19 @@ fn a_file_that_no_root_reaches_borrows_the_nearest_roots_names() {
 }
 
 #[test]
+fn a_piece_in_a_folder_of_its_own_borrows_them_too() {
+    let snapshot = Fixture::new(&[
+        ("Target/Target.td", "include \"Opcodes.td\"\n"),
+        ("Target/Opcodes.td", "class Rule;\n"),
+        ("Target/Select/Combine.td", "def A : Rule;\ndef B : Rule;\n"),
+    ])
+    .snapshot();
+    let [warning] = &diagnostics(&snapshot)[..] else { panic!("{:?}", diagnostics(&snapshot)) };
+    assert!(warning.starts_with("Target/Select/Combine.td:1:9: no root includes"), "{warning}");
+    assert_eq!(links(&snapshot, "Target/Select/Combine.td", 2)[1], "Rule Target/Opcodes.td:1:7");
+}
+
+#[test]
 fn an_identifier_behind_an_ifdef_is_found_by_name() {
     let text = "class Base;\n#ifdef NEVER\ndef Off : Base;\n#endif\n";
     let snapshot = Fixture::new(&[("root.td", text)]).snapshot();

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use tdgrok_indexer::IndexOptions;
-use tdgrok_store::{Error, FORMAT, Progress, Silent};
+use tdgrok_store::{Catalog, Error, FORMAT, Progress, Silent};
 
 use crate::support::{Fixture, PROJECT, symbol};
 
@@ -136,6 +136,27 @@ fn a_removed_project_is_gone_at_once_and_deleted_when_unread() {
     drop(held);
     server.release_replaced();
     assert_eq!(files_below(&server.folder().join("projects")), Vec::<PathBuf>::new());
+}
+
+#[test]
+fn a_folder_of_the_users_own_in_the_data_folder_is_never_touched() {
+    let fixture = small();
+    let own = ["main.rs", "draft/letter.txt", "snapshots/2024-01/photo.png"];
+    let own = own.map(|path| format!("../data/projects/{PROJECT}/{path}"));
+    own.iter().for_each(|path| fixture.write(path, "mine"));
+
+    let removal = fixture.catalog.remove(PROJECT).unwrap_err().to_string();
+    assert!(removal.contains("holds `main.rs`, which tdgrok did not write"), "{removal}");
+    assert_eq!(fixture.index_error(), removal);
+    fixture.catalog.release_replaced();
+    own.iter().for_each(|path| assert_eq!(fs::read(fixture.path(path)).unwrap(), b"mine"));
+}
+
+#[test]
+fn the_data_folder_may_have_any_name() {
+    let mut fixture = small();
+    fixture.catalog = Catalog::new(fixture.path("../file:a b?mode=ro#%41é"));
+    fixture.snapshot().check().unwrap();
 }
 
 #[test]

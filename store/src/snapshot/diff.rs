@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tdgrok_tablegen::{Field, Record, RecordId, Records, Value, ValueKind};
+use tdgrok_tablegen::{Field, Record, RecordId, Records, Value};
 use utoipa::ToSchema;
 
 use self::compare::{Comparer, FieldPair, compare};
@@ -182,10 +182,8 @@ impl FieldDiff {
 
 /// Two rows of 64 digits are harder to tell apart than two numbers.
 fn spell(value: Value<'_>) -> String {
-    let number = value.as_int().filter(|_| value.kind() == ValueKind::Bits);
-    let width = value.as_bits().map_or(0, |bits| bits.len());
-    match number {
-        Some(number) if width <= 64 => format!("{number:#x} ({width} bits)"),
+    match (value.as_int(), value.as_bits().map(|bits| bits.len())) {
+        (Some(number), Some(width @ ..=64)) => format!("{number:#x} ({width} bits)"),
         _ => value.readable(),
     }
 }

@@ -68,7 +68,7 @@ impl Relatives {
             }
         }
         let mut by_asm_string = FxHashMap::<_, Vec<_>>::default();
-        for instruction in isa.instructions().filter(|it| it.encoding().is_some()) {
+        for instruction in isa.instructions().filter(|it| it.has_encoding()) {
             let namesakes = by_asm_string.entry(instruction.asm_string().to_owned()).or_default();
             namesakes.push(instruction.id());
         }
@@ -92,7 +92,7 @@ impl Relatives {
 
     /// The instructions that are written as this one is, and that no CPU has together with it.
     fn namesakes(&self, instruction: Instruction<'_>) -> Vec<Instruction<'_>> {
-        if instruction.encoding().is_none() {
+        if !instruction.has_encoding() {
             return Vec::new();
         }
         let cpus = instruction.cpus();

@@ -1,5 +1,6 @@
 //! What is worked out from a whole [`Graph`] before it is written.
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{
@@ -19,8 +20,8 @@ pub(super) struct Tally {
 
 /// Sorts what came in any order, and drops what several roots each reported.
 pub(super) fn normalize(graph: &mut Graph) {
-    fn sort_and_dedup<T: Ord>(items: &mut Vec<T>) {
-        items.sort_unstable();
+    fn sort_and_dedup<T: Ord + Send>(items: &mut Vec<T>) {
+        items.par_sort_unstable();
         items.dedup();
     }
     fn identity(diagnostic: &NewDiagnostic) -> (FileId, u32, &str) {

@@ -58,7 +58,7 @@ impl Writer {
 
     /// A folder that outlives this snapshot, and goes with the project. It may not exist yet.
     pub fn scratch(&self) -> PathBuf {
-        self.project.path.join("scratch")
+        self.project.scratch()
     }
 
     pub fn put_blob(&self, bytes: &[u8]) -> Result<BlobId> {

@@ -20,25 +20,34 @@ const LONGEST_PASS: usize = 160;
 
 pub(super) fn write(snapshot: &Path, mut graph: Graph) -> Result<Summary> {
     normalize(&mut graph);
-    let mut packed: Vec<PackedFile> = (take(&mut graph.mentions).into_par_iter().enumerate())
-        .map(|(index, mentions)| pack_file(&graph.files[index], mentions, &graph.pointers[index]))
-        .collect();
+    let mentions = take(&mut graph.mentions);
+    let pack_files = || -> Vec<PackedFile> {
+        let files = (mentions, &*graph.files, &graph.pointers).into_par_iter();
+        files.map(|(mentions, file, pointers)| pack_file(file, mentions, pointers)).collect()
+    };
+    // SQLite works on one thread, so it starts on the tables that need nothing packed.
+    let start_loading = || {
+        let mut loader = Loader::create(snapshot)?;
+        write_pointers(&mut loader, &graph)?;
+        write_diagnostics(&mut loader, &graph)?;
+        write_roots(&mut loader, &graph)?;
+        write_relations(&mut loader, &graph)?;
+        write_passes(&mut loader, &graph)?;
+        Result::<_>::Ok(loader)
+    };
+    let (loader, packed) = rayon::join(start_loading, pack_files);
+    let mut loader = loader?;
 
-    let mut loader = Loader::create(snapshot)?;
-    write_files(&mut loader, &graph, &mut packed)?;
-    write_pointers(&mut loader, &graph)?;
-    write_diagnostics(&mut loader, &graph)?;
-    write_roots(&mut loader, &graph)?;
-    let tallies = tally(&graph, &packed);
+    let (written, tallies) =
+        rayon::join(|| write_files(&mut loader, &graph, &packed), || tally(&graph, &packed));
+    written?;
     write_symbols(&mut loader, &graph, &tallies)?;
     write_occurrences(&mut loader, &packed)?;
-    write_relations(&mut loader, &graph)?;
-    write_passes(&mut loader, &graph)?;
     loader.finish()?;
     Ok(summarize(graph))
 }
 
-fn write_files(loader: &mut Loader, graph: &Graph, packed: &mut [PackedFile]) -> Result<()> {
+fn write_files(loader: &mut Loader, graph: &Graph, packed: &[PackedFile]) -> Result<()> {
     let mut errors = vec![0_u32; graph.files.len()];
     for diagnostic in &graph.diagnostics {
         errors[diagnostic.file.index()] += u32::from(diagnostic.severity == Severity::Error);
@@ -59,8 +68,10 @@ fn write_files(loader: &mut Loader, graph: &Graph, packed: &mut [PackedFile]) ->
     loader.insert(
         "runs (id, text, links)",
         (0..).map(FileId).zip(packed).flat_map(|(file, packed)| {
-            let runs = take(&mut packed.runs).into_iter().enumerate();
-            runs.map(move |(number, run)| (RunId::new(file, number).0 as i64, run.text, run.links))
+            let runs = packed.runs.iter().enumerate();
+            runs.map(move |(number, run)| {
+                (RunId::new(file, number).0 as i64, &run.text, &run.links)
+            })
         }),
     )
 }
