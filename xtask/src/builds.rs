@@ -1,8 +1,8 @@
 //! Build folders of real LLVM's generated files, made once and kept in the cache.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::{roots, tools};
 
@@ -30,56 +30,16 @@ const LLVM_19: &[Output] = &[
 /// AMDGPU's and NVPTX's generated files for LLVM 19, and AMDGPU's matcher for any other release.
 /// Making LLVM 19's takes minutes.
 pub(crate) fn folder(version: u32) -> Result<PathBuf> {
-    let (tree, build) = (tools::tree(version)?, tools::cache()?.join(format!("build-{version}")));
-    let roots = roots::targets(&tree)?;
+    let build = tools::cache()?.join(format!("build-{version}"));
     for (target, name, backend) in if version == 19 { LLVM_19 } else { &LLVM_19[..1] } {
-        let folder = build.join("lib/Target").join(target);
-        let file = folder.join(format!("{target}Gen{name}.inc"));
+        let file = build.join(format!("lib/Target/{target}/{target}Gen{name}.inc"));
         if !file.is_file() {
+            let root = roots::target(version, target)?;
             eprintln!("generating {}", file.display());
-            let root =
-                roots.iter().find(|root| root.name() == *target).context("no such target")?;
             let text =
                 tools::output(root.pass_to(tools::llvm("tblgen", version)?.arg(backend)))?.stdout;
-            std::fs::create_dir_all(&folder)?;
-            std::fs::write(file.with_extension("part"), text)?;
-            std::fs::rename(file.with_extension("part"), file)?;
+            tools::keep(&file, &text)?;
         }
     }
     Ok(build)
-}
-
-/// A tree, indexed with its [`folder`] in a data folder that goes when this does.
-pub(crate) struct Indexed(tempfile::TempDir);
-
-impl Indexed {
-    pub(crate) fn new(version: u32, only: &str) -> Result<Self> {
-        let indexed = Self(tempfile::tempdir()?);
-        let mut index = indexed.command("index")?;
-        index
-            .arg(tools::tree(version)?)
-            .arg("--build")
-            .arg(folder(version)?)
-            .args(["--only", only]);
-        tools::output(&mut index)?;
-        Ok(indexed)
-    }
-
-    pub(crate) fn data(&self) -> &Path {
-        self.0.path()
-    }
-
-    pub(crate) fn command(&self, name: &str) -> Result<std::process::Command> {
-        let mut command = tools::tdgrok()?;
-        command.arg(name).arg("--data").arg(self.data());
-        Ok(command)
-    }
-
-    /// What a command prints with `--json`, even if it finds nothing.
-    pub(crate) fn json(&self, name: &str, arguments: &[&str]) -> Result<serde_json::Value> {
-        let output = self.command(name)?.arg("--json").args(arguments).output()?;
-        let errors = String::from_utf8_lossy(&output.stderr);
-        serde_json::from_slice(&output.stdout)
-            .with_context(|| format!("{name} {arguments:?}: {errors}"))
-    }
 }

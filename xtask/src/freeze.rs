@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::data::Input;
 use crate::tools;
 
 #[derive(clap::Args)]
@@ -19,8 +20,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let formats = tools::workspace().join("tests/formats");
     fs::create_dir_all(&formats)?;
     let data = tempfile::tempdir_in(&formats)?;
-    let demo = tools::workspace().join("demo");
-    tools::output(tools::tdgrok()?.arg("index").arg(demo).arg("--data").arg(data.path()))?;
+    tools::output(&mut Input::demo().command(data.path())?)?;
     fs::remove_dir_all(data.path().join("locks"))?;
 
     let fixture = formats.join(format_of(&data.path().join("projects/demo"))?.to_string());

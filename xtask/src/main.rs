@@ -1,16 +1,20 @@
 //! Chores: `cargo xtask --help`. They drive the `tdgrok` binary, as a user would.
+//!
+//! A new check is a module of `conformance`, and a new benchmark one of `bench`, with a row in that
+//! folder's `PARTS`. The other modules are what they share.
 
 mod bench;
 mod builds;
+mod codec;
 mod conformance;
+mod data;
 mod dist;
 mod freeze;
-mod mc;
-mod measure;
-mod mirror;
+mod llvm_mc;
 mod roots;
 mod serving;
 mod suite;
+mod table;
 mod tools;
 
 use clap::Parser;
@@ -26,13 +30,16 @@ enum Task {
     Dist,
     /// Keep the demo's snapshot as the test fixture of the current format
     FreezeFormat(freeze::Args),
+    #[command(hide = true)]
+    Measure(bench::measure::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Conformance(args) => suite::run(conformance::PARTS, &args),
+        Task::Bench(args) => suite::run(bench::PARTS, &args),
         Task::Dist => dist::run(),
         Task::FreezeFormat(args) => freeze::run(&args),
-        Task::Bench(args) => suite::run(bench::PARTS, &args),
+        Task::Measure(args) => bench::measure::run(&args),
     }
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::tools::Missing;
+use crate::tools::{self, Missing};
 
 pub(crate) struct Root {
     pub(crate) file: PathBuf,
@@ -37,9 +37,15 @@ impl Root {
     }
 }
 
-/// The main file of each target of a tree.
-pub(crate) fn targets(tree: &Path) -> Result<Vec<Root>> {
-    let mut roots = Vec::new();
+/// The main file of one target of a release.
+pub(crate) fn target(version: u32, name: &str) -> Result<Root> {
+    let root = targets(version)?.into_iter().find(|root| root.name() == name);
+    root.with_context(|| format!("LLVM {version} has no target {name}"))
+}
+
+/// The main file of each target of a release.
+pub(crate) fn targets(version: u32) -> Result<Vec<Root>> {
+    let (tree, mut roots) = (&tools::tree(version)?, Vec::new());
     for folder in std::fs::read_dir(tree.join("llvm/lib/Target"))? {
         let folder = folder?;
         let name = folder.file_name().to_string_lossy().replace("PowerPC", "PPC");
@@ -52,22 +58,19 @@ pub(crate) fn targets(tree: &Path) -> Result<Vec<Root>> {
     Ok(roots)
 }
 
-/// Every other `.td` file of a tree. Most are not roots, and llvm-tblgen rejects them.
-pub(crate) fn other_files(tree: &Path) -> Result<Vec<Root>> {
-    let targets = targets(tree)?;
+/// Every other `.td` file of a release. Most are not roots, and llvm-tblgen rejects them.
+pub(crate) fn other_files(version: u32) -> Result<Vec<Root>> {
+    let (tree, targets) = (&tools::tree(version)?, targets(version)?);
     let mut roots = files_under(tree, &tree_includes(tree))?;
     roots.retain(|root| targets.iter().all(|target| target.file != root.file));
     Ok(roots)
 }
 
-/// Every `.td` file of a Debian package whose files are in these folders of its include directory.
-pub(crate) fn debian_files(package: &str, folders: &[&str]) -> Result<Vec<Root>> {
-    let mut roots = Vec::new();
-    for folder in folders.iter().map(|folder| Path::new(DEBIAN_INCLUDE).join(folder)) {
-        ensure!(folder.is_dir(), Missing(format!("Debian's {package}")));
-        roots.extend(files_under(&folder, &[DEBIAN_INCLUDE.into()])?);
-    }
-    Ok(roots)
+/// Every `.td` file of a Debian package whose files are in this folder of its include directory.
+pub(crate) fn debian_files(package: &str, folder: &str) -> Result<Vec<Root>> {
+    let folder = Path::new(DEBIAN_INCLUDE).join(folder);
+    ensure!(folder.is_dir(), Missing(format!("Debian's {package}")));
+    files_under(&folder, &[DEBIAN_INCLUDE.into()])
 }
 
 /// Changes with the text of any `.td` file that the roots could include.

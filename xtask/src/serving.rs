@@ -2,12 +2,10 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::path::Path;
+
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-
-use crate::tools;
 
 /// It is stopped when this is dropped.
 pub(crate) struct Serving {
@@ -16,25 +14,17 @@ pub(crate) struct Serving {
 }
 
 impl Serving {
-    pub(crate) fn start(data: &Path) -> Result<Self> {
-        Self::with(data, &[])
-    }
-
-    pub(crate) fn with(data: &Path, arguments: &[&std::ffi::OsStr]) -> Result<Self> {
-        let mut serve = tools::tdgrok()?;
-        serve.args(["serve", "--quiet", "--listen", "127.0.0.1:0", "--data"]).arg(data);
-        Self::launch(serve.args(arguments))
-    }
-
     /// Runs a whole `serve` command, and waits until it answers.
     pub(crate) fn launch(serve: &mut Command) -> Result<Self> {
         let process = serve.stderr(Stdio::piped()).spawn()?;
         let mut serving = Self { process, address: String::new() };
         let mut greeting = String::new();
-        let mut log = BufReader::new(serving.process.stderr.as_mut().context("no pipe")?);
+        let mut log = BufReader::new(serving.process.stderr.take().context("no pipe")?);
         while !greeting.contains("http://") && log.read_line(&mut greeting)? > 0 {}
         let (_, address) = greeting.split_once("http://").with_context(|| greeting.clone())?;
         serving.address = address.trim_end().trim_end_matches('/').to_owned();
+        // Otherwise it would stall once the pipe is full.
+        std::thread::spawn(move || std::io::copy(&mut log, &mut std::io::sink()));
         Ok(serving)
     }
 

@@ -50,11 +50,11 @@ pub(crate) fn run(all: &[Part], selection: &Selection) -> Result<()> {
             }
         }
     }
-    println!("\nran: {}", passed.join(" "));
+    println!("\npassed: {}", passed.join(" "));
     if !skipped.is_empty() {
         println!("not run: {}", skipped.join(" "));
     }
-    println!("{} passed, {} failed, {} skipped", passed.len(), failed.len(), skipped.len());
+    println!("{} passed, {} failed, {} not run", passed.len(), failed.len(), skipped.len());
     ensure!(failed.is_empty(), "failed: {}", failed.join(" "));
     Ok(())
 }

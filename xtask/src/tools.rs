@@ -1,6 +1,7 @@
-//! Finding the binary, LLVM's tools and the real trees.
+//! Finding the binary, LLVM's tools and the real trees, and running programs.
 
 use std::env;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::OnceLock;
@@ -29,23 +30,17 @@ pub(crate) fn tdgrok() -> Result<Command> {
     if let Some(binary) = env::var_os("TDGROK_BIN") {
         return Ok(Command::new(std::path::absolute(binary)?));
     }
-    if BINARY.get().is_none() {
-        let mut build = Command::new(env!("CARGO"));
-        build.current_dir(workspace()).stderr(Stdio::inherit());
-        build.args([
-            "build",
-            "--release",
-            "--bin",
-            "tdgrok",
-            "--message-format=json-render-diagnostics",
-        ]);
-        let messages = text(&mut build)?;
-        let mut messages =
-            messages.lines().rev().flat_map(serde_json::from_str::<serde_json::Value>);
-        let binary = messages.find_map(|message| message["executable"].as_str().map(PathBuf::from));
-        _ = BINARY.set(binary.context("cargo built no binary")?);
+    if let Some(binary) = BINARY.get() {
+        return Ok(Command::new(binary));
     }
-    BINARY.get().map(Command::new).context("cargo built no binary")
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["build", "--release", "--bin", "tdgrok"]).current_dir(workspace());
+    build.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
+    let messages = text(&mut build)?;
+    let mut messages = messages.lines().rev().flat_map(serde_json::from_str::<serde_json::Value>);
+    let binary = messages.find_map(|message| message["executable"].as_str().map(PathBuf::from));
+    let binary = binary.context("cargo built no binary")?;
+    Ok(Command::new(BINARY.get_or_init(|| binary)))
 }
 
 /// A program on the `PATH`.
@@ -69,6 +64,21 @@ pub(crate) fn cache() -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// Writes a file of the cache whole or not at all, since a later run trusts whatever is there.
+pub(crate) fn keep(file: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = file.parent().context("the file has no folder")?;
+    std::fs::create_dir_all(folder)?;
+    let mut part = tempfile::NamedTempFile::new_in(folder)?;
+    part.write_all(bytes)?;
+    part.persist(file)?;
+    Ok(())
+}
+
+/// `TDGROK_SEED` gives fresh programs, patterns and vectors.
+pub(crate) fn seed() -> Result<u64> {
+    env::var("TDGROK_SEED").map_or(Ok(1), |seed| seed.parse()).context("TDGROK_SEED is no number")
+}
+
 /// An llvm-project checkout of this major version, in `$TDGROK_CORPUS/llvm-N`.
 pub(crate) fn tree(version: u32) -> Result<PathBuf> {
     let corpus = match env::var_os("TDGROK_CORPUS") {
@@ -89,6 +99,13 @@ pub(crate) fn output(command: &mut Command) -> Result<Output> {
     let errors = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{command:?} failed ({}):\n{errors:.4000}", output.status);
     Ok(output)
+}
+
+/// Runs a command that may fail.
+pub(crate) fn run_with_input(command: &mut Command, input: &str) -> Result<Output> {
+    let mut file = tempfile::NamedTempFile::new()?;
+    file.write_all(input.as_bytes())?;
+    command.stdin(file.reopen()?).output().with_context(|| format!("cannot run {command:?}"))
 }
 
 /// The standard output of a command that must succeed.

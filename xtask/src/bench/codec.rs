@@ -1,84 +1,91 @@
 //! The encoder and decoder beside llvm-mc, through standard input and one instruction at a time.
 
-use std::fs::File;
 use std::io::Write;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
 use tempfile::NamedTempFile;
 
-use crate::mc::{LlvmMc, Machine, Project};
-use crate::measure::{self, Cost};
+use super::{PEERS, measure};
+use crate::codec::{Codec, Machine};
+use crate::data::Input;
+use crate::llvm_mc::LlvmMc;
+use crate::table::Table;
 
-const PEERS: [u32; 2] = [19, 22];
 const STREAM_LENGTH: usize = 300_000;
 const RUNS: usize = 5;
+/// One instruction may take as long as five runs of the peer.
+const LEAST_SPEEDUP_OF_ONE: f64 = 0.2;
 
-/// Each with its title, and how many samples to take of each record.
-const MACHINES: [(&str, Machine, usize); 2] = [
-    ("gfx1100", Machine { target: "AMDGPU", triple: "amdgcn", cpu: "gfx1100", features: "" }, 8),
-    (
-        "RV64GCBV",
-        Machine {
+struct Work {
+    title: &'static str,
+    machine: Machine<'static>,
+    samples_per_record: usize,
+    least_speedup: f64,
+}
+
+const WORKS: [Work; 2] = [
+    Work {
+        title: "gfx1100",
+        machine: Machine { target: "AMDGPU", triple: "amdgcn", cpu: "gfx1100", features: "" },
+        samples_per_record: 8,
+        least_speedup: 3.0,
+    },
+    Work {
+        title: "RV64GCBV",
+        machine: Machine {
             target: "RISCV",
             triple: "riscv64",
             cpu: "generic-rv64",
             features: "+m,+a,+f,+d,+c,+zba,+zbb,+zbs,+v",
         },
-        32,
-    ),
+        samples_per_record: 32,
+        least_speedup: 1.5,
+    },
 ];
 
 pub(super) fn against_llvm_mc() -> Result<()> {
-    let project = Project::index(19, "AMDGPU,RISCV")?;
-    measure::header(&["Work", "tdgrok", "Peer", "Times faster"]);
-    for (title, machine, samples) in MACHINES {
-        let (texts, bytes) = workload(&project, machine, samples)?;
-        for (verb, mode, lines) in
+    let data = &Input::llvm(19)?.only("AMDGPU,RISCV").index()?;
+    let table = Table::new(&["Work", "tdgrok", "Peer", "Times faster"]);
+    for Work { title, machine, samples_per_record, least_speedup } in WORKS {
+        let codec = Codec { data, machine };
+        let (texts, bytes) = workload(codec, samples_per_record)?;
+        for (name, mode, lines) in
             [("decode", "-disassemble", bytes), ("encode", "-show-encoding", texts)]
         {
-            for count in [STREAM_LENGTH, 1] {
-                let mut input = NamedTempFile::new()?;
-                input.write_all(
-                    lines.iter().cycle().take(count).cloned().collect::<String>().as_bytes(),
-                )?;
-                let ours = time(project.command(verb, machine)?, &input)?;
-                let mut peers = Vec::new();
-                for version in PEERS {
-                    peers
-                        .push((time(LlvmMc { version, machine }.command(mode)?, &input)?, version));
-                }
-                peers.sort_by(|left, right| left.0.seconds.total_cmp(&right.0.seconds));
-                let (peer, version) = peers[0];
-                measure::row(&[
-                    &format!("{title}, {verb} {count}"),
-                    &format!("{:.1} ms", ours.seconds * 1e3),
-                    &format!("llvm-mc {version}: {:.1} ms", peer.seconds * 1e3),
-                    &format!("{:.1}", peer.seconds / ours.seconds),
+            for (count, least) in [(STREAM_LENGTH, least_speedup), (1, LEAST_SPEEDUP_OF_ONE)] {
+                let input: String = lines.iter().cycle().take(count).map(String::as_str).collect();
+                let ours = milliseconds(&codec.command(name)?, &input)?;
+                let [old, new] = PEERS.map(|version| {
+                    let time = milliseconds(&LlvmMc { version, machine }.command(mode)?, &input)?;
+                    anyhow::Ok((time, version))
+                });
+                let (peer, version) =
+                    std::cmp::min_by(old?, new?, |old, new| old.0.total_cmp(&new.0));
+                table.row(&[
+                    &format!("{title}, {name} {count}"),
+                    &format!("{ours:.1} ms"),
+                    &format!("llvm-mc {version}: {peer:.1} ms"),
+                    &table.at_least(peer / ours, least),
                 ]);
             }
         }
     }
-    Ok(())
+    table.finish()
 }
 
 /// Lines of text and of bytes in a random order, of every record that all three tools accept.
-fn workload(
-    project: &Project,
-    machine: Machine,
-    samples: usize,
-) -> Result<(Vec<String>, Vec<String>)> {
-    let [old, new] = PEERS.map(|version| LlvmMc { version, machine });
-    let (bytes, _): (Vec<_>, Vec<_>) = project.samples(machine, samples, 1)?.into_iter().unzip();
+fn workload(codec: Codec, samples_per_record: usize) -> Result<(Vec<String>, Vec<String>)> {
+    let [old, new] = PEERS.map(|version| LlvmMc { version, machine: codec.machine });
+    let (bytes, _): (Vec<_>, Vec<_>) = codec.samples(samples_per_record, 1)?.into_iter().unzip();
     let texts: Vec<_> = old.disassemble(&bytes)?.into_iter().flatten().collect();
     let (by_old, by_new) = (old.assemble(&texts)?, new.assemble(&texts)?);
-    let by_us = project.ask("encode", machine, &texts)?;
+    let by_us = codec.encode(&texts)?;
 
     let mut kept = Vec::new();
     for ((old, new), ours) in by_old.into_iter().zip(by_new).zip(by_us) {
-        kept.extend(
-            old.filter(|old| ours.is_ok() && new.is_some_and(|new| new.bytes == old.bytes)),
-        );
+        let is_shared = ours.answer().is_some();
+        kept.extend(old.filter(|old| is_shared && new.is_some_and(|new| new.bytes == old.bytes)));
     }
     ensure!(kept.len() * 4 > texts.len(), "only {} of {} lines assemble", kept.len(), texts.len());
     fastrand::Rng::with_seed(1).shuffle(&mut kept);
@@ -88,6 +95,8 @@ fn workload(
         .unzip())
 }
 
-fn time(mut command: Command, input: &NamedTempFile) -> Result<Cost> {
-    measure::best(RUNS, || measure::once(command.stdin(File::open(input)?)))
+fn milliseconds(command: &Command, input: &str) -> Result<f64> {
+    let mut file = NamedTempFile::new()?;
+    file.write_all(input.as_bytes())?;
+    Ok(measure::best(RUNS, || measure::with_input(command, file.reopen()?))?.seconds * 1e3)
 }

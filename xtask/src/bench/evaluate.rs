@@ -1,95 +1,104 @@
 //! The evaluator beside llvm-tblgen.
 
-use std::sync::Mutex;
+use std::process::Command;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
-use crate::measure::{self, Cost};
-use crate::roots::{self, Root};
-use crate::tools;
+use super::PEERS;
+use super::measure::{self, Cost};
+use crate::table::{Table, rounded};
+use crate::{roots, tools};
 
-const PEERS: [u32; 2] = [19, 22];
+/// What one program took on each target of the LLVM 19 tree.
+struct Costs(Vec<(String, Cost)>);
 
-/// What a peer took on each target of the LLVM 19 tree.
-#[derive(Clone)]
-struct PeerRun {
-    name: String,
-    targets: Vec<(String, Cost)>,
-}
+const LEAST_SPEEDUP: f64 = 4.0;
 
 pub(super) fn targets() -> Result<()> {
-    let roots = roots::targets(&tools::tree(19)?)?;
-    let evaluate = |root: &Root| {
-        measure::once(root.pass_to(tools::tdgrok()?.args(["eval", "--null-backend"])))
-    };
-    let mut ours = Vec::new();
-    for root in &roots {
-        ours.push((root.name(), measure::best(3, || evaluate(root))?));
-    }
-    let all = format!("the {} targets in turn", roots.len());
-    let rows =
-        [(Some("AMDGPU"), "AMDGPU"), (Some("RISCV"), "RISCV"), (Some("X86"), "X86"), (None, &all)];
+    let ours = Costs::of(3, evaluate)?;
+    let all = format!("the {} targets in turn", ours.0.len());
     peer(None)?;
-    measure::comparison_header();
-    for (target, work) in rows {
-        let (name, cost) = peer(target)?;
-        measure::compare(&format!("Evaluate {work}"), total(&ours, target), &name, cost);
+    let table = Table::new(&["Work", "tdgrok", "Peer", "Times faster", "Share of its memory"]);
+    for target in [Some("AMDGPU"), Some("RISCV"), Some("X86"), None] {
+        let (ours, (name, peer)) = (ours.total(target), peer(target)?);
+        let speedup = peer.seconds / ours.seconds;
+        let is_bounded = matches!(target, None | Some("AMDGPU"));
+        table.row(&[
+            &format!("Evaluate {}", target.unwrap_or(&all)),
+            &ours,
+            &format!("{name}: {peer}"),
+            &if is_bounded { table.at_least(speedup, LEAST_SPEEDUP) } else { rounded(speedup) },
+            &table.at_most(ours.mebibytes / peer.mebibytes, 1.0),
+        ]);
     }
-    Ok(())
+    table.finish()
+}
+
+/// Ten times the records should cost about ten times as much. The bound on time is wider, as the
+/// smaller inputs fit in the processor's caches and the largest does not.
+pub(super) fn scaling() -> Result<()> {
+    let file = tempfile::NamedTempFile::new()?;
+    let table =
+        Table::new(&["Records", "tdgrok", "Time, against the row above", "Memory, likewise"]);
+    let mut previous: Option<Cost> = None;
+    for records in [10_000, 100_000, 1_000_000] {
+        std::fs::write(&file, instruction_set(records))?;
+        let cost = measure::best(3, || measure::once(evaluate()?.arg(file.path())))?;
+        let [time, memory] = previous.replace(cost).map_or_else(Default::default, |previous| {
+            [
+                table.at_most(cost.seconds / previous.seconds, 16.0),
+                table.at_most(cost.mebibytes / previous.mebibytes, 11.0),
+            ]
+        });
+        table.row(&[&records, &cost, &time, &memory]);
+    }
+    table.finish()
 }
 
 /// The faster peer on one target of the LLVM 19 tree, or on all in turn, with `--null-backend`.
 /// The peers run once, however many parts ask.
 pub(super) fn peer(target: Option<&str>) -> Result<(String, Cost)> {
-    static RUNS: Mutex<Vec<PeerRun>> = Mutex::new(Vec::new());
-    let mut runs = RUNS.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-    while let Some(&version) = PEERS.get(runs.len()) {
-        let mut targets = Vec::new();
-        for root in roots::targets(&tools::tree(19)?)? {
-            let run = || {
-                measure::once(root.pass_to(tools::llvm("tblgen", version)?.arg("--null-backend")))
-            };
-            targets.push((root.name(), measure::best(2, run)?));
+    static COSTS: OnceLock<[Costs; 2]> = OnceLock::new();
+    let costs = match COSTS.get() {
+        Some(costs) => costs,
+        None => {
+            let [old, new] = PEERS.map(|version| Costs::of(2, || null_backend(version)));
+            let costs = [old?, new?];
+            COSTS.get_or_init(|| costs)
         }
-        runs.push(PeerRun { name: format!("llvm-tblgen {version}"), targets });
-    }
-    let costs = runs.iter().map(|run| (run.name.clone(), total(&run.targets, target)));
-    Ok(costs.min_by(|left, right| left.1.seconds.total_cmp(&right.1.seconds)).unwrap_or_default())
+    };
+    let [old, new] = [0, 1].map(|index| (PEERS[index], costs[index].total(target)));
+    let (version, cost) = if old.1.seconds < new.1.seconds { old } else { new };
+    Ok((format!("llvm-tblgen {version}"), cost))
 }
 
-fn total(costs: &[(String, Cost)], target: Option<&str>) -> Cost {
-    let chosen = costs.iter().filter(|(name, _)| target.is_none_or(|target| target == name));
-    chosen.fold(Cost::default(), |total, &(_, cost)| total.then(cost))
+impl Costs {
+    fn of(runs: usize, program: impl Fn() -> Result<Command>) -> Result<Self> {
+        let mut costs = Vec::new();
+        for root in roots::targets(19)? {
+            let cost = measure::best(runs, || measure::once(root.pass_to(&mut program()?)))?;
+            costs.push((root.name(), cost));
+        }
+        Ok(Self(costs))
+    }
+
+    fn total(&self, target: Option<&str>) -> Cost {
+        let chosen = self.0.iter().filter(|(name, _)| target.is_none_or(|target| target == name));
+        chosen.fold(Cost::default(), |total, &(_, cost)| total.then(cost))
+    }
 }
 
-/// Ten times the records should cost about ten times as much.
-pub(super) fn scaling() -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    measure::header(&[
-        "Records",
-        "tdgrok",
-        "Time, against the row above",
-        "Memory, against the row above",
-    ]);
-    let mut previous: Option<Cost> = None;
-    for records in [10_000, 100_000, 1_000_000] {
-        let file = folder.path().join("scaling.td");
-        std::fs::write(&file, instruction_set(records))?;
-        let cost = measure::best(3, || {
-            measure::once(tools::tdgrok()?.args(["eval", "--null-backend"]).arg(&file))
-        })?;
-        let ratio = |of: fn(Cost) -> f64| {
-            previous.map_or(String::new(), |previous| format!("{:.1}", of(cost) / of(previous)))
-        };
-        measure::row(&[
-            &records,
-            &cost,
-            &ratio(|cost| cost.seconds),
-            &ratio(|cost| cost.mebibytes),
-        ]);
-        previous = Some(cost);
-    }
-    Ok(())
+fn evaluate() -> Result<Command> {
+    let mut command = tools::tdgrok()?;
+    command.args(["eval", "--null-backend"]);
+    Ok(command)
+}
+
+fn null_backend(version: u32) -> Result<Command> {
+    let mut command = tools::llvm("tblgen", version)?;
+    command.arg("--null-backend");
+    Ok(command)
 }
 
 /// Each `defm` makes five records: a class value, and a pseudo and a real for each of two sizes.

@@ -3,16 +3,21 @@
 //! The server caches no answers, so repeating a request measures its work. Each figure is the median
 //! of several runs after one to warm up, for the peer too.
 
-use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::path::PathBuf;
+use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
+use super::{PEERS, measure};
+use crate::data::{Data, Input, items, text};
 use crate::serving::Serving;
-use crate::{builds, measure, tools};
+use crate::table::Table;
+use crate::tools;
 
 const RUNS: usize = 21;
+/// To tell a few percent between two servers takes more.
+const PAIRED_RUNS: usize = 301;
 const API: &str = "/api/v1/projects/llvm";
 const MATCHER: &str = "gen/lib/Target/AMDGPU/AMDGPUGenAsmMatcher.inc";
 
@@ -25,61 +30,55 @@ const REGEXES: [(&str, &str); 3] = [
     (r"V_FMA_F(16|32)_e64", "V_FMA_F(16%7C32)_e64"),
 ];
 
-/// LLVM 19's whole tree with its generated files, as the project `llvm`.
-struct Llvm {
-    server: Serving,
-    data: tempfile::TempDir,
-}
-
 pub(super) fn requests() -> Result<()> {
     tools::program("rg")?;
-    let Llvm { server, data: _data } = Llvm::serve()?;
-    let files = indexed_files(&server)?;
+    let input = llvm()?;
+    let data = input.index()?;
+    let server = data.serve()?;
+    let files = indexed_files(&server, &input)?;
     let ripgrep = |arguments: &[&str]| {
-        median(|| {
-            measure::once(
-                tools::program("rg")?.arg("-n").args(arguments).args(files.iter().map(|it| &it.1)),
-            )
-        })
+        let mut ripgrep = tools::program("rg")?;
+        ripgrep.arg("-n").args(arguments).args(files.iter().map(|(_, file)| file));
+        anyhow::Ok(("ripgrep", median_of_command(&ripgrep)?))
     };
 
-    measure::header(&["Request", "tdgrok, ms", "Peer, ms", "Times faster"]);
-    let compare = |work: &str, url: &str, peer_name: &str, peer: f64| -> Result<()> {
-        let ours = median(|| server.get(url))?;
-        let (peer_time, ratio) = (format!("{peer_name}: {peer:.1}"), format!("{:.1}", peer / ours));
-        measure::row(&[&work.replace('|', "\\|"), &format!("{ours:.2}"), &peer_time, &ratio]);
+    let table = Table::new(&["Request", "tdgrok, ms", "Peer, ms", "Times faster"]);
+    let compare = |work: &str, url: &str, (name, peer): (&str, f64), least: f64| -> Result<()> {
+        let ours = median_of_runs(|| milliseconds(&server, url))?;
+        let speedup = table.at_least(peer / ours, least);
+        table.row(&[&work, &format!("{ours:.2}"), &format!("{name}: {peer:.1}"), &speedup]);
         Ok(())
     };
     for name in NAMES {
-        let peer = ripgrep(&["-wF", name])?;
-        let urls = [format!("{API}/refs?name={name}"), format!("/search?refs={name}")];
-        compare(&format!("References to `{name}`, API"), &urls[0], "ripgrep", peer)?;
-        compare(&format!("References to `{name}`, page"), &urls[1], "ripgrep", peer)?;
+        let (work, peer) = (format!("References to `{name}`"), ripgrep(&["-wF", name])?);
+        compare(&format!("{work}, API"), &format!("{API}/refs?name={name}"), peer, 10.0)?;
+        compare(&format!("{work}, page"), &format!("/search?refs={name}"), peer, 10.0)?;
     }
     for (regex, encoded) in REGEXES {
-        let peer = ripgrep(&["-i", regex])?;
-        let urls = [format!("{API}/search?q=/{encoded}/"), format!("/search?full=/{encoded}/")];
-        compare(&format!("Regex `{regex}`, API"), &urls[0], "ripgrep", peer)?;
-        compare(&format!("Regex `{regex}`, page"), &urls[1], "ripgrep", peer)?;
+        let (work, peer) = (format!("Regex `{regex}`"), ripgrep(&["-i", regex])?);
+        compare(&format!("{work}, API"), &format!("{API}/search?q=/{encoded}/"), peer, 3.0)?;
+        compare(&format!("{work}, page"), &format!("/search?full=/{encoded}/"), peer, 3.0)?;
     }
     let peer = ripgrep(&["-wF", NAMES[0]])?;
     let largest = files.iter().max_by_key(|(_, file)| file.metadata().map_or(0, |it| it.len()));
     let largest = &largest.context("no file is indexed")?.0;
     for line in [1, 250_000] {
         let url = format!("/xref/llvm/{largest}?line={line}");
-        compare(&format!("Line {line} of the largest file"), &url, "ripgrep", peer)?;
+        compare(&format!("Line {line} of the largest file"), &url, peer, 2.0)?;
     }
 
-    let peer = llvm_mc("v_fma_f32 v0, v1, v2, v3")?;
-    let on = "target=AMDGPU&cpu=gfx1100";
-    compare("Encode", &format!("{API}/encode?{on}&text=v_fma_f32+v0,v1,v2,v3"), "llvm-mc", peer)?;
-    compare("Decode", &format!("{API}/decode?{on}&bytes=00+00+13+d6+01+05+0e+04"), "llvm-mc", peer)
+    let (peer, on) =
+        (("llvm-mc", llvm_mc("v_fma_f32 v0, v1, v2, v3")?), "target=AMDGPU&cpu=gfx1100");
+    compare("Encode", &format!("{API}/encode?{on}&text=v_fma_f32+v0,v1,v2,v3"), peer, 10.0)?;
+    compare("Decode", &format!("{API}/decode?{on}&bytes=00+00+13+d6+01+05+0e+04"), peer, 10.0)?;
+    table.finish()
 }
 
 /// A minute of mixed requests on 64 connections.
 pub(super) fn load() -> Result<()> {
     let mut wrk = tools::program("wrk")?;
-    let Llvm { server, data } = Llvm::serve()?;
+    let data = llvm()?.index()?;
+    let server = data.serve()?;
     let urls = mixed_urls();
     urls.iter().try_for_each(|url| server.get(url).map(drop))?;
 
@@ -96,96 +95,102 @@ pub(super) fn load() -> Result<()> {
     };
     let figure = |label| value(label).with_context(|| format!("wrk gave no {label}\n{report}"));
     let failures = value("Socket errors:").or(value("Non-2xx or 3xx responses:"));
-    let peak = server.peak_mebibytes()?;
-    measure::header(&["Requests a second", "Median", "99th percentile", "Failures", "Peak memory"]);
-    measure::row(&[
+    let table = Table::new(&[
+        "Requests a second",
+        "Median",
+        "99th percentile",
+        "Failures",
+        "Peak memory, MiB",
+    ]);
+    table.row(&[
         &figure("Requests/sec:")?,
         &figure("50%")?,
         &figure("99%")?,
         &failures.unwrap_or("0"),
-        &format!("{peak:.0} MiB"),
+        &table.at_most(server.peak_mebibytes()?, 1024.0),
     ]);
     ensure!(failures.is_none(), "some requests failed:\n{report}");
-    Ok(())
+    table.finish()
 }
 
-/// A query on one project should not notice nine others.
+/// A query on one project should not notice nine others. Two servers take turns, so that whatever
+/// else the machine does falls on both alike.
 pub(super) fn projects() -> Result<()> {
-    let Llvm { server, data } = Llvm::serve()?;
-    let urls = [
+    let (one, ten) = (llvm()?.index()?, Data::empty()?);
+    tools::output(tools::program("cp")?.arg("-R").arg(one.path().join(".")).arg(ten.path()))?;
+    let others = ["ARM", "AArch64", "Hexagon", "Mips", "NVPTX", "PowerPC", "RISCV", "Sparc", "X86"];
+    for target in others {
+        tools::output(&mut Input::llvm(19)?.only(target).named(target).command(ten.path())?)?;
+    }
+    let servers = [one.serve()?, ten.serve()?];
+    for target in others {
+        servers[1].get(&format!("/search?project={target}&full=isa:RegisterClass"))?;
+        servers[1].get(&format!("/record/{target}/COPY"))?;
+    }
+
+    let table = Table::new(&["Request", "Alone, ms", "Among ten projects, ms", "Times as long"]);
+    for url in [
         format!("{API}/refs?name=S_MOV_B32"),
         format!("{API}/search?q=/{}/", REGEXES[0].1),
         "/record/llvm/V_FMA_F32_e64_gfx11".to_owned(),
-    ];
-    let times = || urls.iter().map(|url| median(|| server.get(url))).collect::<Result<Vec<_>>>();
-    let alone = times()?;
-
-    let others = ["ARM", "AArch64", "Hexagon", "Mips", "NVPTX", "PowerPC", "RISCV", "Sparc", "X86"];
-    for target in others {
-        index(data.path(), &["--name", target, "--only", target])?;
+    ] {
+        let mut times = [Vec::new(), Vec::new()];
+        for run in 0..PAIRED_RUNS {
+            for side in [run % 2, 1 - run % 2] {
+                times[side].push(milliseconds(&servers[side], &url)?);
+            }
+        }
+        let [alone, among] = times.map(median);
+        let ratio = table.at_most(among / alone, 1.15);
+        table.row(&[&format!("`{url}`"), &format!("{alone:.2}"), &format!("{among:.2}"), &ratio]);
     }
-    for target in others {
-        server.get(&format!("/search?project={target}&full=isa:RegisterClass"))?;
-        server.get(&format!("/record/{target}/COPY"))?;
-    }
-    measure::header(&["Request", "Alone, ms", "Among ten projects, ms"]);
-    for ((url, alone), among) in urls.iter().zip(alone).zip(times()?) {
-        measure::row(&[&format!("`{url}`"), &format!("{alone:.2}"), &format!("{among:.2}")]);
-    }
-    Ok(())
+    table.finish()
 }
 
-impl Llvm {
-    fn serve() -> Result<Self> {
-        let data = tempfile::tempdir()?;
-        index(data.path(), &["--name", "llvm", "--build", &builds::folder(19)?.to_string_lossy()])?;
-        Ok(Self { server: Serving::start(data.path())?, data })
-    }
-}
-
-fn index(data: &Path, flags: &[&str]) -> Result<()> {
-    let mut index = tools::tdgrok()?;
-    tools::output(index.arg("index").arg(tools::tree(19)?).arg("--data").arg(data).args(flags))?;
-    Ok(())
+/// LLVM 19's whole tree with its generated files.
+fn llvm() -> Result<Input> {
+    Ok(Input::llvm_with_build(19)?.named("llvm"))
 }
 
 /// Each file's path in the project, and on the disk.
-fn indexed_files(server: &Serving) -> Result<Vec<(String, PathBuf)>> {
-    let (tree, build) = (tools::tree(19)?, builds::folder(19)?);
+fn indexed_files(server: &Serving, input: &Input) -> Result<Vec<(String, PathBuf)>> {
     let reply = server.json(&format!("{API}/files?limit=10000"))?;
     ensure!(reply["next"].is_null(), "there are more files than one page has");
-    let paths =
-        reply["files"].as_array().into_iter().flatten().filter_map(|it| it["path"].as_str());
-    let on_disk =
-        |path: &str| path.strip_prefix("gen/").map_or(tree.join(path), |it| build.join(it));
-    Ok(paths.map(|path| (path.to_owned(), on_disk(path))).collect())
+    let paths = items(&reply["files"]).iter().map(|file| text(&file["path"]));
+    Ok(paths.map(|path| (path.to_owned(), input.on_disk(path))).collect())
 }
 
-/// The faster of llvm-mc 19 and 22 on one instruction, in milliseconds.
+/// The faster peer on one instruction, in milliseconds.
 fn llvm_mc(instruction: &str) -> Result<f64> {
     let source = tempfile::NamedTempFile::new()?;
     std::fs::write(&source, instruction)?;
-    let time = |version| {
-        median(|| {
-            let mut peer = tools::llvm("mc", version)?;
-            peer.args(["-triple=amdgcn", "-mcpu=gfx1100", "-show-encoding"]).arg(source.path());
-            measure::once(peer.stdin(Stdio::null()))
-        })
-    };
-    Ok(time(19)?.min(time(22)?))
+    let [old, new] = PEERS.map(|version| {
+        let mut peer = tools::llvm("mc", version)?;
+        peer.args(["-triple=amdgcn", "-mcpu=gfx1100", "-show-encoding"]).arg(source.path());
+        median_of_command(&peer)
+    });
+    Ok(old?.min(new?))
+}
+
+fn milliseconds(server: &Serving, url: &str) -> Result<f64> {
+    let start = Instant::now();
+    server.get(url)?;
+    Ok(start.elapsed().as_secs_f64() * 1e3)
 }
 
 /// In milliseconds.
-fn median<T>(mut run: impl FnMut() -> Result<T>) -> Result<f64> {
+fn median_of_command(command: &Command) -> Result<f64> {
+    median_of_runs(|| Ok(measure::once(command)?.seconds * 1e3))
+}
+
+fn median_of_runs(run: impl Fn() -> Result<f64>) -> Result<f64> {
     run()?;
-    let mut times = Vec::new();
-    for _ in 0..RUNS {
-        let start = Instant::now();
-        run()?;
-        times.push(start.elapsed().as_secs_f64() * 1e3);
-    }
+    Ok(median((0..RUNS).map(|_| run()).collect::<Result<_>>()?))
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
-    Ok(times[RUNS / 2])
+    times[times.len() / 2]
 }
 
 fn mixed_urls() -> Vec<String> {

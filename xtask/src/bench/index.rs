@@ -1,138 +1,133 @@
 //! The indexer on the LLVM 19 tree: from nothing, unchanged, with generated files, and on a save.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::evaluate::peer;
-use crate::measure::{self, Cost};
+use super::measure::{self, Cost};
+use crate::data::{Data, Input};
 use crate::serving::Serving;
-use crate::{builds, tools};
+use crate::table::{Table, rounded};
+use crate::tools;
 
 const RUNS: usize = 3;
 const MEBIBYTE: f64 = (1 << 20) as f64;
+const MOST_MEBIBYTES: f64 = 3072.0;
 /// An edit that is not served by then never will be.
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
 /// The best of several indexes from nothing, and the data folder of the last.
 struct FullIndex {
+    input: Input,
     cost: Cost,
-    data: tempfile::TempDir,
+    data: Data,
 }
 
 pub(super) fn whole_tree() -> Result<()> {
-    let (tree, build) = (tools::tree(19)?, builds::folder(19)?);
     let (peer_name, peer) = peer(None)?;
-    let plain = FullIndex::of(&tree, None)?;
-    let with_build = FullIndex::of(&tree, Some(&build))?;
+    let plain = FullIndex::of(Input::llvm(19)?)?;
+    let with_build = FullIndex::of(Input::llvm_with_build(19)?)?;
     let added = Cost { seconds: with_build.cost.seconds - plain.cost.seconds, ..with_build.cost };
 
     println!("The peer only evaluates its targets, in turn.\n");
-    measure::comparison_header();
-    measure::compare("Index the whole tree", plain.cost, &peer_name, peer);
-    measure::compare("What its generated files add, and the peak then", added, &peer_name, peer);
+    let times = Table::new(&["Work", "tdgrok", "Peer", "Share of its time", "Peak memory, MiB"]);
+    for (work, cost) in [("Index the whole tree", plain.cost), ("What the build adds", added)] {
+        times.row(&[
+            &work,
+            &format!("{:.3} s", cost.seconds),
+            &format!("{peer_name}: {peer}"),
+            &times.at_most(cost.seconds / peer.seconds, 1.0),
+            &times.at_most(cost.mebibytes, MOST_MEBIBYTES),
+        ]);
+    }
 
     println!();
-    measure::header(&[
-        "Project",
-        "Input",
-        "Snapshot",
-        "Snapshot / input",
-        "Unchanged",
-        "Of a full index",
-    ]);
-    for (name, index, build) in
-        [("The tree", plain, None), ("With the build", with_build, Some(&*build))]
+    let titles =
+        ["Project", "Input", "Snapshot", "Snapshot / input", "Unchanged", "Of a full index"];
+    let sizes = Table::new(&titles);
+    for (name, index, most) in
+        [("The tree", plain, None), ("With the build", with_build, Some(1.5))]
     {
-        let project = index.project()?;
-        let mebibytes = |bytes: &Value| Some(bytes.as_f64()? / MEBIBYTE);
-        let sizes = mebibytes(&project["summary"]["bytes"]).zip(mebibytes(&project["size"]));
-        let (input, size) = sizes.context("`list --json` gave no sizes")?;
-        let unchanged =
-            measure::best(RUNS, || measure::once(&mut command(&tree, build, index.data.path())?))?;
-        ensure!(index.project()? == project, "an unchanged tree was indexed again");
-        measure::row(&[
+        let ((input, size), unchanged) = (index.mebibytes()?, index.again()?);
+        sizes.row(&[
             &name,
             &format!("{input:.0} MiB"),
             &format!("{size:.0} MiB"),
-            &format!("{:.2}", size / input),
+            &most.map_or_else(|| rounded(size / input), |most| sizes.at_most(size / input, most)),
             &unchanged,
-            &format!("1/{:.0}", index.cost.seconds / unchanged.seconds),
+            &sizes.at_most(unchanged.seconds / index.cost.seconds, 0.05),
         ]);
     }
-    Ok(())
+    times.finish().and(sizes.finish())
 }
 
 /// From saving a file to the first answer that has the new record, under `serve --watch`.
 pub(super) fn edit_to_answer() -> Result<()> {
     let copy = tempfile::tempdir()?;
     let tree = copy.path().join("llvm");
-    tools::output(tools::program("cp")?.arg("-R").arg(tools::tree(19)?).arg(&tree))?;
-    let full = FullIndex::of(&tree, None)?;
-    let server = Serving::with(full.data.path(), &[tree.as_os_str(), "--watch".as_ref()])?;
+    tools::output(tools::program("cp")?.args(["-R", "-H"]).arg(tools::tree(19)?).arg(&tree))?;
+    let full = FullIndex::of(Input::tree(tree.clone()))?;
+    let server = Serving::launch(full.data.serve_command()?.arg(&tree).arg("--watch"))?;
 
-    measure::header(&["Edit", "To the first answer", "A full index", "Times faster"]);
+    let table = Table::new(&["Edit", "To the first answer", "A full index", "Times faster"]);
+    let mut names = (1..).map(|number| format!("Edit{number}"));
     for file in ["AMDGPU/SOPInstructions.td", "MSP430/MSP430InstrInfo.td"] {
-        let path: PathBuf = tree.join("llvm/lib/Target").join(file);
-        let mut edits = 0;
-        let cost = measure::best(RUNS, || {
-            edits += 1;
-            let name = format!("Edit{edits}_{}", file.replace(['/', '.'], "_"));
-            let url = format!("/api/v1/projects/llvm/records/{name}");
-            let text = format!("{}\ndef {name};\n", fs::read_to_string(&path)?);
-            let start = Instant::now();
-            fs::write(&path, text)?;
-            while !is_indexed(&server, &name)? {
-                ensure!(start.elapsed() < LONGEST_WAIT, "the edit of {file} was never served");
-                std::thread::sleep(Duration::from_millis(50));
-            }
-            ensure!(server.json(&url)?["name"] == *name, "{url} gave another record");
-            Ok(Cost { seconds: start.elapsed().as_secs_f64(), mebibytes: 0.0 })
-        })?;
-        let [edit, full] = [cost.seconds, full.cost.seconds];
-        measure::row(&[
-            &file,
-            &format!("{edit:.2} s"),
-            &format!("{full:.2} s"),
-            &format!("{:.1}", full / edit),
-        ]);
+        let (path, mut best) = (tree.join("llvm/lib/Target").join(file), f64::INFINITY);
+        for name in names.by_ref().take(RUNS) {
+            best = best.min(seconds_to_serve(&server, &path, &name)?);
+        }
+        let (edit, whole) = (format!("{best:.2} s"), format!("{:.2} s", full.cost.seconds));
+        table.row(&[&file, &edit, &whole, &table.at_least(full.cost.seconds / best, 1.0)]);
     }
-    Ok(())
+    table.finish()
 }
 
 impl FullIndex {
-    fn of(tree: &Path, build: Option<&Path>) -> Result<Self> {
-        let mut data = tempfile::tempdir()?;
+    fn of(input: Input) -> Result<Self> {
+        let mut data = Data::empty()?;
         let cost = measure::best(RUNS, || {
-            data = tempfile::tempdir()?;
-            measure::once(&mut command(tree, build, data.path())?)
+            data = Data::empty()?;
+            measure::once(&input.command(data.path())?)
         })?;
-        Ok(Self { cost, data })
+        Ok(Self { input, cost, data })
     }
 
-    /// Its entry in `tdgrok list --json`.
-    fn project(&self) -> Result<Value> {
-        let listed =
-            tools::text(tools::tdgrok()?.args(["list", "--json", "--data"]).arg(self.data.path()))?;
-        Ok(serde_json::from_str::<Value>(&listed)?["projects"][0].take())
+    /// The cost of indexing it again, which must leave the snapshot as it is.
+    fn again(&self) -> Result<Cost> {
+        let (before, command) = (self.listing()?, self.input.command(self.data.path())?);
+        let cost = measure::best(RUNS, || measure::once(&command))?;
+        ensure!(self.listing()? == before, "an unchanged tree was indexed again");
+        Ok(cost)
+    }
+
+    /// Of the input, and of the snapshot.
+    fn mebibytes(&self) -> Result<(f64, f64)> {
+        let project = self.listing()?;
+        let mebibytes = |bytes: &Value| Some(bytes.as_f64()? / MEBIBYTE);
+        let sizes = mebibytes(&project["summary"]["bytes"]).zip(mebibytes(&project["size"]));
+        sizes.context("`list --json` gave no sizes")
+    }
+
+    fn listing(&self) -> Result<Value> {
+        Ok(self.data.json("list", &[])?["projects"][0].take())
     }
 }
 
-fn command(tree: &Path, build: Option<&Path>, data: &Path) -> Result<Command> {
-    let mut command = tools::tdgrok()?;
-    command.arg("index").arg(tree).arg("--data").arg(data);
-    if let Some(build) = build {
-        command.arg("--build").arg(build);
+/// Adds a record to a file, and waits for it.
+fn seconds_to_serve(server: &Serving, file: &Path, name: &str) -> Result<f64> {
+    let text = format!("{}\ndef {name};\n", fs::read_to_string(file)?);
+    let start = Instant::now();
+    fs::write(file, text)?;
+    // A miss of this route is cheap, so that polling does not slow the indexer.
+    while server.json(&format!("/api/v1/search?def={name}&projects=llvm"))?["resultCount"] == 0 {
+        ensure!(start.elapsed() < LONGEST_WAIT, "the edit of {} was never served", file.display());
+        std::thread::sleep(Duration::from_millis(50));
     }
-    Ok(command)
-}
-
-/// Asks by a route whose miss is cheap, so that polling does not slow the indexer.
-fn is_indexed(server: &Serving, name: &str) -> Result<bool> {
-    let found = server.json(&format!("/api/v1/search?def={name}&projects=llvm"))?;
-    Ok(found["resultCount"].as_u64().context("the search gave no count")? > 0)
+    let record = server.json(&format!("/api/v1/projects/llvm/records/{name}"))?;
+    ensure!(record["name"] == name, "{name} gave another record");
+    Ok(start.elapsed().as_secs_f64())
 }

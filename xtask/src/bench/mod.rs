@@ -1,11 +1,17 @@
-//! `cargo xtask bench`: tdgrok beside its peers in one run. Each part prints a Markdown table.
+//! `cargo xtask bench`: tdgrok beside its peers in one run. Each part prints a Markdown table,
+//! and fails if a figure misses the bound that stands beside it.
 
 mod codec;
 mod evaluate;
 mod http;
 mod index;
+pub(crate) mod measure;
+mod mirror;
 
 use crate::suite::Part;
+
+/// The releases of LLVM's tools that are measured. The faster one is the peer.
+const PEERS: [u32; 2] = [19, 22];
 
 pub(crate) const PARTS: &[Part] = &[
     ("evaluate", evaluate::targets),
@@ -16,5 +22,5 @@ pub(crate) const PARTS: &[Part] = &[
     ("http-requests", http::requests),
     ("http-load", http::load),
     ("http-projects", http::projects),
-    ("mirror", crate::mirror::bench),
+    ("mirror", mirror::export),
 ];

@@ -1,15 +1,16 @@
 //! How far tdgrok's text and bytes agree with llvm-mc's on one machine.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use anyhow::Result;
 
-use crate::mc::{Answer, LlvmMc, Project};
+use crate::codec::{Answer, Codec, Machine, Reply};
+use crate::data::Data;
+use crate::llvm_mc::LlvmMc;
 
 /// Both tools, set to one machine.
 pub(super) struct Pair<'a> {
-    pub(super) project: &'a Project,
+    pub(super) ours: Codec<'a>,
     pub(super) oracle: LlvmMc<'a>,
 }
 
@@ -20,11 +21,13 @@ pub(super) struct Vectors {
     pub(super) texts: Vec<String>,
     /// The samples that it does not decode.
     pub(super) invalid: Vec<String>,
+    /// How many records were sampled.
     pub(super) records: usize,
     /// The records that have no vector.
     pub(super) uncovered: BTreeSet<String>,
 }
 
+/// How our answers to some questions compare with llvm-mc's.
 #[derive(Default)]
 pub(super) struct Tally {
     pub(super) total: usize,
@@ -32,36 +35,27 @@ pub(super) struct Tally {
     /// We refused, or marked an operand as raw.
     pub(super) declined: usize,
     /// A line about each answer that is not equal.
-    pub(super) differences: Vec<String>,
+    differences: Vec<String>,
 }
 
-/// `TDGROK_SEED` gives fresh vectors.
-pub(super) fn seed() -> Result<u64> {
-    Ok(std::env::var("TDGROK_SEED").map_or(Ok(1), |seed| seed.parse())?)
-}
+const DIFFERENCES_SHOWN: usize = 6;
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
+    pub(super) fn new(data: &'a Data, version: u32, machine: Machine<'a>) -> Self {
+        Self { ours: Codec { data, machine }, oracle: LlvmMc { version, machine } }
+    }
+
     pub(super) fn vectors(&self, count: usize, seed: u64) -> Result<Vectors> {
-        let mut samples = self.project.samples(self.oracle.machine, count, seed)?;
+        let mut samples = self.ours.samples(count, seed)?;
         samples.sort();
         samples.dedup();
         let (bytes, records): (Vec<_>, Vec<_>) = samples.into_iter().unzip();
-        let uncovered: BTreeSet<_> = records.iter().cloned().collect();
-        let mut vectors = Vectors {
-            bytes: Vec::new(),
-            texts: Vec::new(),
-            invalid: Vec::new(),
-            records: uncovered.len(),
-            uncovered,
-        };
+        let mut vectors = Vectors::of_records(records.iter().cloned().collect());
         let texts = self.oracle.disassemble(&bytes)?;
         for ((bytes, record), text) in bytes.into_iter().zip(records).zip(texts) {
-            if let Some(text) = text {
-                vectors.uncovered.remove(&record);
-                vectors.bytes.push(bytes);
-                vectors.texts.push(text);
-            } else {
-                vectors.invalid.push(bytes);
+            match text {
+                Some(text) => vectors.add(&record, Answer { text, bytes }),
+                None => vectors.invalid.push(bytes),
             }
         }
         Ok(vectors)
@@ -69,13 +63,11 @@ impl Pair<'_> {
 
     pub(super) fn compare_decoding(&self, vectors: &Vectors) -> Result<Tally> {
         let mut tally = Tally::default();
-        let answers = self.project.ask("decode", self.oracle.machine, &vectors.bytes)?;
-        for ((bytes, expected), answer) in vectors.bytes.iter().zip(&vectors.texts).zip(answers) {
-            let is_declined = answer.as_ref().map_or(true, |(_, is_raw)| *is_raw);
-            let ours = answer.map_or_else(|reason| reason, |(answer, _)| answer.text);
-            tally.add(ours == *expected, is_declined, || {
-                format!("{bytes}: `{expected}`, not `{ours}`")
-            });
+        let replies = self.ours.decode(&vectors.bytes)?;
+        for ((bytes, expected), ours) in vectors.bytes.iter().zip(&vectors.texts).zip(replies) {
+            let agrees = ours.answer().is_some_and(|ours| ours.text == *expected);
+            let is_declined = !matches!(ours, Reply::Spelled(_));
+            tally.add(agrees, is_declined, || format!("{bytes}: `{expected}`, not {ours}"));
         }
         Ok(tally)
     }
@@ -83,10 +75,9 @@ impl Pair<'_> {
     /// Of the samples that llvm-mc does not decode, those that we refuse or mark as raw.
     pub(super) fn compare_invalid(&self, vectors: &Vectors) -> Result<Tally> {
         let mut tally = Tally::default();
-        let answers = self.project.ask("decode", self.oracle.machine, &vectors.invalid)?;
-        for (bytes, ours) in vectors.invalid.iter().zip(answers) {
-            let is_declined = ours.as_ref().map_or(true, |(_, is_raw)| *is_raw);
-            tally.add(is_declined, false, || format!("{bytes}: invalid, not {ours:?}"));
+        for (bytes, ours) in vectors.invalid.iter().zip(self.ours.decode(&vectors.invalid)?) {
+            let is_declined = !matches!(ours, Reply::Spelled(_));
+            tally.add(is_declined, false, || format!("{bytes}: invalid, not {ours}"));
         }
         Ok(tally)
     }
@@ -98,27 +89,60 @@ impl Pair<'_> {
         is_equal: fn(&Answer, &Answer) -> bool,
     ) -> Result<(Tally, Tally)> {
         let (mut accepted, mut refused) = (Tally::default(), Tally::default());
-        let answers = self.project.ask("encode", self.oracle.machine, lines)?;
-        for ((line, expected), ours) in lines.iter().zip(self.oracle.assemble(lines)?).zip(answers)
-        {
-            let ours = ours.map(|(answer, _)| answer);
+        let answers = self.oracle.assemble(lines)?.into_iter().zip(self.ours.encode(lines)?);
+        for (line, (expected, ours)) in lines.iter().zip(answers) {
+            let is_refused = ours.answer().is_none();
             match expected {
                 Some(expected) => {
-                    let agrees = ours.as_ref().is_ok_and(|ours| is_equal(ours, &expected));
-                    accepted.add(agrees, ours.is_err(), || {
-                        format!("{line}: {expected:?}, not {ours:?}")
-                    });
+                    let agrees = ours.answer().is_some_and(|ours| is_equal(ours, &expected));
+                    accepted.add(agrees, is_refused, || format!("{line}: {expected}, not {ours}"));
                 }
-                None => {
-                    refused.add(ours.is_err(), false, || format!("{line}: refused, not {ours:?}"))
-                }
+                None => refused.add(is_refused, false, || format!("{line}: refused, not {ours}")),
             }
         }
         Ok((accepted, refused))
     }
 }
 
+impl Vectors {
+    pub(super) fn of_records(records: BTreeSet<String>) -> Self {
+        Self { records: records.len(), uncovered: records, ..Self::default() }
+    }
+
+    pub(super) fn add(&mut self, record: &str, answer: Answer) {
+        self.uncovered.remove(record);
+        self.bytes.push(answer.bytes);
+        self.texts.push(answer.text);
+    }
+
+    /// Prints how many records have a vector, and gives whether that is `required_percent`.
+    pub(super) fn report(&self, required_percent: f64) -> bool {
+        let (covered, total) = (self.records - self.uncovered.len(), self.records);
+        let differences = self.uncovered.iter().cloned().collect();
+        let tally = Tally { total, equal: covered, declined: 0, differences };
+        tally.report("records with a vector", required_percent)
+    }
+}
+
 impl Tally {
+    /// Prints it with its first differences, and gives whether `required_percent` are equal.
+    pub(super) fn report(&self, title: &str, required_percent: f64) -> bool {
+        let percent = self.percent(self.equal);
+        let is_met = percent >= required_percent;
+        let (equal, total, verdict) = (self.equal, self.total, if is_met { "" } else { "MISSED " });
+        println!("  {title}: {equal} of {total}, {percent:.2}% ({verdict}≥ {required_percent})");
+        self.differences.iter().take(DIFFERENCES_SHOWN).for_each(|line| println!("      {line}"));
+        is_met
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        self.total += other.total;
+        self.equal += other.equal;
+        self.declined += other.declined;
+        self.differences.extend(other.differences);
+    }
+
+    /// Of no questions it is 0, so an empty comparison meets no bound.
     pub(super) fn percent(&self, count: usize) -> f64 {
         100.0 * count as f64 / self.total.max(1) as f64
     }
@@ -128,11 +152,12 @@ impl Tally {
         self.total - self.equal - self.declined
     }
 
-    pub(super) fn print_differences(&self, limit: usize) {
-        self.differences.iter().take(limit).for_each(|line| println!("      {line}"));
-    }
-
-    fn add(&mut self, is_equal: bool, is_declined: bool, describe: impl FnOnce() -> String) {
+    pub(super) fn add(
+        &mut self,
+        is_equal: bool,
+        is_declined: bool,
+        describe: impl FnOnce() -> String,
+    ) {
         self.total += 1;
         if is_equal {
             self.equal += 1;
@@ -140,11 +165,5 @@ impl Tally {
             self.declined += usize::from(is_declined);
             self.differences.push(describe());
         }
-    }
-}
-
-impl fmt::Display for Tally {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} of {} ({:.2}%)", self.equal, self.total, self.percent(self.equal))
     }
 }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::data::Input;
 use crate::serving::Serving;
 use crate::tools;
 
@@ -61,10 +62,8 @@ pub(super) fn compose() -> Result<()> {
 }
 
 pub(super) fn nginx() -> Result<()> {
-    let data = tempfile::tempdir()?;
-    let demo = tools::workspace().join("demo");
-    tools::output(tools::tdgrok()?.arg("index").arg(demo).arg("--data").arg(data.path()))?;
-    let [first, second] = [Serving::start(data.path())?, Serving::start(data.path())?];
+    let data = Input::demo().index()?;
+    let [first, second] = [data.serve()?, data.serve()?];
 
     let locked = Proxy::start([&first, &second], true)?;
     locked.expect(RECORD, &[], 401)?;
@@ -155,15 +154,8 @@ impl Proxy {
 
     fn expect(&self, path: &str, options: &[&str], status: u16) -> Result<()> {
         let mut curl = tools::program("curl")?;
-        curl.args([
-            "--silent",
-            "--noproxy",
-            "*",
-            "--output",
-            "/dev/null",
-            "--write-out",
-            "%{http_code}",
-        ]);
+        curl.args(["--silent", "--noproxy", "*", "--output", "/dev/null"]);
+        curl.args(["--write-out", "%{http_code}"]);
         let found = tools::text(curl.args(options).arg(format!("http://{}{path}", self.address)))?;
         ensure!(found == status.to_string(), "{path} {options:?} gave {found}, not {status}");
         println!("{status} {path} {}", options.join(" "));

@@ -1,5 +1,6 @@
 //! Small programs on every release of llvm-tblgen: the evaluator's test cases, and random ones.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::Command;
 
@@ -10,10 +11,19 @@ use super::programs::{self, PRELUDE};
 use super::records::DEFS_HEADING;
 use crate::tools::{self, Missing};
 
-const RELEASES: std::ops::RangeInclusive<u32> = 10..=22;
+const RELEASES: RangeInclusive<u32> = 10..=22;
 const NEWEST: u32 = *RELEASES.end();
 /// The random programs use `assert`, `Class<>` and other syntax from this release on.
 const OLDEST_FOR_PROGRAMS: u32 = 13;
+const PROGRAMS_ON_NEWEST: u64 = 500;
+const PROGRAMS_ON_OTHERS: u64 = 50;
+
+/// A program, and the release to run it on.
+struct Run {
+    name: String,
+    program: String,
+    release: u32,
+}
 
 #[derive(Debug, PartialEq)]
 enum Outcome {
@@ -26,37 +36,35 @@ enum Outcome {
 
 /// Each case of tablegen/tests/cases, on each release that is installed.
 pub(super) fn cases() -> Result<()> {
-    let releases: Vec<u32> = RELEASES.filter(|&it| tools::llvm("tblgen", it).is_ok()).collect();
+    let releases = installed(RELEASES);
     ensure!(!releases.is_empty(), Missing("some llvm-tblgen-N on the PATH".into()));
     let mut runs = Vec::new();
     for file in ["dialects", "accepted", "rejected"] {
-        let text = std::fs::read_to_string(
-            tools::workspace().join(format!("tablegen/tests/cases/{file}.td")),
-        )?;
+        let path = tools::workspace().join(format!("tablegen/tests/cases/{file}.td"));
+        let text = std::fs::read_to_string(path)?;
         for (name, program) in text.split("//--- ").skip(1).flat_map(|case| case.split_once('\n')) {
-            runs.extend(
-                releases
-                    .iter()
-                    .map(|&release| (format!("{file}/{name}"), program.to_owned(), release)),
-            );
+            let run =
+                |&release| Run { name: format!("{file}-{name}"), program: program.into(), release };
+            runs.extend(releases.iter().map(run));
         }
     }
-    println!("releases: {releases:?}");
     compare(&runs).map(drop)
 }
 
-/// Seeded programs that use every statement and operator. `TDGROK_SEED` picks other ones.
+/// Seeded programs that use every statement and operator.
 pub(super) fn random_programs() -> Result<()> {
     tools::llvm("tblgen", NEWEST)?;
-    let first: u64 = std::env::var("TDGROK_SEED").map_or(Ok(0), |seed| seed.parse())?;
+    let first = tools::seed()?.wrapping_mul(PROGRAMS_ON_NEWEST);
     let mut runs = Vec::new();
-    for release in (OLDEST_FOR_PROGRAMS..=NEWEST).filter(|&it| tools::llvm("tblgen", it).is_ok()) {
-        let seeds = first..first + if release == NEWEST { 500 } else { 50 };
-        runs.extend(
-            seeds.map(|seed| (format!("seed {seed}"), programs::generate(seed, release), release)),
-        );
+    for release in installed(OLDEST_FOR_PROGRAMS..=NEWEST) {
+        let count = if release == NEWEST { PROGRAMS_ON_NEWEST } else { PROGRAMS_ON_OTHERS };
+        for seed in (0..count).map(|index| first.wrapping_add(index)) {
+            let program = programs::generate(seed, release);
+            runs.push(Run { name: format!("program-{seed}"), program, release });
+        }
     }
-    let newest: String = runs.iter().filter(|run| run.2 == NEWEST).map(|run| &*run.1).collect();
+    let newest = runs.iter().filter(|run| run.release == NEWEST);
+    let newest: String = newest.map(|run| run.program.as_str()).collect();
     let unused: Vec<&str> =
         programs::VOCABULARY.split(' ').filter(|&word| !newest.contains(word)).collect();
     ensure!(unused.is_empty(), "no program uses {unused:?}");
@@ -65,59 +73,59 @@ pub(super) fn random_programs() -> Result<()> {
     Ok(())
 }
 
-/// Runs named programs on their releases. Gives how many llvm-tblgen accepts.
-fn compare(runs: &[(String, String, u32)]) -> Result<usize> {
+fn installed(releases: RangeInclusive<u32>) -> Vec<u32> {
+    let releases = releases.filter(|&release| tools::llvm("tblgen", release).is_ok()).collect();
+    println!("releases: {releases:?}");
+    releases
+}
+
+/// Gives how many of the programs llvm-tblgen accepts. One that differs is kept, to run again.
+fn compare(runs: &[Run]) -> Result<usize> {
     tools::tdgrok()?;
-    let outcomes = runs.par_iter().map(|(_, program, release)| {
-        let folder = tempfile::tempdir()?;
-        std::fs::write(folder.path().join("case.td"), program)?;
-        std::fs::write(folder.path().join("prelude.td"), PRELUDE)?;
-        let ours = || {
-            let mut command = tools::tdgrok()?;
-            command.args(["eval", "--dialect", &release.to_string()]);
-            Ok(command)
-        };
-        Ok((
-            outcome(folder.path(), || tools::llvm("tblgen", *release))?,
-            outcome(folder.path(), ours)?,
-        ))
-    });
-    let outcomes: Vec<(Outcome, Outcome)> = outcomes.collect::<Result<_>>()?;
+    let outcomes: Vec<[Outcome; 2]> = runs.par_iter().map(both_outcomes).collect::<Result<_>>()?;
     let (mut accepted, mut crashed, mut differing) = (0, 0, 0);
-    for ((name, program, release), (expected, actual)) in runs.iter().zip(&outcomes) {
+    for (Run { name, program, release }, [expected, actual]) in runs.iter().zip(&outcomes) {
         accepted += usize::from(matches!(expected, Outcome::Accepted(..)));
         crashed += usize::from(*expected == Outcome::Crashed);
-        let difference = match (expected, actual) {
-            (_, Outcome::Crashed) => "tdgrok crashed".to_owned(),
-            (Outcome::Crashed, _) | (Outcome::Rejected(None), Outcome::Rejected(_)) => continue,
-            _ if expected == actual => continue,
-            (Outcome::Accepted(defs, _), Outcome::Accepted(ours, _)) if defs != ours => {
-                first_difference(defs, ours)
-            }
-            (Outcome::Accepted(_, json), Outcome::Accepted(_, ours)) => {
-                match [json, ours].map(|json| without_anonymous_places(json)) {
-                    [json, ours] if json == ours => continue,
-                    [json, ours] => first_difference(&json, &ours),
-                }
-            }
-            _ => format!(
-                "llvm-tblgen: {:.60}; tdgrok: {:.60}",
-                format!("{expected:?}"),
-                format!("{actual:?}")
-            ),
-        };
-        let kept = tools::cache()?
-            .join(format!("differing-{release}-{}.td", name.replace([' ', '/'], "-")));
-        std::fs::write(&kept, program)?;
-        println!("{name}, LLVM {release} ({}): {difference}", kept.display());
-        differing += 1;
+        if let Some(difference) = difference(expected, actual) {
+            let kept = tools::cache()?.join(format!("differing-{release}-{name}.td"));
+            tools::keep(&kept, program.as_bytes())?;
+            println!("{}: {difference}", kept.display());
+            differing += 1;
+        }
     }
     let rejected = runs.len() - accepted - crashed;
-    println!(
-        "llvm-tblgen accepts {accepted}, rejects {rejected} and crashes on {crashed}; tdgrok differs on {differing}"
-    );
+    println!("llvm-tblgen accepts {accepted}, rejects {rejected} and crashes on {crashed}");
+    println!("tdgrok differs on {differing}");
+    ensure!(crashed < accepted, "llvm-tblgen answers too few to compare with");
     ensure!(differing == 0, "tdgrok does not answer as llvm-tblgen does");
     Ok(accepted)
+}
+
+/// llvm-tblgen's, then ours.
+fn both_outcomes(run: &Run) -> Result<[Outcome; 2]> {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("case.td"), &run.program)?;
+    std::fs::write(folder.path().join("prelude.td"), PRELUDE)?;
+    let ours = || {
+        let mut command = tools::tdgrok()?;
+        command.args(["eval", "--dialect", &run.release.to_string()]);
+        Ok(command)
+    };
+    let expected = outcome(folder.path(), || tools::llvm("tblgen", run.release))?;
+    Ok([expected, outcome(folder.path(), ours)?])
+}
+
+fn difference(expected: &Outcome, actual: &Outcome) -> Option<String> {
+    match (expected, actual) {
+        (_, Outcome::Crashed) => Some("tdgrok crashed".to_owned()),
+        (Outcome::Crashed, _) | (Outcome::Rejected(None), Outcome::Rejected(_)) => None,
+        (Outcome::Accepted(defs, json), Outcome::Accepted(our_defs, our_json)) => {
+            let [json, our_json] = [json, our_json].map(|json| without_anonymous_places(json));
+            first_difference(defs, our_defs).or_else(|| first_difference(&json, &our_json))
+        }
+        _ => first_difference(&format!("{expected:?}"), &format!("{actual:?}")),
+    }
 }
 
 fn outcome(folder: &Path, tool: impl Fn() -> Result<Command>) -> Result<Outcome> {
@@ -163,10 +171,12 @@ fn without_anonymous_places(json: &str) -> String {
         .collect()
 }
 
-fn first_difference(expected: &str, actual: &str) -> String {
+fn first_difference(expected: &str, actual: &str) -> Option<String> {
     let same =
         expected.bytes().zip(actual.bytes()).take_while(|(left, right)| left == right).count();
     let around =
         |text: &str| format!("{:.120}", &text[text.floor_char_boundary(same.saturating_sub(60))..]);
-    format!("\n  llvm-tblgen: {:?}\n  tdgrok:      {:?}", around(expected), around(actual))
+    (expected != actual).then(|| {
+        format!("\n  llvm-tblgen: {:?}\n  tdgrok:      {:?}", around(expected), around(actual))
+    })
 }

@@ -1,12 +1,22 @@
 //! Every mnemonic of LLVM 19 has a whole page in the manual.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use crate::data::Input;
 use crate::tools;
 
+/// Of the 19,230 that there are. A change to what counts as one mnemonic may move that a little.
+const FEWEST_MNEMONICS: usize = 19_000;
+
+/// `tdgrok manual` fails on a page that lacks something, but not on one that is left out.
 pub(super) fn every_mnemonic() -> Result<()> {
-    let (tree, data) = (tools::tree(19)?, tempfile::tempdir()?);
-    tools::output(tools::tdgrok()?.arg("index").arg(tree).arg("--data").arg(data.path()))?;
-    print!("{}", tools::text(tools::tdgrok()?.args(["manual", "--data"]).arg(data.path()))?);
+    let data = Input::llvm(19)?.index()?;
+    let table = tools::text(&mut data.command("manual")?)?;
+    print!("{table}");
+    let counts =
+        table.lines().filter_map(|row| row.split_whitespace().nth(1)?.parse::<usize>().ok());
+    let mnemonics: usize = counts.sum();
+    ensure!(mnemonics >= FEWEST_MNEMONICS, "only {mnemonics} mnemonics have a page");
+    println!("{mnemonics} mnemonics in all");
     Ok(())
 }

@@ -8,6 +8,7 @@ mod install;
 mod language;
 mod links;
 mod manual;
+mod mirror;
 mod pages;
 mod programs;
 mod records;
@@ -19,8 +20,8 @@ use crate::suite::Part;
 pub(crate) const PARTS: &[Part] = &[
     ("language-cases", language::cases),
     ("language-programs", language::random_programs),
-    ("records-debian-llvm", || records::debian("llvm-19-dev", &["llvm"])),
-    ("records-debian-mlir", || records::debian("libmlir-19-dev", &["mlir"])),
+    ("records-debian-llvm", || records::debian("llvm-19-dev", "llvm")),
+    ("records-debian-mlir", || records::debian("libmlir-19-dev", "mlir")),
     ("records-10", || records::targets(10)),
     ("records-13", || records::targets(13)),
     ("records-16", || records::targets(16)),
@@ -38,7 +39,7 @@ pub(crate) const PARTS: &[Part] = &[
     ("encoding-riscv", riscv::against_llvm_mc),
     ("encoding-generic", generic::against_llvm_mc),
     ("manual", manual::every_mnemonic),
-    ("mirror", crate::mirror::links),
+    ("mirror", mirror::links),
     ("hosting-compose", hosting::compose),
     ("hosting-nginx", hosting::nginx),
     ("install-git", install::from_git),

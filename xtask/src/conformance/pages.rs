@@ -3,24 +3,23 @@
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use crate::builds::Indexed;
+use crate::data::Input;
 use crate::serving::Serving;
-use crate::tools;
 
 const MATCHER: &str = "gen/lib/Target/AMDGPU/AMDGPUGenAsmMatcher.inc";
 
-/// A search, the links to follow from it by their text, and what the last page then says.
-type Question = (&'static str, &'static [&'static str], &'static [&'static str]);
+/// A search, the text of the link to follow from it, and what that page then says.
+type Question = (&'static str, &'static str, &'static [&'static str]);
 
 const LLVM_19: &[Question] = &[
     (
         "S_GETREG_B32_gfx10",
-        &["S_GETREG_B32_gfx10"],
+        "S_GETREG_B32_gfx10",
         &["SOPInstructions.td:2482", "SOPInstructions.td:2524", "SOPInstructions.td:2557"],
     ),
     (
         "37933",
-        &["V_FMA_F32_e64_gfx11"],
+        "V_FMA_F32_e64_gfx11",
         &[
             "VOPInstructions.td:1408",
             "VOPInstructions.td:1544",
@@ -34,32 +33,32 @@ const LLVM_19: &[Question] = &[
     ),
     (
         "target:NVPTX+anonymous_11261",
-        &["anonymous_11261"],
+        "anonymous_11261",
         &["NVPTXIntrinsics.td:6677", "wmma.store", ">foreach<"],
     ),
     (
         "MCK_RegOrImmWithFP32InputMods",
-        &["MCK_RegOrImmWithFP32InputMods"],
+        "MCK_RegOrImmWithFP32InputMods",
         &[">FP32InputModsMatchClass<", "SIInstrInfo.td:1195"],
     ),
-    ("MCK_OModSI", &["MCK_OModSI"], &[">omod<", "SIInstrInfo.td:1076"]),
-    ("AMFBS_isGFX11Only", &["AMFBS_isGFX11Only"], &["AMDGPU.td:1943"]),
-    ("getSubRegs", &["getSubRegs"], &["getSubRegs&#60;2&#62;", ".ret = [sub0, sub1]"]),
+    ("MCK_OModSI", "MCK_OModSI", &[">omod<", "SIInstrInfo.td:1076"]),
+    ("AMFBS_isGFX11Only", "AMFBS_isGFX11Only", &["AMDGPU.td:1943"]),
+    ("getSubRegs", "getSubRegs", &["getSubRegs&#60;2&#62;", ".ret = [sub0, sub1]"]),
 ];
 
 const LLVM_10: &[Question] = &[
     (
         "CVT_95_addImmOperands_95_defaultSLC",
-        &["CVT_95_addImmOperands_95_defaultSLC"],
+        "CVT_95_addImmOperands_95_defaultSLC",
         &["CVT_addImmOperands_defaultSLC", ">SLC<", "SIInstrInfo.td:1064"],
     ),
-    ("MCK_ImmHwreg", &["MCK_ImmHwreg"], &["anonymous_5725", ">hwreg<", "SIInstrInfo.td:1102"]),
-    ("IntOp", &["VOTE::IntOp"], &["int_nvvm_vote_all"]),
+    ("MCK_ImmHwreg", "MCK_ImmHwreg", &["anonymous_5725", ">hwreg<", "SIInstrInfo.td:1102"]),
+    ("IntOp", "VOTE::IntOp", &["int_nvvm_vote_all"]),
 ];
 
 pub(super) fn run() -> Result<()> {
-    let indexed = Indexed::new(19, "AMDGPU,NVPTX")?;
-    let server = Serving::start(indexed.data())?;
+    let data = Input::llvm_with_build(19)?.only("AMDGPU,NVPTX").index()?;
+    let server = data.serve()?;
     expect_lines(
         &server,
         19,
@@ -71,8 +70,8 @@ pub(super) fn run() -> Result<()> {
     let record = server.json("/api/v1/projects/llvm-19/records?target=AMDGPU&opcode=37933")?;
     ensure!(record["name"] == json!("V_FMA_F32_e64_gfx11"), "opcode 37933 is {}", record["name"]);
 
-    let indexed = Indexed::new(10, "AMDGPU,NVPTX")?;
-    let server = Serving::start(indexed.data())?;
+    let data = Input::llvm_with_build(10)?.only("AMDGPU,NVPTX").index()?;
+    let server = data.serve()?;
     expect_lines(
         &server,
         10,
@@ -84,11 +83,8 @@ pub(super) fn run() -> Result<()> {
     expect_count(&server, "MCK_ImmHwreg", 4479, 21)?;
     LLVM_10.iter().try_for_each(|question| ask(&server, question))?;
 
-    let data = tempfile::tempdir()?;
-    let mut index = tools::tdgrok()?;
-    index.arg("index").arg(tools::tree(16)?).args(["--only", "AMDGPU", "--data"]).arg(data.path());
-    tools::output(&mut index)?;
-    let server = Serving::start(data.path())?;
+    let data = Input::llvm(16)?.only("AMDGPU").index()?;
+    let server = data.serve()?;
     expect_lines(
         &server,
         16,
@@ -128,17 +124,15 @@ fn hit_lines(page: &str) -> Vec<usize> {
     urls.filter_map(|url| url.rsplit('#').next()?.parse().ok()).collect()
 }
 
-fn ask(server: &Serving, &(query, clicks, answers): &Question) -> Result<()> {
-    let mut page = server.get(&format!("/search?full={query}"))?;
-    for click in clicks {
-        let at = page.find(&format!("{click}</code></a>"));
-        let before = &page[..at.with_context(|| format!("{query}: no link `{click}`"))?];
-        let url = before.rsplit("href=\"").next().and_then(|it| it.split('"').next());
-        page = server.get(&url.unwrap_or_default().replace("&#38;", "&"))?;
-    }
+fn ask(server: &Serving, &(query, link, answers): &Question) -> Result<()> {
+    let results = server.get(&format!("/search?full={query}"))?;
+    let before = results.split_once(&format!("{link}</code></a>")).map(|(before, _)| before);
+    let url = before.and_then(|before| before.rsplit_once("href=\"")?.1.split('"').next());
+    let url = url.with_context(|| format!("{query}: no link `{link}`"))?;
+    let page = server.get(&url.replace("&#38;", "&"))?;
     for answer in answers {
         ensure!(page.contains(answer), "{query}: the page does not say `{answer}`");
     }
-    println!("{query}: answered {} click from the search", clicks.len());
+    println!("{query}: answered one click from the search");
     Ok(())
 }

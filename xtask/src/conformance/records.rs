@@ -1,10 +1,9 @@
 //! The Defs section of `--print-records`, on real files.
 
 use std::io::{BufRead, BufReader, Read};
-
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
@@ -15,17 +14,17 @@ pub(super) const DEFS_HEADING: &str = "------------- Defs -----------------\n";
 const REJECTED: &str = "rejected";
 
 pub(super) fn targets(version: u32) -> Result<()> {
-    let roots = roots::targets(&tools::tree(version)?)?;
+    let roots = roots::targets(version)?;
     ensure!(check(&roots, version)? == roots.len(), "llvm-tblgen {version} rejects a target");
     Ok(())
 }
 
 pub(super) fn other_roots(version: u32) -> Result<()> {
-    check(&roots::other_files(&tools::tree(version)?)?, version).map(drop)
+    check(&roots::other_files(version)?, version).map(drop)
 }
 
-pub(super) fn debian(package: &str, folders: &[&str]) -> Result<()> {
-    check(&roots::debian_files(package, folders)?, 19).map(drop)
+pub(super) fn debian(package: &str, folder: &str) -> Result<()> {
+    check(&roots::debian_files(package, folder)?, 19).map(drop)
 }
 
 /// Each file gives llvm-tblgen's records, or is rejected by both. Gives how many are accepted.
@@ -57,14 +56,13 @@ fn check(roots: &[Root], version: u32) -> Result<usize> {
 fn expected(root: &Root, version: u32, inputs: &str) -> Result<String> {
     let mut command = tools::llvm("tblgen", version)?;
     root.pass_to(command.arg("--print-records"));
-    let folder = tools::cache()?.join("records");
-    let kept = folder.join(format!("{:032x}", xxh3_128(format!("{inputs}{command:?}").as_bytes())));
+    let key = xxh3_128(format!("{inputs}{command:?}").as_bytes());
+    let kept = tools::cache()?.join(format!("records/{key:032x}"));
     if let Ok(answer) = std::fs::read_to_string(&kept) {
         return Ok(answer);
     }
     let answer = digest(&mut command)?;
-    std::fs::create_dir_all(folder)?;
-    std::fs::write(kept, &answer)?;
+    tools::keep(&kept, answer.as_bytes())?;
     Ok(answer)
 }
 
@@ -81,9 +79,11 @@ fn digest(command: &mut Command) -> Result<String> {
         hash.update(&chunk[..count]);
         size += count;
     }
-    Ok(match child.wait()?.code() {
-        Some(0) => format!("{size} bytes of defs, hash {:016x}", hash.digest()),
-        Some(1) => REJECTED.to_owned(),
-        other => format!("crashed with status {other:?}"),
-    })
+    let status = child.wait()?;
+    match status.code() {
+        Some(0) => Ok(format!("{size} bytes of defs, hash {:016x}", hash.digest())),
+        Some(1) => Ok(REJECTED.to_owned()),
+        // It may have been killed for memory, which is no answer to keep or to agree with.
+        _ => bail!("{command:?} crashed ({status})"),
+    }
 }

@@ -5,13 +5,15 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 
-use super::agreement::{Pair, seed};
-use crate::mc::{LlvmMc, Machine, Project};
+use super::agreement::Pair;
+use crate::codec::Machine;
+use crate::data::Input;
 use crate::tools;
 
 const REQUIRED_PERCENT: f64 = 99.5;
+/// The samples are of all that we encode, so few records may lack one that llvm-mc decodes.
+const REQUIRED_COVERAGE: f64 = 95.0;
 const SAMPLES_PER_RECORD: usize = 16;
-const SHOWN_DIFFERENCES: usize = 12;
 
 /// Every standard extension that has instructions and rules out no other here.
 const STANDARD: &str = "+m,+a,+d,+v,+h,+zicsr,+zifencei,+zba,+zbb,+zbc,+zbs,+zbkb,+zbkx,+zk,+zks,\
@@ -44,7 +46,7 @@ const MACROS: [&str; 13] = [
 
 /// Every machine must meet the bar both ways, and no text that llvm-mc refuses may get bytes.
 pub(super) fn against_llvm_mc() -> Result<()> {
-    let project = &Project::index(19, "RISCV")?;
+    let data = Input::llvm(19)?.only("RISCV").index()?;
     let all = format!("{STANDARD},{COMPRESSED}");
     let machines = [
         ("RV64I", "generic-rv64", ""),
@@ -62,10 +64,9 @@ pub(super) fn against_llvm_mc() -> Result<()> {
     let mut failed = Vec::new();
     for (title, cpu, features) in machines {
         let triple = if cpu.ends_with("32") { "riscv32" } else { "riscv64" };
-        let machine = Machine { target: "RISCV", triple, cpu, features };
-        let pair = Pair { project, oracle: LlvmMc { version: 19, machine } };
+        let pair = Pair::new(&data, 19, Machine { target: "RISCV", triple, cpu, features });
         println!("{title}");
-        if !check_machine(&pair, &templates, seed()?)? {
+        if !check_machine(&pair, &templates, tools::seed()?)? {
             failed.push(title);
         }
     }
@@ -76,8 +77,6 @@ pub(super) fn against_llvm_mc() -> Result<()> {
 fn check_machine(pair: &Pair, templates: &[String], seed: u64) -> Result<bool> {
     let random = &mut Rng::with_seed(seed);
     let vectors = pair.vectors(SAMPLES_PER_RECORD, seed)?;
-    let covered = vectors.records - vectors.uncovered.len();
-    println!("  vectors cover {covered} of {} records {:?}", vectors.records, vectors.uncovered);
 
     let mut lines = vectors.texts.clone();
     lines.extend(vectors.texts.iter().map(|text| with_other_operand(text, random)));
@@ -88,19 +87,12 @@ fn check_machine(pair: &Pair, templates: &[String], seed: u64) -> Result<bool> {
     lines.sort();
     lines.dedup();
 
-    let decoded = pair.compare_decoding(&vectors)?;
     let (encoded, refused) = pair.compare_encoding(&lines, |ours, expected| ours == expected)?;
-    for (title, tally) in [
-        ("decoded alike", &decoded),
-        ("encoded alike", &encoded),
-        ("text refused alike", &refused),
-        ("bytes refused alike", &pair.compare_invalid(&vectors)?),
-    ] {
-        println!("  {title}: {tally}");
-        tally.print_differences(SHOWN_DIFFERENCES);
-    }
-    let meets_bar = [decoded, encoded].iter().all(|it| it.percent(it.equal) >= REQUIRED_PERCENT);
-    Ok(meets_bar && refused.differences.is_empty())
+    Ok(vectors.report(REQUIRED_COVERAGE)
+        & pair.compare_decoding(&vectors)?.report("decoded alike", REQUIRED_PERCENT)
+        & encoded.report("encoded alike", REQUIRED_PERCENT)
+        & refused.report("text refused alike", 100.0)
+        & pair.compare_invalid(&vectors)?.report("bytes refused alike", 0.0))
 }
 
 fn alias_templates(tree: &Path) -> Result<Vec<String>> {

@@ -1,13 +1,12 @@
 //! Seeded regexes and substrings, cut out of real LLVM, must find the lines that ripgrep finds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 
-use super::links::{items, text};
-use crate::builds::{self, Indexed};
+use crate::data::{Input, items, text};
 use crate::tools;
 
 const PATTERNS: usize = 120;
@@ -18,18 +17,13 @@ type Lines = BTreeSet<(String, u64)>;
 
 pub(super) fn against_ripgrep() -> Result<()> {
     tools::program("rg")?;
-    let project = Indexed::new(19, "AMDGPU,NVPTX")?;
-    let (tree, build) = (tools::tree(19)?, builds::folder(19)?);
-    let listing = project.json("search", &["path:*"])?;
-    let files: Vec<(&str, PathBuf)> = (items(&listing["hits"])
-        .iter()
-        .map(|hit| text(&hit["path"])))
-    .map(|path| {
-        (path, path.strip_prefix("gen/").map_or_else(|| tree.join(path), |rest| build.join(rest)))
-    })
-    .collect();
+    let input = Input::llvm_with_build(19)?.only("AMDGPU,NVPTX");
+    let data = input.index()?;
+    let listing = data.json("search", &["path:*"])?;
+    let paths = items(&listing["hits"]).iter().map(|hit| text(&hit["path"]));
+    let files: Vec<(&str, PathBuf)> = paths.map(|path| (path, input.on_disk(path))).collect();
 
-    let mut random = Rng::with_seed(6);
+    let mut random = Rng::with_seed(tools::seed()?);
     let (mut compared, mut total) = (0, 0);
     while compared < PATTERNS {
         let sample = sample(&mut random, &files)?;
@@ -47,16 +41,13 @@ pub(super) fn against_ripgrep() -> Result<()> {
         if expected.len() > MOST_LINES {
             continue;
         }
-        let reply = project.json("search", &[&query])?;
+        let reply = data.json("search", &[&query])?;
         let found: Lines = (items(&reply["hits"]).iter())
             .map(|hit| (text(&hit["path"]).to_owned(), hit["line"].as_u64().unwrap_or_default()))
             .collect();
         if let Some(line) = found.symmetric_difference(&expected).next() {
-            anyhow::bail!(
-                "{query} finds {} lines and ripgrep {}; one is {line:?}",
-                found.len(),
-                expected.len()
-            );
+            let (found, expected) = (found.len(), expected.len());
+            bail!("{query} finds {found} lines and ripgrep {expected}; one is {line:?}");
         }
         (compared, total) = (compared + 1, total + found.len());
     }
@@ -75,7 +66,7 @@ fn sample(random: &mut Rng, files: &[(&str, PathBuf)]) -> Result<String> {
         files.iter().filter(|(path, _)| path.starts_with("gen/") == is_generated).collect();
     loop {
         let bytes = std::fs::read(&random.choice(&choices).context("no files")?.1)?;
-        let start = random.usize(..bytes.len());
+        let start = random.usize(..=bytes.len());
         let piece = bytes[start..]
             .iter()
             .take(random.usize(8..24))
@@ -112,18 +103,11 @@ fn loosen(random: &mut Rng, sample: &str) -> String {
 
 fn ripgrep(pattern: &str, files: &[(&str, PathBuf)]) -> Result<Lines> {
     let mut command = tools::program("rg")?;
-    command.args([
-        "--no-config",
-        "--ignore-case",
-        "--line-number",
-        "--null",
-        "--max-columns=1",
-        "-e",
-        pattern,
-    ]);
+    command.args(["--no-config", "--ignore-case", "--line-number", "--null", "--max-columns=1"]);
+    command.args(["-e", pattern]);
     let output = command.args(files.iter().map(|(_, file)| file)).output()?;
     ensure!(output.status.code() != Some(2), "ripgrep failed on {pattern}");
-    let paths: std::collections::HashMap<_, _> =
+    let paths: HashMap<_, _> =
         files.iter().map(|(path, file)| (file.to_string_lossy(), *path)).collect();
     let line = |line: &str| {
         let (file, rest) = line.split_once('\0')?;

@@ -10,11 +10,16 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 
 use self::records::{Instruction, Records};
-use super::agreement::{Pair, Tally, Vectors, seed};
-use crate::mc::{Answer, LlvmMc, Machine, Project};
+use super::agreement::{Pair, Tally, Vectors};
+use crate::codec::{Answer, Machine, Reply};
+use crate::data::{Data, Input};
+use crate::tools;
 
 const WORDS_PER_RECORD: usize = 6;
-const SHOWN_DIFFERENCES: usize = 4;
+/// The percentage of records of which llvm-mc must take a vector: a comparison of few shows little.
+const REQUIRED_COVERAGE: f64 = 93.0;
+/// The same for the image records that only text reaches. gfx90a lists many that it cannot take.
+const REQUIRED_IMAGE_COVERAGE: f64 = 60.0;
 const WAVE64: &str = "-wavefrontsize32,+wavefrontsize64";
 
 /// llvm-mc has no disassembler for these.
@@ -36,7 +41,7 @@ pub(super) fn other_release(version: u32) -> Result<()> {
 
 /// Every hardware register, with each of the instructions that name one.
 pub(super) fn hardware_registers_in_llvm_10() -> Result<()> {
-    let project = &Project::index(10, "AMDGPU")?;
+    let data = &Input::llvm(10)?.only("AMDGPU").index()?;
     let operands = (0..64).map(|id| format!("hwreg({id}, {}, {})", id % 3 * 7, 32 - id % 3 * 9));
     let statements = |operand| {
         [
@@ -47,7 +52,7 @@ pub(super) fn hardware_registers_in_llvm_10() -> Result<()> {
     };
     let lines: Vec<_> = operands.flat_map(statements).collect();
     for cpu in ["tahiti", "gfx803", "gfx900", "gfx1010"] {
-        let pair = pair(project, 10, cpu, "");
+        let pair = pair(data, 10, cpu, "");
         let (bytes, texts) = pair
             .oracle
             .assemble(&lines)?
@@ -59,47 +64,39 @@ pub(super) fn hardware_registers_in_llvm_10() -> Result<()> {
         let decoded = pair.compare_decoding(&vectors)?;
         let (encoded, _) =
             pair.compare_encoding(&vectors.texts, |ours, expected| ours == expected)?;
-        println!("{cpu}: decoded alike: {decoded}; encoded alike: {encoded}");
-        for tally in [decoded, encoded] {
-            tally.print_differences(SHOWN_DIFFERENCES);
-            ensure!(tally.equal == lines.len(), "hwreg differs on {cpu}");
-        }
+        println!("{cpu}");
+        ensure!(vectors.texts.len() == lines.len(), "llvm-mc refuses some lines on {cpu}");
+        let is_met =
+            decoded.report("decoded alike", 100.0) & encoded.report("encoded alike", 100.0);
+        ensure!(is_met, "hwreg differs on {cpu}");
     }
     Ok(())
 }
 
-fn pair<'a>(project: &'a Project, version: u32, cpu: &'a str, features: &'a str) -> Pair<'a> {
-    let machine = Machine { target: "AMDGPU", triple: "amdgcn", cpu, features };
-    Pair { project, oracle: LlvmMc { version, machine } }
+fn pair<'a>(data: &'a Data, version: u32, cpu: &'a str, features: &'a str) -> Pair<'a> {
+    Pair::new(data, version, Machine { target: "AMDGPU", triple: "amdgcn", cpu, features })
 }
 
 fn check_release(version: u32, machines: &[(&str, &str)], required_percent: f64) -> Result<()> {
-    let project = Project::index(version, "AMDGPU")?;
+    let data = Input::llvm(version)?.only("AMDGPU").index()?;
     let records = Records::read(version)?;
     let mut failed = Vec::new();
     for &(cpu, features) in machines {
         println!("{cpu} {features}");
-        for (title, tally) in compare(&pair(&project, version, cpu, features), &records)? {
-            println!("  {title} alike: {tally}");
-            tally.print_differences(SHOWN_DIFFERENCES);
-            if tally.percent(tally.equal) < required_percent {
-                failed.push(format!("{cpu} {features}: {title}"));
-            }
+        if !check_machine(&pair(&data, version, cpu, features), &records, required_percent)? {
+            failed.push(format!("{cpu} {features}"));
         }
     }
     ensure!(failed.is_empty(), "too many differences on {}", failed.join("; "));
     Ok(())
 }
 
-fn compare(pair: &Pair, records: &Records) -> Result<[(&'static str, Tally); 4]> {
-    let random = &mut Rng::with_seed(seed()?);
+fn check_machine(pair: &Pair, records: &Records, required_percent: f64) -> Result<bool> {
+    let random = &mut Rng::with_seed(tools::seed()?);
     let (parser_only, decodable): (Vec<_>, Vec<_>) =
         available(pair, records)?.into_iter().partition(|it| it.is_parser_only);
     let vectors = word_vectors(pair, &decodable, records, random)?;
-    let images = image_lines(pair, &parser_only, records, random)?;
-    let covered = decodable.len() - vectors.uncovered.len();
-    println!("  llvm-mc takes vectors of {covered} of {} decodable records", decodable.len());
-    println!("  and of {} of {} that only text reaches", images.len(), parser_only.len());
+    let (images, reached) = image_lines(pair, &parser_only, records, random)?;
 
     let lines = [&vectors.texts[..], &images].concat();
     let plain = lines.iter().filter(|line| !line.contains("/*"));
@@ -108,20 +105,22 @@ fn compare(pair: &Pair, records: &Records) -> Result<[(&'static str, Tally); 4]>
     // llvm-mc echoes a number as it was typed, and we print what the bytes hold.
     let (retyped, also_refused) =
         pair.compare_encoding(&retyped, |ours, its| ours.bytes == its.bytes)?;
-    for other in [also_refused, pair.compare_invalid(&vectors)?] {
-        refused.total += other.total;
-        refused.equal += other.equal;
-        refused.differences.extend(other.differences);
-    }
-    let decoded = pair.compare_decoding(&vectors)?;
-    Ok([("decoded", decoded), ("encoded", encoded), ("retyped", retyped), ("refused", refused)])
+    refused.merge(also_refused);
+    refused.merge(pair.compare_invalid(&vectors)?);
+    Ok(vectors.report(REQUIRED_COVERAGE)
+        & (reached.total == 0
+            || reached.report("image records with a line", REQUIRED_IMAGE_COVERAGE))
+        & pair.compare_decoding(&vectors)?.report("decoded alike", required_percent)
+        & encoded.report("encoded alike", required_percent)
+        & retyped.report("retyped alike", required_percent)
+        & refused.report("refused alike", required_percent))
 }
 
 /// The records whose predicates are those of one that `tdgrok samples` lists for the CPU.
 /// Some of gfx12's have none at all: llvm-mc tells them apart by their decoder namespace.
 fn available<'a>(pair: &Pair, records: &'a Records) -> Result<Vec<&'a Instruction>> {
     let machine = pair.oracle.machine;
-    let samples = pair.project.samples(machine, 1, 0)?;
+    let samples = pair.ours.samples(1, 0)?;
     let sampled: BTreeSet<_> = samples.iter().map(|(_, record)| record).collect();
     let suits = |it: &&Instruction| machine.cpu.starts_with("gfx12") || !it.name.contains("_gfx12");
     let instructions = || records.instructions.iter().filter(suits);
@@ -141,13 +140,10 @@ fn word_vectors(
     let has_disassembler = !OLDEST_CPUS.contains(&pair.oracle.machine.cpu);
     let answers =
         if has_disassembler { disassembled(pair, &words)? } else { reassembled(pair, &words)? };
-    let uncovered = instructions.iter().map(|it| it.name.clone()).collect();
-    let mut vectors = Vectors { records: instructions.len(), uncovered, ..Vectors::default() };
+    let mut vectors = Vectors::of_records(instructions.iter().map(|it| it.name.clone()).collect());
     for ((source, word), answer) in sources.into_iter().zip(words).zip(answers) {
-        if let Some(Answer { text, bytes }) = answer {
-            vectors.uncovered.remove(&source.name);
-            vectors.bytes.push(bytes);
-            vectors.texts.push(text);
+        if let Some(answer) = answer {
+            vectors.add(&source.name, answer);
         } else if has_disassembler {
             vectors.invalid.push(word);
         }
@@ -165,25 +161,28 @@ fn disassembled(pair: &Pair, words: &[String]) -> Result<Vec<Option<Answer>>> {
 
 /// What llvm-mc's assembler makes of our text for each word: its bytes must decode to its text.
 fn reassembled(pair: &Pair, words: &[String]) -> Result<Vec<Option<Answer>>> {
-    let ours = pair.project.ask("decode", pair.oracle.machine, words)?.into_iter();
-    let texts = ours.map(|reply| reply.map(|(answer, _)| answer.text).unwrap_or_default());
-    let texts: Vec<_> =
-        texts.map(|text| if text.contains([';', '*']) { String::new() } else { text }).collect();
-    pair.oracle.assemble(&texts)
+    let text = |reply: &Reply| {
+        let text = reply.answer().map_or("", |answer| &answer.text);
+        if text.contains([';', '*']) { String::new() } else { text.to_owned() }
+    };
+    pair.oracle.assemble(&pair.ours.decode(words)?.iter().map(text).collect::<Vec<_>>())
 }
 
-/// One line that llvm-mc accepts for each image record that has any.
+/// One line that llvm-mc accepts for each image record that has any, and how many have.
 fn image_lines(
     pair: &Pair,
     instructions: &[&Instruction],
     records: &Records,
     random: &mut Rng,
-) -> Result<Vec<String>> {
+) -> Result<(Vec<String>, Tally)> {
     let choices: Vec<_> =
         instructions.iter().map(|it| vectors::image_lines(it, records, random)).collect();
     let mut answers = pair.oracle.assemble(&choices.concat())?.into_iter();
-    let accepted = |lines: Vec<String>| {
-        lines.into_iter().zip(answers.by_ref()).filter(|(_, answer)| answer.is_some()).last()
-    };
-    Ok(choices.into_iter().filter_map(accepted).map(|(line, _)| line).collect())
+    let (mut lines, mut tally) = (Vec::new(), Tally::default());
+    for (instruction, choices) in instructions.iter().zip(choices).filter(|it| !it.1.is_empty()) {
+        let accepted = choices.into_iter().zip(answers.by_ref()).filter(|it| it.1.is_some()).last();
+        tally.add(accepted.is_some(), false, || instruction.name.clone());
+        lines.extend(accepted.map(|(line, _)| line));
+    }
+    Ok((lines, tally))
 }

@@ -55,9 +55,7 @@ const WANTED_FIELDS: [&str; 12] = [
 
 impl Records {
     pub(super) fn read(version: u32) -> Result<Self> {
-        let roots = roots::targets(&tools::tree(version)?)?;
-        let root =
-            roots.iter().find(|root| root.name() == "AMDGPU").context("the tree has no AMDGPU")?;
+        let root = roots::target(version, "AMDGPU")?;
         let mut command = tools::tdgrok()?;
         command.args(["eval", "--print-records", "--dialect", &version.to_string()]);
         let mut child = root.pass_to(&mut command).stdout(Stdio::piped()).spawn()?;

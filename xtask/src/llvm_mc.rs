@@ -1,34 +1,14 @@
-//! Asks llvm-mc and tdgrok the same questions, many at a time.
+//! Asks llvm-mc to encode and decode, many instructions at a time.
 
-use std::io::Write;
-use std::process::{Command, Output, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
-use serde_json::Value;
-use tempfile::TempDir;
+use anyhow::Result;
 
+use crate::codec::{Answer, Machine};
 use crate::tools;
 
 /// One run of llvm-mc takes this many questions, so that a crash costs little.
 const BATCH_SIZE: usize = 2000;
-
-/// A CPU, in the terms of both tools.
-#[derive(Clone, Copy)]
-pub(crate) struct Machine<'a> {
-    pub(crate) target: &'a str,
-    pub(crate) triple: &'a str,
-    pub(crate) cpu: &'a str,
-    pub(crate) features: &'a str,
-}
-
-/// The instructions that one question comes to. Several are joined by ` ; `.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Answer {
-    /// With each run of white space as one space.
-    pub(crate) text: String,
-    /// As `02 f8 02 b9`.
-    pub(crate) bytes: String,
-}
 
 /// One release of llvm-mc, set to one machine. Its answers are cached.
 #[derive(Clone, Copy)]
@@ -36,9 +16,6 @@ pub(crate) struct LlvmMc<'a> {
     pub(crate) version: u32,
     pub(crate) machine: Machine<'a>,
 }
-
-/// Some targets of an LLVM tree, indexed into a folder that goes when this does.
-pub(crate) struct Project(TempDir);
 
 impl LlvmMc<'_> {
     pub(crate) fn command(&self, mode: &str) -> Result<Command> {
@@ -97,78 +74,21 @@ impl LlvmMc<'_> {
     fn run(&self, mode: &str, input: &str) -> Result<(String, String)> {
         let mut command = self.command(mode)?;
         let key = xxhash_rust::xxh3::xxh3_128(format!("{command:?}{input}").as_bytes());
-        let folder = tools::cache()?.join("llvm-mc");
-        std::fs::create_dir_all(&folder)?;
-        let cached = folder.join(format!("{key:032x}"));
+        let cached = tools::cache()?.join(format!("llvm-mc/{key:032x}"));
         if let Ok(Ok(answer)) = std::fs::read(&cached).map(|bytes| serde_json::from_slice(&bytes)) {
             return Ok(answer);
         }
-        let output = run_with_input(command.env("LLVM_DISABLE_SYMBOLIZATION", "1"), input)?;
+        let output = tools::run_with_input(command.env("LLVM_DISABLE_SYMBOLIZATION", "1"), input)?;
         let answer =
             [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
-        std::fs::write(cached, serde_json::to_vec(&answer)?)?;
+        tools::keep(&cached, &serde_json::to_vec(&answer)?)?;
         Ok(answer.into())
-    }
-}
-
-impl Project {
-    pub(crate) fn index(version: u32, targets: &str) -> Result<Project> {
-        let data = tempfile::tempdir()?;
-        let mut index = tools::tdgrok()?;
-        index.arg("index").arg(tools::tree(version)?).args(["--only", targets, "--data"]);
-        tools::output(index.arg(data.path()))?;
-        Ok(Project(data))
-    }
-
-    /// `encode`, `decode` or `samples`.
-    pub(crate) fn command(&self, verb: &str, machine: Machine) -> Result<Command> {
-        let mut command = tools::tdgrok()?;
-        command.args([verb, "--target", machine.target, "--cpu", machine.cpu, "--data"]);
-        command.arg(self.0.path()).arg(format!("--features={}", machine.features));
-        Ok(command)
-    }
-
-    /// Random instances of every record, as (bytes, record).
-    pub(crate) fn samples(
-        &self,
-        machine: Machine,
-        count: usize,
-        seed: u64,
-    ) -> Result<Vec<(String, String)>> {
-        let options = [format!("--count={count}"), format!("--seed={seed}")];
-        let text = tools::text(self.command("samples", machine)?.args(options))?;
-        let pairs = text.lines().filter_map(|line| line.split_once(" # "));
-        Ok(pairs.map(|(bytes, record)| (bytes.to_owned(), record.to_owned())).collect())
-    }
-
-    /// The answer to each line, with whether it is marked as raw fields; or why it was refused.
-    pub(crate) fn ask(
-        &self,
-        verb: &str,
-        machine: Machine,
-        lines: &[String],
-    ) -> Result<Vec<Result<(Answer, bool), String>>> {
-        let output = run_with_input(self.command(verb, machine)?.arg("--json"), &lines.join("\n"))?;
-        let replies = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
-        let answers = replies.map(|reply| Ok(our_answer(&reply?))).collect::<Result<Vec<_>>>()?;
-        ensure!(answers.len() == lines.len(), "{}", String::from_utf8_lossy(&output.stderr));
-        Ok(answers)
     }
 }
 
 /// `02 f8` as llvm-mc reads it, on a line of its own that no instruction can span.
 fn bracketed(bytes: &str) -> String {
     format!("[0x{}]\n", bytes.replace(' ', ",0x"))
-}
-
-fn our_answer(reply: &Value) -> Result<(Answer, bool), String> {
-    let instructions =
-        reply["instructions"].as_array().ok_or_else(|| reply["detail"].to_string())?;
-    let joined = |key: &str| {
-        instructions.iter().filter_map(|it| it[key].as_str()).collect::<Vec<_>>().join(" ; ")
-    };
-    let answer = Answer { text: joined("text"), bytes: joined("bytes") };
-    Ok((answer, joined("fidelity").contains("fields")))
 }
 
 /// Asks in batches, and halves a batch that `ask` cannot match its answers to, as after a crash.
@@ -203,11 +123,4 @@ fn instruction_lines(output: &str) -> impl Iterator<Item = String> {
         words.collect::<Vec<_>>().join(" ")
     });
     lines.filter(|line| !matches!(line.as_str(), "" | "{" | "}") && !line.starts_with('.'))
-}
-
-fn run_with_input(command: &mut Command, input: &str) -> Result<Output> {
-    let mut file = tempfile::NamedTempFile::new()?;
-    file.write_all(input.as_bytes())?;
-    let output = command.stdin(Stdio::from(file.reopen()?)).output();
-    output.with_context(|| format!("cannot run {command:?}"))
 }

@@ -1,0 +1,75 @@
+//! The time and memory of whole processes.
+//!
+//! On Linux, a process's peak memory starts at its parent's. So each command is run by a fresh
+//! xtask that does nothing else, and that times it too.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use wait4::Wait4;
+
+use crate::tools;
+
+/// What one run, or several in turn, took.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cost {
+    pub(super) seconds: f64,
+    /// Peak resident memory.
+    pub(super) mebibytes: f64,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    program: OsString,
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    arguments: Vec<OsString>,
+}
+
+/// The work of the fresh xtask: prints seconds and MiB.
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let mut command = Command::new(&args.program);
+    command.args(&args.arguments).stdout(Stdio::null());
+    let start = Instant::now();
+    let usage = command.spawn().and_then(Wait4::wait4)?;
+    let seconds = start.elapsed().as_secs_f64();
+    ensure!(usage.status.success(), "{}", usage.status);
+    println!("{seconds} {}", usage.rusage.maxrss as f64 / f64::from(1 << 20));
+    Ok(())
+}
+
+/// Runs a command's program and arguments, which must succeed, and throws the output away.
+pub(super) fn once(command: &Command) -> Result<Cost> {
+    with_input(command, Stdio::null())
+}
+
+pub(super) fn with_input(command: &Command, input: impl Into<Stdio>) -> Result<Cost> {
+    let mut fresh = Command::new(std::env::current_exe()?);
+    fresh.args(["measure", "--"]).arg(command.get_program()).args(command.get_args());
+    let report = tools::text(fresh.stdin(input))?;
+    let (seconds, mebibytes) = report.trim().split_once(' ').context("nothing was measured")?;
+    Ok(Cost { seconds: seconds.parse()?, mebibytes: mebibytes.parse()? })
+}
+
+/// The fastest of `runs` runs, which is the one that the machine disturbed least.
+pub(super) fn best(runs: usize, mut run: impl FnMut() -> Result<Cost>) -> Result<Cost> {
+    (1..runs).try_fold(run()?, |best, _| {
+        let next = run()?;
+        Ok(if next.seconds < best.seconds { next } else { best })
+    })
+}
+
+impl Cost {
+    /// This run and then another.
+    pub(super) fn then(self, next: Self) -> Self {
+        Self { seconds: self.seconds + next.seconds, mebibytes: self.mebibytes.max(next.mebibytes) }
+    }
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{:.3} s, {:.0} MiB", self.seconds, self.mebibytes)
+    }
+}

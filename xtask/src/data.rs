@@ -1,0 +1,119 @@
+//! Indexing a tree into a data folder, and asking the command line about it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::serving::Serving;
+use crate::{builds, tools};
+
+/// What `tdgrok index` is given.
+pub(crate) struct Input {
+    tree: PathBuf,
+    build: Option<PathBuf>,
+    flags: Vec<OsString>,
+}
+
+/// A data folder, which goes when this does.
+pub(crate) struct Data(TempDir);
+
+impl Input {
+    pub(crate) fn tree(tree: PathBuf) -> Self {
+        Self { tree, build: None, flags: Vec::new() }
+    }
+
+    pub(crate) fn demo() -> Self {
+        Self::tree(tools::workspace().join("demo"))
+    }
+
+    /// Its project is called `llvm-19` or the like.
+    pub(crate) fn llvm(version: u32) -> Result<Self> {
+        Ok(Self::tree(tools::tree(version)?))
+    }
+
+    pub(crate) fn llvm_with_build(version: u32) -> Result<Self> {
+        Ok(Self { build: Some(builds::folder(version)?), ..Self::llvm(version)? })
+    }
+
+    pub(crate) fn only(mut self, targets: &str) -> Self {
+        self.flags.extend(["--only".into(), targets.into()]);
+        self
+    }
+
+    pub(crate) fn named(mut self, project: &str) -> Self {
+        self.flags.extend(["--name".into(), project.into()]);
+        self
+    }
+
+    /// Indexes it into a new data folder.
+    pub(crate) fn index(&self) -> Result<Data> {
+        let data = Data::empty()?;
+        tools::output(&mut self.command(data.path())?)?;
+        Ok(data)
+    }
+
+    pub(crate) fn command(&self, data: &Path) -> Result<Command> {
+        let mut command = tools::tdgrok()?;
+        command.arg("index").arg(&self.tree).arg("--data").arg(data).args(&self.flags);
+        if let Some(build) = &self.build {
+            command.arg("--build").arg(build);
+        }
+        Ok(command)
+    }
+
+    /// Where the file with this path in the project is.
+    pub(crate) fn on_disk(&self, path: &str) -> PathBuf {
+        match self.build.as_ref().zip(path.strip_prefix("gen/")) {
+            Some((build, rest)) => build.join(rest),
+            None => self.tree.join(path),
+        }
+    }
+}
+
+impl Data {
+    pub(crate) fn empty() -> Result<Self> {
+        Ok(Self(tempfile::tempdir()?))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub(crate) fn command(&self, name: &str) -> Result<Command> {
+        let mut command = tools::tdgrok()?;
+        command.arg(name).arg("--data").arg(self.path());
+        Ok(command)
+    }
+
+    /// What a command prints with `--json`, even if it finds nothing.
+    pub(crate) fn json(&self, name: &str, arguments: &[&str]) -> Result<Value> {
+        let output = self.command(name)?.arg("--json").args(arguments).output()?;
+        let errors = String::from_utf8_lossy(&output.stderr);
+        serde_json::from_slice(&output.stdout)
+            .with_context(|| format!("{name} {arguments:?}: {errors}"))
+    }
+
+    pub(crate) fn serve(&self) -> Result<Serving> {
+        Serving::launch(&mut self.serve_command()?)
+    }
+
+    pub(crate) fn serve_command(&self) -> Result<Command> {
+        let mut serve = self.command("serve")?;
+        serve.args(["--quiet", "--listen", "127.0.0.1:0"]);
+        Ok(serve)
+    }
+}
+
+/// The items of a JSON list. Anything else has none.
+pub(crate) fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A JSON string. Anything else is empty.
+pub(crate) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
