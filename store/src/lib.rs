@@ -5,6 +5,13 @@
 //!
 //! Every call blocks and none needs an async runtime. A server runs each request's queries
 //! together on a blocking thread.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `project`, `manifest` | The data folder, and how a snapshot is published, verified and deleted |
+//! | `write` | A graph to the rows of `migrations/` |
+//! | `snapshot`, `search` | The queries |
+//! | `model`, `packed`, `blob` | What the writer and the queries share |
 
 mod blob;
 mod cache;

@@ -1,4 +1,5 @@
-//! One published snapshot. Each module here adds the queries of one subject.
+//! One published snapshot. Each module here adds the queries of one subject, as methods of
+//! [`Snapshot`]. To add a query, write it there, and export its answer's type below and in `lib.rs`.
 
 mod check;
 mod declaration;
