@@ -178,7 +178,7 @@ impl DiffPage<'_> {
     }
 
     fn sides(&self, record: &RecordDiff) -> Vec<Markup> {
-        let side = |links: Links<'_>, RecordSide { record, place }: &RecordSide| {
+        let side = |links: Links<'_>, RecordSide { record, place, .. }: &RecordSide| {
             let url = links.record(record, self.target);
             let mut markup = Markup::of_link(&url, links.snapshot.project());
             markup.tag(" ").append(&place_link(links, &place.path, place.line));

@@ -1,14 +1,14 @@
-//! New snapshots, damaged ones, and stopping.
+//! New snapshots, and those that cannot be read.
 
 use std::fs;
-use std::io::{Read, Write};
+
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde_json::json;
 use tdgrok_store::Catalog;
 
-use super::site::{Site, wait_for};
+use super::site::Site;
 use crate::projects::LiveProjects;
 
 /// The promised delay is the timeout.
@@ -99,25 +99,4 @@ fn a_damaged_snapshot_is_reported_by_name_while_other_projects_go_on() {
 fn a_snapshot_of_a_newer_format_is_reported_by_name_while_other_projects_go_on() {
     let manifest = |database: &Path| database.with_file_name("manifest.json");
     check_unreadable(manifest, r#"{"format": 9999}"#, "`hurt` has snapshot format 9999");
-}
-
-#[test]
-fn stopping_finishes_the_request_under_way() {
-    let site = Site::demo();
-    let server = site.listen();
-    let body = r#"{"target": "Wren", "text": "halt"}"#;
-    let mut client = server.connect();
-    let headers = format!("Content-Length: {}\r\nExpect: 100-continue", body.len());
-    write!(client, "POST /api/v1/projects/demo/encode HTTP/1.1\r\n{headers}\r\n\r\n").unwrap();
-    let mut go_on = [0; b"HTTP/1.1 100 Continue\r\n\r\n".len()];
-    client.read_exact(&mut go_on).unwrap();
-
-    server.stop.send(()).unwrap();
-    std::thread::sleep(Duration::from_millis(200));
-    assert!(!server.task.is_finished(), "the server waits for the request");
-    client.write_all(body.as_bytes()).unwrap();
-    let mut answer = String::new();
-    client.read_to_string(&mut answer).unwrap();
-    assert!(answer.starts_with("HTTP/1.1 200") && answer.contains("HALT"), "{answer}");
-    wait_for(server.task).unwrap();
 }

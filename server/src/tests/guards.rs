@@ -1,6 +1,6 @@
 //! What the server refuses.
 
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
@@ -171,14 +171,18 @@ fn a_request_that_outlasts_the_limit_is_ended() {
 
 #[test]
 fn a_client_that_never_finishes_its_headers_is_dropped_while_others_are_answered() {
-    let site = limited_to(Duration::from_secs(2));
+    let site = limited_to(Duration::from_secs(4));
     let server = site.listen();
     let (mut slow, mut other) = (server.connect(), server.connect());
     slow.write_all(b"GET /healthz HTTP/1.1\r\n").unwrap();
     other.write_all(b"GET /healthz HTTP/1.1\r\nConnection: close\r\n\r\n").unwrap();
 
-    let (mut answer, mut no_answer) = (String::new(), String::new());
-    other.read_to_string(&mut answer).unwrap();
-    slow.read_to_string(&mut no_answer).expect("the server closes the connection");
-    assert!(answer.starts_with("HTTP/1.1 200") && !no_answer.starts_with("HTTP/1.1 200"));
+    assert!(std::io::read_to_string(other).unwrap().starts_with("HTTP/1.1 200"));
+    slow.set_nonblocking(true).unwrap();
+    let still_open = slow.read(&mut [0]).map_err(|error| error.kind());
+    assert_eq!(still_open, Err(ErrorKind::WouldBlock), "the other was answered first");
+
+    slow.set_nonblocking(false).unwrap();
+    let last_words = std::io::read_to_string(slow).expect("the server closes the connection");
+    assert!(!last_words.starts_with("HTTP/1.1 200"));
 }

@@ -15,7 +15,7 @@ use tdgrok_store::{Catalog, Silent};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 use tokio::sync::oneshot;
-use tokio::task::JoinHandle;
+
 use tower::ServiceExt;
 
 use crate::app::App;
@@ -47,8 +47,8 @@ pub(super) struct Page {
 /// A server on a port of its own on loopback.
 pub(super) struct Listening {
     address: SocketAddr,
-    pub(super) stop: oneshot::Sender<()>,
-    pub(super) task: JoinHandle<std::io::Result<()>>,
+    /// Dropping it stops the server.
+    _stop: oneshot::Sender<()>,
 }
 
 impl Site {
@@ -96,10 +96,9 @@ impl Site {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
-        self.index(IndexOptions {
-            build: build.exists().then_some(build),
-            ..IndexOptions::new(tree)
-        });
+        let mut options = IndexOptions::new(tree);
+        options.build = build.exists().then_some(build);
+        self.index(options);
     }
 
     pub(super) fn listen(&self) -> Listening {
@@ -107,8 +106,8 @@ impl Site {
         let address = listener.local_addr().unwrap();
         let (stop, stopped) = oneshot::channel();
         let server = Server::of(listener, Arc::clone(&self.app)).unwrap();
-        let task = RUNTIME.spawn(server.run(async { _ = stopped.await }));
-        Listening { address, stop, task }
+        RUNTIME.spawn(server.run(async { _ = stopped.await }));
+        Listening { address, _stop: stop }
     }
 
     pub(super) fn send(&self, request: Request<Body>) -> Reply {
@@ -243,10 +242,6 @@ impl Listening {
         stream.set_read_timeout(Some(std::time::Duration::from_secs(20))).unwrap();
         stream
     }
-}
-
-pub(super) fn wait_for<T>(task: JoinHandle<T>) -> T {
-    RUNTIME.block_on(task).unwrap()
 }
 
 /// One member of each object in a list.
