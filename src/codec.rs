@@ -101,7 +101,7 @@ pub(crate) fn samples(args: SamplesArgs) -> anyhow::Result<ExitCode> {
     let codec = args.machine.codec()?;
     let mut out = stdout();
     for (record, bytes) in codec.samples(args.count, args.seed) {
-        writeln!(out, "{bytes} # {}", plain(&record))?;
+        writeln!(out, "{bytes} # {}", plain(record))?;
     }
     out.flush()?;
     Ok(ExitCode::SUCCESS)

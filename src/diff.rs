@@ -135,7 +135,7 @@ fn print_records(out: &mut impl Write, diff: &Diff) -> io::Result<()> {
 
 fn print_totals(out: &mut impl Write, report: &TargetReport, by_field: bool) -> io::Result<()> {
     let target = plain(report.target);
-    let Some(DiffTotals { added, removed, changed, unchanged, fields }) = report.totals else {
+    let Some(DiffTotals { added, removed, changed, unchanged, fields, .. }) = report.totals else {
         return writeln!(out, "{target}: only in {}", report.only_in.unwrap_or_default());
     };
     writeln!(

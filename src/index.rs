@@ -81,15 +81,14 @@ pub(crate) fn index_and_report(
 
 impl IndexFlags {
     pub(crate) fn options(&self, tree: PathBuf) -> IndexOptions {
-        IndexOptions {
-            tree,
-            name: self.name.clone(),
-            include_dirs: self.include_dirs.clone(),
-            build: self.build.clone(),
-            tblgen: self.tblgen.clone(),
-            only: self.only.clone(),
-            dialect: self.dialect,
-        }
+        let mut options = IndexOptions::new(tree);
+        options.name = self.name.clone();
+        options.include_dirs = self.include_dirs.clone();
+        options.build = self.build.clone();
+        options.tblgen = self.tblgen.clone();
+        options.only = self.only.clone();
+        options.dialect = self.dialect;
+        options
     }
 }
 

@@ -71,7 +71,7 @@ fn heading(record: &RecordView) -> Vec<String> {
     [title].into_iter().chain(facts).chain(record.origin.iter().map(frame)).collect()
 }
 
-fn frame(FrameView { kind, place, label, bindings }: &FrameView) -> String {
+fn frame(FrameView { kind, place, label, bindings, .. }: &FrameView) -> String {
     let bindings: Vec<_> =
         bindings.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
     let bindings = bindings.join(", ");

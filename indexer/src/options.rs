@@ -4,6 +4,7 @@ use tdgrok_tablegen::Dialect;
 
 /// What to index. Nothing outside the folders named here is ever read into a snapshot.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct IndexOptions {
     pub tree: PathBuf,
     /// By default the name in `tdgrok.toml`, or else the tree's folder's.

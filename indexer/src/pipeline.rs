@@ -14,7 +14,9 @@ use crate::schedule::{Done, evaluate_all};
 use crate::survey::Survey;
 use crate::{Error, IndexOptions, generated, job, tblgen};
 
+/// What an index did.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Outcome {
     pub project: String,
     /// Nothing had changed, so the published snapshot stays.

@@ -11,6 +11,7 @@ use crate::packed::decompress;
 
 pub(crate) const FOLDER: &str = "blobs";
 
+/// The hash of a blob's content.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, sqlx::Type)]
 #[sqlx(transparent)]
 pub struct BlobId(String);

@@ -51,9 +51,9 @@ pub use search::{
 pub use snapshot::{
     AssignmentView, Binding, BitRun, Change, Declaration, Diagnostic, Diff, DiffFilter, DiffTotals,
     FieldDiff, FieldTotal, FieldView, File, FolderEntry, FrameView, GeneratedFrom, HopView,
-    Inclusion, Line, Link, LinkShare, LinkTarget, NameList, NamePiece, Occurrence, PassedValue,
-    RecordDiff, RecordReader, RecordSide, RecordUser, RecordView, Reference, ReferenceQuery,
-    Relation, Sibling, Snapshot, Target, Window,
+    Inclusion, Line, Link, LinkShare, LinkTarget, NamePiece, Occurrence, PassedValue, RecordDiff,
+    RecordReader, RecordSide, RecordUser, RecordView, Reference, ReferenceQuery, Relation, Sibling,
+    Snapshot, Target, Window,
 };
 pub use write::{
     Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol, SourceText, Writer,

@@ -177,6 +177,7 @@ pub struct Place {
     pub column: u32,
 }
 
+/// A declaration or a record.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Symbol {
     pub id: SymbolId,

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use tdgrok_indexer::IndexOptions;
 use tdgrok_store::{Catalog, Error, FORMAT, Progress, Silent};
 
 use crate::support::{Fixture, PROJECT, symbol};
@@ -162,7 +161,8 @@ fn the_data_folder_may_have_any_name() {
 #[test]
 fn any_damage_is_reported_by_name_and_mended_by_the_next_index() {
     let fixture = small();
-    let healthy = IndexOptions { name: Some("healthy".into()), ..fixture.options.clone() };
+    let mut healthy = fixture.options.clone();
+    healthy.name = Some("healthy".into());
     tdgrok_indexer::index(&fixture.catalog, &healthy, &Silent).unwrap();
     fixture.index();
     let project = fixture.catalog.folder().join("projects").join(PROJECT);

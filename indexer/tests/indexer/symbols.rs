@@ -160,6 +160,5 @@ fn a_declaration_has_its_signature_and_comment() {
 fn a_miss_offers_the_nearest_names() {
     let snapshot = snapshot();
     assert_eq!(snapshot.nearest_names("add_b").unwrap()[..2], ["ADD_b", "ADD_a"]);
-    let completions: Vec<_> = snapshot.names().unwrap().with_prefix("SUB").collect();
-    assert_eq!(completions, ["SUB", "SUB_a", "SUB_b"]);
+    assert_eq!(snapshot.nearest_names("SUB").unwrap(), ["SUB_a", "SUB_b"]);
 }

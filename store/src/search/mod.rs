@@ -41,6 +41,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(8);
 /// stopped. At worst that takes about the time limit. It leaves any regex 250 KB of text.
 const LARGEST_MATCH: u64 = 1 << 40;
 
+/// The query's fault, or the snapshot's.
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {
     #[error(transparent)]
@@ -49,6 +50,7 @@ pub enum SearchError {
     Store(#[from] Error),
 }
 
+/// Which files of the results are wanted, and how much of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FilePage {
     pub start: usize,
@@ -57,6 +59,7 @@ pub struct FilePage {
     pub sort: Sort,
 }
 
+/// The order of files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Sort {
     /// Definitions first, and generated files last.
@@ -65,6 +68,7 @@ pub enum Sort {
     Path,
 }
 
+/// Which lines of the results are wanted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LinePage {
     pub start: usize,
@@ -73,7 +77,9 @@ pub struct LinePage {
     pub path: Option<String>,
 }
 
+/// A page of matching files.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct FileResults {
     pub total: usize,
     /// The limit that was reached, if any. `total` is then a lower bound.
@@ -82,7 +88,9 @@ pub struct FileResults {
     pub symbols: SymbolMatches,
 }
 
+/// The best lines of one file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct FileHits {
     pub path: String,
     pub generated: bool,
@@ -92,7 +100,9 @@ pub struct FileHits {
     pub more: bool,
 }
 
+/// A page of matching lines.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct LineResults {
     pub total: usize,
     /// The limit that was reached, if any. `total` is then a lower bound.
@@ -105,6 +115,7 @@ pub struct LineResults {
 
 /// One matching line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Hit {
     pub path: String,
     pub line: u32,
@@ -120,14 +131,18 @@ pub struct Hit {
     pub defines: Vec<SymbolMatch>,
 }
 
+/// The symbols whose definitions match.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct SymbolMatches {
     pub total: usize,
     /// The best few.
     pub first: Vec<SymbolMatch>,
 }
 
+/// A matching symbol, and why it matches.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct SymbolMatch {
     pub symbol: Symbol,
     pub reason: Reason,

@@ -19,6 +19,7 @@ pub struct SearchFields {
     pub file_type: String,
 }
 
+/// A search that is parsed and within its limits.
 #[derive(Clone, Debug)]
 pub struct Query {
     pub(super) expr: Expr,

@@ -112,7 +112,7 @@ impl<'a> Search<'a> {
             },
             NamePattern::AnyCase(name) => self.with_names(&self.snapshot.spellings(name)?)?,
             NamePattern::Regex(regex) => {
-                let list = self.snapshot.names()?.text();
+                let list = self.snapshot.names()?;
                 let names: Vec<&str> = matching_lines(regex, list)
                     .map(|line| &list[line])
                     .take(MAX_NAMES + 1)

@@ -16,7 +16,9 @@ const WEIGHED: u32 = 2000;
 const SPARE: u32 = 4;
 const MNEMONIC: &str = "mnemonic";
 
+/// A way to finish a word.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct Suggestion {
     pub phrase: String,
     /// A kind of symbol, or `mnemonic`.

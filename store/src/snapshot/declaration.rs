@@ -12,7 +12,9 @@ use crate::snapshot::Snapshot;
 const COMMENT_LINES: u32 = 12;
 const SIGNATURE_LINES: u32 = 8;
 
+/// How a symbol is declared.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct Declaration {
     /// The declaration without its body, on one line.
     pub signature: String,

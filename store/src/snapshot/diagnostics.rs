@@ -5,6 +5,7 @@ use crate::model::{FileId, Place, Severity};
 use crate::paging::{Page, Paging};
 use crate::snapshot::Snapshot;
 
+/// An error, a warning or a note, at its place.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Diagnostic {
     pub severity: Severity,

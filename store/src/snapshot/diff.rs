@@ -30,6 +30,7 @@ pub struct DiffFilter<'a> {
     pub counts_new_fields: bool,
 }
 
+/// What became of a record or a field.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
 )]
@@ -50,7 +51,9 @@ pub struct Diff {
     pairs: Vec<[Option<RecordId>; 2]>,
 }
 
+/// How many records had each change.
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct DiffTotals {
     pub added: usize,
     pub removed: usize,
@@ -60,14 +63,18 @@ pub struct DiffTotals {
     pub fields: Vec<FieldTotal>,
 }
 
+/// How many records had one change in one field.
 #[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct FieldTotal {
     pub name: String,
     pub change: Change,
     pub records: usize,
 }
 
+/// A record that differs.
 #[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct RecordDiff {
     /// The name, or for an anonymous record, its class and arguments.
     pub name: String,
@@ -78,14 +85,18 @@ pub struct RecordDiff {
     pub fields: Vec<FieldDiff>,
 }
 
+/// A record as one side has it.
 #[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct RecordSide {
     pub record: String,
     /// The outermost statement that made it.
     pub place: Place,
 }
 
+/// A field that differs, with its value on each side that has it.
 #[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct FieldDiff {
     pub name: String,
     pub change: Change,

@@ -10,6 +10,7 @@ use crate::model::{FileId, FileKind, Place, RunId};
 use crate::paths::file_name;
 use crate::snapshot::Snapshot;
 
+/// An indexed file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct File {
     pub id: FileId,
@@ -28,6 +29,7 @@ pub struct File {
 
 /// A file, or a folder with the totals of everything below it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct FolderEntry {
     pub name: String,
     /// `None` for a folder.
@@ -38,7 +40,9 @@ pub struct FolderEntry {
     pub errors: u32,
 }
 
+/// An `include` or `#include` of an indexed file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct Inclusion {
     /// The quoted name in the including file.
     pub place: Place,

@@ -35,7 +35,6 @@ pub use self::diff::{
 };
 use self::files::FileTable;
 pub use self::files::{File, FolderEntry, Inclusion};
-pub use self::names::NameList;
 pub use self::record_view::{
     AssignmentView, Binding, BitRun, FieldView, FrameView, HopView, NamePiece, RecordReader,
     RecordView,
@@ -70,7 +69,7 @@ pub struct Snapshot {
     files: FileTable,
     targets: Vec<Target>,
     root_sets: Vec<Vec<RootId>>,
-    names: OnceCell<NameList>,
+    names: OnceCell<String>,
     hierarchy: OnceCell<Hierarchy>,
     search_index: OnceCell<SearchIndex>,
     cache: Arc<Cache>,

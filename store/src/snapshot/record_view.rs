@@ -14,7 +14,9 @@ use crate::snapshot::records::find_record;
 use crate::snapshot::relatives::{Relatives, Sibling};
 use crate::snapshot::{Snapshot, Target};
 
+/// A record, where it came from, and why each field has its value.
 #[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct RecordView {
     pub name: String,
     /// The name, or for an anonymous record, its class and arguments.
@@ -45,6 +47,7 @@ pub struct RecordView {
 
 /// One step of a record's instantiation.
 #[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct FrameView {
     pub kind: &'static str,
     #[serde(flatten)]
@@ -55,20 +58,25 @@ pub struct FrameView {
     pub bindings: Vec<Binding>,
 }
 
+/// An argument or a variable, and its value.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Binding {
     pub name: String,
     pub value: String,
 }
 
+/// A part of a record's name.
 #[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct NamePiece {
     pub text: String,
     /// The index in `origin` of the frame that gave it.
     pub frame: usize,
 }
 
+/// A field of a record, with its history.
 #[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct FieldView {
     #[serde(skip)]
     pub name: String,
@@ -86,7 +94,9 @@ pub struct FieldView {
     pub bits: Vec<BitRun>,
 }
 
+/// One step of a field's history.
 #[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct AssignmentView {
     /// `declared`, `set` or `overridden`.
     pub kind: &'static str,
@@ -101,7 +111,9 @@ pub struct AssignmentView {
     pub passed: Vec<HopView>,
 }
 
+/// A value given to a template argument.
 #[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct HopView {
     #[serde(flatten)]
     pub place: Place,
@@ -111,6 +123,7 @@ pub struct HopView {
 
 /// Neighbouring bits that one assignment set.
 #[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct BitRun {
     pub high: usize,
     pub low: usize,

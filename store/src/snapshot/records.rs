@@ -20,6 +20,7 @@ const USAGE_SHARE: usize = 4;
 
 /// A record whose field mentions another record.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct RecordUser {
     pub record: String,
     /// The name, or for an anonymous record, its class and arguments.

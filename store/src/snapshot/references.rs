@@ -12,6 +12,7 @@ use crate::packed::{PackedPlace, PlacesInFile, pack};
 use crate::paging::{Page, Paging};
 use crate::snapshot::Snapshot;
 
+/// Whose references are wanted, and optionally in which files.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ReferenceQuery {
     pub symbols: Vec<SymbolId>,
@@ -31,7 +32,9 @@ pub struct Occurrence {
     pub symbol: SymbolId,
 }
 
+/// An [`Occurrence`] with its text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Reference {
     pub place: Place,
     pub file: FileId,

@@ -13,6 +13,7 @@ use crate::packed::{Descent, Hierarchy, PackedPass};
 use crate::paging::{Page, Paging};
 use crate::snapshot::Snapshot;
 
+/// A way in which one symbol leads to others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
     /// What it directly inherits from or instantiates.
@@ -33,6 +34,7 @@ pub enum Relation {
 
 /// A value written for a template argument.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct PassedValue {
     pub place: Place,
     /// As written, on one line, and ending in `…` if it is cut.
@@ -43,7 +45,9 @@ pub struct PassedValue {
     pub through: Vec<SymbolId>,
 }
 
+/// A record that a generated symbol comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct GeneratedFrom {
     pub record: String,
     pub symbol: SymbolId,

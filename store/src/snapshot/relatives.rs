@@ -18,7 +18,9 @@ use crate::snapshot::{RecordView, Snapshot, Target};
 /// About what the tables of [`Relatives`] take for each instruction.
 const BYTES_PER_INSTRUCTION: usize = 128;
 
+/// The same instruction on other CPUs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[non_exhaustive]
 pub struct Sibling {
     pub record: String,
     pub cpus: Vec<String>,

@@ -8,6 +8,7 @@ use crate::snapshot::Snapshot;
 
 /// One target's generated names of one family. TableGen's own fixed names are in no family.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct LinkShare {
     pub target: String,
     pub family: String,

@@ -19,11 +19,13 @@ const RUNS_AT_ONCE: usize = 128;
 
 /// Consecutive lines of a file, and the symbols that they link to.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Window {
     pub lines: Vec<Line>,
     pub symbols: BTreeMap<SymbolId, Symbol>,
 }
 
+/// A line of a file, with what can be clicked in it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Line {
     pub number: u32,
@@ -33,6 +35,7 @@ pub struct Line {
     pub links: Vec<Link>,
 }
 
+/// Text that leads somewhere.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Link {
     /// Bytes of the line's text.
@@ -40,6 +43,7 @@ pub struct Link {
     pub target: LinkTarget,
 }
 
+/// Where a [`Link`] leads.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub enum LinkTarget {
     /// Several where roots read a name differently, or one `let` sets unrelated fields.

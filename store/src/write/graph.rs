@@ -38,6 +38,7 @@ pub struct Graph {
     pub(super) notes: Vec<String>,
 }
 
+/// A symbol on its way into the graph.
 pub struct NewSymbol<'a> {
     pub name: &'a str,
     pub kind: SymbolKind,
@@ -52,6 +53,7 @@ pub struct NewSymbol<'a> {
     pub roots: &'a [RootId],
 }
 
+/// Bytes of a file that name a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Mention {
     pub start: u32,
@@ -71,6 +73,7 @@ pub struct NewPass {
     pub forwards: Option<SymbolId>,
 }
 
+/// An instruction of a root's instruction set.
 pub struct NewInstruction {
     pub root: RootId,
     pub symbol: SymbolId,
@@ -78,6 +81,7 @@ pub struct NewInstruction {
     pub mnemonic: String,
 }
 
+/// A diagnostic on its way into the graph.
 pub struct NewDiagnostic {
     pub severity: Severity,
     pub message: String,
@@ -88,6 +92,7 @@ pub struct NewDiagnostic {
     pub stack: Vec<(FileId, u32, String)>,
 }
 
+/// An evaluated root.
 pub struct NewRoot {
     pub file: FileId,
     /// The name of its `Target` record.
