@@ -34,6 +34,7 @@ pub(super) struct Log {
     pub(super) diagnostics: Vec<Diagnostic>,
     /// An error in a multiclass is reported for its first use only.
     errors: FxHashSet<(Span, String)>,
+    has_reported_stop: bool,
 }
 
 /// Longer instantiation stacks lose their middle.
@@ -85,11 +86,14 @@ impl Engine {
         !self.is_muted && self.log.errors.len() < limits::ERRORS
     }
 
-    /// The error that stops the evaluation is always kept.
+    /// The error that stops the evaluation is always kept, and is the last.
     pub(crate) fn report(&mut self, failure: Failure) {
         let Problem { message, span, hint, related } = *failure.0;
         let Some(span) = span.or(self.current().map(|activity| activity.span)) else { return };
-        let is_wanted = self.wants_hints() || self.is_stopped;
+        let is_wanted = match self.is_stopped {
+            true => !std::mem::replace(&mut self.log.has_reported_stop, true),
+            false => self.wants_hints(),
+        };
         if !is_wanted || !self.log.errors.insert((span, message.clone())) {
             return;
         }

@@ -188,6 +188,10 @@ impl<'a> Stream<'a> {
         let Some((directive, length)) = Directive::at(&cursor.text[start..]) else {
             return Ok(false);
         };
+        // Where it is turned off, a `#define` is not even read.
+        if directive == Directive::Define && !cursor.is_active() {
+            return Ok(false);
+        }
         cursor.at = start + length;
         let span = cursor.span(start..cursor.at);
         let mut name = "";
@@ -198,13 +202,13 @@ impl<'a> Stream<'a> {
             cursor.at = range.end;
             name = &cursor.text[range];
         }
-        let is_active = cursor.is_active();
+
         match (directive, cursor.conditionals.last_mut()) {
-            (Directive::Define, _) if is_active => {
+            (Directive::Define, _) => {
                 self.macros.insert(name.to_owned());
                 self.is_untouched = false;
             }
-            (Directive::Define, _) => {}
+
             (Directive::Ifdef | Directive::Ifndef, _) => {
                 limits::NESTING.check(cursor.conditionals.len()).map_err(|error| error.at(span))?;
                 let is_taken = self.macros.contains(name) == (directive == Directive::Ifdef);

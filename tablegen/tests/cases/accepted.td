@@ -110,6 +110,7 @@ def B; /* nested /* comments */ too */
 #endif
 #else
 #define OFF
+#define NOT_READ 1
 #endif
 #ifdef OFF
 def C;

@@ -22,6 +22,7 @@ fn assert_refused(text: impl Into<String>, line: u32, cause: &str) {
     let found = in_time(move || errors(&eval(&text)));
     let is_right = |it: &String| it.starts_with(&format!("{line}:")) && it.contains(cause);
     assert!(found.first().is_some_and(is_right), "{:.400}", format!("{found:?}"));
+    assert!(found[1..].iter().all(|it| !it.contains("nothing after this")), "{found:?}");
 }
 
 /// Line 1, and then lines that each use the one before, with `#` for its number and `@` for theirs.
