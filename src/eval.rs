@@ -1,12 +1,15 @@
 //! `tdgrok eval`: evaluate one root, as llvm-tblgen does.
 
+use std::fs;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
 use tdgrok_store::{Diagnostic, Place};
-use tdgrok_tablegen::{Dialect, Evaluation, Files, Options, Records, SourceFile, Span, evaluate};
+use tdgrok_tablegen::{
+    self as tablegen, Dialect, Evaluation, Files, Options, Records, SourceFile, Span, evaluate,
+};
 
 use crate::diagnostics::{render, renderer};
 use crate::options::parse_dialect;
@@ -41,29 +44,31 @@ pub(crate) struct Args {
 }
 
 /// The folders in which includes are looked for, in order.
-struct SearchPath(Vec<PathBuf>);
+struct SearchPath<'a>(Vec<&'a Path>);
 
 /// One broken statement can break thousands after it, and the first errors are the ones that tell.
-const DIAGNOSTICS_SHOWN: usize = 100;
+const ERRORS_SHOWN: usize = 100;
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let root = read(&args.root).with_context(|| format!("cannot read {}", args.root.display()))?;
-    let own_folder = args.root.parent().map(Path::to_owned);
-    let folders = SearchPath(
-        [PathBuf::new()].into_iter().chain(args.includes.clone()).chain(own_folder).collect(),
-    );
+    let bytes = if args.root == Path::new("-") { read_stdin() } else { fs::read(&args.root) };
+    let bytes = bytes.with_context(|| format!("cannot read {}", args.root.display()))?;
+    let root = decode(&args.root, bytes);
+    let given = args.includes.iter().map(PathBuf::as_path);
+    let folders =
+        SearchPath([Path::new("")].into_iter().chain(given).chain(args.root.parent()).collect());
     let mut hints = [&args.root].into_iter().chain(&args.includes);
     let dialect =
         args.dialect.or_else(|| hints.find_map(|path| tdgrok_indexer::dialect_near(path)));
     let options = Options { dialect: dialect.unwrap_or_default(), defines: args.defines.clone() };
     // The process is about to end, which frees this faster than its destructors would.
     let evaluation: &Evaluation = Box::leak(Box::new(evaluate(root, &folders, &options)));
-    report(evaluation);
+    // A closed standard error must not change the result.
+    _ = report(evaluation);
     if evaluation.has_errors() {
         return Ok(ExitCode::FAILURE);
     }
     match args.output.as_ref().filter(|&path| path != "-") {
-        Some(path) => std::fs::File::create(path)
+        Some(path) => fs::File::create(path)
             .and_then(|file| print(&evaluation.records, &args, file))
             .with_context(|| format!("cannot write {}", path.display()))?,
         None => print(&evaluation.records, &args, io::stdout().lock())?,
@@ -71,22 +76,26 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-impl Files for SearchPath {
+impl Files for SearchPath<'_> {
     fn include(&self, name: &str, _from: &str) -> Result<SourceFile, String> {
         let path = self.0.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
         let path = path.ok_or("no such file; name the folder that holds it with -I")?;
-        read(&path).map_err(|error| format!("{}: {error}", path.display()))
+        let bytes = fs::read(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+        Ok(decode(&path, bytes))
     }
 }
 
-fn read(path: &Path) -> io::Result<SourceFile> {
+fn read_stdin() -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    match path == "-" {
-        true => io::stdin().read_to_end(&mut bytes),
-        false => std::fs::File::open(path)?.read_to_end(&mut bytes),
-    }?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0.into();
-    Ok(SourceFile { path: path.display().to_string(), text })
+    io::stdin().read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn decode(path: &Path, bytes: Vec<u8>) -> SourceFile {
+    SourceFile {
+        path: path.display().to_string(),
+        text: encoding_rs::UTF_8.decode(&bytes).0.into(),
+    }
 }
 
 fn print(records: &Records, args: &Args, out: impl Write) -> io::Result<()> {
@@ -99,39 +108,42 @@ fn print(records: &Records, args: &Args, out: impl Write) -> io::Result<()> {
     out.flush()
 }
 
-fn report(evaluation: &Evaluation) {
-    let renderer = renderer(&io::stderr());
+/// The output of `dump` is never too much.
+fn report(evaluation: &Evaluation) -> io::Result<()> {
+    let (renderer, mut out) = (renderer(&io::stderr()), BufWriter::new(io::stderr().lock()));
+    let mut errors = 0;
+    for found in &evaluation.diagnostics {
+        let is_error = found.severity == tablegen::Severity::Error;
+        errors += usize::from(is_error);
+        if !is_error || errors <= ERRORS_SHOWN {
+            let (diagnostic, line) = locate(evaluation, found);
+            writeln!(out, "{}\n", render(&renderer, &diagnostic, line))?;
+        }
+    }
+    if errors > ERRORS_SHOWN {
+        writeln!(out, "and {}", count(errors - ERRORS_SHOWN, "more error"))?;
+    }
+    out.flush()
+}
+
+/// The diagnostic with places for its spans, and the text of its line.
+fn locate<'a>(evaluation: &'a Evaluation, found: &tablegen::Diagnostic) -> (Diagnostic, &'a str) {
     let place = |span: Span| {
         let place = evaluation.records.place(span);
         Place { path: place.path.into(), line: place.line, column: place.column }
     };
-    let (mut errors, mut hidden) = (0, 0usize);
-    for found in &evaluation.diagnostics {
-        // The output of `dump` is never too much.
-        if found.severity != tdgrok_tablegen::Severity::Note {
-            errors += 1;
-            if errors > DIAGNOSTICS_SHOWN {
-                hidden += 1;
-                continue;
-            }
-        }
-        let text = &evaluation.sources[found.span.file.index()].text;
-        let (start, end) = (found.span.start as usize, found.span.end as usize);
-        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        let line = text[line_start..].lines().next().unwrap_or_default();
-        let diagnostic = Diagnostic {
-            severity: found.severity.into(),
-            message: found.message.clone(),
-            place: place(found.span),
-            length: text[start..end].chars().count() as u32,
-            hint: found.hint.clone(),
-            stack: found.stack.iter().map(|(span, label)| (place(*span), label.clone())).collect(),
-        };
-        eprintln!("{}\n", render(&renderer, &diagnostic, line));
-    }
-    if hidden > 0 {
-        eprintln!("and {}", count(hidden, "more error"));
-    }
+    let text = &evaluation.sources[found.span.file.index()].text;
+    let (start, end) = (found.span.start as usize, found.span.end as usize);
+    let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+    let diagnostic = Diagnostic {
+        severity: found.severity.into(),
+        message: found.message.clone(),
+        place: place(found.span),
+        length: text[start..end].chars().count() as u32,
+        hint: found.hint.clone(),
+        stack: found.stack.iter().map(|(span, label)| (place(*span), label.clone())).collect(),
+    };
+    (diagnostic, text[line_start..].lines().next().unwrap_or_default())
 }
 
 fn parse_macro(name: &str) -> Result<String, &'static str> {

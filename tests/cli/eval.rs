@@ -52,3 +52,22 @@ fn an_error_shows_its_line_and_leaves_the_output_file_alone() {
     assert_eq!(workspace.failure("eval a.td -o out.txt"), expected);
     assert_eq!(std::fs::read_to_string(workspace.path("out.txt")).unwrap(), "earlier");
 }
+
+#[test]
+fn control_characters_in_a_source_do_not_reach_the_terminal() {
+    let text = "foreach s = [\"\x1b[2J\"] in def A#s { int x = !div(!size(s), 0); }
+        include \"\x1b[2J.td\"";
+    let workspace = Workspace::new(&[("a.td", text), ("\x1b[2J.td", "assert 0, \"\x1b[2J\";")]);
+    let errors = workspace.failure("eval a.td");
+    assert!(errors.contains("with `s` = \"\u{fffd}[2J\""), "{errors}");
+    assert!(errors.contains("assertion failed") && !errors.contains('\x1b'), "{errors:?}");
+}
+
+#[test]
+fn only_the_first_errors_are_shown_and_every_dump_is() {
+    let text = "foreach i = 1...150 in { dump \"d\"; assert 0, \"\" # i; }";
+    let errors = Workspace::new(&[("a.td", text)]).failure("eval a.td");
+    let lines = |start| errors.lines().filter(|line| line.starts_with(start)).count();
+    assert_eq!((lines("note: d"), lines("error: ")), (150, 100));
+    assert!(errors.ends_with("and 50 more errors\n"));
+}
