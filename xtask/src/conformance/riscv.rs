@@ -13,6 +13,8 @@ use crate::tools;
 const REQUIRED_PERCENT: f64 = 99.5;
 /// The samples are of all that we encode, so few records may lack one that llvm-mc decodes.
 const REQUIRED_COVERAGE: f64 = 95.0;
+/// Of the few samples that llvm-mc does not decode, we read some that are `mop` instructions.
+const REQUIRED_REFUSALS: f64 = 90.0;
 const SAMPLES_PER_RECORD: usize = 16;
 
 /// Every standard extension that has instructions and rules out no other here.
@@ -88,11 +90,12 @@ fn check_machine(pair: &Pair, templates: &[String], seed: u64) -> Result<bool> {
     lines.dedup();
 
     let (encoded, refused) = pair.compare_encoding(&lines, |ours, expected| ours == expected)?;
+    let invalid = pair.compare_invalid(&vectors)?;
     Ok(vectors.report(REQUIRED_COVERAGE)
         & pair.compare_decoding(&vectors)?.report("decoded alike", REQUIRED_PERCENT)
         & encoded.report("encoded alike", REQUIRED_PERCENT)
         & refused.report("text refused alike", 100.0)
-        & pair.compare_invalid(&vectors)?.report("bytes refused alike", 0.0))
+        & (invalid.total == 0 || invalid.report("bytes refused alike", REQUIRED_REFUSALS)))
 }
 
 fn alias_templates(tree: &Path) -> Result<Vec<String>> {
