@@ -46,19 +46,17 @@ impl Cache {
         Ok(Arc::clone(&loaded.value).downcast().expect("its type is part of its key"))
     }
 
+    pub(crate) fn retain(&self, is_wanted: impl Fn(&BlobId) -> bool) {
+        self.0.lock().retain(|(blob, ..), _| is_wanted(blob));
+    }
+
     fn make_room(&self, newcomer: &Arc<Slot>, bytes: usize) {
-        let mut entries = self.0.lock();
         let mut total = bytes;
-        let evicted: Vec<Key> = (entries.iter())
-            .filter(|(_, slot)| {
-                total += slot.get().map_or(0, |loaded| loaded.bytes);
-                total > CAPACITY && !Arc::ptr_eq(slot, newcomer)
-            })
-            .map(|(key, _)| key.clone())
-            .collect();
-        for key in evicted {
-            entries.pop(&key);
-        }
+        // This visits the most recently used first.
+        self.0.lock().retain(|_, slot| {
+            total += slot.get().map_or(0, |loaded| loaded.bytes);
+            total <= CAPACITY || Arc::ptr_eq(slot, newcomer)
+        });
     }
 }
 

@@ -52,7 +52,10 @@ impl Catalog {
             // If it was replaced before we locked it, it may be half deleted.
             if folder.current()?.as_ref() == Some(&name) {
                 let snapshot = Arc::new(opened?);
-                self.open.lock().insert(project.to_owned(), Arc::clone(&snapshot));
+                let mut open = self.open.lock();
+                open.insert(project.to_owned(), Arc::clone(&snapshot));
+                // Or every save under `--watch` would leave another version of its records loaded.
+                self.cache.retain(|blob| open.values().any(|snapshot| snapshot.has_blob(blob)));
                 return Ok(snapshot);
             }
         }

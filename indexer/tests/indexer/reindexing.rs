@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::ops::ControlFlow;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, SystemTime};
 
 use tdgrok_store::{LinePage, Query, SearchFields, Silent, Snapshot};
@@ -113,6 +113,18 @@ fn a_missing_include_that_appears_is_seen() {
         symbol(&fixture.snapshot(), "Late").definition.to_string(),
         "ext/outside/Late.td:1:5"
     );
+}
+
+#[test]
+fn only_the_records_that_an_edit_did_not_reach_stay_loaded() {
+    let fixture = several_targets();
+    let loaded = ["Gpu", "PC"].map(|name| {
+        let snapshot = fixture.snapshot();
+        Arc::downgrade(&snapshot.records(snapshot.target(name).unwrap()).unwrap())
+    });
+    fixture.write("PowerCpu/Main.td", "include \"Base.td\"\ndef PC : Target;\n");
+    fixture.snapshot();
+    assert_eq!(loaded.map(|records| records.upgrade().is_some()), [true, false]);
 }
 
 #[test]

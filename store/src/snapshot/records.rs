@@ -8,6 +8,7 @@ use tdgrok_isa::Isa;
 use tdgrok_tablegen::{Record, Records, Span, Usage};
 use utoipa::ToSchema;
 
+use crate::blob::BlobId;
 use crate::error::{Error, Result};
 use crate::model::{Symbol, SymbolKind};
 use crate::paging::{Page, Paging};
@@ -93,6 +94,13 @@ impl Snapshot {
         let made = records.iter().filter(|record| record.origin_spans().any(&mut is_maker));
         let page = paging.of(made.collect());
         Ok(paging.page(page.items.iter().map(|it| it.name().to_owned()).collect(), page.total))
+    }
+
+    /// Whether it has these records, or this instruction set.
+    pub(crate) fn has_blob(&self, blob: &BlobId) -> bool {
+        self.targets()
+            .iter()
+            .any(|it| it.records_blob == *blob || it.isa_blob.as_ref() == Some(blob))
     }
 
     pub(super) fn usage(&self, target: &Target) -> Result<Arc<Usage>> {
