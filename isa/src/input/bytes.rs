@@ -94,14 +94,15 @@ impl Digits {
         loop {
             rest = match rest {
                 [] => return Ok(()),
-                [separator, rest @ ..] if is_separator(*separator) => rest,
                 // Nearly all input is single bytes, which need no search for the group's end.
-                [b'0', b'x', high, low, after, rest @ ..] | [high, low, after, rest @ ..]
-                    if is_separator(*after) && (value(*high) | value(*low)) < 16 =>
+                [b'0', b'x', high, low, rest @ ..] | [high, low, rest @ ..]
+                    if (value(*high) | value(*low)) < 16
+                        && rest.first().is_none_or(|&after| is_separator(after)) =>
                 {
                     self.bytes.push(value(*high) << 4 | value(*low));
-                    rest
+                    rest.get(1..).unwrap_or_default()
                 }
+                [separator, rest @ ..] if is_separator(*separator) => rest,
                 _ => {
                     let length = rest.iter().take_while(|byte| !is_separator(**byte)).count();
                     if self.push_group(&rest[..length]).is_none() {

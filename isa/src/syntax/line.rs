@@ -56,7 +56,19 @@ impl Line {
     }
 
     pub(crate) fn decimal(&mut self, value: impl Into<i64>) -> &mut Line {
-        self.text(itoa::Buffer::new().format(value.into()))
+        let value = value.into();
+        // Most numbers are those of registers, and too short for a call of `memcpy` to pay.
+        let Ok(small) = u8::try_from(value) else {
+            return self.text(itoa::Buffer::new().format(value));
+        };
+        if small >= 100 {
+            self.text.push(char::from(b'0' + small / 100));
+        }
+        if small >= 10 {
+            self.text.push(char::from(b'0' + small / 10 % 10));
+        }
+        self.text.push(char::from(b'0' + small % 10));
+        self
     }
 
     /// As `0x1f` or `-0x1f`.
