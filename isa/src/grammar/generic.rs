@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Immediate, Registers, Spelling, Style};
 use crate::machine::Machine;
-use crate::model::OperandKind;
+use crate::model::{OperandKind, Register};
 
 /// The `PrintMethod` of an operand that names none.
 const PLAIN_PRINTER: &str = "printOperand";
@@ -22,13 +22,16 @@ impl Style for GenericStyle {
     ) -> Option<Arc<dyn Spelling>> {
         let isa = machine.isa();
         let conventions = machine.conventions();
+        if let Some(own) = (conventions.spelling)(machine, kind, stored_bits) {
+            return Some(own);
+        }
         let Some(class) = kind.register_class else {
             let prefix = conventions.immediate_prefix;
             return Some(Arc::new(Immediate { prefix, ..immediate(kind, stored_bits)? }));
         };
-        let names = (conventions.register_prefix, conventions.register_names);
-        let registers =
-            Registers::new(isa, isa.register_class(class), stored_bits, names, |_| true);
+        let names = |register: &Register| conventions.register_names.of(register);
+        let (class, prefix) = (isa.register_class(class), conventions.register_prefix);
+        let registers = Registers::new(isa, class, stored_bits, prefix, names);
         let is_plain = matches!(kind.print_method.as_str(), "" | PLAIN_PRINTER)
             && kind.encoder_method.is_empty();
         (is_plain && registers.is_informative()).then(|| Arc::new(registers) as _)

@@ -16,8 +16,9 @@ pub(crate) struct Immediate {
     /// The width from which a decoded value's sign is extended.
     pub(crate) signed_width: Option<u8>,
     pub(crate) is_nonzero: bool,
-    /// Written before the number.
+    /// Written before and after the number.
     pub(crate) prefix: &'static str,
+    pub(crate) suffix: &'static str,
 }
 
 impl Immediate {
@@ -30,6 +31,7 @@ impl Immediate {
             signed_width: None,
             is_nonzero: false,
             prefix: "",
+            suffix: "",
         }
     }
 
@@ -66,15 +68,12 @@ impl Spelling for Immediate {
     }
 
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        if !self.prefix.is_empty() {
-            line.text(self.prefix);
-        }
-        line.decimal(value);
+        line.text(self.prefix).decimal(value).text(self.suffix);
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
         cursor.require(self.prefix)?;
-        cursor.integer().filter(|&value| self.accepts(value))
+        cursor.integer().filter(|&value| self.accepts(value) && cursor.eat_text(self.suffix))
     }
 
     fn expectation(&self) -> String {
@@ -88,6 +87,10 @@ impl Spelling for Immediate {
                 format!("a multiple of {multiple} in the range [{}, {most}]{nonzero}", self.least)
             }
         };
-        if self.prefix.is_empty() { range } else { format!("`{}` and {range}", self.prefix) }
+        match (self.prefix, self.suffix) {
+            ("", _) => range,
+            (prefix, "") => format!("`{prefix}` and {range}"),
+            (prefix, suffix) => format!("{range} between `{prefix}` and `{suffix}`"),
+        }
     }
 }

@@ -62,6 +62,13 @@ impl Matcher {
         let written = after_mnemonic.word();
         let named =
             self.entries(written).or_else(|| self.entries(&renamed(&grammar.machine, written)?));
+        // In `b.eq`, the mnemonic ends at the dot and the rest is an operand.
+        let named = named.or_else(|| {
+            let stem = &written[..=written.rfind('.')?];
+            after_mnemonic = start;
+            after_mnemonic.advance(stem.len());
+            self.entries(stem)
+        });
         let named = named.filter(|_| !written.is_empty()).unwrap_or_default();
         // In some languages a statement starts with its result: `r1 = add(r2, r3)`.
         let unnamed = || self.entries("").unwrap_or_default().iter().map(move |it| (it, start));

@@ -29,17 +29,34 @@ pub(crate) struct Registers {
     by_field: Vec<Option<Value>>,
     /// By `packed` name.
     by_name: FxHashMap<u64, Value>,
-    /// Names that are not one short word, such as `r1:0`, the longest first.
+    /// Names that are not one short word, such as `r1:0`, the longest first. Blanks in them
+    /// are optional.
     long_names: Vec<(String, Value)>,
 }
 
+impl RegisterNames {
+    /// All the names of a register, the printed one first.
+    pub(crate) fn of(self, register: &Register) -> Vec<String> {
+        let Register { asm_name, alt_names, encoding, .. } = register;
+        let printed = match self {
+            RegisterNames::AltName => alt_names.first().unwrap_or(asm_name),
+            RegisterNames::Number if asm_name.ends_with(|last: char| last.is_ascii_digit()) => {
+                &encoding.to_string()
+            }
+            RegisterNames::AsmName | RegisterNames::Number => asm_name,
+        };
+        [printed, asm_name].into_iter().chain(alt_names).cloned().collect()
+    }
+}
+
 impl Registers {
+    /// A member is printed by the first of its `names`, after `prefix`. Without one it is left out.
     pub(crate) fn new(
         isa: &Isa,
         class: &RegisterClass,
         stored_bits: u64,
-        (prefix, names): (&'static str, RegisterNames),
-        exists: impl Fn(&Register) -> bool,
+        prefix: &'static str,
+        names: impl Fn(&Register) -> Vec<String>,
     ) -> Registers {
         let mut spelling = Registers {
             class_name: class.name.clone(),
@@ -50,8 +67,13 @@ impl Registers {
             by_name: FxHashMap::default(),
             long_names: Vec::new(),
         };
-        for &id in class.members.iter().filter(|&&id| exists(isa.register(id))) {
-            spelling.add(id.index() as Value, isa.register(id), stored_bits, names);
+        for &id in &class.members {
+            spelling.add(
+                id.index() as Value,
+                isa.register(id),
+                stored_bits,
+                &names(isa.register(id)),
+            );
         }
         spelling.members.sort_by_key(|&value| spelling.registers[value as usize].0);
         spelling.long_names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
@@ -64,18 +86,8 @@ impl Registers {
         !self.members.is_empty() && numbered * 2 > self.members.len()
     }
 
-    fn add(&mut self, value: Value, register: &Register, stored_bits: u64, names: RegisterNames) {
-        let printed = match names {
-            RegisterNames::AsmName => &register.asm_name,
-            RegisterNames::AltName => register.alt_names.first().unwrap_or(&register.asm_name),
-            RegisterNames::Number => {
-                let is_numbered = register.asm_name.ends_with(|last: char| last.is_ascii_digit());
-                if is_numbered { &register.encoding.to_string() } else { &register.asm_name }
-            }
-        };
-        if printed.is_empty() {
-            return;
-        }
+    fn add(&mut self, value: Value, register: &Register, stored_bits: u64, names: &[String]) {
+        let Some(printed) = names.first().filter(|name| !name.is_empty()) else { return };
         let printed = printed.trim_start_matches(self.prefix).to_lowercase();
         self.registers[value as usize].1 = Some(format!("{}{printed}", self.prefix).into());
         self.members.push(value);
@@ -84,12 +96,12 @@ impl Registers {
         self.by_field.resize(self.by_field.len().max(field + 1), None);
         self.by_field[field].get_or_insert(value);
 
-        for name in [&printed, &register.asm_name].into_iter().chain(&register.alt_names) {
+        for name in std::iter::once(&printed).chain(&names[1..]) {
             let name = name.to_lowercase();
             match packed(&name).filter(|_| name.bytes().all(is_identifier_byte)) {
                 _ if name.is_empty() => {}
                 Some(key) => _ = self.by_name.entry(key).or_insert(value),
-                None => self.long_names.push((name, value)),
+                None => self.long_names.push((name.replace(',', " ,"), value)),
             }
         }
     }
@@ -126,7 +138,12 @@ impl Spelling for Registers {
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
         cursor.attempt(|cursor| {
             cursor.eat_text(self.prefix);
-            let long = self.long_names.iter().find(|(name, _)| cursor.eat_text(name));
+            let mut is_next = |name: &str| {
+                cursor
+                    .attempt(|it| name.split(' ').try_for_each(|piece| it.require(piece)))
+                    .is_some()
+            };
+            let long = self.long_names.iter().find(|(name, _)| is_next(name));
             long.map(|(_, value)| value)
                 .or_else(|| self.by_name.get(&packed(cursor.identifier())?))
                 .copied()

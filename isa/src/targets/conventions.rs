@@ -1,17 +1,23 @@
 //! What a target's records leave to C++.
 
+use std::sync::Arc;
+
 use tdgrok_tablegen::{Dialect, Record, Records};
 
 use super::Captured;
 use super::known::KNOWN;
 use crate::build::WordBit;
 use crate::byte_order::ByteOrder;
-use crate::grammar::RegisterNames;
+use crate::grammar::{RegisterNames, Spelling};
+use crate::machine::Machine;
 use crate::manual::{Lore, common};
-use crate::model::{FeatureSet, Isa};
+use crate::model::{FeatureSet, Isa, OperandKind};
 
 /// The name of a feature of our own, for targets where LLVM goes by the triple.
 pub(crate) const LITTLE_ENDIAN: &str = "little-endian";
+
+/// As `Style::spelling`. Where it gives none, the generic one is tried.
+type OwnSpelling = fn(&Machine, &OperandKind, u64) -> Option<Arc<dyn Spelling>>;
 
 pub(crate) struct Conventions {
     /// That of the `Target` record.
@@ -40,10 +46,11 @@ pub(crate) struct Conventions {
 
     /// Unless it is one of these, `;` separates statements.
     pub(crate) comment_markers: &'static [&'static str],
-    /// These three are for generic text.
+    /// These four are for generic text.
     pub(crate) register_prefix: &'static str,
     pub(crate) register_names: RegisterNames,
     pub(crate) immediate_prefix: &'static str,
+    pub(crate) spelling: OwnSpelling,
     /// Gathers what exact text needs.
     pub(crate) capture: fn(&Records, &Isa) -> Captured,
     pub(crate) lore: &'static dyn Lore,
@@ -66,6 +73,7 @@ impl Conventions {
         register_prefix: "",
         register_names: RegisterNames::AsmName,
         immediate_prefix: "",
+        spelling: |_, _, _| None,
         capture: |_, _| Captured::Nothing,
         lore: &common::Plain,
     };

@@ -1,23 +1,17 @@
 //! LLVM's targets. One that has a file or a folder keeps its row there.
 
-use super::{Conventions, LITTLE_ENDIAN, amdgpu, nvptx, reshape, riscv, x86};
+use super::{Conventions, LITTLE_ENDIAN, aarch64, amdgpu, nvptx, reshape, riscv, x86};
 use crate::byte_order::ByteOrder::{Big, BigUnits, Little, LittleUnits};
 use crate::grammar::RegisterNames;
 
 const DEFAULT: Conventions = Conventions::DEFAULT;
 
 pub(super) static KNOWN: &[Conventions] = &[
+    aarch64::CONVENTIONS,
     amdgpu::CONVENTIONS,
     nvptx::CONVENTIONS,
     riscv::CONVENTIONS,
     x86::CONVENTIONS,
-    Conventions {
-        name: "AArch64",
-        late_namespaces: &["Fallback"],
-        immediate_prefix: "#",
-        comment_markers: &["//", ";"],
-        ..DEFAULT
-    },
     Conventions { name: "ARC", byte_order: LittleUnits(2), reshape: reshape::arc, ..DEFAULT },
     Conventions {
         name: "ARM",

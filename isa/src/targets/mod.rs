@@ -7,12 +7,14 @@
 //! |---|---|
 //! | Its byte order, register prefix, comments or order of decoder namespaces | A row of [`Conventions`] in `known.rs` |
 //! | A manual that knows its own fields | A `Lore`, named in its row, as `x86.rs` does |
-//! | The spelling of its operands | A folder like `riscv/`: a `Style` for the shared `Grammar` |
+//! | The spelling of some operands | A function from their kinds to `Spelling`s, named in its row, as `aarch64.rs` does |
+//! | Exact text, with macros and rules | A folder like `riscv/`: a `Style` for the shared `Grammar` |
 //! | A language that `AsmString` does not describe | A folder like `amdgpu/`: a `Syntax` of its own |
 //!
 //! A folder's row captures what else it needs from the records at index time, as a variant of
 //! [`Captured`]. Pasted input, layouts, stray bits and near misses then work with no more code.
 
+mod aarch64;
 mod amdgpu;
 mod conventions;
 mod known;

@@ -77,6 +77,18 @@ fn byte_order_follows_the_target_and_its_mode() {
 }
 
 #[test]
+fn a_known_target_spells_its_own_operands() {
+    let body = r#"def Info : InstrInfo;
+        let PrintMethod = "printCondCode" in def condition : Operand<i32>;
+        let PrintMethod = "printVectorIndex" in def lane : Operand<i32>;
+        def X : Bare<"b.$c v$i", (ins condition:$c, lane:$i)> {
+          bits<4> c; bits<2> i; bits<8> Inst = {0b11, i, c};
+        }"#;
+    codec(&target("AArch64", body), "").check("b.ne v[2]", "e1");
+    codec(&target("Unknown", body), "").check("b.<c=0x1> v<i=0x2>", "e1");
+}
+
+#[test]
 fn bits_can_be_numbered_from_the_top() {
     let isa = target(
         "T",

@@ -106,9 +106,12 @@ impl Style for RiscvStyle {
 
 fn registers(machine: &Machine, class: &RegisterClass, stored_bits: u64) -> Registers {
     let is_embedded = machine.has("e");
-    let exists =
-        |it: &Register| !(is_embedded && it.asm_name.starts_with('x') && it.encoding >= 16);
-    Registers::new(machine.isa(), class, stored_bits, ("", RegisterNames::AltName), exists)
+    let names = |register: &Register| {
+        let is_missing =
+            is_embedded && register.asm_name.starts_with('x') && register.encoding >= 16;
+        if is_missing { Vec::new() } else { RegisterNames::AltName.of(register) }
+    };
+    Registers::new(machine.isa(), class, stored_bits, "", names)
 }
 
 fn integer(match_name: &str, encoder_method: &str, is_rv64: bool) -> Option<Integer> {
