@@ -2,8 +2,8 @@
 //!
 //! An opcode that no instruction of the format has is still not free if an instruction of another
 //! format can have those bits, or if another format is carved out of this one there: that one's
-//! selector lies in this one's opcode, and not the other way round. Formats are compared as they lie
-//! in memory, so that words of different sizes line up.
+//! selector lies in this one's opcode, and not the other way round. Formats are compared as they
+//! lie in memory, so that words of different sizes line up.
 
 use std::collections::{BTreeMap, BTreeSet};
 

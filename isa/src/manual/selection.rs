@@ -58,7 +58,8 @@ impl Manual {
         found.iter().for_each(|it| gather_intrinsics(it.matches, &mut visited, &mut intrinsics));
         intrinsics.sort_by(|left, right| left.name.cmp(&right.name));
 
-        // A `foreach` or a multiclass repeats one pattern for many types: show each line once first.
+        // A `foreach` or a multiclass repeats one pattern for many types: show each line once
+        // first.
         let mut lines = FxHashSet::default();
         let (firsts, repeats): (Vec<&Found>, Vec<&Found>) =
             found.iter().partition(|it| lines.insert(it.record.span()));

@@ -1,4 +1,5 @@
-//! The encodings and questions that define the product. They hold for the miniature and for LLVM 19.
+//! The encodings and questions that define the product. They hold for the miniature and for LLVM
+//! 19.
 
 use std::sync::Arc;
 

@@ -184,8 +184,8 @@ fn first_word(bytes: &[u8]) -> u128 {
     u128::from_le_bytes(padded)
 }
 
-/// Moves an image or matrix instruction to the record with the right sizes, if its registers fit those
-/// and it has a field for each address.
+/// Moves an image or matrix instruction to the record with the right sizes, if its registers fit
+/// those and it has a field for each address.
 fn resize<'a>(statement: &mut Statement<'a>, word: u128, bytes: &[u8], syntax: &'a GpuSyntax) {
     let sized =
         image::reshape(statement, syntax).or_else(|| matrix::reshape(statement, syntax.isa()));

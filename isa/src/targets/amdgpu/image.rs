@@ -46,7 +46,8 @@ pub(super) fn address_dwords(statement: &Statement, family: &ImageFamily, gpu: &
     Some(if family.is_scattered || dwords <= LONGEST_EXACT_TUPLE { dwords } else { 16 })
 }
 
-/// The record whose sizes agree with the modifiers of a decoded instruction, if that is another one.
+/// The record whose sizes agree with the modifiers of a decoded instruction, if that is another
+/// one.
 pub(super) fn reshape(statement: &Statement, syntax: &GpuSyntax) -> Option<InstructionId> {
     let shape = statement.opcode.image?;
     let family = syntax.facts.image_family(shape);

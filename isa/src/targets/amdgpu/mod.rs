@@ -8,8 +8,9 @@
 //! text <---print---- Statement <---disassemble---- bytes
 //! ```
 //!
-//! A `Statement` is an `Opcode` and its operands' values. An opcode is one record, compiled on first
-//! use. Its `Plan` has each operand sorted into a `Kind` by the method names that its record gives.
+//! A `Statement` is an `Opcode` and its operands' values. An opcode is one record, compiled on
+//! first use. Its `Plan` has each operand sorted into a `Kind` by the method names that its record
+//! gives.
 //!
 //! An operand of an unknown kind is read and printed as its raw field.
 //!

@@ -1,4 +1,4 @@
-//! Operands to text.
+//! A statement to text.
 
 use super::GpuSyntax;
 use super::kind::{Kind, PerSource, SourceModifiers, modifier};

@@ -140,7 +140,8 @@ impl Register {
         if (first_trap_code(gpu)..TRAP_CODES_END).contains(&code) {
             return Self::new(File::Trap, align(code - first_trap_code(gpu)), dwords);
         }
-        // Up to LLVM 19, llvm-mc shows a pair such as `vcc` in a wider field too, and calls it invalid.
+        // Up to LLVM 19, llvm-mc shows a pair such as `vcc` in a wider field too, and calls it
+        // invalid.
         let dwords = if gpu.release <= 19 { dwords.min(2) } else { dwords };
         (0..SPECIALS.len() as u8).map(Self::special).find(|special| {
             special.code(gpu) == code && (special.dwords == dwords || special.fits_any_width())

@@ -87,7 +87,8 @@ impl Source {
         }
     }
 
-    /// `Ok(None)` if the operand takes no such thing. Whether it may be a literal is left to the caller.
+    /// `Ok(None)` if the operand takes no such thing. Whether it may be a literal is left to the
+    /// caller.
     pub(super) fn value(
         &self,
         term: Term,

@@ -1,4 +1,5 @@
-//! Chooses an operand's spelling by the name of its match class, and applies the rest of the folder.
+//! Chooses an operand's spelling by the name of its match class, and applies the rest of the
+//! folder.
 
 use std::sync::{Arc, OnceLock};
 

@@ -87,7 +87,8 @@ impl Mnemonics {
         mnemonic.unavailable.get_or_init(|| self.forms(definitions, syntax))
     }
 
-    /// Within an encoding, the form with fewer operands goes first, then the one with more predicates.
+    /// Within an encoding, the form with fewer operands goes first, then the one with more
+    /// predicates.
     fn forms<'a>(
         &self,
         definitions: impl Iterator<Item = &'a Definition>,

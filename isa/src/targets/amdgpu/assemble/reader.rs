@@ -179,7 +179,8 @@ impl<'a, 't> Reader<'a, 't> {
             _ => return Ok(false),
         };
         let value = match (written.term, source.value(written.term, carried, gpu)) {
-            // llvm-mc looks for `vccz` and `execz`, which gfx11 dropped, only where they stand bare.
+            // llvm-mc looks for `vccz` and `execz`, which gfx11 dropped, only where they stand
+            // bare.
             (Term::Register(register @ (Register::VCCZ | Register::EXECZ)), Err(_))
                 if bits != 0 && source.takes_constants(carried) =>
             {

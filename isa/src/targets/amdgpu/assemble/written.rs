@@ -19,7 +19,8 @@ impl Written {
         self.neg || self.abs || self.sext
     }
 
-    /// A register or a number inside any of `-x`, `neg(x)`, `|x|`, `abs(x)`, `sext(x)` and `lit(x)`.
+    /// A register or a number inside any of `-x`, `neg(x)`, `|x|`, `abs(x)`, `sext(x)` and
+    /// `lit(x)`.
     pub(super) fn read(cursor: &mut Cursor) -> Parsed<Option<Self>> {
         let plain = |term| Self { term, neg: false, abs: false, sext: false };
         if let Some(register) = Register::read(cursor)? {
