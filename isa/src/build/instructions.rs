@@ -52,7 +52,8 @@ impl Builder<'_> {
         let encoding = self.encoding(record, &mut operands, numbering);
         let mnemonic = asm_string::mnemonic(record.string("AsmString").unwrap_or_default());
         let namespace = record.string("DecoderNamespace").unwrap_or_default();
-        let mode = self.isa.conventions().mode_of(namespace, self.source.records.dialect());
+        let mode =
+            self.isa.conventions().mode_of(&self.isa, namespace, self.source.records.dialect());
         let mut string = |field| self.strings.intern(record.string(field).unwrap_or_default());
         InstructionRow {
             asm_string: string("AsmString"),
@@ -62,7 +63,7 @@ impl Builder<'_> {
             name: self.strings.intern(record.name()),
             mnemonic: self.strings.intern(&mnemonic),
             opcode,
-            mode: mode.and_then(|name| self.isa.feature(name)),
+            mode,
             is_pseudo: record.flag("isPseudo"),
             is_codegen_only: record.flag("isCodeGenOnly"),
             is_parser_only: record.flag("isAsmParserOnly"),

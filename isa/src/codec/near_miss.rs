@@ -155,7 +155,7 @@ fn unavailable(
         "" => predicate.name.clone(),
         description => format!("{} ({description})", predicate.name),
     });
-    let features = isa.changes_to_meet(requirement, machine.features()).unwrap_or_default();
+    let features = isa.changes_to_meet(requirement, None, machine.features()).unwrap_or_default();
     let mut cpus: Vec<_> = isa.cpus_that_meet(requirement).collect();
     cpus.sort_by_key(|cpu| cpu.features.distance(machine.features()));
     let cpus: Vec<_> = cpus.into_iter().map(|cpu| cpu.name.clone()).collect();

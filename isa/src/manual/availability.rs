@@ -6,7 +6,7 @@ use tdgrok_tablegen::{Record, Value};
 use utoipa::ToSchema;
 
 use super::{Manual, distinct};
-use crate::model::{Condition, FeatureId, FeatureSet, Instruction, Isa, Predicate};
+use crate::model::{Condition, FeatureId, FeatureSet, Instruction, Isa, Mode, Predicate};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Availability {
@@ -42,7 +42,7 @@ pub(super) struct Requirement {
 /// Numbers requirements as it meets them.
 #[derive(Default)]
 pub(super) struct Requirements<'a> {
-    numbers: FxHashMap<(Option<Value<'a>>, Option<FeatureId>), usize>,
+    numbers: FxHashMap<(Option<Value<'a>>, Option<Mode>), usize>,
     list: Vec<Requirement>,
 }
 
@@ -76,11 +76,11 @@ impl Requirement {
         let mut admitted =
             isa.cpus.iter().filter(|cpu| predicates.iter().all(|it| it.holds(&cpu.features)));
         if let Some(mode) = instruction.mode()
-            && admitted.any(|cpu| !cpu.features.contains(mode))
+            && admitted.any(|cpu| !mode.holds(&cpu.features))
         {
             let name = format!("decoder namespace {}", instruction.decoder_namespace());
             let description = String::new();
-            predicates.push(Predicate { name, description, condition: Condition::Has(mode) });
+            predicates.push(Predicate { name, description, condition: mode.condition() });
         }
 
         let holds = |features| predicates.iter().all(|it| it.holds(features));

@@ -41,6 +41,13 @@ pub(crate) enum Condition {
     Any(Vec<Condition>),
 }
 
+/// A feature that must be on, or off, for a decoder namespace to be in use.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Mode {
+    pub(crate) feature: FeatureId,
+    pub(crate) is_on: bool,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct FeatureSet {
     words: SmallVec<[u64; 6]>,
@@ -110,16 +117,18 @@ impl Isa {
         }
     }
 
-    /// The changes, such as `+zba`, with which `features` would meet a requirement.
+    /// The changes, such as `+zba`, with which `features` would meet a requirement and any mode.
     pub(crate) fn changes_to_meet(
         &self,
         requirement: RequirementId,
+        mode: Option<Mode>,
         features: &FeatureSet,
     ) -> Option<Vec<String>> {
         let mut features = features.clone();
         let mut changes = Vec::new();
-        for predicate in self.predicates_of(requirement) {
-            self.force(&predicate.condition, true, &mut features, &mut changes);
+        let mode = mode.map(Mode::condition);
+        for condition in self.predicates_of(requirement).map(|it| &it.condition).chain(&mode) {
+            self.force(condition, true, &mut features, &mut changes);
         }
         self.meets(requirement, &features).then_some(changes)
     }
@@ -163,6 +172,17 @@ impl Condition {
             Condition::All(parts) => parts.iter().all(|part| part.holds(features)),
             Condition::Any(parts) => parts.iter().any(|part| part.holds(features)),
         }
+    }
+}
+
+impl Mode {
+    pub(crate) fn holds(self, features: &FeatureSet) -> bool {
+        features.contains(self.feature) == self.is_on
+    }
+
+    pub(crate) fn condition(self) -> Condition {
+        let has = Condition::Has(self.feature);
+        if self.is_on { has } else { Condition::Not(Box::new(has)) }
     }
 }
 

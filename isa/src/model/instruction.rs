@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Encoding, EncodingRow, FeatureId, FeatureSet, InstructionId, Isa, LayoutId, Operand,
-    OperandListId, Predicate, RequirementId, StringId,
+    Encoding, EncodingRow, FeatureSet, InstructionId, Isa, LayoutId, Mode, Operand, OperandListId,
+    Predicate, RequirementId, StringId,
 };
 
 /// A view of one `Instruction` record.
@@ -25,7 +25,7 @@ pub(crate) struct InstructionRow {
     pub(crate) mnemonic: StringId,
     pub(crate) asm_string: StringId,
     pub(crate) decoder_namespace: StringId,
-    pub(crate) mode: Option<FeatureId>,
+    pub(crate) mode: Option<Mode>,
     pub(crate) variant: StringId,
     pub(crate) post_encoder: StringId,
     pub(crate) is_pseudo: bool,
@@ -104,13 +104,12 @@ impl<'a> Instruction<'a> {
         self.isa.predicates_of(self.row.requirement)
     }
 
-    /// The feature without which its decoder namespace is not in use.
-    pub(crate) fn mode(self) -> Option<FeatureId> {
+    pub(crate) fn mode(self) -> Option<Mode> {
         self.row.mode
     }
 
     pub(crate) fn is_in_use(self, features: &FeatureSet) -> bool {
-        self.row.mode.is_none_or(|mode| features.contains(mode))
+        self.row.mode.is_none_or(|mode| mode.holds(features))
     }
 
     /// Whether its predicates hold, and its decoder namespace is in use.

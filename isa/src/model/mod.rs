@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::alias::{Alias, AliasArgument, MnemonicAlias};
 pub(crate) use self::encoding::{Encoding, EncodingRow, Field, Layout, Origin, Run, low_bits};
-pub(crate) use self::feature::{Condition, Cpu, Feature, FeatureSet, Predicate};
+pub(crate) use self::feature::{Condition, Cpu, Feature, FeatureSet, Mode, Predicate};
 pub use self::instruction::Instruction;
 pub(crate) use self::instruction::{FormatId, InstructionRow};
 pub(crate) use self::operand::{MatchClass, Operand, OperandKind};

@@ -46,10 +46,7 @@ impl Instruction<'_> {
     pub(crate) fn processor(self) -> Option<Processor> {
         let (isa, requirement) = (self.isa(), self.requirement());
         let adapted = |cpu: &str, features: &FeatureSet| {
-            let mut changes = isa.changes_to_meet(requirement, features)?;
-            let mode = self.mode().filter(|&mode| !features.contains(mode));
-            let mode = mode.map(|mode| format!("+{}", isa.features[mode.index()].name));
-            changes.extend(mode.filter(|mode| !changes.contains(mode)));
+            let changes = isa.changes_to_meet(requirement, self.mode(), features)?;
             let processor = isa.processor(cpu, &changes.join(",")).ok()?;
             isa.meets(requirement, &processor.features).then_some(processor)
         };

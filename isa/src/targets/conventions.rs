@@ -11,7 +11,7 @@ use crate::byte_order::ByteOrder;
 use crate::grammar::{RegisterNames, Spelling};
 use crate::machine::Machine;
 use crate::manual::{Lore, common};
-use crate::model::{FeatureSet, Isa, OperandKind};
+use crate::model::{FeatureSet, Isa, Mode, OperandKind};
 
 /// The name of a feature of our own, for targets where LLVM goes by the triple.
 pub(crate) const LITTLE_ENDIAN: &str = "little-endian";
@@ -37,7 +37,8 @@ pub(crate) struct Conventions {
 
     /// The size of the instruction that starts with these bytes, where they tell it.
     pub(crate) length: Option<fn(&[u8]) -> usize>,
-    /// The starts of decoder namespaces that are in use only while a feature is on.
+    /// The starts of decoder namespaces that are in use only while a feature is on, or off if it
+    /// has a minus sign.
     pub(super) namespace_modes: &'static [(&'static str, &'static str)],
     /// The first release of LLVM for which those hold.
     pub(super) namespace_modes_since: u32,
@@ -92,10 +93,10 @@ impl Conventions {
         self.byte_order_modes.iter().any(|(names, _)| names.contains(&LITTLE_ENDIAN))
     }
 
-    /// The feature that must be on for a decoder namespace to be in use.
-    pub(crate) fn mode_of(&self, namespace: &str, dialect: Dialect) -> Option<&'static str> {
-        let mode = self.namespace_modes.iter().find(|(start, _)| namespace.starts_with(start));
-        mode.map(|(_, feature)| *feature)
-            .filter(|_| dialect.version() >= self.namespace_modes_since)
+    pub(crate) fn mode_of(&self, isa: &Isa, namespace: &str, dialect: Dialect) -> Option<Mode> {
+        let (_, change) = self.namespace_modes.iter().find(|it| namespace.starts_with(it.0))?;
+        let feature = isa.feature(change.trim_start_matches('-'))?;
+        let mode = Mode { feature, is_on: !change.starts_with('-') };
+        (dialect.version() >= self.namespace_modes_since).then_some(mode)
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::codec;
-use super::fixtures::{AMDGPU_19, Fixture, SMALL_AMDGPU_SOURCE, own};
+use super::fixtures::{AMDGPU_19, Fixture, SMALL_AMDGPU_SOURCE, llvm, own};
 use crate::Codec;
 use crate::manual::Manual;
 
@@ -42,6 +42,17 @@ fn a_record_of_gfx12_is_on_no_older_gpu() {
 #[test]
 fn sampling_has_an_opcode_map_of_its_own() {
     check_image_maps(&small());
+}
+
+#[test]
+#[ignore = "needs the LLVM 21 tree"]
+fn a_record_of_gfx9_is_on_no_later_gpu_in_llvm_21() {
+    let isa = llvm(21, "AMDGPU/AMDGPU").isa;
+    for (record, cpu) in [("V_PK_SUB_U16_vi", "gfx900"), ("V_MUL_LEGACY_F32_e64_gfx90a", "gfx90a")]
+    {
+        let cpus = isa.find(record).unwrap().cpus();
+        assert!(cpus.contains(&cpu) && !cpus.contains(&"gfx1030"), "{record}: {cpus:?}");
+    }
 }
 
 #[test]

@@ -63,7 +63,13 @@ pub(super) const CONVENTIONS: Conventions = Conventions {
     default_cpus: &["gfx1100", "gfx1030", "gfx900"],
     settle_features: gpu::choose_wave_size,
     // Predicates alone leave some records of one generation available on the others.
-    namespace_modes: &[("GFX10", "gfx10"), ("GFX11", "gfx11"), ("GFX12", "gfx12")],
+    namespace_modes: &[
+        ("GFX8", "-gfx10-insts"),
+        ("GFX90A", "gfx90a-insts"),
+        ("GFX10", "gfx10"),
+        ("GFX11", "gfx11"),
+        ("GFX12", "gfx12"),
+    ],
     namespace_modes_since: 19,
     comment_markers: &["//", ";"],
     capture: |records, isa| Captured::Amdgpu(Arc::new(Facts::gather(records, isa))),
