@@ -1,4 +1,5 @@
-// One page of each kind, for the accessibility tests and the screenshots.
+// Pages for the accessibility tests and the screenshots. A new kind of page need not be listed:
+// `unlistedKinds` finds it, as long as one of these links to it.
 
 /** A second project, for the pages that the demo cannot show. */
 export const PROJECTS = {
@@ -44,3 +45,35 @@ export const KINDS = {
   api: "api",
   error: "record/demo/VADD_x",
 };
+
+/**
+ * One page of each kind that the listed pages link to, and that none of them is.
+ * @param {string} base the server's address
+ * @returns {Promise<Record<string, string>>} addresses as in `KINDS`, by kind
+ */
+export async function unlistedKinds(base) {
+  const listed = new Set(Object.values(KINDS).map(kindOf));
+  const top = new URL(base).pathname;
+  /** @type {Record<string, string>} */
+  const found = {};
+  for (const url of Object.values(KINDS)) {
+    const html = await (await fetch(base + url)).text();
+    for (const [, href] of html.matchAll(/<a [^>]*href="(\/[^"]*)"/g)) {
+      const link = href.slice(top.length).replace(/&(amp|#38);/g, "&");
+      const kind = kindOf(link);
+      if (listed.has(kind) || kind in found) continue;
+      const reply = await fetch(base + link, { method: "HEAD" });
+      if (reply.headers.get("content-type")?.startsWith("text/html")) found[kind] = link;
+    }
+  }
+  return found;
+}
+
+/**
+ * An address starts with its kind. In the manual, each section has an index and named pages.
+ * @param {string} url
+ */
+function kindOf(url) {
+  const [kind, , , section, name] = url.split(/[?#]/)[0].split("/");
+  return kind === "manual" ? [kind, section, name && "named"].filter(Boolean).join("-") : kind;
+}

@@ -6,7 +6,7 @@ import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
 import { exportDemo, startNginx } from "./mirror.js";
-import { DESKTOP, PHONE, startBrowser, startServer, violations } from "./support.js";
+import { PHONE, startBrowser, startServer, violations, visit } from "./support.js";
 
 /** @typedef {import("./support.js").Page} Page */
 
@@ -32,25 +32,22 @@ after(async () => {
 });
 
 /**
- * Declares a test for each way of hosting. It fails on any script error, policy violation, missing
- * file, or request outside the mirror.
+ * Declares a test for each way of hosting. It fails on what a `visit` does, and on a missing file.
  * @param {string} name
  * @param {(page: Page) => Promise<void>} body
  * @param {import("./support.js").ContextOptions} [options]
  */
 function mirrorTest(name, body, options = {}) {
+  /** @param {Page} page */
+  const missingNoFile = async (page) => {
+    /** @type {string[]} */
+    const errors = [];
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    await body(page);
+    assert.deepEqual(errors, []);
+  };
   for (const host of /** @type {const} */ (["file://", "nginx"])) {
-    test(`${host}: ${name}`, async () => {
-      const context = await browser.newContext({ baseURL: hosts[host], viewport: DESKTOP, ...options });
-      const page = await context.newPage();
-      /** @type {string[]} */
-      const faults = [];
-      page.on("pageerror", (error) => faults.push(error.message));
-      page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-      page.on("request", (request) => request.url().startsWith(hosts[host]) || faults.push(request.url()));
-      await body(page).finally(() => context.close());
-      assert.deepEqual(faults, []);
-    });
+    test(`${host}: ${name}`, () => visit(browser, hosts[host], missingNoFile, options));
   }
 }
 

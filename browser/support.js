@@ -66,7 +66,7 @@ export async function startServer(projects) {
 
 /**
  * Starts a browser and a server for one file of tests. The function that it returns declares a test,
- * which gets a fresh page and fails on any script error, policy violation or request to another host.
+ * which is a {@link visit}.
  * @param {Projects} [projects]
  */
 export function pageTests(projects = {}) {
@@ -86,21 +86,26 @@ export function pageTests(projects = {}) {
    * @param {ContextOptions} [options]
    */
   return (name, body, options = {}) =>
-    test(name, async () => {
-      const context = await browser.newContext({ baseURL: server.url, viewport: DESKTOP, ...options });
-      const page = await context.newPage();
-      /** @type {string[]} */
-      const faults = [];
-      page.on("pageerror", (error) => faults.push(error.message));
-      page.on("console", (message) => {
-        if (message.text().includes("Content Security Policy")) faults.push(message.text());
-      });
-      page.on("request", (request) => {
-        if (!request.url().startsWith(server.url)) faults.push(`a request for ${request.url()}`);
-      });
-      await body(page).finally(() => context.close());
-      assert.deepEqual(faults, []);
-    });
+    test(name, () => visit(browser, server.url, body, options));
+}
+
+/**
+ * Runs `body` on a fresh page. It fails on any script error, policy violation, or request outside `baseURL`.
+ * @param {Browser} browser
+ * @param {string} baseURL
+ * @param {(page: Page) => Promise<void>} body
+ * @param {ContextOptions} options
+ */
+export async function visit(browser, baseURL, body, options) {
+  const context = await browser.newContext({ baseURL, viewport: DESKTOP, ...options });
+  const page = await context.newPage();
+  /** @type {string[]} */
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+  page.on("request", (request) => request.url().startsWith(baseURL) || faults.push(`a request for ${request.url()}`));
+  await body(page).finally(() => context.close());
+  assert.deepEqual(faults, []);
 }
 
 /**
