@@ -24,7 +24,8 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; st
 pub(crate) struct Guards {
     /// The hosts that are answered besides loopback; `None` if any is.
     hosts: Option<Vec<HostName>>,
-    /// How long a request may take, its wait for a worker included. Its headers get as long again.
+    /// How long a request may take, its wait for a worker included. A client gets as long to send
+    /// its headers, and to take each piece of the reply.
     pub(crate) time_limit: Duration,
 }
 

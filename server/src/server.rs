@@ -14,6 +14,7 @@ use hyper_util::service::TowerToHyperService;
 use tdgrok_store::Catalog;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
+use tokio_io_timeout::TimeoutStream;
 
 use crate::app::App;
 use crate::options::Options;
@@ -55,9 +56,9 @@ impl Server {
     /// a Tokio runtime.
     pub async fn run(self, stop: impl Future<Output = ()>) -> io::Result<()> {
         let listener = TcpListener::from_std(self.listener)?;
-        let (router, header_time) = (router::build(&self.app), self.app.guards.time_limit);
+        let (router, patience) = (router::build(&self.app), self.app.guards.time_limit);
         tokio::select! {
-            () = serve(listener, router, header_time, stop) => {}
+            () = serve(listener, router, patience, stop) => {}
             () = keep_tidy(&self.app) => {}
         }
         Ok(())
@@ -69,11 +70,11 @@ impl Server {
     }
 }
 
-/// Does what `axum::serve` does, which cannot limit how long a client takes to send its headers.
+/// Does what `axum::serve` does, which cannot limit how long a client may keep us waiting.
 async fn serve(
     mut listener: TcpListener,
     router: Router,
-    header_time: Duration,
+    patience: Duration,
     stop: impl Future<Output = ()>,
 ) {
     let (stopping, stop_notice) = watch::channel(());
@@ -81,7 +82,7 @@ async fn serve(
     loop {
         tokio::select! {
             (stream, _) = Listener::accept(&mut listener) => {
-                tokio::spawn(converse(stream, router.clone(), header_time, stop_notice.clone()));
+                tokio::spawn(converse(stream, router.clone(), patience, stop_notice.clone()));
             }
             () = &mut stop => break,
         }
@@ -96,15 +97,18 @@ async fn serve(
 async fn converse(
     stream: TcpStream,
     router: Router,
-    header_time: Duration,
+    patience: Duration,
     mut stop_notice: watch::Receiver<()>,
 ) {
     // Without this, the last piece of a compressed reply can wait 40 ms for an acknowledgement.
     stream.set_nodelay(true).ok();
+    // A download that nobody reads would keep its snapshot on the disk for good.
+    let mut stream = TimeoutStream::new(stream);
+    stream.set_write_timeout(Some(patience));
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(header_time)
-        .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router));
+        .header_read_timeout(patience)
+        .serve_connection(TokioIo::new(Box::pin(stream)), TowerToHyperService::new(router));
     let mut connection = pin!(connection);
     let result = tokio::select! {
         result = &mut connection => result,

@@ -186,3 +186,20 @@ fn a_client_that_never_finishes_its_headers_is_dropped_while_others_are_answered
     let last_words = std::io::read_to_string(slow).expect("the server closes the connection");
     assert!(!last_words.starts_with("HTTP/1.1 200"));
 }
+
+#[test]
+fn a_client_that_stops_reading_is_dropped() {
+    // More than the sockets' buffers take.
+    let text = format!("// {}\n", " ".repeat(1 << 10)).repeat(32 << 10);
+    let site = Site::of(&[("large.inc", &text)]);
+    let site = site.adjusted(|app| app.guards.time_limit = Duration::from_secs(1));
+    let server = site.listen();
+    let mut stalled = server.connect();
+    stalled.write_all(b"GET /raw/p/large.inc HTTP/1.1\r\nConnection: close\r\n\r\n").unwrap();
+    let mut status = [0; 12];
+    stalled.read_exact(&mut status).unwrap();
+    assert_eq!(&status, b"HTTP/1.1 200");
+
+    std::thread::sleep(Duration::from_secs(4));
+    assert!(std::io::read_to_string(stalled).unwrap().len() < text.len());
+}
