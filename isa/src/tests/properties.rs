@@ -120,6 +120,10 @@ fn check_mutated_text(codec: &Codec, text: &str, random: &mut fastrand::Rng) {
         codec.encode(&mutated).instructions.iter().filter(|it| it.fidelity != Fidelity::Fields)
     {
         assert!(!codec.decode(&first.bytes.to_string()).instructions.is_empty(), "{mutated}");
+        // llvm-mc prints a cascading hint so where its scope is too narrow, and cannot read it.
+        if first.text.contains("TH_ATOMIC_0x") {
+            continue;
+        }
         let again = codec.encode(&first.text).into_result().unwrap();
         assert_eq!(again.instructions[0].text, first.text, "{mutated}");
     }
