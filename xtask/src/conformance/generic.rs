@@ -14,7 +14,7 @@ const SAMPLES_PER_RECORD: usize = 3;
 /// the least percentage of its answers that must be the same, and the most that may differ with no
 /// mark. These leave room for other seeds, and no more.
 const MACHINES: [([&str; 4], f64, f64); 18] = [
-    (["AArch64", "aarch64", "neoverse-v2", ""], 14.0, 1.0),
+    (["AArch64", "aarch64", "neoverse-v2", ""], 80.0, 1.0),
     (["ARM", "arm", "cortex-a15", ""], 4.0, 1.0),
     (["ARM", "thumb", "cortex-m4", "+thumb-mode"], 1.0, 1.0),
     (["AVR", "avr", "avr5", ""], 42.0, 7.0),
