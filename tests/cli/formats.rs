@@ -1,7 +1,7 @@
 //! Every snapshot format that was ever released still opens whole.
 //!
-//! tests/formats/N is a data folder that holds the demo in format N. It is made once, when the
-//! format is released, and never again: `cargo xtask freeze-format`.
+//! tests/formats/N is a data folder in format N, with the demo and the miniatures of the targets
+//! that have exact text. `cargo xtask freeze-format` makes it, and once released it never changes.
 
 use std::fs;
 use std::path::Path;
@@ -27,7 +27,20 @@ fn a_snapshot_of_each_format_opens_whole() {
     for format in 1..=FORMAT {
         let workspace = Workspace::new(&[]);
         copy_folder(&in_repository(&format!("tests/formats/{format}")), &workspace.path("data"));
-        assert_eq!(workspace.stdout("check"), "demo: ok\n", "format {format}");
+        assert_eq!(workspace.stdout("check"), "demo: ok\nexact: ok\n", "format {format}");
+
+        for (machine, text) in [
+            ("AMDGPU --cpu gfx1030 01 f8 02 b9", "s_getreg_b32 s2, hwreg(HW_REG_MODE)\n"),
+            ("AMDGPU --cpu gfx1100 f2 02 00 06", "v_add_f32_e32 v0, 1.0, v1\n"),
+            ("RISCV --features=+zba 33 a5 c5 20", "sh1add a0, a1, a2\n"),
+        ] {
+            assert_eq!(workspace.stdout(&format!("decode -p exact --target {machine}")), text);
+        }
+        assert_eq!(
+            workspace.stdout("encode -p exact --target RISCV --features=+c addi a0, zero, 1"),
+            "05 45\n"
+        );
+        workspace.stdout("remove exact");
 
         let record = workspace.json("show ADD_ri --json");
         assert_eq!(record["origin"][0]["kind"], "def");

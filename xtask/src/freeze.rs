@@ -1,4 +1,4 @@
-//! `cargo xtask freeze-format`: keeps the demo's snapshot as the fixture of the current format.
+//! `cargo xtask freeze-format`: keeps small snapshots as the fixture of the current format.
 
 use std::fs;
 use std::path::Path;
@@ -8,6 +8,9 @@ use serde_json::Value;
 
 use crate::data::Input;
 use crate::tools;
+
+/// Targets with a syntax of their own store more than the demo does.
+const MINIATURES: [&str; 2] = ["isa/src/tests/amdgpu.td", "isa/src/tests/riscv.td"];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -21,6 +24,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     fs::create_dir_all(&formats)?;
     let data = tempfile::tempdir_in(&formats)?;
     tools::output(&mut Input::demo().command(data.path())?)?;
+    let tree = tempfile::tempdir()?;
+    let mut copy = tools::program("cp")?;
+    copy.current_dir(tools::workspace()).args(["-R", "demo/base"]).args(MINIATURES);
+    tools::output(copy.arg(tree.path()))?;
+    tools::output(&mut Input::tree(tree.path().to_owned()).named("exact").command(data.path())?)?;
     fs::remove_dir_all(data.path().join("locks"))?;
 
     let fixture = formats.join(format_of(&data.path().join("projects/demo"))?.to_string());
