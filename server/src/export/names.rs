@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tdgrok_store::paths::folder_of;
 
 use super::addresses::{detail_url, record_key, symbol_key};
 use super::shard::{Shelf, to_script};
@@ -56,7 +57,7 @@ pub(super) fn write(export: &Export<'_>) -> Result<()> {
         }
     }
     for file in &site.scope.files {
-        let (folder, name) = file.path.rsplit_once('/').unwrap_or(("", &file.path));
+        let (folder, name) = (folder_of(&file.path), format::file_name(&file.path));
         add(2, "file", folder, name, site.files[&*file.path].page.clone());
     }
     let groups = groups.into_iter().map(|((_, kind, place), names)| Group::new(kind, place, names));

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use tdgrok_store::paths::file_name;
 use tdgrok_store::{File, FileId, FileKind, Snapshot, Symbol, SymbolId, SymbolKind, Target};
 
 use super::{Options, Result};
@@ -108,7 +109,7 @@ fn belongs(file: &File, target: &Target) -> bool {
     if file.kind == FileKind::TableGen {
         return target.files().binary_search(&file.id).is_ok();
     }
-    let folder = target.folder().rsplit('/').next().unwrap_or_default();
+    let folder = file_name(target.folder());
     folder.is_empty() || file.path.split('/').any(|name| name == folder)
 }
 
