@@ -1,5 +1,6 @@
 //! The evaluator beside llvm-tblgen.
 
+use std::collections::BTreeMap;
 use std::process::Command;
 use std::sync::OnceLock;
 
@@ -11,14 +12,14 @@ use crate::table::{Table, rounded};
 use crate::{roots, tools};
 
 /// What one program took on each target of the LLVM 19 tree.
-struct Costs(Vec<(String, Cost)>);
+struct Costs(BTreeMap<String, Cost>);
 
 const LEAST_SPEEDUP: f64 = 4.0;
+const ROUNDS: usize = 3;
 
 pub(super) fn targets() -> Result<()> {
-    let ours = Costs::of(3, evaluate)?;
+    let [ours, ..] = all_costs()?;
     let all = format!("the {} targets in turn", ours.0.len());
-    peer(None)?;
     let table = Table::new(&["Work", "tdgrok", "Peer", "Times faster", "Share of its memory"]);
     for target in [Some("AMDGPU"), Some("RISCV"), Some("X86"), None] {
         let (ours, (name, peer)) = (ours.total(target), peer(target)?);
@@ -57,35 +58,43 @@ pub(super) fn scaling() -> Result<()> {
 }
 
 /// The faster peer on one target of the LLVM 19 tree, or on all in turn, with `--null-backend`.
-/// The peers run once, however many parts ask.
 pub(super) fn peer(target: Option<&str>) -> Result<(String, Cost)> {
-    static COSTS: OnceLock<[Costs; 2]> = OnceLock::new();
-    let costs = match COSTS.get() {
-        Some(costs) => costs,
-        None => {
-            let [old, new] = PEERS.map(|version| Costs::of(2, || null_backend(version)));
-            let costs = [old?, new?];
-            COSTS.get_or_init(|| costs)
-        }
-    };
-    let [old, new] = [0, 1].map(|index| (PEERS[index], costs[index].total(target)));
+    let [_, peers @ ..] = all_costs()?;
+    let [old, new] = [0, 1].map(|index| (PEERS[index], peers[index].total(target)));
     let (version, cost) = if old.1.seconds < new.1.seconds { old } else { new };
     Ok((format!("llvm-tblgen {version}"), cost))
 }
 
-impl Costs {
-    fn of(runs: usize, program: impl Fn() -> Result<Command>) -> Result<Self> {
-        let mut costs = Vec::new();
+/// tdgrok's, and then each peer's, measured once however many parts ask. The programs take turns
+/// and each keeps its best round, so that a slow spell of the machine falls on all alike.
+fn all_costs() -> Result<&'static [Costs; 3]> {
+    static COSTS: OnceLock<[Costs; 3]> = OnceLock::new();
+    if let Some(costs) = COSTS.get() {
+        return Ok(costs);
+    }
+    let mut all = [(); 3].map(|()| Costs(BTreeMap::new()));
+    for _ in 0..ROUNDS {
         for root in roots::targets(19)? {
-            let cost = measure::best(runs, || measure::once(root.pass_to(&mut program()?)))?;
-            costs.push((root.name(), cost));
+            let programs = [evaluate()?, null_backend(PEERS[0])?, null_backend(PEERS[1])?];
+            for (mut program, costs) in programs.into_iter().zip(&mut all) {
+                costs.keep_best(root.name(), measure::once(root.pass_to(&mut program))?);
+            }
         }
-        Ok(Self(costs))
+    }
+    Ok(COSTS.get_or_init(|| all))
+}
+
+impl Costs {
+    fn keep_best(&mut self, target: String, cost: Cost) {
+        let best = self.0.entry(target).or_insert(cost);
+        if cost.seconds < best.seconds {
+            *best = cost;
+        }
     }
 
     fn total(&self, target: Option<&str>) -> Cost {
-        let chosen = self.0.iter().filter(|(name, _)| target.is_none_or(|target| target == name));
-        chosen.fold(Cost::default(), |total, &(_, cost)| total.then(cost))
+        let chosen = self.0.iter().filter(|(name, _)| target.is_none_or(|target| target == *name));
+        chosen.fold(Cost::default(), |total, (_, &cost)| total.then(cost))
     }
 }
 
