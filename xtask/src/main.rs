@@ -10,6 +10,7 @@ mod conformance;
 mod data;
 mod dist;
 mod freeze;
+mod layers;
 mod llvm_mc;
 mod roots;
 mod serving;
@@ -26,6 +27,8 @@ enum Task {
     Conformance(suite::Selection),
     /// Measure tdgrok beside its peers
     Bench(suite::Selection),
+    /// Find modules that import each other in a circle
+    Layers(layers::Args),
     /// Make the release archive, with shell completions and man pages
     Dist,
     /// Keep the demo's snapshot as the test fixture of the current format
@@ -38,6 +41,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Conformance(args) => suite::run(conformance::PARTS, &args),
         Task::Bench(args) => suite::run(bench::PARTS, &args),
+        Task::Layers(args) => layers::run(&args),
         Task::Dist => dist::run(),
         Task::FreezeFormat(args) => freeze::run(&args),
         Task::Measure(args) => bench::measure::run(&args),
