@@ -1,6 +1,7 @@
 //! Why a request was refused.
 
 use serde::Serialize;
+use tdgrok_tablegen::nearest_names;
 use utoipa::ToSchema;
 
 /// How many names or near misses a message offers.
@@ -72,12 +73,22 @@ impl Error {
     }
 
     /// Reports `name` as unknown, and offers the nearest of the `known` names.
+    ///
+    /// If none is near, it offers those that contain `name`, or else the first few as examples.
     pub(crate) fn unknown<'a>(
         mut detail: String,
         name: &str,
         known: impl Iterator<Item = &'a str>,
     ) -> Error {
-        let nearest = nearest_names(name, known);
+        let mut known: Vec<&str> = known.collect();
+        let mut nearest = nearest_names(name, known.iter().copied());
+        if nearest.is_empty() {
+            let wanted = name.to_lowercase();
+            known.sort_by_cached_key(|other| !other.to_lowercase().contains(&wanted));
+            known.dedup();
+            nearest.extend(known.iter().take(SUGGESTION_LIMIT));
+        }
+        let nearest: Vec<String> = nearest.into_iter().map(str::to_owned).collect();
         if !nearest.is_empty() {
             detail += &format!("; try {}", nearest.join(", "));
         }
@@ -94,16 +105,6 @@ impl ErrorKind {
             ErrorKind::Refused => (422, "Unprocessable Content"),
         }
     }
-}
-
-/// The names that take the fewest edits to reach, nearest first.
-pub(crate) fn nearest_names<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let name = excerpt(name).to_lowercase();
-    let mut known: Vec<&str> = known.collect();
-    known.sort_unstable();
-    known.dedup();
-    known.sort_by_cached_key(|other| strsim::osa_distance(&name, &other.to_lowercase()));
-    known.into_iter().take(SUGGESTION_LIMIT).map(str::to_owned).collect()
 }
 
 /// Enough of a user's text to recognize it in a message.

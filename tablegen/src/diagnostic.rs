@@ -1,5 +1,6 @@
 //! What is wrong with the input, and where.
 
+use crate::nearest::nearest_names;
 use crate::source::Span;
 
 /// Whether a [`Diagnostic`] makes llvm-tblgen fail.
@@ -39,9 +40,6 @@ pub(crate) struct Problem {
     pub(crate) related: Option<(Span, &'static str)>,
 }
 
-/// Edit distance is quadratic in this.
-const LONGEST_SUGGESTION: usize = 128;
-
 impl Failure {
     #[cold]
     pub(crate) fn new(message: impl Into<String>) -> Self {
@@ -66,16 +64,11 @@ impl Failure {
 
     /// Hints at the candidate that `name` is most likely a misspelling of.
     pub(crate) fn suggest<'a>(self, name: &str, candidates: impl Iterator<Item = &'a str>) -> Self {
-        let reach = (name.len() / 3).clamp(1, 4);
-        let lowercase = name.to_lowercase();
-        let nearest = candidates
-            .filter(|other| *other != name && other.len().abs_diff(name.len()) <= reach)
-            .filter(|other| other.len() <= LONGEST_SUGGESTION)
-            .map(|other| (strsim::osa_distance(&lowercase, &other.to_lowercase()), other))
-            .filter(|&(distance, _)| distance <= reach && distance < name.len())
-            .min();
-        match nearest {
-            Some((_, other)) => self.hint(format!("did you mean `{other}`?")),
+        // Every name of one letter is one edit from every other, so that is no evidence.
+        let is_plausible =
+            |other: &&str| *other != name && (name.len() > 1 || other.eq_ignore_ascii_case(name));
+        match nearest_names(name, candidates.filter(is_plausible)).first() {
+            Some(other) => self.hint(format!("did you mean `{other}`?")),
             None => self,
         }
     }

@@ -42,6 +42,7 @@ mod limits;
 mod lower;
 mod model;
 mod names;
+mod nearest;
 mod operator;
 mod records;
 mod source;
@@ -53,6 +54,7 @@ pub use dialect::Dialect;
 pub use evaluate::{Evaluation, Options, Prefix, evaluate};
 pub use model::{FrameKind, RecordId, Text};
 pub use names::{Edge, EdgeKind, Names, Occurrence, Pass, Role, Symbol, SymbolId, SymbolKind};
+pub use nearest::nearest_names;
 pub use records::{
     Assignment, AssignmentKind, Bit, BitSource, Class, Dag, DecodeError, Field, Frame, Hop,
     Lineage, Record, Records, Route, Story, Usage, Value,

@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use crate::error::{Error, ErrorKind, NearMiss, SUGGESTION_LIMIT, excerpt, nearest_names};
+use tdgrok_tablegen::nearest_names;
+
+use crate::error::{Error, ErrorKind, NearMiss, SUGGESTION_LIMIT, excerpt};
 use crate::machine::Machine;
 use crate::model::{Instruction, RequirementId};
 use crate::reply::Bytes;
@@ -130,14 +132,11 @@ fn about(instruction: Instruction, reason: String) -> NearMiss {
 fn similar_mnemonics(machine: &Machine, mnemonic: &str) -> Vec<NearMiss> {
     let real = machine.isa().instructions().filter(|it| !it.is_codegen_only());
     let known = real.filter(|&it| machine.is_available(it)).map(|it| it.mnemonic());
-    let allowed_edits = mnemonic.len() / 3 + 1;
-    let similar_length = known.filter(|it| it.len().abs_diff(mnemonic.len()) <= allowed_edits);
-    let names = nearest_names(mnemonic, similar_length.filter(|it| !it.is_empty())).into_iter();
-    names
-        .filter(|name| strsim::osa_distance(name, &mnemonic.to_lowercase()) <= allowed_edits)
+    nearest_names(mnemonic, known.filter(|it| !it.is_empty()))
+        .into_iter()
         .map(|name| {
             let reason = format!("did you mean `{name}`?");
-            NearMiss { text: Some(name), reason, ..NearMiss::default() }
+            NearMiss { text: Some(name.to_owned()), reason, ..NearMiss::default() }
         })
         .collect()
 }
