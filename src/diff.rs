@@ -63,8 +63,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         counts_new_fields: args.new_fields,
     };
     let pairs = match &args.target {
-        Some(name) => vec![[Some(old.target(name)?), Some(new.target(name)?)]],
-        None => old.paired_targets(&new),
+        Some(name) => vec![[Some(old.roots().named(name)?), Some(new.roots().named(name)?)]],
+        None => old.roots().paired_with(new.roots()),
     };
     let is_narrowed = args.record.is_some() || args.class.is_some() || args.field.is_some();
 
@@ -77,7 +77,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
             [None, Some(target)] if !is_narrowed => (target, Some(new.project())),
             _ => continue,
         };
-        let diff = only_in.is_none().then(|| old.diff(&new, &target.name, filter)).transpose();
+        let diff = only_in
+            .is_none()
+            .then(|| old.evaluations().diff(new.evaluations(), &target.name, filter))
+            .transpose();
         // A class, field or record need not be in every target.
         let diff = match diff {
             Ok(Some(diff)) if is_narrowed && is_of_nothing(&diff.totals) => continue,

@@ -22,7 +22,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let snapshot = args.project.snapshot()?;
-    let shares = snapshot.link_shares()?;
+    let shares = snapshot.cross_references().link_shares()?;
     ensure!(
         !shares.is_empty(),
         "project `{}` has no generated names; index it with --build or --tblgen",

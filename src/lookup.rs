@@ -52,15 +52,15 @@ pub(crate) struct SearchArgs {
 pub(crate) fn defs(args: DefsArgs) -> anyhow::Result<ExitCode> {
     let snapshot = args.project.snapshot()?;
     let name = args.name.trim();
-    let symbols = snapshot.symbols_named(name)?;
+    let symbols = snapshot.symbol_table().named(name)?;
     if symbols.is_empty() {
-        return Err(snapshot.unknown_name("symbol", name).into());
+        return Err(snapshot.symbol_table().unknown_name("symbol", name).into());
     }
     if args.json {
         let mut described = Vec::new();
         for symbol in &symbols {
             let mut entry = json!(symbol);
-            entry["generated_from"] = json!(snapshot.generated_from(symbol.id)?);
+            entry["generated_from"] = json!(snapshot.cross_references().generated_from(symbol.id)?);
             described.push(entry);
         }
         print_json(&json!({ "symbols": described }))?;
@@ -68,7 +68,7 @@ pub(crate) fn defs(args: DefsArgs) -> anyhow::Result<ExitCode> {
     }
     let lines: Vec<_> = symbols.iter().map(|it| (it.file, it.definition.line)).collect();
     let mut out = stdout();
-    for (symbol, line) in symbols.iter().zip(snapshot.lines(&lines)?) {
+    for (symbol, line) in symbols.iter().zip(snapshot.sources().lines(&lines)?) {
         let start = line.find(&symbol.name).unwrap_or(0);
         write_excerpt(&mut out, &symbol.definition, &Excerpt::around(&line, start..start))?;
     }
@@ -79,13 +79,14 @@ pub(crate) fn defs(args: DefsArgs) -> anyhow::Result<ExitCode> {
 pub(crate) fn refs(RefsArgs { symbol: args, path, limit }: RefsArgs) -> anyhow::Result<ExitCode> {
     let snapshot = args.project.snapshot()?;
     let name = args.name.trim();
-    let symbols = snapshot.references_to_name(name)?.symbols;
+    let symbols = snapshot.cross_references().query_for_name(name)?.symbols;
     if symbols.is_empty() {
-        return Err(snapshot.unknown_name("symbol", name).into());
+        return Err(snapshot.symbol_table().unknown_name("symbol", name).into());
     }
-    let file = path.map(|path| snapshot.file(&path)).transpose()?.map(|file| file.id);
+    let file = path.map(|path| snapshot.sources().file(&path)).transpose()?.map(|file| file.id);
     let query = ReferenceQuery { symbols, file, file_kind: None };
-    let mut page = snapshot.references(&query, limit.map_or(Paging::ALL, Paging::first))?;
+    let mut page =
+        snapshot.cross_references().references(&query, limit.map_or(Paging::ALL, Paging::first))?;
     if args.json {
         let refs = page.items.iter().map(|it| {
             let Place { path, line, column } = &it.place;
@@ -109,7 +110,7 @@ pub(crate) fn search(args: SearchArgs) -> anyhow::Result<ExitCode> {
     let snapshot = args.project.snapshot()?;
     let query = Query::parse(&SearchFields::full(args.query.join(" ")))?;
     let page = LinePage { start: 0, count: args.limit.unwrap_or(usize::MAX), path: None };
-    let results = snapshot.search_lines(&query, page)?;
+    let results = snapshot.search().lines(&query, page)?;
     if args.json {
         print_json(&results)?;
     } else {
@@ -129,7 +130,7 @@ pub(crate) fn search(args: SearchArgs) -> anyhow::Result<ExitCode> {
             results.symbols.first.iter().map(|it| it.symbol.name.clone()).collect();
         near.truncate(5);
         if let Some(name) = query.single_name().filter(|_| near.is_empty()) {
-            near = snapshot.nearest_names(name)?;
+            near = snapshot.symbol_table().nearest_names(name)?;
         }
         if !near.is_empty() {
             eprintln!("note: the nearest names are {}", plain(&near.join(", ")));

@@ -24,8 +24,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let snapshot = args.project.snapshot()?;
     let targets = match &args.target {
-        Some(name) => vec![snapshot.target(name)?],
-        None => snapshot.targets().iter().filter(|target| target.isa.is_some()).collect(),
+        Some(name) => vec![snapshot.roots().named(name)?],
+        None => snapshot.roots().all().iter().filter(|target| target.isa.is_some()).collect(),
     };
     anyhow::ensure!(!targets.is_empty(), "no root of this project has a Target record");
     let counts = targets.into_iter().map(|target| ManualCoverage::of(&snapshot, target));

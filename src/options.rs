@@ -40,7 +40,8 @@ impl Project {
 
     /// A target's instruction set. With no projects yet, the demo's can be tried.
     pub(crate) fn isa(&self, target: &str) -> anyhow::Result<Arc<Isa>> {
-        let isa_in = |snapshot: Arc<Snapshot>| snapshot.isa(snapshot.target(target)?);
+        let isa_in =
+            |snapshot: Arc<Snapshot>| snapshot.evaluations().isa(snapshot.roots().named(target)?);
         match self.data.catalog()?.choose(self.project.as_deref()) {
             Err(error @ Error::NoProjects(_)) => {
                 let demo = Demo::index()?;

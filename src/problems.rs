@@ -22,7 +22,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let snapshot = args.project.snapshot()?;
-    let file = args.path.map(|path| snapshot.file(&path)).transpose()?.map(|file| file.id);
+    let file =
+        args.path.map(|path| snapshot.sources().file(&path)).transpose()?.map(|file| file.id);
     if args.json {
         let diagnostics = snapshot.diagnostics(file, Paging::ALL)?.items;
         print_json(&serde_json::json!({ "diagnostics": diagnostics }))?;
@@ -50,10 +51,10 @@ pub(crate) fn write(
 
     let mut places = Vec::new();
     for (_, Diagnostic { place, .. }) in &shown {
-        places.push((snapshot.file(&place.path)?.id, place.line));
+        places.push((snapshot.sources().file(&place.path)?.id, place.line));
     }
     let renderer = renderer(out);
-    for ((_, diagnostic), line) in shown.iter().zip(snapshot.lines(&places)?) {
+    for ((_, diagnostic), line) in shown.iter().zip(snapshot.sources().lines(&places)?) {
         writeln!(out, "{}\n", render(&renderer, diagnostic, &line))?;
     }
     if all.len() > shown.len() {

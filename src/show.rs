@@ -26,7 +26,11 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut record = args.project.snapshot()?.record(args.record.trim(), args.target.as_deref())?;
+    let mut record = args
+        .project
+        .snapshot()?
+        .evaluations()
+        .record(args.record.trim(), args.target.as_deref())?;
     if let Some(unknown) = args.fields.iter().find(|name| record.field(name).is_none()) {
         let known = record.fields.iter().map(|field| field.name.as_str());
         return Err(Error::unknown("field", unknown, known).into());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tdgrok_store::{Catalog, Progress, project_name};
+use tdgrok_store::{Catalog, Progress, project_name, roots_named};
 use tdgrok_tablegen::{Dialect, TokenClass, tokens};
 
 use crate::paths::{file_name, folder_of, is_below, shared_prefix, stem};
@@ -112,17 +112,11 @@ impl Survey {
         Ok(self.discovery.roots.iter().filter(is_kept).cloned().collect())
     }
 
-    /// By the rules of `Snapshot::target`, with the `Target` record as discovery saw it written.
+    /// This goes by the `Target` record as it is written, since nothing is evaluated yet.
     fn roots_of_target(&self, name: &str) -> Result<Vec<&Root>, Error> {
-        let is_name = |text: &str| text.eq_ignore_ascii_case(name);
-        let rules: [&dyn Fn(&Root) -> bool; 3] = [
-            &|root| root.target.as_deref().is_some_and(is_name),
-            &|root| is_name(file_name(folder_of(&root.path))),
-            &|root| is_name(stem(&root.path)) || is_name(&root.path),
-        ];
         let all = &self.discovery.roots;
-        let mut by_rule = rules.iter().map(|fits| all.iter().filter(|it| fits(it)).collect());
-        by_rule.find(|found: &Vec<_>| !found.is_empty()).ok_or_else(|| {
+        let groups = roots_named(name, all, |root| (&root.path, root.target.as_deref()));
+        groups.into_iter().find(|group| !group.is_empty()).ok_or_else(|| {
             let known = all.iter().map(|it| it.target.as_deref().unwrap_or_else(|| stem(&it.path)));
             tdgrok_store::Error::unknown("target", name, known).into()
         })

@@ -12,15 +12,24 @@ use crate::error::Result;
 
 /// How many bytes are kept. The last value used is kept whatever its size.
 const CAPACITY: usize = 400 << 20;
+/// Every value counts as at least this large, which bounds their number too.
+const SMALLEST_WEIGHT: usize = 256 << 10;
 
 /// The least recently used go first. Blobs are named by content, so a root that an edit did not
 /// reach stays loaded from one snapshot to the next.
-pub(crate) struct Cache(Mutex<LruCache<Key, Arc<Slot>>>);
+pub(crate) struct Cache(Mutex<LruCache<(Key, TypeId), Arc<Slot>>>);
 
-/// A blob, how many of its records are wanted, and what is made of them.
-type Key = (BlobId, usize, TypeId);
+/// What a value is made from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    blob: BlobId,
+    /// How many of the blob's records are used.
+    records: usize,
+    /// Whatever else the value depends on.
+    variant: String,
+}
 
-/// Filled by one thread while the others wait. A failure is not remembered.
+/// One thread fills it while the others wait.
 type Slot = OnceCell<Weighed>;
 
 struct Weighed {
@@ -28,18 +37,29 @@ struct Weighed {
     bytes: usize,
 }
 
+impl Key {
+    pub(crate) fn of(blob: &BlobId) -> Key {
+        Key { blob: blob.clone(), records: 0, variant: String::new() }
+    }
+
+    pub(crate) fn part(self, records: usize, variant: String) -> Key {
+        Key { records, variant, ..self }
+    }
+}
+
 impl Cache {
     /// `load` gives the value and about how many bytes it takes.
     pub(crate) fn get_or_load<T: Any + Send + Sync>(
         &self,
-        blob: &BlobId,
-        records: usize,
+        key: Key,
         load: impl FnOnce() -> Result<(T, usize)>,
     ) -> Result<Arc<T>> {
-        let key = (blob.clone(), records, TypeId::of::<T>());
-        let slot = Arc::clone(self.0.lock().get_or_insert(key, Arc::default));
+        let key = (key, TypeId::of::<T>());
+        let slot = Arc::clone(self.0.lock().get_or_insert_ref(&key, Arc::default));
         let loaded = slot.get_or_try_init(|| -> Result<Weighed> {
-            let (value, bytes) = load()?;
+            // Clients choose some of the keys, so an empty slot must not stay behind.
+            let (value, bytes) = load().inspect_err(|_| _ = self.0.lock().pop(&key))?;
+            let bytes = bytes.max(SMALLEST_WEIGHT);
             self.make_room(&slot, bytes);
             Ok(Weighed { value: Arc::new(value), bytes })
         })?;
@@ -47,7 +67,7 @@ impl Cache {
     }
 
     pub(crate) fn retain(&self, is_wanted: impl Fn(&BlobId) -> bool) {
-        self.0.lock().retain(|(blob, ..), _| is_wanted(blob));
+        self.0.lock().retain(|(key, _), _| is_wanted(&key.blob));
     }
 
     fn make_room(&self, newcomer: &Arc<Slot>, bytes: usize) {
@@ -79,10 +99,18 @@ mod tests {
                 loaded = true;
                 Ok(((), CAPACITY / 2))
             };
-            cache.get_or_load(&BlobId::of(name.as_bytes()), 0, load).unwrap();
+            cache.get_or_load(Key::of(&BlobId::of(name.as_bytes())), load).unwrap();
             loaded
         };
         let loads = ["a", "b", "a", "c", "a", "b"].map(was_loaded);
         assert_eq!(loads, [true, true, false, true, false, true]);
+    }
+
+    #[test]
+    fn a_failed_load_leaves_nothing_behind() {
+        let cache = Cache::default();
+        let fail = || Err::<((), usize), _>(crate::Error::Invalid("no such CPU".into()));
+        let error = cache.get_or_load(Key::of(&BlobId::of(b"a")), fail).unwrap_err();
+        assert_eq!((error.to_string().as_str(), cache.0.lock().len()), ("no such CPU", 0));
     }
 }

@@ -55,7 +55,8 @@ impl Catalog {
                 let mut open = self.open.lock();
                 open.insert(project.to_owned(), Arc::clone(&snapshot));
                 // Or every save under `--watch` would leave another version of its records loaded.
-                self.cache.retain(|blob| open.values().any(|snapshot| snapshot.has_blob(blob)));
+                self.cache
+                    .retain(|blob| open.values().any(|snapshot| snapshot.roots().have_blob(blob)));
                 return Ok(snapshot);
             }
         }

@@ -6,42 +6,87 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_executor::block_on;
 use parking_lot::Mutex;
+use serde::Deserialize;
 use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteRow};
-use sqlx::{ConnectOptions, Sqlite, SqliteConnection};
+use sqlx::{ConnectOptions, FromRow, Sqlite, SqliteConnection};
+
+use crate::error::{Error, Result};
+use crate::model::SymbolId;
+use crate::packed;
 
 pub(crate) const FILE_NAME: &str = "graph.sqlite";
 
 pub(crate) type Sql<'q> = sqlx::query::Query<'q, Sqlite, SqliteArguments>;
 
-/// Read-only connections, each opened when all before it are busy.
-pub(crate) struct Readers {
+/// A snapshot's SQLite file, open for reading. Whatever does not read or decode is reported as
+/// damage to the project.
+pub(crate) struct Database {
+    project: String,
     path: PathBuf,
+    /// Each is opened when all before it are busy.
     connections: Vec<Mutex<Option<SqliteConnection>>>,
     next: AtomicUsize,
 }
 
-impl Readers {
-    pub(crate) fn new(snapshot: &Path) -> Readers {
+impl Database {
+    pub(crate) fn new(project: &str, snapshot: &Path) -> Database {
         let count = std::thread::available_parallelism().map_or(4, |cores| cores.get() * 2);
-        let connections = (0..count).map(|_| Mutex::default()).collect();
-        Readers { path: snapshot.join(FILE_NAME), connections, next: AtomicUsize::new(0) }
+        Database {
+            project: project.to_owned(),
+            path: snapshot.join(FILE_NAME),
+            connections: (0..count).map(|_| Mutex::default()).collect(),
+            next: AtomicUsize::new(0),
+        }
     }
 
-    pub(crate) fn fetch(&self, query: Sql<'_>) -> sqlx::Result<Vec<SqliteRow>> {
+    pub(crate) fn fetch(&self, query: Sql<'_>) -> Result<Vec<SqliteRow>> {
         let mut slot = self.connections.iter().find_map(Mutex::try_lock).unwrap_or_else(|| {
             let turn = self.next.fetch_add(1, Ordering::Relaxed);
             self.connections[turn % self.connections.len()].lock()
         });
         let connection = match &mut *slot {
             Some(connection) => connection,
-            None => slot.insert(block_on(self.options().connect())?),
+            None => slot.insert(self.connect()?),
         };
-        block_on(query.fetch_all(connection))
+        block_on(query.fetch_all(connection)).map_err(|error| self.damaged(error))
     }
 
-    fn options(&self) -> SqliteConnectOptions {
+    pub(crate) fn rows<T: for<'r> FromRow<'r, SqliteRow>>(&self, query: Sql<'_>) -> Result<Vec<T>> {
+        let rows = self.fetch(query)?;
+        rows.iter().map(T::from_row).collect::<Result<_, _>>().map_err(|error| self.damaged(error))
+    }
+
+    /// The one row of an aggregate, or of a table that has just one.
+    pub(crate) fn row<T: for<'r> FromRow<'r, SqliteRow>>(&self, query: Sql<'_>) -> Result<T> {
+        self.rows(query)?.pop().ok_or_else(|| self.damaged("a row is missing"))
+    }
+
+    /// Runs a query that selects one `json_group_array` of ids, which is far cheaper than rows.
+    pub(crate) fn ids(&self, query: Sql<'_>) -> Result<Vec<SymbolId>> {
+        let (ids,): (String,) = self.row(query)?;
+        self.parse_json(&ids)
+    }
+
+    pub(crate) fn parse_json<'a, T: Deserialize<'a>>(&self, json: &'a str) -> Result<T> {
+        serde_json::from_str(json).map_err(|error| self.damaged(error))
+    }
+
+    pub(crate) fn unpack<'a, T: Deserialize<'a>>(&self, bytes: &'a [u8]) -> Result<T> {
+        postcard::from_bytes(bytes).map_err(|error| self.damaged(error))
+    }
+
+    pub(crate) fn decompress(&self, bytes: &[u8]) -> Result<Vec<u8>> {
+        packed::decompress(bytes).map_err(|error| self.damaged(error))
+    }
+
+    pub(crate) fn damaged(&self, cause: impl ToString) -> Error {
+        Error::damaged(&self.project, cause)
+    }
+
+    fn connect(&self) -> Result<SqliteConnection> {
         // `immutable` does without locks and journals, so the folder may be mounted read-only.
-        options(&self.path).read_only(true).immutable(true).row_buffer_size(4096)
+        let options = options(&self.path).read_only(true).immutable(true).row_buffer_size(4096);
+        block_on(options.connect()).map_err(|error| self.damaged(error))
     }
 }
 

@@ -1,7 +1,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::manifest::FORMAT;
+use tdgrok_tablegen::nearest_names;
+
+use crate::format::FORMAT;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -29,6 +31,9 @@ pub enum Error {
     Io { action: &'static str, path: PathBuf, cause: io::Error },
     #[error("the search index failed: {0}")]
     Search(tantivy::TantivyError),
+    /// The instruction set refused a CPU or a feature, or has no encodings.
+    #[error("{0}")]
+    Isa(Box<tdgrok_isa::Error>),
 }
 
 /// Adds the action and the path, which `io::Error` lacks.
@@ -49,7 +54,7 @@ impl Error {
         name: &str,
         known: impl Iterator<Item = &'a str>,
     ) -> Error {
-        let nearest = crate::nearest::nearest(name, known);
+        let nearest = nearest_names(name, known).into_iter().map(str::to_owned).collect();
         Error::UnknownName { what, name: name.to_owned(), nearest }
     }
 

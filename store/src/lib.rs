@@ -20,23 +20,27 @@ mod database;
 mod disk;
 mod error;
 mod excerpt;
+mod format;
 mod manifest;
 mod model;
-mod nearest;
 mod packed;
 mod paging;
 pub mod paths;
 mod progress;
 mod project;
+mod released;
+mod root_names;
 mod search;
 mod snapshot;
+mod source_text;
+mod text_index;
 mod write;
 
 pub use blob::BlobId;
 pub use catalog::Catalog;
 pub use error::{Error, Result};
 pub use excerpt::Excerpt;
-pub use manifest::FORMAT;
+pub use format::FORMAT;
 pub use model::{
     EdgeKind, FileId, FileKind, Place, Role, RootId, SAME_RECORD, Severity, Summary, Symbol,
     SymbolId, SymbolKey, SymbolKind,
@@ -44,17 +48,20 @@ pub use model::{
 pub use paging::{Page, Paging};
 pub use progress::{Progress, Silent};
 pub use project::project_name;
+pub use root_names::roots_named;
 pub use search::{
     FileHits, FilePage, FileResults, Hit, LinePage, LineResults, Query, QueryError, Reason,
-    SearchError, SearchFields, Sort, Suggestion, SymbolMatch, SymbolMatches,
+    SearchError, SearchFields, Searcher, Sort, Suggestion, SymbolMatch, SymbolMatches,
 };
 pub use snapshot::{
-    AssignmentView, Binding, BitRun, Change, Declaration, Diagnostic, Diff, DiffFilter, DiffTotals,
-    FieldDiff, FieldTotal, FieldView, File, FolderEntry, FrameView, GeneratedFrom, HopView,
-    Inclusion, Line, Link, LinkShare, LinkTarget, NamePiece, Occurrence, PassedValue, RecordDiff,
-    RecordReader, RecordSide, RecordUser, RecordView, Reference, ReferenceQuery, Relation, Sibling,
-    Snapshot, Target, Window,
+    AssignmentView, Binding, BitRun, Change, CrossReferences, Declaration, Diagnostic, Diff,
+    DiffFilter, DiffTotals, Evaluations, FieldDiff, FieldTotal, FieldView, File, FolderEntry,
+    FrameView, GeneratedFrom, HopView, Inclusion, Line, Link, LinkShare, LinkTarget, NamePiece,
+    Occurrence, PassedValue, RecordDiff, RecordReader, RecordSide, RecordUser, RecordView,
+    Reference, ReferenceQuery, Relation, Roots, Sibling, Snapshot, Sources, SymbolTable, Target,
+    Window,
 };
+pub use source_text::SourceText;
 pub use write::{
-    Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol, SourceText, Writer,
+    Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol, Writer,
 };

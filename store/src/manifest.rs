@@ -12,10 +12,9 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::disk::sync_folder;
 use crate::error::{Error, IoContext, Result};
+use crate::format::FORMAT;
 use crate::model::Summary;
 
-/// The newest snapshot format, and the one that is written.
-pub const FORMAT: u32 = 1;
 pub(crate) const FILE_NAME: &str = "manifest.json";
 
 #[derive(Serialize, Deserialize)]

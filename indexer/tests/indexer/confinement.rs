@@ -10,7 +10,7 @@ const SECRET: (&str, &str) = ("../outside/Secret.td", "def Secret;\n");
 fn assert_confined(fixture: &Fixture) {
     let snapshot = fixture.snapshot();
     assert_eq!(paths(&snapshot), ["t.td"]);
-    assert_eq!(snapshot.symbols_named("Secret").unwrap(), []);
+    assert_eq!(snapshot.symbol_table().named("Secret").unwrap(), []);
     let [refusal] = &diagnostics(&snapshot)[..] else { panic!("{:?}", diagnostics(&snapshot)) };
     assert!(refusal.starts_with("t.td:1:9: cannot include"), "{refusal}");
 }

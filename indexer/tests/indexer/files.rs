@@ -6,11 +6,16 @@ use crate::support::{Fixture, diagnostics, paths, symbol};
 
 /// A line's links, each as its text and the place that it leads to.
 fn links(snapshot: &Snapshot, path: &str, line: u32) -> Vec<String> {
-    let window = snapshot.window(snapshot.file(path).unwrap().id, line..line + 1).unwrap();
+    let window = snapshot
+        .sources()
+        .window(snapshot.sources().file(path).unwrap().id, line..line + 1)
+        .unwrap();
     let [line] = &window.lines[..] else { panic!("{path} has no line {line}") };
     let target = |target: &LinkTarget| match target {
         LinkTarget::Symbols { symbols, .. } => window.symbols[&symbols[0]].definition.to_string(),
-        LinkTarget::Line { file, line } => format!("{}:{line}", snapshot.file_by_id(*file).path),
+        LinkTarget::Line { file, line } => {
+            format!("{}:{line}", snapshot.sources().file_by_id(*file).path)
+        }
     };
     line.links
         .iter()
@@ -26,13 +31,13 @@ fn a_leaf_links_to_what_its_root_declared() {
     assert_eq!(links(&snapshot, "root.td", 2), ["\"leaf.td\" leaf.td:1"]);
     assert_eq!(diagnostics(&snapshot), [""; 0]);
 
-    let [root, leaf] = ["root.td", "leaf.td"].map(|path| snapshot.file(path).unwrap().id);
-    let includes = snapshot.includes(root).unwrap();
+    let [root, leaf] = ["root.td", "leaf.td"].map(|path| snapshot.sources().file(path).unwrap().id);
+    let includes = snapshot.sources().includes(root).unwrap();
     assert_eq!(
         (includes[0].place.to_string(), &*includes[0].target),
         ("root.td:2:9".into(), "leaf.td")
     );
-    assert_eq!(snapshot.included_by(leaf).unwrap(), includes);
+    assert_eq!(snapshot.sources().included_by(leaf).unwrap(), includes);
 }
 
 #[test]
@@ -48,7 +53,10 @@ fn takes_tablegen_and_inc_everywhere_and_cpp_near_roots() {
     ]);
     let snapshot = fixture.snapshot();
     assert_eq!(paths(&snapshot), ["lib/A/A.td", "lib/A/parser/Parser.cpp", "build/AGen.inc"]);
-    assert_eq!(snapshot.file_by_id(symbol(&snapshot, "Ignored").file).kind, FileKind::Generated);
+    assert_eq!(
+        snapshot.sources().file_by_id(symbol(&snapshot, "Ignored").file).kind,
+        FileKind::Generated
+    );
 }
 
 #[test]
@@ -61,14 +69,14 @@ fn a_folder_lists_folders_first_with_their_totals() {
     ];
     let snapshot = Fixture::new(&files).snapshot();
     let listing = |path| {
-        let entries = snapshot.folder(path)?.into_iter();
+        let entries = snapshot.sources().folder(path)?.into_iter();
         Some(entries.map(|it| (it.name, it.files, it.lines, it.errors)).collect::<Vec<_>>())
     };
     let top = vec![("z".into(), 2, 3, 1), ("b.td".into(), 1, 1, 0), ("z.td".into(), 1, 0, 0)];
     assert_eq!(listing(""), Some(top));
     assert_eq!(listing("z/y/"), Some(vec![("y.td".into(), 1, 1, 1)]));
     assert_eq!((listing("b.td"), listing("y")), (None, None));
-    let error = snapshot.file("y.td").unwrap_err().to_string();
+    let error = snapshot.sources().file("y.td").unwrap_err().to_string();
     assert_eq!(error, "there is no file named `y.td`; did you mean `z/y/y.td`?");
 }
 
@@ -77,17 +85,18 @@ fn any_window_of_a_long_file_has_its_text_and_links() {
     let text: String = (2..=20_000).map(|line| format!("def R{line} : Base;\n")).collect();
     let text = format!("class Base;\n{text}");
     let snapshot = Fixture::new(&[("long.td", &text)]).snapshot();
-    let file = snapshot.file("long.td").unwrap();
+    let file = snapshot.sources().file("long.td").unwrap();
     assert_eq!(file.lines, 20_000);
 
-    let window = snapshot.window(file.id, 0..u32::MAX).unwrap();
+    let window = snapshot.sources().window(file.id, 0..u32::MAX).unwrap();
     assert!(window.lines.iter().map(|line| line.text.as_str()).eq(text.lines()));
     assert!(window.lines[1..].iter().all(|line| line.links.len() == 2));
     assert_eq!(links(&snapshot, "long.td", 15_000), ["R15000 long.td:15000:5", "Base long.td:1:7"]);
-    assert_eq!(snapshot.window(file.id, 20_001..30_000).unwrap().lines, []);
-    let lines = snapshot.lines(&[(file.id, 19_999), (file.id, 1), (file.id, 20_001)]).unwrap();
+    assert_eq!(snapshot.sources().window(file.id, 20_001..30_000).unwrap().lines, []);
+    let lines =
+        snapshot.sources().lines(&[(file.id, 19_999), (file.id, 1), (file.id, 20_001)]).unwrap();
     assert_eq!(lines, ["def R19999 : Base;", "class Base;", ""]);
-    assert_eq!(snapshot.text(file.id).unwrap(), text);
+    assert_eq!(snapshot.sources().text(file.id).unwrap(), text);
 }
 
 #[test]
@@ -99,12 +108,12 @@ fn a_file_as_really_saved_reads_clean_and_downloads_unchanged() {
     assert_eq!(links(&snapshot, "odd.td", 2), ["B odd.td:2:16", "A odd.td:1:7"]);
 
     let raw = |path| {
-        let pieces = snapshot.raw(snapshot.file(path).unwrap().id).unwrap();
+        let pieces = snapshot.raw(snapshot.sources().file(path).unwrap().id).unwrap();
         pieces.flat_map(Result::unwrap).collect::<Vec<u8>>()
     };
     assert_eq!((raw("odd.td"), raw("plain.td")), (bytes.to_vec(), b"def Plain;\n".to_vec()));
     let query = ReferenceQuery::to(symbol(&snapshot, "A").id);
-    let found = snapshot.references(&query, Paging::ALL).unwrap().items;
+    let found = snapshot.cross_references().references(&query, Paging::ALL).unwrap().items;
     let found: Vec<_> =
         found.iter().map(|it| (it.place.column, it.excerpt.text.as_str())).collect();
     assert_eq!(found, [(7, "class A;"), (20, "/* caf\u{fffd} */ def B : A;")]);
@@ -115,7 +124,13 @@ fn a_reference_at_the_end_of_a_huge_line_is_cut_to_an_excerpt() {
     let text = format!("class A;\n/* {} */ def B : A;\n", "x".repeat(5 << 20));
     let snapshot = Fixture::new(&[("wide.td", &text)]).snapshot();
     let query = ReferenceQuery::to(symbol(&snapshot, "A").id);
-    let excerpt = snapshot.references(&query, Paging::ALL).unwrap().items.remove(1).excerpt;
+    let excerpt = snapshot
+        .cross_references()
+        .references(&query, Paging::ALL)
+        .unwrap()
+        .items
+        .remove(1)
+        .excerpt;
     assert!(excerpt.cut_before && excerpt.text.len() < 500, "{excerpt:?}");
     assert_eq!(&excerpt.text[excerpt.marked], "A");
 }
@@ -133,7 +148,8 @@ fn a_broken_file_is_reported_once_and_the_rest_is_indexed() {
     for name in ["A", "B", "After"] {
         symbol(&snapshot, name);
     }
-    let in_file = |path| snapshot.diagnostics(Some(snapshot.file(path).unwrap().id), Paging::ALL);
+    let in_file =
+        |path| snapshot.diagnostics(Some(snapshot.sources().file(path).unwrap().id), Paging::ALL);
     assert_eq!(
         (in_file("shared/broken.td").unwrap().total, in_file("a/a.td").unwrap().total),
         (1, 0)
@@ -177,11 +193,13 @@ fn a_piece_in_a_folder_of_its_own_borrows_them_too() {
 fn an_identifier_behind_an_ifdef_is_found_by_name() {
     let text = "class Base;\n#ifdef NEVER\ndef Off : Base;\n#endif\n";
     let snapshot = Fixture::new(&[("root.td", text)]).snapshot();
-    let uses = snapshot.references(&snapshot.references_to_name("Base").unwrap(), Paging::ALL);
+    let uses = snapshot
+        .cross_references()
+        .references(&snapshot.cross_references().query_for_name("Base").unwrap(), Paging::ALL);
     let uses: Vec<_> = uses.unwrap().items.iter().map(|it| it.place.to_string()).collect();
     assert_eq!(uses, ["root.td:1:7", "root.td:3:11"]);
     assert_eq!(
-        (snapshot.symbols_named("Off").unwrap(), snapshot.summary().unresolved),
+        (snapshot.symbol_table().named("Off").unwrap(), snapshot.summary().unresolved),
         (vec![], 0)
     );
 }

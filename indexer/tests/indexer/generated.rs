@@ -134,7 +134,7 @@ auto *registers = &Toy::GPRRegClass;
 
 /// The one symbol whose qualified name ends with `name`, in a file whose path ends with `file`.
 pub(crate) fn symbol_in(snapshot: &Snapshot, file: &str, name: &str) -> Symbol {
-    let mut symbols = snapshot.symbols_named(name.rsplit("::").next().unwrap()).unwrap();
+    let mut symbols = snapshot.symbol_table().named(name.rsplit("::").next().unwrap()).unwrap();
     symbols.retain(|it| it.definition.path.ends_with(file) && it.qualified_name().ends_with(name));
     assert_eq!(symbols.len(), 1, "{name} in {file}: {symbols:#?}");
     symbols.remove(0)
@@ -142,7 +142,10 @@ pub(crate) fn symbol_in(snapshot: &Snapshot, file: &str, name: &str) -> Symbol {
 
 /// `file:line` of each use.
 fn uses(snapshot: &Snapshot, symbol: &Symbol) -> Vec<String> {
-    let references = snapshot.references(&ReferenceQuery::to(symbol.id), Paging::ALL).unwrap();
+    let references = snapshot
+        .cross_references()
+        .references(&ReferenceQuery::to(symbol.id), Paging::ALL)
+        .unwrap();
     let uses = references.items.iter().filter(|it| it.role == Role::Reference);
     uses.map(|it| format!("{}:{}", it.place.path.rsplit('/').next().unwrap(), it.place.line))
         .collect()
@@ -173,7 +176,8 @@ fn built(subclasses: &str) -> Fixture {
 }
 
 fn origins(snapshot: &Snapshot, name: &str) -> String {
-    let sources = snapshot.generated_from(symbol_in(snapshot, ".inc", name).id).unwrap();
+    let sources =
+        snapshot.cross_references().generated_from(symbol_in(snapshot, ".inc", name).id).unwrap();
     let sources =
         sources.iter().map(|it| format!("{} {}:{}", it.relation, it.record, it.place.line));
     sources.collect::<Vec<_>>().join(", ")
@@ -232,6 +236,7 @@ fn a_record_leads_to_its_generated_names_which_are_shown_demangled() {
     let fixture = built(SUBCLASS_SWITCH);
     let snapshot = fixture.snapshot();
     let generated = snapshot
+        .cross_references()
         .related(symbol_in(&snapshot, "Toy.td", "slc").id, Relation::Generated, Paging::ALL)
         .unwrap();
     let names: Vec<_> =
@@ -241,7 +246,7 @@ fn a_record_leads_to_its_generated_names_which_are_shown_demangled() {
 
 #[test]
 fn shares_count_the_names_that_lead_nowhere() {
-    let shares = built(SUBCLASS_SWITCH).snapshot().link_shares().unwrap();
+    let shares = built(SUBCLASS_SWITCH).snapshot().cross_references().link_shares().unwrap();
     let share =
         |family| shares.iter().find(|it| it.target == "Toy" && it.family == family).unwrap();
     assert_eq!((share("opcode").names, share("opcode").unlinked.len()), (4, 0));
@@ -330,13 +335,16 @@ fn includes_and_cited_places_are_links() {
     let fixture = built(SUBCLASS_SWITCH);
     let snapshot = fixture.snapshot();
     let last_link = |path, line| {
-        let window = snapshot.window(snapshot.file(path).unwrap().id, line..line + 1).unwrap();
+        let window = snapshot
+            .sources()
+            .window(snapshot.sources().file(path).unwrap().id, line..line + 1)
+            .unwrap();
         let link = window.lines[0].links.last().unwrap();
         let LinkTarget::Line { file, line } = link.target else { panic!("{link:?}") };
         format!(
             "{} -> {}:{line}",
             &window.lines[0].text[link.range.clone()],
-            snapshot.file_by_id(file).path
+            snapshot.sources().file_by_id(file).path
         )
     };
     assert_eq!(last_link("gen/Toy/ToyGenInstrInfo.inc", 5), "Base.td:10 -> Base.td:10");
@@ -353,7 +361,7 @@ fn a_symbol_in_an_ignored_build_folder_is_found_and_marked_as_generated() {
     fixture.write("out/ToyGenInstrInfo.inc", INSTR_INFO);
     let snapshot = fixture.snapshot();
     assert_eq!(
-        snapshot.file_by_id(symbol_in(&snapshot, ".inc", "ToyOrder").file).kind,
+        snapshot.sources().file_by_id(symbol_in(&snapshot, ".inc", "ToyOrder").file).kind,
         FileKind::Generated
     );
     assert_eq!(origins(&snapshot, "LD8"), "record LD8:3");

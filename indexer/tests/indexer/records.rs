@@ -18,7 +18,7 @@ defm ADD : Forms<3>;
 def Alias { Format Of = ADD_r; }
 ";
     let snapshot = Fixture::new(&[("t.td", source)]).snapshot();
-    let record = snapshot.record("ADD_r", None).unwrap();
+    let record = snapshot.evaluations().record("ADD_r", None).unwrap();
     let origin: Vec<_> = record.origin.iter().map(|frame| (frame.kind, frame.place.line)).collect();
     assert_eq!(origin, [("def", 6), ("defm", 8)]);
     let pieces: Vec<_> = record.name_pieces.iter().map(|it| (it.text.as_str(), it.frame)).collect();
@@ -30,7 +30,10 @@ def Alias { Format Of = ADD_r; }
     assert_eq!(bits, [(3, 2, 3), (1, 0, 2)]);
     assert_eq!(inst.history.last().unwrap().passed.last().unwrap().place.line, 8);
 
-    let users = snapshot.record_users("ADD_r", snapshot.target("t").unwrap(), Paging::ALL).unwrap();
+    let users = snapshot
+        .evaluations()
+        .users("ADD_r", snapshot.roots().named("t").unwrap(), Paging::ALL)
+        .unwrap();
     assert_eq!((users.items[0].record.as_str(), users.items[0].field.as_str()), ("Alias", "Of"));
 }
 
@@ -65,14 +68,14 @@ def ZIP_v1 : Versioned<"zip", 1>;
     assert!(!diagnostics(&snapshot).iter().any(|it| it.starts_with("Wren.td")));
 
     let relatives = |name| {
-        let record = snapshot.record(name, Some("Wren")).unwrap();
+        let record = snapshot.evaluations().record(name, Some("Wren")).unwrap();
         (record.pseudo, record.siblings.into_iter().map(|it| it.record).collect::<Vec<_>>())
     };
     assert_eq!(relatives("MIX_v1"), (Some("MIX".into()), vec!["MIX_v2".into()]));
     assert_eq!(relatives("MIX"), (None, vec!["MIX_v1".into(), "MIX_v2".into()]));
     assert_eq!(relatives("ZIP_v1"), (None, vec![]));
 
-    let opcode = snapshot.record("ADD_ri", None).unwrap().opcode.unwrap();
-    let isa = snapshot.isa(snapshot.target("wren").unwrap()).unwrap();
+    let opcode = snapshot.evaluations().record("ADD_ri", None).unwrap().opcode.unwrap();
+    let isa = snapshot.evaluations().isa(snapshot.roots().named("wren").unwrap()).unwrap();
     assert_eq!(isa.by_opcode(opcode).unwrap().name(), "ADD_ri");
 }

@@ -16,7 +16,7 @@ fn contents(snapshot: &Snapshot) -> impl PartialEq + use<> {
     let hits = ["Thing", "/def [A-Z]/", "Added", "lower"].map(|text| {
         let query =
             Query::parse(&SearchFields { full: text.into(), ..Default::default() }).unwrap();
-        snapshot.search_lines(&query, LinePage { start: 0, count: 1000, path: None }).unwrap()
+        snapshot.search().lines(&query, LinePage { start: 0, count: 1000, path: None }).unwrap()
     });
     let graph = fs::read(snapshot.location().join("graph.sqlite")).unwrap();
     (graph, hits, snapshot.summary().clone(), snapshot.fingerprint().to_owned())
@@ -120,7 +120,9 @@ fn only_the_records_that_an_edit_did_not_reach_stay_loaded() {
     let fixture = several_targets();
     let loaded = ["Gpu", "PC"].map(|name| {
         let snapshot = fixture.snapshot();
-        Arc::downgrade(&snapshot.records(snapshot.target(name).unwrap()).unwrap())
+        Arc::downgrade(
+            &snapshot.evaluations().records(snapshot.roots().named(name).unwrap()).unwrap(),
+        )
     });
     fixture.write("PowerCpu/Main.td", "include \"Base.td\"\ndef PC : Target;\n");
     fixture.snapshot();

@@ -9,14 +9,14 @@ const TOY: &str = "include \"llvm/Target/Target.td\"\ninclude \"Instrs.td\"\ndef
 
 #[track_caller]
 fn assert_roots(snapshot: &Snapshot, expected: &[&str]) {
-    let mut roots: Vec<&str> = snapshot.targets().iter().map(|target| &*target.path).collect();
+    let mut roots: Vec<&str> = snapshot.roots().all().iter().map(|target| &*target.path).collect();
     roots.sort_unstable();
     assert_eq!(roots, expected);
     assert_eq!(diagnostics(snapshot), [""; 0]);
 }
 
 fn has(snapshot: &Snapshot, name: &str) -> bool {
-    !snapshot.symbols_named(name).unwrap().is_empty()
+    !snapshot.symbol_table().named(name).unwrap().is_empty()
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn cmake_rules_give_roots_folders_and_macros() {
         &snapshot,
         &["llvm/lib/Target/Toy/Toy.td", "llvm/lib/Target/Toy/old/llvm/Target/Target.td"],
     );
-    assert_eq!(snapshot.record("BOTH", Some("Toy")).unwrap().name, "BOTH");
+    assert_eq!(snapshot.evaluations().record("BOTH", Some("Toy")).unwrap().name, "BOTH");
     assert_eq!(snapshot.summary().dialect, 16);
 }
 
@@ -97,7 +97,7 @@ fn without_cmake_the_include_graph_gives_the_roots() {
     ]);
     let snapshot = fixture.snapshot();
     assert_roots(&snapshot, &["contrib/llvm/lib/Toy/Toy.td", "contrib/llvm/lib/Toy/ToyGISel.td"]);
-    assert_eq!(&*snapshot.target("toy").unwrap().path, "contrib/llvm/lib/Toy/Toy.td");
+    assert_eq!(&*snapshot.roots().named("toy").unwrap().path, "contrib/llvm/lib/Toy/Toy.td");
     assert_eq!(snapshot.summary().dialect, 13);
 }
 
@@ -138,7 +138,7 @@ fn the_configuration_overrides_discovery() {
     ]);
     let snapshot = fixture.snapshot();
     assert_eq!(diagnostics(&snapshot), [""; 0]);
-    assert!(has(&snapshot, "On") && snapshot.find_file("test/broken.td").is_none());
+    assert!(has(&snapshot, "On") && snapshot.sources().find_file("test/broken.td").is_none());
     assert_eq!((snapshot.project(), snapshot.summary().dialect), ("vendor", 11));
 }
 

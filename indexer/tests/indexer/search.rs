@@ -36,10 +36,9 @@ fn search(
     start: usize,
     count: usize,
 ) -> Result<LineResults, SearchError> {
-    snapshot.search_lines(
-        &Query::parse(&SearchFields::full(query))?,
-        LinePage { start, count, path: None },
-    )
+    snapshot
+        .search()
+        .lines(&Query::parse(&SearchFields::full(query))?, LinePage { start, count, path: None })
 }
 
 fn places(results: &LineResults) -> String {
@@ -151,7 +150,7 @@ fn filters_select_symbols() {
 fn an_opcode_number_finds_its_instruction() {
     let fixture = project();
     let snapshot = fixture.snapshot();
-    let isa = snapshot.isa(snapshot.target("Toy").unwrap()).unwrap();
+    let isa = snapshot.evaluations().isa(snapshot.roots().named("Toy").unwrap()).unwrap();
     let opcode = isa.find("MUL_rr").unwrap().opcode().unwrap();
     check_symbols(&[
         (&format!("{opcode} target:Toy"), "MUL_rr"),
@@ -248,7 +247,7 @@ fn results_by_file_keep_the_definition_among_their_lines() {
     })
     .unwrap();
     let page = FilePage { start: 0, count: 1, lines_per_file: 1, sort: Sort::Relevance };
-    let results = snapshot.search_files(&query, page).unwrap();
+    let results = snapshot.search().files(&query, page).unwrap();
     let (file, hit) = (&results.files[0], &results.files[0].hits[0]);
     assert_eq!((results.total, results.files.len(), file.more), (2, 1, true));
     assert_eq!((hit.line, hit.column, &hit.text[hit.marks[0].clone()]), (2, 7, "Foo"));
@@ -260,7 +259,13 @@ fn suggestions_complete_names_and_mnemonics_in_any_case() {
     let fixture = project();
     let snapshot = fixture.snapshot();
     let suggest = |prefix| {
-        snapshot.suggest(prefix, 5).unwrap().into_iter().map(|it| it.phrase).collect::<Vec<_>>()
+        snapshot
+            .search()
+            .suggest(prefix, 5)
+            .unwrap()
+            .into_iter()
+            .map(|it| it.phrase)
+            .collect::<Vec<_>>()
     };
     assert_eq!(suggest("mu"), ["mul.w", "MUL_rr"]);
     assert_eq!(suggest("MU"), ["MUL_rr", "mul.w"]);
@@ -320,7 +325,8 @@ fn an_edit_replaces_the_files_text_in_the_index() {
     assert_eq!(places(&search(&snapshot, "before OR /afte./", 0, 9).unwrap()), "a.td:1 b.td:1");
     assert_eq!(
         snapshot
-            .search_files(
+            .search()
+            .files(
                 &Query::parse(&SearchFields::full("before")).unwrap(),
                 FilePage { start: 0, count: 9, lines_per_file: 9, sort: Sort::Path }
             )

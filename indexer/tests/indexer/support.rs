@@ -99,7 +99,7 @@ pub(crate) fn copy_folder(from: &Path, to: &Path) {
 
 /// The one symbol with this name and scope, as in `Class::argument`.
 pub(crate) fn symbol(snapshot: &Snapshot, qualified: &str) -> Symbol {
-    let mut found = snapshot.symbols_named(qualified.rsplit("::").next().unwrap()).unwrap();
+    let mut found = snapshot.symbol_table().named(qualified.rsplit("::").next().unwrap()).unwrap();
     found.retain(|symbol| symbol.qualified_name() == qualified);
     assert_eq!(found.len(), 1, "symbols named {qualified}: {found:?}");
     found.remove(0)
@@ -110,7 +110,7 @@ pub(crate) fn names(symbols: &[Symbol]) -> Vec<String> {
 }
 
 pub(crate) fn paths(snapshot: &Snapshot) -> Vec<&str> {
-    snapshot.files().iter().map(|file| &*file.path).collect()
+    snapshot.sources().files().iter().map(|file| &*file.path).collect()
 }
 
 /// Each as `path:line:column: message`.

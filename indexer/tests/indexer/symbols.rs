@@ -38,38 +38,46 @@ fn every_identifier_resolves() {
 }
 
 fn related(name: &str, relation: Relation) -> Vec<String> {
-    names(&snapshot().related(symbol(&snapshot(), name).id, relation, Paging::ALL).unwrap().items)
+    names(
+        &snapshot()
+            .cross_references()
+            .related(symbol(&snapshot(), name).id, relation, Paging::ALL)
+            .unwrap()
+            .items,
+    )
 }
 
 fn references(query: &ReferenceQuery, paging: Paging) -> Vec<(u32, u32, Role)> {
-    let found = snapshot().references(query, paging).unwrap().items;
+    let found = snapshot().cross_references().references(query, paging).unwrap().items;
     found.iter().map(|it| (it.place.line, it.place.column, it.role)).collect()
 }
 
 #[test]
 fn symbols_of_one_name_are_told_apart() {
-    let all = snapshot().symbols_named("size").unwrap();
+    let all = snapshot().symbol_table().named("size").unwrap();
     assert_eq!(names(&all), ["Base::size", "Wide::size"]);
     assert_eq!(
         references(&ReferenceQuery::to(all[1].id), Paging::ALL),
         [(3, 16, Role::Definition), (3, 29, Role::Reference)]
     );
-    let at = |column| names(&snapshot().symbols_at(all[0].file, 3, column).unwrap());
+    let at = |column| names(&snapshot().symbol_table().at(all[0].file, 3, column).unwrap());
     assert_eq!([at(29), at(32)], [["Wide::size"]; 2]);
     assert_eq!([at(0), at(28), at(33), at(999)], [[""; 0]; 4]);
     for symbol in all {
         let key =
             SymbolKey { name: "size".into(), scope: symbol.scope.clone(), ..SymbolKey::default() };
-        assert_eq!(snapshot().symbols_by_key(&key).unwrap(), [symbol]);
+        assert_eq!(snapshot().symbol_table().by_key(&key).unwrap(), [symbol]);
     }
 }
 
 #[test]
 fn pages_of_references_join_up() {
-    let query = snapshot().references_to_name("size").unwrap();
+    let query = snapshot().cross_references().query_for_name("size").unwrap();
     let pages = [0, 3].map(|offset| references(&query, Paging { offset, limit: 3 }));
     assert_eq!(pages.concat(), references(&query, Paging::ALL));
-    let next = |offset| snapshot().references(&query, Paging { offset, limit: 3 }).unwrap().next;
+    let next = |offset| {
+        snapshot().cross_references().references(&query, Paging { offset, limit: 3 }).unwrap().next
+    };
     assert_eq!([next(0), next(3), next(usize::MAX)], [Some(3), None, None]);
 }
 
@@ -85,7 +93,7 @@ fn a_computed_name_has_a_definition_and_the_casts_that_reach_it() {
 
 #[test]
 fn the_keyword_of_a_nameless_def_leads_to_its_record() {
-    let found = snapshot().symbols_at(symbol(&snapshot(), "Mark").file, 14, 1).unwrap();
+    let found = snapshot().symbol_table().at(symbol(&snapshot(), "Mark").file, 14, 1).unwrap();
     assert_eq!(names(&found), ["anonymous_0"]);
 }
 
@@ -109,7 +117,7 @@ fn instances_are_found_at_any_depth() {
     assert_eq!(related("Pair", Relation::Instances), ["ADD", "SUB"]);
     assert_eq!(related("Pair::_b", Relation::Instances), ["ADD_b", "SUB_b"]);
     let made_by =
-        |name| snapshot().records_made_by(&symbol(&snapshot(), name), Paging::ALL).unwrap();
+        |name| snapshot().evaluations().made_by(&symbol(&snapshot(), name), Paging::ALL).unwrap();
     assert_eq!(made_by("SUB").items, ["SUB_a", "SUB_b"]);
     assert_eq!(made_by("Pair").items, all[..4]);
 }
@@ -117,9 +125,9 @@ fn instances_are_found_at_any_depth() {
 #[test]
 fn passed_values_are_followed_through_forwarding_arguments() {
     let argument = symbol(&snapshot(), "Base::size").id;
-    let values = snapshot().passed_values(argument, Paging::ALL).unwrap().items;
+    let values = snapshot().cross_references().passed_values(argument, Paging::ALL).unwrap().items;
     let described = values.iter().map(|value| {
-        let through = names(&snapshot().symbols(&value.through).unwrap()).join(" ");
+        let through = names(&snapshot().symbol_table().get_all(&value.through).unwrap()).join(" ");
         format!("{} {} {through}", value.place.line, value.text).trim_end().to_owned()
     });
     let expected = [
@@ -137,21 +145,25 @@ fn passed_values_are_followed_through_forwarding_arguments() {
 #[test]
 fn lists_what_nothing_refers_to() {
     let snapshot = snapshot();
-    let found = snapshot.unreferenced(snapshot.target("t").unwrap(), Paging::ALL).unwrap().items;
+    let found = snapshot
+        .symbol_table()
+        .unreferenced(snapshot.roots().named("t").unwrap(), Paging::ALL)
+        .unwrap()
+        .items;
     assert_eq!(names(&found), ["Unused", "Unused::spare"]);
 }
 
 #[test]
 fn an_outline_has_what_is_written_by_name() {
-    let file = snapshot().file("t.td").unwrap().id;
-    let outline = snapshot().outline(file, Paging::first(9)).unwrap().items;
+    let file = snapshot().sources().file("t.td").unwrap().id;
+    let outline = snapshot().symbol_table().outline(file, Paging::first(9)).unwrap().items;
     let expected = ["Base", "Wide", "Mark", "Unused", "Pair", "Pair::_a", "Pair::_b", "ADD", "SUB"];
     assert_eq!(names(&outline), expected);
 }
 
 #[test]
 fn a_declaration_has_its_signature_and_comment() {
-    let found = snapshot().declaration(&symbol(&snapshot(), "Base")).unwrap();
+    let found = snapshot().symbol_table().declaration(&symbol(&snapshot(), "Base")).unwrap();
     assert_eq!(found.signature, "class Base<int size>");
     assert_eq!(found.comment.as_deref(), Some("Has a size."));
 }
@@ -159,6 +171,6 @@ fn a_declaration_has_its_signature_and_comment() {
 #[test]
 fn a_miss_offers_the_nearest_names() {
     let snapshot = snapshot();
-    assert_eq!(snapshot.nearest_names("add_b").unwrap()[..2], ["ADD_b", "ADD_a"]);
-    assert_eq!(snapshot.nearest_names("SUB").unwrap(), ["SUB_a", "SUB_b"]);
+    assert_eq!(snapshot.symbol_table().nearest_names("add_b").unwrap()[..2], ["ADD_b", "ADD_a"]);
+    assert_eq!(snapshot.symbol_table().nearest_names("SUB").unwrap(), ["SUB_a", "SUB_b"]);
 }

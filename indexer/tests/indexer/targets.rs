@@ -31,8 +31,9 @@ pub(crate) fn several_targets() -> Fixture {
 fn a_target_is_named_by_record_then_folder_then_stem() {
     let snapshot = several_targets().snapshot();
     assert_eq!(diagnostics(&snapshot), [""; 0]);
-    let root =
-        |name| snapshot.target(name).map(|it| it.path.to_string()).map_err(|it| it.to_string());
+    let root = |name| {
+        snapshot.roots().named(name).map(|it| it.path.to_string()).map_err(|it| it.to_string())
+    };
     for (name, path) in [
         ("gpu", "Gpu/Gpu.td"),
         ("ANCIENT", "Gpu/Old.td"),
@@ -45,8 +46,8 @@ fn a_target_is_named_by_record_then_folder_then_stem() {
     }
     assert!(root("Options").unwrap_err().ends_with("give one of coff/Options.td, elf/Options.td"));
     assert!(root("Ancent").unwrap_err().ends_with("did you mean `Ancient`?"));
-    for target in snapshot.targets() {
-        assert_eq!(snapshot.target(&target.name).unwrap().id, target.id);
+    for target in snapshot.roots().all() {
+        assert_eq!(snapshot.roots().named(&target.name).unwrap().id, target.id);
     }
 }
 
@@ -60,8 +61,12 @@ fn a_root_that_another_starts_with_is_evaluated_once() {
 
     let snapshot = fixture.snapshot();
     let has_selector = |target| {
-        let records = snapshot.records(snapshot.target(target).unwrap()).unwrap();
-        (records.get("Selector").is_some(), snapshot.record("Selector", Some(target)).is_ok())
+        let records =
+            snapshot.evaluations().records(snapshot.roots().named(target).unwrap()).unwrap();
+        (
+            records.get("Selector").is_some(),
+            snapshot.evaluations().record("Selector", Some(target)).is_ok(),
+        )
     };
     assert_eq!([has_selector("Gpu"), has_selector("GpuSelect")], [(false, false), (true, true)]);
 }
@@ -70,22 +75,24 @@ fn a_root_that_another_starts_with_is_evaluated_once() {
 fn a_shared_file_is_stored_once() {
     let snapshot = several_targets().snapshot();
     let copy = symbol(&snapshot, "COPY");
-    assert_eq!(snapshot.targets_of(&copy).len(), 4);
+    assert_eq!(snapshot.roots().of(&copy).len(), 4);
     let query = ReferenceQuery {
         file: Some(copy.file),
         ..ReferenceQuery::to(symbol(&snapshot, "Thing").id)
     };
-    assert_eq!(snapshot.references(&query, Paging::ALL).unwrap().total, 2);
+    assert_eq!(snapshot.cross_references().references(&query, Paging::ALL).unwrap().total, 2);
 }
 
 #[test]
 fn records_of_one_name_are_told_apart_by_target() {
     let snapshot = several_targets().snapshot();
-    let place = |name, target| snapshot.record(name, target).unwrap().symbol.definition.to_string();
+    let place = |name, target| {
+        snapshot.evaluations().record(name, target).unwrap().symbol.definition.to_string()
+    };
     assert_eq!(place("anonymous_0", Some("Gpu")), "Gpu/Gpu.td:3:1");
     assert_eq!(place("PC::anonymous_0", None), "PowerCpu/Main.td:3:1");
-    assert_eq!(snapshot.record("anonymous_0", None).unwrap().other_targets, ["PC"]);
-    let error = snapshot.record("Selector", Some("PC")).unwrap_err().to_string();
+    assert_eq!(snapshot.evaluations().record("anonymous_0", None).unwrap().other_targets, ["PC"]);
+    let error = snapshot.evaluations().record("Selector", Some("PC")).unwrap_err().to_string();
     assert!(error.ends_with("did you mean `GpuSelect::Selector`?"), "{error}");
 }
 

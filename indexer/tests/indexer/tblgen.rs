@@ -41,7 +41,7 @@ fn runs_the_trees_rules_and_again_only_after_an_edit() {
     );
     let snapshot = fixture.snapshot();
     let opcode = symbol_in(&snapshot, "gen/Toy/ToyGenInstrInfo.inc", "Toy::ADD");
-    assert_eq!(snapshot.generated_from(opcode.id).unwrap()[0].place.line, 2);
+    assert_eq!(snapshot.cross_references().generated_from(opcode.id).unwrap()[0].place.line, 2);
 
     fixture.snapshot();
     assert_eq!(backends(&fixture), ["-gen-instr-info"]);
@@ -154,13 +154,17 @@ fn links_all_that_the_real_llvm_tblgen_writes() {
     fixture.options.include_dirs.push("/usr/include/llvm-19".into());
     fixture.options.tblgen = Some("llvm-tblgen-19".into());
     let snapshot = fixture.snapshot();
-    let shares = snapshot.link_shares().unwrap();
+    let shares = snapshot.cross_references().link_shares().unwrap();
     for family in ["opcode", "register", "register class", "feature", "AMFBS_*", "MCK_*"] {
         let share = shares.iter().find(|it| it.family == family).expect(family);
         assert_eq!(share.unlinked, [""; 0], "{family}");
     }
     assert_eq!(
-        snapshot.generated_from(symbol_in(&snapshot, ".inc", "R0_R1").id).unwrap()[0].record,
+        snapshot
+            .cross_references()
+            .generated_from(symbol_in(&snapshot, ".inc", "R0_R1").id)
+            .unwrap()[0]
+            .record,
         "Pairs"
     );
 }

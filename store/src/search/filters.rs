@@ -4,9 +4,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdgrok_tablegen::Value;
 
+use super::definitions::{Site, TargetScope, select_sites};
+use super::expr::{self, Condition, Expr, Term};
 use super::pattern::NamePattern;
-use super::query::{self, Condition, Expr, Origin, Term};
-use super::sites::{Site, TargetScope, select_sites};
+use super::query_error::Origin;
 use super::{Search, SearchError};
 use crate::database::json_list;
 use crate::error::{Error, Result};
@@ -65,7 +66,7 @@ impl Search<'_> {
         let keep = |among, test: &dyn Fn(&Site) -> bool| {
             Ok(self.or_all(among)?.into_iter().filter(test).collect())
         };
-        let file = |site: &Site| self.snapshot.file_by_id(site.file);
+        let file = |site: &Site| self.snapshot.sources().file_by_id(site.file);
         let found = match &term.condition {
             Condition::Kind(kinds) if among.is_some() => {
                 return keep(among, &|site| kinds.contains(&site.kind));
@@ -115,10 +116,11 @@ impl Search<'_> {
     fn instances(&self, class: &str, origin: &Origin) -> Result<Vec<Site>, SearchError> {
         let mut records = Vec::new();
         for class in self.declarations(class, SymbolKind::Class, origin)?.1 {
-            records.extend(self.snapshot.related_ids(class.symbol, Relation::Instances)?);
+            records.extend(
+                self.snapshot.cross_references().related_ids(class.symbol, Relation::Instances)?,
+            );
         }
-        let query = select_sites!("id IN (SELECT value FROM json_each(?))");
-        Ok(self.sites(query.bind(json_list(&records)))?)
+        Ok(self.with_ids(&records)?)
     }
 
     /// The classes or fields of a name, which a filter needs to exist, and how they spell it:
@@ -129,7 +131,9 @@ impl Search<'_> {
         kind: SymbolKind,
         origin: &Origin,
     ) -> Result<(String, Vec<Site>), SearchError> {
-        for spelling in [name.to_owned()].into_iter().chain(self.snapshot.spellings(name)?) {
+        for spelling in
+            [name.to_owned()].into_iter().chain(self.snapshot.symbol_table().spellings(name)?)
+        {
             let sites =
                 self.sites(select_sites!("name = ? AND kind = ?").bind(&spelling).bind(kind))?;
             if !sites.is_empty() {
@@ -137,7 +141,7 @@ impl Search<'_> {
             }
         }
         let query = sqlx::query("SELECT DISTINCT name FROM symbols WHERE kind = ?").bind(kind);
-        let known: Vec<(String,)> = self.snapshot.rows(query)?;
+        let known: Vec<(String,)> = self.snapshot.database.rows(query)?;
         let unknown =
             Error::unknown(kind.as_str(), name, known.iter().map(|(name,)| name.as_str()));
         Err(origin.error(unknown.to_string()).into())
@@ -148,16 +152,17 @@ impl Search<'_> {
         let sets: FxHashSet<u32> = sites.iter().map(|site| site.root_set).collect();
         let sql = "SELECT id, root FROM root_sets WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id, root";
         let rows: Vec<(u32, RootId)> =
-            self.snapshot.rows(sqlx::query(sql).bind(json_list(&Vec::from_iter(sets))))?;
+            self.snapshot.database.rows(sqlx::query(sql).bind(json_list(&Vec::from_iter(sets))))?;
         let by_set = rows.chunk_by(|left, right| left.0 == right.0);
         Ok(by_set.map(|set| set.iter().map(|&(_, root)| root).collect()).collect())
     }
 
     fn with_field(&self, field: &str, wanted: &NamePattern, roots: &[RootId]) -> Result<Vec<Site>> {
         let mut sites = Vec::new();
-        let targets = self.snapshot.targets().iter().filter(|target| roots.contains(&target.id));
+        let targets =
+            self.snapshot.roots().all().iter().filter(|target| roots.contains(&target.id));
         for target in targets.take_while(|_| !self.is_out_of_time()) {
-            let records = self.snapshot.records(target)?;
+            let records = self.snapshot.evaluations().records(target)?;
             #[expect(clippy::mutable_key_type, reason = "a value hashes by its id alone")]
             let mut verdicts = FxHashMap::default();
             let mut is_wanted =
@@ -200,7 +205,7 @@ fn value_matches(value: Value, wanted: &NamePattern) -> bool {
         wanted.literal().and_then(|text| match text.to_ascii_lowercase().as_str() {
             "true" => Some(1),
             "false" => Some(0),
-            digits => query::number(digits),
+            digits => expr::number(digits),
         });
     if let Some(number) = value.as_int() {
         return wanted_number

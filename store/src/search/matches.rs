@@ -1,9 +1,10 @@
 //! From a query to the files that satisfy it, and to what marks lines in them.
 
+use super::definitions::{Site, TargetScope};
+use super::expr::{Condition, Expr, Term};
 use super::pattern::{Reach, TextPattern};
-use super::query::{Condition, Expr, Origin, Term};
+use super::query_error::Origin;
 use super::scan::Candidates;
-use super::sites::{Site, TargetScope};
 use super::{Reason, Search, SearchError};
 use crate::model::{FileId, FileKind, Role, SymbolId, SymbolKind};
 use crate::paths::{file_name, folder_of, is_below};
@@ -255,7 +256,7 @@ impl Search<'_> {
         let line = parts.next().map_or(Ok(1), str::parse);
         let Some(line) = line.ok().filter(|_| wanted.contains('.')) else { return Vec::new() };
         let project = self.snapshot.project();
-        (self.snapshot.files().iter())
+        (self.snapshot.sources().files().iter())
             .filter(|file| (1..=file.lines).contains(&line))
             .filter(|file| format!("/{project}/{}", file.path).to_lowercase().ends_with(&wanted))
             .map(|file| Spot::of_place(file.id, line))
@@ -272,20 +273,23 @@ impl Search<'_> {
             symbols: sites.iter().map(|site| site.symbol).collect(),
             ..ReferenceQuery::default()
         };
-        let uses = self.snapshot.occurrences(&query)?.into_iter().map(|occurrence| Spot {
-            file: occurrence.file,
-            line: occurrence.line,
-            rank: if occurrence.role == Role::Definition { Rank::Local } else { Rank::Use },
-            column: occurrence.column,
-            length: occurrence.length,
-            defines: None,
-        });
+        let uses =
+            self.snapshot.cross_references().occurrences(&query)?.into_iter().map(|occurrence| {
+                Spot {
+                    file: occurrence.file,
+                    line: occurrence.line,
+                    rank: if occurrence.role == Role::Definition { Rank::Local } else { Rank::Use },
+                    column: occurrence.column,
+                    length: occurrence.length,
+                    defines: None,
+                }
+            });
         let spots = definitions(&sites, Rank::Definition, Reason::Name, context).chain(uses);
         Ok(Matches::of_spots(spots.collect(), context.within))
     }
 
     fn files_where<'q>(&self, context: Context, test: impl Fn(&File) -> bool) -> Matches<'q> {
-        let files = self.snapshot.files().iter().zip(context.within);
+        let files = self.snapshot.sources().files().iter().zip(context.within);
         Matches::of_files(files.map(|(file, &is_within)| is_within && test(file)).collect())
     }
 
@@ -304,7 +308,7 @@ impl Search<'_> {
             FileKind::Generated => {
                 is_named_for(target)
                     || file_name(folder_of(&file.path)) == file_name(target.folder())
-                        && !self.snapshot.targets().iter().any(is_named_for)
+                        && !self.snapshot.roots().all().iter().any(is_named_for)
             }
         }
     }

@@ -3,24 +3,23 @@
 //! As in OpenGrok, `AND`, `OR` and `NOT` combine *files*, and a file's hits are the lines that any
 //! of its terms marks. A search goes through these modules in turn:
 //!
-//! 1. `syntax`, `query` and `pattern` parse it, and `trigrams` plans its regexes.
-//! 2. `matches` finds the files. `sites` and `filters` give it definitions, and `index` runs of
-//!    lines that may hold some text.
+//! 1. `query` has `syntax` parse it into an `expr`, whose terms each hold a `pattern`.
+//! 2. `matches` finds the files. `definitions` and `filters` give it symbols, and the text index
+//!    gives it runs of lines that may hold some text.
 //! 3. `scan` reads those runs, and no more of them than the page needs.
 //! 4. `results` ranks the lines and cuts out a page.
 
+mod definitions;
+mod expr;
 mod filters;
-mod index;
 mod matches;
 mod pattern;
 mod query;
+mod query_error;
 mod results;
 mod scan;
-mod sites;
 mod suggest;
 mod syntax;
-mod tokens;
-mod trigrams;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -30,16 +29,24 @@ use regex_automata::meta::Regex;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-pub(crate) use self::index::{Previous, SearchIndex, write_index};
-pub use self::query::{Query, QueryError, SearchFields};
+pub use self::query::{Query, SearchFields};
+pub use self::query_error::QueryError;
 pub use self::suggest::Suggestion;
-use crate::{Error, Snapshot, Symbol};
+use crate::error::Error;
+use crate::model::Symbol;
+use crate::snapshot::Snapshot;
 
 /// After this long a search stops reading, and gives what it has.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
 /// The most bytes of text, times bytes of compiled regex, for one call of a regex, which cannot be
 /// stopped. At worst that takes about the time limit. It leaves any regex 250 KB of text.
 const LARGEST_MATCH: u64 = 1 << 40;
+
+/// Searches the text and the symbols of a snapshot.
+#[derive(Clone, Copy)]
+pub struct Searcher<'s> {
+    snapshot: &'s Snapshot,
+}
 
 /// The query's fault, or the snapshot's.
 #[derive(Debug, thiserror::Error)]
@@ -168,14 +175,20 @@ struct Search<'a> {
 }
 
 impl Snapshot {
+    pub fn search(&self) -> Searcher<'_> {
+        Searcher { snapshot: self }
+    }
+}
+
+impl Searcher<'_> {
     /// Results by file, as OpenGrok gives them.
-    pub fn search_files(&self, query: &Query, page: FilePage) -> Result<FileResults, SearchError> {
-        Search::new(self).files(query, page)
+    pub fn files(self, query: &Query, page: FilePage) -> Result<FileResults, SearchError> {
+        Search::new(self.snapshot).files(query, page)
     }
 
     /// Results by line, as grep gives them, but with definitions first.
-    pub fn search_lines(&self, query: &Query, page: LinePage) -> Result<LineResults, SearchError> {
-        Search::new(self).lines(query, &page)
+    pub fn lines(self, query: &Query, page: LinePage) -> Result<LineResults, SearchError> {
+        Search::new(self.snapshot).lines(query, &page)
     }
 }
 

@@ -3,9 +3,8 @@
 use regex_automata::meta::{self, Regex};
 use regex_syntax::hir::{self, Class, Hir, HirKind, Look};
 
-use super::query::{Origin, QueryError};
-use super::tokens;
-use super::trigrams::Need;
+use super::query_error::{Origin, QueryError};
+use crate::text_index::{Need, is_indexed_word, is_word_character};
 
 /// The most memory that one compiled regex may take. It also bounds the work for each byte of text.
 const MAX_REGEX_BYTES: usize = 4 << 20;
@@ -120,7 +119,7 @@ impl Pattern {
             }
         };
         let edge = |piece: Option<&Piece>| match piece {
-            Some(&Piece::Character(character)) if tokens::is_word_character(character) => WORD_EDGE,
+            Some(&Piece::Character(character)) if is_word_character(character) => WORD_EDGE,
             Some(Piece::One) => WORD_EDGE,
             _ => "",
         };
@@ -140,7 +139,7 @@ impl Piece {
 
 impl TextPattern {
     pub(super) fn new(pattern: &Pattern, origin: &Origin) -> Result<Self, QueryError> {
-        let whole_word = pattern.text().filter(|text| tokens::is_indexed_word(text));
+        let whole_word = pattern.text().filter(|text| is_indexed_word(text));
         let source = match (whole_word, pattern) {
             (Some(word), _) => format!(r"(?-u:\b{word}\b)"),
             (_, Pattern::Phrase(text) | Pattern::Regex(text)) if text.is_empty() => {
@@ -164,12 +163,10 @@ impl TextPattern {
             _ => NamePattern::any_case(pattern, origin)?,
         };
         let is_proved_by_index = whole_word.is_some();
-        let words = pattern
-            .text()
-            .into_iter()
-            .flat_map(|text| text.split(|it| !tokens::is_word_character(it)));
+        let words =
+            pattern.text().into_iter().flat_map(|text| text.split(|it| !is_word_character(it)));
         let words = words
-            .filter(|word| tokens::is_indexed_word(word))
+            .filter(|word| is_indexed_word(word))
             .map(|word| Need::Word(word.to_ascii_lowercase()));
         let need = Need::All(words.chain((!is_proved_by_index).then(|| Need::of(&hir))).collect());
         Ok(Self { regex, need, is_proved_by_index, name, reach })
@@ -181,7 +178,7 @@ impl TextPattern {
         origin: &Origin,
     ) -> Result<Option<Self>, QueryError> {
         let Pattern::Word(word) = pattern else { return Ok(None) };
-        if !tokens::is_indexed_word(word) {
+        if !is_indexed_word(word) {
             return Ok(None);
         }
         Ok(Some(Self {
@@ -266,8 +263,8 @@ fn phrase_source(phrase: &str) -> String {
     let mut previous: Option<&str> = None;
     for part in phrase.split_whitespace() {
         if let Some(previous) = previous {
-            let parts_words = previous.ends_with(tokens::is_word_character)
-                && part.starts_with(tokens::is_word_character);
+            let parts_words =
+                previous.ends_with(is_word_character) && part.starts_with(is_word_character);
             source.push_str(if parts_words { r"[^0-9A-Za-z_]+" } else { r"[ \t]*" });
         }
         source.push_str(&regex_syntax::escape(part));

@@ -5,8 +5,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::expr::{Condition, Expr};
 use super::matches::{Context, Matches, Rank, Spot};
-use super::query::{Condition, Expr, Query};
+use super::query::Query;
 use super::scan::{FoundLine, LineScan};
 use super::{
     FileHits, FilePage, FileResults, Hit, LinePage, LineResults, Reason, Search, SearchError, Sort,
@@ -16,9 +17,9 @@ use crate::error::Result;
 use crate::excerpt::{Excerpt, byte_offset};
 use crate::model::{FileId, FileKind, SymbolId, SymbolKind};
 
-/// Once a page is full, the rest is still read for the total if it is at most this many runs...
+/// Once a page is full, the rest is still read for the total if it is at most this many runs.
 const COUNTED_RUNS: usize = 512;
-/// ...or this many for each line of the page: who asks for a long page can wait longer.
+/// A long page raises that limit to this many for each line, since its reader can wait longer.
 const COUNTED_RUNS_PER_LINE: usize = 4;
 const BEST_SYMBOLS: usize = 100;
 const SYMBOLS_PER_LINE: usize = 100;
@@ -48,7 +49,7 @@ impl Search<'_> {
         let only = page
             .path
             .as_deref()
-            .map(|path| self.snapshot.file(path))
+            .map(|path| self.snapshot.sources().file(path))
             .transpose()?
             .map(|file| file.id);
         let mut matches = self.all_matches(query, only, false)?;
@@ -86,7 +87,7 @@ impl Search<'_> {
         let matches = self.all_matches(query, None, true)?;
         let mut files: Vec<FileId> = self.files_in(&matches).collect();
         match page.sort {
-            Sort::Path => files.sort_by_key(|&file| &self.snapshot.file_by_id(file).path),
+            Sort::Path => files.sort_by_key(|&file| &self.snapshot.sources().file_by_id(file).path),
             Sort::Relevance => files.sort_by_cached_key(|&file| {
                 let ranks = spots_in(&matches.spots, &only(file)).iter().map(|spot| spot.rank);
                 (self.is_generated(file), ranks.min().unwrap_or(Rank::Use), file)
@@ -108,8 +109,12 @@ impl Search<'_> {
         only: Option<FileId>,
         needs_exact_files: bool,
     ) -> Result<Matches<'q>, SearchError> {
-        let within =
-            self.snapshot.files().iter().map(|file| only.is_none_or(|only| only == file.id));
+        let within = self
+            .snapshot
+            .sources()
+            .files()
+            .iter()
+            .map(|file| only.is_none_or(|only| only == file.id));
         let context = Context { within: &within.collect(), scope: None, needs_exact_files };
         let mut matches = self.matches(&query.expr, context)?;
         matches.spots.sort_unstable();
@@ -117,7 +122,12 @@ impl Search<'_> {
     }
 
     fn files_in(&self, matches: &Matches) -> impl Iterator<Item = FileId> {
-        self.snapshot.files().iter().map(|file| file.id).filter(|file| matches.files[file.index()])
+        self.snapshot
+            .sources()
+            .files()
+            .iter()
+            .map(|file| file.id)
+            .filter(|file| matches.files[file.index()])
     }
 
     /// The file's best lines, so that a definition is never among those left out.
@@ -131,7 +141,7 @@ impl Search<'_> {
         }
         lines.sort_by_key(Line::place);
         Ok(FileHits {
-            path: self.snapshot.file_by_id(file).path.to_string(),
+            path: self.snapshot.sources().file_by_id(file).path.to_string(),
             generated: self.is_generated(file),
             hits: self.hits(&lines, matches)?,
             more: ranked.next()?.is_some(),
@@ -144,6 +154,7 @@ impl Search<'_> {
         let places: Vec<_> = unread.iter().map(|line| line.place()).collect();
         let mut read = self
             .snapshot
+            .sources()
             .map_lines(&places, |index, text| self.hit(unread[index], text, matches))?;
 
         let defined: Vec<Vec<_>> = unread
@@ -183,7 +194,7 @@ impl Search<'_> {
         let in_excerpt = |offset: usize| offset.clamp(start, end) - start;
         let (file, number) = line.place();
         Hit {
-            path: self.snapshot.file_by_id(file).path.to_string(),
+            path: self.snapshot.sources().file_by_id(file).path.to_string(),
             line: number,
             column: text[..first.start].chars().count() as u32 + 1,
             marks: disjoint(
@@ -224,10 +235,10 @@ impl Search<'_> {
 
     fn symbol_matches(&self, found: &[(SymbolId, Reason)]) -> Result<Vec<SymbolMatch>> {
         let ids: Vec<SymbolId> = found.iter().map(|&(id, _)| id).collect();
-        let matches =
-            self.snapshot.symbols(&ids)?.into_iter().zip(found).map(|(symbol, &(_, reason))| {
+        let matches = self.snapshot.symbol_table().get_all(&ids)?.into_iter().zip(found).map(
+            |(symbol, &(_, reason))| {
                 let targets = if symbol.kind == SymbolKind::Def {
-                    self.snapshot.targets_of(&symbol)
+                    self.snapshot.roots().of(&symbol)
                 } else {
                     Vec::new()
                 };
@@ -236,12 +247,13 @@ impl Search<'_> {
                     symbol,
                     reason,
                 }
-            });
+            },
+        );
         Ok(matches.collect())
     }
 
     fn is_generated(&self, file: FileId) -> bool {
-        self.snapshot.file_by_id(file).kind == FileKind::Generated
+        self.snapshot.sources().file_by_id(file).kind == FileKind::Generated
     }
 }
 

@@ -159,7 +159,7 @@ impl Search<'_> {
             if self.is_out_of_time() {
                 return Ok(vec![None]);
             }
-            let runs = self.snapshot.runs(share)?.into_iter();
+            let runs = self.snapshot.sources().runs(share)?.into_iter();
             Ok(runs.map(|run| (!self.is_out_of_time()).then(|| map(run))).collect())
         };
         let shares = if runs.len() <= SMALLEST_SHARE {

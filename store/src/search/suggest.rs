@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::Searcher;
 use crate::error::Result;
 use crate::model::SymbolKind;
-use crate::snapshot::Snapshot;
 
 /// How many symbols of each spelling are weighed. They come in order of name.
 const WEIGHED: u32 = 2000;
@@ -27,17 +27,17 @@ pub struct Suggestion {
     pub score: u32,
 }
 
-impl Snapshot {
+impl Searcher<'_> {
     /// Names and mnemonics that start with `prefix` in any letter case. First come those in the
     /// case that was typed, then those not generated, then the most used, then the shortest.
-    pub fn suggest(&self, prefix: &str, limit: usize) -> Result<Vec<Suggestion>> {
+    pub fn suggest(self, prefix: &str, limit: usize) -> Result<Vec<Suggestion>> {
         let prefix = prefix.trim();
         if prefix.is_empty() {
             return Ok(Vec::new());
         }
         let fetched = limit.min(WEIGHED as usize) as u32 * SPARE;
         let mut found = Vec::new();
-        for spelling in self.spellings(prefix)? {
+        for spelling in self.snapshot.symbol_table().spellings(prefix)? {
             let sql = "
                 SELECT name, kind, sum(uses) + count(*), min(id)
                 FROM (SELECT id, name, kind, uses FROM symbols
@@ -45,7 +45,9 @@ impl Snapshot {
                 WHERE kind NOT IN ('unknown', 'def_template') GROUP BY name
                 ORDER BY name = ?1 DESC, 3 DESC, length(name) LIMIT ?3";
             let query = sqlx::query(sql).bind(spelling).bind(WEIGHED).bind(fetched);
-            for (phrase, kind, score) in self.rows::<(String, SymbolKind, u32)>(query)? {
+            for (phrase, kind, score) in
+                self.snapshot.database.rows::<(String, SymbolKind, u32)>(query)?
+            {
                 found
                     .push((Suggestion { phrase, kind: kind.as_str(), score }, kind.is_generated()));
             }
@@ -53,8 +55,10 @@ impl Snapshot {
         let sql = "
             SELECT mnemonic, count(*) FROM instructions
             WHERE mnemonic >= ?1 AND mnemonic < ?1 || char(0x10ffff) GROUP BY mnemonic LIMIT ?2";
-        for (phrase, score) in
-            self.rows(sqlx::query(sql).bind(prefix.to_lowercase()).bind(fetched))?
+        for (phrase, score) in self
+            .snapshot
+            .database
+            .rows(sqlx::query(sql).bind(prefix.to_lowercase()).bind(fetched))?
         {
             found.push((Suggestion { phrase, kind: MNEMONIC, score }, false));
         }

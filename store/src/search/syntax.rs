@@ -11,8 +11,9 @@
 
 use std::ops::Range;
 
+use super::expr::{Expr, Key, Term};
 use super::pattern::Pattern;
-use super::query::{Expr, Key, Origin, QueryError, Term};
+use super::query_error::{Origin, QueryError};
 
 const MAX_NESTING: usize = 32;
 const MAX_TERMS: usize = 64;

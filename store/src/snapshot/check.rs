@@ -9,29 +9,29 @@ impl Snapshot {
     /// Verifies every file's checksum and SQLite's own structure, then decodes every part.
     pub fn check(&self) -> Result<()> {
         self.check_checksums()?;
-        let (verdict,): (String,) = self.row(sqlx::query("PRAGMA integrity_check(1)"))?;
+        let (verdict,): (String,) = self.database.row(sqlx::query("PRAGMA integrity_check(1)"))?;
         if verdict != "ok" {
-            return Err(self.damaged(verdict));
+            return Err(self.database.damaged(verdict));
         }
-        self.files().par_iter().try_for_each(|file| {
+        self.sources().files().par_iter().try_for_each(|file| {
             let mut line = 1;
             while line <= file.lines {
-                let window = self.window(file.id, line..u32::MAX)?;
+                let window = self.sources().window(file.id, line..u32::MAX)?;
                 let last = window.lines.last();
-                line = last.ok_or_else(|| self.damaged("a file ends early"))?.number + 1;
+                line = last.ok_or_else(|| self.database.damaged("a file ends early"))?.number + 1;
             }
             Ok::<_, crate::Error>(())
         })?;
-        for target in self.targets() {
-            self.records(target)?;
-            target.isa.as_ref().map(|_| self.isa(target)).transpose()?;
+        for target in self.roots().all() {
+            self.evaluations().records(target)?;
+            target.isa.as_ref().map(|_| self.evaluations().isa(target)).transpose()?;
         }
-        self.hierarchy()?;
+        self.cross_references().hierarchy()?;
         self.search_index()?;
         Ok(())
     }
 
     pub(crate) fn check_checksums(&self) -> Result<()> {
-        self.manifest.check_contents(&self.location).map_err(|cause| self.damaged(cause))
+        self.manifest.check_contents(&self.location).map_err(|cause| self.database.damaged(cause))
     }
 }

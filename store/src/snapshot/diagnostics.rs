@@ -23,18 +23,22 @@ impl Snapshot {
     pub fn diagnostics(&self, file: Option<FileId>, paging: Paging) -> Result<Page<Diagnostic>> {
         type Row = (Severity, String, FileId, u32, u32, u32, Option<String>, String);
         let count = sqlx::query("SELECT count(*) FROM diagnostics WHERE ?1 IS NULL OR file = ?1");
-        let (total,): (u64,) = self.row(count.bind(file))?;
+        let (total,): (u64,) = self.database.row(count.bind(file))?;
         let sql = "
             SELECT severity, message, file, line, column, length, hint, stack FROM diagnostics
             WHERE ?1 IS NULL OR file = ?1 ORDER BY severity <> 'error', id LIMIT ?2 OFFSET ?3";
         let [limit, offset] = [paging.limit, paging.offset].map(|it| (it as u64).min(total) as i64);
-        let rows = self.rows::<Row>(sqlx::query(sql).bind(file).bind(limit).bind(offset))?;
+        let rows =
+            self.database.rows::<Row>(sqlx::query(sql).bind(file).bind(limit).bind(offset))?;
         let mut items = Vec::with_capacity(rows.len());
         for (severity, message, file, line, column, length, hint, stack) in rows {
-            let stack = (self.parse_json::<Vec<(FileId, u32, u32, String)>>(&stack)?.into_iter())
-                .map(|(file, line, column, text)| Ok((self.place(file, line, column)?, text)))
-                .collect::<Result<_>>()?;
-            let place = self.place(file, line, column)?;
+            let stack = (self
+                .database
+                .parse_json::<Vec<(FileId, u32, u32, String)>>(&stack)?
+                .into_iter())
+            .map(|(file, line, column, text)| Ok((self.sources().place(file, line, column)?, text)))
+            .collect::<Result<_>>()?;
+            let place = self.sources().place(file, line, column)?;
             items.push(Diagnostic { severity, message, place, length, hint, stack });
         }
         Ok(paging.page(items, total as usize))

@@ -1,21 +1,14 @@
-//! One published snapshot. Each module here adds the queries of one subject, as methods of
-//! [`Snapshot`]. To add a query, write it there, and export its answer's type below and in `lib.rs`.
+//! One published snapshot. Each module here has the queries of one subject, as methods of a small
+//! handle that [`Snapshot`] gives out. To add a query, write it on its subject's handle, and export
+//! its answer's type below and in `lib.rs`.
 
 mod check;
-mod declaration;
+mod cross_references;
 mod diagnostics;
-mod diff;
-mod files;
-mod names;
-mod record_view;
-mod records;
-mod references;
-mod relations;
-mod relatives;
-mod shares;
+mod evaluations;
+mod roots;
+mod sources;
 mod symbols;
-mod targets;
-mod text;
 
 use std::fs;
 use std::io::Read;
@@ -24,51 +17,52 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use once_cell::sync::OnceCell;
-use serde::Deserialize;
-use sqlx::FromRow;
-use sqlx::sqlite::SqliteRow;
 
-pub use self::declaration::Declaration;
+pub use self::cross_references::{
+    CrossReferences, GeneratedFrom, LinkShare, Occurrence, PassedValue, Reference, ReferenceQuery,
+    Relation,
+};
 pub use self::diagnostics::Diagnostic;
-pub use self::diff::{
-    Change, Diff, DiffFilter, DiffTotals, FieldDiff, FieldTotal, RecordDiff, RecordSide,
+pub use self::evaluations::{
+    AssignmentView, Binding, BitRun, Change, Diff, DiffFilter, DiffTotals, Evaluations, FieldDiff,
+    FieldTotal, FieldView, FrameView, HopView, NamePiece, RecordDiff, RecordReader, RecordSide,
+    RecordUser, RecordView, Sibling,
 };
-use self::files::FileTable;
-pub use self::files::{File, FolderEntry, Inclusion};
-pub use self::record_view::{
-    AssignmentView, Binding, BitRun, FieldView, FrameView, HopView, NamePiece, RecordReader,
-    RecordView,
-};
-pub use self::records::RecordUser;
-pub use self::references::{Occurrence, Reference, ReferenceQuery};
-pub use self::relations::{GeneratedFrom, PassedValue, Relation};
-pub use self::relatives::Sibling;
-pub use self::shares::LinkShare;
-pub use self::targets::Target;
-pub(crate) use self::targets::target_names;
-pub(crate) use self::text::RunText;
-pub use self::text::{Line, Link, LinkTarget, Window};
+use self::roots::RootTable;
+pub use self::roots::{Roots, Target};
+use self::sources::FileTable;
+pub(crate) use self::sources::RunText;
+pub use self::sources::{File, FolderEntry, Inclusion, Line, Link, LinkTarget, Sources, Window};
+pub use self::symbols::{Declaration, SymbolTable};
 use crate::blob::BlobId;
 use crate::cache::Cache;
-use crate::database::{Readers, Sql};
+use crate::database::Database;
 use crate::error::{Error, Result};
 use crate::manifest::{self, Manifest};
-use crate::model::{RootId, Summary};
-use crate::packed::{self, Hierarchy};
+use crate::model::Summary;
+use crate::packed::Hierarchy;
 use crate::project::ProjectFolder;
-use crate::search::SearchIndex;
+use crate::text_index::SearchIndex;
 
 /// An immutable index of one project. Every method blocks, and any thread may call it.
+///
+/// | To ask about | Call |
+/// |---|---|
+/// | Files, folders and their text | [`Snapshot::sources`] |
+/// | Symbols, by id, name or place | [`Snapshot::symbol_table`] |
+/// | Uses of symbols, and relations between them | [`Snapshot::cross_references`] |
+/// | Root files and targets | [`Snapshot::roots`] |
+/// | A root's records and instruction set | [`Snapshot::evaluations`] |
+/// | Text and names that match a query | [`Snapshot::search`] |
 pub struct Snapshot {
     project: String,
     name: String,
     location: PathBuf,
     manifest: Manifest,
     indexed_at: SystemTime,
-    database: Readers,
+    pub(crate) database: Database,
     files: FileTable,
-    targets: Vec<Target>,
-    root_sets: Vec<Vec<RootId>>,
+    roots: RootTable,
     names: OnceCell<String>,
     hierarchy: OnceCell<Hierarchy>,
     search_index: OnceCell<SearchIndex>,
@@ -96,22 +90,20 @@ impl Snapshot {
         let mut snapshot = Snapshot {
             project: project.name.clone(),
             name: name.to_owned(),
-            database: Readers::new(&location),
+            database: Database::new(&project.name, &location),
             location,
             manifest,
             indexed_at,
             files: FileTable::default(),
-            targets: Vec::new(),
-            root_sets: Vec::new(),
+            roots: RootTable::default(),
             names: OnceCell::default(),
             hierarchy: OnceCell::default(),
             search_index: OnceCell::default(),
             cache,
             _lock: lock,
         };
-        snapshot.files = snapshot.load_files()?;
-        snapshot.targets = snapshot.load_targets()?;
-        snapshot.root_sets = snapshot.load_root_sets()?;
+        snapshot.files = FileTable::load(&snapshot.database)?;
+        snapshot.roots = RootTable::load(&snapshot.database, snapshot.sources())?;
         Ok(snapshot)
     }
 
@@ -144,12 +136,13 @@ impl Snapshot {
 
     /// What the indexer kept of its work on each root file.
     pub fn analyses(&self) -> Result<Vec<(String, BlobId)>> {
-        self.rows(sqlx::query("SELECT path, blob FROM analyses"))
+        self.database.rows(sqlx::query("SELECT path, blob FROM analyses"))
     }
 
     pub fn blob(&self, id: &BlobId) -> Result<Vec<u8>> {
-        id.read(&self.location)
-            .map_err(|error| self.damaged(format!("{}: {error}", id.path(Path::new("")).display())))
+        id.read(&self.location).map_err(|error| {
+            self.database.damaged(format!("{}: {error}", id.path(Path::new("")).display()))
+        })
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -157,38 +150,9 @@ impl Snapshot {
     }
 
     pub(crate) fn search_index(&self) -> Result<&SearchIndex> {
-        let open = || SearchIndex::open(&self.location).map_err(|error| self.damaged(error));
+        let open =
+            || SearchIndex::open(&self.location).map_err(|error| self.database.damaged(error));
         self.search_index.get_or_try_init(open)
-    }
-
-    pub(crate) fn fetch(&self, query: Sql<'_>) -> Result<Vec<SqliteRow>> {
-        self.database.fetch(query).map_err(|error| self.damaged(error))
-    }
-
-    pub(crate) fn rows<T: for<'r> FromRow<'r, SqliteRow>>(&self, query: Sql<'_>) -> Result<Vec<T>> {
-        let rows = self.fetch(query)?;
-        rows.iter().map(T::from_row).collect::<Result<_, _>>().map_err(|error| self.damaged(error))
-    }
-
-    /// The one row of an aggregate, or of a table that has just one.
-    pub(crate) fn row<T: for<'r> FromRow<'r, SqliteRow>>(&self, query: Sql<'_>) -> Result<T> {
-        self.rows(query)?.pop().ok_or_else(|| self.damaged("a row is missing"))
-    }
-
-    pub(crate) fn damaged(&self, cause: impl ToString) -> Error {
-        Error::damaged(&self.project, cause)
-    }
-
-    fn unpack<'a, T: Deserialize<'a>>(&self, bytes: &'a [u8]) -> Result<T> {
-        postcard::from_bytes(bytes).map_err(|error| self.damaged(error))
-    }
-
-    pub(crate) fn parse_json<'a, T: Deserialize<'a>>(&self, json: &'a str) -> Result<T> {
-        serde_json::from_str(json).map_err(|error| self.damaged(error))
-    }
-
-    fn decompress(&self, bytes: &[u8]) -> Result<Vec<u8>> {
-        packed::decompress(bytes).map_err(|error| self.damaged(error))
     }
 }
 

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::blob::BlobId;
 use crate::model::{EdgeKind, FileId, Role, RootId, Severity, SymbolId, SymbolKind};
-use crate::write::SourceText;
+use crate::source_text::SourceText;
 
 /// Symbols and roots are numbered in the order they are added. Everything else may come in any
 /// order and more than once.

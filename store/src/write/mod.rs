@@ -4,7 +4,6 @@ mod derived;
 mod graph;
 mod loader;
 mod pack;
-mod source;
 mod tables;
 
 use std::fs::{self, File};
@@ -13,7 +12,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::graph::{Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol};
-pub use self::source::SourceText;
 use crate::blob::{self, BlobId};
 use crate::cache::Cache;
 use crate::database;
@@ -23,8 +21,9 @@ use crate::manifest::Manifest;
 use crate::model::{FileId, Summary};
 use crate::packed::compress;
 use crate::project::ProjectFolder;
-use crate::search::{self, Previous};
 use crate::snapshot::Snapshot;
+use crate::source_text::SourceText;
+use crate::text_index::{self, Previous};
 
 /// The sole right to write a project. Dropping it discards whatever was not published.
 pub struct Writer {
@@ -92,7 +91,7 @@ impl Writer {
                 changed: edited_files(snapshot, files)?,
             })
         });
-        match search::write_index(&self.draft, files, previous) {
+        match text_index::write_index(&self.draft, files, previous) {
             Err(Error::Search(error)) => Err(io::Error::other(error)).doing("write", &self.draft),
             written => written,
         }
@@ -138,9 +137,9 @@ fn sound_snapshot(project: &ProjectFolder, cache: &Arc<Cache>) -> Result<Option<
 
 /// The files whose text changed, provided that every file kept its id.
 fn edited_files(previous: &Snapshot, files: &[SourceText]) -> Option<Vec<FileId>> {
-    let pairs = || previous.files().iter().zip(files);
-    let same_ids =
-        previous.files().len() == files.len() && pairs().all(|(old, new)| *old.path == new.path);
+    let pairs = || previous.sources().files().iter().zip(files);
+    let same_ids = previous.sources().files().len() == files.len()
+        && pairs().all(|(old, new)| *old.path == new.path);
     same_ids
         .then(|| pairs().filter(|(old, new)| old.hash != new.hash).map(|(old, _)| old.id).collect())
 }

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use crate::model::{Role, SymbolId};
 use crate::packed::{PackedLink, PackedPlace, PackedTarget, compress, pack, pack_onto};
+use crate::source_text::{Run, SourceText};
 use crate::write::graph::{Mention, Pointer};
-use crate::write::source::{Run, SourceText};
 
 pub(super) struct PackedFile {
     pub(super) runs: Vec<PackedRun>,

@@ -9,7 +9,7 @@ use sqlx::Result;
 use crate::database::json_list;
 use crate::model::{FileId, RootId, RunId, Severity, Summary, SymbolId};
 use crate::packed::{PackedPass, PlacesInFile, compress, pack};
-use crate::snapshot::target_names;
+use crate::root_names::{Candidate, shortest_names};
 use crate::write::derived::{Tally, hierarchy, normalize, summarize, tally};
 use crate::write::graph::{Graph, NewDiagnostic};
 use crate::write::loader::Loader;
@@ -112,12 +112,17 @@ fn write_diagnostics(loader: &mut Loader, graph: &Graph) -> Result<()> {
 }
 
 fn write_roots(loader: &mut Loader, graph: &Graph) -> Result<()> {
-    let candidates: Vec<_> = (graph.roots.iter())
-        .map(|root| (&*graph.files[root.file.index()].path, root.target.as_deref(), root.records))
+    let candidates: Vec<_> = ((0..).map(RootId).zip(&graph.roots))
+        .map(|(id, root)| Candidate {
+            id,
+            path: &graph.files[root.file.index()].path,
+            target_record: root.target.as_deref(),
+            records: root.records,
+        })
         .collect();
     loader.insert(
         "roots (id, name, file, target, files, records, classes, records_blob, isa_blob, isa_summary)",
-        (0..).map(RootId).zip(target_names(&candidates)).zip(&graph.roots).map(|((id, name), root)| {
+        (0..).map(RootId).zip(shortest_names(&candidates)).zip(&graph.roots).map(|((id, name), root)| {
             let (isa, summary) = root.isa.as_ref().map(|(blob, summary)| (blob, summary)).unzip();
             let summary = summary.map(|it| serde_json::to_string(it).expect("it is plain data"));
             let (records, classes) = (root.records as i64, root.classes as i64);

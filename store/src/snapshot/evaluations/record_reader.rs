@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use tdgrok_tablegen::{Field, Record, Records, Route, Usage};
 
-use super::{FieldView, HopView, RecordView, field_view, hop_view, view_without_fields};
+use super::record_view::{
+    FieldView, HopView, RecordView, field_view, hop_view, view_without_fields,
+};
+use super::relatives::Relatives;
+use super::users::{RecordUser, page_of_users};
+use super::{Evaluations, find_record};
 use crate::error::Result;
 use crate::model::Symbol;
 use crate::paging::{Page, Paging};
-use crate::snapshot::records::{find_record, page_of_users};
-use crate::snapshot::relatives::Relatives;
-use crate::snapshot::{RecordUser, Snapshot, Target};
+use crate::snapshot::Target;
 
 /// Holds what it reads, so that the cache cannot drop it between two records.
 pub struct RecordReader<'a> {
@@ -20,8 +23,8 @@ pub struct RecordReader<'a> {
     usage: Arc<Usage>,
 }
 
-impl Snapshot {
-    pub fn record_reader<'a>(&self, target: &'a Target) -> Result<RecordReader<'a>> {
+impl Evaluations<'_> {
+    pub fn reader<'a>(self, target: &'a Target) -> Result<RecordReader<'a>> {
         let records = self.records(target)?;
         let (relatives, usage) = (self.relatives(target)?, self.usage(target)?);
         Ok(RecordReader { target, records, relatives, usage })
@@ -41,7 +44,7 @@ impl RecordReader<'_> {
         Ok((record, view_without_fields(records, record, target, symbol.clone(), relatives)))
     }
 
-    /// With nothing `passed` in its history: [`Self::hops`] gives that.
+    /// The field's history has nothing in `passed`, because [`Self::hops`] gives that.
     pub fn field(&self, record: Record<'_>, field: Field<'_>) -> FieldView {
         field_view(&self.records, record, field, field.bare_history())
     }

@@ -1,14 +1,25 @@
 //! Files, folders, and the links between files.
 
+mod text;
+
 use std::sync::Arc;
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub(crate) use self::text::RunText;
+pub use self::text::{Line, Link, LinkTarget, Window};
+use crate::database::Database;
 use crate::error::{Error, Result};
 use crate::model::{FileId, FileKind, Place, RunId};
 use crate::paths::file_name;
 use crate::snapshot::Snapshot;
+
+/// The files of a snapshot, and their text.
+#[derive(Clone, Copy)]
+pub struct Sources<'s> {
+    snapshot: &'s Snapshot,
+}
 
 /// An indexed file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -50,11 +61,37 @@ pub struct Inclusion {
     pub target: Arc<str>,
 }
 
-/// Held in memory, since nearly every answer needs paths.
+/// This is held in memory, since nearly every answer needs paths.
 #[derive(Default)]
 pub(super) struct FileTable {
     by_id: Vec<File>,
     by_path: Vec<FileId>,
+}
+
+impl Snapshot {
+    pub fn sources(&self) -> Sources<'_> {
+        Sources { snapshot: self }
+    }
+}
+
+impl FileTable {
+    pub(super) fn load(database: &Database) -> Result<FileTable> {
+        type Row = (FileId, String, FileKind, u64, u32, u32, i64, Vec<u8>);
+        let sql = "SELECT id, path, kind, size, lines, errors, hash, run_starts FROM files";
+        let mut by_id = Vec::new();
+        for (id, path, kind, size, lines, errors, hash, runs) in
+            database.rows::<Row>(sqlx::query(sql))?
+        {
+            if id.index() != by_id.len() {
+                return Err(database.damaged("the table of files has a gap"));
+            }
+            let (path, hash, run_starts) = (path.into(), hash as u64, database.unpack(&runs)?);
+            by_id.push(File { id, path, kind, size, lines, errors, hash, run_starts });
+        }
+        let mut by_path: Vec<FileId> = by_id.iter().map(|file| file.id).collect();
+        by_path.sort_by_key(|id| &by_id[id.index()].path);
+        Ok(FileTable { by_id, by_path })
+    }
 }
 
 impl File {
@@ -69,24 +106,24 @@ impl File {
     }
 }
 
-impl Snapshot {
-    /// By id.
-    pub fn files(&self) -> &[File] {
-        &self.files.by_id
+impl<'s> Sources<'s> {
+    /// Every file, in order of id.
+    pub fn files(self) -> &'s [File] {
+        &self.snapshot.files.by_id
     }
 
     /// # Panics
     /// If the id is not from this snapshot.
-    pub fn file_by_id(&self, id: FileId) -> &File {
-        &self.files.by_id[id.index()]
+    pub fn file_by_id(self, id: FileId) -> &'s File {
+        &self.snapshot.files.by_id[id.index()]
     }
 
-    pub fn find_file(&self, path: &str) -> Option<&File> {
+    pub fn find_file(self, path: &str) -> Option<&'s File> {
         self.files_from(path).next().filter(|file| *file.path == *path)
     }
 
-    /// As [`Snapshot::find_file`], with an error that offers the paths that may have been meant.
-    pub fn file(&self, path: &str) -> Result<&File> {
+    /// As [`Sources::find_file`], with an error that offers the paths that may have been meant.
+    pub fn file(self, path: &str) -> Result<&'s File> {
         self.find_file(path).ok_or_else(|| {
             let paths = || self.files().iter().map(|file| &*file.path);
             let moved = paths().filter(|known| file_name(known) == file_name(path));
@@ -98,7 +135,7 @@ impl Snapshot {
     }
 
     /// What a folder holds, folders first. The top folder's path is empty.
-    pub fn folder(&self, path: &str) -> Option<Vec<FolderEntry>> {
+    pub fn folder(self, path: &str) -> Option<Vec<FolderEntry>> {
         let path = path.trim_matches('/');
         let prefix = if path.is_empty() { String::new() } else { format!("{path}/") };
         let mut entries: Vec<FolderEntry> = Vec::new();
@@ -120,56 +157,41 @@ impl Snapshot {
         (path.is_empty() || !entries.is_empty()).then_some(entries)
     }
 
-    pub fn includes(&self, file: FileId) -> Result<Vec<Inclusion>> {
+    pub fn includes(self, file: FileId) -> Result<Vec<Inclusion>> {
         self.inclusions("SELECT file, line, column, target FROM includes WHERE file = ?", file)
     }
 
-    pub fn included_by(&self, file: FileId) -> Result<Vec<Inclusion>> {
+    pub fn included_by(self, file: FileId) -> Result<Vec<Inclusion>> {
         self.inclusions("SELECT file, line, column, target FROM includes WHERE target = ?", file)
     }
 
     /// The comments in generated code that name this line.
-    pub fn cited_by(&self, file: FileId, line: u32) -> Result<Vec<Place>> {
+    pub fn cited_by(self, file: FileId, line: u32) -> Result<Vec<Place>> {
         let sql = "SELECT file, line, column FROM citations WHERE target = ? AND target_line = ?";
-        let rows = self.rows(sqlx::query(sql).bind(file).bind(line))?;
+        let rows = self.snapshot.database.rows(sqlx::query(sql).bind(file).bind(line))?;
         rows.into_iter().map(|(file, line, column)| self.place(file, line, column)).collect()
     }
 
-    pub(crate) fn place(&self, file: FileId, line: u32, column: u32) -> Result<Place> {
+    pub(crate) fn place(self, file: FileId, line: u32, column: u32) -> Result<Place> {
         Ok(Place { path: Arc::clone(&self.stored_file(file)?.path), line, column })
     }
 
     /// The file of an id that was read from the disk, and so may be wrong.
-    pub(super) fn stored_file(&self, id: FileId) -> Result<&File> {
-        self.files().get(id.index()).ok_or_else(|| self.damaged(format!("file {id} is missing")))
-    }
-
-    pub(super) fn load_files(&self) -> Result<FileTable> {
-        type Row = (FileId, String, FileKind, u64, u32, u32, i64, Vec<u8>);
-        let sql = "SELECT id, path, kind, size, lines, errors, hash, run_starts FROM files";
-        let mut by_id = Vec::new();
-        for (id, path, kind, size, lines, errors, hash, runs) in
-            self.rows::<Row>(sqlx::query(sql))?
-        {
-            if id.index() != by_id.len() {
-                return Err(self.damaged("the table of files has a gap"));
-            }
-            let (path, hash, run_starts) = (path.into(), hash as u64, self.unpack(&runs)?);
-            by_id.push(File { id, path, kind, size, lines, errors, hash, run_starts });
-        }
-        let mut by_path: Vec<FileId> = by_id.iter().map(|file| file.id).collect();
-        by_path.sort_by_key(|id| &by_id[id.index()].path);
-        Ok(FileTable { by_id, by_path })
+    pub(crate) fn stored_file(self, id: FileId) -> Result<&'s File> {
+        self.files()
+            .get(id.index())
+            .ok_or_else(|| self.snapshot.database.damaged(format!("file {id} is missing")))
     }
 
     /// The files whose paths sort at or after `path`, in that order.
-    fn files_from(&self, path: &str) -> impl Iterator<Item = &File> {
-        let first = self.files.by_path.partition_point(|&id| *self.file_by_id(id).path < *path);
-        self.files.by_path[first..].iter().map(|&id| self.file_by_id(id))
+    fn files_from(self, path: &str) -> impl Iterator<Item = &'s File> {
+        let first =
+            self.snapshot.files.by_path.partition_point(|&id| *self.file_by_id(id).path < *path);
+        self.snapshot.files.by_path[first..].iter().map(move |&id| self.file_by_id(id))
     }
 
-    fn inclusions(&self, sql: &'static str, file: FileId) -> Result<Vec<Inclusion>> {
-        let rows = self.rows(sqlx::query(sql).bind(file))?.into_iter();
+    fn inclusions(self, sql: &'static str, file: FileId) -> Result<Vec<Inclusion>> {
+        let rows = self.snapshot.database.rows(sqlx::query(sql).bind(file))?.into_iter();
         rows.map(|(file, line, column, target)| {
             let target = Arc::clone(&self.stored_file(target)?.path);
             Ok(Inclusion { place: self.place(file, line, column)?, target })

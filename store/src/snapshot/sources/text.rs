@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::Sources;
 use crate::database::json_list;
 use crate::error::Result;
 use crate::model::{FileId, Role, RunId, Symbol, SymbolId};
@@ -59,8 +60,33 @@ pub(crate) struct RunText {
 }
 
 impl Snapshot {
+    /// The file's bytes as they were on the disk, in pieces of about 2 MB. It is here and not on
+    /// [`Sources`] because the pieces outlive the call, and so must share the snapshot.
+    pub fn raw(
+        self: &Arc<Self>,
+        file: FileId,
+    ) -> Result<impl Iterator<Item = Result<Vec<u8>>> + Send + use<>> {
+        let query = sqlx::query("SELECT bytes FROM originals WHERE file = ?").bind(file);
+        let original = self
+            .database
+            .rows::<(Vec<u8>,)>(query)?
+            .pop()
+            .map(|(bytes,)| self.database.decompress(&bytes));
+        let has_original = original.is_some();
+        let mut ids = self.sources().file_by_id(file).run_ids().filter(move |_| !has_original);
+        let snapshot = Arc::clone(self);
+        Ok(original.into_iter().chain(std::iter::from_fn(move || {
+            let ids: Vec<RunId> = ids.by_ref().take(RUNS_AT_ONCE).collect();
+            let joined = |runs: Vec<RunText>| runs.into_iter().map(|run| run.text).collect();
+            (!ids.is_empty())
+                .then(|| snapshot.sources().runs(&ids).map(joined).map(String::into_bytes))
+        })))
+    }
+}
+
+impl Sources<'_> {
     /// The lines of `range` that the file has. A window stops early after about 2 MB.
-    pub fn window(&self, file: FileId, range: Range<u32>) -> Result<Window> {
+    pub fn window(self, file: FileId, range: Range<u32>) -> Result<Window> {
         let lines = self.linked_lines(file, range)?;
         let mut ids = Vec::new();
         for link in lines.iter().flat_map(|line| &line.links) {
@@ -70,16 +96,22 @@ impl Snapshot {
         }
         ids.sort_unstable();
         ids.dedup();
-        let symbols = self.symbols(&ids)?.into_iter().map(|symbol| (symbol.id, symbol)).collect();
+        let symbols = self
+            .snapshot
+            .symbol_table()
+            .get_all(&ids)?
+            .into_iter()
+            .map(|symbol| (symbol.id, symbol))
+            .collect();
         Ok(Window { lines, symbols })
     }
 
     /// The text of scattered lines. One that a file does not have is empty.
-    pub fn lines(&self, wanted: &[(FileId, u32)]) -> Result<Vec<String>> {
+    pub fn lines(self, wanted: &[(FileId, u32)]) -> Result<Vec<String>> {
         self.map_lines(wanted, |_, text| text.to_owned())
     }
 
-    pub fn text(&self, file: FileId) -> Result<String> {
+    pub fn text(self, file: FileId) -> Result<String> {
         let ids: Vec<RunId> = self.file_by_id(file).run_ids().collect();
         let mut text = String::new();
         for ids in ids.chunks(RUNS_AT_ONCE) {
@@ -88,34 +120,17 @@ impl Snapshot {
         Ok(text)
     }
 
-    /// The file's bytes as they were on the disk, in pieces of about 2 MB.
-    pub fn raw(
-        self: &Arc<Self>,
-        file: FileId,
-    ) -> Result<impl Iterator<Item = Result<Vec<u8>>> + Send + use<>> {
-        let query = sqlx::query("SELECT bytes FROM originals WHERE file = ?").bind(file);
-        let original =
-            self.rows::<(Vec<u8>,)>(query)?.pop().map(|(bytes,)| self.decompress(&bytes));
-        let has_original = original.is_some();
-        let mut ids = self.file_by_id(file).run_ids().filter(move |_| !has_original);
-        let snapshot = Arc::clone(self);
-        Ok(original.into_iter().chain(std::iter::from_fn(move || {
-            let ids: Vec<RunId> = ids.by_ref().take(RUNS_AT_ONCE).collect();
-            let joined = |runs: Vec<RunText>| runs.into_iter().map(|run| run.text).collect();
-            (!ids.is_empty()).then(|| snapshot.runs(&ids).map(joined).map(String::into_bytes))
-        })))
-    }
-
     /// The runs that exist, in order of id.
-    pub(crate) fn runs(&self, ids: &[RunId]) -> Result<Vec<RunText>> {
+    pub(crate) fn runs(self, ids: &[RunId]) -> Result<Vec<RunText>> {
         let sql = "SELECT id, text FROM runs WHERE id IN (SELECT value FROM json_each(?))";
-        let rows: Vec<(u64, Vec<u8>)> = self.rows(sqlx::query(sql).bind(json_list(ids)))?;
+        let rows: Vec<(u64, Vec<u8>)> =
+            self.snapshot.database.rows(sqlx::query(sql).bind(json_list(ids)))?;
         rows.iter().map(|(id, text)| self.run_text(RunId(*id), text)).collect()
     }
 
     /// Gives `map` the index and the text of each wanted line, reading each run once.
     pub(crate) fn map_lines<T>(
-        &self,
+        self,
         wanted: &[(FileId, u32)],
         mut map: impl FnMut(usize, &str) -> T,
     ) -> Result<Vec<T>> {
@@ -146,7 +161,7 @@ impl Snapshot {
         Ok(mapped.into_iter().map(|(_, value)| value).collect())
     }
 
-    pub(super) fn linked_lines(&self, file: FileId, range: Range<u32>) -> Result<Vec<Line>> {
+    pub(crate) fn linked_lines(self, file: FileId, range: Range<u32>) -> Result<Vec<Line>> {
         if range.is_empty() {
             return Ok(Vec::new());
         }
@@ -157,9 +172,10 @@ impl Snapshot {
                 .bind(file.run_of_line(range.end - 1).0 as i64)
                 .bind(RUNS_AT_ONCE as i64);
         let (mut lines, mut bytes) = (Vec::new(), 0);
-        for (id, text, links) in self.rows::<(u64, Vec<u8>, Vec<u8>)>(query)? {
+        for (id, text, links) in self.snapshot.database.rows::<(u64, Vec<u8>, Vec<u8>)>(query)? {
             let run = self.run_text(RunId(id), &text)?;
-            let links: Vec<PackedLink> = self.unpack(&self.decompress(&links)?)?;
+            let links: Vec<PackedLink> =
+                self.snapshot.database.unpack(&self.snapshot.database.decompress(&links)?)?;
             for line in lines_of(&run, &links, &range) {
                 bytes += line.text.len();
                 lines.push(line);
@@ -171,11 +187,16 @@ impl Snapshot {
         Ok(lines)
     }
 
-    fn run_text(&self, id: RunId, compressed: &[u8]) -> Result<RunText> {
+    fn run_text(self, id: RunId, compressed: &[u8]) -> Result<RunText> {
         let first_line = self.stored_file(id.file())?.run_starts.get(id.number());
-        let first_line = *first_line.ok_or_else(|| self.damaged("a run is misplaced"))?;
-        let text = String::from_utf8(self.decompress(compressed)?);
-        Ok(RunText { id, first_line, text: text.map_err(|error| self.damaged(error))? })
+        let first_line =
+            *first_line.ok_or_else(|| self.snapshot.database.damaged("a run is misplaced"))?;
+        let text = String::from_utf8(self.snapshot.database.decompress(compressed)?);
+        Ok(RunText {
+            id,
+            first_line,
+            text: text.map_err(|error| self.snapshot.database.damaged(error))?,
+        })
     }
 }
 

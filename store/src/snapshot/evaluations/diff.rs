@@ -2,7 +2,6 @@
 
 mod compare;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -10,10 +9,10 @@ use tdgrok_tablegen::{Field, Record, RecordId, Records, Value};
 use utoipa::ToSchema;
 
 use self::compare::{Comparer, FieldPair, compare};
+use super::Evaluations;
 use crate::error::{Error, Result};
 use crate::model::Place;
 use crate::paging::{Page, Paging};
-use crate::snapshot::{Snapshot, Target};
 
 /// Which differences count. An empty text tests nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -104,10 +103,10 @@ pub struct FieldDiff {
     pub new: Option<String>,
 }
 
-impl Snapshot {
+impl Evaluations<'_> {
     /// How a target of this snapshot became the one of that name in `new`.
-    pub fn diff(&self, new: &Snapshot, target: &str, filter: DiffFilter<'_>) -> Result<Diff> {
-        let [old, new] = [self, new].map(|snapshot| snapshot.records(snapshot.target(target)?));
+    pub fn diff(self, new: Self, target: &str, filter: DiffFilter<'_>) -> Result<Diff> {
+        let [old, new] = [self, new].map(|side| side.records(side.snapshot.roots().named(target)?));
         let (old, new) = (old?, new?);
         let filter = DiffFilter {
             record: filter.record.trim(),
@@ -118,19 +117,6 @@ impl Snapshot {
         check_names(&old, &new, filter)?;
         let (pairs, totals) = compare(&old, &new, filter);
         Ok(Diff { totals, old, new, field: filter.field.to_owned(), pairs })
-    }
-
-    /// Each instruction set of either snapshot, by name, as the old one and the new one have it.
-    pub fn paired_targets<'a>(&'a self, new: &'a Snapshot) -> Vec<[Option<&'a Target>; 2]> {
-        let mut pairs = BTreeMap::<String, [Option<&Target>; 2]>::new();
-        let has_any_isa =
-            [self, new].iter().any(|it| it.targets().iter().any(|it| it.isa.is_some()));
-        for (side, snapshot) in [self, new].into_iter().enumerate() {
-            for target in snapshot.targets().iter().filter(|it| it.isa.is_some() || !has_any_isa) {
-                pairs.entry(target.name.to_lowercase()).or_default()[side] = Some(target);
-            }
-        }
-        pairs.into_values().collect()
     }
 }
 

@@ -1,17 +1,21 @@
 //! Finding symbols: by id, name, place and file.
 
+mod declaration;
+mod names;
+
 use rustc_hash::FxHashMap;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
+pub use self::declaration::Declaration;
 use crate::database::{Sql, json_list};
 use crate::error::{Error, Result};
 use crate::excerpt::byte_offset;
 use crate::model::{FileId, Symbol, SymbolId, SymbolKey, SymbolKind};
 use crate::paging::{Page, Paging};
-use crate::snapshot::{LinkTarget, Snapshot};
+use crate::snapshot::{LinkTarget, Snapshot, Target};
 
-/// A query for [`Snapshot::symbols_where`], from the SQL that follows `FROM symbols`.
+/// A query for [`SymbolTable::symbols_where`], from the SQL that follows `FROM symbols`.
 macro_rules! select_symbols {
     ($rest:literal) => {
         sqlx::query(concat!(
@@ -22,14 +26,26 @@ macro_rules! select_symbols {
     };
 }
 
+/// The symbols of a snapshot: its declarations, records and generated names.
+#[derive(Clone, Copy)]
+pub struct SymbolTable<'s> {
+    snapshot: &'s Snapshot,
+}
+
 impl Snapshot {
-    pub fn symbol(&self, id: SymbolId) -> Result<Symbol> {
+    pub fn symbol_table(&self) -> SymbolTable<'_> {
+        SymbolTable { snapshot: self }
+    }
+}
+
+impl SymbolTable<'_> {
+    pub fn get(self, id: SymbolId) -> Result<Symbol> {
         let found = self.symbols_where(select_symbols!("WHERE id = ?").bind(id))?.pop();
         found.ok_or_else(|| Error::unknown("symbol", &id.to_string(), std::iter::empty()))
     }
 
     /// In the order of `ids`, without those that name no symbol.
-    pub fn symbols(&self, ids: &[SymbolId]) -> Result<Vec<Symbol>> {
+    pub fn get_all(self, ids: &[SymbolId]) -> Result<Vec<Symbol>> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
@@ -44,7 +60,7 @@ impl Snapshot {
 
     /// In order of place, and so with generated symbols last. The name may follow the end of its
     /// scope, or a record's target: `Class::field`, `AMDGPU::COPY`.
-    pub fn symbols_named(&self, name: &str) -> Result<Vec<Symbol>> {
+    pub fn named(self, name: &str) -> Result<Vec<Symbol>> {
         let named = |name: &str| {
             let query = select_symbols!(
                 "WHERE name = ? AND kind <> 'unknown' ORDER BY file, line, column, id"
@@ -55,28 +71,28 @@ impl Snapshot {
         let Some((scope, name)) = name.rsplit_once("::").filter(|_| symbols.is_empty()) else {
             return Ok(symbols);
         };
-        let target = self.target(scope).ok().map(|target| target.id);
+        let target = self.snapshot.roots().named(scope).ok().map(|target| target.id);
         let is_in_scope = |symbol: &Symbol| match &symbol.scope {
             Some(own) => own
                 .strip_suffix(scope)
                 .is_some_and(|outer| outer.is_empty() || outer.ends_with("::")),
             None => {
                 symbol.kind == SymbolKind::Def
-                    && self.targets_of(symbol).iter().any(|home| Some(home.id) == target)
+                    && self.snapshot.roots().of(symbol).iter().any(|root| Some(root.id) == target)
             }
         };
         Ok(named(name)?.into_iter().filter(is_in_scope).collect())
     }
 
     /// Every symbol that these files define, in order of id.
-    pub fn symbols_in(&self, files: &[FileId]) -> Result<Vec<SymbolId>> {
+    pub fn in_files(self, files: &[FileId]) -> Result<Vec<SymbolId>> {
         let sql = "SELECT json_group_array(id ORDER BY id) FROM symbols
                    WHERE file IN (SELECT value FROM json_each(?)) AND kind <> 'unknown'";
-        self.ids(sqlx::query(sql).bind(json_list(files)))
+        self.snapshot.database.ids(sqlx::query(sql).bind(json_list(files)))
     }
 
-    pub fn symbols_by_key(&self, key: &SymbolKey) -> Result<Vec<Symbol>> {
-        let file = match key.path.as_deref().map(|path| self.find_file(path)) {
+    pub fn by_key(self, key: &SymbolKey) -> Result<Vec<Symbol>> {
+        let file = match key.path.as_deref().map(|path| self.snapshot.sources().find_file(path)) {
             Some(None) => return Ok(Vec::new()),
             file => file.flatten().map(|file| file.id),
         };
@@ -89,48 +105,66 @@ impl Snapshot {
     }
 
     /// What the identifier that covers this column declares or refers to.
-    pub fn symbols_at(&self, file: FileId, line: u32, column: u32) -> Result<Vec<Symbol>> {
-        let line = self.linked_lines(file, line..line.saturating_add(1))?.pop();
+    pub fn at(self, file: FileId, line: u32, column: u32) -> Result<Vec<Symbol>> {
+        let line = self.snapshot.sources().linked_lines(file, line..line.saturating_add(1))?.pop();
         let link = line.zip(column.checked_sub(1)).and_then(|(line, before)| {
             let offset = byte_offset(&line.text, before);
             line.links.into_iter().find(|link| link.range.contains(&offset))
         });
         match link.map(|link| link.target) {
-            Some(LinkTarget::Symbols { symbols, .. }) => self.symbols(&symbols),
+            Some(LinkTarget::Symbols { symbols, .. }) => self.get_all(&symbols),
             _ => Ok(Vec::new()),
         }
     }
 
     /// What a file defines by name, in order, without arguments, fields and local variables.
-    pub fn outline(&self, file: FileId, paging: Paging) -> Result<Page<Symbol>> {
+    pub fn outline(self, file: FileId, paging: Paging) -> Result<Page<Symbol>> {
         let sql = "
             SELECT json_group_array(id ORDER BY line, column, id) FROM symbols
             WHERE file = ? AND definitions > 0 AND name NOT GLOB 'anonymous_[0-9]*'
               AND kind NOT IN ('template_argument', 'field')
               AND (kind <> 'variable' OR parent IS NULL)";
-        self.symbol_page(self.ids(sqlx::query(sql).bind(file))?, paging)
+        self.page(self.snapshot.database.ids(sqlx::query(sql).bind(file))?, paging)
     }
 
-    fn symbols_where(&self, query: Sql<'_>) -> Result<Vec<Symbol>> {
-        let rows = self.fetch(query)?;
-        rows.iter().map(|row| self.read_symbol(row).map_err(|error| self.damaged(error))).collect()
+    /// The classes, multiclasses and template arguments in a target's own files, those in and
+    /// below its folder, that nothing in the project refers to.
+    pub fn unreferenced(self, target: &Target, paging: Paging) -> Result<Page<Symbol>> {
+        let own = target
+            .files()
+            .iter()
+            .filter(|&&id| target.holds(&self.snapshot.sources().file_by_id(id).path));
+        let sql = "
+            SELECT json_group_array(id ORDER BY file, line, column) FROM symbols
+            WHERE file IN (SELECT value FROM json_each(?)) AND definitions > 0 AND uses = 0
+              AND kind IN ('class', 'multiclass', 'template_argument')";
+        let ids = self
+            .snapshot
+            .database
+            .ids(sqlx::query(sql).bind(json_list(&own.collect::<Vec<_>>())))?;
+        self.page(ids, paging)
     }
 
-    /// Runs a query for one JSON array of ids, which is far cheaper than a row for each.
-    pub(crate) fn ids(&self, query: Sql<'_>) -> Result<Vec<SymbolId>> {
-        let (ids,): (String,) = self.row(query)?;
-        self.parse_json(&ids)
+    fn symbols_where(self, query: Sql<'_>) -> Result<Vec<Symbol>> {
+        let rows = self.snapshot.database.fetch(query)?;
+        rows.iter()
+            .map(|row| self.read_symbol(row).map_err(|error| self.snapshot.database.damaged(error)))
+            .collect()
     }
 
-    pub(super) fn symbol_page(&self, ids: Vec<SymbolId>, paging: Paging) -> Result<Page<Symbol>> {
+    pub(super) fn page(self, ids: Vec<SymbolId>, paging: Paging) -> Result<Page<Symbol>> {
         let page = paging.of(ids);
-        Ok(paging.page(self.symbols(&page.items)?, page.total))
+        Ok(paging.page(self.get_all(&page.items)?, page.total))
     }
 
     /// The table is `STRICT`, so the types of its columns need no second check.
-    fn read_symbol(&self, row: &SqliteRow) -> sqlx::Result<Symbol> {
+    fn read_symbol(self, row: &SqliteRow) -> sqlx::Result<Symbol> {
         let file = row.try_get_unchecked(5)?;
-        let definition = self.place(file, row.try_get_unchecked(6)?, row.try_get_unchecked(7)?);
+        let definition = self.snapshot.sources().place(
+            file,
+            row.try_get_unchecked(6)?,
+            row.try_get_unchecked(7)?,
+        );
         Ok(Symbol {
             id: row.try_get_unchecked(0)?,
             name: row.try_get_unchecked(1)?,

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
+use super::CrossReferences;
 use crate::error::Result;
 use crate::model::RootId;
-use crate::snapshot::Snapshot;
 
 /// One target's generated names of one family. TableGen's own fixed names are in no family.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -17,23 +17,24 @@ pub struct LinkShare {
     pub unlinked: Vec<String>,
 }
 
-impl Snapshot {
+impl CrossReferences<'_> {
     /// By target, and then by family.
-    pub fn link_shares(&self) -> Result<Vec<LinkShare>> {
+    pub fn link_shares(self) -> Result<Vec<LinkShare>> {
         let sql = "
             SELECT root, family, count(*), json_group_array(name ORDER BY name)
                 FILTER (WHERE NOT EXISTS (SELECT 1 FROM generated_from WHERE symbol = symbols.id))
             FROM symbols JOIN root_sets ON root_sets.id = root_set
             WHERE family IS NOT NULL GROUP BY root, family ORDER BY family COLLATE NOCASE";
-        let rows: Vec<(RootId, String, u32, String)> = self.rows(sqlx::query(sql))?;
+        let rows: Vec<(RootId, String, u32, String)> =
+            self.snapshot.database.rows(sqlx::query(sql))?;
         let mut shares = Vec::new();
-        for target in self.targets() {
+        for target in self.snapshot.roots().all() {
             for (_, family, names, unlinked) in rows.iter().filter(|row| row.0 == target.id) {
                 shares.push(LinkShare {
                     target: target.name.clone(),
                     family: family.clone(),
                     names: *names as usize,
-                    unlinked: self.parse_json(unlinked)?,
+                    unlinked: self.snapshot.database.parse_json(unlinked)?,
                 });
             }
         }

@@ -3,14 +3,15 @@
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
+use super::expr::{Condition, Expr};
 use super::pattern::NamePattern;
-use super::query::{Condition, Expr, Origin};
+use super::query_error::Origin;
 use super::scan::matching_lines;
 use super::{Reason, Search, SearchError};
 use crate::database::{Sql, json_list};
 use crate::error::Result;
 use crate::model::{FileId, SymbolId, SymbolKind};
-use crate::snapshot::{Snapshot, Target};
+use crate::snapshot::Target;
 
 /// The most names that one wildcard or regex stands for.
 const MAX_NAMES: usize = 50_000;
@@ -60,9 +61,10 @@ impl<'a> Search<'a> {
         name: &str,
         origin: &Origin,
     ) -> Result<TargetScope<'a>, SearchError> {
-        let target = self.snapshot.target(name).map_err(|error| origin.error(error.to_string()))?;
+        let target =
+            self.snapshot.roots().named(name).map_err(|error| origin.error(error.to_string()))?;
         let sets = sqlx::query("SELECT id FROM root_sets WHERE root = ?").bind(target.id);
-        let root_sets = self.snapshot.rows(sets)?.into_iter().map(|(id,)| id).collect();
+        let root_sets = self.snapshot.database.rows(sets)?.into_iter().map(|(id,)| id).collect();
         Ok(TargetScope { target, root_sets })
     }
 
@@ -87,7 +89,7 @@ impl<'a> Search<'a> {
         let Some(word) = name.literal() else {
             return Ok(vec![(Reason::Name, self.named(name, origin)?)]);
         };
-        let mut spellings = self.snapshot.spellings(word)?;
+        let mut spellings = self.snapshot.symbol_table().spellings(word)?;
         spellings.retain(|spelling| spelling != word);
         let mut meanings = vec![
             (Reason::Name, self.named(&NamePattern::Exact(word.to_owned()), origin)?),
@@ -106,13 +108,13 @@ impl<'a> Search<'a> {
         origin: &Origin,
     ) -> Result<Vec<Site>, SearchError> {
         Ok(match name {
-            NamePattern::Exact(name) => match name.rsplit_once("::") {
-                Some((scope, last)) => self.in_scope(scope, last)?,
-                None => self.with_names(&[name])?,
-            },
-            NamePattern::AnyCase(name) => self.with_names(&self.snapshot.spellings(name)?)?,
+            NamePattern::Exact(name) if name.contains("::") => self.with_qualified_name(name)?,
+            NamePattern::Exact(name) => self.with_names(&[name])?,
+            NamePattern::AnyCase(name) => {
+                self.with_names(&self.snapshot.symbol_table().spellings(name)?)?
+            }
             NamePattern::Regex(regex) => {
-                let list = self.snapshot.names()?;
+                let list = self.snapshot.symbol_table().names()?;
                 let names: Vec<&str> = matching_lines(regex, list)
                     .map(|line| &list[line])
                     .take(MAX_NAMES + 1)
@@ -134,10 +136,13 @@ impl<'a> Search<'a> {
         self.sites(select_sites!("name IN (SELECT value FROM json_each(?))").bind(json_list(names)))
     }
 
-    /// `AMDGPU::COPY` names the `COPY` in `llvm::AMDGPU`.
-    fn in_scope(&self, scope: &str, name: &str) -> Result<Vec<Site>> {
-        let query = select_sites!("name = ?1 AND substr('::' || scope, -length(?2)) = ?2");
-        self.sites(query.bind(name).bind(format!("::{scope}")))
+    fn with_qualified_name(&self, name: &str) -> Result<Vec<Site>> {
+        let symbols = self.snapshot.symbol_table().named(name)?;
+        self.with_ids(&symbols.iter().map(|symbol| symbol.id).collect::<Vec<_>>())
+    }
+
+    pub(super) fn with_ids(&self, ids: &[SymbolId]) -> Result<Vec<Site>> {
+        self.sites(select_sites!("id IN (SELECT value FROM json_each(?))").bind(json_list(ids)))
     }
 
     pub(super) fn with_mnemonic(&self, mnemonic: &str) -> Result<Vec<Site>> {
@@ -158,25 +163,7 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn sites(&self, query: Sql<'_>) -> Result<Vec<Site>> {
-        let (json,): (String,) = self.snapshot.row(query)?;
-        self.snapshot.parse_json(&json)
-    }
-}
-
-impl Snapshot {
-    /// The ways in which known names start with `text`, in any letter case. It walks down the
-    /// index of names a character at a time, and so needs no second index that ignores case.
-    pub(super) fn spellings(&self, text: &str) -> Result<Vec<String>> {
-        let sql = "
-            WITH RECURSIVE spellings (prefix) AS (
-                SELECT ''
-                UNION
-                SELECT prefix || substr(value, length(prefix) + 1, 1) AS longer
-                FROM spellings, json_each(json_array(lower(?1), upper(?1)))
-                WHERE length(prefix) < length(?1) AND EXISTS
-                    (SELECT 1 FROM symbols WHERE name >= longer AND name < longer || char(0x10ffff))
-            )
-            SELECT prefix FROM spellings WHERE length(prefix) = length(?1)";
-        Ok(self.rows(sqlx::query(sql).bind(text))?.into_iter().map(|(prefix,)| prefix).collect())
+        let (json,): (String,) = self.snapshot.database.row(query)?;
+        self.snapshot.database.parse_json(&json)
     }
 }

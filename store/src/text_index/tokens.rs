@@ -16,12 +16,12 @@ const NOT_ASCII: u8 = 0x7f;
 const ASCII_LOOKALIKES: [(char, u8); 2] = [('\u{17f}', b's'), ('\u{212a}', b'k')];
 const TRIGRAM_BITS: u32 = 21;
 
-pub(super) fn is_word_character(character: char) -> bool {
+pub(crate) fn is_word_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
 /// Numbers are not indexed as words: generated tables hold millions of distinct ones.
-pub(super) fn is_indexed_word(word: &str) -> bool {
+pub(crate) fn is_indexed_word(word: &str) -> bool {
     word.starts_with(|first: char| !first.is_ascii_digit())
         && word.len() <= MAX_WORD_BYTES
         && word.chars().all(is_word_character)

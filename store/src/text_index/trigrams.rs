@@ -18,7 +18,7 @@ const BUDGET: usize = 1024;
 
 /// What a run of lines must hold to be worth reading.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Need {
+pub(crate) enum Need {
     /// A whole word in lower case.
     Word(String),
     Trigram(String),
@@ -30,7 +30,7 @@ pub(super) enum Need {
 impl Need {
     const NOTHING: Self = Self::All(BTreeSet::new());
 
-    pub(super) fn of(hir: &Hir) -> Self {
+    pub(crate) fn of(hir: &Hir) -> Self {
         let mut budget = BUDGET;
         let mut planner = Planner::after(BTreeSet::from([String::new()]), &mut budget);
         planner.visit(hir);

@@ -1,18 +1,15 @@
 //! One record with all of its provenance, as plain data for pages, the API and the terminal.
 
-mod reader;
-
 use rustc_hash::FxHashSet;
 use serde::{Serialize, Serializer};
 use tdgrok_tablegen::{Assignment, AssignmentKind, Field, Frame, Hop, Record, Records};
 use utoipa::ToSchema;
 
-pub use self::reader::RecordReader;
+use super::relatives::{Relatives, Sibling};
+use super::{Evaluations, find_record};
 use crate::error::{Error, Result};
 use crate::model::{Place, Symbol, SymbolKind};
-use crate::snapshot::records::find_record;
-use crate::snapshot::relatives::{Relatives, Sibling};
-use crate::snapshot::{Snapshot, Target};
+use crate::snapshot::Target;
 
 /// A record, where it came from, and why each field has its value.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -132,41 +129,48 @@ pub struct BitRun {
     pub set_at: Place,
 }
 
-impl Snapshot {
+impl Evaluations<'_> {
     /// The target may also be written into the name, as in `AMDGPU::COPY`. With none, the record
     /// is looked up in the first target that has it.
-    pub fn record(&self, name: &str, target: Option<&str>) -> Result<RecordView> {
-        let qualified = name.split_once("::").filter(|(target, _)| self.target(target).is_ok());
+    pub fn record(self, name: &str, target: Option<&str>) -> Result<RecordView> {
+        let qualified =
+            name.split_once("::").filter(|(target, _)| self.snapshot.roots().named(target).is_ok());
         let (target, name) =
             qualified.map_or((target, name), |(target, name)| (Some(target), name));
-        let mut homes: Vec<(&Target, Symbol)> = Vec::new();
-        for symbol in self.symbols_named(name)?.iter().filter(|it| it.kind == SymbolKind::Def) {
-            homes.extend(self.targets_of(symbol).into_iter().map(|home| (home, symbol.clone())));
+        let mut owners: Vec<(&Target, Symbol)> = Vec::new();
+        for symbol in
+            self.snapshot.symbol_table().named(name)?.iter().filter(|it| it.kind == SymbolKind::Def)
+        {
+            owners.extend(
+                self.snapshot.roots().of(symbol).into_iter().map(|owner| (owner, symbol.clone())),
+            );
         }
-        let chosen = match target.map(|target| self.target(target)).transpose()? {
-            None if homes.is_empty() => return Err(self.unknown_name("record", name)),
+        let chosen = match target.map(|target| self.snapshot.roots().named(target)).transpose()? {
+            None if owners.is_empty() => {
+                return Err(self.snapshot.symbol_table().unknown_name("record", name));
+            }
             None => 0,
-            Some(wanted) => (homes.iter().position(|(home, _)| home.id == wanted.id))
-                .ok_or_else(|| self.not_in_target(name, wanted, &homes))?,
+            Some(wanted) => (owners.iter().position(|(owner, _)| owner.id == wanted.id))
+                .ok_or_else(|| self.not_in_target(name, wanted, &owners))?,
         };
-        let (target, symbol) = homes.remove(chosen);
+        let (target, symbol) = owners.remove(chosen);
         // A root that only extends another has the very same record.
         let mut evaluations = FxHashSet::from_iter([&target.records_blob]);
-        homes.retain(|(home, _)| evaluations.insert(&home.records_blob));
+        owners.retain(|(owner, _)| evaluations.insert(&owner.records_blob));
         let records = self.records(target)?;
         let record = find_record(&records, name)?;
         let relatives = if record.is_a("Instruction") { self.relatives(target)? } else { None };
         let fields = record.fields().map(|it| field_view(&records, record, it, it.history()));
         Ok(RecordView {
-            other_targets: homes.iter().map(|(home, _)| home.name.clone()).collect(),
+            other_targets: owners.iter().map(|(owner, _)| owner.name.clone()).collect(),
             fields: fields.collect(),
             ..view_without_fields(&records, record, target, symbol, relatives.as_deref())
         })
     }
 
-    fn not_in_target(&self, name: &str, wanted: &Target, homes: &[(&Target, Symbol)]) -> Error {
-        if let Some((home, _)) = homes.first() {
-            let nearest = vec![format!("{}::{name}", home.name)];
+    fn not_in_target(self, name: &str, wanted: &Target, owners: &[(&Target, Symbol)]) -> Error {
+        if let Some((owner, _)) = owners.first() {
+            let nearest = vec![format!("{}::{name}", owner.name)];
             let name = format!("{}::{name}", wanted.name);
             return Error::UnknownName { what: "record", name, nearest };
         }
@@ -184,7 +188,7 @@ impl RecordView {
 }
 
 /// What a record says of itself, but for its fields.
-fn view_without_fields(
+pub(super) fn view_without_fields(
     records: &Records,
     record: Record<'_>,
     target: &Target,
@@ -209,7 +213,8 @@ fn view_without_fields(
         siblings: Vec::new(),
     };
     if let Some(relatives) = relatives.filter(|_| record.is_a("Instruction")) {
-        relatives.describe(records, record, &mut view);
+        view.opcode = relatives.opcode(record);
+        (view.pseudo, view.siblings) = relatives.pseudo_and_siblings(records, record);
     }
     view
 }
@@ -224,7 +229,7 @@ fn frame_view(records: &Records, frame: Frame) -> FrameView {
     }
 }
 
-fn field_view(
+pub(super) fn field_view(
     records: &Records,
     record: Record<'_>,
     field: Field<'_>,
@@ -263,7 +268,7 @@ fn assignment_view(records: &Records, assignment: Assignment) -> AssignmentView 
     }
 }
 
-fn hop_view(records: &Records, Hop { span, parameter, value }: Hop) -> HopView {
+pub(super) fn hop_view(records: &Records, Hop { span, parameter, value }: Hop) -> HopView {
     HopView { place: Place::of(records, span), parameter, value }
 }
 

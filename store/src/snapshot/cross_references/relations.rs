@@ -6,12 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::CrossReferences;
 use crate::database::json_list;
 use crate::error::Result;
 use crate::model::{Place, Symbol, SymbolId};
 use crate::packed::{Descent, Hierarchy, PackedPass};
 use crate::paging::{Page, Paging};
-use crate::snapshot::Snapshot;
 
 /// A way in which one symbol leads to others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,19 +57,14 @@ pub struct GeneratedFrom {
     pub relation: String,
 }
 
-impl Snapshot {
-    pub fn related(
-        &self,
-        id: SymbolId,
-        relation: Relation,
-        paging: Paging,
-    ) -> Result<Page<Symbol>> {
-        self.symbol_page(self.related_ids(id, relation)?, paging)
+impl<'s> CrossReferences<'s> {
+    pub fn related(self, id: SymbolId, relation: Relation, paging: Paging) -> Result<Page<Symbol>> {
+        self.snapshot.symbol_table().page(self.related_ids(id, relation)?, paging)
     }
 
     /// The values that reach a template argument: first those written for it, then those written
     /// for the arguments that forward to it, and so on outward.
-    pub fn passed_values(&self, argument: SymbolId, paging: Paging) -> Result<Page<PassedValue>> {
+    pub fn passed_values(self, argument: SymbolId, paging: Paging) -> Result<Page<PassedValue>> {
         let sql = "SELECT argument, packed FROM passes
                    WHERE argument IN (SELECT value FROM json_each(?))";
         // For each outer argument, the next one on its way in.
@@ -77,8 +72,8 @@ impl Snapshot {
         let (mut level, mut items, mut total) = (vec![argument], Vec::new(), 0);
         while !level.is_empty() {
             let query = sqlx::query(sql).bind(json_list(&std::mem::take(&mut level)));
-            for (receiver, packed) in self.rows::<(SymbolId, Vec<u8>)>(query)? {
-                for pass in self.unpack::<Vec<PackedPass<'_>>>(&packed)? {
+            for (receiver, packed) in self.snapshot.database.rows::<(SymbolId, Vec<u8>)>(query)? {
+                for pass in self.snapshot.database.unpack::<Vec<PackedPass<'_>>>(&packed)? {
                     if let Some(outer) = pass.forwards.filter(|&outer| outer != argument)
                         && let Entry::Vacant(entry) = inward.entry(outer)
                     {
@@ -99,19 +94,24 @@ impl Snapshot {
     }
 
     /// The records that a generated symbol comes from, the most direct first.
-    pub fn generated_from(&self, id: SymbolId) -> Result<Vec<GeneratedFrom>> {
+    pub fn generated_from(self, id: SymbolId) -> Result<Vec<GeneratedFrom>> {
         let sql = "
             SELECT name, id, file, line, column, relation
             FROM generated_from JOIN symbols ON id = record WHERE symbol = ? ORDER BY position";
-        let rows = self.rows(sqlx::query(sql).bind(id))?.into_iter();
+        let rows = self.snapshot.database.rows(sqlx::query(sql).bind(id))?.into_iter();
         rows.map(|(record, symbol, file, line, column, relation)| {
-            Ok(GeneratedFrom { record, symbol, place: self.place(file, line, column)?, relation })
+            Ok(GeneratedFrom {
+                record,
+                symbol,
+                place: self.snapshot.sources().place(file, line, column)?,
+                relation,
+            })
         })
         .collect()
     }
 
-    /// As [`Snapshot::related`], without reading the symbols.
-    pub fn related_ids(&self, id: SymbolId, relation: Relation) -> Result<Vec<SymbolId>> {
+    /// As [`CrossReferences::related`], without reading the symbols.
+    pub fn related_ids(self, id: SymbolId, relation: Relation) -> Result<Vec<SymbolId>> {
         let derived = |descent| Ok(self.hierarchy()?.derived(id, descent).to_vec());
         let sql = match relation {
             Relation::Children => return derived(Descent::Child),
@@ -132,20 +132,21 @@ impl Snapshot {
                 "SELECT json_group_array(symbol ORDER BY symbol) FROM generated_from WHERE record = ?"
             }
         };
-        self.ids(sqlx::query(sql).bind(id))
+        self.snapshot.database.ids(sqlx::query(sql).bind(id))
     }
 
-    pub(super) fn hierarchy(&self) -> Result<&Hierarchy> {
-        self.hierarchy.get_or_try_init(|| {
-            let (packed,): (Vec<u8>,) = self.row(sqlx::query("SELECT packed FROM hierarchy"))?;
-            self.unpack(&self.decompress(&packed)?)
+    pub(crate) fn hierarchy(self) -> Result<&'s Hierarchy> {
+        self.snapshot.hierarchy.get_or_try_init(|| {
+            let (packed,): (Vec<u8>,) =
+                self.snapshot.database.row(sqlx::query("SELECT packed FROM hierarchy"))?;
+            self.snapshot.database.unpack(&self.snapshot.database.decompress(&packed)?)
         })
     }
 
-    fn passed_value(&self, pass: &PackedPass<'_>, through: Vec<SymbolId>) -> Result<PassedValue> {
+    fn passed_value(self, pass: &PackedPass<'_>, through: Vec<SymbolId>) -> Result<PassedValue> {
         let words = pass.text.split_whitespace().chain(pass.is_cut.then_some("…"));
         Ok(PassedValue {
-            place: self.place(pass.file, pass.line, pass.column)?,
+            place: self.snapshot.sources().place(pass.file, pass.line, pass.column)?,
             text: words.collect::<Vec<_>>().join(" "),
             forwards: pass.forwards,
             through,

@@ -4,10 +4,10 @@ use serde::Serialize;
 use tdgrok_tablegen::{TokenClass, tokens};
 use utoipa::ToSchema;
 
+use super::SymbolTable;
 use crate::error::Result;
 use crate::excerpt::{Excerpt, byte_offset};
 use crate::model::{Symbol, SymbolKind};
-use crate::snapshot::Snapshot;
 
 const COMMENT_LINES: u32 = 12;
 const SIGNATURE_LINES: u32 = 8;
@@ -22,12 +22,15 @@ pub struct Declaration {
     pub comment: Option<String>,
 }
 
-impl Snapshot {
-    pub fn declaration(&self, symbol: &Symbol) -> Result<Declaration> {
+impl SymbolTable<'_> {
+    pub fn declaration(self, symbol: &Symbol) -> Result<Declaration> {
         let line = symbol.definition.line;
         let first = line.saturating_sub(COMMENT_LINES).max(1);
         let last = symbol.end_line.min(line + SIGNATURE_LINES - 1).max(line);
-        let lines = self.lines(&(first..=last).map(|at| (symbol.file, at)).collect::<Vec<_>>())?;
+        let lines = self
+            .snapshot
+            .sources()
+            .lines(&(first..=last).map(|at| (symbol.file, at)).collect::<Vec<_>>())?;
         let (above, own) = lines.split_at(line.saturating_sub(first) as usize);
         Ok(declaration(symbol.kind, symbol.definition.column, above, own))
     }

@@ -12,8 +12,9 @@ use tdgrok_isa::{Instruction, InstructionId, Isa};
 use tdgrok_tablegen::{Record, RecordId, Records};
 use utoipa::ToSchema;
 
+use super::Evaluations;
 use crate::error::Result;
-use crate::snapshot::{RecordView, Snapshot, Target};
+use crate::snapshot::Target;
 
 /// About what the tables of [`Relatives`] take for each instruction.
 const BYTES_PER_INSTRUCTION: usize = 128;
@@ -47,16 +48,15 @@ struct Mapping<'a> {
     key: Vec<(&'a str, &'a str)>,
 }
 
-impl Snapshot {
+impl Evaluations<'_> {
     /// `None` for a root that has no `Target` record.
-    pub(super) fn relatives(&self, target: &Target) -> Result<Option<Arc<Relatives>>> {
+    pub(super) fn relatives(self, target: &Target) -> Result<Option<Arc<Relatives>>> {
         let load = || {
             let relatives = Relatives::new(&*self.records(target)?, self.isa(target)?);
             let bytes = relatives.isa.instructions().count() * BYTES_PER_INSTRUCTION;
             Ok((relatives, bytes))
         };
-        let cached = || self.cache.get_or_load(&target.records_blob, target.records, load);
-        target.target_record.is_some().then(cached).transpose()
+        target.target_record.is_some().then(|| self.cached_with_isa(target, load)).transpose()
     }
 }
 
@@ -77,19 +77,24 @@ impl Relatives {
         Relatives { isa, rows, row_of, by_asm_string }
     }
 
-    /// Gives the view of an instruction its opcode, its pseudo instruction and its siblings.
-    pub(super) fn describe(&self, records: &Records, record: Record<'_>, view: &mut RecordView) {
-        let instruction = self.isa.find(record.name());
-        view.opcode = instruction.and_then(|it| it.opcode());
+    pub(super) fn opcode(&self, record: Record<'_>) -> Option<u32> {
+        self.isa.find(record.name())?.opcode()
+    }
+
+    /// The name of an instruction's pseudo instruction, and its counterparts on other CPUs.
+    pub(super) fn pseudo_and_siblings(
+        &self,
+        records: &Records,
+        record: Record<'_>,
+    ) -> (Option<String>, Vec<Sibling>) {
         let name = |id: RecordId| (id != record.id()).then(|| records.record(id).name());
-        let siblings = match self.row_of.get(&record.id()).map(|&index| &self.rows[index]) {
-            Some(Row { pseudo, real }) => {
-                view.pseudo = name(*pseudo).map(str::to_owned);
-                real.iter().filter_map(|&id| self.isa.find(name(id)?)).collect()
-            }
-            None => instruction.map(|it| self.namesakes(it)).unwrap_or_default(),
+        let row = self.row_of.get(&record.id()).map(|&index| &self.rows[index]);
+        let siblings = match row {
+            Some(row) => row.real.iter().filter_map(|&id| self.isa.find(name(id)?)).collect(),
+            None => self.isa.find(record.name()).map(|it| self.namesakes(it)).unwrap_or_default(),
         };
-        view.siblings = siblings.into_iter().map(Sibling::new).collect();
+        let pseudo = row.and_then(|row| name(row.pseudo)).map(str::to_owned);
+        (pseudo, siblings.into_iter().map(Sibling::new).collect())
     }
 
     /// The instructions that are written as this one is, and that no CPU has together with it.

@@ -1,9 +1,14 @@
 //! Where symbols are mentioned.
 
+mod link_shares;
+mod relations;
+
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+pub use self::link_shares::LinkShare;
+pub use self::relations::{GeneratedFrom, PassedValue, Relation};
 use crate::database::json_list;
 use crate::error::Result;
 use crate::excerpt::{Excerpt, byte_offset};
@@ -11,6 +16,12 @@ use crate::model::{FileId, FileKind, Place, Role, SAME_RECORD, SymbolId};
 use crate::packed::{PackedPlace, PlacesInFile, pack};
 use crate::paging::{Page, Paging};
 use crate::snapshot::Snapshot;
+
+/// Where the symbols of a snapshot are used, and how they bear on each other.
+#[derive(Clone, Copy)]
+pub struct CrossReferences<'s> {
+    snapshot: &'s Snapshot,
+}
 
 /// Whose references are wanted, and optionally in which files.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,48 +63,58 @@ struct Postings {
 
 type ByFile<'a> = BTreeMap<FileId, Vec<(SymbolId, PlacesInFile<'a>)>>;
 
+impl Snapshot {
+    pub fn cross_references(&self) -> CrossReferences<'_> {
+        CrossReferences { snapshot: self }
+    }
+}
+
 impl ReferenceQuery {
     pub fn to(symbol: SymbolId) -> ReferenceQuery {
         ReferenceQuery { symbols: vec![symbol], ..ReferenceQuery::default() }
     }
 }
 
-impl Snapshot {
-    /// A query for [`Snapshot::symbols_named`], and for the name's uses that nothing declares.
-    pub fn references_to_name(&self, name: &str) -> Result<ReferenceQuery> {
+impl CrossReferences<'_> {
+    /// A query for [`crate::SymbolTable::named`], and for the name's uses that nothing declares.
+    pub fn query_for_name(self, name: &str) -> Result<ReferenceQuery> {
         let query = sqlx::query("SELECT json_group_array(id) FROM symbols WHERE name = ?");
-        let mut symbols = self.ids(query.bind(name))?;
+        let mut symbols = self.snapshot.database.ids(query.bind(name))?;
         if symbols.is_empty() {
-            symbols.extend(self.symbols_named(name)?.iter().map(|symbol| symbol.id));
+            symbols
+                .extend(self.snapshot.symbol_table().named(name)?.iter().map(|symbol| symbol.id));
         }
         Ok(ReferenceQuery { symbols, ..ReferenceQuery::default() })
     }
 
     /// In order of place, definitions included. A record's include the uses of its generated names
     /// in hand-written C++.
-    pub fn references(&self, query: &ReferenceQuery, paging: Paging) -> Result<Page<Reference>> {
+    pub fn references(self, query: &ReferenceQuery, paging: Paging) -> Result<Page<Reference>> {
         let Page { items: found, total, .. } = self.occurrence_page(query, paging)?;
         let lines: Vec<_> = found.iter().map(|it| (it.file, it.line)).collect();
-        let references =
-            self.map_lines(&lines, |index, line| self.reference(&found[index], line))?;
+        let references = self
+            .snapshot
+            .sources()
+            .map_lines(&lines, |index, line| self.reference(&found[index], line))?;
         Ok(paging.page(references, total))
     }
 
     /// An occurrence, given the text of its line.
-    pub fn reference(&self, occurrence: &Occurrence, text: &str) -> Reference {
+    pub fn reference(self, occurrence: &Occurrence, text: &str) -> Reference {
         let Occurrence { file, line, column, length, role, symbol } = *occurrence;
         let start = byte_offset(text, column.saturating_sub(1));
         let excerpt = Excerpt::around(text, start..start + byte_offset(&text[start..], length));
-        let place = Place { path: self.file_by_id(file).path.clone(), line, column };
+        let place =
+            Place { path: self.snapshot.sources().file_by_id(file).path.clone(), line, column };
         Reference { place, file, role, symbol, excerpt }
     }
 
     /// All the references, without their text.
-    pub fn occurrences(&self, query: &ReferenceQuery) -> Result<Vec<Occurrence>> {
+    pub fn occurrences(self, query: &ReferenceQuery) -> Result<Vec<Occurrence>> {
         Ok(self.occurrence_page(query, Paging::ALL)?.items)
     }
 
-    fn occurrence_page(&self, query: &ReferenceQuery, paging: Paging) -> Result<Page<Occurrence>> {
+    fn occurrence_page(self, query: &ReferenceQuery, paging: Paging) -> Result<Page<Occurrence>> {
         let postings = self.postings(query)?;
         let end = paging.offset.saturating_add(paging.limit);
         let (mut items, mut total) = (Vec::new(), 0);
@@ -114,7 +135,7 @@ impl Snapshot {
         Ok(paging.page(items, total))
     }
 
-    fn postings(&self, query: &ReferenceQuery) -> Result<Postings> {
+    fn postings(self, query: &ReferenceQuery) -> Result<Postings> {
         type Row = (SymbolId, Option<Vec<u8>>, bool, FileId, u32, u32);
         let sql = "
             SELECT id, places, definitions = 0 AND kind <> 'unknown', file, line, column
@@ -123,7 +144,7 @@ impl Snapshot {
         let ids = json_list(&query.symbols);
         let mut own = Vec::with_capacity(query.symbols.len());
         for (symbol, places, is_computed, file, line, column) in
-            self.rows::<Row>(sqlx::query(sql).bind(&ids))?
+            self.snapshot.database.rows::<Row>(sqlx::query(sql).bind(&ids))?
         {
             own.extend(places.map(|places| (symbol, places)));
             // Most records have a computed name and no use, so their one place is not stored twice.
@@ -138,16 +159,22 @@ impl Snapshot {
             SELECT record, places FROM generated_from JOIN occurrences USING (symbol)
             WHERE record IN (SELECT value FROM json_each(?1)) AND relation = ?2
               AND symbol NOT IN (SELECT value FROM json_each(?1))";
-        Ok(Postings { own, generated: self.rows(sqlx::query(sql).bind(&ids).bind(SAME_RECORD))? })
+        Ok(Postings {
+            own,
+            generated: self
+                .snapshot
+                .database
+                .rows(sqlx::query(sql).bind(&ids).bind(SAME_RECORD))?,
+        })
     }
 
-    fn by_file<'a>(&self, postings: &'a Postings, query: &ReferenceQuery) -> Result<ByFile<'a>> {
+    fn by_file<'a>(self, postings: &'a Postings, query: &ReferenceQuery) -> Result<ByFile<'a>> {
         let mut by_file = ByFile::new();
         let own = postings.own.iter().map(|posting| (posting, None));
         let generated = postings.generated.iter().map(|posting| (posting, Some(FileKind::Cpp)));
         for ((symbol, packed), only) in own.chain(generated) {
-            for places in self.unpack::<Vec<PlacesInFile<'_>>>(packed)? {
-                let file = self.stored_file(places.file)?;
+            for places in self.snapshot.database.unpack::<Vec<PlacesInFile<'_>>>(packed)? {
+                let file = self.snapshot.sources().stored_file(places.file)?;
                 if query.file.is_none_or(|wanted| wanted == file.id)
                     && [query.file_kind, only]
                         .into_iter()
@@ -162,7 +189,7 @@ impl Snapshot {
     }
 
     fn unpack_places(
-        &self,
+        self,
         symbol: SymbolId,
         &PlacesInFile { file, count, mut places }: &PlacesInFile<'_>,
         limit: usize,
@@ -171,7 +198,8 @@ impl Snapshot {
         let mut line = 0_u32;
         for _ in (0..count).take(limit) {
             let (PackedPlace { line_gap, column, length, role }, rest) =
-                postcard::take_from_bytes(places).map_err(|error| self.damaged(error))?;
+                postcard::take_from_bytes(places)
+                    .map_err(|error| self.snapshot.database.damaged(error))?;
             (line, places) = (line.saturating_add(line_gap), rest);
             occurrences.push(Occurrence { file, line, column, length, role, symbol });
         }

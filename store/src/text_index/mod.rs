@@ -2,6 +2,9 @@
 //!
 //! It holds no text, positions or scores. It says which runs are worth reading, and nothing else.
 
+mod tokens;
+mod trigrams;
+
 use std::fs;
 use std::ops::Range;
 use std::path::Path;
@@ -14,12 +17,13 @@ use tantivy::schema::document::{ReferenceValue, ReferenceValueLeaf};
 use tantivy::schema::{self, Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{Document, Index, SegmentReader, Term};
 
-use super::tokens::{Trigrams, Words};
-use super::trigrams::Need;
+use self::tokens::{Trigrams, Words};
+pub(crate) use self::tokens::{is_indexed_word, is_word_character};
+pub(crate) use self::trigrams::Need;
 use crate::disk::link_or_copy;
 use crate::error::{IoContext, Result};
 use crate::model::{FileId, RunId};
-use crate::write::SourceText;
+use crate::source_text::SourceText;
 
 const FOLDER: &str = "search";
 const RUN: &str = "run";
@@ -142,7 +146,7 @@ impl SearchIndex {
     }
 
     /// The runs that have what is needed, in order.
-    pub(super) fn runs_with(&self, need: &Need) -> Result<Vec<RunId>> {
+    pub(crate) fn runs_with(&self, need: &Need) -> Result<Vec<RunId>> {
         let weight = self.query(need).weight(EnableScoring::disabled_from_schema(&self.schema))?;
         let mut found = Vec::new();
         for (segment, runs) in &self.segments {

@@ -1,0 +1,169 @@
+//! The root files that were evaluated.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::blob::BlobId;
+use crate::database::Database;
+use crate::error::{Error, Result};
+use crate::model::{FileId, RootId, Symbol};
+use crate::paths::{folder_of, is_below};
+use crate::root_names::{self, Candidate};
+use crate::snapshot::{Snapshot, Sources};
+
+/// The root files of a snapshot.
+#[derive(Clone, Copy)]
+pub struct Roots<'s> {
+    table: &'s RootTable,
+}
+
+/// A root file, and the records that evaluating it gives.
+#[derive(Clone, Debug, Serialize)]
+pub struct Target {
+    pub id: RootId,
+    /// Unique in the project, whatever the letter case; [`Roots::named`] takes it.
+    pub name: String,
+    pub path: Arc<str>,
+    /// The name of its `Target` record.
+    pub target_record: Option<String>,
+    /// `None` unless it has an instruction set of its own.
+    pub isa: Option<tdgrok_isa::Summary>,
+    pub records: usize,
+    #[serde(skip)]
+    pub(super) classes: usize,
+    #[serde(skip)]
+    files: Vec<FileId>,
+    #[serde(skip)]
+    pub(super) records_blob: BlobId,
+    #[serde(skip)]
+    pub(super) isa_blob: Option<BlobId>,
+}
+
+#[derive(Default)]
+pub(super) struct RootTable {
+    targets: Vec<Target>,
+    /// The sets that `symbols.root_set` numbers.
+    sets: Vec<Vec<RootId>>,
+}
+
+#[derive(sqlx::FromRow)]
+struct RootRow {
+    id: RootId,
+    name: String,
+    file: FileId,
+    target: Option<String>,
+    files: String,
+    records: u32,
+    classes: u32,
+    records_blob: BlobId,
+    isa_blob: Option<BlobId>,
+    isa_summary: Option<String>,
+}
+
+impl Snapshot {
+    pub fn roots(&self) -> Roots<'_> {
+        Roots { table: &self.roots }
+    }
+}
+
+impl Target {
+    /// The root file and all that it includes, sorted.
+    pub fn files(&self) -> &[FileId] {
+        &self.files
+    }
+
+    /// The path of the root file's folder.
+    pub fn folder(&self) -> &str {
+        folder_of(&self.path)
+    }
+
+    pub(super) fn holds(&self, path: &str) -> bool {
+        is_below(path, self.folder())
+    }
+}
+
+impl<'s> Roots<'s> {
+    /// Every root: first those with an instruction set, and each group by name.
+    pub fn all(self) -> &'s [Target] {
+        &self.table.targets
+    }
+
+    /// Finds a root, in any letter case, by the first of these that fits: its `Target` record,
+    /// the folder of one that has such a record, its file's stem, its path.
+    pub fn named(self, name: &str) -> Result<&'s Target> {
+        let (name, all) = (name.trim(), self.all());
+        let candidates = all.iter().map(|target| Candidate {
+            id: target.id,
+            path: &target.path,
+            target_record: target.target_record.as_deref(),
+            records: target.records,
+        });
+        match root_names::choose(name, &candidates.collect::<Vec<_>>()).as_slice() {
+            [] => Err(Error::unknown("target", name, all.iter().map(|it| &*it.name))),
+            [only] => Ok(all.iter().find(|it| it.id == only.id).expect("it came from this list")),
+            several => {
+                let paths = several.iter().map(|it| it.path).collect::<Vec<_>>().join(", ");
+                Err(Error::Invalid(format!(
+                    "several roots are named `{name}`; give one of {paths}"
+                )))
+            }
+        }
+    }
+
+    /// The roots that reach a symbol. First are those in whose folder it is, then the smallest.
+    pub fn of(self, symbol: &Symbol) -> Vec<&'s Target> {
+        let roots = self.table.sets.get(symbol.root_set as usize).map_or(&[][..], Vec::as_slice);
+        let mut targets: Vec<_> = self.all().iter().filter(|it| roots.contains(&it.id)).collect();
+        targets.sort_by_key(|it| (!it.holds(&symbol.definition.path), it.records, it.id));
+        targets
+    }
+
+    /// Each instruction set of either snapshot, by name, as the old one and the new one have it.
+    pub fn paired_with(self, new: Roots<'s>) -> Vec<[Option<&'s Target>; 2]> {
+        let mut pairs = BTreeMap::<String, [Option<&Target>; 2]>::new();
+        let has_any_isa = self.all().iter().chain(new.all()).any(|it| it.isa.is_some());
+        for (side, roots) in [self, new].into_iter().enumerate() {
+            for target in roots.all().iter().filter(|it| it.isa.is_some() || !has_any_isa) {
+                pairs.entry(target.name.to_lowercase()).or_default()[side] = Some(target);
+            }
+        }
+        pairs.into_values().collect()
+    }
+
+    pub(crate) fn have_blob(self, blob: &BlobId) -> bool {
+        self.all().iter().any(|it| it.records_blob == *blob || it.isa_blob.as_ref() == Some(blob))
+    }
+}
+
+impl RootTable {
+    pub(super) fn load(database: &Database, sources: Sources<'_>) -> Result<RootTable> {
+        let sql = "SELECT * FROM roots ORDER BY isa_blob IS NULL, name COLLATE NOCASE";
+        let targets = database.rows::<RootRow>(sqlx::query(sql))?.into_iter().map(|row| {
+            let files: Vec<FileId> = database.parse_json(&row.files)?;
+            files.iter().try_for_each(|&file| sources.stored_file(file).map(drop))?;
+            Ok(Target {
+                id: row.id,
+                name: row.name,
+                path: Arc::clone(&sources.stored_file(row.file)?.path),
+                target_record: row.target,
+                isa: row.isa_summary.map(|json| database.parse_json(&json)).transpose()?,
+                records: row.records as usize,
+                classes: row.classes as usize,
+                files,
+                records_blob: row.records_blob,
+                isa_blob: row.isa_blob,
+            })
+        });
+        let sql = "SELECT json_group_array(root) FROM root_sets GROUP BY id ORDER BY id";
+        let rows: Vec<(String,)> = database.rows(sqlx::query(sql))?;
+        // Set 0 is empty, and so has no row.
+        let sets = std::iter::once(Ok(Vec::new()))
+            .chain(rows.iter().map(|(roots,)| database.parse_json(roots)));
+        Ok(RootTable {
+            targets: targets.collect::<Result<_>>()?,
+            sets: sets.collect::<Result<_>>()?,
+        })
+    }
+}
