@@ -75,7 +75,7 @@
   };
 
   /**
-   * The names that have all the words: first the one that is typed, then those that start with it.
+   * Finds the names that have all the words. An exact match comes first, and then those that start so.
    * @param {Group[]} groups
    * @param {string} typed
    * @returns {Match[]}

@@ -38,7 +38,7 @@
     ];
 
     /**
-     * The window that holds a line. If the project was indexed again, the page starts afresh.
+     * Fetches the window that holds a line. If the project was indexed again, the page starts afresh.
      * @param {number} line
      */
     const fetchWindow = async (line) => {
@@ -159,7 +159,7 @@
   };
   outline?.addEventListener("toggle", () => fetchOutline().catch(console.warn), { once: true });
 
-  // Above the code, as on a phone, an open sidebar would push it off the screen.
+  // On a phone the sidebar is above the code, which it would push off the screen if it were open.
   if (matchMedia("(max-width: 64rem)").matches) {
     for (const panel of document.querySelectorAll(".sidebar details")) panel.removeAttribute("open");
   }

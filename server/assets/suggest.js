@@ -70,7 +70,7 @@
         const reply = await fetch(input.dataset.suggest + encodeURIComponent(word), { signal: request.signal });
         show(reply.ok ? (await reply.json()).suggestions : []);
       } catch {
-        // Overtaken by the next keystroke, or offline: the box still submits.
+        // The next keystroke aborted the request, or the network is down. The box still submits.
       }
     };
 

@@ -9,15 +9,13 @@ use lru::LruCache;
 use tdgrok_isa::Codec;
 use tdgrok_isa::manual::Manual;
 use tdgrok_store::{Snapshot, Target};
-use tokio::sync::Semaphore;
 
-use crate::error::{Error, Result};
+use crate::addresses::ServerAddresses;
+use crate::error::Result;
 use crate::guards::Guards;
-use crate::links::ServerAddresses;
-use crate::manual::Book;
-use crate::metrics::Metrics;
 use crate::options::Options;
 use crate::projects::LiveProjects;
+use crate::workers::Workers;
 
 const KEPT_CODECS: NonZero<usize> = NonZero::new(16).unwrap();
 /// A manual holds all of its target's records.
@@ -27,22 +25,12 @@ pub(crate) struct App {
     pub(crate) options: Options,
     pub(crate) guards: Guards,
     pub(crate) addresses: ServerAddresses,
-    pub(crate) projects: LiveProjects,
-    pub(crate) metrics: Metrics,
-    quick_workers: Arc<Semaphore>,
-    costly_workers: Arc<Semaphore>,
+    pub(crate) projects: Arc<LiveProjects>,
+    pub(crate) workers: Workers,
     /// By the snapshot's fingerprint, the target, the CPU and the features.
     codecs: Recent<[String; 4], Codec>,
     /// By the snapshot's fingerprint and the target.
     manuals: Recent<[String; 2], Manual>,
-}
-
-/// Each lane has workers of its own, so that a crowd of costly requests holds up no other page.
-#[derive(Clone, Copy)]
-pub(crate) enum Lane {
-    Quick,
-    /// Searches, comparisons of projects, and whatever comes in a body.
-    Costly,
 }
 
 /// The few values that were used last.
@@ -50,40 +38,14 @@ struct Recent<K, V>(Mutex<LruCache<K, Arc<V>>>);
 
 impl App {
     pub(crate) fn new(projects: LiveProjects, options: Options, listening_on: IpAddr) -> App {
-        let cores = std::thread::available_parallelism().map_or(2, NonZero::get);
         App {
             guards: Guards::new(listening_on, &options.allowed_hosts),
             addresses: ServerAddresses::new(options.base_path.as_str()),
             options,
-            projects,
-            metrics: Metrics::default(),
-            quick_workers: Arc::new(Semaphore::new(4 * cores)),
-            costly_workers: Arc::new(Semaphore::new(2 * cores)),
+            projects: Arc::new(projects),
+            workers: Workers::new(),
             codecs: Recent::new(KEPT_CODECS),
             manuals: Recent::new(KEPT_MANUALS),
-        }
-    }
-
-    /// Runs blocking work once its lane has a free worker. The number of workers bounds memory.
-    pub(crate) async fn work<T: Send + 'static>(
-        &self,
-        lane: Lane,
-        work: impl FnOnce() -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let worker =
-            Arc::clone(self.workers(lane)).acquire_owned().await.map_err(Error::internal)?;
-        let task = tokio::task::spawn_blocking(move || {
-            // Held in here, since the work goes on even if the client leaves.
-            let _worker = worker;
-            work()
-        });
-        task.await.map_err(Error::internal)?
-    }
-
-    pub(crate) fn workers(&self, lane: Lane) -> &Arc<Semaphore> {
-        match lane {
-            Lane::Quick => &self.quick_workers,
-            Lane::Costly => &self.costly_workers,
         }
     }
 
@@ -100,10 +62,10 @@ impl App {
         self.codecs.get_or(key, || Ok(Arc::new(Codec::new(snapshot.isa(target)?, cpu, features)?)))
     }
 
-    pub(crate) fn book<'a>(&self, snapshot: &Snapshot, target: &'a Target) -> Result<Book<'a>> {
+    pub(crate) fn manual(&self, snapshot: &Snapshot, target: &Target) -> Result<Arc<Manual>> {
         let key = [snapshot.fingerprint(), &target.name].map(str::to_owned);
-        let manual = self.manuals.get_or(key, || Ok(Book::open(snapshot, target)?.manual))?;
-        Ok(Book { target, manual })
+        let make = || Ok(Arc::new(Manual::new(snapshot.isa(target)?, snapshot.records(target)?)));
+        self.manuals.get_or(key, make)
     }
 }
 

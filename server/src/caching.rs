@@ -16,7 +16,7 @@ pub(crate) enum CachePolicy {
     /// Errors are no exception: left to itself, a browser keeps a 410 for good.
     #[default]
     AskEachTime,
-    /// For a URL that changes whenever its content does.
+    /// This suits only a URL that changes whenever its content does.
     KeepForever,
 }
 
@@ -29,7 +29,7 @@ impl CachePolicy {
     }
 }
 
-/// A tag for content. It is weak because the same content may be sent compressed or not.
+/// The tag is weak because the same content may be sent compressed or not.
 pub(crate) fn etag(content: &[u8]) -> HeaderValue {
     HeaderValue::try_from(format!("W/\"{:032x}\"", xxh3_128(content))).expect("digits are valid")
 }

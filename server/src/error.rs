@@ -36,7 +36,7 @@ pub(crate) struct Problem {
     /// For a bad query, the part at fault.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) query: Option<QueryFault>,
-    /// What was not found: its kind, such as "file" or "record", and its name.
+    /// The kind and the name of what was not found let an error's page link to the nearest names.
     #[serde(skip)]
     pub(crate) missing: Option<(&'static str, String)>,
 }
@@ -49,7 +49,7 @@ pub(crate) struct QueryFault {
     pub(crate) start: usize,
     /// The byte after the last one.
     pub(crate) end: usize,
-    /// The cause without the place, for a page that marks that.
+    /// The search page marks the place itself, so it needs the cause alone.
     #[serde(skip)]
     pub(crate) message: String,
 }
@@ -91,12 +91,12 @@ impl Error {
         Error::new(StatusCode::INTERNAL_SERVER_ERROR, cause.to_string())
     }
 
-    /// For `map_err`.
+    /// Makes a function for `map_err` that adds the action and the path, which `io::Error` lacks.
     pub(crate) fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {
         move |cause| Error::internal(format!("cannot {action} {}: {cause}", path.display()))
     }
 
-    /// A failure to read a project that is there.
+    /// The project exists, but its snapshot cannot be read.
     pub(crate) fn unavailable(cause: &tdgrok_store::Error) -> Error {
         Error::new(StatusCode::SERVICE_UNAVAILABLE, cause.to_string())
     }

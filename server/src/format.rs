@@ -8,7 +8,7 @@ use tdgrok_store::{Symbol, SymbolKind};
 
 use crate::markup::Markup;
 
-/// `1234567` as `1,234,567`.
+/// Spells `1234567` as `1,234,567`.
 pub(crate) fn number(number: impl Display) -> String {
     let mut digits = number.to_string();
     for at in (1..digits.len().saturating_sub(2)).rev().step_by(3) {
@@ -17,7 +17,7 @@ pub(crate) fn number(number: impl Display) -> String {
     digits
 }
 
-/// `1 line`, `2,000 lines`, `3 classes`.
+/// Spells a count with its noun: `1 line`, `2,000 lines`, `3 classes`.
 pub(crate) fn count(count: impl Display, noun: &str) -> String {
     let count = number(count);
     let ending = match count.as_str() {
@@ -36,7 +36,7 @@ pub(crate) fn size(bytes: impl Borrow<u64>) -> String {
     }
 }
 
-/// The beginning of a value that is too long for a list.
+/// Cuts off a value that is too long for a list.
 pub(crate) fn shortened(text: &str) -> String {
     match text.char_indices().nth(300) {
         Some((end, _)) => format!("{}…", &text[..end]),
@@ -44,7 +44,7 @@ pub(crate) fn shortened(text: &str) -> String {
     }
 }
 
-/// `a, b, c, d and 9 more`.
+/// Spells a long list as `a, b, c, d and 9 more`.
 pub(crate) fn some_of(names: &[String]) -> String {
     match names.split_at_checked(4) {
         Some((first, rest)) if rest.len() > 1 => {
@@ -54,7 +54,7 @@ pub(crate) fn some_of(names: &[String]) -> String {
     }
 }
 
-/// A message, whose pairs of backticks mark code.
+/// Escapes a message, and marks what is between backticks as code.
 pub(crate) fn prose(text: &str) -> Markup {
     let mut markup = Markup::default();
     let mut rest = text;
@@ -68,15 +68,12 @@ pub(crate) fn prose(text: &str) -> Markup {
     markup
 }
 
-/// `Class::field`, `llvm::AMDGPU::COPY`. A record is known by its name alone.
+/// Puts the scope before a name, as in `Class::field`. A record is known by its name alone.
 pub(crate) fn qualified(symbol: &Symbol) -> String {
-    match &symbol.scope {
-        Some(scope) if symbol.kind != SymbolKind::Def => format!("{scope}::{}", symbol.name),
-        _ => symbol.name.clone(),
-    }
+    if symbol.kind == SymbolKind::Def { symbol.name.clone() } else { symbol.qualified_name() }
 }
 
-/// What a symbol is, in words: for a generated one "opcode" says more than "enumerator".
+/// Prefers a generated symbol's family, since "opcode" says more than "enumerator".
 pub(crate) fn kind(symbol: &Symbol) -> String {
     match &symbol.family {
         Some(family) => family.to_string(),

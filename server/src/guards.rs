@@ -10,20 +10,20 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
 
-use crate::app::App;
 use crate::error::{Error, Result};
 use crate::options::HostName;
 
-/// In bytes.
+/// A request's body may have this many bytes.
 pub(crate) const LARGEST_BODY: usize = 1 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
+#[derive(Clone)]
 pub(crate) struct Guards {
-    /// The hosts that are answered besides loopback; `None` if any is.
-    hosts: Option<Vec<HostName>>,
+    /// These hosts are answered besides loopback. With `None`, every host is.
+    hosts: Option<Arc<[HostName]>>,
     /// How long a request may take, its wait for a worker included. A client gets as long to send
     /// its headers, and to take each piece of the reply.
     pub(crate) time_limit: Duration,
@@ -33,7 +33,7 @@ impl Guards {
     /// Beyond loopback the machine's names are unknown, so only a given list is enforced.
     pub(crate) fn new(listening_on: IpAddr, allowed: &[HostName]) -> Guards {
         let checks_hosts = listening_on.to_canonical().is_loopback() || !allowed.is_empty();
-        Guards { hosts: checks_hosts.then(|| allowed.to_vec()), time_limit: TIME_LIMIT }
+        Guards { hosts: checks_hosts.then(|| allowed.into()), time_limit: TIME_LIMIT }
     }
 
     fn allows(&self, host: &str) -> bool {
@@ -45,13 +45,13 @@ impl Guards {
 /// A web page can point a name of its own at 127.0.0.1 and then read what a local server says.
 /// Only the `Host` header gives that away.
 pub(crate) async fn check_host(
-    State(app): State<Arc<App>>,
+    State(guards): State<Guards>,
     request: Request,
     next: Next,
 ) -> Result<Response> {
     for host in request.headers().get_all(header::HOST) {
         let host = String::from_utf8_lossy(host.as_bytes());
-        if !app.guards.allows(&host) {
+        if !guards.allows(&host) {
             let detail = format!(
                 "the host `{host}` is not allowed; if it is yours, serve with --allow-host NAME"
             );
@@ -62,11 +62,11 @@ pub(crate) async fn check_host(
 }
 
 pub(crate) async fn limit_time(
-    State(app): State<Arc<App>>,
+    State(guards): State<Guards>,
     request: Request,
     next: Next,
 ) -> Result<Response> {
-    let limit = app.guards.time_limit;
+    let limit = guards.time_limit;
     tokio::time::timeout(limit, next.run(request)).await.map_err(|_| {
         let detail = format!("the request took longer than the limit of {limit:?}");
         Error::new(StatusCode::SERVICE_UNAVAILABLE, detail)

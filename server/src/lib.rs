@@ -3,22 +3,30 @@
 //! This crate reads snapshots and nothing else: never a source tree, never another program. So no
 //! URL can reach a file that was not indexed.
 //!
-//! A request goes from `server` through the layers of `router` to a handler in `pages`, `manual` or
-//! `api`. Handlers are blocking functions of a `Call`, which holds one snapshot of each project from
-//! start to end. Every address in a page is spelled by `links`, which is what lets [`export`] draw
-//! the same pages as files. `pages` says how to add a page, and `api` how to add a route.
+//! The modules are in layers, lowest first, and none imports one from a later layer:
+//!
+//! 1. `error`, `options`, `markup`, `format`, `caching`, `assets` and `file_stream` know no page.
+//! 2. `addresses` spells every link and owns the pages' parameters. That is what lets [`export`]
+//!    draw the same pages as files.
+//! 3. `projects`, `workers`, `guards`, `metrics` and `app` are what a running server keeps.
+//! 4. `queries` asks snapshots what several pages or routes need.
+//! 5. `parts`, `source` and `layout` draw the HTML that pages share.
+//! 6. `request` has the extractors, and runs handlers on the workers.
+//! 7. `api`, `pages` and `manual` are the handlers. `pages` says how to add a page, and `api` how
+//!    to add a route.
+//! 8. `router` and `server` serve them, and [`export`] writes the pages to a folder.
 
+mod addresses;
 mod api;
 mod app;
 mod assets;
 mod caching;
-mod call;
 mod error;
 pub mod export;
+mod file_stream;
 mod format;
-mod frame;
 mod guards;
-mod links;
+mod layout;
 mod manual;
 mod markup;
 mod metrics;
@@ -26,12 +34,14 @@ mod options;
 mod pages;
 mod parts;
 mod projects;
+mod queries;
+mod request;
 mod router;
-mod searching;
 mod server;
 mod source;
 #[cfg(test)]
 mod tests;
+mod workers;
 
 pub use crate::error::Error;
 pub use crate::manual::ManualCoverage;

@@ -8,7 +8,7 @@ use std::ops::Range;
 pub(crate) struct Markup(String);
 
 impl Markup {
-    /// What a template renders, which askama has escaped.
+    /// Takes a template's output as it is, since askama has escaped it.
     pub(crate) fn of(template: &impl askama::Template) -> askama::Result<Markup> {
         template.render().map(Markup)
     }
@@ -21,12 +21,12 @@ impl Markup {
         std::mem::take(Markup::default().link(url, text))
     }
 
-    /// The items, with commas between.
+    /// Joins the items with commas.
     pub(crate) fn list(items: impl Iterator<Item = Markup>) -> Markup {
         Markup(items.map(|item| item.0).collect::<Vec<_>>().join(", "))
     }
 
-    /// `text` with the byte ranges in `marks`, which are in order, between `open` and `close`.
+    /// Puts each of the byte ranges in `marks`, which must be in order, between `open` and `close`.
     pub(crate) fn marked(
         text: &str,
         marks: &[Range<usize>],

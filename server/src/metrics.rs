@@ -14,16 +14,17 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Registry, Unit};
 
-use crate::app::App;
-use crate::call::Call;
 use crate::error::{Error, Result};
+use crate::projects::LiveProjects;
 
 pub(crate) struct Metrics {
+    projects: Arc<LiveProjects>,
+    logs_requests: bool,
     requests: Family<Outcome, Counter>,
     durations: Family<Route, Histogram, fn() -> Histogram>,
 }
 
-/// A route's pattern, never its URL, so that clients cannot add labels.
+/// The label is a route's pattern and never its URL, so that clients cannot add labels.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
 struct Route {
     route: String,
@@ -40,9 +41,11 @@ struct Project {
     project: String,
 }
 
-impl Default for Metrics {
-    fn default() -> Metrics {
+impl Metrics {
+    pub(crate) fn new(projects: Arc<LiveProjects>, logs_requests: bool) -> Metrics {
         Metrics {
+            projects,
+            logs_requests,
             requests: Family::default(),
             durations: Family::new_with_constructor(|| {
                 Histogram::new(exponential_buckets(0.000_25, 4.0, 9))
@@ -51,18 +54,22 @@ impl Default for Metrics {
     }
 }
 
-pub(crate) async fn observe(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+pub(crate) async fn observe(
+    State(metrics): State<Arc<Metrics>>,
+    request: Request,
+    next: Next,
+) -> Response {
     let start = Instant::now();
     let (method, uri) = (request.method().clone(), request.uri().clone());
     let response = next.run(request).await;
     let (status, seconds) = (response.status().as_u16(), start.elapsed().as_secs_f64());
-    if !app.options.quiet {
+    if metrics.logs_requests {
         tracing::info!("{method} {uri} {status} {:.1} ms", seconds * 1e3);
     }
 
     let route = response.extensions().get().map_or("other", MatchedPath::as_str).to_owned();
-    app.metrics.requests.get_or_create(&Outcome { route: route.clone(), status }).inc();
-    app.metrics.durations.get_or_create(&Route { route }).observe(seconds);
+    metrics.requests.get_or_create(&Outcome { route: route.clone(), status }).inc();
+    metrics.durations.get_or_create(&Route { route }).observe(seconds);
     response
 }
 
@@ -73,14 +80,15 @@ pub(crate) async fn report_route(route: MatchedPath, request: Request, next: Nex
     response
 }
 
-pub(crate) fn handle(call: &Call) -> Result<Response> {
+/// Reports the projects as they were last seen, so that it answers while one is being opened.
+pub(crate) async fn handle(State(metrics): State<Arc<Metrics>>) -> Result<Response> {
     let readable = Family::<Project, Gauge>::default();
-    for (project, snapshot) in call.projects.iter() {
+    for (project, snapshot) in metrics.projects.last_seen().iter() {
         let labels = Project { project: project.to_owned() };
         readable.get_or_create(&labels).set(snapshot.is_ok().into());
     }
 
-    let Metrics { requests, durations } = &call.app.metrics;
+    let Metrics { requests, durations, .. } = &*metrics;
     let mut registry = Registry::with_prefix("tdgrok");
     registry.register("http_requests", "Requests answered", requests.clone());
     let help = "Time until the reply's first byte";

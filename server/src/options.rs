@@ -27,7 +27,7 @@ pub struct BasePath(String);
 pub struct HostName(String);
 
 impl BasePath {
-    /// With a slash at its start and none at its end, unless it is empty.
+    /// Unless it is empty, it has a slash at its start and none at its end.
     pub(crate) fn as_str(&self) -> &str {
         &self.0
     }

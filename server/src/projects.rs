@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use tdgrok_store::{Catalog, Snapshot};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use crate::error::{Error, Result};
 
@@ -23,8 +23,8 @@ pub(crate) struct LiveProjects {
     catalog: Catalog,
     standby: Option<Catalog>,
     current: RwLock<Arc<Projects>>,
-    /// Not std's, which one panic in opening a snapshot would poison for good.
-    last_look: Mutex<Instant>,
+    /// This is Tokio's mutex, since one panic in opening a snapshot would poison std's for good.
+    last_look: Arc<Mutex<Instant>>,
 }
 
 impl Projects {
@@ -36,7 +36,7 @@ impl Projects {
         self.0.values().flatten()
     }
 
-    /// The damaged ones and those of a newer format, each with the reason.
+    /// Lists the projects that are damaged or of a newer format, each with the reason.
     pub(crate) fn unreadable(&self) -> impl Iterator<Item = (&str, Error)> {
         self.iter().filter_map(|(name, entry)| Some((name, entry.err()?)))
     }
@@ -48,7 +48,7 @@ impl Projects {
         }
     }
 
-    /// The named projects, or with no names every one that can be read.
+    /// With no names, it selects every project that can be read.
     pub(crate) fn select(&self, names: &[String]) -> Result<Vec<&Arc<Snapshot>>> {
         if names.is_empty() {
             return Ok(self.readable().collect());
@@ -59,6 +59,16 @@ impl Projects {
         names.into_iter().map(|name| self.get(name)).collect()
     }
 
+    /// The project to compare `new` with: the one that is named, or else the first other one.
+    pub(crate) fn baseline(&self, name: Option<&str>, new: &Snapshot) -> Result<&Arc<Snapshot>> {
+        if let Some(name) = name {
+            return self.get(name);
+        }
+        self.readable().find(|other| other.project() != new.project()).ok_or_else(|| {
+            Error::malformed("there is no other project to compare with; index a second tree")
+        })
+    }
+
     /// The project that is meant when none is named, if there is no choice.
     pub(crate) fn only(&self) -> Option<&Arc<Snapshot>> {
         self.readable().next().filter(|_| self.0.len() == 1)
@@ -67,31 +77,45 @@ impl Projects {
 
 impl LiveProjects {
     pub(crate) fn new(catalog: Catalog, standby: Option<Catalog>) -> LiveProjects {
-        let last_look = Mutex::new(Instant::now());
+        let last_look = Arc::new(Mutex::new(Instant::now()));
         let projects = LiveProjects { catalog, standby, current: RwLock::default(), last_look };
         projects.look_at_catalog();
         projects
     }
 
-    /// The projects as they are now. While one caller opens a new snapshot, others get the old one.
-    pub(crate) fn refreshed(&self) -> Arc<Projects> {
-        if let Ok(mut last_look) = self.last_look.try_lock()
-            && last_look.elapsed() >= FRESH_FOR
-        {
-            self.look_at_catalog();
-            *last_look = Instant::now();
+    /// The projects that a request is to be answered from. This is the only way by which a request
+    /// reaches the catalog. While one request opens a new snapshot, the others get the old one.
+    pub(crate) async fn for_request(self: &Arc<Self>) -> Result<Arc<Projects>> {
+        if let Some(turn) = self.turn_to_look() {
+            let live = Arc::clone(self);
+            let look = tokio::task::spawn_blocking(move || live.refresh(turn));
+            look.await.map_err(Error::internal)?;
         }
-        self.last_seen()
+        Ok(self.last_seen())
     }
 
+    /// Never waits and never touches the catalog, which suits metrics and the pages of errors.
     pub(crate) fn last_seen(&self) -> Arc<Projects> {
         self.current.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Lets go of replaced snapshots, so that they can be deleted even if no request comes.
-    pub(crate) fn tidy(&self) {
-        self.refreshed();
+    pub(crate) fn release_replaced(&self) {
+        if let Some(turn) = self.turn_to_look() {
+            self.refresh(turn);
+        }
         self.catalog.release_replaced();
+    }
+
+    /// Gives `None` if the last look is still fresh, or if another is under way.
+    fn turn_to_look(&self) -> Option<OwnedMutexGuard<Instant>> {
+        let last_look = Arc::clone(&self.last_look).try_lock_owned().ok()?;
+        (last_look.elapsed() >= FRESH_FOR).then_some(last_look)
+    }
+
+    fn refresh(&self, mut last_look: OwnedMutexGuard<Instant>) {
+        self.look_at_catalog();
+        *last_look = Instant::now();
     }
 
     fn look_at_catalog(&self) {

@@ -12,18 +12,19 @@ use tower::ServiceBuilder;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 
+use crate::addresses::{Addresses, Destination};
 use crate::app::App;
-use crate::call::quick;
 use crate::error::Error;
-use crate::links::{Addresses, Destination};
-use crate::{api, assets, caching, guards, manual, metrics, pages};
+use crate::metrics::{self, Metrics};
+use crate::{api, assets, caching, guards, manual, pages};
 
 pub(crate) fn build(app: &Arc<App>) -> Router {
+    let metrics = Arc::new(Metrics::new(Arc::clone(&app.projects), !app.options.quiet));
     let site = pages::routes()
         .merge(manual::routes())
         .merge(api::routes())
         .route("/assets/{name}", get(assets::handle))
-        .route("/metrics", quick(metrics::handle))
+        .route("/metrics", get(metrics::handle).with_state(Arc::clone(&metrics)))
         .route("/healthz", get(health))
         .route_layer(from_fn(metrics::report_route))
         .method_not_allowed_fallback(wrong_method)
@@ -31,7 +32,7 @@ pub(crate) fn build(app: &Arc<App>) -> Router {
         .layer(
             ServiceBuilder::new()
                 .layer(from_fn_with_state(Arc::clone(app), pages::error::draw))
-                .layer(from_fn_with_state(Arc::clone(app), guards::limit_time))
+                .layer(from_fn_with_state(app.guards.clone(), guards::limit_time))
                 .layer(DefaultBodyLimit::max(guards::LARGEST_BODY)),
         )
         .with_state(Arc::clone(app));
@@ -48,9 +49,9 @@ pub(crate) fn build(app: &Arc<App>) -> Router {
     };
     site.layer(
         ServiceBuilder::new()
-            .layer(from_fn_with_state(Arc::clone(app), metrics::observe))
+            .layer(from_fn_with_state(metrics, metrics::observe))
             .layer(map_response(guards::add_policies))
-            .layer(from_fn_with_state(Arc::clone(app), guards::check_host))
+            .layer(from_fn_with_state(app.guards.clone(), guards::check_host))
             .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
             .layer(from_fn(caching::revalidate)),
     )

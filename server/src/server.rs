@@ -24,7 +24,7 @@ use crate::router;
 /// How long replies that are under way get to finish. Docker kills a container after ten seconds.
 const STOP_GRACE: Duration = Duration::from_secs(8);
 /// How often an idle server looks for snapshots that have been replaced.
-const TIDY_INTERVAL: Duration = Duration::from_millis(500);
+const RELEASE_INTERVAL: Duration = Duration::from_millis(500);
 
 /// The pages and the API of a catalog's projects, on one socket.
 pub struct Server {
@@ -56,10 +56,10 @@ impl Server {
     /// a Tokio runtime.
     pub async fn run(self, stop: impl Future<Output = ()>) -> io::Result<()> {
         let listener = TcpListener::from_std(self.listener)?;
-        let (router, patience) = (router::build(&self.app), self.app.guards.time_limit);
+        let (router, time_limit) = (router::build(&self.app), self.app.guards.time_limit);
         tokio::select! {
-            () = serve(listener, router, patience, stop) => {}
-            () = keep_tidy(&self.app) => {}
+            () = serve(listener, router, time_limit, stop) => {}
+            () = keep_releasing_replaced(&self.app) => {}
         }
         Ok(())
     }
@@ -74,7 +74,7 @@ impl Server {
 async fn serve(
     mut listener: TcpListener,
     router: Router,
-    patience: Duration,
+    time_limit: Duration,
     stop: impl Future<Output = ()>,
 ) {
     let (stopping, stop_notice) = watch::channel(());
@@ -82,7 +82,7 @@ async fn serve(
     loop {
         tokio::select! {
             (stream, _) = Listener::accept(&mut listener) => {
-                tokio::spawn(converse(stream, router.clone(), patience, stop_notice.clone()));
+                tokio::spawn(serve_connection(stream, router.clone(), time_limit, stop_notice.clone()));
             }
             () = &mut stop => break,
         }
@@ -94,20 +94,20 @@ async fn serve(
     }
 }
 
-async fn converse(
+async fn serve_connection(
     stream: TcpStream,
     router: Router,
-    patience: Duration,
+    time_limit: Duration,
     mut stop_notice: watch::Receiver<()>,
 ) {
     // Without this, the last piece of a compressed reply can wait 40 ms for an acknowledgement.
     stream.set_nodelay(true).ok();
     // A download that nobody reads would keep its snapshot on the disk for good.
     let mut stream = TimeoutStream::new(stream);
-    stream.set_write_timeout(Some(patience));
+    stream.set_write_timeout(Some(time_limit));
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(patience)
+        .header_read_timeout(time_limit)
         .serve_connection(TokioIo::new(Box::pin(stream)), TowerToHyperService::new(router));
     let mut connection = pin!(connection);
     let result = tokio::select! {
@@ -122,11 +122,11 @@ async fn converse(
     }
 }
 
-async fn keep_tidy(app: &Arc<App>) {
+async fn keep_releasing_replaced(app: &Arc<App>) {
     loop {
-        tokio::time::sleep(TIDY_INTERVAL).await;
-        let app = Arc::clone(app);
-        if let Err(error) = tokio::task::spawn_blocking(move || app.projects.tidy()).await {
+        tokio::time::sleep(RELEASE_INTERVAL).await;
+        let projects = Arc::clone(&app.projects);
+        if let Err(error) = tokio::task::spawn_blocking(move || projects.release_replaced()).await {
             tracing::error!("cannot look for new snapshots: {error}");
         }
     }

@@ -8,13 +8,14 @@ use serde::Deserialize;
 use tdgrok_isa::{Codec, Listing};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{InProject, json};
-use crate::call::Call;
+use super::reply::json;
+use crate::addresses::ProjectSegment;
 use crate::error::{Error, Result};
+use crate::request::{Json, ProjectContext, Query};
 
 #[derive(Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
-struct EncodeRequest {
+pub(super) struct EncodeRequest {
     target: String,
     /// As llvm-mc names it. Without one, the target's default, or with `record` one that has it.
     cpu: Option<String>,
@@ -32,7 +33,7 @@ struct EncodeRequest {
 
 #[derive(Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
-struct DecodeRequest {
+pub(super) struct DecodeRequest {
     target: String,
     /// As llvm-mc names it. Without one, the target's default.
     cpu: Option<String>,
@@ -44,51 +45,63 @@ struct DecodeRequest {
 
 /// Encode assembly, or a record and its fields
 #[utoipa::path(get, path = "/api/v1/projects/{project}/encode", tag = "Encodings",
-    params(InProject, EncodeRequest),
+    params(ProjectSegment, EncodeRequest),
     responses((status = 200, body = Listing), (status = 422, description = "It does not encode; see `near_misses`")))]
-pub(super) fn encode(call: &Call) -> Result<Response> {
-    call.params::<EncodeRequest>()?.answer(call)
+pub(super) fn encode(
+    context: ProjectContext,
+    Query(request): Query<EncodeRequest>,
+) -> Result<Response> {
+    request.answer(&context)
 }
 
 /// Encode, with the parameters in the body
 #[utoipa::path(post, path = "/api/v1/projects/{project}/encode", tag = "Encodings",
-    params(InProject), request_body = EncodeRequest,
+    params(ProjectSegment), request_body = EncodeRequest,
     responses((status = 200, body = Listing), (status = 413, description = "The body is too large"),
         (status = 422, description = "It does not encode; see `near_misses`")))]
-pub(super) fn encode_body(call: &Call) -> Result<Response> {
-    call.json_body::<EncodeRequest>()?.answer(call)
+pub(super) fn encode_body(
+    context: ProjectContext,
+    Json(request): Json<EncodeRequest>,
+) -> Result<Response> {
+    request.answer(&context)
 }
 
 /// Decode bytes
 ///
 /// The stream goes on after a word that is no instruction, which is listed in `failures`.
 #[utoipa::path(get, path = "/api/v1/projects/{project}/decode", tag = "Encodings",
-    params(InProject, DecodeRequest),
+    params(ProjectSegment, DecodeRequest),
     responses((status = 200, body = Listing), (status = 422, description = "Nothing decodes; see `near_misses`")))]
-pub(super) fn decode(call: &Call) -> Result<Response> {
-    call.params::<DecodeRequest>()?.answer(call)
+pub(super) fn decode(
+    context: ProjectContext,
+    Query(request): Query<DecodeRequest>,
+) -> Result<Response> {
+    request.answer(&context)
 }
 
 /// Decode, with the parameters in the body
 #[utoipa::path(post, path = "/api/v1/projects/{project}/decode", tag = "Encodings",
-    params(InProject), request_body = DecodeRequest,
+    params(ProjectSegment), request_body = DecodeRequest,
     responses((status = 200, body = Listing), (status = 413, description = "The body is too large"),
         (status = 422, description = "Nothing decodes; see `near_misses`")))]
-pub(super) fn decode_body(call: &Call) -> Result<Response> {
-    call.json_body::<DecodeRequest>()?.answer(call)
+pub(super) fn decode_body(
+    context: ProjectContext,
+    Json(request): Json<DecodeRequest>,
+) -> Result<Response> {
+    request.answer(&context)
 }
 
 impl EncodeRequest {
-    fn answer(self, call: &Call) -> Result<Response> {
+    fn answer(self, context: &ProjectContext) -> Result<Response> {
         let EncodeRequest { target, cpu, features, text, record, fields } = self;
         let listing = match (text, record) {
-            (Some(text), None) => codec(call, &target, cpu, features)?.encode(&text),
+            (Some(text), None) => codec(context, &target, cpu, features)?.encode(&text),
             (None, Some(record)) if cpu.is_none() && features.is_none() => {
-                let snapshot = call.snapshot()?;
+                let snapshot = &context.snapshot;
                 let codec = Codec::for_record(snapshot.isa(snapshot.target(&target)?)?, &record)?;
                 codec.encode_fields(&record, &field_values(fields)?)?
             }
-            (None, Some(record)) => codec(call, &target, cpu, features)?
+            (None, Some(record)) => codec(context, &target, cpu, features)?
                 .encode_fields(&record, &field_values(fields)?)?,
             _ => return Err(Error::malformed("give either `text`, or `record` and `fields`")),
         };
@@ -97,21 +110,21 @@ impl EncodeRequest {
 }
 
 impl DecodeRequest {
-    fn answer(self, call: &Call) -> Result<Response> {
+    fn answer(self, context: &ProjectContext) -> Result<Response> {
         let DecodeRequest { target, cpu, features, bytes } = self;
-        json(codec(call, &target, cpu, features)?.decode(&bytes).into_result()?)
+        json(codec(context, &target, cpu, features)?.decode(&bytes).into_result()?)
     }
 }
 
 fn codec(
-    call: &Call,
+    context: &ProjectContext,
     target: &str,
     cpu: Option<String>,
     features: Option<String>,
 ) -> Result<Arc<Codec>> {
-    let snapshot = call.snapshot()?;
+    let snapshot = &context.snapshot;
     let (cpu, features) = (cpu.unwrap_or_default(), features.unwrap_or_default());
-    call.app.codec(snapshot, snapshot.target(target)?, &cpu, &features)
+    context.site.app.codec(snapshot, snapshot.target(target)?, &cpu, &features)
 }
 
 fn field_values(fields: Option<serde_json::Value>) -> Result<BTreeMap<String, i128>> {

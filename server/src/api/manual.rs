@@ -1,34 +1,34 @@
-//! The instruction set manual, and two projects compared.
+//! The instruction set manual.
 
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use tdgrok_isa::manual::{
-    Comparison, CpuEntry, Entry, FeatureEntry, Form, IndexFilter, IndexRow, OpcodeMap, Processor,
-    RegisterClassEntry, RegisterEntry,
+    Comparison, CpuEntry, Entry, FeatureEntry, Form, IndexFilter, IndexRow, Manual, OpcodeMap,
+    Processor, RegisterClassEntry, RegisterEntry,
 };
-use tdgrok_store::{DiffTotals, RecordDiff};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Extent, InProject, PageParams, json, paging};
-use crate::call::Call;
+use super::paging::{Extent, PageParams};
+use super::reply::json;
+use crate::addresses::{NameSegment, ProjectSegment, TargetSegment};
+use crate::app::App;
 use crate::error::{Error, Result};
-use crate::manual::Book;
-use crate::pages::diff::DiffParams;
+use crate::request::{Path, ProjectContext, Query};
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Path)]
-#[expect(dead_code, reason = "it only describes the path; `Book::of_call` reads it")]
-struct InManual {
-    /// One of the names at `/api/v1/projects`.
-    project: String,
-    /// A target that has an instruction set.
+/// Extracts the project and the target that the route names.
+pub(super) struct InManual {
+    context: ProjectContext,
     target: String,
 }
 
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(default)]
-struct OnProcessor {
+pub(super) struct OnProcessor {
     /// Only what this CPU has.
     cpu: String,
     /// Changes to the CPU's features, such as `+zba,-c`.
@@ -38,7 +38,7 @@ struct OnProcessor {
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(default)]
-struct Containing {
+pub(super) struct Containing {
     /// Part of a name, in any letter case.
     q: String,
 }
@@ -46,7 +46,7 @@ struct Containing {
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(default)]
-struct WithFeature {
+pub(super) struct WithFeature {
     /// Only instructions that ask for this feature, or CPUs that have it.
     feature: String,
 }
@@ -54,7 +54,7 @@ struct WithFeature {
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(default)]
-struct InFormat {
+pub(super) struct InFormat {
     /// Only this format, such as `SOP2`.
     format: String,
 }
@@ -62,7 +62,7 @@ struct InFormat {
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(default)]
-struct InClass {
+pub(super) struct InClass {
     /// Only instructions with an operand of this register class, or the registers in it.
     class: String,
 }
@@ -77,7 +77,7 @@ struct WithFlag {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct TwoCpus {
+pub(super) struct TwoCpus {
     from: String,
     to: String,
     /// Changes to the features of `from`.
@@ -86,6 +86,22 @@ struct TwoCpus {
     /// Changes to the features of `to`.
     #[serde(default)]
     to_features: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct InstructionFilters {
+    #[serde(flatten)]
+    containing: Containing,
+    #[serde(flatten)]
+    on: OnProcessor,
+    #[serde(flatten)]
+    with_feature: WithFeature,
+    #[serde(flatten)]
+    in_format: InFormat,
+    #[serde(flatten)]
+    with_flag: WithFlag,
+    #[serde(flatten)]
+    in_class: InClass,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -105,16 +121,6 @@ struct OpcodeMaps {
     maps: Vec<OpcodeMap>,
 }
 
-#[derive(Serialize, ToSchema)]
-struct ProjectDiff {
-    from: String,
-    /// Of all the records that pass the filters, whatever `change` is.
-    totals: DiffTotals,
-    #[serde(flatten)]
-    extent: Extent,
-    records: Vec<RecordDiff>,
-}
-
 /// Declares the reply that is one page of a list, and `of`, which cuts that page out.
 macro_rules! lists {
     ($($reply:ident { $member:ident: $item:ty })*) => {$(
@@ -126,8 +132,8 @@ macro_rules! lists {
         }
 
         impl $reply {
-            fn of(call: &Call, all: Vec<$item>) -> Result<Response> {
-                let page = paging(call)?.of(all);
+            fn of(all: Vec<$item>, page: &PageParams) -> Result<Response> {
+                let page = page.paging()?.of(all);
                 json($reply { extent: Extent::of(&page), $member: page.items })
             }
         }
@@ -144,107 +150,146 @@ lists! {
 
 /// The mnemonics that have a form which passes every filter
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/instructions", tag = "Manual",
-    params(InManual, Containing, OnProcessor, WithFeature, InFormat, WithFlag, InClass, PageParams),
+    params(ProjectSegment, TargetSegment, Containing, OnProcessor, WithFeature, InFormat, WithFlag, InClass, PageParams),
     responses((status = 200, body = InstructionList), (status = 404, description = "A filter names what the target lacks")))]
-pub(super) fn instructions(call: &Call) -> Result<Response> {
-    let book = Book::of_call(call)?;
-    let (Containing { q }, WithFeature { feature }) = (call.params()?, call.params()?);
-    let (InFormat { format }, WithFlag { flag }) = (call.params()?, call.params()?);
-    let (InClass { class }, processor) = (call.params()?, processor(call, &book)?);
+pub(super) fn instructions(
+    in_manual: InManual,
+    Query(filters): Query<InstructionFilters>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let manual = in_manual.open()?;
+    let processor = filters.on.processor(&manual)?;
     let filter = IndexFilter {
-        text: &q,
+        text: &filters.containing.q,
         processor: processor.as_ref(),
-        feature: &feature,
-        format: &format,
-        flag: &flag,
-        class: &class,
+        feature: &filters.with_feature.feature,
+        format: &filters.in_format.format,
+        flag: &filters.with_flag.flag,
+        class: &filters.in_class.class,
     };
-    InstructionList::of(call, book.manual.index(&filter)?)
+    InstructionList::of(manual.index(&filter)?, &page)
 }
 
 /// A mnemonic: its forms, with their operands, bits and examples, and its patterns and intrinsics
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/instructions/{name}", tag = "Manual",
-    params(InManual, ("name" = String, Path, description = "A mnemonic, an alias or an instruction record"), OnProcessor, PageParams),
+    params(ProjectSegment, TargetSegment, ("name" = String, Path, description = "A mnemonic, an alias or an instruction record"), OnProcessor, PageParams),
     responses((status = 200, body = MnemonicReply), (status = 404, description = "There is no such mnemonic")))]
-pub(super) fn mnemonic(call: &Call) -> Result<Response> {
-    let (book, paging) = (Book::of_call(call)?, paging(call)?);
-    let (mnemonic, on) = (book.manual.mnemonic(call.segment("name"))?, processor(call, &book)?);
-    let (forms, total) = book.manual.forms(mnemonic, on.as_ref(), paging.offset, paging.limit);
+pub(super) fn mnemonic(
+    in_manual: InManual,
+    Path(NameSegment { name }): Path<NameSegment>,
+    Query(on): Query<OnProcessor>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let manual = in_manual.open()?;
+    let paging = page.paging()?;
+    let (mnemonic, on) = (manual.mnemonic(&name)?, on.processor(&manual)?);
+    let (forms, total) = manual.forms(mnemonic, on.as_ref(), paging.offset, paging.limit);
     let next = Some(paging.offset + paging.limit).filter(|&end| end < total);
-    let entry = book.manual.entry(mnemonic, on.as_ref());
+    let entry = manual.entry(mnemonic, on.as_ref());
     json(MnemonicReply { entry, extent: Extent::new(total, next), forms })
 }
 
 /// Registers; tuples are listed only with their class
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/registers", tag = "Manual",
-    params(InManual, Containing, InClass, PageParams), responses((status = 200, body = RegisterList)))]
-pub(super) fn registers(call: &Call) -> Result<Response> {
-    let (Containing { q }, InClass { class }) = (call.params()?, call.params()?);
-    RegisterList::of(call, Book::of_call(call)?.manual.registers(&q, &class)?)
+    params(ProjectSegment, TargetSegment, Containing, InClass, PageParams), responses((status = 200, body = RegisterList)))]
+pub(super) fn registers(
+    in_manual: InManual,
+    Query(Containing { q }): Query<Containing>,
+    Query(InClass { class }): Query<InClass>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let manual = in_manual.open()?;
+    RegisterList::of(manual.registers(&q, &class)?, &page)
 }
 
 /// Register classes
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/register-classes", tag = "Manual",
-    params(InManual, Containing, PageParams), responses((status = 200, body = RegisterClassList)))]
-pub(super) fn register_classes(call: &Call) -> Result<Response> {
-    let Containing { q } = call.params()?;
-    RegisterClassList::of(call, Book::of_call(call)?.manual.register_classes(&q))
+    params(ProjectSegment, TargetSegment, Containing, PageParams), responses((status = 200, body = RegisterClassList)))]
+pub(super) fn register_classes(
+    in_manual: InManual,
+    Query(Containing { q }): Query<Containing>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let manual = in_manual.open()?;
+    RegisterClassList::of(manual.register_classes(&q), &page)
 }
 
 /// Features, with what they imply and the CPUs that have them
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/features", tag = "Manual",
-    params(InManual, Containing, OnProcessor, PageParams), responses((status = 200, body = FeatureList)))]
-pub(super) fn features(call: &Call) -> Result<Response> {
-    let (book, Containing { q }) = (Book::of_call(call)?, call.params()?);
-    FeatureList::of(call, book.manual.features(&q, processor(call, &book)?.as_ref()))
+    params(ProjectSegment, TargetSegment, Containing, OnProcessor, PageParams), responses((status = 200, body = FeatureList)))]
+pub(super) fn features(
+    in_manual: InManual,
+    Query(Containing { q }): Query<Containing>,
+    Query(on): Query<OnProcessor>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let manual = in_manual.open()?;
+    FeatureList::of(manual.features(&q, on.processor(&manual)?.as_ref()), &page)
 }
 
 /// CPUs, with their features
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/cpus", tag = "Manual",
-    params(InManual, Containing, WithFeature, PageParams), responses((status = 200, body = CpuList)))]
-pub(super) fn cpus(call: &Call) -> Result<Response> {
-    let (Containing { q }, WithFeature { feature }) = (call.params()?, call.params()?);
-    CpuList::of(call, Book::of_call(call)?.manual.cpus(&q, &feature)?)
+    params(ProjectSegment, TargetSegment, Containing, WithFeature, PageParams), responses((status = 200, body = CpuList)))]
+pub(super) fn cpus(
+    in_manual: InManual,
+    Query(Containing { q }): Query<Containing>,
+    Query(WithFeature { feature }): Query<WithFeature>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let manual = in_manual.open()?;
+    CpuList::of(manual.cpus(&q, &feature)?, &page)
 }
 
 /// Each format's opcodes on one CPU: taken, colliding, owned by another format, or free
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/opcodes", tag = "Manual",
-    params(InManual, OnProcessor, InFormat, PageParams),
+    params(ProjectSegment, TargetSegment, OnProcessor, InFormat, PageParams),
     responses((status = 200, body = OpcodeMaps), (status = 404, description = "There is no such CPU or format")))]
-pub(super) fn opcode_maps(call: &Call) -> Result<Response> {
-    let (OnProcessor { cpu, features }, InFormat { format }) = (call.params()?, call.params()?);
-    let manual = Book::of_call(call)?.manual;
+pub(super) fn opcode_maps(
+    in_manual: InManual,
+    Query(OnProcessor { cpu, features }): Query<OnProcessor>,
+    Query(InFormat { format }): Query<InFormat>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let manual = in_manual.open()?;
     let on = manual.processor(&cpu, &features)?;
-    let page = paging(call)?.of(manual.opcode_maps(&on, &format)?);
+    let page = page.paging()?.of(manual.opcode_maps(&on, &format)?);
     json(OpcodeMaps { cpu: on.cpu, extent: Extent::of(&page), maps: page.items })
 }
 
 /// Two CPUs compared: the mnemonics that were added, removed, re-encoded or renamed
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/compare", tag = "Manual",
-    params(InManual, TwoCpus),
+    params(ProjectSegment, TargetSegment, TwoCpus),
     responses((status = 200, body = Comparison), (status = 404, description = "There is no such CPU")))]
-pub(super) fn compare_cpus(call: &Call) -> Result<Response> {
-    let TwoCpus { from, to, from_features, to_features } = call.params()?;
-    let manual = Book::of_call(call)?.manual;
+pub(super) fn compare_cpus(
+    in_manual: InManual,
+    Query(TwoCpus { from, to, from_features, to_features }): Query<TwoCpus>,
+) -> Result<Response> {
+    let manual = in_manual.open()?;
     let from = manual.processor(&from, &from_features)?;
     json(manual.compare(&from, &manual.processor(&to, &to_features)?))
 }
 
-/// What changed in a target since another project, by records and fields
-#[utoipa::path(get, path = "/api/v1/projects/{project}/diff", tag = "Manual",
-    params(InProject, DiffParams, PageParams),
-    responses((status = 200, body = ProjectDiff), (status = 404, description = "There is no such project, target, class or field")))]
-pub(super) fn diff(call: &Call) -> Result<Response> {
-    let (new, params): (_, DiffParams) = (call.snapshot()?, call.params()?);
-    let target = params.target.as_deref().ok_or_else(|| Error::malformed("`target` is needed"))?;
-    let (old, paging) = (params.old(call)?, paging(call)?);
-    let diff = params.diff(old, new, target)?;
-    let page = diff.records(paging);
-    let (from, extent) = (old.project().to_owned(), Extent::of(&page));
-    json(ProjectDiff { from, totals: diff.totals, extent, records: page.items })
+impl FromRequestParts<Arc<App>> for InManual {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<InManual> {
+        let context = ProjectContext::from_request_parts(parts, app).await?;
+        let Path(TargetSegment { target }) = Path::from_request_parts(parts, app).await?;
+        Ok(InManual { context, target })
+    }
 }
 
-fn processor(call: &Call, book: &Book<'_>) -> Result<Option<Processor>> {
-    let OnProcessor { cpu, features } = call.params()?;
-    Ok(book.manual.chosen_processor(&cpu, &features)?)
+impl InManual {
+    /// The extractor leaves this to the handler, since it can take seconds.
+    fn open(&self) -> Result<Arc<Manual>> {
+        let snapshot = &self.context.snapshot;
+        self.context.site.app.manual(snapshot, snapshot.target(&self.target)?)
+    }
+}
+
+impl OnProcessor {
+    /// Gives `None` unless a CPU or features are named.
+    fn processor(&self, manual: &Manual) -> Result<Option<Processor>> {
+        Ok(manual.chosen_processor(&self.cpu, &self.features)?)
+    }
 }

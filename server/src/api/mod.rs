@@ -3,30 +3,33 @@
 //! `#[utoipa::path]`, and name it in `operations!`.
 
 mod codec;
+mod diff;
 mod manual;
 mod opengrok;
+mod paging;
 mod project;
 mod records;
+mod reply;
 mod search;
 mod symbols;
 
-use axum::response::{IntoResponse, Response};
-use axum::routing::MethodFilter;
-use serde::{Deserialize, Serialize};
-use tdgrok_store::Paging;
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::response::Response;
+use axum::routing::{MethodFilter, MethodRouter};
+use utoipa::OpenApi;
 use utoipa::openapi::{Content, Ref, RefOr, Server};
-use utoipa::{IntoParams, OpenApi, ToSchema};
 
-use crate::app::Lane;
-use crate::call::{self, Call, Handler, Routes};
-use crate::error::{Error, PROBLEM, Problem, Result};
-
-const DEFAULT_LIMIT: usize = 100;
-const LARGEST_LIMIT: usize = 10_000;
+use self::reply::json;
+use crate::app::App;
+use crate::error::{PROBLEM, Problem, Result};
+use crate::request::{Routes, quick, route};
+use crate::workers::Lane;
 
 /// Lists each handler once, under its lane, for both the router and the document.
 macro_rules! operations {
-    ($($lane:ident: $($module:ident::$handler:ident),+;)*) => {
+    ($($lane:ident: $($($segment:ident)::+),+;)*) => {
         #[derive(OpenApi)]
         #[openapi(
             info(
@@ -35,7 +38,7 @@ macro_rules! operations {
                     Text is plain, never HTML, except in OpenGrok's `line`. Lines and columns start \
                     at 1, and columns count characters. Errors are `application/problem+json`."
             ),
-            paths($($($module::$handler),*),*),
+            paths($($($($segment)::+),*),*),
             components(schemas(Problem)),
             tags(
                 (name = "Symbols"), (name = "Records"), (name = "Search"), (name = "Encodings"),
@@ -44,9 +47,15 @@ macro_rules! operations {
         )]
         struct Document;
 
-        /// Each handler by its name, which is its operation's id in the document.
-        const HANDLERS: &[(&str, Lane, Handler)] =
-            &[$($((stringify!($handler), Lane::$lane, $module::$handler)),*),*];
+        /// Finds a handler by its name, which is its operation's id in the document.
+        fn route_of(id: &str, method: MethodFilter) -> Option<MethodRouter<Arc<App>>> {
+            $($(
+                if [$(stringify!($segment)),+].last() == Some(&id) {
+                    return Some(route(method, Lane::$lane, $($segment)::+));
+                }
+            )*)*
+            None
+        }
     };
 }
 
@@ -58,57 +67,21 @@ operations! {
     Quick: manual::instructions, manual::mnemonic, manual::registers, manual::register_classes,
         manual::features, manual::cpus, manual::opcode_maps, manual::compare_cpus;
     Quick: project::summary, project::targets, project::files, project::diagnostics;
-    Quick: opengrok::projects, opengrok::suggest, opengrok::content, opengrok::genre,
-        opengrok::definitions, opengrok::list, opengrok::ping;
-    Costly: search::lines, manual::diff, opengrok::search, codec::encode_body, codec::decode_body;
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Path)]
-#[expect(dead_code, reason = "it only describes the path; `Call::snapshot` reads it")]
-struct InProject {
-    /// One of the names at `/api/v1/projects`.
-    project: String,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct PageParams {
-    /// How many items to give: 100 unless told, and at most 10,000.
-    limit: Option<usize>,
-    /// The `next` of the page before.
-    cursor: Option<String>,
-}
-
-/// Where a page lies in its list.
-#[derive(Serialize, ToSchema)]
-struct Extent {
-    /// How many items all the pages have.
-    total: usize,
-    /// The `cursor` of the next page; null on the last.
-    next: Option<String>,
-}
-
-impl Extent {
-    fn new(total: usize, next: Option<usize>) -> Extent {
-        Extent { total, next: next.map(|offset| offset.to_string()) }
-    }
-
-    fn of<T>(page: &tdgrok_store::Page<T>) -> Extent {
-        Extent::new(page.total, page.next)
-    }
+    Quick: opengrok::system::projects, opengrok::suggest::suggest, opengrok::files::content,
+        opengrok::files::genre, opengrok::files::definitions, opengrok::files::list,
+        opengrok::system::ping;
+    Costly: search::lines, diff::diff, opengrok::search::search, codec::encode_body,
+        codec::decode_body;
 }
 
 pub(crate) fn routes() -> Routes {
-    let mut router = Routes::new().route("/api/openapi.json", call::quick(handle_document));
+    let mut router = Routes::new().route("/api/openapi.json", quick(handle_document));
     for (path, item) in Document::openapi().paths.paths {
         for (method, operation) in [(MethodFilter::GET, item.get), (MethodFilter::POST, item.post)]
         {
             let id = operation.and_then(|operation| operation.operation_id);
-            if let Some(&(_, lane, handler)) =
-                HANDLERS.iter().find(|it| id.as_deref() == Some(it.0))
-            {
-                router = router.route(&path, call::route(method, lane, handler));
+            if let Some(route) = id.and_then(|id| route_of(&id, method)) {
+                router = router.route(&path, route);
             }
         }
     }
@@ -133,26 +106,6 @@ pub(crate) fn document(base_path: &str) -> utoipa::openapi::OpenApi {
     document
 }
 
-fn handle_document(call: &Call) -> Result<Response> {
-    json(document(call.app.options.base_path.as_str()))
-}
-
-fn json(body: impl Serialize) -> Result<Response> {
-    Ok(axum::Json(body).into_response())
-}
-
-fn paging(call: &Call) -> Result<Paging> {
-    paging_by_default(call, DEFAULT_LIMIT)
-}
-
-fn paging_by_default(call: &Call, default_limit: usize) -> Result<Paging> {
-    let PageParams { limit, cursor } = call.params()?;
-    let limit = limit.unwrap_or(default_limit);
-    if !(1..=LARGEST_LIMIT).contains(&limit) {
-        return Err(Error::malformed(format!("`limit` must be from 1 to {LARGEST_LIMIT}")));
-    }
-    let offset = cursor.map_or(Ok(0), |cursor| cursor.parse::<u32>());
-    let offset =
-        offset.map_err(|_| Error::malformed("`cursor` must be an earlier reply's `next`"))?;
-    Ok(Paging { offset: offset as usize, limit })
+fn handle_document(State(app): State<Arc<App>>) -> Result<Response> {
+    json(document(app.options.base_path.as_str()))
 }

@@ -6,9 +6,11 @@ use tdgrok_isa::Fidelity;
 use tdgrok_store::{FileKind, Place, Severity, Summary};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Extent, InProject, PageParams, json, paging};
-use crate::call::Call;
+use super::paging::{Extent, PageParams};
+use super::reply::json;
+use crate::addresses::ProjectSegment;
 use crate::error::Result;
+use crate::request::{ProjectContext, Query};
 
 #[derive(Serialize, ToSchema)]
 struct Project<'a> {
@@ -92,26 +94,26 @@ struct Instantiation {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct FileParams {
+pub(super) struct InFile {
     /// Only this file's.
     path: Option<String>,
 }
 
 /// A project at a glance
 #[utoipa::path(get, path = "/api/v1/projects/{project}", tag = "Projects",
-    params(InProject), responses((status = 200, body = Project)))]
-pub(super) fn summary(call: &Call) -> Result<Response> {
-    let snapshot = call.snapshot()?;
+    params(ProjectSegment), responses((status = 200, body = Project)))]
+pub(super) fn summary(context: ProjectContext) -> Result<Response> {
+    let snapshot = &context.snapshot;
     let (name, summary) = (snapshot.project(), snapshot.summary());
     json(Project { name, snapshot: snapshot.fingerprint(), summary })
 }
 
 /// The targets, with their CPUs and features
 #[utoipa::path(get, path = "/api/v1/projects/{project}/targets", tag = "Projects",
-    params(InProject), responses((status = 200, body = Targets)))]
-pub(super) fn targets(call: &Call) -> Result<Response> {
+    params(ProjectSegment), responses((status = 200, body = Targets)))]
+pub(super) fn targets(context: ProjectContext) -> Result<Response> {
     let mut reply = Targets { targets: Vec::new(), roots: Vec::new() };
-    for target in call.snapshot()?.targets() {
+    for target in context.snapshot.targets() {
         let root = Root { name: &target.name, path: &target.path, records: target.records };
         match &target.isa {
             None => reply.roots.push(root),
@@ -132,23 +134,26 @@ pub(super) fn targets(call: &Call) -> Result<Response> {
 
 /// The indexed files
 #[utoipa::path(get, path = "/api/v1/projects/{project}/files", tag = "Projects",
-    params(InProject, PageParams), responses((status = 200, body = Files)))]
-pub(super) fn files(call: &Call) -> Result<Response> {
-    let files = call.snapshot()?.files().iter();
+    params(ProjectSegment, PageParams), responses((status = 200, body = Files)))]
+pub(super) fn files(context: ProjectContext, Query(page): Query<PageParams>) -> Result<Response> {
+    let files = context.snapshot.files().iter();
     let files =
         files.map(|it| File { path: &it.path, kind: it.kind, lines: it.lines, size: it.size });
-    let page = paging(call)?.of(files.collect());
+    let page = page.paging()?.of(files.collect());
     json(Files { extent: Extent::of(&page), files: page.items })
 }
 
 /// Errors and warnings in the indexed tree
 #[utoipa::path(get, path = "/api/v1/projects/{project}/diagnostics", tag = "Projects",
-    params(InProject, FileParams, PageParams), responses((status = 200, body = Diagnostics)))]
-pub(super) fn diagnostics(call: &Call) -> Result<Response> {
-    let snapshot = call.snapshot()?;
-    let FileParams { path } = call.params()?;
+    params(ProjectSegment, InFile, PageParams), responses((status = 200, body = Diagnostics)))]
+pub(super) fn diagnostics(
+    context: ProjectContext,
+    Query(InFile { path }): Query<InFile>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let snapshot = &context.snapshot;
     let file = path.map(|path| snapshot.file(&path).map(|file| file.id)).transpose()?;
-    let page = snapshot.diagnostics(file, paging(call)?)?;
+    let page = snapshot.diagnostics(file, page.paging()?)?;
     let extent = Extent::of(&page);
     let diagnostics = page.items.into_iter().map(|it| Diagnostic {
         place: it.place,

@@ -3,13 +3,15 @@
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use tdgrok_isa::Diagram;
-use tdgrok_store::{RecordUser, RecordView};
+use tdgrok_store::{RecordUser, RecordView, Snapshot};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Extent, InProject, PageParams, json, paging};
-use crate::call::Call;
+use super::paging::{Extent, PageParams};
+use super::reply::json;
+use crate::addresses::{NameSegment, ProjectSegment};
 use crate::error::{Error, Result};
-use crate::pages::record::InstructionFacts;
+use crate::queries::instruction::InstructionDetails;
+use crate::request::{Path, ProjectContext, Query};
 
 #[derive(Serialize, ToSchema)]
 struct Record {
@@ -32,14 +34,14 @@ struct Users {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct TargetChoice {
+pub(super) struct TargetChoice {
     /// Without one, the first target that has the record.
     target: Option<String>,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct OpcodeParams {
+pub(super) struct OpcodeParams {
     target: String,
     /// The instruction's number in the generated enum, as a debugger shows it.
     opcode: u32,
@@ -47,45 +49,51 @@ struct OpcodeParams {
 
 /// A record: its origin, its fields with their histories, and its encoding
 #[utoipa::path(get, path = "/api/v1/projects/{project}/records/{name}", tag = "Records",
-    params(InProject, ("name" = String, Path, description = "The record's name"), TargetChoice),
+    params(ProjectSegment, ("name" = String, Path, description = "The record's name"), TargetChoice),
     responses((status = 200, body = Record), (status = 404, description = "There is no such record or target")))]
-pub(super) fn record(call: &Call) -> Result<Response> {
-    reply(call, named_in_path(call)?)
+pub(super) fn record(
+    context: ProjectContext,
+    Path(NameSegment { name }): Path<NameSegment>,
+    Query(TargetChoice { target }): Query<TargetChoice>,
+) -> Result<Response> {
+    reply(&context.snapshot, context.snapshot.record(&name, target.as_deref())?)
 }
 
 /// The records whose fields mention a record
 #[utoipa::path(get, path = "/api/v1/projects/{project}/records/{name}/users", tag = "Records",
-    params(InProject, ("name" = String, Path, description = "The record's name"), TargetChoice, PageParams),
+    params(ProjectSegment, ("name" = String, Path, description = "The record's name"), TargetChoice, PageParams),
     responses((status = 200, body = Users)))]
-pub(super) fn users(call: &Call) -> Result<Response> {
-    let (snapshot, record) = (call.snapshot()?, named_in_path(call)?);
+pub(super) fn users(
+    context: ProjectContext,
+    Path(NameSegment { name }): Path<NameSegment>,
+    Query(TargetChoice { target }): Query<TargetChoice>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let snapshot = &context.snapshot;
+    let record = snapshot.record(&name, target.as_deref())?;
     let page =
-        snapshot.record_users(&record.name, snapshot.target(&record.target)?, paging(call)?)?;
+        snapshot.record_users(&record.name, snapshot.target(&record.target)?, page.paging()?)?;
     json(Users { extent: Extent::of(&page), users: page.items })
 }
 
 /// The instruction that has an opcode number
 #[utoipa::path(get, path = "/api/v1/projects/{project}/records", tag = "Records",
-    params(InProject, OpcodeParams),
+    params(ProjectSegment, OpcodeParams),
     responses((status = 200, body = Record), (status = 404, description = "No instruction has the number")))]
-pub(super) fn by_opcode(call: &Call) -> Result<Response> {
-    let snapshot = call.snapshot()?;
-    let OpcodeParams { target, opcode } = call.params()?;
+pub(super) fn by_opcode(
+    context: ProjectContext,
+    Query(OpcodeParams { target, opcode }): Query<OpcodeParams>,
+) -> Result<Response> {
+    let snapshot = &context.snapshot;
     let isa = snapshot.isa(snapshot.target(&target)?)?;
     let missing = || Error::not_found(format!("{} has no opcode number {opcode}", isa.name()));
     let instruction = isa.by_opcode(opcode).ok_or_else(missing)?;
-    reply(call, snapshot.record(instruction.name(), Some(&target))?)
+    reply(snapshot, snapshot.record(instruction.name(), Some(&target))?)
 }
 
-fn named_in_path(call: &Call) -> Result<RecordView> {
-    let TargetChoice { target } = call.params()?;
-    Ok(call.snapshot()?.record(call.segment("name"), target.as_deref())?)
-}
-
-fn reply(call: &Call, view: RecordView) -> Result<Response> {
-    let snapshot = call.snapshot()?;
-    let facts = InstructionFacts::of(snapshot, snapshot.target(&view.target)?, &view)?;
-    let (cpus, encoding) = facts.map(|facts| (facts.cpus, facts.encoding)).unzip();
+fn reply(snapshot: &Snapshot, view: RecordView) -> Result<Response> {
+    let details = InstructionDetails::of(snapshot, snapshot.target(&view.target)?, &view)?;
+    let (cpus, encoding) = details.map(|details| (details.cpus, details.encoding)).unzip();
     let why_no_encoding = encoding.as_ref().and_then(|encoding| encoding.as_ref().err().cloned());
     json(Record { view, encoding: encoding.and_then(Result::ok), why_no_encoding, cpus })
 }

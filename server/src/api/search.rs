@@ -2,17 +2,19 @@
 
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
-use tdgrok_store::{LinePage, Query, SearchFields};
+use tdgrok_store::{LinePage, SearchFields};
 use utoipa::{IntoParams, ToSchema};
 
+use super::paging::{Extent, PageParams};
+use super::reply::json;
 use super::symbols::SymbolReply;
-use super::{Extent, InProject, PageParams, json, paging};
-use crate::call::Call;
+use crate::addresses::ProjectSegment;
 use crate::error::Result;
+use crate::request::{ProjectContext, Query};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct QueryParams {
+pub(super) struct QueryParams {
     /// What the search box takes: words, `"a phrase"`, `/a regex/`, `refs:X`, `isa:CLASS`, and so on.
     q: String,
 }
@@ -44,13 +46,16 @@ struct Hit {
 
 /// The lines that match a query
 #[utoipa::path(get, path = "/api/v1/projects/{project}/search", tag = "Search",
-    params(InProject, QueryParams, PageParams),
+    params(ProjectSegment, QueryParams, PageParams),
     responses((status = 200, body = Hits), (status = 400, description = "The query is malformed or too costly")))]
-pub(super) fn lines(call: &Call) -> Result<Response> {
-    let snapshot = call.snapshot()?;
-    let QueryParams { q } = call.params()?;
-    let query = Query::parse(&SearchFields { full: q, ..SearchFields::default() })?;
-    let paging = paging(call)?;
+pub(super) fn lines(
+    context: ProjectContext,
+    Query(QueryParams { q }): Query<QueryParams>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let snapshot = &context.snapshot;
+    let query = tdgrok_store::Query::parse(&SearchFields { full: q, ..SearchFields::default() })?;
+    let paging = page.paging()?;
     let page = LinePage { start: paging.offset, count: paging.limit, path: None };
     let found = snapshot.search_lines(&query, page)?;
 

@@ -1,17 +1,19 @@
 //! Symbols and their references.
 
 use axum::response::Response;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use tdgrok_store::{
     FileKind, GeneratedFrom, Page, PassedValue, Place, Relation, Role, Snapshot, Symbol, SymbolId,
     SymbolKind,
 };
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Extent, InProject, LARGEST_LIMIT, PageParams, json, paging, paging_by_default};
-use crate::call::Call;
+use super::paging::{Extent, LARGEST_LIMIT, PageParams};
+use super::reply::json;
+use crate::addresses::ProjectSegment;
 use crate::error::{Error, Result};
-use crate::parts::lists::uses_of;
+use crate::queries::references::uses_of;
+use crate::request::{Path, ProjectContext, Query};
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Symbol)]
@@ -68,16 +70,22 @@ struct Reference {
     file_kind: FileKind,
 }
 
+#[derive(Deserialize)]
+pub(super) struct IdSegment {
+    #[serde(deserialize_with = "symbol_id")]
+    id: SymbolId,
+}
+
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct NameParams {
+pub(super) struct NameParams {
     /// Letter case counts.
     name: String,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct PlaceParams {
+pub(super) struct PlaceParams {
     /// Relative to the indexed tree.
     path: String,
     line: u32,
@@ -87,14 +95,14 @@ struct PlaceParams {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct RelationParams {
+pub(super) struct RelationParams {
     /// `parents`, `children`, `instances`, `overrides`, `overridden_by`, `members` or `generated`.
     relation: String,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct ReferenceParams {
+pub(super) struct ReferenceParams {
     /// Every symbol of this name. Give this or `symbol`.
     name: Option<String>,
     /// One symbol's id.
@@ -105,7 +113,7 @@ struct ReferenceParams {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct TargetParams {
+pub(super) struct TargetParams {
     target: String,
 }
 
@@ -114,16 +122,19 @@ struct TargetParams {
 /// Written, computed, anonymous and generated names are all found. Unless `limit` is given, all
 /// come in one page.
 #[utoipa::path(get, path = "/api/v1/projects/{project}/symbols", tag = "Symbols",
-    params(InProject, NameParams, PageParams),
+    params(ProjectSegment, NameParams, PageParams),
     responses((status = 200, body = Symbols), (status = 404, description = "No symbol has the name")))]
-pub(super) fn named(call: &Call) -> Result<Response> {
-    let snapshot = call.snapshot()?;
-    let NameParams { name } = call.params()?;
+pub(super) fn named(
+    context: ProjectContext,
+    Query(NameParams { name }): Query<NameParams>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let snapshot = &context.snapshot;
     let symbols = snapshot.symbols_named(&name)?;
     if symbols.is_empty() {
-        return Err(Error::unknown("symbol", &name, snapshot.nearest_names(&name)?));
+        return Err(snapshot.unknown_name("symbol", &name).into());
     }
-    reply(snapshot, paging_by_default(call, LARGEST_LIMIT)?.of(symbols))
+    reply(snapshot, page.paging_by_default(LARGEST_LIMIT)?.of(symbols))
 }
 
 /// The symbol at a place
@@ -131,10 +142,12 @@ pub(super) fn named(call: &Call) -> Result<Response> {
 /// The identifier's own declaration, not the records that a name built from it reaches. Where there
 /// is no identifier the list is empty.
 #[utoipa::path(get, path = "/api/v1/projects/{project}/symbols/at", tag = "Symbols",
-    params(InProject, PlaceParams), responses((status = 200, body = Symbols)))]
-pub(super) fn at(call: &Call) -> Result<Response> {
-    let snapshot = call.snapshot()?;
-    let PlaceParams { path, line, column } = call.params()?;
+    params(ProjectSegment, PlaceParams), responses((status = 200, body = Symbols)))]
+pub(super) fn at(
+    context: ProjectContext,
+    Query(PlaceParams { path, line, column }): Query<PlaceParams>,
+) -> Result<Response> {
+    let snapshot = &context.snapshot;
     if line == 0 || column == 0 {
         return Err(Error::malformed("lines and columns start at 1"));
     }
@@ -144,10 +157,15 @@ pub(super) fn at(call: &Call) -> Result<Response> {
 
 /// A symbol's parents, children, instances or other relatives
 #[utoipa::path(get, path = "/api/v1/projects/{project}/symbols/{id}/related", tag = "Symbols",
-    params(InProject, ("id" = u32, Path, description = "A symbol's id"), RelationParams, PageParams),
+    params(ProjectSegment, ("id" = u32, Path, description = "A symbol's id"), RelationParams, PageParams),
     responses((status = 200, body = Symbols)))]
-pub(super) fn related(call: &Call) -> Result<Response> {
-    let relation = match call.params::<RelationParams>()?.relation.as_str() {
+pub(super) fn related(
+    context: ProjectContext,
+    Path(IdSegment { id }): Path<IdSegment>,
+    Query(RelationParams { relation }): Query<RelationParams>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let relation = match relation.as_str() {
         "parents" => Relation::Parents,
         "children" => Relation::Children,
         "instances" => Relation::Instances,
@@ -162,16 +180,21 @@ pub(super) fn related(call: &Call) -> Result<Response> {
             )));
         }
     };
-    let snapshot = call.snapshot()?;
-    reply(snapshot, snapshot.related(symbol_in_path(call)?.id, relation, paging(call)?)?)
+    let snapshot = &context.snapshot;
+    reply(snapshot, snapshot.related(snapshot.symbol(id)?.id, relation, page.paging()?)?)
 }
 
 /// The values that are passed to a template argument, and from where
 #[utoipa::path(get, path = "/api/v1/projects/{project}/symbols/{id}/values", tag = "Symbols",
-    params(InProject, ("id" = u32, Path, description = "A template argument's id"), PageParams),
+    params(ProjectSegment, ("id" = u32, Path, description = "A template argument's id"), PageParams),
     responses((status = 200, body = Values)))]
-pub(super) fn values(call: &Call) -> Result<Response> {
-    let page = call.snapshot()?.passed_values(symbol_in_path(call)?.id, paging(call)?)?;
+pub(super) fn values(
+    context: ProjectContext,
+    Path(IdSegment { id }): Path<IdSegment>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let snapshot = &context.snapshot;
+    let page = snapshot.passed_values(snapshot.symbol(id)?.id, page.paging()?)?;
     json(Values { extent: Extent::of(&page), values: page.items })
 }
 
@@ -179,22 +202,25 @@ pub(super) fn values(call: &Call) -> Result<Response> {
 ///
 /// The definition is one of them. They come by file: TableGen, hand-written C++, then generated code.
 #[utoipa::path(get, path = "/api/v1/projects/{project}/refs", tag = "Symbols",
-    params(InProject, ReferenceParams, PageParams),
+    params(ProjectSegment, ReferenceParams, PageParams),
     responses((status = 200, body = References), (status = 404, description = "No symbol has the name or id")))]
-pub(super) fn references(call: &Call) -> Result<Response> {
-    let snapshot = call.snapshot()?;
-    let ReferenceParams { name, symbol, path } = call.params()?;
+pub(super) fn references(
+    context: ProjectContext,
+    Query(ReferenceParams { name, symbol, path }): Query<ReferenceParams>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let snapshot = &context.snapshot;
     let mut query = match (&name, symbol) {
         (Some(name), None) => snapshot.references_to_name(name)?,
         (None, Some(id)) => uses_of(snapshot, &snapshot.symbol(SymbolId(id))?)?,
         _ => return Err(Error::malformed("give either `name` or `symbol`")),
     };
     if let Some(name) = name.filter(|_| query.symbols.is_empty()) {
-        return Err(Error::unknown("symbol", &name, snapshot.nearest_names(&name)?));
+        return Err(snapshot.unknown_name("symbol", &name).into());
     }
     query.file = path.map(|path| snapshot.file(&path).map(|file| file.id)).transpose()?;
 
-    let page = snapshot.references(&query, paging(call)?)?;
+    let page = snapshot.references(&query, page.paging()?)?;
     let extent = Extent::of(&page);
     let refs = page.items.into_iter().map(|found| Reference {
         place: found.place,
@@ -209,17 +235,21 @@ pub(super) fn references(call: &Call) -> Result<Response> {
 
 /// A target's classes, multiclasses and template arguments that nothing names
 #[utoipa::path(get, path = "/api/v1/projects/{project}/unreferenced", tag = "Symbols",
-    params(InProject, TargetParams, PageParams), responses((status = 200, body = Symbols)))]
-pub(super) fn unreferenced(call: &Call) -> Result<Response> {
-    let snapshot = call.snapshot()?;
-    let target = snapshot.target(&call.params::<TargetParams>()?.target)?;
-    reply(snapshot, snapshot.unreferenced(target, paging(call)?)?)
+    params(ProjectSegment, TargetParams, PageParams), responses((status = 200, body = Symbols)))]
+pub(super) fn unreferenced(
+    context: ProjectContext,
+    Query(TargetParams { target }): Query<TargetParams>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let snapshot = &context.snapshot;
+    let target = snapshot.target(&target)?;
+    reply(snapshot, snapshot.unreferenced(target, page.paging()?)?)
 }
 
-fn symbol_in_path(call: &Call) -> Result<Symbol> {
-    let id = call.segment("id");
-    let id = id.parse().map_err(|_| Error::malformed(format!("`{id}` is not a symbol's id")))?;
-    Ok(call.snapshot()?.symbol(SymbolId(id))?)
+fn symbol_id<'a, D: Deserializer<'a>>(segment: D) -> Result<SymbolId, D::Error> {
+    let id = String::deserialize(segment)?;
+    let refusal = |_| serde::de::Error::custom(format!("`{id}` is not a symbol's id"));
+    id.parse().map(SymbolId).map_err(refusal)
 }
 
 fn reply(snapshot: &Snapshot, page: Page<Symbol>) -> Result<Response> {

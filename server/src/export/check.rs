@@ -12,9 +12,10 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::DeserializeOwned;
 
-use super::names::Group;
-use super::shard::{Piece, PieceId, Shard, Shelf, from_script, script_order};
-use super::{Error, Result, destination, layout};
+use super::names::NameGroup;
+use super::shard::{PageKind, Piece, PieceId, Shard, from_script, script_order};
+use super::{destination, paths};
+use crate::error::{Error, Result};
 
 const LINK_ATTRIBUTES: [&str; 3] = [" href=\"", " src=\"", " action=\""];
 const ID_ATTRIBUTE: &str = " id=\"";
@@ -22,7 +23,7 @@ const ID_ATTRIBUTE: &str = " id=\"";
 /// What [`check`] found.
 #[derive(Debug)]
 pub struct LinkReport {
-    /// Files and packed pages.
+    /// This counts files and packed pages.
     pub pages: usize,
     /// The distinct places that links lead to.
     pub destinations: usize,
@@ -33,12 +34,12 @@ pub struct LinkReport {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Document {
     File(String),
-    Packed(Shelf, String),
+    Packed(PageKind, String),
 }
 
 /// What some documents have, and what they lead to.
 #[derive(Default)]
-struct Survey {
+struct LinkGraph {
     documents: BTreeSet<Document>,
     /// For each document, the anchors that are wanted in it, with a file that wants each.
     wanted: BTreeMap<Document, BTreeMap<String, String>>,
@@ -46,11 +47,11 @@ struct Survey {
 }
 
 /// A file that holds pages.
-enum Holder<'a> {
+enum PageFile<'a> {
     Html(&'a str),
-    /// With the first key that the index gives it, and that of the next shard.
+    /// `first` and `next` are the keys that the index gives to this shard and to the next one.
     Shard {
-        shelf: Shelf,
+        kind: PageKind,
         path: String,
         first: String,
         next: Option<String>,
@@ -63,79 +64,79 @@ pub fn check(folder: &Path) -> Result<LinkReport> {
         Error::not_found(format!(
             "{} is not a mirror: it has no {}",
             folder.display(),
-            layout::MANIFEST
+            paths::MANIFEST
         ))
     })?;
-    let mut holders: Vec<Holder<'_>> =
-        files.iter().filter(|path| path.ends_with(".html")).map(|it| Holder::Html(it)).collect();
-    for shelf in Shelf::ALL {
-        let keys: Vec<String> = read_data(folder, &shelf.index_path())?;
-        holders.extend(keys.iter().enumerate().map(|(number, first)| Holder::Shard {
-            shelf,
-            path: shelf.shard_path(number),
+    let mut page_files: Vec<PageFile<'_>> =
+        files.iter().filter(|path| path.ends_with(".html")).map(|it| PageFile::Html(it)).collect();
+    for kind in PageKind::ALL {
+        let keys: Vec<String> = read_data(folder, &kind.index_path())?;
+        page_files.extend(keys.iter().enumerate().map(|(number, first)| PageFile::Shard {
+            kind,
+            path: kind.shard_path(number),
             first: first.clone(),
             next: keys.get(number + 1).cloned(),
         }));
     }
-    let surveys = holders.par_iter().map(|holder| holder.survey(folder));
-    let mut survey = surveys.try_reduce(Survey::default, |left, right| Ok(left.merge(right)))?;
-    let pages = survey.documents.len();
-    for group in read_data::<Vec<Group>>(folder, layout::NAMES)? {
-        group.urls().for_each(|url| survey.follow(layout::SEARCH, layout::NAMES, &url));
+    let graphs = page_files.par_iter().map(|file| file.links(folder));
+    let mut graph = graphs.try_reduce(LinkGraph::default, |left, right| Ok(left.merge(right)))?;
+    let pages = graph.documents.len();
+    for group in read_data::<Vec<NameGroup>>(folder, paths::NAMES)? {
+        group.urls().for_each(|url| graph.follow(paths::SEARCH, paths::NAMES, &url));
     }
-    survey.add_files(folder, &files);
+    graph.add_files(folder, &files);
 
-    let anchors = holders.par_iter().map(|holder| holder.missing_anchors(folder, &survey));
+    let anchors = page_files.par_iter().map(|file| file.missing_anchors(folder, &graph));
     let missing_anchors = anchors.collect::<Result<Vec<_>>>()?.concat();
-    let missing = survey.wanted.iter().filter(|(document, _)| !survey.documents.contains(document));
+    let missing = graph.wanted.iter().filter(|(document, _)| !graph.documents.contains(document));
     let missing = missing.flat_map(|(document, anchors)| {
         anchors.values().take(1).map(move |from| format!("{from}: there is no {document}"))
     });
     Ok(LinkReport {
         pages,
-        destinations: survey.wanted.values().map(BTreeMap::len).sum(),
-        faults: survey.faults.iter().cloned().chain(missing).chain(missing_anchors).collect(),
+        destinations: graph.wanted.values().map(BTreeMap::len).sum(),
+        faults: graph.faults.iter().cloned().chain(missing).chain(missing_anchors).collect(),
     })
 }
 
-impl Holder<'_> {
-    fn survey(&self, folder: &Path) -> Result<Survey> {
-        let mut survey = Survey::default();
+impl PageFile<'_> {
+    fn links(&self, folder: &Path) -> Result<LinkGraph> {
+        let mut graph = LinkGraph::default();
         match self {
-            Holder::Html(path) if !folder.join(path).is_file() => {}
-            Holder::Html(path) => {
-                survey.documents.insert(Document::File((*path).to_owned()));
+            PageFile::Html(path) if !folder.join(path).is_file() => {}
+            PageFile::Html(path) => {
+                graph.documents.insert(Document::File((*path).to_owned()));
                 let html = read(folder, path)?;
                 let urls: FxHashSet<&str> = links(&html).collect();
-                urls.into_iter().for_each(|url| survey.follow(path, path, url));
+                urls.into_iter().for_each(|url| graph.follow(path, path, url));
             }
-            Holder::Shard { shelf, path, first, next } => {
+            PageFile::Shard { kind, path, first, next } => {
                 let shard: Shard = read_data(folder, path)?;
                 let lines = shard.pieces.iter().filter_map(Piece::html);
                 let urls: FxHashSet<&str> = lines.flat_map(links).collect();
                 for url in urls.into_iter().filter(|url| !url.starts_with('#')) {
-                    survey.follow(layout::DETAIL, path, url);
+                    graph.follow(paths::DETAIL, path, url);
                 }
                 let is_indexed = |key: &&String| {
                     script_order(first, key).is_le()
                         && next.as_ref().is_none_or(|next| script_order(key, next).is_lt())
                 };
                 let keys = shard.pages.keys().filter(is_indexed);
-                survey.documents.extend(keys.map(|key| Document::Packed(*shelf, key.clone())));
+                graph.documents.extend(keys.map(|key| Document::Packed(*kind, key.clone())));
             }
         }
-        Ok(survey)
+        Ok(graph)
     }
 
-    fn missing_anchors(&self, folder: &Path, survey: &Survey) -> Result<Vec<String>> {
-        let (shelf, path) = match self {
-            Holder::Html(path) if !folder.join(path).is_file() => return Ok(Vec::new()),
-            Holder::Html(path) => {
+    fn missing_anchors(&self, folder: &Path, graph: &LinkGraph) -> Result<Vec<String>> {
+        let (kind, path) = match self {
+            PageFile::Html(path) if !folder.join(path).is_file() => return Ok(Vec::new()),
+            PageFile::Html(path) => {
                 let (html, document) = (read(folder, path)?, Document::File((*path).to_owned()));
                 let ids = attributes(&html, ID_ATTRIBUTE).collect();
-                return Ok(survey.missing_anchors(&document, &ids).collect());
+                return Ok(graph.missing_anchors(&document, &ids).collect());
             }
-            Holder::Shard { shelf, path, .. } => (*shelf, path),
+            PageFile::Shard { kind, path, .. } => (*kind, path),
         };
         let shard: Shard = read_data(folder, path)?;
         let html = shard.pieces.iter().map(|piece| piece.html().unwrap_or_default());
@@ -144,19 +145,18 @@ impl Holder<'_> {
             .collect();
         let mut faults = Vec::new();
         for (key, &(_, content)) in &shard.pages {
-            let (document, pieces) =
-                (Document::Packed(shelf, key.clone()), leaves(&shard, content));
+            let (document, pieces) = (Document::Packed(kind, key.clone()), leaves(&shard, content));
             let ids: FxHashSet<&str> =
                 pieces.iter().flat_map(|&it| &marks[it][0]).copied().collect();
             let own = pieces.iter().flat_map(|&it| &marks[it][1]).filter(|it| !ids.contains(*it));
             faults.extend(own.map(|anchor| format!("{path}: {document} has no #{anchor}")));
-            faults.extend(survey.missing_anchors(&document, &ids));
+            faults.extend(graph.missing_anchors(&document, &ids));
         }
         Ok(faults)
     }
 }
 
-impl Survey {
+impl LinkGraph {
     /// Notes a link that is in the file `from`, and is shown in the page at `base`.
     fn follow(&mut self, base: &str, from: &str, url: &str) {
         // The one link that leaves a mirror is to the server that its maker named.
@@ -171,8 +171,8 @@ impl Survey {
             return;
         };
         let parameters: FxHashMap<_, _> = form_urlencoded::parse(query.as_bytes()).collect();
-        let packed = Shelf::ALL.into_iter().filter(|_| path == layout::DETAIL).find_map(|shelf| {
-            Some(Document::Packed(shelf, parameters.get(shelf.name())?.to_string()))
+        let packed = PageKind::ALL.into_iter().filter(|_| path == paths::DETAIL).find_map(|kind| {
+            Some(Document::Packed(kind, parameters.get(kind.name())?.to_string()))
         });
         let anchors = self.wanted.entry(packed.unwrap_or(Document::File(path))).or_default();
         let anchor = percent_decode_str(anchor).decode_utf8_lossy().into_owned();
@@ -185,7 +185,7 @@ impl Survey {
             if folder.join(path).is_file() {
                 self.documents.insert(Document::File(path.clone()));
             } else {
-                self.faults.insert(format!("{}: there is no {path}", layout::MANIFEST));
+                self.faults.insert(format!("{}: there is no {path}", paths::MANIFEST));
             }
             let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
             for path in folders.chain([path.as_str()]) {
@@ -208,7 +208,7 @@ impl Survey {
         missing.map(move |(anchor, from)| format!("{from}: {document} has no #{anchor}"))
     }
 
-    fn merge(mut self, other: Survey) -> Survey {
+    fn merge(mut self, other: LinkGraph) -> LinkGraph {
         self.documents.extend(other.documents);
         self.faults.extend(other.faults);
         for (document, anchors) in other.wanted {
@@ -234,16 +234,16 @@ impl std::fmt::Display for Document {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Document::File(path) => formatter.write_str(path),
-            Document::Packed(shelf, key) => write!(formatter, "{} `{key}`", shelf.name()),
+            Document::Packed(kind, key) => write!(formatter, "{} `{key}`", kind.name()),
         }
     }
 }
 
 fn leaves_for_server(page: &str) -> bool {
-    [layout::NEEDS_SERVER, layout::SEARCH].contains(&page)
+    [paths::NEEDS_SERVER, paths::SEARCH].contains(&page)
 }
 
-/// The pieces of HTML that a piece comes to.
+/// Expands a piece into the pieces of HTML that it is joined from.
 fn leaves(shard: &Shard, piece: PieceId) -> Vec<PieceId> {
     let (mut pending, mut leaves) = (vec![piece], Vec::new());
     while let Some(piece) = pending.pop() {
@@ -256,7 +256,7 @@ fn leaves(shard: &Shard, piece: PieceId) -> Vec<PieceId> {
     leaves
 }
 
-/// The path that a relative one means in the page at `base`; `None` if it is not in the mirror.
+/// Resolves a path in the page at `base`. It gives `None` for one that leaves the mirror.
 fn resolve(base: &str, relative: &str) -> Option<String> {
     if relative.starts_with('/') || relative.contains(':') {
         return None;
@@ -278,7 +278,7 @@ fn links(html: &str) -> impl Iterator<Item = &str> {
     LINK_ATTRIBUTES.into_iter().flat_map(|name| attributes(html, name))
 }
 
-/// What follows each `start` up to the closing quote.
+/// Finds the text between each `start` and its closing quote.
 fn attributes<'a>(html: &'a str, start: &'static str) -> impl Iterator<Item = &'a str> {
     html.split(start).skip(1).filter_map(|rest| rest.split('"').next())
 }

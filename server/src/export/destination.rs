@@ -10,23 +10,30 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::layout::MANIFEST;
-use super::{Error, Result, Totals};
+use super::paths::MANIFEST;
+use crate::error::{Error, Result};
 
 const MANIFEST_HEADER: &str =
     "# The files that `tdgrok export` wrote. The next export replaces them.";
 
+/// What was written.
+#[derive(Clone, Copy, Debug)]
+pub struct Totals {
+    pub files: usize,
+    pub bytes: u64,
+}
+
 /// A mirror that is being written. Dropping it removes whatever is not in place.
-pub(super) struct Draft {
+pub(super) struct StagingFolder {
     destination: PathBuf,
     work: PathBuf,
-    /// The size of each file.
+    /// This has the size of each file, by its path.
     written: Mutex<BTreeMap<String, u64>>,
     _lock: fs::File,
 }
 
-impl Draft {
-    pub(super) fn beside(folder: &Path) -> Result<Draft> {
+impl StagingFolder {
+    pub(super) fn beside(folder: &Path) -> Result<StagingFolder> {
         let destination = resolve(folder).map_err(Error::io("write to", folder))?;
         expect_only_an_export(&destination)?;
         let mut name = OsString::from(".");
@@ -40,11 +47,12 @@ impl Draft {
             }
             TryLockError::Error(cause) => Error::io("lock", &work)(cause),
         })?;
-        let draft = Draft { destination, work, written: Mutex::default(), _lock: lock };
-        for leftover in [draft.new_folder(), draft.old_folder()].iter().filter(|it| it.exists()) {
+        let staging = StagingFolder { destination, work, written: Mutex::default(), _lock: lock };
+        for leftover in [staging.new_folder(), staging.old_folder()].iter().filter(|it| it.exists())
+        {
             fs::remove_dir_all(leftover).map_err(Error::io("remove", leftover))?;
         }
-        Ok(draft)
+        Ok(staging)
     }
 
     pub(super) fn write(&self, path: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
@@ -95,14 +103,14 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for StagingFolder {
     fn drop(&mut self) {
         // What cannot be removed now is removed by the next export.
         _ = fs::remove_dir_all(&self.work);
     }
 }
 
-/// The files that the export in `folder` says it wrote; `None` if there is no export.
+/// Lists the files that the export in `folder` says it wrote, if there is an export.
 pub(super) fn manifest(folder: &Path) -> Option<BTreeSet<String>> {
     let text = fs::read_to_string(folder.join(MANIFEST)).ok()?;
     let mut lines = text.lines();
@@ -125,7 +133,7 @@ fn expect_only_an_export(folder: &Path) -> Result<()> {
         files.insert(MANIFEST.to_owned());
         files
     });
-    match stranger(folder, "", &listed.unwrap_or_default()) {
+    match first_unlisted(folder, "", &listed.unwrap_or_default()) {
         Ok(None) => Ok(()),
         Ok(Some(entry)) => Err(Error::malformed(format!(
             "{} holds `{entry}`, which no export wrote; name a new or empty folder, or move that \
@@ -137,7 +145,11 @@ fn expect_only_an_export(folder: &Path) -> Result<()> {
 }
 
 /// The first thing in `folder`, whose paths start with `prefix`, that is not `listed`.
-fn stranger(folder: &Path, prefix: &str, listed: &BTreeSet<String>) -> io::Result<Option<String>> {
+fn first_unlisted(
+    folder: &Path,
+    prefix: &str,
+    listed: &BTreeSet<String>,
+) -> io::Result<Option<String>> {
     let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
     entries.sort_by_key(fs::DirEntry::file_name);
     for entry in entries {
@@ -146,7 +158,7 @@ fn stranger(folder: &Path, prefix: &str, listed: &BTreeSet<String>) -> io::Resul
         let holds_listed =
             || listed.range(below.clone()..).next().is_some_and(|it| it.starts_with(&below));
         let found = if kind.is_dir() && holds_listed() {
-            stranger(&entry.path(), &below, listed)?
+            first_unlisted(&entry.path(), &below, listed)?
         } else {
             (!kind.is_file() || !listed.contains(&path)).then_some(path)
         };

@@ -3,13 +3,15 @@
 use askama::Template;
 use tdgrok_store::{FileKind, Paging};
 
-use super::addresses::Site;
-use super::{Error, Export, Result, layout};
+use super::options::ServerUrl;
+use super::paths;
+use super::site_map::SiteMap;
+use super::writer::MirrorWriter;
+use crate::addresses::{Links, View};
 use crate::assets;
-use crate::links::{Links, View};
-
+use crate::error::{Error, Result};
 use crate::format;
-use crate::frame::{Frame, Page};
+use crate::layout::Page;
 use crate::pages::{diagnostics, file, folder, target};
 
 const SCRIPTS: &[&str] = &["mirror.js"];
@@ -18,70 +20,70 @@ const SCRIPTS: &[&str] = &["mirror.js"];
 #[template(path = "export/home.html")]
 struct HomePage<'a> {
     links: Links<'a>,
-    site: &'a Site<'a>,
+    site: &'a SiteMap<'a>,
 }
 
 #[derive(Template)]
 #[template(path = "export/search.html")]
 struct SearchPage<'a> {
     links: Links<'a>,
-    site: &'a Site<'a>,
+    site: &'a SiteMap<'a>,
 }
 
 #[derive(Template)]
 #[template(path = "export/detail.html")]
 struct DetailPage<'a> {
     links: Links<'a>,
-    site: &'a Site<'a>,
+    site: &'a SiteMap<'a>,
 }
 
 #[derive(Template)]
 #[template(path = "export/needs-server.html")]
 struct NeedsServerPage<'a> {
-    site: &'a Site<'a>,
+    site: &'a SiteMap<'a>,
 }
 
-pub(super) fn write(export: &Export<'_>) -> Result<()> {
-    write_front(export)?;
-    write_source(export)
+pub(super) fn write(writer: &MirrorWriter<'_>) -> Result<()> {
+    write_front(writer)?;
+    write_source(writer)
 }
 
-fn write_front(export: &Export<'_>) -> Result<()> {
-    let site = export.site;
+fn write_front(writer: &MirrorWriter<'_>) -> Result<()> {
+    let site = writer.site;
     for asset in assets::ALL {
-        export.draft.write(&layout::asset(asset.name), asset.text)?;
+        writer.staging.write(&paths::asset(asset.name), asset.text)?;
     }
-    export.write_page(layout::HOME, |links| Page::new("Home", &HomePage { links, site }))?;
-    export.write_page(layout::SEARCH, |links| scripted("Search", &SearchPage { links, site }))?;
-    export.write_page(layout::DETAIL, |links| scripted("Detail", &DetailPage { links, site }))?;
-    export.write_page(layout::NEEDS_SERVER, |_| {
+    writer.write_page(paths::HOME, |links| Page::new("Home", &HomePage { links, site }))?;
+    writer.write_page(paths::SEARCH, |links| scripted("Search", &SearchPage { links, site }))?;
+    writer.write_page(paths::DETAIL, |links| scripted("Detail", &DetailPage { links, site }))?;
+    writer.write_page(paths::NEEDS_SERVER, |_| {
         scripted("Not in this mirror", &NeedsServerPage { site })
     })?;
-    export.write_page(layout::TARGETS, target::render_list)?;
-    export.write_page(layout::DIAGNOSTICS, |links| diagnostics::render(links, Paging::ALL))?;
+    writer.write_page(paths::TARGETS, target::render_list)?;
+    writer.write_page(paths::DIAGNOSTICS, |links| diagnostics::render(links, Paging::ALL))?;
     for target in &site.scope.targets {
         let paths = &site.targets[target.name.as_str()];
-        export.write_page(&paths.page, |links| target::render(links, target))?;
-        export.write_page(&paths.unreferenced, |links| {
+        writer.write_page(&paths.page, |links| target::render(links, target))?;
+        writer.write_page(&paths.unreferenced, |links| {
             target::render_unreferenced(links, target, Paging::ALL)
         })?;
     }
     Ok(())
 }
 
-fn write_source(export: &Export<'_>) -> Result<()> {
-    let site = export.site;
-    export.progress.stage("Writing the source", site.scope.files.len());
+fn write_source(writer: &MirrorWriter<'_>) -> Result<()> {
+    let site = writer.site;
+    writer.progress.stage("Writing the source", site.scope.files.len());
     for (&path, page) in &site.folders {
-        export.write_page(page, |links| {
+        writer.write_page(page, |links| {
             folder::render(links, path)?.ok_or_else(|| Error::not_found(path))
         })?;
     }
-    export.each(&site.scope.files, |_, file| {
+    writer.each(&site.scope.files, |_, file| {
         let paths = &site.files[&*file.path];
-        export.write_page(&paths.page, |links| file::render(links, file, 1))?;
+        writer.write_page(&paths.page, |links| file::render(links, file, 1))?;
         let pieces = site.scope.snapshot.raw(file.id)?.collect::<Result<Vec<_>, _>>()?;
-        export.draft.write(&paths.raw, pieces.concat())
+        writer.staging.write(&paths.raw, pieces.concat())
     })
 }
 
@@ -89,23 +91,9 @@ fn scripted(title: &str, body: &impl Template) -> Result<Page> {
     Ok(Page { scripts: SCRIPTS, ..Page::new(title, body)? })
 }
 
-impl Export<'_> {
-    pub(super) fn write_page(
-        &self,
-        path: &str,
-        render: impl FnOnce(Links<'_>) -> Result<Page>,
-    ) -> Result<()> {
-        let addresses = self.site.addresses(path);
-        let links = addresses.links();
-        let frame =
-            Frame { addresses: &addresses, project: Some(links.snapshot), others: Vec::new() };
-        self.draft.write(path, frame.wrap(&render(links)?)?)
-    }
-}
-
-impl Site<'_> {
+impl SiteMap<'_> {
     fn server_url(&self) -> Option<&str> {
-        self.server.map(|server| server.0.as_str())
+        self.server.map(ServerUrl::as_str)
     }
 
     /// What the project has and the mirror lacks.

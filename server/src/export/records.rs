@@ -4,96 +4,98 @@
 //! once in a shard for each [`Story`], with holes for the arguments that were handed down to it,
 //! and those are drawn once for each [`Route`].
 
-use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use tdgrok_store::{FileId, Paging, RecordReader, RootId, Symbol, SymbolId, Target};
-use tdgrok_tablegen::{Lineage, Record, Records, Route, Span, Story};
+use tdgrok_store::{Paging, RecordReader, RootId};
+use tdgrok_tablegen::{Lineage, Record, Route, Story};
 
-use super::addresses::record_key;
-use super::scope::{Member, Scope};
-use super::shard::{Packer, PieceId, Shard, Shelf, interleave, script_order};
+use super::packer::Packer;
+use super::paths;
+use super::records_by_line::RecordsByLine;
+use super::scope::ExportedSymbol;
+use super::sections::SectionBuilder;
+use super::shard::{PageKind, PieceId, Shard, interleave, script_order};
+use super::site_map::record_key;
 use super::sources::Sources;
-use super::symbols::Lists;
-use super::{Export, Result, layout};
+use super::writer::MirrorWriter;
+use crate::error::Result;
 use crate::markup::Markup;
-use crate::pages::record::{self, Parts};
-use crate::parts::fields::{FieldRow, Passed, Values};
+use crate::pages::record::{self, RecordContent};
+use crate::parts::fields::{FieldRow, PassedArguments, ValueLinker};
 
 const MOST_USERS: usize = 200;
-
-/// For each target and line, the records that a statement on that line took part in making.
-#[derive(Default)]
-pub(super) struct Makers(BTreeMap<(RootId, FileId, u32), Vec<SymbolId>>);
 
 /// Fills one shard.
 struct Writer<'a> {
     reader: &'a RecordReader<'a>,
-    values: Values<'a>,
-    lists: Lists<'a>,
+    values: ValueLinker<'a>,
+    sections: SectionBuilder<'a>,
     shard: Shard,
-    /// The parts of each row, between its holes.
+    /// Each row that has been drawn is kept as the parts between its holes.
     rows: FxHashMap<Story, Vec<PieceId>>,
     routes: FxHashMap<Rc<Route>, PieceId>,
 }
 
-pub(super) fn write(export: &Export<'_>, sources: &Sources<'_>) -> Result<Makers> {
-    let scope = &export.site.scope;
-    let mut by_target = FxHashMap::<RootId, Vec<(String, &Member<'_>)>>::default();
+pub(super) fn write(writer: &MirrorWriter<'_>, sources: &Sources<'_>) -> Result<RecordsByLine> {
+    let scope = &writer.site.scope;
+    let mut by_target = FxHashMap::<RootId, Vec<(String, &ExportedSymbol<'_>)>>::default();
     for member in scope.members.iter().filter(|member| member.is_record()) {
-        for home in member.page_homes() {
-            let key = record_key(home, &member.symbol.name);
-            by_target.entry(home.id).or_default().push((key, member));
+        for target in member.page_targets() {
+            let key = record_key(target, &member.symbol.name);
+            by_target.entry(target.id).or_default().push((key, member));
         }
     }
     let mut targets = scope.targets.clone();
     targets.sort_by(|left, right| script_order(&record_key(left, ""), &record_key(right, "")));
 
-    let addresses = export.site.addresses(layout::DETAIL);
-    let lists = Lists { links: addresses.links(), scope, sources };
-    let (mut packer, mut makers) = (Packer::new(export, Shelf::Record), Makers::default());
+    let addresses = writer.site.addresses(paths::DETAIL);
+    let sections = SectionBuilder { links: addresses.links(), scope, sources };
+    let (mut packer, mut records_by_line) =
+        (Packer::new(writer, PageKind::Record), RecordsByLine::default());
     for target in targets {
         let reader = &scope.snapshot.record_reader(target)?;
-        makers.add(scope, target, reader.records());
+        records_by_line.add(scope, target, reader.records());
         let Some(members) = by_target.remove(&target.id) else { continue };
-        let values = Values { links: lists.links, records: reader.records(), target: &target.name };
+        let values =
+            ValueLinker { links: sections.links, records: reader.records(), target: &target.name };
         packer.pack(&format!("Writing the records of {}", target.name), members, |batch| {
             let (shard, rows, routes) = Default::default();
-            let mut writer = Writer { reader, values, lists, shard, rows, routes };
+            let mut writer = Writer { reader, values, sections, shard, rows, routes };
             batch.iter().try_for_each(|(key, member)| writer.add_page(key, member))?;
             Ok(writer.shard)
         })?;
     }
     packer.finish()?;
-    Ok(makers)
+    Ok(records_by_line)
 }
 
 impl Writer<'_> {
-    fn add_page(&mut self, key: &str, member: &Member<'_>) -> Result<()> {
+    fn add_page(&mut self, key: &str, member: &ExportedSymbol<'_>) -> Result<()> {
         let (record, mut view) = self.reader.without_fields(&member.symbol)?;
-        let namesakes = self.lists.scope.named(&view.name).filter(|it| it.is_record());
-        let homes = namesakes.flat_map(Member::page_homes).map(|home| home.name.clone());
-        view.other_targets = homes.filter(|home| *home != view.target).collect();
+        let namesakes = self.sections.scope.named(&view.name).filter(|it| it.is_record());
+        let targets =
+            namesakes.flat_map(ExportedSymbol::page_targets).map(|target| target.name.clone());
+        view.other_targets = targets.filter(|target| *target != view.target).collect();
 
         let (mut rows, mut field_count) = (Vec::new(), 0);
         for lineage in record.lineages() {
             self.add_row(record, lineage, &mut rows)?;
             field_count += 1;
         }
-        let parts = Parts {
+        let content = RecordContent {
             field_count,
             field_rows: Shard::hole(),
             origin_lines: view
                 .origin
                 .iter()
-                .map(|it| self.lists.sources.line_at(&it.place))
+                .map(|it| self.sections.sources.line_at(&it.place))
                 .collect(),
             users: self.reader.users(record, Paging::first(MOST_USERS)),
-            sections: self.lists.of_record(&member.symbol)?,
+            sections: self.sections.of_record(&member.symbol)?,
         };
-        let page = record::draw(self.values, &view, parts)?;
+        let page = record::draw(self.values, &view, content)?;
         let table = (field_count > 0).then(|| self.shard.join(rows));
         self.shard.add_page(key, page, table.as_slice());
         Ok(())
@@ -127,40 +129,9 @@ impl Writer<'_> {
         if let Some(&known) = self.routes.get(&route) {
             return Ok(known);
         }
-        let passed = Passed::draw(self.values, &self.reader.hops(&route))?;
+        let passed = PassedArguments::draw(self.values, &self.reader.hops(&route))?;
         let piece = self.shard.add(&passed.unwrap_or_default().into_string());
         self.routes.insert(route, piece);
         Ok(piece)
-    }
-}
-
-impl Makers {
-    /// The records that the statements within these symbols took part in making.
-    pub(super) fn made_by(&self, target: &Target, makers: &[&Symbol]) -> Vec<SymbolId> {
-        let within = |maker: &&Symbol| {
-            let [first, last] = [maker.definition.line, maker.end_line.max(maker.definition.line)];
-            self.0.range((target.id, maker.file, first)..=(target.id, maker.file, last))
-        };
-        let mut made: Vec<_> =
-            makers.iter().flat_map(within).flat_map(|it| it.1).copied().collect();
-        made.sort_unstable();
-        made.dedup();
-        made
-    }
-
-    fn add(&mut self, scope: &Scope<'_>, target: &Target, records: &Records) {
-        let mut by_span = FxHashMap::<Span, Vec<SymbolId>>::default();
-        for record in records.iter() {
-            let Some(member) = scope.record(record.name(), Some(&target.name)) else { continue };
-            for span in record.origin_spans() {
-                by_span.entry(span).or_default().push(member.symbol.id);
-            }
-        }
-        for (span, made) in by_span {
-            let place = records.place(span);
-            if let Some(file) = scope.snapshot.find_file(place.path) {
-                self.0.entry((target.id, file.id, place.line)).or_default().extend(made);
-            }
-        }
     }
 }

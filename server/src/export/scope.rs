@@ -7,30 +7,31 @@ use rustc_hash::FxHashMap;
 use tdgrok_store::paths::file_name;
 use tdgrok_store::{File, FileId, FileKind, Snapshot, Symbol, SymbolId, SymbolKind, Target};
 
-use super::{Options, Result};
+use super::options::Options;
+use crate::error::Result;
 
 /// How many symbols one query reads.
 pub(super) const SYMBOLS_AT_ONCE: usize = 10_000;
 
 pub(super) struct Scope<'a> {
     pub(super) snapshot: &'a Arc<Snapshot>,
-    /// In the snapshot's order.
+    /// They are in the snapshot's order.
     pub(super) targets: Vec<&'a Target>,
-    /// By id.
+    /// They are sorted by id.
     pub(super) files: Vec<&'a File>,
-    /// By id.
-    pub(super) members: Vec<Member<'a>>,
+    /// They are sorted by id.
+    pub(super) members: Vec<ExportedSymbol<'a>>,
     by_id: FxHashMap<SymbolId, usize>,
     by_name: FxHashMap<String, Vec<usize>>,
 }
 
 /// A symbol that is in the mirror.
-pub(super) struct Member<'a> {
+pub(super) struct ExportedSymbol<'a> {
     pub(super) symbol: Symbol,
     /// The exported targets that reach it, best first.
-    pub(super) homes: Vec<&'a Target>,
-    /// The best of all the project's, which is the one that a link to a record names.
-    best_home: Option<&'a Target>,
+    pub(super) targets: Vec<&'a Target>,
+    /// A link to a record names the best of all the project's targets, whether exported or not.
+    best_target: Option<&'a Target>,
 }
 
 /// The targets that `only` names, or all.
@@ -73,33 +74,33 @@ impl<'a> Scope<'a> {
         self.files.binary_search_by_key(&kind, |file| file.kind).is_ok()
     }
 
-    pub(super) fn member(&self, id: SymbolId) -> Option<&Member<'a>> {
+    pub(super) fn member(&self, id: SymbolId) -> Option<&ExportedSymbol<'a>> {
         self.by_id.get(&id).map(|&index| &self.members[index])
     }
 
-    pub(super) fn named(&self, name: &str) -> impl Iterator<Item = &Member<'a>> + Clone {
+    pub(super) fn named(&self, name: &str) -> impl Iterator<Item = &ExportedSymbol<'a>> + Clone {
         self.by_name.get(name).into_iter().flatten().map(|&index| &self.members[index])
     }
 
-    /// The record that a link means.
-    pub(super) fn record(&self, name: &str, target: Option<&str>) -> Option<&Member<'a>> {
+    /// Finds the record that a link means.
+    pub(super) fn record(&self, name: &str, target: Option<&str>) -> Option<&ExportedSymbol<'a>> {
         self.named(name).filter(|member| member.is_record()).find(|member| {
-            let mut homes = member.homes.iter().chain(&member.best_home);
-            target.is_none_or(|target| homes.any(|home| home.name == target))
+            let mut reaching = member.targets.iter().chain(&member.best_target);
+            target.is_none_or(|target| reaching.any(|root| root.name == target))
         })
     }
 }
 
-impl<'a> Member<'a> {
+impl<'a> ExportedSymbol<'a> {
     pub(super) fn is_record(&self) -> bool {
-        self.symbol.kind == SymbolKind::Def && !self.homes.is_empty()
+        self.symbol.kind == SymbolKind::Def && !self.targets.is_empty()
     }
 
     /// The targets in which a record has a page. Each instruction set has its own view of a shared
     /// record. Other roots mostly repeat those, so they have only the records that are theirs first.
-    pub(super) fn page_homes(&self) -> impl Iterator<Item = &'a Target> {
-        let homes = self.homes.iter().enumerate();
-        homes.filter(|(rank, home)| *rank == 0 || home.isa.is_some()).map(|(_, &home)| home)
+    pub(super) fn page_targets(&self) -> impl Iterator<Item = &'a Target> {
+        let reaching = self.targets.iter().enumerate();
+        reaching.filter(|(rank, root)| *rank == 0 || root.isa.is_some()).map(|(_, &root)| root)
     }
 }
 
@@ -117,18 +118,18 @@ fn members<'a>(
     snapshot: &'a Snapshot,
     targets: &[&Target],
     files: &[&File],
-) -> Result<Vec<Member<'a>>> {
+) -> Result<Vec<ExportedSymbol<'a>>> {
     let member = |symbol: Symbol| {
-        let mut homes = snapshot.targets_of(&symbol);
-        let best_home = homes.first().copied();
-        homes.retain(|home| targets.iter().any(|target| target.id == home.id));
+        let mut reaching = snapshot.targets_of(&symbol);
+        let best_target = reaching.first().copied();
+        reaching.retain(|root| targets.iter().any(|target| target.id == root.id));
         // A shared file also defines records that only other targets make.
-        let is_elsewhere = best_home.is_some() && homes.is_empty();
-        (!is_elsewhere).then_some(Member { symbol, homes, best_home })
+        let is_elsewhere = best_target.is_some() && reaching.is_empty();
+        (!is_elsewhere).then_some(ExportedSymbol { symbol, targets: reaching, best_target })
     };
     let ids = snapshot.symbols_in(&files.iter().map(|file| file.id).collect::<Vec<_>>())?;
     let read = |ids| Ok(snapshot.symbols(ids)?.into_iter().filter_map(member).collect());
-    let batches: Vec<Vec<Member<'a>>> =
+    let batches: Vec<Vec<ExportedSymbol<'a>>> =
         ids.par_chunks(SYMBOLS_AT_ONCE).map(read).collect::<Result<_>>()?;
     Ok(batches.into_iter().flatten().collect())
 }

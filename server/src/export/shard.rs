@@ -5,7 +5,7 @@
 //! base64, in a script that leaves it on its own element: from `file://` a page may run a script,
 //! but not fetch.
 //!
-//! Each kind of page has a shelf of shards, in order of key, and an index of each shard's first.
+//! Each kind of page has its own shards, in order of key, and an index of their first keys.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -20,17 +20,15 @@ use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Export, Result};
-use crate::frame::Page;
+use crate::layout::Page;
 use crate::markup::Markup;
 
-const PAGES_PER_SHARD: usize = 1_000;
 const SCRIPT: [&str; 2] = ["document.currentScript.dataset.packed = \"", "\";\n"];
 /// Stands for a part of a page that is packed separately. No escaped text can look like it.
 const HOLE: &str = "<!---->";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Shelf {
+pub(super) enum PageKind {
     Record,
     Symbol,
     Choice,
@@ -43,35 +41,28 @@ pub(super) type PieceId = usize;
 #[serde(untagged)]
 pub(super) enum Piece {
     Html(Arc<str>),
-    /// Earlier pieces, one after another.
+    /// These earlier pieces follow one another.
     Joined(Vec<PieceId>),
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Shard {
     pub(super) pieces: Vec<Piece>,
-    /// By key, the title and the content.
+    /// Each page's key leads to its title and its content.
     pub(super) pages: BTreeMap<String, (String, PieceId)>,
     #[serde(skip)]
     lines: FxHashMap<Arc<str>, PieceId>,
 }
 
-/// Writes the shards of one shelf.
-pub(super) struct Packer<'a> {
-    export: &'a Export<'a>,
-    shelf: Shelf,
-    first_keys: Vec<String>,
-}
+impl PageKind {
+    pub(super) const ALL: [PageKind; 3] = [PageKind::Record, PageKind::Symbol, PageKind::Choice];
 
-impl Shelf {
-    pub(super) const ALL: [Shelf; 3] = [Shelf::Record, Shelf::Symbol, Shelf::Choice];
-
-    /// Its folder, and the parameter that holds a key.
+    /// It names both the folder of the shards and the parameter that holds a key.
     pub(super) fn name(self) -> &'static str {
         match self {
-            Shelf::Record => "record",
-            Shelf::Symbol => "symbol",
-            Shelf::Choice => "choice",
+            PageKind::Record => "record",
+            PageKind::Symbol => "symbol",
+            PageKind::Choice => "choice",
         }
     }
 
@@ -97,7 +88,7 @@ impl Shard {
         self.pages.insert(key.to_owned(), (page.title, content));
     }
 
-    /// A piece for each part of `html` between its holes.
+    /// Adds a piece for each part of `html` between its holes.
     pub(super) fn add_parts(&mut self, html: &str) -> Vec<PieceId> {
         html.split(HOLE).map(|part| self.add(part)).collect()
     }
@@ -126,40 +117,12 @@ impl Shard {
     }
 }
 
-impl<'a> Packer<'a> {
-    pub(super) fn new(export: &'a Export<'a>, shelf: Shelf) -> Packer<'a> {
-        Packer { export, shelf, first_keys: Vec::new() }
-    }
-
-    /// Writes the pages of `items` as one stage. Their keys must follow those that it has already.
-    pub(super) fn pack<T: Sync>(
-        &mut self,
-        stage: &str,
-        mut items: Vec<(String, T)>,
-        fill: impl Fn(&[(String, T)]) -> Result<Shard> + Sync,
-    ) -> Result<()> {
-        items.sort_by(|(left, _), (right, _)| script_order(left, right));
-        let batches: Vec<_> = items.chunks(PAGES_PER_SHARD).collect();
-        self.export.progress.stage(stage, batches.len());
-        self.export.each(&batches, |index, batch| {
-            let path = self.shelf.shard_path(self.first_keys.len() + index);
-            self.export.draft.write(&path, to_script(&fill(batch)?))
-        })?;
-        self.first_keys.extend(batches.iter().map(|batch| batch[0].0.clone()));
-        Ok(())
-    }
-
-    pub(super) fn finish(self) -> Result<()> {
-        self.export.draft.write(&self.shelf.index_path(), to_script(&self.first_keys))
-    }
-}
-
-/// The order of JavaScript's `<`, with which the script searches an index.
+/// Compares as JavaScript's `<` does, since the script searches an index with that.
 pub(super) fn script_order(left: &str, right: &str) -> std::cmp::Ordering {
     left.encode_utf16().cmp(right.encode_utf16())
 }
 
-/// The parts of some HTML, with a filler in each hole between them.
+/// Puts a filler in each hole between the parts of some HTML.
 pub(super) fn interleave(parts: &[PieceId], fillers: &[PieceId]) -> Vec<PieceId> {
     assert_eq!(parts.len(), fillers.len() + 1, "each hole has one filler");
     let pairs = fillers.iter().zip(&parts[1..]).flat_map(|(&filler, &part)| [filler, part]);
@@ -174,7 +137,7 @@ pub(super) fn to_script(data: &impl Serialize) -> String {
     [before, &BASE64.encode(deflated.expect("a vector takes any write")), after].concat()
 }
 
-/// `None` if the script is not one of [`to_script`]'s.
+/// Gives `None` if the script is not one of [`to_script`]'s.
 pub(super) fn from_script<T: DeserializeOwned>(script: &str) -> Option<T> {
     let [before, after] = SCRIPT;
     let deflated = BASE64.decode(script.strip_prefix(before)?.strip_suffix(after)?).ok()?;

@@ -7,13 +7,13 @@ use tdgrok_store::{
     FileId, FileKind, Occurrence, Place, Reference, ReferenceQuery, Snapshot, SymbolId,
 };
 
-use super::Result;
-use super::scope::{Member, SYMBOLS_AT_ONCE, Scope};
+use super::scope::{ExportedSymbol, SYMBOLS_AT_ONCE, Scope};
+use crate::error::Result;
 
 pub(super) struct Sources<'a> {
     snapshot: &'a Snapshot,
     lines: FxHashMap<FileId, Vec<String>>,
-    /// By symbol, and then by place.
+    /// They are sorted by symbol, and then by place.
     occurrences: Vec<Occurrence>,
 }
 
@@ -24,7 +24,7 @@ impl<'a> Sources<'a> {
         let lines = files.map(|file| {
             Ok((file.id, snapshot.text(file.id)?.lines().map(str::to_owned).collect()))
         });
-        let occurrences_of = |members: &[Member<'_>]| {
+        let occurrences_of = |members: &[ExportedSymbol<'_>]| {
             let symbols = members.iter().map(|member| member.symbol.id).collect();
             let query = ReferenceQuery { symbols, file: None, file_kind: Some(FileKind::TableGen) };
             let mut found = snapshot.occurrences(&query)?;
@@ -41,7 +41,7 @@ impl<'a> Sources<'a> {
         self.snapshot.find_file(&place.path).map_or("", |file| self.line(file.id, place.line))
     }
 
-    /// In order of place, definitions included.
+    /// They come in order of place, and the definitions are among them.
     pub(super) fn references(&self, symbol: SymbolId) -> impl Iterator<Item = Reference> {
         let first = self.occurrences.partition_point(|occurrence| occurrence.symbol < symbol);
         let own = self.occurrences[first..].iter().take_while(move |it| it.symbol == symbol);

@@ -5,9 +5,10 @@ use tdgrok_isa::Instruction;
 use tdgrok_isa::manual::Mnemonic;
 use tdgrok_store::{Snapshot, Target};
 
-use super::{Book, mnemonic};
+use super::mnemonic;
+use super::target_manual::TargetManual;
+use crate::addresses::{Links, ServerAddresses};
 use crate::error::Result;
-use crate::links::{Links, ServerAddresses};
 
 /// All the counts but `forms` are of mnemonics, each of which counts only if all its forms do.
 #[derive(Debug, Default, Serialize)]
@@ -21,7 +22,7 @@ pub struct ManualCoverage {
     pub with_source: usize,
     /// Some form has bits.
     pub with_bits: usize,
-    /// Of those, how many have a diagram of each such form, and how many an example.
+    /// The page has a diagram of every form that has bits. `with_example` counts examples likewise.
     pub with_diagram: usize,
     pub with_example: usize,
     /// The mnemonics that lack operands, a source link or a diagram.
@@ -31,19 +32,24 @@ pub struct ManualCoverage {
 impl ManualCoverage {
     /// Draws the page of every mnemonic of `target`, which must have an instruction set.
     pub fn of(snapshot: &Snapshot, target: &Target) -> Result<ManualCoverage> {
-        let book = Book::open(snapshot, target)?;
+        let pages = TargetManual::open(snapshot, target)?;
         let links = Links { snapshot, addresses: &ServerAddresses::new("") };
         let mut coverage = ManualCoverage { target: target.name.clone(), ..Default::default() };
-        for mnemonic in book.manual.mnemonics() {
-            coverage.add(&book, links, mnemonic)?;
+        for mnemonic in pages.manual.mnemonics() {
+            coverage.add(&pages, links, mnemonic)?;
         }
         Ok(coverage)
     }
 
-    fn add(&mut self, book: &Book<'_>, links: Links<'_>, mnemonic: &Mnemonic) -> Result<()> {
-        let html = pages(book, links, mnemonic)?;
+    fn add(
+        &mut self,
+        pages: &TargetManual<'_>,
+        links: Links<'_>,
+        mnemonic: &Mnemonic,
+    ) -> Result<()> {
+        let html = html_of(pages, links, mnemonic)?;
         let shown: Vec<&str> = html.split("<details class=\"form\"").skip(1).collect();
-        let forms: Vec<Instruction> = book.manual.forms_of(mnemonic).collect();
+        let forms: Vec<Instruction> = pages.manual.forms_of(mnemonic).collect();
         let all = |holds: &dyn Fn(Instruction, &str) -> bool| {
             shown.len() == forms.len()
                 && forms.iter().zip(&shown).all(|(it, html)| holds(*it, html))
@@ -69,9 +75,9 @@ impl ManualCoverage {
     }
 }
 
-fn pages(book: &Book<'_>, links: Links<'_>, mnemonic: &Mnemonic) -> Result<String> {
+fn html_of(pages: &TargetManual<'_>, links: Links<'_>, mnemonic: &Mnemonic) -> Result<String> {
     let topics = mnemonic::topics(mnemonic);
-    topics.map(|topic| Ok(book.render(links, &topic)?.body.into_string())).collect()
+    topics.map(|topic| Ok(pages.render(links, &topic)?.body.into_string())).collect()
 }
 
 fn leads_to_source(links: Links<'_>, html: &str) -> bool {

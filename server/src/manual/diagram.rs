@@ -5,7 +5,7 @@
 
 use tdgrok_isa::{Diagram, Segment};
 
-use crate::links::Links;
+use crate::addresses::Links;
 use crate::markup::Markup;
 use crate::parts::bit_grid::{self, Cell};
 
@@ -26,7 +26,7 @@ pub(super) fn draw(links: Links<'_>, diagram: &Diagram) -> Markup {
     markup
 }
 
-/// Where an operand lies, such as `31-25, 11-7`.
+/// Spells where an operand lies, such as `31-25, 11-7`.
 pub(super) fn bits_of(diagram: &Diagram, operand: &str) -> String {
     let own = diagram.layout.iter().filter(|it| it.operand.as_deref() == Some(operand));
     let own: Vec<&Segment> = own.collect();

@@ -5,11 +5,11 @@ use tdgrok_isa::manual::{
     CpuEntry, FeatureEntry, IndexFilter, IndexRow, Mnemonic, RegisterClassEntry, RegisterEntry,
 };
 
-use super::reader::Reader;
-use super::{Params, Section, Topic};
+use super::context::ManualContext;
+use crate::addresses::{ManualParams, ManualSection, Topic};
 use crate::error::Result;
 use crate::format;
-use crate::frame::Page;
+use crate::layout::Page;
 use crate::markup::Markup;
 use crate::parts::Pager;
 
@@ -19,8 +19,8 @@ const MOST_CLASSES: usize = 3;
 #[derive(Template)]
 #[template(path = "manual/registers.html")]
 struct RegistersPage<'a> {
-    at: Reader<'a>,
-    /// The class that the page is about, or else those that it lists.
+    context: ManualContext<'a>,
+    /// The page is either about this one class, or lists `classes`.
     class: Option<RegisterClassEntry>,
     classes: Vec<RegisterClassEntry>,
     total: usize,
@@ -31,14 +31,14 @@ struct RegistersPage<'a> {
 #[derive(Template)]
 #[template(path = "manual/features.html")]
 struct FeaturesPage<'a> {
-    at: Reader<'a>,
+    context: ManualContext<'a>,
     rows: Vec<FeatureEntry>,
 }
 
 #[derive(Template)]
 #[template(path = "manual/feature.html")]
 struct FeaturePage<'a> {
-    at: Reader<'a>,
+    context: ManualContext<'a>,
     feature: FeatureEntry,
     mnemonics: Vec<IndexRow>,
 }
@@ -46,60 +46,60 @@ struct FeaturePage<'a> {
 #[derive(Template)]
 #[template(path = "manual/cpus.html")]
 struct CpusPage<'a> {
-    at: Reader<'a>,
+    context: ManualContext<'a>,
     rows: Vec<CpuEntry>,
 }
 
 #[derive(Template)]
 #[template(path = "manual/cpu.html")]
 struct CpuPage<'a> {
-    at: Reader<'a>,
+    context: ManualContext<'a>,
     cpu: CpuEntry,
     mnemonics: Vec<&'a Mnemonic>,
 }
 
-pub(super) fn registers(at: Reader<'_>) -> Result<Page> {
-    let (name, text) = (&at.topic.name, &at.params().q);
-    let class = (!name.is_empty()).then(|| at.manual.register_class(name)).transpose()?;
-    let lists_classes = class.is_none() && at.params().start == 0;
-    let classes = if lists_classes { at.manual.register_classes(text) } else { Vec::new() };
-    let rows = at.manual.registers(text, name)?;
-    let (total, (rows, pager)) = (rows.len(), at.paged(rows));
+pub(super) fn registers(context: ManualContext<'_>) -> Result<Page> {
+    let (name, text) = (&context.topic.name, &context.params().q);
+    let class = (!name.is_empty()).then(|| context.manual.register_class(name)).transpose()?;
+    let lists_classes = class.is_none() && context.params().start == 0;
+    let classes = if lists_classes { context.manual.register_classes(text) } else { Vec::new() };
+    let rows = context.manual.registers(text, name)?;
+    let (total, (rows, pager)) = (rows.len(), context.paged(rows));
     let title = class.as_ref().map_or("Registers", |class| &class.name).to_owned();
-    at.page(&title, &RegistersPage { at, class, classes, total, rows, pager })
+    context.page(&title, &RegistersPage { context, class, classes, total, rows, pager })
 }
 
-pub(super) fn features(at: Reader<'_>) -> Result<Page> {
-    let rows = at.manual.features(&at.params().q, at.processor()?.as_ref());
-    at.page("Features", &FeaturesPage { at, rows })
+pub(super) fn features(context: ManualContext<'_>) -> Result<Page> {
+    let rows = context.manual.features(&context.params().q, context.processor()?.as_ref());
+    context.page("Features", &FeaturesPage { context, rows })
 }
 
-pub(super) fn feature(at: Reader<'_>) -> Result<Page> {
-    let feature = at.manual.feature(&at.topic.name)?;
+pub(super) fn feature(context: ManualContext<'_>) -> Result<Page> {
+    let feature = context.manual.feature(&context.topic.name)?;
     let filter = IndexFilter { feature: &feature.name, ..IndexFilter::default() };
-    let mnemonics = at.manual.index(&filter)?;
-    at.page(&feature.name.clone(), &FeaturePage { at, feature, mnemonics })
+    let mnemonics = context.manual.index(&filter)?;
+    context.page(&feature.name.clone(), &FeaturePage { context, feature, mnemonics })
 }
 
-pub(super) fn cpus(at: Reader<'_>) -> Result<Page> {
-    let rows = at.manual.cpus(&at.params().q, &at.params().feature)?;
-    at.page("CPUs", &CpusPage { at, rows })
+pub(super) fn cpus(context: ManualContext<'_>) -> Result<Page> {
+    let rows = context.manual.cpus(&context.params().q, &context.params().feature)?;
+    context.page("CPUs", &CpusPage { context, rows })
 }
 
-pub(super) fn cpu(at: Reader<'_>) -> Result<Page> {
-    let cpu = at.manual.cpu(&at.topic.name)?;
-    let processor = at.manual.processor(&cpu.name, "")?;
-    let mnemonics = at.manual.mnemonics_on(&processor);
-    at.page(&cpu.name.clone(), &CpuPage { at, cpu, mnemonics })
+pub(super) fn cpu(context: ManualContext<'_>) -> Result<Page> {
+    let cpu = context.manual.cpu(&context.topic.name)?;
+    let processor = context.manual.processor(&cpu.name, "")?;
+    let mnemonics = context.manual.mnemonics_on(&processor);
+    context.page(&cpu.name.clone(), &CpuPage { context, cpu, mnemonics })
 }
 
-impl Reader<'_> {
+impl ManualContext<'_> {
     fn opcodes_url(&self, cpu: &CpuEntry) -> Option<String> {
         let has_maps = !self.manual.format_names().is_empty();
-        has_maps.then(|| self.url(&Topic::named(Section::Opcodes, &cpu.name)))
+        has_maps.then(|| self.url(&Topic::named(ManualSection::Opcodes, &cpu.name)))
     }
 
-    /// A link to what a CPU changes from the one that is most like it.
+    /// Links to the comparison of a CPU with the earlier one that is most like it.
     fn changes(&self, cpu: &CpuEntry) -> Markup {
         let link =
             |from: &String| Markup::of_link(&self.url(&Topic::comparison(from, &cpu.name)), from);
@@ -110,7 +110,7 @@ impl Reader<'_> {
 impl RegistersPage<'_> {
     fn classes_of(&self, register: &RegisterEntry) -> Markup {
         let shown = register.classes.iter().take(MOST_CLASSES);
-        let mut markup = Markup::list(shown.map(|class| self.at.class(class)));
+        let mut markup = Markup::list(shown.map(|class| self.context.class(class)));
         if register.classes.len() > MOST_CLASSES {
             markup.tag(" +").number((register.classes.len() - MOST_CLASSES) as u32);
         }
@@ -118,12 +118,14 @@ impl RegistersPage<'_> {
     }
 
     fn users_url(&self, class: &RegisterClassEntry) -> String {
-        self.at.index_url(Params { class: class.name.clone(), ..Params::default() })
+        self.context
+            .index_url(ManualParams { class: class.name.clone(), ..ManualParams::default() })
     }
 }
 
 impl CpuPage<'_> {
     fn index_url(&self) -> String {
-        self.at.index_url(Params { cpu: self.cpu.name.clone(), ..Params::default() })
+        self.context
+            .index_url(ManualParams { cpu: self.cpu.name.clone(), ..ManualParams::default() })
     }
 }

@@ -4,14 +4,13 @@ use askama::Template;
 use tdgrok_isa::manual::{Entry, Example, Form, FormOperand, Mnemonic};
 use tdgrok_store::Paging;
 
-use super::reader::Reader;
-use super::{Params, Topic, diagram};
+use super::context::ManualContext;
+use super::diagram;
+use crate::addresses::{ManualParams, Topic, WorkbenchParams};
 use crate::error::Result;
-
 use crate::format;
-use crate::frame::Page;
+use crate::layout::Page;
 use crate::markup::Markup;
-use crate::pages::workbench::WorkbenchParams;
 use crate::parts::Pager;
 
 pub(super) const FORMS_PER_PAGE: usize = 200;
@@ -21,7 +20,7 @@ const MOST_OPEN_FORMS: usize = 4;
 #[derive(Template)]
 #[template(path = "manual/mnemonic.html")]
 struct MnemonicPage<'a> {
-    at: Reader<'a>,
+    context: ManualContext<'a>,
     entry: Entry,
     forms: Vec<Form>,
     total: usize,
@@ -34,15 +33,16 @@ pub(super) fn topics(mnemonic: &Mnemonic) -> impl Iterator<Item = Topic> {
     (0..mnemonic.form_count()).step_by(FORMS_PER_PAGE).map(move |start| first.starting_at(start))
 }
 
-pub(super) fn render(at: Reader<'_>) -> Result<Page> {
-    let mnemonic = at.manual.mnemonic(&at.topic.name)?;
-    let processor = at.processor()?;
-    let paging = Paging { offset: at.params().start, limit: FORMS_PER_PAGE };
-    let (forms, total) = at.manual.forms(mnemonic, processor.as_ref(), paging.offset, paging.limit);
-    let entry = at.manual.entry(mnemonic, processor.as_ref());
-    at.page(
+pub(super) fn render(context: ManualContext<'_>) -> Result<Page> {
+    let mnemonic = context.manual.mnemonic(&context.topic.name)?;
+    let processor = context.processor()?;
+    let paging = Paging { offset: context.params().start, limit: FORMS_PER_PAGE };
+    let (forms, total) =
+        context.manual.forms(mnemonic, processor.as_ref(), paging.offset, paging.limit);
+    let entry = context.manual.entry(mnemonic, processor.as_ref());
+    context.page(
         &mnemonic.name,
-        &MnemonicPage { at, entry, forms, total, pager: at.pager(paging, total) },
+        &MnemonicPage { context, entry, forms, total, pager: context.pager(paging, total) },
     )
 }
 
@@ -51,27 +51,27 @@ impl MnemonicPage<'_> {
         self.forms.len() <= MOST_OPEN_FORMS || self.forms[0].record == form.record
     }
 
-    /// Forms without bits often differ only in these.
+    /// Forms without bits often differ only in their operands' types.
     fn types(&self, form: &Form) -> String {
         let types: Vec<String> = form.operands.iter().map(|it| it.r#type.clone()).collect();
         format::some_of(&types)
     }
 
     fn diagram(&self, form: &Form) -> Markup {
-        form.diagram.as_ref().map(|it| diagram::draw(self.at.links, it)).unwrap_or_default()
+        form.diagram.as_ref().map(|it| diagram::draw(self.context.links, it)).unwrap_or_default()
     }
 
     fn bits(&self, form: &Form, operand: &FormOperand) -> String {
         form.diagram.as_ref().map(|it| diagram::bits_of(it, &operand.name)).unwrap_or_default()
     }
 
-    /// Its type, and the registers or values that this stands for.
+    /// Draws an operand's type, with the registers or values that the type stands for.
     fn operand_type(&self, operand: &FormOperand) -> Markup {
         let mut markup = Markup::default();
         let name = format::shortened(&operand.r#type);
         match (&operand.register_class, operand.value_type.as_str()) {
-            (Some(class), _) if *class == name => markup.append(&self.at.class(class)),
-            (Some(class), _) => markup.text(&name).tag(": ").append(&self.at.class(class)),
+            (Some(class), _) if *class == name => markup.append(&self.context.class(class)),
+            (Some(class), _) => markup.text(&name).tag(": ").append(&self.context.class(class)),
             (None, "" | "OtherVT" | "untyped") => markup.text(&name),
             (None, value_type) => markup.text(&name).tag(": ").text(value_type),
         };
@@ -95,25 +95,25 @@ impl MnemonicPage<'_> {
             markup.tag("on ").text(format!("{} {}", example.cpu, example.features).trim_end());
         }
         markup.tag("</span>");
-        if self.at.is_live() {
-            let params = WorkbenchParams::of_example(self.at.target, example);
-            markup.tag(" ").link(&params.url(self.at.links), "Try it");
+        if self.context.is_live() {
+            let params = WorkbenchParams::of_example(self.context.target, example);
+            markup.tag(" ").link(&self.context.links.workbench(&params), "Try it");
         }
         markup
     }
 
     fn formats(&self) -> Markup {
         Markup::list(self.entry.formats.iter().map(|name| {
-            if !self.at.is_live() {
+            if !self.context.is_live() {
                 return Markup::of_text(name);
             }
-            let params = Params { format: name.clone(), ..Params::default() };
-            Markup::of_link(&self.at.index_url(params), name)
+            let params = ManualParams { format: name.clone(), ..ManualParams::default() };
+            Markup::of_link(&self.context.index_url(params), name)
         }))
     }
 
     fn intrinsics(&self) -> Markup {
-        let url = |record| self.at.links.record(record, self.at.target);
+        let url = |record| self.context.links.record(record, self.context.target);
         Markup::list(
             self.entry.intrinsics.iter().map(|it| Markup::of_link(&url(&it.record), &it.name)),
         )

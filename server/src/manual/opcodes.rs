@@ -5,17 +5,17 @@ use tdgrok_isa::manual::{
     Comparison, MnemonicChange, OpcodeMap, OpcodeRun, OpcodeState, Processor,
 };
 
-use super::reader::Reader;
-use super::{Params, Section, Topic};
+use super::context::ManualContext;
+use crate::addresses::{ManualParams, ManualSection, Topic};
 use crate::error::Result;
 use crate::format;
-use crate::frame::Page;
+use crate::layout::Page;
 use crate::markup::Markup;
 
 #[derive(Template)]
 #[template(path = "manual/opcodes.html")]
 struct OpcodesPage<'a> {
-    at: Reader<'a>,
+    context: ManualContext<'a>,
     on: Processor,
     maps: Vec<OpcodeMap>,
     /// A server draws one format at a time; a mirror has one page for them all.
@@ -25,40 +25,48 @@ struct OpcodesPage<'a> {
 #[derive(Template)]
 #[template(path = "manual/comparison.html")]
 struct ComparisonPage<'a> {
-    at: Reader<'a>,
+    context: ManualContext<'a>,
     comparison: Comparison,
 }
 
-pub(super) fn maps(at: Reader<'_>) -> Result<Page> {
-    let Params { cpu, features, format, .. } = at.params();
-    let on = at.manual.processor(if cpu.is_empty() { &at.topic.name } else { cpu }, features)?;
-    let maps = at.manual.opcode_maps(&on, format)?;
+pub(super) fn maps(context: ManualContext<'_>) -> Result<Page> {
+    let ManualParams { cpu, features, format, .. } = context.params();
+    let on = context
+        .manual
+        .processor(if cpu.is_empty() { &context.topic.name } else { cpu }, features)?;
+    let maps = context.manual.opcode_maps(&on, format)?;
     let title = match maps.as_slice() {
         [map] => format!("{} opcodes on {}", map.format, on.cpu),
         _ => format!("Opcodes on {}", on.cpu),
     };
-    at.page(&title, &OpcodesPage { at, on, maps, draws_maps: !format.is_empty() || !at.is_live() })
+    context.page(
+        &title,
+        &OpcodesPage { context, on, maps, draws_maps: !format.is_empty() || !context.is_live() },
+    )
 }
 
-pub(super) fn comparison(at: Reader<'_>) -> Result<Page> {
-    let Params { from, from_features, to, to_features, .. } = at.params();
-    let to = at.manual.processor(to, to_features)?;
-    let earlier = at.manual.cpu(&to.cpu).ok().and_then(|cpu| cpu.nearest_earlier);
+pub(super) fn comparison(context: ManualContext<'_>) -> Result<Page> {
+    let ManualParams { from, from_features, to, to_features, .. } = context.params();
+    let to = context.manual.processor(to, to_features)?;
+    let earlier = context.manual.cpu(&to.cpu).ok().and_then(|cpu| cpu.nearest_earlier);
     let from = earlier.as_ref().filter(|_| from.is_empty()).unwrap_or(from);
-    let comparison = at.manual.compare(&at.manual.processor(from, from_features)?, &to);
-    at.page(&format!("{} to {}", comparison.from, to.cpu), &ComparisonPage { at, comparison })
+    let comparison = context.manual.compare(&context.manual.processor(from, from_features)?, &to);
+    context.page(
+        &format!("{} to {}", comparison.from, to.cpu),
+        &ComparisonPage { context, comparison },
+    )
 }
 
 impl OpcodesPage<'_> {
     fn action(&self) -> String {
-        self.at.section_url(Section::Opcodes)
+        self.context.section_url(ManualSection::Opcodes)
     }
 
-    /// With an empty format, that of the list of them.
+    /// An empty `format` leads to the list of formats.
     fn url(&self, format: &str) -> String {
         let (format, features) = (format.to_owned(), self.on.changes.clone());
-        let params = Params { format, features, ..Params::default() };
-        self.at.url(&Topic { params, ..Topic::named(Section::Opcodes, &self.on.cpu) })
+        let params = ManualParams { format, features, ..ManualParams::default() };
+        self.context.url(&Topic { params, ..Topic::named(ManualSection::Opcodes, &self.on.cpu) })
     }
 
     fn map_url(&self, map: &OpcodeMap) -> String {
@@ -70,8 +78,8 @@ impl OpcodesPage<'_> {
     }
 
     fn other_cpus(&self) -> Markup {
-        let cpus = self.at.manual.isa().cpu_names().filter(|cpu| !cpu.is_empty());
-        let url = |cpu| self.at.url(&Topic::named(Section::Opcodes, cpu));
+        let cpus = self.context.manual.isa().cpu_names().filter(|cpu| !cpu.is_empty());
+        let url = |cpu| self.context.url(&Topic::named(ManualSection::Opcodes, cpu));
         Markup::list(cpus.map(|cpu| Markup::of_link(&url(cpu), cpu)))
     }
 
@@ -79,7 +87,7 @@ impl OpcodesPage<'_> {
         spell_range(run.first, run.last)
     }
 
-    /// The opcodes in one state, with neighbours joined.
+    /// Lists the opcodes that are in one state, and joins neighbours into ranges.
     fn ranges(&self, map: &OpcodeMap, state: &str) -> String {
         let stretches = map.runs.chunk_by(|run, next| run.state == next.state);
         let wanted = stretches.filter(|runs| runs[0].state.as_str() == state);
@@ -88,7 +96,7 @@ impl OpcodesPage<'_> {
     }
 
     fn content(&self, run: &OpcodeRun) -> Markup {
-        let link = |name: &String| self.at.mnemonic_on(name, &self.on.cpu, &self.on.changes);
+        let link = |name: &String| self.context.mnemonic_on(name, &self.on.cpu, &self.on.changes);
         let mut markup = Markup::list(run.mnemonics.iter().map(link));
         match run.state {
             OpcodeState::Taken => &mut markup,
@@ -114,7 +122,7 @@ impl ComparisonPage<'_> {
     }
 
     fn side(&self, record: &Option<String>, bits: &Option<String>) -> Markup {
-        let mut markup = record.as_ref().map(|it| self.at.record(it)).unwrap_or_default();
+        let mut markup = record.as_ref().map(|it| self.context.record(it)).unwrap_or_default();
         if let Some(bits) = bits {
             markup.tag(" <span class=\"muted\">").text(bits).tag("</span>");
         }

@@ -4,12 +4,12 @@ use askama::Template;
 use axum::response::Response;
 use tdgrok_store::{Diagnostic, Paging};
 
-use crate::call::{Call, Routes, quick};
+use crate::addresses::{Links, StartParams, View};
 use crate::error::Result;
 use crate::format;
-use crate::frame::Page;
-use crate::links::{Links, View};
-use crate::parts::{DiagnosticNotice, Pager, Start};
+use crate::layout::Page;
+use crate::parts::{DiagnosticNotice, Pager};
+use crate::request::{ProjectContext, Query, Routes, quick};
 
 #[derive(Template)]
 #[template(path = "diagnostics.html")]
@@ -23,9 +23,11 @@ pub(super) fn routes() -> Routes {
     Routes::new().route("/diagnostics/{project}", quick(handle))
 }
 
-fn handle(call: &Call) -> Result<Response> {
-    let Start { start } = call.params()?;
-    call.page(render(call.links()?, Paging { offset: start, limit: 200 })?)
+fn handle(
+    context: ProjectContext,
+    Query(StartParams { start }): Query<StartParams>,
+) -> Result<Response> {
+    context.page(render(context.links(), Paging { offset: start, limit: 200 })?)
 }
 
 pub(crate) fn render(links: Links<'_>, paging: Paging) -> Result<Page> {

@@ -1,48 +1,20 @@
 //! `/diff/<project>`: what changed in this project since another, by records and fields.
 
-use std::sync::Arc;
-
 use askama::Template;
 use axum::response::Response;
-use serde::{Deserialize, Serialize};
-use tdgrok_store::{
-    Change, Diff, DiffFilter, DiffTotals, FieldTotal, Paging, RecordDiff, RecordSide, Snapshot,
-};
-use utoipa::IntoParams;
+use tdgrok_store::{Change, DiffTotals, FieldTotal, Paging, RecordDiff, RecordSide};
 
-use crate::call::{Call, Routes, costly};
-use crate::error::{Error, Result};
+use crate::addresses::{DiffParams, Links};
+use crate::error::Result;
 use crate::format;
-use crate::frame::Page;
-use crate::links::Links;
+use crate::layout::Page;
 use crate::markup::Markup;
 use crate::parts::{Pager, place_link};
+use crate::request::{ProjectContext, Query, Routes, costly};
 
 const RECORDS_PER_PAGE: usize = 100;
 /// In a list, a record shows this many fields, and each the start of its values.
 const MOST_FIELDS: usize = 12;
-
-#[derive(Clone, Default, Serialize, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(crate) struct DiffParams {
-    /// The project to compare from, such as upstream or an earlier release.
-    pub(crate) from: Option<String>,
-    /// The target to compare. The API needs one.
-    pub(crate) target: Option<String>,
-    /// A record's name or, if no record has that, part of one.
-    pub(crate) record: Option<String>,
-    /// Only records that derive from this class.
-    pub(crate) class: Option<String>,
-    /// Compare only this field.
-    pub(crate) field: Option<String>,
-    /// Only records that were `added`, `removed` or `changed`.
-    #[param(value_type = Option<String>)]
-    pub(crate) change: Option<Change>,
-    /// Whether to list records that only gained or lost fields.
-    pub(crate) new_fields: Option<bool>,
-    #[param(ignore)]
-    pub(crate) start: Option<usize>,
-}
 
 #[derive(Template)]
 #[template(path = "diff.html")]
@@ -51,7 +23,7 @@ struct DiffPage<'a> {
     new: Links<'a>,
     projects: Vec<&'a str>,
     params: &'a DiffParams,
-    /// Empty, as are the next three, until a target is chosen.
+    /// This field and the next three are empty until a target is chosen.
     target: &'a str,
     totals: DiffTotals,
     records: Vec<RecordDiff>,
@@ -62,10 +34,10 @@ pub(super) fn routes() -> Routes {
     Routes::new().route("/diff/{project}", costly(handle))
 }
 
-fn handle(call: &Call) -> Result<Response> {
-    let (new, params): (_, DiffParams) = (call.links()?, call.params()?);
-    let old = call.links_in(params.old(call)?);
-    let projects = call.projects.readable().map(|snapshot| snapshot.project());
+fn handle(context: ProjectContext, Query(params): Query<DiffParams>) -> Result<Response> {
+    let (site, new) = (&context.site, context.links());
+    let old = site.links_in(site.projects.baseline(params.from.as_deref(), new.snapshot)?);
+    let projects = site.projects.readable().map(|snapshot| snapshot.project());
     let mut page = DiffPage {
         old,
         new,
@@ -77,60 +49,32 @@ fn handle(call: &Call) -> Result<Response> {
         pager: Pager::default(),
     };
     if let Some(target) = &params.target {
-        let diff = params.diff(old.snapshot, new.snapshot, target)?;
+        let diff = old.snapshot.diff(new.snapshot, target, params.filter())?;
         let paging = Paging { offset: params.start.unwrap_or(0), limit: RECORDS_PER_PAGE };
         let records = diff.records(paging);
-        let url = |start| DiffParams { start: Some(start), ..params.clone() }.url(new);
+        let url = |start| new.diff(&DiffParams { start: Some(start), ..params.clone() });
         page.pager = Pager::new(paging, records.total, url);
         page.target = &new.snapshot.target(target)?.name;
         (page.totals, page.records) = (diff.totals, records.items);
     }
-    call.page(Page::new(format!("Changes since {}", old.snapshot.project()), &page)?)
-}
-
-impl DiffParams {
-    pub(super) fn url(&self, links: Links<'_>) -> String {
-        links.server_only("diff", [], self)
-    }
-
-    /// The project that `from` names or, without that, the first other one.
-    pub(crate) fn old<'a>(&self, call: &'a Call) -> Result<&'a Arc<Snapshot>> {
-        if let Some(name) = &self.from {
-            return call.projects.get(name);
-        }
-        let mut others =
-            call.projects.readable().filter(|it| it.project() != call.segment("project"));
-        others.next().ok_or_else(|| {
-            Error::malformed("there is no other project to compare with; index a second tree")
-        })
-    }
-
-    pub(crate) fn diff(&self, old: &Snapshot, new: &Snapshot, target: &str) -> Result<Diff> {
-        let filter = DiffFilter {
-            record: text(&self.record),
-            class: text(&self.class),
-            field: text(&self.field),
-            change: self.change,
-            counts_new_fields: self.new_fields.unwrap_or(false),
-        };
-        Ok(old.diff(new, target, filter)?)
-    }
+    context.page(Page::new(format!("Changes since {}", old.snapshot.project()), &page)?)
 }
 
 impl DiffPage<'_> {
     fn action(&self) -> String {
-        DiffParams::default().url(self.new)
+        self.new.diff(&DiffParams::default())
     }
 
-    /// This view from its start, with something changed.
+    /// Links to the first page of this view, with `change` made to its parameters.
     fn url(&self, change: impl FnOnce(&mut DiffParams)) -> String {
         let from = Some(self.old.snapshot.project().to_owned());
         let mut params = DiffParams { from, start: None, ..self.params.clone() };
         change(&mut params);
-        params.url(self.new)
+        self.new.diff(&params)
     }
 
-    /// Each target's name, and its URL or else the one project that has it.
+    /// A target that both projects have comes with its URL, and any other with the project that has
+    /// it.
     fn targets(&self) -> Vec<(&str, Result<String, &str>)> {
         let pairs = self.old.snapshot.paired_targets(self.new.snapshot).into_iter();
         let rows = pairs.filter_map(|[old, new]| {
@@ -167,7 +111,7 @@ impl DiffPage<'_> {
         if self.is_alone() { usize::MAX } else { MOST_FIELDS }
     }
 
-    /// The view of this record alone, which shows all its fields whole.
+    /// Links to this record alone, where all its fields are shown whole.
     fn record_url(&self, record: &RecordDiff) -> String {
         let name = record.new.as_ref().or(record.old.as_ref()).map(|side| side.record.clone());
         self.url(|params| params.record = name)

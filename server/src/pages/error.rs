@@ -10,12 +10,11 @@ use axum::response::{Html, IntoResponse, Response};
 use percent_encoding::percent_decode_str;
 use tdgrok_store::Snapshot;
 
-use super::search::SearchParams;
+use crate::addresses::{Addresses, Destination, SearchParams, View};
 use crate::app::App;
 use crate::error::{Error, Problem, Result};
 use crate::format;
-use crate::frame::{Frame, Page};
-use crate::links::{Addresses, Destination, View};
+use crate::layout::{Layout, Page};
 use crate::parts::LabelledLink;
 
 #[derive(Template)]
@@ -72,5 +71,5 @@ fn render(app: &App, error: &Error, path: &str, query: &str) -> Result<String> {
     });
     let home = app.addresses.url(Destination::Home);
     let page = Page::new(problem.title, &ErrorPage { problem, nearest: nearest.collect(), home })?;
-    Frame::listing(&app.addresses, &projects, project, switch).wrap(&page)
+    Layout::listing(&app.addresses, &projects, project, switch).wrap(&page)
 }

@@ -6,36 +6,21 @@
 use std::ops::Range;
 
 use askama::Template;
-use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use serde::Deserialize;
 use tdgrok_store::{Diagnostic, File, FileKind, Inclusion, Paging, Snapshot};
 
 use super::folder;
-use super::outline::{self, Outline};
-use crate::call::{Call, Routes, quick};
-use crate::error::{Error, Result};
+use crate::addresses::{FileParams, Links, PathSegment, View, WINDOW_LINES, WindowParams};
+use crate::error::Result;
 use crate::format;
-use crate::frame::Page;
-use crate::links::{Links, View, WINDOW_LINES};
+use crate::layout::Page;
 use crate::markup::Markup;
+use crate::parts::outline::Outline;
 use crate::parts::{LabelledLink, crumbs};
+use crate::request::{Path, ProjectContext, Query, Routes, quick};
 use crate::source;
 
 const MOST_DIAGNOSTICS: usize = 500;
-
-#[derive(Deserialize)]
-struct FileParams {
-    line: Option<u32>,
-    /// A name to go to, where `#Name` has no anchor.
-    symbol: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct WindowParams {
-    line: u32,
-    snapshot: String,
-}
 
 #[derive(Template)]
 #[template(path = "file.html")]
@@ -45,9 +30,9 @@ struct FilePage<'a> {
     crumbs: Vec<LabelledLink>,
     lines: Range<u32>,
     code: Markup,
-    /// Where further windows come from, if the file is not whole.
+    /// Only a file that is served in windows has this.
     window_url: Option<String>,
-    /// `None` if the file is not whole.
+    /// A file that is served in windows fetches its outline on demand instead.
     outline: Option<Outline<'a>>,
     includes: Vec<Inclusion>,
     included_by: Vec<Inclusion>,
@@ -62,37 +47,41 @@ pub(super) fn routes() -> Routes {
         .route("/window/{project}/{*path}", quick(handle_window))
 }
 
-fn handle(call: &Call) -> Result<Response> {
-    let links = call.links()?;
-    let path = call.segment("path").trim_end_matches('/');
+/// A folder ignores the parameters, so they are judged only once the path is known to be a file.
+fn handle(
+    context: ProjectContext,
+    Path(PathSegment { path }): Path<PathSegment>,
+    params: Result<Query<FileParams>>,
+) -> Result<Response> {
+    let links = context.links();
+    let path = path.trim_end_matches('/');
     if links.snapshot.find_file(path).is_none()
         && let Some(page) = folder::render(links, path)?
     {
-        return call.page(page);
+        return context.page(page);
     }
     let file = links.snapshot.file(path)?;
-    let FileParams { line, symbol } = call.params()?;
+    let Query(FileParams { line, symbol }) = params?;
     let named = symbol.map(|name| links.snapshot.symbols_named(&name)).transpose()?;
     match named.iter().flatten().find(|symbol| symbol.file == file.id) {
         Some(symbol) => Ok(Redirect::to(&links.place(&symbol.definition)).into_response()),
-        None => call.page(render(links, file, line.unwrap_or(1))?),
+        None => context.page(render(links, file, line.unwrap_or(1))?),
     }
 }
 
-/// The file, or if it is huge the window that holds `line`.
+/// Draws the whole file or, if it is huge, the window that holds `line`.
 pub(crate) fn render(links: Links<'_>, file: &File, line: u32) -> Result<Page> {
     let snapshot = links.snapshot;
     let is_windowed = links.is_windowed(file);
     let lines = if is_windowed { window_around(file, line) } else { 1..file.lines + 1 };
     let diagnostics = diagnostics_of(snapshot, file)?;
-    let pinned = [("snapshot", snapshot.fingerprint())];
     let page = FilePage {
         links,
         file,
         crumbs: crumbs(links, &file.path),
         code: source::listing(links, file, lines.clone(), &diagnostics)?,
         lines,
-        window_url: is_windowed.then(|| links.server_only("window", file.path.split('/'), pinned)),
+        window_url: is_windowed.then(|| links.windows(file)),
         outline: (!is_windowed).then(|| Outline::beside(links, file)).transpose()?,
         includes: snapshot.includes(file.id)?,
         included_by: snapshot.included_by(file.id)?,
@@ -102,22 +91,17 @@ pub(crate) fn render(links: Links<'_>, file: &File, line: u32) -> Result<Page> {
 }
 
 /// `/window/<path>?line=&snapshot=`: the lines alone, for the script that scrolls on.
-fn handle_window(call: &Call) -> Result<Response> {
-    let links = call.links()?;
-    let WindowParams { line, snapshot } = call.params()?;
-    expect_snapshot(links.snapshot, &snapshot)?;
-    let file = links.snapshot.file(call.segment("path"))?;
+fn handle_window(
+    context: ProjectContext,
+    Path(PathSegment { path }): Path<PathSegment>,
+    Query(WindowParams { line, snapshot }): Query<WindowParams>,
+) -> Result<Response> {
+    let links = context.links();
+    context.expect_snapshot(&snapshot)?;
+    let file = links.snapshot.file(&path)?;
     let diagnostics = diagnostics_of(links.snapshot, file)?;
     let lines = source::listing(links, file, window_around(file, line), &diagnostics)?;
     Ok(Html(lines.into_string()).into_response())
-}
-
-/// Line numbers and symbol ids mean something only in the snapshot that a page was drawn from.
-pub(crate) fn expect_snapshot(snapshot: &Snapshot, fingerprint: &str) -> Result<()> {
-    if snapshot.fingerprint() == fingerprint {
-        return Ok(());
-    }
-    Err(Error::new(StatusCode::GONE, "the project has been indexed again; reload the page"))
 }
 
 /// Windows start at multiples of their length, so that they join up.
@@ -136,7 +120,7 @@ impl FilePage<'_> {
     }
 
     fn outline_url(&self) -> String {
-        outline::url(self.links, self.file)
+        self.links.outline(self.file)
     }
 
     fn line_url(&self, line: u32) -> String {

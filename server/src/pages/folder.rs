@@ -1,13 +1,12 @@
-//! `/xref/<folder>`
+//! `/xref/<folder>`: what a folder holds.
 
 use askama::Template;
 use tdgrok_store::{FileKind, FolderEntry};
 
-use super::search::SearchParams;
+use crate::addresses::{Links, SearchParams};
 use crate::error::Result;
 use crate::format;
-use crate::frame::Page;
-use crate::links::Links;
+use crate::layout::Page;
 use crate::parts::{LabelledLink, crumbs};
 
 #[derive(Template)]
@@ -21,7 +20,7 @@ struct FolderPage<'a> {
 }
 
 struct Entry {
-    /// A folder's ends in a slash, and goes on through folders that hold nothing but the next.
+    /// A folder's label ends in a slash, and goes on through folders that hold only the next one.
     label: String,
     url: String,
     is_generated: bool,
@@ -30,7 +29,7 @@ struct Entry {
     totals: FolderEntry,
 }
 
-/// `None` if there is no such folder.
+/// Gives `None` if there is no such folder.
 pub(crate) fn render(links: Links<'_>, path: &str) -> Result<Option<Page>> {
     let Some(entries) = links.snapshot.folder(path) else { return Ok(None) };
     let name = if path.is_empty() { links.snapshot.project() } else { format::file_name(path) };

@@ -1,16 +1,15 @@
-//! `/` and `/help`: the projects, and what can be asked of them.
+//! `/`: the projects, and what can be asked of them.
 
 use askama::Template;
 use axum::response::Response;
 use tdgrok_store::Target;
 
-use super::diff::DiffParams;
-use super::workbench::{self, WorkbenchParams};
-use crate::call::{Call, Routes, quick};
+use crate::addresses::{DiffParams, Links, View, WorkbenchParams};
 use crate::error::{Error, Result};
 use crate::format;
-use crate::frame::Page;
-use crate::links::{Links, View};
+use crate::layout::Page;
+use crate::queries::targets;
+use crate::request::{Routes, SiteContext, quick};
 
 const TARGETS_PER_PROJECT: usize = 30;
 
@@ -21,10 +20,6 @@ struct HomePage<'a> {
     unreadable: &'a [(&'a str, Error)],
     examples: Vec<Example>,
 }
-
-#[derive(Template)]
-#[template(path = "help.html")]
-struct HelpPage;
 
 struct Example {
     question: &'static str,
@@ -37,28 +32,23 @@ pub(super) fn routes() -> Routes {
         .route("/", quick(handle))
         .route("/xref", quick(handle))
         .route("/xref/", quick(handle))
-        .route("/help", quick(handle_help))
 }
 
-fn handle(call: &Call) -> Result<Response> {
-    let projects: Vec<_> = call.projects.readable().map(|it| call.links_in(it)).collect();
-    let unreadable: Vec<_> = call.projects.unreadable().collect();
+fn handle(context: SiteContext) -> Result<Response> {
+    let projects: Vec<_> = context.projects.readable().map(|it| context.links_in(it)).collect();
+    let unreadable: Vec<_> = context.projects.unreadable().collect();
     let largest = projects.iter().max_by_key(|links| links.snapshot.summary().records);
     let examples = largest.map(|&links| examples(links)).unwrap_or_default();
     let page = HomePage { projects: &projects, unreadable: &unreadable, examples };
-    call.page(Page::new("Home", &page)?)
+    context.page(Page::new("Home", &page)?)
 }
 
-fn handle_help(call: &Call) -> Result<Response> {
-    call.page(Page::new("Help", &HelpPage)?)
-}
-
-/// Questions about the project's own names, so that each has an answer.
+/// The examples use the project's own names, so that each has an answer.
 fn examples(links: Links<'_>) -> Vec<Example> {
     let search =
         |question, query: String| Example { question, url: links.search(&query), asked_as: query };
     let mut examples = Vec::new();
-    if let Some(target) = workbench::default_target(links.snapshot)
+    if let Some(target) = targets::default_target(links.snapshot)
         && let Ok(isa) = links.snapshot.isa(target)
         && let Some(instruction) = isa.typical_instruction(isa.default_cpu())
     {
@@ -75,7 +65,7 @@ fn examples(links: Links<'_>) -> Vec<Example> {
             Example {
                 question: "How is it encoded, and which line set each bit?",
                 asked_as: format!("{} on the workbench", instruction.mnemonic()),
-                url: record.url(links),
+                url: links.workbench(&record),
             },
             search("Who names this class?", "refs:RegisterClass".into()),
             search("Which records derive from it?", format!("isa:RegisterClass target:{target}")),
@@ -91,7 +81,7 @@ fn examples(links: Links<'_>) -> Vec<Example> {
 
 impl HomePage<'_> {
     fn diff_url(links: &Links<'_>) -> String {
-        DiffParams::default().url(*links)
+        links.diff(&DiffParams::default())
     }
 
     fn instruction_sets<'a>(links: &Links<'a>) -> Vec<&'a Target> {

@@ -1,41 +1,43 @@
-//! One module for each kind of page, with all that the page is: its `routes`, its template's struct,
-//! its handler, and the function that spells its URL.
+//! One module for each kind of page, with its `routes`, its handler and its template's struct.
 //!
-//! To add a page, write such a module and its template, and list it below; `outline` is a small one
-//! to copy. The browser tests find it by following links. A page that the mirror should have as well
-//! needs a `View` in `links` instead of a URL function, and a `render` that takes no request.
+//! To add a page, give it a method of `Links` in `addresses`, with a type for its parameters. Then
+//! write its module and its template, and list it below; `outline` is a small one to copy. The
+//! browser tests find it by following links. A page that the mirror should have as well needs a
+//! `View` in place of the method, and a `render` that takes no request.
 
-pub(crate) mod card;
+mod api_reference;
 pub(crate) mod diagnostics;
-pub(crate) mod diff;
+mod diff;
 pub(crate) mod error;
 pub(crate) mod file;
 pub(crate) mod folder;
+mod help;
 mod home;
-mod matching;
+mod hover_card;
+mod matching_lines;
 mod outline;
-pub(crate) mod raw;
+mod raw;
 pub(crate) mod record;
-mod reference;
-pub(crate) mod search;
+mod search;
 pub(crate) mod symbol;
 pub(crate) mod target;
-pub(crate) mod workbench;
+mod workbench;
 
-use crate::call::Routes;
+use crate::request::Routes;
 
 pub(crate) fn routes() -> Routes {
     Routes::new()
-        .merge(card::routes())
+        .merge(api_reference::routes())
         .merge(diagnostics::routes())
         .merge(diff::routes())
         .merge(file::routes())
+        .merge(help::routes())
         .merge(home::routes())
-        .merge(matching::routes())
+        .merge(hover_card::routes())
+        .merge(matching_lines::routes())
         .merge(outline::routes())
         .merge(raw::routes())
         .merge(record::routes())
-        .merge(reference::routes())
         .merge(search::routes())
         .merge(symbol::routes())
         .merge(target::routes())

@@ -3,23 +3,14 @@
 
 use askama::Template;
 use axum::response::Response;
-use tdgrok_store::{File, Paging, Symbol, SymbolKind};
 
-use crate::call::{Call, Routes, quick};
+use crate::addresses::PathSegment;
 use crate::error::Result;
 use crate::format;
-use crate::frame::Page;
-use crate::links::Links;
+use crate::layout::Page;
+use crate::parts::outline::Outline;
 use crate::parts::{LabelledLink, crumbs};
-
-#[derive(Template)]
-#[template(path = "parts/outline.html")]
-pub(crate) struct Outline<'a> {
-    links: Links<'a>,
-    file: &'a File,
-    is_beside_file: bool,
-    pub(crate) symbols: Vec<Symbol>,
-}
+use crate::request::{Path, ProjectContext, Routes, quick};
 
 #[derive(Template)]
 #[template(path = "outline.html")]
@@ -32,31 +23,13 @@ pub(super) fn routes() -> Routes {
     Routes::new().route("/outline/{project}/{*path}", quick(handle))
 }
 
-pub(super) fn url(links: Links<'_>, file: &File) -> String {
-    links.server_only("outline", file.path.split('/'), ())
-}
-
-fn handle(call: &Call) -> Result<Response> {
-    let links = call.links()?;
-    let file = links.snapshot.file(call.segment("path"))?;
-    let mut outline = Outline { is_beside_file: false, ..Outline::beside(links, file)? };
-    // Tens of thousands of them would bury the functions and tables.
-    outline.symbols.retain(|symbol| symbol.kind != SymbolKind::Enumerator);
-    let page = OutlinePage { crumbs: crumbs(links, &file.path), outline };
-    call.page(Page::new(format!("Outline of {}", format::file_name(&file.path)), &page)?)
-}
-
-impl<'a> Outline<'a> {
-    pub(crate) fn beside(links: Links<'a>, file: &'a File) -> Result<Outline<'a>> {
-        let symbols = links.snapshot.outline(file.id, Paging::ALL)?.items;
-        Ok(Outline { links, file, is_beside_file: true, symbols })
-    }
-
-    fn url(&self, symbol: &Symbol) -> String {
-        if self.is_beside_file {
-            format!("#{}", symbol.definition.line)
-        } else {
-            self.links.line(self.file, symbol.definition.line)
-        }
-    }
+fn handle(
+    context: ProjectContext,
+    Path(PathSegment { path }): Path<PathSegment>,
+) -> Result<Response> {
+    let links = context.links();
+    let file = links.snapshot.file(&path)?;
+    let page =
+        OutlinePage { crumbs: crumbs(links, &file.path), outline: Outline::alone(links, file)? };
+    context.page(Page::new(format!("Outline of {}", format::file_name(&file.path)), &page)?)
 }

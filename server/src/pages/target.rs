@@ -4,14 +4,12 @@ use askama::Template;
 use axum::response::Response;
 use tdgrok_store::{Paging, Symbol, Target};
 
-use super::search::quoted;
-use super::workbench::WorkbenchParams;
-use crate::call::{Call, Routes, quick};
+use crate::addresses::{Links, StartParams, TargetSegment, View, WorkbenchParams, quoted};
 use crate::error::Result;
 use crate::format;
-use crate::frame::Page;
-use crate::links::{Links, View};
-use crate::parts::{Pager, Start};
+use crate::layout::Page;
+use crate::parts::Pager;
+use crate::request::{Path, ProjectContext, Query, Routes, quick};
 
 #[derive(Template)]
 #[template(path = "targets.html")]
@@ -42,28 +40,34 @@ pub(super) fn routes() -> Routes {
         .route("/unreferenced/{project}/{target}", quick(handle_unreferenced))
 }
 
-fn handle_list(call: &Call) -> Result<Response> {
-    call.page(render_list(call.links()?)?)
+fn handle_list(context: ProjectContext) -> Result<Response> {
+    context.page(render_list(context.links())?)
 }
 
 pub(crate) fn render_list(links: Links<'_>) -> Result<Page> {
     Page::new("Targets", &TargetsPage { links })
 }
 
-fn handle(call: &Call) -> Result<Response> {
-    let links = call.links()?;
-    call.page(render(links, links.snapshot.target(call.segment("target"))?)?)
+fn handle(
+    context: ProjectContext,
+    Path(TargetSegment { target }): Path<TargetSegment>,
+) -> Result<Response> {
+    let links = context.links();
+    context.page(render(links, links.snapshot.target(&target)?)?)
 }
 
 pub(crate) fn render(links: Links<'_>, target: &Target) -> Result<Page> {
     Page::new(&target.name, &TargetPage { links, target })
 }
 
-fn handle_unreferenced(call: &Call) -> Result<Response> {
-    let links = call.links()?;
-    let target = links.snapshot.target(call.segment("target"))?;
-    let Start { start } = call.params()?;
-    call.page(render_unreferenced(links, target, Paging { offset: start, limit: 1_000 })?)
+fn handle_unreferenced(
+    context: ProjectContext,
+    Path(TargetSegment { target }): Path<TargetSegment>,
+    Query(StartParams { start }): Query<StartParams>,
+) -> Result<Response> {
+    let links = context.links();
+    let target = links.snapshot.target(&target)?;
+    context.page(render_unreferenced(links, target, Paging { offset: start, limit: 1_000 })?)
 }
 
 pub(crate) fn render_unreferenced(
@@ -80,7 +84,7 @@ pub(crate) fn render_unreferenced(
 
 impl TargetPage<'_> {
     fn workbench_url(&self, cpu: &str) -> String {
-        WorkbenchParams::on(&self.target.name, cpu).url(self.links)
+        self.links.workbench(&WorkbenchParams::on(&self.target.name, cpu))
     }
 
     fn search_url(&self, filter: &str) -> String {
@@ -90,7 +94,7 @@ impl TargetPage<'_> {
 
 impl TargetsPage<'_> {
     fn workbench_url(&self, target: &Target) -> String {
-        WorkbenchParams::on(&target.name, "").url(self.links)
+        self.links.workbench(&WorkbenchParams::on(&target.name, ""))
     }
 
     fn has_no_isa(target: &Target) -> bool {

@@ -6,50 +6,21 @@ use askama::Template;
 use axum::http::Method;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::MethodFilter;
-use serde::{Deserialize, Serialize};
-use tdgrok_isa::manual::Example;
-use tdgrok_isa::{Bytes, Codec, Explained, Failure, Fidelity, Isa, Listing, Row, Summary};
-use tdgrok_store::{Snapshot, Target};
+use tdgrok_isa::{Bytes, Codec, Explained, Failure, Isa, Listing, Row, Summary};
+use tdgrok_store::Target;
 
-use crate::app::Lane;
-use crate::call::{Call, Routes, quick, route};
+use crate::addresses::{Links, Pane, WorkbenchParams};
 use crate::error::{Error, Result};
 use crate::format;
-use crate::frame::Page;
-use crate::links::Links;
+use crate::layout::Page;
 use crate::parts::bits::BitDiagram;
+use crate::queries::targets;
+use crate::request::{Form, ProjectContext, Routes, quick, route};
+use crate::workers::Lane;
 
 /// Later instructions are listed without a diagram, and beyond `MOST_ROWS` only in the panes.
 const MOST_DIAGRAMS: usize = 16;
 const MOST_ROWS: usize = 1_000;
-
-/// The whole view. Without `text`, `bytes` or `record` it shows an example.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct WorkbenchParams {
-    #[serde(skip_serializing_if = "String::is_empty")]
-    target: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    cpu: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    features: String,
-    text: Option<String>,
-    bytes: Option<String>,
-    /// An instruction to show an example of.
-    record: Option<String>,
-    /// Which pane counts, when a plain form sends both.
-    from: Option<Pane>,
-    /// A bit of `bytes` to flip: 8 times the byte's offset, plus the bit's number in it.
-    flip: Option<usize>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Pane {
-    #[default]
-    Text,
-    Bytes,
-}
 
 #[derive(Template)]
 #[template(path = "workbench.html")]
@@ -73,94 +44,34 @@ enum Outcome<'a> {
     Failure(&'a Failure),
 }
 
-impl WorkbenchParams {
-    pub(crate) fn on(target: &str, cpu: &str) -> WorkbenchParams {
-        WorkbenchParams { target: target.into(), cpu: cpu.into(), ..WorkbenchParams::default() }
-    }
-
-    pub(crate) fn of_record(target: &str, record: &str) -> WorkbenchParams {
-        WorkbenchParams { record: Some(record.to_owned()), ..WorkbenchParams::on(target, "") }
-    }
-
-    pub(crate) fn url(&self, links: Links<'_>) -> String {
-        links.server_only("workbench", [], self)
-    }
-
-    /// These bytes on this CPU.
-    pub(crate) fn of_example(target: &str, example: &Example) -> WorkbenchParams {
-        let on = WorkbenchParams::on(target, &example.cpu);
-        let on = WorkbenchParams { features: example.features.clone(), ..on };
-        on.with_input(Pane::Bytes, example.bytes.to_string())
-    }
-
-    fn with_input(&self, pane: Pane, input: String) -> WorkbenchParams {
-        let (text, bytes) =
-            if pane == Pane::Text { (Some(input), None) } else { (None, Some(input)) };
-        WorkbenchParams { text, bytes, record: None, from: None, flip: None, ..self.clone() }
-    }
-
-    fn pane(&self) -> Pane {
-        match (self.flip, self.from, &self.text, &self.bytes) {
-            (Some(_), ..) => Pane::Bytes,
-            (_, Some(pane), ..) => pane,
-            (.., None, Some(_)) => Pane::Bytes,
-            _ => Pane::Text,
-        }
-    }
-
-    fn input(&self) -> Option<&str> {
-        match self.pane() {
-            Pane::Text => self.text.as_deref(),
-            Pane::Bytes => self.bytes.as_deref(),
-        }
-    }
-}
-
-impl Pane {
-    fn as_str(self) -> &'static str {
-        match self {
-            Pane::Text => "text",
-            Pane::Bytes => "bytes",
-        }
-    }
-}
-
-pub(crate) fn can_encode(target: &Target) -> bool {
-    target.isa.as_ref().is_some_and(|isa| isa.fidelity.is_some())
-}
-
-/// The target that shows most: the largest of those whose syntax is known best.
-pub(crate) fn default_target(snapshot: &Snapshot) -> Option<&Target> {
-    let merit = |isa: &Summary| (isa.fidelity == Some(Fidelity::Exact), isa.encodable);
-    let targets = snapshot.targets().iter().filter(|target| can_encode(target));
-    targets.max_by_key(|target| target.isa.as_ref().map(merit))
-}
-
 pub(super) fn routes() -> Routes {
     Routes::new()
         .route("/workbench/{project}", quick(handle))
         .route("/workbench/{project}", route(MethodFilter::POST, Lane::Costly, handle))
 }
 
-fn handle(call: &Call) -> Result<Response> {
-    let links = call.links()?;
-    let mut params: WorkbenchParams = call.form()?;
+fn handle(
+    context: ProjectContext,
+    method: Method,
+    Form(mut params): Form<WorkbenchParams>,
+) -> Result<Response> {
+    let links = context.links();
     let target = match params.target.as_str() {
-        "" => default_target(links.snapshot)
+        "" => targets::default_target(links.snapshot)
             .ok_or_else(|| Error::not_found("no target of this project has encodings"))?,
         name => links.snapshot.target(name)?,
     };
     let isa = links.snapshot.isa(target)?;
     if params.input().is_none() {
-        params = example(call, target, &isa, params)?;
+        params = example(&context, target, &isa, params)?;
     }
 
-    let codec = call.app.codec(links.snapshot, target, &params.cpu, &params.features);
+    let codec = context.site.app.codec(links.snapshot, target, &params.cpu, &params.features);
     if let (Some(bit), Ok(codec)) = (params.flip, &codec) {
         let bytes = flipped(codec, params.input().unwrap_or_default(), bit)?;
         params = params.with_input(Pane::Bytes, bytes);
-        if call.method != Method::POST {
-            return Ok(Redirect::to(&params.url(links)).into_response());
+        if method != Method::POST {
+            return Ok(Redirect::to(&links.workbench(&params)).into_response());
         }
     }
 
@@ -169,18 +80,18 @@ fn handle(call: &Call) -> Result<Response> {
         Pane::Text => codec.encode(input),
         Pane::Bytes => codec.decode(input),
     });
-    let response = call.page(render(links, target, &isa.summary(), &params, &listing)?)?;
+    let response = context.page(render(links, target, &isa.summary(), &params, &listing)?)?;
     Ok((listing.err().map(|error| error.status()).unwrap_or_default(), response).into_response())
 }
 
-/// `params` with an example of their record, or of a typical one, on a CPU that has it.
+/// Fills in an example of the chosen record, or of a typical one, on a CPU that has it.
 fn example(
-    call: &Call,
+    context: &ProjectContext,
     target: &Target,
     isa: &Isa,
     mut params: WorkbenchParams,
 ) -> Result<WorkbenchParams> {
-    let snapshot = call.snapshot()?;
+    let snapshot = &context.snapshot;
     let instruction = match &params.record {
         Some(record) => {
             let codec = Codec::for_record(snapshot.isa(target)?, record)?;
@@ -188,11 +99,10 @@ fn example(
             params.features = codec.features().to_owned();
             isa.find(record)
         }
-
         None if params.cpu.is_empty() => isa.typical_instruction(isa.default_cpu()),
         None => isa.typical_instruction(&params.cpu),
     };
-    let codec = call.app.codec(snapshot, target, &params.cpu, &params.features).ok();
+    let codec = context.site.app.codec(snapshot, target, &params.cpu, &params.features).ok();
     let example = codec.zip(instruction).and_then(|(codec, it)| codec.example(it.id()));
     Ok(match example {
         Some(example) => params.with_input(Pane::Bytes, example.bytes.to_string()),
@@ -200,7 +110,7 @@ fn example(
     })
 }
 
-/// `input` with one bit flipped, keeping a line for each instruction.
+/// Flips one bit of `input`, and keeps a line for each instruction.
 fn flipped(codec: &Codec, input: &str, bit: usize) -> Result<String> {
     let listing = codec.decode(input);
     let mut lines: Vec<Vec<u8>> = listing.rows().map(|row| bytes_of(&row)).collect();
@@ -211,7 +121,7 @@ fn flipped(codec: &Codec, input: &str, bit: usize) -> Result<String> {
     Ok(lines.into_iter().map(spell).collect::<Vec<_>>().join("\n"))
 }
 
-/// The bytes that a row stands for: none for text that failed to encode or was no bytes at all.
+/// A row has no bytes if its text failed to encode, or could not be read as bytes.
 fn bytes_of(row: &Row<'_>) -> Vec<u8> {
     match row {
         Row::Instruction(instruction) => instruction.bytes.0.clone(),
@@ -267,7 +177,7 @@ fn render(
     Ok(Page { scripts: &["workbench.js"], ..Page::new(title, &page)? })
 }
 
-/// What the pane that was not typed in holds. Bytes stay level with the text that gave them.
+/// Fills the pane that was not typed in. Bytes stay level with the text that gave them.
 fn other_pane(rows: &[Row<'_>], from: Pane) -> String {
     let mut lines = BTreeMap::<usize, Vec<String>>::new();
     for (index, row) in rows.iter().enumerate() {
@@ -286,20 +196,20 @@ fn other_pane(rows: &[Row<'_>], from: Pane) -> String {
 
 impl WorkbenchPage<'_> {
     fn action(&self) -> String {
-        WorkbenchParams::default().url(self.links)
+        self.links.workbench(&WorkbenchParams::default())
     }
 
     fn has_listed_cpu(&self) -> bool {
         self.isa.cpus.iter().any(|cpu| cpu == self.cpu)
     }
 
-    /// The failed input on a machine that would take it.
+    /// Links to the failed input on a CPU, or with a feature, that would accept it.
     fn retry_url(&self, failure: &Failure, cpu: &str, feature: &str) -> String {
         let mut params = WorkbenchParams::on(&self.target.name, cpu);
         if !feature.is_empty() {
             let features = format!("{},+{}", self.features, feature.trim_start_matches('+'));
             params.features = features.trim_start_matches(',').to_owned();
         }
-        params.with_input(self.from, failure.input.clone()).url(self.links)
+        self.links.workbench(&params.with_input(self.from, failure.input.clone()))
     }
 }

@@ -6,13 +6,13 @@ const BITS_PER_ROW: u32 = 32;
 /// The colours that record.css has for fields.
 const TINTS: [&str; 6] = ["tint-0", "tint-1", "tint-2", "tint-3", "tint-4", "tint-5"];
 
-/// As much of a segment as lies in one row.
+/// The part of a segment that lies in one row.
 #[derive(Clone, Copy)]
 pub(crate) struct Cell<'a> {
     pub(crate) segment: &'a Segment,
     pub(crate) high: u32,
     pub(crate) low: u32,
-    /// A CSS class. All the cells of one field share it.
+    /// All the cells of one field share this CSS class.
     pub(crate) tint: &'static str,
 }
 
@@ -42,7 +42,7 @@ pub(crate) fn rows<'a>(layout: &'a [Segment], byte_positions: &[u8]) -> Vec<Vec<
     starts.into_iter().map(row).collect()
 }
 
-/// A range of bits as TableGen writes it.
+/// Spells a range of bits as TableGen does.
 pub(crate) fn span(high: u32, low: u32) -> String {
     if high == low { high.to_string() } else { format!("{high}-{low}") }
 }
@@ -62,7 +62,7 @@ impl Cell<'_> {
         Some(format!("{field}{{{}}}", span(in_field(high), in_field(low))))
     }
 
-    /// `None` where an operand will decide.
+    /// It is `None` for a bit that an operand sets.
     pub(crate) fn bit(&self, number: u32) -> Option<bool> {
         let shifted = self.segment.value?.checked_shr(number - self.segment.low)?;
         Some(shifted & 1 == 1)

@@ -6,38 +6,38 @@ use askama::Template;
 use tdgrok_isa::{Diagram, Explained, Segment};
 
 use super::bit_grid::{self, Cell};
+use crate::addresses::Links;
 use crate::format;
-use crate::links::Links;
 
 #[derive(Template)]
 #[template(path = "parts/bits.html")]
 pub(crate) struct BitDiagram<'a> {
     links: Links<'a>,
-    /// What tells this diagram from others on the page.
+    /// Screen readers tell the diagrams of one page apart by this.
     name: String,
     layout: &'a [Segment],
     rows: Vec<Vec<Cell<'a>>>,
-    /// On the workbench, the instruction and how many bytes come before it.
+    /// Only the workbench has this: the instruction, and how many bytes come before it.
     encoded: Option<(&'a Explained, usize)>,
 }
 
 struct Bit {
     number: u32,
-    /// `None` where an operand will decide.
+    /// It is `None` for a bit that an operand sets.
     value: Option<bool>,
-    /// Its number in all the workbench's bytes, if it can be flipped there.
+    /// A bit on the workbench can be flipped, by its number among all the bytes there.
     flip: Option<usize>,
 }
 
 impl<'a> BitDiagram<'a> {
-    /// The layout of a record: each bit links to the line that set it.
+    /// Draws a record's layout, in which each bit links to the line that set it.
     pub(crate) fn of_layout(links: Links<'a>, name: &str, diagram: &'a Diagram) -> BitDiagram<'a> {
         let Diagram { layout, byte_positions, .. } = diagram;
         let rows = bit_grid::rows(layout, byte_positions);
         BitDiagram { links, name: name.to_owned(), layout, rows, encoded: None }
     }
 
-    /// An encoded instruction, `offset` bytes into the workbench's: each bit can be flipped.
+    /// Draws an instruction that starts `offset` bytes into the workbench. Each bit can be flipped.
     pub(crate) fn of_instruction(
         links: Links<'a>,
         instruction: &'a Explained,
@@ -58,7 +58,7 @@ impl<'a> BitDiagram<'a> {
             .collect()
     }
 
-    /// Highest first.
+    /// The highest bit comes first.
     fn bits(&self, cell: &Cell<'_>) -> Vec<Bit> {
         let bit = |number: u32| {
             let Some((instruction, offset)) = self.encoded else {

@@ -5,15 +5,14 @@ use tdgrok_store::{BitRun, FieldView, HopView, SymbolKind};
 use tdgrok_tablegen::{Bit, Records, TokenClass};
 
 use super::bit_grid;
+use crate::addresses::{Links, SymbolParams, View};
 use crate::error::Result;
 use crate::format;
-use crate::links::{Links, View};
 use crate::markup::Markup;
-use crate::pages::symbol::SymbolParams;
 
 /// Turns values into markup in which the names of a target's records and classes are links.
 #[derive(Clone, Copy)]
-pub(crate) struct Values<'a> {
+pub(crate) struct ValueLinker<'a> {
     pub(crate) links: Links<'a>,
     pub(crate) records: &'a Records,
     pub(crate) target: &'a str,
@@ -23,13 +22,13 @@ pub(crate) struct Values<'a> {
 #[template(path = "parts/field.html")]
 pub(crate) struct FieldRow<'a> {
     links: Links<'a>,
-    values: Values<'a>,
+    values: ValueLinker<'a>,
     field: &'a FieldView,
     /// The value as it reads best: bits as a number or as runs, anonymous records by their class.
     summary: Markup,
-    /// Whether llvm-tblgen spells it otherwise.
+    /// If so, llvm-tblgen's spelling is shown as well.
     is_summarized: bool,
-    /// For bits that several lines set, each run with its value.
+    /// Where several lines set the bits, this has each run of them with its value.
     runs: Vec<(&'a BitRun, String)>,
     /// For each assignment, how its value was handed down.
     passed: Vec<Option<Markup>>,
@@ -38,15 +37,15 @@ pub(crate) struct FieldRow<'a> {
 /// The arguments that handed a value down to an assignment.
 #[derive(Template)]
 #[template(path = "parts/passed.html")]
-pub(crate) struct Passed<'a> {
+pub(crate) struct PassedArguments<'a> {
     links: Links<'a>,
-    values: Values<'a>,
-    /// Outward, so the last is `start`.
+    values: ValueLinker<'a>,
+    /// They lead outward from the assignment, so the last is `start`.
     hops: &'a [HopView],
     start: &'a HopView,
 }
 
-impl Values<'_> {
+impl ValueLinker<'_> {
     pub(crate) fn linked(&self, value: &str) -> Markup {
         let mut html = Markup::default();
         let mut done = 0;
@@ -71,12 +70,12 @@ impl Values<'_> {
         html
     }
 
-    /// A value in passing: its bits as a number or as runs, and only the beginning of a long one.
+    /// Shortens a value: bits become a number or runs, and long text is cut off.
     pub(crate) fn brief(&self, value: &str) -> Markup {
         self.linked(&abridged(value))
     }
 
-    /// The page of this target's class of that name: other targets may have their own.
+    /// The link names the class's file, since other targets may have a class of the same name.
     pub(crate) fn class_url(&self, name: &str) -> String {
         let path = self.records.class(name).map(|class| self.records.place(class.span()).path);
         let params = SymbolParams::of_kind(SymbolKind::Class);
@@ -86,7 +85,7 @@ impl Values<'_> {
 
 impl<'a> FieldRow<'a> {
     pub(crate) fn new(
-        values: Values<'a>,
+        values: ValueLinker<'a>,
         field: &'a FieldView,
         passed: Vec<Option<Markup>>,
     ) -> FieldRow<'a> {
@@ -111,7 +110,7 @@ impl<'a> FieldRow<'a> {
         }
     }
 
-    /// In a packed number such as `TSFlags`, the named runs that are not zero.
+    /// Lists the named runs that are not zero in a packed number such as `TSFlags`.
     fn raised_flags(&self) -> Vec<String> {
         let is_number = |value: &str| value.starts_with(|first: char| first.is_ascii_digit());
         if !self.runs.iter().all(|(_, value)| is_number(value)) {
@@ -129,7 +128,7 @@ impl<'a> FieldRow<'a> {
         self.field.history.len() > 1 || self.passed.iter().any(Option::is_some)
     }
 
-    /// What was assigned to a run, unless its value says that already.
+    /// Names what was assigned to a run, unless its value says that already.
     fn run_name<'r>(run: &'r BitRun, value: &str) -> Option<&'r str> {
         run.name.as_deref().filter(|&name| value.split('{').next() != Some(name))
     }
@@ -139,10 +138,11 @@ impl<'a> FieldRow<'a> {
     }
 }
 
-impl Passed<'_> {
-    /// `None` if there are no hops.
-    pub(crate) fn draw(values: Values<'_>, hops: &[HopView]) -> Result<Option<Markup>> {
-        let passed = hops.last().map(|start| Passed { links: values.links, values, hops, start });
+impl PassedArguments<'_> {
+    /// Gives `None` if there are no hops.
+    pub(crate) fn draw(values: ValueLinker<'_>, hops: &[HopView]) -> Result<Option<Markup>> {
+        let passed =
+            hops.last().map(|start| PassedArguments { links: values.links, values, hops, start });
         Ok(passed.as_ref().map(Markup::of).transpose()?)
     }
 
@@ -163,7 +163,7 @@ fn abridged(value: &str) -> String {
     format::shortened(spell(&parse_bits(value)).as_deref().unwrap_or(value))
 }
 
-/// The bits of `{ r{1}, 0, ? }`, lowest first; none if the value is anything else.
+/// Reads a value such as `{ r{1}, 0, ? }`, lowest bit first. Any other value has no bits.
 fn parse_bits(value: &str) -> Vec<Bit<'_>> {
     let Some(list) = value.strip_prefix("{ ").and_then(|rest| rest.strip_suffix(" }")) else {
         return Vec::new();

@@ -9,10 +9,10 @@ use tdgrok_store::{
     SymbolKind,
 };
 
-use super::LabelledLink;
+use super::navigation::LabelledLink;
+use crate::addresses::{Links, View};
 use crate::error::Result;
 use crate::format;
-use crate::links::{Links, View};
 use crate::markup::Markup;
 
 /// How many of the names that a line defines or stands for are listed beside it.
@@ -24,7 +24,7 @@ pub(crate) struct FileHits<'a> {
     pub(crate) links: Links<'a>,
     pub(crate) file: &'a File,
     pub(crate) lines: Vec<HitLine>,
-    /// Where the file's other matching lines are.
+    /// This links to the file's other matching lines, if some were left out.
     pub(crate) more: Option<String>,
     /// Whether the path starts with the project, as it must when several are searched.
     pub(crate) names_project: bool,
@@ -41,7 +41,7 @@ pub(crate) struct HitLine {
 #[derive(Default)]
 pub(crate) struct Namesakes {
     symbols: Vec<Symbol>,
-    /// Indices into `symbols`.
+    /// The sets hold indices into `symbols`.
     by_line: HashMap<(FileId, u32), BTreeSet<usize>>,
 }
 
@@ -100,7 +100,8 @@ impl<'a> FileHits<'a> {
         self.file.kind == FileKind::Generated
     }
 
-    /// OpenGrok's form of a line's address. In a huge file, a script then fetches the window.
+    /// Keeps to OpenGrok's form of a line's address. In a huge file, a script then fetches the
+    /// window.
     fn anchor_url(&self, line: u32) -> String {
         self.links.to(View::Line { path: &self.file.path, line, windowed: false })
     }
@@ -119,7 +120,7 @@ fn line_of(references: &[Reference]) -> HitLine {
     }
 }
 
-/// What sets a symbol apart from the others that the line might mean.
+/// The label says what sets a symbol apart from the others that the line might mean.
 fn tag(links: Links<'_>, symbol: &Symbol, hit: &Hit) -> LabelledLink {
     let is_marked = hit.marks.iter().any(|mark| hit.text.get(mark.clone()) == Some(&symbol.name));
     let targets = links.snapshot.targets_of(symbol);
@@ -135,12 +136,12 @@ fn tag(links: Links<'_>, symbol: &Symbol, hit: &Hit) -> LabelledLink {
 }
 
 impl Namesakes {
-    /// Those called `name`, as they occur in one file or in all.
+    /// Finds where the symbols called `name` occur, in one file or in all.
     pub(crate) fn of(snapshot: &Snapshot, name: &str, file: Option<FileId>) -> Result<Namesakes> {
         Namesakes::among(snapshot, snapshot.symbols_named(name)?, file)
     }
 
-    /// The same for a whole project, but empty where there is nothing to tell apart.
+    /// Searches the whole project, but only if there are several symbols to tell apart.
     pub(crate) fn if_several(snapshot: &Snapshot, name: &str) -> Result<Namesakes> {
         match snapshot.symbols_named(name)? {
             symbols if symbols.len() > 1 => Namesakes::among(snapshot, symbols, None),

@@ -1,43 +1,23 @@
 //! The lists on a symbol's page: who is related to it and how, and where it occurs.
 
 use askama::Template;
-use serde::{Deserialize, Serialize};
 use tdgrok_store::{
     FileKind, Occurrence, Paging, PassedValue, Place, Reference, ReferenceQuery, Relation, Role,
     Snapshot, Symbol, SymbolKind,
 };
 
-use super::Pager;
 use super::hits::FileHits;
+use super::pager::Pager;
+use crate::addresses::{Links, SymbolList, SymbolParams, View};
 use crate::error::Result;
 use crate::format;
-use crate::links::{Links, View};
-use crate::pages::symbol::SymbolParams;
+use crate::queries::references::uses_of;
 
 /// An anonymous record such as `getSubRegs<2>` is the result of a call, and is listed with the
 /// first fields that its arguments decide.
 const MOST_RESULTS: usize = 6;
 /// A record with more fields is an instruction or the like, not a call.
 const MOST_FIELDS_OF_A_CALL: usize = 40;
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum List {
-    Definitions,
-    Values,
-    Parents,
-    Children,
-    Instances,
-    Records,
-    Overrides,
-    OverriddenBy,
-    Members,
-    Generated,
-    References,
-    GeneratedUses,
-    CppUses,
-    Citations,
-}
 
 #[derive(Template)]
 #[template(path = "parts/section.html")]
@@ -66,46 +46,48 @@ pub(crate) struct Relative {
     results: Vec<(String, String)>,
 }
 
-impl List {
-    pub(crate) const ALL: &[List] = &[
-        List::Definitions,
-        List::Values,
-        List::Parents,
-        List::Children,
-        List::Overrides,
-        List::OverriddenBy,
-        List::Instances,
-        List::Records,
-        List::Generated,
-        List::References,
-        List::GeneratedUses,
-        List::CppUses,
-        List::Citations,
-        List::Members,
+impl SymbolList {
+    pub(crate) const ALL: &[SymbolList] = &[
+        SymbolList::Definitions,
+        SymbolList::Values,
+        SymbolList::Parents,
+        SymbolList::Children,
+        SymbolList::Overrides,
+        SymbolList::OverriddenBy,
+        SymbolList::Instances,
+        SymbolList::Records,
+        SymbolList::Generated,
+        SymbolList::References,
+        SymbolList::GeneratedUses,
+        SymbolList::CppUses,
+        SymbolList::Citations,
+        SymbolList::Members,
     ];
 
-    /// The section's id and heading; `None` if a symbol of this kind has no such list.
+    /// Gives the section's id and heading, or `None` if a symbol of this kind has no such list.
     fn heading(self, kind: SymbolKind) -> Option<(&'static str, &'static str)> {
         use SymbolKind::{Class, Def, DefTemplate, Defm, Field, Multiclass, TemplateArgument};
         Some(match (self, kind) {
-            (List::Definitions, _) => ("list-definitions", "Definitions and declarations"),
-            (List::Values, TemplateArgument) => ("list-values", "Values passed"),
-            (List::Parents, Class | Multiclass | Def | DefTemplate | Defm) => {
+            (SymbolList::Definitions, _) => ("list-definitions", "Definitions and declarations"),
+            (SymbolList::Values, TemplateArgument) => ("list-values", "Values passed"),
+            (SymbolList::Parents, Class | Multiclass | Def | DefTemplate | Defm) => {
                 ("list-parents", "Parents")
             }
-            (List::Children, Class) => ("list-children", "Derived classes"),
-            (List::Children, Multiclass) => ("list-children", "Derived multiclasses"),
-            (List::Instances, Class | Multiclass) => ("list-instances", "Instances"),
-            (List::Instances, DefTemplate) => ("list-records", "Records made"),
-            (List::Records, Multiclass | Defm) => ("list-records", "Records made"),
-            (List::Overrides, Field) => ("list-overrides", "Overrides"),
-            (List::OverriddenBy, Field) => ("list-overridden-by", "Overridden by"),
-            (List::Members, Class | Multiclass | Def | DefTemplate) => ("list-members", "Members"),
-            (List::Generated, Def) => ("list-generated", "Generated from it"),
-            (List::References, _) => ("list-references", "References"),
-            (List::GeneratedUses, _) => ("list-generated-uses", "In generated code"),
-            (List::CppUses, _) => ("list-cpp-uses", "In hand-written C++"),
-            (List::Citations, Class | Multiclass | Def | DefTemplate | Defm) => {
+            (SymbolList::Children, Class) => ("list-children", "Derived classes"),
+            (SymbolList::Children, Multiclass) => ("list-children", "Derived multiclasses"),
+            (SymbolList::Instances, Class | Multiclass) => ("list-instances", "Instances"),
+            (SymbolList::Instances, DefTemplate) => ("list-records", "Records made"),
+            (SymbolList::Records, Multiclass | Defm) => ("list-records", "Records made"),
+            (SymbolList::Overrides, Field) => ("list-overrides", "Overrides"),
+            (SymbolList::OverriddenBy, Field) => ("list-overridden-by", "Overridden by"),
+            (SymbolList::Members, Class | Multiclass | Def | DefTemplate) => {
+                ("list-members", "Members")
+            }
+            (SymbolList::Generated, Def) => ("list-generated", "Generated from it"),
+            (SymbolList::References, _) => ("list-references", "References"),
+            (SymbolList::GeneratedUses, _) => ("list-generated-uses", "In generated code"),
+            (SymbolList::CppUses, _) => ("list-cpp-uses", "In hand-written C++"),
+            (SymbolList::Citations, Class | Multiclass | Def | DefTemplate | Defm) => {
                 ("list-citations", "Comments that cite its line")
             }
             _ => return None,
@@ -118,18 +100,21 @@ impl List {
 
     fn overview_length(self) -> usize {
         match self {
-            List::References | List::GeneratedUses | List::CppUses | List::Values => 100,
+            SymbolList::References
+            | SymbolList::GeneratedUses
+            | SymbolList::CppUses
+            | SymbolList::Values => 100,
             _ => 30,
         }
     }
 }
 
 impl<'a> Section<'a> {
-    /// The beginning of each of `lists` that has anything in it.
+    /// Makes a section of the beginning of each of `lists` that is not empty.
     pub(crate) fn overview(
         links: Links<'a>,
         symbol: &Symbol,
-        lists: &[List],
+        lists: &[SymbolList],
     ) -> Result<Vec<Section<'a>>> {
         let mut sections = Vec::new();
         for &list in lists.iter().filter(|list| list.applies_to(symbol.kind)) {
@@ -140,11 +125,11 @@ impl<'a> Section<'a> {
         Ok(sections)
     }
 
-    /// The first `length` of a list's `total` items, unless that would tell the reader nothing.
+    /// Makes a section of the first `length` of `total` items, unless it would say nothing.
     pub(crate) fn beginning(
         links: Links<'a>,
         symbol: &Symbol,
-        list: List,
+        list: SymbolList,
         length: usize,
         total: usize,
         items: Items<'a>,
@@ -153,13 +138,13 @@ impl<'a> Section<'a> {
         let whole = (total > length).then(|| list_url(links, symbol, list, 0));
         let section = Section { links, id, title, total, items, whole, pager: Pager::default() };
         // A lone definition is at the top of the page already.
-        (total > usize::from(list == List::Definitions)).then_some(section)
+        (total > usize::from(list == SymbolList::Definitions)).then_some(section)
     }
 
     pub(crate) fn page_of(
         links: Links<'a>,
         symbol: &Symbol,
-        list: List,
+        list: SymbolList,
         paging: Paging,
     ) -> Result<Section<'a>> {
         let (id, title) = list.heading(symbol.kind).unwrap_or(("list-empty", "Nothing"));
@@ -178,7 +163,7 @@ impl<'a> Section<'a> {
     }
 }
 
-fn list_url(links: Links<'_>, symbol: &Symbol, list: List, start: usize) -> String {
+fn list_url(links: Links<'_>, symbol: &Symbol, list: SymbolList, start: usize) -> String {
     let start = (start > 0).then_some(start);
     let params = SymbolParams { list: Some(list), start, ..SymbolParams::of(symbol) };
     links.to(View::Symbol(&symbol.name, &params))
@@ -187,7 +172,7 @@ fn list_url(links: Links<'_>, symbol: &Symbol, list: List, start: usize) -> Stri
 fn items<'a>(
     links: Links<'a>,
     symbol: &Symbol,
-    list: List,
+    list: SymbolList,
     paging: Paging,
 ) -> Result<(usize, Items<'a>)> {
     let snapshot = links.snapshot;
@@ -205,32 +190,32 @@ fn items<'a>(
         Ok(lines(page.total, &page.items))
     };
     match list {
-        List::Parents => related(Relation::Parents),
-        List::Children => related(Relation::Children),
-        List::Instances => related(Relation::Instances),
-        List::Overrides => related(Relation::Overrides),
-        List::OverriddenBy => related(Relation::OverriddenBy),
-        List::Members => related(Relation::Members),
-        List::Generated => related(Relation::Generated),
-        List::References => uses(FileKind::TableGen),
-        List::GeneratedUses => uses(FileKind::Generated),
-        List::CppUses => uses(FileKind::Cpp),
-        List::Definitions => {
+        SymbolList::Parents => related(Relation::Parents),
+        SymbolList::Children => related(Relation::Children),
+        SymbolList::Instances => related(Relation::Instances),
+        SymbolList::Overrides => related(Relation::Overrides),
+        SymbolList::OverriddenBy => related(Relation::OverriddenBy),
+        SymbolList::Members => related(Relation::Members),
+        SymbolList::Generated => related(Relation::Generated),
+        SymbolList::References => uses(FileKind::TableGen),
+        SymbolList::GeneratedUses => uses(FileKind::Generated),
+        SymbolList::CppUses => uses(FileKind::Cpp),
+        SymbolList::Definitions => {
             let mut found = snapshot.occurrences(&ReferenceQuery::to(symbol.id))?;
             found.retain(|occurrence| !occurrence.role.is_use());
             let page = paging.of(found);
             Ok(lines(page.total, &with_text(snapshot, &page.items)?))
         }
-        List::Citations => {
+        SymbolList::Citations => {
             let page = paging.of(citations(snapshot, symbol)?);
             Ok(lines(page.total, &with_text(snapshot, &page.items)?))
         }
-        List::Records => {
+        SymbolList::Records => {
             let page = snapshot.records_made_by(symbol, paging)?;
             let target = snapshot.targets_of(symbol).first().map(|target| target.name.as_str());
             Ok((page.total, Items::Records { names: page.items, target }))
         }
-        List::Values => {
+        SymbolList::Values => {
             // Real values say more than the arguments that only hand them on.
             let mut all = snapshot.passed_values(symbol.id, Paging::ALL)?.items;
             all.sort_by_key(|value| value.forwards.is_some());
@@ -242,17 +227,6 @@ fn items<'a>(
             Ok((page.total, Items::Values(values.collect::<Result<_, _>>()?)))
         }
     }
-}
-
-/// C++ uses a record through the names that were generated from it.
-pub(crate) fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Result<ReferenceQuery> {
-    let mut query = ReferenceQuery::to(symbol.id);
-    if symbol.kind == SymbolKind::Def {
-        let generated = snapshot.related(symbol.id, Relation::Generated, Paging::ALL)?.items;
-        let namesakes = generated.iter().filter(|generated| generated.name == symbol.name);
-        query.symbols.extend(namesakes.map(|generated| generated.id));
-    }
-    Ok(query)
 }
 
 /// Where comments in generated code cite the line that defines `symbol`.

@@ -1,12 +1,11 @@
 //! The links between the pages of a long list.
 
 use askama::Template;
-use serde::Deserialize;
 use tdgrok_store::Paging;
 
 use crate::format;
 
-/// It draws nothing for a list that fits on one.
+/// It draws nothing for a list that fits on one page.
 #[derive(Template, Default)]
 #[template(path = "parts/pager.html")]
 pub(crate) struct Pager {
@@ -15,13 +14,6 @@ pub(crate) struct Pager {
     total: usize,
     previous: Option<String>,
     next: Option<String>,
-}
-
-/// The query of a page that is one long list.
-#[derive(Deserialize)]
-pub(crate) struct Start {
-    #[serde(default)]
-    pub(crate) start: usize,
 }
 
 impl Pager {

@@ -21,7 +21,7 @@ pub(super) fn colours(text: &str, kind: FileKind, starts_file: bool) -> Vec<Colo
     }
 }
 
-/// The comment or code block that `text` closes without having opened it.
+/// Finds a comment or a code block that `text` closes without having opened it.
 fn unopened_block(text: &str, kind: FileKind) -> Option<Colour> {
     let closed_first = |class, open, close| {
         let end = text.find(close)?;

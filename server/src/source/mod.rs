@@ -1,18 +1,18 @@
 //! Lines of source as HTML: coloured, with every identifier a link.
 
-mod clicks;
 mod highlight;
+mod identifiers;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use tdgrok_store::{Diagnostic, File, Line, Link, LinkTarget, Role, Snapshot, Symbol, Window};
 
-use self::clicks::Clicks;
 use self::highlight::Colour;
+use self::identifiers::IdentifierLinks;
+use crate::addresses::{Links, View};
 use crate::error::Result;
 use crate::format::count;
-use crate::links::{Links, View};
 use crate::markup::Markup;
 use crate::parts::DiagnosticNotice;
 
@@ -69,7 +69,7 @@ pub(crate) fn declaration(links: Links<'_>, symbol: &Symbol, most_lines: u32) ->
     Ok(writer.html)
 }
 
-/// All of `lines`, which the store hands out a few megabytes at a time.
+/// Reads in a loop, since the store hands out only a few megabytes at a time.
 fn read(snapshot: &Snapshot, file: &File, lines: Range<u32>) -> Result<Window> {
     let end = lines.end.min(file.lines + 1);
     let mut window = snapshot.window(file.id, lines)?;
@@ -93,7 +93,7 @@ struct Writer<'a> {
     links: Links<'a>,
     file: &'a File,
     window: &'a Window,
-    clicks: Clicks<'a>,
+    identifiers: IdentifierLinks<'a>,
     /// On the file's own page lines and definitions are anchors. Elsewhere lines link to it.
     is_own_page: bool,
     anchors: HashSet<&'a str>,
@@ -114,7 +114,7 @@ impl<'a> Writer<'a> {
             links,
             file,
             window,
-            clicks: Clicks::new(links, file, window, is_own_page),
+            identifiers: IdentifierLinks::new(links, file, window, is_own_page),
             is_own_page,
             anchors: HashSet::new(),
             colours,
@@ -141,7 +141,7 @@ impl<'a> Writer<'a> {
             self.coloured(text, done..link.range.start);
             self.html.tag("<a ");
             self.anchor(link, name);
-            self.clicks.write_attributes(&mut self.html, line, link);
+            self.identifiers.write_attributes(&mut self.html, line, link);
             self.html.tag(">").text(name).tag("</a>");
             done = link.range.end;
         }

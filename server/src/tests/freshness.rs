@@ -1,7 +1,6 @@
 //! New snapshots, and those that cannot be read.
 
 use std::fs;
-
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -58,11 +57,27 @@ fn an_idle_server_lets_go_of_a_replaced_snapshot() {
 }
 
 #[test]
+fn health_metrics_and_assets_never_reach_the_catalog() {
+    let site = Site::empty();
+    site.publish("p", &[("a.td", "def A;\n")]);
+    std::thread::sleep(Duration::from_millis(50));
+    for (url, status) in
+        [("/healthz", 200), ("/metrics", 200), ("/assets/site.js", 200), ("/assets/none.js", 404)]
+    {
+        site.get(url).expect(status);
+    }
+    assert_eq!(site.app.projects.last_seen().iter().count(), 0);
+
+    assert_eq!(site.json("/api/v1/projects"), json!(["p"]));
+    assert!(site.get("/metrics").text().contains("tdgrok_project_up{project=\"p\"} 1"));
+}
+
+#[test]
 fn the_first_project_replaces_the_standby() {
     let demo = Site::demo();
     let site = Site::empty();
     let projects = LiveProjects::new(Catalog::new(site.data()), Some(Catalog::new(demo.data())));
-    let site = site.adjusted(|app| app.projects = projects);
+    let site = site.adjusted(|app| app.projects = projects.into());
     assert_eq!(site.json("/api/v1/projects"), json!(["demo"]));
     site.publish("p", &[("a.td", "def A;\n")]);
     within_two_seconds(|| site.json("/api/v1/projects") == json!(["p"]));

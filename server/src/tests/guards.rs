@@ -4,12 +4,13 @@ use std::io::{ErrorKind, Read, Write};
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
-use super::site::Site;
-use crate::HostName;
-use crate::app::Lane;
-use crate::guards::Guards;
 use axum::body::Body;
 use axum::http::Request;
+
+use super::site::Site;
+use crate::HostName;
+use crate::guards::Guards;
+use crate::workers::Lane;
 
 fn site() -> Site {
     Site::of(&[("a.td", "def A;\n")])
@@ -131,7 +132,7 @@ fn a_search_of_many_long_files_gives_a_bounded_reply_that_says_so() {
 #[test]
 fn costly_requests_wait_for_a_worker_and_hold_up_no_other_page() {
     let site = &Site::demo();
-    let workers = site.app.workers(Lane::Costly);
+    let workers = site.app.workers.of(Lane::Costly);
     let busy = workers.try_acquire_many(workers.available_permits() as u32).unwrap();
     std::thread::scope(|scope| {
         let urls = [
@@ -189,7 +190,7 @@ fn a_client_that_never_finishes_its_headers_is_dropped_while_others_are_answered
 
 #[test]
 fn a_client_that_stops_reading_is_dropped() {
-    // More than the sockets' buffers take.
+    // The file is larger than the sockets' buffers, so the server has to wait.
     let text = format!("// {}\n", " ".repeat(1 << 10)).repeat(32 << 10);
     let site = Site::of(&[("large.inc", &text)]);
     let site = site.adjusted(|app| app.guards.time_limit = Duration::from_secs(1));

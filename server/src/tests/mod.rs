@@ -9,6 +9,7 @@ mod guards;
 mod manual;
 mod native_api;
 mod opengrok;
+mod parameters;
 mod provenance;
 mod search;
 mod site;

@@ -15,7 +15,6 @@ use tdgrok_store::{Catalog, Silent};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 use tokio::sync::oneshot;
-
 use tower::ServiceExt;
 
 use crate::app::App;

@@ -9,20 +9,20 @@ use rustc_hash::FxHashMap;
 use tdgrok_store::{FileId, Snapshot, Target};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::layout::{self, Paths};
-use super::manual::Volume;
-use super::scope::{Member, Scope};
-use super::shard::Shelf;
-use super::{Options, Result, ServerUrl};
+use super::manual_paths::ManualPaths;
+use super::options::{Options, ServerUrl};
+use super::paths::{self, PathAllocator};
+use super::scope::{ExportedSymbol, Scope};
+use super::shard::PageKind;
+use crate::addresses::{Addresses, Destination, Links, ServerAddresses, SymbolParams, View};
 use crate::assets;
-use crate::links::{Addresses, Destination, Links, ServerAddresses, View};
-use crate::pages::symbol::SymbolParams;
+use crate::error::Result;
 
 const QUERY: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b':').remove(b'/');
 
 /// A mirror's scope, and the path of each of its pages.
-pub(super) struct Site<'a> {
+pub(super) struct SiteMap<'a> {
     pub(super) scope: Scope<'a>,
     pub(super) server: Option<&'a ServerUrl>,
     /// Changes whenever the packed data does, so that a browser never mixes two exports.
@@ -31,9 +31,9 @@ pub(super) struct Site<'a> {
     pub(super) folders: BTreeMap<&'a str, String>,
     pub(super) files: FxHashMap<&'a str, FilePaths>,
     pub(super) targets: FxHashMap<&'a str, TargetPaths>,
-    pub(super) volumes: Vec<Volume<'a>>,
+    pub(super) manuals: Vec<ManualPaths<'a>>,
     /// The lists that links have led to so far.
-    choices: Mutex<BTreeSet<Choice>>,
+    choices: Mutex<BTreeSet<NamesakeList>>,
 }
 
 pub(super) struct FilePaths {
@@ -49,25 +49,25 @@ pub(super) struct TargetPaths {
 
 /// A list of symbols to choose from.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Choice {
+pub(super) enum NamesakeList {
     Named(String),
     At { file: FileId, line: u32, column: u32 },
 }
 
 /// The addresses as one page spells them.
 pub(super) struct RelativeAddresses<'a> {
-    site: &'a Site<'a>,
-    way_up: String,
+    site: &'a SiteMap<'a>,
+    path_to_top: String,
 }
 
-impl<'a> Site<'a> {
+impl<'a> SiteMap<'a> {
     pub(super) fn new(
         snapshot: &'a Arc<Snapshot>,
         targets: Vec<&'a Target>,
         options: &'a Options,
-    ) -> Result<Site<'a>> {
+    ) -> Result<SiteMap<'a>> {
         let scope = Scope::new(snapshot, targets, options)?;
-        let mut paths = Paths::default();
+        let mut paths = PathAllocator::default();
         let (folders, files) = source_paths(&scope, &mut paths);
         let targets = scope.targets.iter().map(|target| {
             let (folder, page) = paths.claim_folder("targets", &target.name);
@@ -75,33 +75,34 @@ impl<'a> Site<'a> {
             (target.name.as_str(), TargetPaths { page, unreferenced })
         });
         let targets = targets.collect();
-        let volumes = Volume::all(&scope, &mut paths)?;
+        let manuals = ManualPaths::all(&scope, &mut paths)?;
         let roots: Vec<_> = scope.targets.iter().map(|target| target.id).collect();
         let Options { generated, cpp, server, .. } = options;
         let inputs =
             (env!("CARGO_PKG_VERSION"), snapshot.fingerprint(), roots, generated, cpp, server);
         let version = format!("{:08x}", xxh3_64(format!("{inputs:?}").as_bytes()) as u32);
         let (server, choices) = (server.as_ref(), Mutex::default());
-        Ok(Site { scope, server, version, folders, files, targets, volumes, choices })
+        Ok(SiteMap { scope, server, version, folders, files, targets, manuals, choices })
     }
 
-    /// For the page at `path`.
+    /// Links are relative, so each page needs addresses of its own.
     pub(super) fn addresses(&self, path: &str) -> RelativeAddresses<'_> {
-        RelativeAddresses { site: self, way_up: layout::way_up(path) }
+        RelativeAddresses { site: self, path_to_top: paths::path_to_top(path) }
     }
 
-    pub(super) fn take_choices(&self) -> BTreeSet<Choice> {
+    pub(super) fn take_choices(&self) -> BTreeSet<NamesakeList> {
         std::mem::take(&mut self.choices.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// From the top of the mirror. `None` for what the mirror does not hold.
+    /// Spells a URL from the top of the mirror, or gives `None` for what the mirror does not hold.
     fn url(&self, destination: Destination<'_>) -> Option<String> {
         Some(match destination {
-            Destination::Home => layout::HOME.to_owned(),
-            Destination::Help => format!("{}#mirror-help", layout::HOME),
-            Destination::Asset(name) => format!("{}?v={}", layout::asset(name), *assets::VERSION),
-            // The search box. A link to a search of the project asks for more than names.
-            Destination::Search([], _) => layout::SEARCH.to_owned(),
+            Destination::Home => paths::HOME.to_owned(),
+            Destination::Help => format!("{}#mirror-help", paths::HOME),
+            Destination::Asset(name) => format!("{}?v={}", paths::asset(name), *assets::VERSION),
+            // Only the search box leads here. A link to a search of the project asks for more than
+            // names.
+            Destination::Search([], _) => paths::SEARCH.to_owned(),
             Destination::Project(_, view) => return self.view(view),
             Destination::Search(..) | Destination::ServerOnly(_) => return None,
         })
@@ -121,27 +122,28 @@ impl<'a> Site<'a> {
             }
             View::Raw(path) | View::Download(path) => self.files.get(path)?.raw.clone(),
             View::Symbol(name, params) => self.symbol(name, params)?,
-            View::SymbolsAt { path, line, column } => self.choice(Choice::At {
+            View::SymbolsAt { path, line, column } => self.choice(NamesakeList::At {
                 file: self.scope.snapshot.find_file(path)?.id,
                 line,
                 column,
             }),
             View::Record { name, target } => record_url(self.scope.record(name, target)?, target)?,
             View::Manual(target, topic) => {
-                let volume = self.volumes.iter().find(|it| it.target.name == target)?;
-                volume.path(topic)?.clone()
+                let manual = self.manuals.iter().find(|it| it.target.name == target)?;
+                manual.path(topic)?.clone()
             }
-            View::Targets => layout::TARGETS.to_owned(),
+            View::Targets => paths::TARGETS.to_owned(),
             View::Target(name) => self.targets.get(name)?.page.clone(),
             View::Unreferenced { target, .. } => self.targets.get(target)?.unreferenced.clone(),
-            View::Diagnostics { .. } => layout::DIAGNOSTICS.to_owned(),
+            View::Diagnostics { .. } => paths::DIAGNOSTICS.to_owned(),
         })
     }
 
     fn symbol(&self, name: &str, params: &SymbolParams) -> Option<String> {
         let SymbolParams { scope, path, nth, kind, list: None, .. } = params else { return None };
-        let is_in_file = |it: &&Member<'_>| path.as_deref() == Some(&*it.symbol.definition.path);
-        let mut members: Vec<&Member<'_>> = self.scope.named(name).collect();
+        let is_in_file =
+            |it: &&ExportedSymbol<'_>| path.as_deref() == Some(&*it.symbol.definition.path);
+        let mut members: Vec<&ExportedSymbol<'_>> = self.scope.named(name).collect();
         if let Some(kind) = kind {
             members.retain(|member| member.symbol.kind.as_str() == kind);
             if members.iter().any(is_in_file) {
@@ -154,13 +156,13 @@ impl<'a> Site<'a> {
         match members[..] {
             [] => None,
             [member] if member.is_record() => record_url(member, None),
-            [member] => Some(detail_url(Shelf::Symbol, &symbol_key(member))),
-            _ => Some(self.choice(Choice::Named(name.to_owned()))),
+            [member] => Some(detail_url(PageKind::Symbol, &symbol_key(member))),
+            _ => Some(self.choice(NamesakeList::Named(name.to_owned()))),
         }
     }
 
-    fn choice(&self, choice: Choice) -> String {
-        let url = detail_url(Shelf::Choice, &choice.key(self.scope.snapshot));
+    fn choice(&self, choice: NamesakeList) -> String {
+        let url = detail_url(PageKind::Choice, &choice.key(self.scope.snapshot));
         self.choices.lock().unwrap_or_else(PoisonError::into_inner).insert(choice);
         url
     }
@@ -169,9 +171,9 @@ impl<'a> Site<'a> {
         match self.server {
             Some(_) => {
                 let there = ServerAddresses::new("").url(destination);
-                format!("{}?page={}", layout::NEEDS_SERVER, utf8_percent_encode(&there, QUERY))
+                format!("{}?page={}", paths::NEEDS_SERVER, utf8_percent_encode(&there, QUERY))
             }
-            None => layout::NEEDS_SERVER.to_owned(),
+            None => paths::NEEDS_SERVER.to_owned(),
         }
     }
 }
@@ -186,7 +188,7 @@ impl Addresses for RelativeAddresses<'_> {
     fn url(&self, destination: Destination<'_>) -> String {
         let mut url =
             self.site.url(destination).unwrap_or_else(|| self.site.needs_server(destination));
-        url.insert_str(0, &self.way_up);
+        url.insert_str(0, &self.path_to_top);
         url
     }
 
@@ -195,11 +197,11 @@ impl Addresses for RelativeAddresses<'_> {
     }
 }
 
-impl Choice {
+impl NamesakeList {
     pub(super) fn key(&self, snapshot: &Snapshot) -> String {
         match self {
-            Choice::Named(name) => name.clone(),
-            Choice::At { file, line, column } => {
+            NamesakeList::Named(name) => name.clone(),
+            NamesakeList::At { file, line, column } => {
                 format!("{}:{line}:{column}", snapshot.file_by_id(*file).path)
             }
         }
@@ -210,24 +212,24 @@ pub(super) fn record_key(target: &Target, name: &str) -> String {
     format!("{}::{name}", target.name)
 }
 
-pub(super) fn symbol_key(Member { symbol, .. }: &Member<'_>) -> String {
+pub(super) fn symbol_key(ExportedSymbol { symbol, .. }: &ExportedSymbol<'_>) -> String {
     let key = format!("{}:{}", symbol.definition.path, symbol.qualified_name());
     if symbol.ordinal == 0 { key } else { format!("{key}:{}", symbol.ordinal + 1) }
 }
 
-pub(super) fn detail_url(shelf: Shelf, key: &str) -> String {
-    format!("{}?{}={}", layout::DETAIL, shelf.name(), utf8_percent_encode(key, QUERY))
+pub(super) fn detail_url(kind: PageKind, key: &str) -> String {
+    format!("{}?{}={}", paths::DETAIL, kind.name(), utf8_percent_encode(key, QUERY))
 }
 
-fn record_url(record: &Member<'_>, target: Option<&str>) -> Option<String> {
-    let wanted = record.page_homes().find(|home| target == Some(&home.name));
-    let home = wanted.or(record.homes.first().copied())?;
-    Some(detail_url(Shelf::Record, &record_key(home, &record.symbol.name)))
+fn record_url(record: &ExportedSymbol<'_>, target: Option<&str>) -> Option<String> {
+    let wanted = record.page_targets().find(|it| target == Some(&it.name));
+    let target = wanted.or(record.targets.first().copied())?;
+    Some(detail_url(PageKind::Record, &record_key(target, &record.symbol.name)))
 }
 
 fn source_paths<'a>(
     scope: &Scope<'a>,
-    paths: &mut Paths,
+    paths: &mut PathAllocator,
 ) -> (BTreeMap<&'a str, String>, FxHashMap<&'a str, FilePaths>) {
     let top = ("source".to_owned(), paths.claim("source", "index", ".html"));
     let mut folders = BTreeMap::from([("", top)]);

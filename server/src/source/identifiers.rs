@@ -4,29 +4,28 @@
 use rustc_hash::FxHashMap;
 use tdgrok_store::{File, Line, Link, LinkTarget, Role, Symbol, SymbolId, SymbolKind, Window};
 
-use crate::links::{Links, View};
+use crate::addresses::{Links, SearchParams, View};
 use crate::markup::Markup;
-use crate::pages::search::SearchParams;
 
-pub(super) struct Clicks<'a> {
+pub(super) struct IdentifierLinks<'a> {
     links: Links<'a>,
     file: &'a File,
     window: &'a Window,
     /// Whether all of the file is on this page, so that `#12` reaches its line 12.
     file_is_at_hand: bool,
-    /// A few symbols make most of a file's links.
+    /// The attributes are kept, since a few symbols make most of a file's links.
     known: FxHashMap<(SymbolId, Role), Markup>,
 }
 
-impl<'a> Clicks<'a> {
+impl<'a> IdentifierLinks<'a> {
     pub(super) fn new(
         links: Links<'a>,
         file: &'a File,
         window: &'a Window,
         is_own_page: bool,
-    ) -> Clicks<'a> {
+    ) -> IdentifierLinks<'a> {
         let file_is_at_hand = is_own_page && !links.is_windowed(file);
-        Clicks { links, file, window, file_is_at_hand, known: FxHashMap::default() }
+        IdentifierLinks { links, file, window, file_is_at_hand, known: FxHashMap::default() }
     }
 
     pub(super) fn write_attributes(&mut self, html: &mut Markup, line: &Line, link: &Link) {

@@ -2,23 +2,22 @@
 
 use askama::Template;
 use axum::response::Response;
-use tdgrok_store::{LinePage, Paging, Query, Symbol};
+use tdgrok_store::{LinePage, Paging, Symbol};
 
-use super::search::SearchParams;
-use crate::call::{Call, Routes, costly};
+use crate::addresses::{Links, PathSegment, SearchParams};
 use crate::error::Result;
 use crate::format;
-use crate::frame::Page;
-use crate::links::Links;
+use crate::layout::Page;
 use crate::parts::hits::{FileHits, Namesakes};
 use crate::parts::{LabelledLink, Pager, crumbs};
+use crate::request::{Path, ProjectContext, Query, Routes, costly};
 
 const LINES_PER_PAGE: usize = 10_000;
 const LINES_PER_PROJECT_PAGE: usize = 1_000;
 const MOST_SYMBOLS: usize = 200;
 
 #[derive(Template)]
-#[template(path = "matching.html")]
+#[template(path = "matching-lines.html")]
 struct MatchingPage<'a> {
     links: Links<'a>,
     path: &'a str,
@@ -41,21 +40,19 @@ pub(super) fn routes() -> Routes {
         .route("/more/{project}/{*path}", costly(handle))
 }
 
-/// An empty `path` is the whole project.
-pub(super) fn url(links: Links<'_>, path: &str, params: &SearchParams) -> String {
-    links.server_only("more", path.split('/'), params)
-}
-
-fn handle(call: &Call) -> Result<Response> {
-    let (links, path) = (call.links()?, call.segment("path").trim_end_matches('/'));
-    let params: SearchParams = call.params()?;
+fn handle(
+    context: ProjectContext,
+    Path(PathSegment { path }): Path<PathSegment>,
+    Query(params): Query<SearchParams>,
+) -> Result<Response> {
+    let (links, path) = (context.links(), path.trim_end_matches('/'));
     let snapshot = links.snapshot;
     let file = if path.is_empty() { None } else { Some(snapshot.file(path)?) };
     let limit = if file.is_some() { LINES_PER_PAGE } else { LINES_PER_PROJECT_PAGE };
     let paging = Paging { offset: params.start.unwrap_or(0), limit };
     let page = LinePage { start: paging.offset, count: limit, path: file.map(|_| path.to_owned()) };
-    let mut found = snapshot.search_lines(&Query::parse(&params.fields())?, page)?;
-    // Definitions come first, which would show a file twice.
+    let mut found = snapshot.search_lines(&params.query()?, page)?;
+    // The search puts definitions first, which would split a file's lines into two groups.
     found.hits.sort_by_cached_key(|hit| (snapshot.find_file(&hit.path).map(|it| it.id), hit.line));
 
     let namesakes = params.name().map(|name| Namesakes::of(snapshot, name, file.map(|it| it.id)));
@@ -67,7 +64,8 @@ fn handle(call: &Call) -> Result<Response> {
     symbols.truncate(MOST_SYMBOLS);
 
     let question = params.question();
-    let from = |start| url(links, path, &SearchParams { start: Some(start), ..params.clone() });
+    let from =
+        |start| links.matching_lines(path, &SearchParams { start: Some(start), ..params.clone() });
     let page = MatchingPage {
         links,
         path,
@@ -78,10 +76,10 @@ fn handle(call: &Call) -> Result<Response> {
         cut_short: found.cut_short,
         symbols,
         symbol_total,
-        whole_project: file.map(|_| url(links, "", &question)),
+        whole_project: file.map(|_| links.matching_lines("", &question)),
         pager: Pager::new(paging, found.total, from),
     };
-    call.page(Page {
+    context.page(Page {
         query: params.spelled(),
         ..Page::new(format!("Lines Matching {}", page.question), &page)?
     })

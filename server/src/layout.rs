@@ -3,26 +3,26 @@
 use askama::Template;
 use tdgrok_store::Snapshot;
 
+use crate::addresses::{
+    Addresses, Destination, Links, SearchParams, View, WorkbenchParams, with_params,
+};
 use crate::error::Result;
-use crate::links::{self, Addresses, Destination, Links, View};
 use crate::markup::Markup;
-use crate::pages::card;
-use crate::pages::search::SearchParams;
-use crate::pages::workbench::{self, WorkbenchParams};
 use crate::parts::LabelledLink;
 use crate::projects::Projects;
+use crate::queries::targets;
 
-/// What a page puts in the frame.
+/// What a page puts in the layout.
 pub(crate) struct Page {
     pub(crate) title: String,
     pub(crate) body: Markup,
-    /// Assets to run, besides those of every page.
+    /// These assets run after the scripts that every page has.
     pub(crate) scripts: &'static [&'static str],
-    /// What the search box holds.
+    /// The search box starts with this text.
     pub(crate) query: String,
 }
 
-pub(crate) struct Frame<'a> {
+pub(crate) struct Layout<'a> {
     pub(crate) addresses: &'a dyn Addresses,
     pub(crate) project: Option<&'a Snapshot>,
     /// The other projects, each with the address of the same view there.
@@ -30,9 +30,9 @@ pub(crate) struct Frame<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "frame.html")]
-struct Framed<'a> {
-    frame: &'a Frame<'a>,
+#[template(path = "layout.html")]
+struct Document<'a> {
+    layout: &'a Layout<'a>,
     page: &'a Page,
     links: Option<Links<'a>>,
 }
@@ -48,31 +48,31 @@ impl Page {
     }
 }
 
-impl<'a> Frame<'a> {
-    /// A frame whose switch lists the other readable `projects`, at the addresses that `switch` gives.
+impl<'a> Layout<'a> {
+    /// A layout whose switch lists the other readable `projects`, at the addresses that `switch` gives.
     pub(crate) fn listing(
         addresses: &'a dyn Addresses,
         projects: &Projects,
         project: Option<&'a Snapshot>,
         switch: impl Fn(&str) -> String,
-    ) -> Frame<'a> {
+    ) -> Layout<'a> {
         let others = projects
             .readable()
             .map(|snapshot| snapshot.project())
             .filter(|&name| Some(name) != project.map(Snapshot::project))
             .map(|name| LabelledLink { label: name.to_owned(), url: switch(name) });
-        Frame { addresses, project, others: others.collect() }
+        Layout { addresses, project, others: others.collect() }
     }
 
     pub(crate) fn wrap(&self, page: &Page) -> Result<String> {
         let links = self.project.map(|snapshot| Links { snapshot, addresses: self.addresses });
-        Ok(Framed { frame: self, page, links }.render()?)
+        Ok(Document { layout: self, page, links }.render()?)
     }
 }
 
-impl Framed<'_> {
+impl Document<'_> {
     fn url(&self, destination: Destination<'_>) -> String {
-        self.frame.addresses.url(destination)
+        self.layout.addresses.url(destination)
     }
 
     fn asset(&self, name: &str) -> String {
@@ -84,19 +84,19 @@ impl Framed<'_> {
     }
 
     fn suggest_url(&self) -> String {
-        let project = self.frame.project.map(Snapshot::project);
+        let project = self.layout.project.map(Snapshot::project);
         // The script appends the word.
         let params = [("projects", project), ("field", Some("full")), ("full", Some(""))];
-        self.url(Destination::ServerOnly(&links::with("/api/v1/suggest".to_owned(), params)))
+        self.url(Destination::ServerOnly(&with_params("/api/v1/suggest".to_owned(), params)))
     }
 
     fn card_url(&self) -> Option<String> {
-        self.links.filter(|links| links.addresses.is_live()).map(card::url)
+        self.links.filter(|links| links.addresses.is_live()).map(|links| links.hover_cards())
     }
 
     fn workbench_url(&self) -> Option<String> {
         let links = self.links?;
-        let can_encode = links.snapshot.targets().iter().any(workbench::can_encode);
-        can_encode.then(|| WorkbenchParams::default().url(links))
+        let can_encode = links.snapshot.targets().iter().any(targets::can_encode);
+        can_encode.then(|| links.workbench(&WorkbenchParams::default()))
     }
 }

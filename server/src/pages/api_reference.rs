@@ -6,16 +6,16 @@ use askama::Template;
 use axum::response::Response;
 use serde_json::Value;
 
+use crate::addresses::{Addresses, Destination};
 use crate::api;
-use crate::call::{Call, Routes, quick};
 use crate::error::{Error, Result};
 use crate::format;
-use crate::frame::Page;
-use crate::links::{Addresses, Destination};
+use crate::layout::Page;
 use crate::markup::Markup;
+use crate::request::{Routes, SiteContext, quick};
 
 #[derive(Template)]
-#[template(path = "reference.html")]
+#[template(path = "api-reference.html")]
 struct ReferencePage<'a> {
     document_url: String,
     introduction: Markup,
@@ -37,7 +37,7 @@ struct Operation<'a> {
 struct Schema<'a> {
     name: &'a str,
     description: Markup,
-    /// What it is, unless it is an object, which has `members`.
+    /// An object has `members` instead.
     shape: Option<Markup>,
     members: Vec<Member<'a>>,
 }
@@ -54,8 +54,8 @@ pub(super) fn routes() -> Routes {
     Routes::new().route("/api", quick(handle)).route("/api/docs", quick(handle))
 }
 
-fn handle(call: &Call) -> Result<Response> {
-    let document = api::document(call.app.options.base_path.as_str());
+fn handle(context: SiteContext) -> Result<Response> {
+    let document = api::document(context.app.options.base_path.as_str());
     let document = serde_json::to_value(document).map_err(Error::internal)?;
     let mut groups = BTreeMap::<&str, Vec<Operation<'_>>>::new();
     for (path, item) in entries(&document["paths"]) {
@@ -73,12 +73,12 @@ fn handle(call: &Call) -> Result<Response> {
         Schema { name, description: prose(&schema["description"]), shape, members }
     });
     let page = ReferencePage {
-        document_url: call.app.addresses.url(Destination::ServerOnly("/api/openapi.json")),
+        document_url: context.app.addresses.url(Destination::ServerOnly("/api/openapi.json")),
         introduction: prose(&document["info"]["description"]),
         groups,
         schemas: schemas.collect(),
     };
-    call.page(Page::new("API", &page)?)
+    context.page(Page::new("API", &page)?)
 }
 
 fn operation<'a>(method: &str, path: &'a str, operation: &'a Value) -> Operation<'a> {
@@ -107,7 +107,7 @@ fn operation<'a>(method: &str, path: &'a str, operation: &'a Value) -> Operation
     }
 }
 
-/// An object's properties, with those of the schemas that are flattened into it.
+/// Lists an object's properties, with those of the schemas that are flattened into it.
 fn properties<'a>(schema: &'a Value, all: &'a Value) -> Vec<Member<'a>> {
     let resolved = |part: &'a Value| referent(part).map_or(part, |name| &all[name]);
     let flattened = items(&schema["allOf"]).flat_map(|part| properties(resolved(part), all));
@@ -120,7 +120,7 @@ fn properties<'a>(schema: &'a Value, all: &'a Value) -> Vec<Member<'a>> {
     flattened.chain(own).collect()
 }
 
-/// A schema in a few words, with links to those that have names.
+/// Sums up a schema in a few words, and links to the named schemas in it.
 fn shape(schema: &Value) -> Markup {
     let mut html = Markup::default();
     if let Some(name) = referent(schema) {

@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Topic {
-    pub(crate) section: Section,
+    pub(crate) section: ManualSection,
     /// The mnemonic, register class, feature or CPU. It is empty for the section's index.
     pub(crate) name: String,
-    pub(crate) params: Params,
+    pub(crate) params: ManualParams,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Section {
+pub(crate) enum ManualSection {
     Overview,
     Instructions,
     Pseudos,
@@ -22,10 +22,18 @@ pub(crate) enum Section {
     Compare,
 }
 
+/// The part of a URL's path that names a [`Topic`]. The manual's front page has neither name.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct TopicSegments {
+    pub(crate) section: String,
+    pub(crate) name: String,
+}
+
 /// The filters of every page, which are its URL's query. Each page reads those that it has.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Params {
+pub(crate) struct ManualParams {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) q: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -54,62 +62,50 @@ pub(crate) struct Params {
 
 impl Topic {
     pub(crate) fn overview() -> Topic {
-        Topic::of(Section::Overview)
+        Topic::of(ManualSection::Overview)
     }
 
-    pub(crate) fn of(section: Section) -> Topic {
+    pub(crate) fn of(section: ManualSection) -> Topic {
         Topic::named(section, "")
     }
 
-    pub(crate) fn named(section: Section, name: &str) -> Topic {
-        Topic { section, name: name.to_owned(), params: Params::default() }
+    pub(crate) fn named(section: ManualSection, name: &str) -> Topic {
+        Topic { section, name: name.to_owned(), params: ManualParams::default() }
     }
 
     /// Spellings that differ only by letter case have one page.
     pub(crate) fn mnemonic(name: &str) -> Topic {
-        Topic::named(Section::Instructions, &name.to_lowercase())
+        Topic::named(ManualSection::Instructions, &name.to_lowercase())
     }
 
     pub(crate) fn comparison(from: &str, to: &str) -> Topic {
-        let params = Params { from: from.to_owned(), to: to.to_owned(), ..Params::default() };
-        Topic { params, ..Topic::of(Section::Compare) }
+        let params =
+            ManualParams { from: from.to_owned(), to: to.to_owned(), ..ManualParams::default() };
+        Topic { params, ..Topic::of(ManualSection::Compare) }
     }
 
-    /// The same list, after its first `start` items.
+    /// Gives the same list without its first `start` items.
     pub(crate) fn starting_at(&self, start: usize) -> Topic {
-        Topic { params: Params { start, ..self.params.clone() }, ..self.clone() }
-    }
-
-    /// The folder and the stem of its file in a mirror. The stem is not escaped.
-    pub(crate) fn file(&self) -> (&'static str, String) {
-        let (section, Params { from, to, start, .. }) = (self.section.segment(), &self.params);
-        match self.section {
-            Section::Overview => ("", "index".to_owned()),
-            Section::Compare => (section, format!("{from}-to-{to}")),
-            _ if self.name.is_empty() => ("", section.to_owned()),
-            _ if *start > 0 => (section, format!("{}-from-{start}", self.name)),
-            _ => (section, self.name.clone()),
-        }
+        Topic { params: ManualParams { start, ..self.params.clone() }, ..self.clone() }
     }
 }
 
-impl Section {
-    pub(crate) const ALL: [Section; 8] = [
-        Section::Overview,
-        Section::Instructions,
-        Section::Registers,
-        Section::Features,
-        Section::Cpus,
-        Section::Opcodes,
-        Section::Compare,
-        Section::Pseudos,
+impl ManualSection {
+    pub(crate) const ALL: [ManualSection; 8] = [
+        ManualSection::Overview,
+        ManualSection::Instructions,
+        ManualSection::Registers,
+        ManualSection::Features,
+        ManualSection::Cpus,
+        ManualSection::Opcodes,
+        ManualSection::Compare,
+        ManualSection::Pseudos,
     ];
 
-    pub(crate) fn from_segment(segment: &str) -> Option<Section> {
-        Section::ALL.into_iter().find(|section| section.segment() == segment)
+    pub(crate) fn from_segment(segment: &str) -> Option<ManualSection> {
+        ManualSection::ALL.into_iter().find(|section| section.segment() == segment)
     }
 
-    /// Its part of a URL.
     pub(crate) fn segment(self) -> &'static str {
         self.names().0
     }
@@ -120,14 +116,14 @@ impl Section {
 
     fn names(self) -> (&'static str, &'static str) {
         match self {
-            Section::Overview => ("", "Overview"),
-            Section::Instructions => ("instructions", "Instructions"),
-            Section::Pseudos => ("pseudos", "Compiler only"),
-            Section::Registers => ("registers", "Registers"),
-            Section::Features => ("features", "Features"),
-            Section::Cpus => ("cpus", "CPUs"),
-            Section::Opcodes => ("opcodes", "Opcode maps"),
-            Section::Compare => ("compare", "Compare CPUs"),
+            ManualSection::Overview => ("", "Overview"),
+            ManualSection::Instructions => ("instructions", "Instructions"),
+            ManualSection::Pseudos => ("pseudos", "Compiler only"),
+            ManualSection::Registers => ("registers", "Registers"),
+            ManualSection::Features => ("features", "Features"),
+            ManualSection::Cpus => ("cpus", "CPUs"),
+            ManualSection::Opcodes => ("opcodes", "Opcode maps"),
+            ManualSection::Compare => ("compare", "Compare CPUs"),
         }
     }
 }

@@ -21,15 +21,15 @@ const LONGEST_STEM: usize = 100;
 
 /// Hands out paths. Whoever asks first gets the plain name, so ask in a fixed order.
 #[derive(Default)]
-pub(super) struct Paths {
-    /// In lower case.
+pub(super) struct PathAllocator {
+    /// They are kept in lower case, since some file systems ignore case.
     taken: FxHashSet<String>,
-    /// For a plain path in lower case, how many have asked for it.
+    /// This counts the claims on each plain path, which is also in lower case.
     rivals: FxHashMap<String, usize>,
 }
 
-impl Paths {
-    /// A path in `folder` that nothing else has, as like `stem` and `extension` as it can be.
+impl PathAllocator {
+    /// Gives a path in `folder` that nothing else has, as like `stem` and `extension` as it can be.
     pub(super) fn claim(&mut self, folder: &str, stem: &str, extension: &str) -> String {
         let stem = portable(stem);
         let plain = format!("{folder}/{stem}{extension}");
@@ -46,7 +46,7 @@ impl Paths {
         }
     }
 
-    /// A new folder, and the path of its own page.
+    /// Gives a new folder, and the path of its own page.
     pub(super) fn claim_folder(&mut self, parent: &str, name: &str) -> (String, String) {
         let folder = self.claim(parent, name, "");
         let page = self.claim(&folder, "index", ".html");
@@ -59,7 +59,7 @@ pub(super) fn asset(name: &str) -> String {
 }
 
 /// What leads from the file at `path` to the top of the mirror.
-pub(super) fn way_up(path: &str) -> String {
+pub(super) fn path_to_top(path: &str) -> String {
     "../".repeat(path.matches('/').count())
 }
 
@@ -92,11 +92,11 @@ fn is_device(name: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Paths;
+    use super::PathAllocator;
 
     #[test]
     fn gives_each_name_a_path_that_any_file_system_keeps_apart() {
-        let mut paths = Paths::default();
+        let mut paths = PathAllocator::default();
         for (name, expected) in [
             ("add-2", "m/add-2.html"),
             ("add", "m/add.html"),

@@ -5,26 +5,25 @@ use tdgrok_isa::Place;
 use tdgrok_isa::manual::{Manual, Need, Processor};
 use tdgrok_store::Paging;
 
-use super::{Params, Section, Topic};
+use crate::addresses::{Links, ManualParams, ManualSection, Topic, View};
 use crate::error::Result;
 use crate::format;
-use crate::frame::Page;
-use crate::links::{Links, View};
+use crate::layout::Page;
 use crate::markup::Markup;
 use crate::parts::{Pager, place_link};
 
 const ROWS_PER_PAGE: usize = 500;
 
-/// A manual, open at one topic.
+/// The manual and the topic that a page is drawn from.
 #[derive(Clone, Copy)]
-pub(super) struct Reader<'a> {
+pub(super) struct ManualContext<'a> {
     pub(super) links: Links<'a>,
     pub(super) target: &'a str,
     pub(super) manual: &'a Manual,
     pub(super) topic: &'a Topic,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ManualContext<'a> {
     pub(super) fn page(&self, title: &str, body: &impl Template) -> Result<Page> {
         Page::new(format!("{title} · {} manual", self.target), body)
     }
@@ -33,17 +32,17 @@ impl<'a> Reader<'a> {
         self.links.addresses.is_live()
     }
 
-    pub(super) fn params(&self) -> &'a Params {
+    pub(super) fn params(&self) -> &'a ManualParams {
         &self.topic.params
     }
 
-    /// `None` unless the URL names a CPU or features.
+    /// Gives `None` unless the URL names a CPU or features.
     pub(super) fn processor(&self) -> Result<Option<Processor>> {
-        let Params { cpu, features, .. } = self.params();
+        let ManualParams { cpu, features, .. } = self.params();
         Ok(self.manual.chosen_processor(cpu, features)?)
     }
 
-    /// One page of a long list, or where no server can turn pages, all of it.
+    /// Cuts out one page of a long list. A mirror cannot turn pages, so it gets the whole list.
     pub(super) fn paged<T>(&self, rows: Vec<T>) -> (Vec<T>, Pager) {
         let limit = if self.is_live() { ROWS_PER_PAGE } else { usize::MAX };
         let paging = Paging { offset: self.params().start, limit };
@@ -59,20 +58,20 @@ impl<'a> Reader<'a> {
         self.links.to(View::Manual(self.target, topic))
     }
 
-    pub(super) fn section_url(&self, section: Section) -> String {
+    pub(super) fn section_url(&self, section: ManualSection) -> String {
         self.url(&Topic::of(section))
     }
 
-    /// Where this page's form of filters leads.
+    /// The form of filters leads back to this page, without its present filters.
     pub(super) fn action(&self) -> String {
         self.url(&Topic::named(self.topic.section, &self.topic.name))
     }
 
     /// The tabs at the top: each title and URL, and whether it is the current one.
     pub(super) fn tabs(&self) -> Vec<(&'static str, String, bool)> {
-        let sections = Section::ALL.into_iter().filter(|section| match section {
-            Section::Compare => self.is_live() && self.manual.isa().cpu_names().len() > 1,
-            Section::Opcodes => !self.manual.format_names().is_empty(),
+        let sections = ManualSection::ALL.into_iter().filter(|section| match section {
+            ManualSection::Compare => self.is_live() && self.manual.isa().cpu_names().len() > 1,
+            ManualSection::Opcodes => !self.manual.format_names().is_empty(),
             _ => true,
         });
         sections.map(|it| (it.title(), self.section_url(it), it == self.topic.section)).collect()
@@ -80,7 +79,7 @@ impl<'a> Reader<'a> {
 
     /// A mnemonic's page keeps the CPU that this page is about.
     pub(super) fn mnemonic(&self, name: &str) -> Markup {
-        let Params { cpu, features, .. } = self.params();
+        let ManualParams { cpu, features, .. } = self.params();
         self.mnemonic_on(name, cpu, features)
     }
 
@@ -93,15 +92,15 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn class(&self, name: &str) -> Markup {
-        self.named(Section::Registers, name)
+        self.named(ManualSection::Registers, name)
     }
 
     pub(super) fn feature(&self, name: &str) -> Markup {
-        self.named(Section::Features, name)
+        self.named(ManualSection::Features, name)
     }
 
     pub(super) fn cpu(&self, name: &str) -> Markup {
-        self.named(Section::Cpus, name)
+        self.named(ManualSection::Cpus, name)
     }
 
     pub(super) fn features(&self, names: &[String]) -> Markup {
@@ -128,7 +127,7 @@ impl<'a> Reader<'a> {
         place.as_ref().map(|place| self.source(place)).unwrap_or_default()
     }
 
-    /// A few words for a list of CPUs.
+    /// Sums up a list of CPUs in a few words.
     pub(super) fn some_cpus(&self, names: &[String]) -> String {
         match names.len() {
             count if count == self.manual.isa().cpu_names().len() => "every CPU".to_owned(),
@@ -141,8 +140,8 @@ impl<'a> Reader<'a> {
         names.len() == self.manual.isa().cpu_names().len()
     }
 
-    /// Each condition with its features linked, and then its predicate.
-    pub(super) fn needs(&self, needs: &[Need]) -> Markup {
+    /// Draws each condition with its features linked, and then its predicate.
+    pub(super) fn requirements(&self, needs: &[Need]) -> Markup {
         let mut markup = Markup::default();
         for (index, need) in needs.iter().enumerate() {
             markup.tag(if index == 0 { "" } else { "; " });
@@ -161,12 +160,12 @@ impl<'a> Reader<'a> {
         markup
     }
 
-    /// The index of instructions under one filter.
-    pub(super) fn index_url(&self, params: Params) -> String {
-        self.url(&Topic { params, ..Topic::of(Section::Instructions) })
+    /// Links to the index of instructions, narrowed by `params`.
+    pub(super) fn index_url(&self, params: ManualParams) -> String {
+        self.url(&Topic { params, ..Topic::of(ManualSection::Instructions) })
     }
 
-    /// The options of a `<select>`.
+    /// Draws the options of a `<select>`.
     pub(super) fn options<T: AsRef<str>>(
         &self,
         names: impl IntoIterator<Item = T>,
@@ -191,7 +190,7 @@ impl<'a> Reader<'a> {
         self.options(names.collect::<std::collections::BTreeSet<_>>(), chosen)
     }
 
-    fn named(&self, section: Section, name: &str) -> Markup {
+    fn named(&self, section: ManualSection, name: &str) -> Markup {
         match name {
             "" => Markup::default(),
             name => Markup::of_link(&self.url(&Topic::named(section, name)), name),

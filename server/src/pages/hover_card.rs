@@ -2,14 +2,12 @@
 
 use askama::Template;
 use axum::response::{Html, IntoResponse, Response};
-use serde::Deserialize;
 use tdgrok_store::{Declaration, GeneratedFrom, Snapshot, Symbol, SymbolId, SymbolKind};
 
-use super::file::expect_snapshot;
-use crate::call::{Call, Routes, quick};
+use crate::addresses::{CardParams, Links};
 use crate::error::Result;
 use crate::format;
-use crate::links::Links;
+use crate::request::{ProjectContext, Query, Routes, quick};
 
 const MOST_VALUES: usize = 6;
 const MOST_SOURCES: usize = 4;
@@ -17,14 +15,8 @@ const MOST_SOURCES: usize = 4;
 const TELLING_FIELDS: [&str; 6] =
     ["AsmString", "OutOperandList", "InOperandList", "AsmName", "Desc", "MemberList"];
 
-#[derive(Deserialize)]
-struct CardParams {
-    snapshot: String,
-    symbol: u32,
-}
-
 #[derive(Template)]
-#[template(path = "card.html")]
+#[template(path = "hover-card.html")]
 struct Card<'a> {
     links: Links<'a>,
     symbol: &'a Symbol,
@@ -37,16 +29,10 @@ pub(super) fn routes() -> Routes {
     Routes::new().route("/card/{project}", quick(handle))
 }
 
-/// A script appends the symbol.
-pub(crate) fn url(links: Links<'_>) -> String {
-    links.server_only("card", [], [("snapshot", links.snapshot.fingerprint())])
-}
-
-fn handle(call: &Call) -> Result<Response> {
-    let links = call.links()?;
+fn handle(context: ProjectContext, Query(params): Query<CardParams>) -> Result<Response> {
+    let links = context.links();
     let snapshot = links.snapshot;
-    let params: CardParams = call.params()?;
-    expect_snapshot(snapshot, &params.snapshot)?;
+    context.expect_snapshot(&params.snapshot)?;
     let symbol = &snapshot.symbol(SymbolId(params.symbol))?;
     let card = Card {
         links,
@@ -58,7 +44,7 @@ fn handle(call: &Call) -> Result<Response> {
     Ok(Html(card.render()?).into_response())
 }
 
-/// A few of a record's fields: the telling ones if it has any, else its first.
+/// Picks a few of a record's fields: the telling ones if it has any, and otherwise its first.
 fn values(snapshot: &Snapshot, symbol: &Symbol) -> Result<Vec<(String, String)>> {
     let targets = snapshot.targets_of(symbol);
     let Some(target) = targets.first().filter(|_| symbol.kind == SymbolKind::Def) else {

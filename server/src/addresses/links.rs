@@ -1,0 +1,176 @@
+//! The links that a page of one project can make.
+
+use serde::Serialize;
+use tdgrok_store::{File, GeneratedFrom, Place, RecordView, Snapshot, Symbol, SymbolKind};
+
+use super::destination::{Addresses, Destination, View};
+use super::diff::DiffParams;
+use super::escape::{segment, with_params};
+use super::manual::Topic;
+use super::params::RecordParams;
+use super::search::SearchParams;
+use super::symbol::SymbolParams;
+use super::workbench::WorkbenchParams;
+
+/// A file with more lines or bytes than these is served in windows.
+const LARGEST_WHOLE_FILE: (u32, u64) = (20_000, 1 << 20);
+pub(crate) const WINDOW_LINES: u32 = 500;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Links<'a> {
+    pub(crate) snapshot: &'a Snapshot,
+    pub(crate) addresses: &'a dyn Addresses,
+}
+
+impl Links<'_> {
+    pub(crate) fn to(&self, view: View<'_>) -> String {
+        self.addresses.url(Destination::Project(self.snapshot.project(), view))
+    }
+
+    pub(crate) fn is_windowed(&self, file: &File) -> bool {
+        let (lines, bytes) = LARGEST_WHOLE_FILE;
+        self.addresses.is_live() && (file.lines > lines || file.size > bytes)
+    }
+
+    pub(crate) fn folder(&self, path: &str) -> String {
+        self.to(View::Folder(path))
+    }
+
+    pub(crate) fn file(&self, path: &str) -> String {
+        self.to(View::File(path))
+    }
+
+    pub(crate) fn line(&self, file: &File, line: u32) -> String {
+        let windowed = line > WINDOW_LINES && self.is_windowed(file);
+        self.to(View::Line { path: &file.path, line, windowed })
+    }
+
+    pub(crate) fn path_line(&self, path: &str, line: u32) -> String {
+        // Only a server has windows, and a mirror has millions of these links.
+        match self.addresses.is_live().then(|| self.snapshot.find_file(path)).flatten() {
+            Some(file) => self.line(file, line),
+            None => self.to(View::Line { path, line, windowed: false }),
+        }
+    }
+
+    pub(crate) fn place(&self, place: &Place) -> String {
+        self.path_line(&place.path, place.line)
+    }
+
+    /// The page of a symbol's references and relatives.
+    pub(crate) fn symbol(&self, symbol: &Symbol) -> String {
+        self.to(View::Symbol(&symbol.name, &SymbolParams::of(symbol)))
+    }
+
+    /// Links to a symbol of which only the name and the kind are known.
+    pub(crate) fn named(&self, name: &str, kind: SymbolKind) -> String {
+        self.to(View::Symbol(name, &SymbolParams::of_kind(kind)))
+    }
+
+    /// Links to the page that says most about a symbol. For a record, that is the record's page.
+    pub(crate) fn about(&self, symbol: &Symbol) -> String {
+        match symbol.kind {
+            SymbolKind::Def => self.record_of(symbol),
+            _ => self.symbol(symbol),
+        }
+    }
+
+    pub(crate) fn record_of(&self, symbol: &Symbol) -> String {
+        let targets = self.snapshot.targets_of(symbol);
+        let target = targets.first().map(|target| target.name.as_str());
+        self.to(View::Record { name: &symbol.name, target })
+    }
+
+    /// Links to a record that a generated name comes from. Its symbol tells which target has it.
+    pub(crate) fn source_record(&self, source: &GeneratedFrom) -> String {
+        match self.snapshot.symbol(source.symbol) {
+            Ok(symbol) => self.about(&symbol),
+            Err(_) => self.to(View::Record { name: &source.record, target: None }),
+        }
+    }
+
+    pub(crate) fn record(&self, name: &str, target: &str) -> String {
+        self.to(View::Record { name, target: Some(target) })
+    }
+
+    pub(crate) fn target(&self, target: &str) -> String {
+        self.to(View::Target(target))
+    }
+
+    pub(crate) fn manual(&self, target: &str) -> String {
+        self.to(View::Manual(target, &Topic::overview()))
+    }
+
+    pub(crate) fn mnemonic(&self, target: &str, name: &str) -> String {
+        self.to(View::Manual(target, &Topic::mnemonic(name)))
+    }
+
+    pub(crate) fn unreferenced(&self, target: &str) -> String {
+        self.to(View::Unreferenced { target, start: 0 })
+    }
+
+    pub(crate) fn diagnostics(&self) -> String {
+        self.to(View::Diagnostics { start: 0 })
+    }
+
+    pub(crate) fn search(&self, query: &str) -> String {
+        self.search_with(&SearchParams::full(query))
+    }
+
+    pub(crate) fn search_with(&self, params: &SearchParams) -> String {
+        self.addresses.url(Destination::Search(&[self.snapshot.project()], params))
+    }
+
+    /// An empty `path` stands for the whole project.
+    pub(crate) fn matching_lines(&self, path: &str, params: &SearchParams) -> String {
+        self.server_only("more", path.split('/'), params)
+    }
+
+    pub(crate) fn outline(&self, file: &File) -> String {
+        self.server_only("outline", file.path.split('/'), ())
+    }
+
+    /// A script appends the line whose window it wants.
+    pub(crate) fn windows(&self, file: &File) -> String {
+        let pinned = [("snapshot", self.snapshot.fingerprint())];
+        self.server_only("window", file.path.split('/'), pinned)
+    }
+
+    /// A script appends the symbol whose card it wants.
+    pub(crate) fn hover_cards(&self) -> String {
+        self.server_only("card", [], [("snapshot", self.snapshot.fingerprint())])
+    }
+
+    pub(crate) fn record_users(&self, record: &RecordView, start: usize) -> String {
+        let params = RecordParams {
+            target: Some(record.target.clone()),
+            start: (start > 0).then_some(start),
+        };
+        self.server_only("users", [record.name.as_str()], params)
+    }
+
+    pub(crate) fn record_json(&self, record: &RecordView) -> String {
+        let RecordView { target, name, .. } = record;
+        self.server_only("api/v1/projects", ["records", name], [("target", target)])
+    }
+
+    pub(crate) fn workbench(&self, params: &WorkbenchParams) -> String {
+        self.server_only("workbench", [], params)
+    }
+
+    pub(crate) fn diff(&self, params: &DiffParams) -> String {
+        self.server_only("diff", [], params)
+    }
+
+    /// Spells `/kind/project/rest?params`, the address of a page that no mirror has.
+    fn server_only<'a>(
+        &self,
+        kind: &str,
+        rest: impl IntoIterator<Item = &'a str>,
+        params: impl Serialize,
+    ) -> String {
+        let top = format!("/{kind}/{}", segment(self.snapshot.project()));
+        let url = rest.into_iter().fold(top, |url, name| url + "/" + &segment(name));
+        self.addresses.url(Destination::ServerOnly(&with_params(url, params)))
+    }
+}

@@ -1,0 +1,41 @@
+//! The parameters of the pages that take only one or two.
+
+use serde::{Deserialize, Serialize};
+
+/// The query of a page that is one long list.
+#[derive(Deserialize)]
+pub(crate) struct StartParams {
+    #[serde(default)]
+    pub(crate) start: usize,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct FileParams {
+    pub(crate) line: Option<u32>,
+    /// The script sends this name when `#Name` has no anchor in the page.
+    pub(crate) symbol: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct WindowParams {
+    pub(crate) line: u32,
+    pub(crate) snapshot: String,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct CardParams {
+    pub(crate) snapshot: String,
+    pub(crate) symbol: u32,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct PositionParams {
+    pub(crate) line: u32,
+    pub(crate) column: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RecordParams {
+    pub(crate) target: Option<String>,
+    pub(crate) start: Option<usize>,
+}

@@ -1,0 +1,114 @@
+//! The parameters of a search.
+
+use serde::{Deserialize, Serialize};
+use tdgrok_store::{Query, SearchFields, Sort};
+
+use crate::error::{Error, Result};
+
+/// These are OpenGrok's parameters. `project` can repeat, so it is in [`SearchedProjects`].
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SearchParams {
+    /// Older OpenGrok links call it `q`.
+    #[serde(alias = "q", skip_serializing_if = "String::is_empty")]
+    pub(crate) full: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) defs: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) refs: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) path: String,
+    #[serde(rename = "type", skip_serializing_if = "String::is_empty")]
+    pub(crate) file_type: String,
+    pub(crate) n: Option<usize>,
+    pub(crate) sort: Option<String>,
+    pub(crate) start: Option<usize>,
+}
+
+/// The projects that a page searches: those that are named, or else all.
+#[derive(Deserialize)]
+pub(crate) struct SearchedProjects {
+    #[serde(default, rename = "project")]
+    pub(crate) names: Vec<String>,
+}
+
+impl SearchParams {
+    pub(crate) fn full(query: &str) -> SearchParams {
+        SearchParams { full: query.to_owned(), ..SearchParams::default() }
+    }
+
+    pub(crate) fn refs(name: &str) -> SearchParams {
+        SearchParams { refs: name.to_owned(), ..SearchParams::default() }
+    }
+
+    pub(crate) fn within(path: &str) -> SearchParams {
+        SearchParams { path: quoted(path), ..SearchParams::default() }
+    }
+
+    pub(crate) fn query(&self) -> Result<Query> {
+        let SearchParams { full, defs, refs, path, file_type, .. } = self.clone();
+        Ok(Query::parse(&SearchFields { full, defs, refs, path, file_type })?)
+    }
+
+    /// Drops the paging and the order, which do not carry over to another page.
+    pub(crate) fn question(&self) -> SearchParams {
+        SearchParams { n: None, sort: None, start: None, ..self.clone() }
+    }
+
+    /// The fields that are filled in, as OpenGrok's headings spell them: `refs:X path:Y`.
+    pub(crate) fn spelled(&self) -> String {
+        let spell = |(field, text): (&str, &str)| match field {
+            "full" => text.to_owned(),
+            _ => format!("{field}:{text}"),
+        };
+        self.filled().map(spell).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Gives the name that is searched for, if the query is no more than one plain name.
+    pub(crate) fn name(&self) -> Option<&str> {
+        let mut asked = self.filled().filter(|(field, _)| !matches!(*field, "path" | "type"));
+        let (_, text) = asked.next().filter(|_| asked.next().is_none())?;
+        let name = text.strip_prefix("refs:").or(text.strip_prefix("defs:")).unwrap_or(text);
+        name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_').then_some(name)
+    }
+
+    pub(crate) fn filled(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.by_field()
+            .into_iter()
+            .map(|(field, text)| (field, text.trim()))
+            .filter(|it| !it.1.is_empty())
+    }
+
+    pub(crate) fn by_field(&self) -> [(&'static str, &str); 5] {
+        let SearchParams { full, defs, refs, path, file_type, .. } = self;
+        [("full", full), ("defs", defs), ("refs", refs), ("path", path), ("type", file_type)]
+    }
+
+    pub(crate) fn is_sorted_by_path(&self) -> bool {
+        matches!(sort_order(self.sort.as_deref()), Ok(Sort::Path))
+    }
+
+    /// The whole form is shown when the box at the top of the page cannot hold the query.
+    pub(crate) fn needs_form(&self) -> bool {
+        self.full.is_empty() || self.filled().count() > 1 || self.sort.is_some()
+    }
+}
+
+/// Quotes `text` if need be, so that it is one term of a query.
+pub(crate) fn quoted(text: &str) -> String {
+    if text.chars().all(|it| it.is_ascii_alphanumeric() || it == '_') {
+        return text.to_owned();
+    }
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// Reads OpenGrok's name for an order. A snapshot keeps no dates, so `lastmodtime` sorts by path.
+pub(crate) fn sort_order(name: Option<&str>) -> Result<Sort> {
+    match name {
+        None | Some("relevancy") => Ok(Sort::Relevance),
+        Some("fullpath" | "lastmodtime") => Ok(Sort::Path),
+        Some(other) => Err(Error::malformed(format!(
+            "`{other}` is no order; sort by relevancy, fullpath or lastmodtime"
+        ))),
+    }
+}

@@ -1,0 +1,162 @@
+//! What a file or a folder holds.
+
+use std::sync::Arc;
+
+use axum::http::{HeaderMap, HeaderValue, header};
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use tdgrok_store::{Excerpt, Paging, Snapshot, Symbol};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::api::reply::json;
+use crate::error::{Error, Result};
+use crate::file_stream::stream_file;
+use crate::projects::Projects;
+use crate::request::{Query, SiteContext};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct PathParams {
+    /// `/project/path`
+    path: String,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct FileDefinition {
+    r#type: String,
+    /// The template arguments or parameters, as far as its first line has them.
+    signature: String,
+    /// The line.
+    text: String,
+    symbol: String,
+    line: u32,
+    /// How many characters of the line come before the name.
+    line_start: usize,
+    line_end: usize,
+    namespace: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct DirectoryEntry {
+    path: String,
+    num_lines: u64,
+    /// Always null, as are `date` and `description`.
+    loc: Option<u64>,
+    date: Option<i64>,
+    description: Option<String>,
+    path_description: &'static str,
+    is_directory: bool,
+    size: Option<u64>,
+}
+
+/// A file's bytes
+#[utoipa::path(get, path = "/api/v1/file/content", tag = "OpenGrok", params(PathParams),
+    responses((status = 200, content((String = "text/plain"), (String = "application/octet-stream")))))]
+pub(crate) fn content(
+    context: SiteContext,
+    Query(params): Query<PathParams>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    let (snapshot, path) = params.locate(&context.projects)?;
+    let accepted = headers.get(header::ACCEPT).and_then(|accept| accept.to_str().ok());
+    let content_type = match accepted {
+        Some(accepted) if accepted.starts_with("application/octet-stream") => {
+            "application/octet-stream"
+        }
+        _ => "text/plain; charset=utf-8",
+    };
+    let mut response = stream_file(snapshot, path, content_type)?;
+    response.headers_mut().insert(header::VARY, HeaderValue::from_static("accept"));
+    Ok(response)
+}
+
+/// A file's genre, which is always `PLAIN`
+#[utoipa::path(get, path = "/api/v1/file/genre", tag = "OpenGrok", params(PathParams),
+    responses((status = 200, body = String)))]
+pub(crate) fn genre(context: SiteContext, Query(params): Query<PathParams>) -> Result<Response> {
+    let (snapshot, path) = params.locate(&context.projects)?;
+    snapshot.file(path)?;
+    Ok("PLAIN".into_response())
+}
+
+/// What a file defines
+#[utoipa::path(get, path = "/api/v1/file/defs", tag = "OpenGrok", params(PathParams),
+    responses((status = 200, body = Vec<FileDefinition>)))]
+pub(crate) fn definitions(
+    context: SiteContext,
+    Query(params): Query<PathParams>,
+) -> Result<Response> {
+    let (snapshot, path) = params.locate(&context.projects)?;
+    let symbols = snapshot.outline(snapshot.file(path)?.id, Paging::ALL)?.items;
+    let lines: Vec<_> =
+        symbols.iter().map(|symbol| (symbol.file, symbol.definition.line)).collect();
+    let definitions = symbols.into_iter().zip(snapshot.lines(&lines)?);
+    json(definitions.map(|(symbol, line)| FileDefinition::of(symbol, &line)).collect::<Vec<_>>())
+}
+
+/// What a folder holds
+#[utoipa::path(get, path = "/api/v1/list", tag = "OpenGrok", params(PathParams),
+    responses((status = 200, body = Vec<DirectoryEntry>)))]
+pub(crate) fn list(context: SiteContext, Query(params): Query<PathParams>) -> Result<Response> {
+    let (snapshot, path) = params.locate(&context.projects)?;
+    let entries =
+        snapshot.folder(path).ok_or_else(|| Error::unknown("folder", path, Vec::new()))?;
+    let folder = format!("/{}/{path}", snapshot.project());
+    let entries = entries.into_iter().map(|entry| DirectoryEntry {
+        path: format!("{}/{}", folder.trim_end_matches('/'), entry.name),
+        num_lines: entry.lines,
+        loc: None,
+        date: None,
+        description: None,
+        path_description: "",
+        is_directory: entry.file.is_none(),
+        size: entry.file.map(|_| entry.size),
+    });
+    json(entries.collect::<Vec<_>>())
+}
+
+impl PathParams {
+    /// The project that the path starts with, and the rest of the path.
+    fn locate<'a>(&'a self, projects: &'a Projects) -> Result<(&'a Arc<Snapshot>, &'a str)> {
+        let path = self.path.trim_matches('/');
+        let (project, path) = path.split_once('/').unwrap_or((path, ""));
+        Ok((projects.get(project)?, path))
+    }
+}
+
+impl FileDefinition {
+    fn of(symbol: Symbol, line: &str) -> FileDefinition {
+        let line_start = symbol.definition.column as usize - 1;
+        let start = line.char_indices().nth(line_start).map_or(line.len(), |(offset, _)| offset);
+        let excerpt =
+            Excerpt::around(line, start..line.floor_char_boundary(start + symbol.name.len()));
+        let rest = excerpt.text[excerpt.marked.end..].trim_start();
+        let end = match rest.chars().next() {
+            Some('<') => closing(rest, '<', '>'),
+            Some('(') => closing(rest, '(', ')'),
+            _ => 0,
+        };
+        FileDefinition {
+            r#type: symbol.kind.as_str().to_owned(),
+            signature: rest[..end].to_owned(),
+            line: symbol.definition.line,
+            line_start,
+            line_end: line_start + symbol.name.chars().count(),
+            text: excerpt.text,
+            symbol: symbol.name,
+            namespace: symbol.scope,
+        }
+    }
+}
+
+/// Finds the offset after the bracket that closes the first, or else the end of `text`.
+fn closing(text: &str, open: char, close: char) -> usize {
+    let mut depth = 0;
+    let end = text.find(|character| {
+        depth += i32::from(character == open) - i32::from(character == close);
+        depth == 0
+    });
+    end.map_or(text.len(), |end| end + 1)
+}

@@ -1,0 +1,7 @@
+//! The reading part of OpenGrok's REST API, in the shapes of its openapi.yaml.
+
+pub(super) mod files;
+mod params;
+pub(super) mod search;
+pub(super) mod suggest;
+pub(super) mod system;

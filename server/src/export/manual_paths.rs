@@ -1,0 +1,67 @@
+//! Which pages each target's manual has in a mirror, and the file of each.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use tdgrok_store::Target;
+
+use super::paths::PathAllocator;
+use super::scope::Scope;
+use crate::addresses::{ManualParams, ManualSection, Topic};
+use crate::error::Result;
+use crate::manual::TargetManual;
+
+/// What one target's manual has, and where its pages go. It does not keep the
+/// [`TargetManual`], which holds all of the target's records.
+pub(super) struct ManualPaths<'a> {
+    pub(super) target: &'a Target,
+    pub(super) mnemonics: Vec<String>,
+    pub(super) topics: Vec<Topic>,
+    pub(super) paths: FxHashMap<Topic, String>,
+}
+
+impl<'a> ManualPaths<'a> {
+    pub(super) fn all(
+        scope: &Scope<'a>,
+        paths: &mut PathAllocator,
+    ) -> Result<Vec<ManualPaths<'a>>> {
+        let list_topics = |&target: &&'a Target| {
+            let pages = TargetManual::open(scope.snapshot, target)?;
+            let mnemonics = pages.manual.mnemonics().iter().map(|it| it.name.clone()).collect();
+            Ok(ManualPaths {
+                target,
+                mnemonics,
+                topics: pages.topics(),
+                paths: FxHashMap::default(),
+            })
+        };
+        let targets = scope.targets.par_iter().filter(|target| target.isa.is_some());
+        let mut manuals: Vec<ManualPaths<'a>> = targets.map(list_topics).collect::<Result<_>>()?;
+        manuals.iter_mut().for_each(|manual| manual.claim_paths(paths));
+        Ok(manuals)
+    }
+
+    pub(super) fn path(&self, topic: &Topic) -> Option<&String> {
+        self.paths.get(topic)
+    }
+
+    fn claim_paths(&mut self, paths: &mut PathAllocator) {
+        let top = paths.claim("manual", &self.target.name, "");
+        for topic in &self.topics {
+            let (section, stem) = file_of(topic);
+            let folder = if section.is_empty() { top.clone() } else { format!("{top}/{section}") };
+            self.paths.insert(topic.clone(), paths.claim(&folder, &stem, ".html"));
+        }
+    }
+}
+
+/// The folder and the stem of a topic's file. The stem is not escaped.
+fn file_of(topic: &Topic) -> (&'static str, String) {
+    let (section, ManualParams { from, to, start, .. }) = (topic.section.segment(), &topic.params);
+    match topic.section {
+        ManualSection::Overview => ("", "index".to_owned()),
+        ManualSection::Compare => (section, format!("{from}-to-{to}")),
+        _ if topic.name.is_empty() => ("", section.to_owned()),
+        _ if *start > 0 => (section, format!("{}-from-{start}", topic.name)),
+        _ => (section, topic.name.clone()),
+    }
+}

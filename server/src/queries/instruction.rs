@@ -1,0 +1,46 @@
+//! What the instruction set says about a record.
+
+use tdgrok_isa::manual::mnemonic_of;
+use tdgrok_isa::{Diagram, Isa};
+use tdgrok_store::{RecordView, Snapshot, Target};
+
+use crate::error::Result;
+
+pub(crate) struct InstructionDetails {
+    pub(crate) syntax: String,
+    /// The manual has the instruction's page under this name.
+    pub(crate) mnemonic: Option<String>,
+    pub(crate) cpus: Vec<String>,
+    /// The error says why the instruction has no bits.
+    pub(crate) encoding: Result<Diagram, String>,
+}
+
+impl InstructionDetails {
+    /// Gives `None` unless the record is an instruction.
+    pub(crate) fn of(
+        snapshot: &Snapshot,
+        target: &Target,
+        record: &RecordView,
+    ) -> Result<Option<InstructionDetails>> {
+        if target.target_record.is_none() || !record.classes.iter().any(|it| it == "Instruction") {
+            return Ok(None);
+        }
+        let (isa, records) = (snapshot.isa(target)?, snapshot.records(target)?);
+        Ok(isa.find(&record.name).map(|instruction| InstructionDetails {
+            syntax: instruction.asm_string().trim().replace('\t', " "),
+            mnemonic: records.get(&record.name).and_then(|it| mnemonic_of(instruction, it)),
+            cpus: instruction.cpus().into_iter().map(str::to_owned).collect(),
+            encoding: instruction
+                .diagram()
+                .ok_or_else(|| why_no_bits(&isa, instruction.is_pseudo())),
+        }))
+    }
+}
+
+fn why_no_bits(isa: &Isa, is_pseudo: bool) -> String {
+    match isa.why_no_encodings() {
+        Some(reason) => reason.to_owned(),
+        None if is_pseudo => "none: it is a pseudo instruction".to_owned(),
+        None => "none: its `Inst` has no fixed bits".to_owned(),
+    }
+}

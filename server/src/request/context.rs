@@ -1,0 +1,94 @@
+//! The extractors that give a handler its snapshots, which it holds from start to end.
+
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{StatusCode, Uri};
+use axum::response::{Html, IntoResponse, Response};
+use tdgrok_store::Snapshot;
+
+use super::extract::Path;
+use crate::addresses::{Addresses, Destination, Links, ProjectSegment, View};
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::layout::{Layout, Page};
+use crate::projects::Projects;
+
+/// Every project, for a route that is not about one of them.
+pub(crate) struct SiteContext {
+    pub(crate) app: Arc<App>,
+    pub(crate) projects: Arc<Projects>,
+}
+
+/// The project that the route's `{project}` names.
+pub(crate) struct ProjectContext {
+    pub(crate) site: SiteContext,
+    pub(crate) snapshot: Arc<Snapshot>,
+    /// The project switch leads to the same URL in other projects.
+    uri: Uri,
+}
+
+impl FromRequestParts<Arc<App>> for SiteContext {
+    type Rejection = Error;
+
+    async fn from_request_parts(_: &mut Parts, app: &Arc<App>) -> Result<SiteContext> {
+        Ok(SiteContext { app: Arc::clone(app), projects: app.projects.for_request().await? })
+    }
+}
+
+impl FromRequestParts<Arc<App>> for ProjectContext {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<ProjectContext> {
+        let Path(ProjectSegment { project }) = Path::from_request_parts(parts, app).await?;
+        let site = SiteContext::from_request_parts(parts, app).await?;
+        let snapshot = Arc::clone(site.projects.get(&project)?);
+        Ok(ProjectContext { site, snapshot, uri: parts.uri.clone() })
+    }
+}
+
+impl SiteContext {
+    pub(crate) fn links_in<'a>(&'a self, snapshot: &'a Snapshot) -> Links<'a> {
+        Links { snapshot, addresses: &self.app.addresses }
+    }
+
+    /// Replies with a page whose project switch leads to the top of each project.
+    pub(crate) fn page(&self, page: Page) -> Result<Response> {
+        let top =
+            |other: &str| self.app.addresses.url(Destination::Project(other, View::Folder("")));
+        self.page_about(self.projects.only().map(Arc::as_ref), page, top)
+    }
+
+    /// Replies with a page, where `switch` gives the address of the same view in another project.
+    pub(crate) fn page_about(
+        &self,
+        project: Option<&Snapshot>,
+        page: Page,
+        switch: impl Fn(&str) -> String,
+    ) -> Result<Response> {
+        let layout = Layout::listing(&self.app.addresses, &self.projects, project, switch);
+        Ok(Html(layout.wrap(&page)?).into_response())
+    }
+}
+
+impl ProjectContext {
+    pub(crate) fn links(&self) -> Links<'_> {
+        self.site.links_in(&self.snapshot)
+    }
+
+    /// Replies with a page of this project.
+    pub(crate) fn page(&self, page: Page) -> Result<Response> {
+        let (path, query) = (self.uri.path(), self.uri.query().unwrap_or_default());
+        let same_view = |other: &str| self.site.app.addresses.moved_to(other, path, query);
+        self.site.page_about(Some(&self.snapshot), page, same_view)
+    }
+
+    /// Line numbers and symbol ids mean something only in the snapshot that a page was drawn from.
+    pub(crate) fn expect_snapshot(&self, fingerprint: &str) -> Result<()> {
+        if self.snapshot.fingerprint() == fingerprint {
+            return Ok(());
+        }
+        Err(Error::new(StatusCode::GONE, "the project has been indexed again; reload the page"))
+    }
+}
