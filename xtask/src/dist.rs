@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::tools;
+use crate::{folders, tools};
 
 /// Where each shell looks for completions, below an installation prefix.
 const COMPLETIONS: [(&str, &str); 3] = [
@@ -27,7 +27,7 @@ pub(crate) fn run() -> Result<()> {
         let script = tools::text(tools::tdgrok()?.args(["completions", shell]))?;
         fs::write(with_folder(&prefix.join(path))?, script)?;
     }
-    let (from, to) = (tools::workspace(), prefix.join("share/doc/tdgrok"));
+    let (from, to) = (folders::workspace(), prefix.join("share/doc/tdgrok"));
     for entry in fs::read_dir(from.join("docs"))? {
         let page = Path::new("docs").join(entry?.file_name());
         copy(&from.join(&page), &to.join(&page))?;

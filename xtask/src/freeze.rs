@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::data::Input;
-use crate::tools;
+use crate::project::IndexInput;
+use crate::{folders, tools};
 
 /// Targets with a syntax of their own store more than the demo does.
 const MINIATURES: [&str; 2] = ["isa/src/tests/amdgpu.td", "isa/src/tests/riscv.td"];
@@ -20,15 +20,17 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let formats = tools::workspace().join("tests/formats");
+    let formats = folders::workspace().join("tests/formats");
     fs::create_dir_all(&formats)?;
     let data = tempfile::tempdir_in(&formats)?;
-    tools::output(&mut Input::demo().command(data.path())?)?;
+    tools::output(&mut IndexInput::demo().command(data.path())?)?;
     let tree = tempfile::tempdir()?;
     let mut copy = tools::program("cp")?;
-    copy.current_dir(tools::workspace()).args(["-R", "demo/base"]).args(MINIATURES);
+    copy.current_dir(folders::workspace()).args(["-R", "demo/base"]).args(MINIATURES);
     tools::output(copy.arg(tree.path()))?;
-    tools::output(&mut Input::tree(tree.path().to_owned()).named("exact").command(data.path())?)?;
+    tools::output(
+        &mut IndexInput::tree(tree.path().to_owned()).named("exact").command(data.path())?,
+    )?;
     fs::remove_dir_all(data.path().join("locks"))?;
 
     let fixture = formats.join(format_of(&data.path().join("projects/demo"))?.to_string());

@@ -2,8 +2,8 @@
 //!
 //! An import counts between the two siblings below the nearest module that holds both of its ends.
 //! So `a::b` using `c::d` is an import of `c` by `a`, and a child that uses its parent's own items
-//! imports nothing. Test code is left out. The source is read as tokens, so paths inside macro calls
-//! count too, and so do the `crate::` paths in the templates that a module's types render.
+//! imports nothing. Test code is left out. The source is read as tokens, so paths inside macro
+//! calls count too, and so do the `crate::` paths in the templates that a module renders.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-use crate::tools;
+use crate::folders;
 
 /// Each crate's short name, and its root file.
 const CRATES: [(&str, &str); 7] = [
@@ -61,7 +61,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let mut report = String::new();
     for (name, root) in CRATES {
         if args.crates.is_empty() || args.crates.iter().any(|chosen| chosen == name) {
-            let circles = circles(tools::workspace(), Path::new(root))?;
+            let circles = circles(folders::workspace(), Path::new(root))?;
             println!("{name}: {} circles", circles.len());
             report.extend(circles.iter().map(|circle| format!("\n{name}: {circle}")));
         }
@@ -255,7 +255,7 @@ impl Crate {
     }
 }
 
-/// Where some tokens are: in which file below `base`, and in which module, with its children's folder.
+/// Some tokens are in `file` below `base`, and in `module`, whose children are in `folder`.
 #[derive(Clone, Copy)]
 struct Location<'a> {
     base: &'a Path,
@@ -366,7 +366,7 @@ mod tests {
     fn check(files: &[(&str, &str)]) -> String {
         let folder = tempfile::tempdir().unwrap();
         for (name, text) in files {
-            tools::keep(&folder.path().join(name), text.as_bytes()).unwrap();
+            folders::write_atomically(&folder.path().join(name), text.as_bytes()).unwrap();
         }
         circles(folder.path(), Path::new("lib.rs")).unwrap().concat()
     }

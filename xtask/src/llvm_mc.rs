@@ -4,8 +4,8 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::codec::{Answer, Machine};
-use crate::tools;
+use crate::codec::{Encoding, Machine};
+use crate::{folders, tools};
 
 /// One run of llvm-mc takes this many questions, so that a crash costs little.
 const BATCH_SIZE: usize = 2000;
@@ -25,12 +25,12 @@ impl LlvmMc<'_> {
         Ok(command)
     }
 
-    /// `None` where it refuses the line, crashes on it, or leaves some bits to the linker.
-    pub(crate) fn assemble(&self, lines: &[String]) -> Result<Vec<Option<Answer>>> {
+    /// Gives `None` where it refuses the line, crashes on it, or leaves some bits to the linker.
+    pub(crate) fn assemble(&self, lines: &[String]) -> Result<Vec<Option<Encoding>>> {
         in_batches(lines, &|lines| {
             let input: String =
                 lines.iter().zip(0..).map(|(it, n)| format!("{it}\nend_{n}:\n")).collect();
-            // Otherwise it would fill each delay slot with an instruction of its own.
+            // Without this, llvm-mc would fill each delay slot with an instruction of its own.
             let preamble = if self.machine.target == "Mips" { ".set noreorder\n" } else { "" };
             let (output, _) = self.run("-show-encoding", &format!("{preamble}{input}"))?;
             let mut rest = output.as_str();
@@ -70,23 +70,21 @@ impl LlvmMc<'_> {
         })
     }
 
-    /// Its standard output and error.
+    /// Gives llvm-mc's standard output and standard error.
     fn run(&self, mode: &str, input: &str) -> Result<(String, String)> {
         let mut command = self.command(mode)?;
-        let key = xxhash_rust::xxh3::xxh3_128(format!("{command:?}{input}").as_bytes());
-        let cached = tools::cache()?.join(format!("llvm-mc/{key:032x}"));
-        if let Ok(Ok(answer)) = std::fs::read(&cached).map(|bytes| serde_json::from_slice(&bytes)) {
-            return Ok(answer);
-        }
-        let output = tools::run_with_input(command.env("LLVM_DISABLE_SYMBOLIZATION", "1"), input)?;
-        let answer =
-            [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
-        tools::keep(&cached, &serde_json::to_vec(&answer)?)?;
-        Ok(answer.into())
+        let output = folders::cached("llvm-mc", &format!("{command:?}{input}"), || {
+            // Symbolizing the stack of a crash would take longer than all the answers.
+            let output =
+                tools::run_with_input(command.env("LLVM_DISABLE_SYMBOLIZATION", "1"), input)?;
+            let streams = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+            Ok(serde_json::to_string(&streams)?)
+        })?;
+        Ok(serde_json::from_str(&output)?)
     }
 }
 
-/// `02 f8` as llvm-mc reads it, on a line of its own that no instruction can span.
+/// Spells `02 f8` as llvm-mc reads it, on a line of its own that no instruction can span.
 fn bracketed(bytes: &str) -> String {
     format!("[0x{}]\n", bytes.replace(' ', ",0x"))
 }
@@ -107,15 +105,15 @@ fn in_batches<T>(
     }
 }
 
-fn assembled(output: &str) -> Option<Answer> {
+fn assembled(output: &str) -> Option<Encoding> {
     let encodings = output.split("encoding: [").skip(1).filter_map(|rest| rest.split(']').next());
     let bytes: Vec<_> = encodings.map(|list| list.replace("0x", "").replace(',', " ")).collect();
     let text = instruction_lines(output).collect::<Vec<_>>().join(" ; ");
     (!bytes.is_empty() && !output.contains("fixup A"))
-        .then(|| Answer { text, bytes: bytes.join(" ; ") })
+        .then(|| Encoding { text, bytes: bytes.join(" ; ") })
 }
 
-/// Without directives, comments and the braces of a packet.
+/// The lines of llvm-mc's output without directives, comments and the braces of a packet.
 fn instruction_lines(output: &str) -> impl Iterator<Item = String> {
     const COMMENT_MARKERS: [&str; 5] = ["//", "#", ";", "@", "!"];
     let lines = output.lines().map(|line| {

@@ -1,19 +1,25 @@
-//! Chores: `cargo xtask --help`. They drive the `tdgrok` binary, as a user would.
+//! The project's chores, which `cargo xtask --help` lists. They use none of its crates, and drive
+//! the `tdgrok` binary as a user would.
 //!
 //! A new check is a module of `conformance`, and a new benchmark one of `bench`, with a row in that
 //! folder's `PARTS`. The other modules are what they share.
 
+mod api;
 mod bench;
-mod builds;
 mod codec;
 mod conformance;
-mod data;
 mod dist;
+mod folders;
 mod freeze;
+mod generated_files;
+mod json;
 mod layers;
 mod llvm_mc;
+mod other_builds;
+mod project;
+mod releases;
 mod roots;
-mod serving;
+mod server;
 mod suite;
 mod table;
 mod tools;
@@ -24,9 +30,16 @@ use clap::Parser;
 #[command(name = "cargo xtask")]
 enum Task {
     /// Compare tdgrok's answers with those of LLVM's tools
-    Conformance(suite::Selection),
+    Conformance {
+        #[command(flatten)]
+        selection: suite::Selection,
+        #[command(flatten)]
+        sampling: conformance::Sampling,
+    },
     /// Measure tdgrok beside its peers
     Bench(suite::Selection),
+    /// Check that every public item of a release is still there, unchanged
+    Api(suite::Selection),
     /// Find modules that import each other in a circle
     Layers(layers::Args),
     /// Make the release archive, with shell completions and man pages
@@ -39,8 +52,11 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Conformance(args) => suite::run(conformance::PARTS, &args),
-        Task::Bench(args) => suite::run(bench::PARTS, &args),
+        Task::Conformance { selection, sampling } => {
+            suite::run(conformance::PARTS, &selection, |check| check(sampling))
+        }
+        Task::Bench(selection) => suite::run(bench::PARTS, &selection, |measure| measure()),
+        Task::Api(selection) => suite::run(api::PARTS, &selection, |check| check()),
         Task::Layers(args) => layers::run(&args),
         Task::Dist => dist::run(),
         Task::FreezeFormat(args) => freeze::run(&args),

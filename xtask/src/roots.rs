@@ -7,7 +7,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::tools::{self, Missing};
+use crate::folders;
+use crate::suite::MissingInput;
 
 pub(crate) struct Root {
     pub(crate) file: PathBuf,
@@ -45,7 +46,7 @@ pub(crate) fn target(version: u32, name: &str) -> Result<Root> {
 
 /// The main file of each target of a release.
 pub(crate) fn targets(version: u32) -> Result<Vec<Root>> {
-    let (tree, mut roots) = (&tools::tree(version)?, Vec::new());
+    let (tree, mut roots) = (&folders::llvm_tree(version)?, Vec::new());
     for folder in std::fs::read_dir(tree.join("llvm/lib/Target"))? {
         let folder = folder?;
         let name = folder.file_name().to_string_lossy().replace("PowerPC", "PPC");
@@ -60,7 +61,7 @@ pub(crate) fn targets(version: u32) -> Result<Vec<Root>> {
 
 /// Every other `.td` file of a release. Most are not roots, and llvm-tblgen rejects them.
 pub(crate) fn other_files(version: u32) -> Result<Vec<Root>> {
-    let (tree, targets) = (&tools::tree(version)?, targets(version)?);
+    let (tree, targets) = (&folders::llvm_tree(version)?, targets(version)?);
     let mut roots = files_under(tree, &tree_includes(tree))?;
     roots.retain(|root| targets.iter().all(|target| target.file != root.file));
     Ok(roots)
@@ -69,12 +70,12 @@ pub(crate) fn other_files(version: u32) -> Result<Vec<Root>> {
 /// Every `.td` file of a Debian package whose files are in this folder of its include directory.
 pub(crate) fn debian_files(package: &str, folder: &str) -> Result<Vec<Root>> {
     let folder = Path::new(DEBIAN_INCLUDE).join(folder);
-    ensure!(folder.is_dir(), Missing(format!("Debian's {package}")));
+    ensure!(folder.is_dir(), MissingInput(format!("Debian's {package}")));
     files_under(&folder, &[DEBIAN_INCLUDE.into()])
 }
 
-/// Changes with the text of any `.td` file that the roots could include.
-pub(crate) fn stamp(roots: &[Root]) -> Result<u64> {
+/// A hash that changes with the text of any `.td` file that the roots could include.
+pub(crate) fn content_hash(roots: &[Root]) -> Result<u64> {
     let folders: BTreeSet<&PathBuf> = roots.iter().flat_map(|root| &root.includes).collect();
     let mut files = BTreeSet::new();
     for folder in folders.into_iter().filter(|folder| folder.is_dir()) {

@@ -1,11 +1,24 @@
 //! Running some of a list of named parts, and saying which ran.
 
+use std::fmt;
+use std::time::Instant;
+
 use anyhow::{Result, bail, ensure};
 
-use crate::tools::Missing;
+/// A name, and the function that does the work.
+pub(crate) type Part<Work = fn() -> Result<()>> = (&'static str, Work);
 
-/// A name, and the work. An error that is a [`Missing`] means that it did not run.
-pub(crate) type Part = (&'static str, fn() -> Result<()>);
+/// The error of a part that lacks a tool or a tree. It is reported as not run, never as passed.
+#[derive(Debug)]
+pub(crate) struct MissingInput(pub(crate) String);
+
+impl fmt::Display for MissingInput {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "needs {}", self.0)
+    }
+}
+
+impl std::error::Error for MissingInput {}
 
 #[derive(clap::Args)]
 pub(crate) struct Selection {
@@ -14,20 +27,31 @@ pub(crate) struct Selection {
     /// Fail if a part cannot run for lack of a tool or a tree
     #[arg(long)]
     require: bool,
+    /// A part that may lack its input even with --require
+    #[arg(long, value_name = "PART")]
+    optional: Vec<String>,
     /// Print the parts' names
     #[arg(long)]
     list: bool,
 }
 
-pub(crate) fn run(all: &[Part], selection: &Selection) -> Result<()> {
+/// Runs the selected parts, each by passing its work to `call`. A failure does not stop the others.
+pub(crate) fn run<Work>(
+    all: &[Part<Work>],
+    selection: &Selection,
+    call: impl Fn(&Work) -> Result<()>,
+) -> Result<()> {
     let names = || all.iter().map(|part| part.0).collect::<Vec<&str>>().join(" ");
     if selection.list {
         println!("{}", names());
         return Ok(());
     }
-    let selects = |start: &String, part: &Part| part.0.starts_with(start.as_str());
-    if let Some(unknown) =
-        selection.parts.iter().find(|it| !all.iter().any(|part| selects(it, part)))
+    let selects = |start: &String, part: &Part<Work>| part.0.starts_with(start.as_str());
+    if let Some(unknown) = selection
+        .parts
+        .iter()
+        .chain(&selection.optional)
+        .find(|it| !all.iter().any(|part| selects(it, part)))
     {
         bail!("there is no part `{unknown}`; there are: {}", names());
     }
@@ -38,9 +62,12 @@ pub(crate) fn run(all: &[Part], selection: &Selection) -> Result<()> {
             continue;
         }
         println!("\n## {name}\n");
-        match work() {
+        let is_optional =
+            !selection.require || selection.optional.iter().any(|it| selects(it, part));
+        let start = Instant::now();
+        match call(work) {
             Ok(()) => passed.push(*name),
-            Err(error) if error.is::<Missing>() && !selection.require => {
+            Err(error) if error.is::<MissingInput>() && is_optional => {
                 println!("NOT RUN: {error:#}");
                 skipped.push(*name);
             }
@@ -49,6 +76,7 @@ pub(crate) fn run(all: &[Part], selection: &Selection) -> Result<()> {
                 failed.push(*name);
             }
         }
+        println!("\n{name} took {} s", start.elapsed().as_secs());
     }
     println!("\npassed: {}", passed.join(" "));
     if !skipped.is_empty() {

@@ -46,7 +46,7 @@ impl Table {
     }
 }
 
-/// With fewer decimals for a larger figure.
+/// A larger figure gets fewer decimals, since times wander by more than those would show.
 pub(crate) fn rounded(figure: f64) -> String {
     let decimals = usize::from(figure < 100.0) + usize::from(figure < 2.0);
     format!("{figure:.decimals$}")

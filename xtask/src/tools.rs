@@ -1,4 +1,4 @@
-//! Finding the binary, LLVM's tools and the real trees, and running programs.
+//! Finding and running programs: tdgrok, cargo, and LLVM's tools.
 
 use std::env;
 use std::io::Write;
@@ -8,21 +8,8 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
 
-/// A check or benchmark that cannot run here. It is reported as not run, never as passed.
-#[derive(Debug)]
-pub(crate) struct Missing(pub(crate) String);
-
-impl std::fmt::Display for Missing {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "needs {}", self.0)
-    }
-}
-
-impl std::error::Error for Missing {}
-
-pub(crate) fn workspace() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
-}
+use crate::folders;
+use crate::suite::MissingInput;
 
 /// The binary that `TDGROK_BIN` names, or else a fresh release build.
 pub(crate) fn tdgrok() -> Result<Command> {
@@ -33,64 +20,40 @@ pub(crate) fn tdgrok() -> Result<Command> {
     if let Some(binary) = BINARY.get() {
         return Ok(Command::new(binary));
     }
-    let mut build = Command::new(env!("CARGO"));
-    build.args(["build", "--release", "--bin", "tdgrok"]).current_dir(workspace());
-    build.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
-    let messages = text(&mut build)?;
-    let mut messages = messages.lines().rev().flat_map(serde_json::from_str::<serde_json::Value>);
-    let binary = messages.find_map(|message| message["executable"].as_str().map(PathBuf::from));
-    let binary = binary.context("cargo built no binary")?;
+    let binary = build_tdgrok(&mut cargo(folders::workspace()))?;
     Ok(Command::new(BINARY.get_or_init(|| binary)))
 }
 
-/// A program on the `PATH`.
+/// This is the cargo on the `PATH`, since only rustup's wrapper keeps a dependency's own
+/// `rust-toolchain.toml` from choosing another compiler.
+pub(crate) fn cargo(folder: &Path) -> Command {
+    let mut cargo = Command::new("cargo");
+    cargo.current_dir(folder);
+    cargo
+}
+
+/// Has `cargo` make a release build, and gives the binary's path.
+pub(crate) fn build_tdgrok(cargo: &mut Command) -> Result<PathBuf> {
+    cargo.args(["build", "--release", "--bin", "tdgrok"]);
+    let messages =
+        text(cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit()))?;
+    let mut messages = messages.lines().rev().flat_map(serde_json::from_str::<serde_json::Value>);
+    let binary = messages.find_map(|message| message["executable"].as_str().map(PathBuf::from));
+    binary.context("cargo built no binary")
+}
+
+/// A program on the `PATH`. If it is not there, the part that needs it is reported as not run.
 pub(crate) fn program(name: &str) -> Result<Command> {
     let folders = env::var_os("PATH").unwrap_or_default();
     match env::split_paths(&folders).map(|folder| folder.join(name)).find(|path| path.is_file()) {
         Some(path) => Ok(Command::new(path)),
-        None => bail!(Missing(format!("{name} on the PATH"))),
+        None => bail!(MissingInput(format!("{name} on the PATH"))),
     }
 }
 
-/// `llvm-tblgen-19`, `llvm-mc-22` and the like.
+/// One release of one of LLVM's tools, such as `llvm-tblgen-19`.
 pub(crate) fn llvm(tool: &str, version: u32) -> Result<Command> {
     program(&format!("llvm-{tool}-{version}"))
-}
-
-/// Where answers of LLVM's tools, and other slow results, are kept between runs.
-pub(crate) fn cache() -> Result<PathBuf> {
-    let folder = dirs::cache_dir().context("there is no cache directory")?.join("tdgrok");
-    std::fs::create_dir_all(&folder)?;
-    Ok(folder)
-}
-
-/// Writes a file of the cache whole or not at all, since a later run trusts whatever is there.
-pub(crate) fn keep(file: &Path, bytes: &[u8]) -> Result<()> {
-    let folder = file.parent().context("the file has no folder")?;
-    std::fs::create_dir_all(folder)?;
-    let mut part = tempfile::NamedTempFile::new_in(folder)?;
-    part.write_all(bytes)?;
-    part.persist(file)?;
-    Ok(())
-}
-
-/// `TDGROK_SEED` gives fresh programs, patterns and vectors.
-pub(crate) fn seed() -> Result<u64> {
-    env::var("TDGROK_SEED").map_or(Ok(1), |seed| seed.parse()).context("TDGROK_SEED is no number")
-}
-
-/// An llvm-project checkout of this major version, in `$TDGROK_CORPUS/llvm-N`.
-pub(crate) fn tree(version: u32) -> Result<PathBuf> {
-    let corpus = match env::var_os("TDGROK_CORPUS") {
-        Some(folder) => std::path::absolute(folder)?,
-        None => cache()?.join("corpus"),
-    };
-    let tree = corpus.join(format!("llvm-{version}"));
-    ensure!(
-        tree.join("llvm/lib/Target").is_dir(),
-        Missing(format!("an LLVM tree in {}", tree.display()))
-    );
-    Ok(tree)
 }
 
 /// Runs a command that must succeed.
@@ -101,7 +64,7 @@ pub(crate) fn output(command: &mut Command) -> Result<Output> {
     Ok(output)
 }
 
-/// Runs a command that may fail.
+/// Runs a command that may fail. The input goes through a file, so that no pipe can fill up.
 pub(crate) fn run_with_input(command: &mut Command, input: &str) -> Result<Output> {
     let mut file = tempfile::NamedTempFile::new()?;
     file.write_all(input.as_bytes())?;

@@ -12,7 +12,7 @@ use crate::table::{Table, rounded};
 use crate::{roots, tools};
 
 /// What one program took on each target of the LLVM 19 tree.
-struct Costs(BTreeMap<String, Cost>);
+struct CostsByTarget(BTreeMap<String, Cost>);
 
 const LEAST_SPEEDUP: f64 = 4.0;
 const ROUNDS: usize = 3;
@@ -65,14 +65,14 @@ pub(super) fn peer(target: Option<&str>) -> Result<(String, Cost)> {
     Ok((format!("llvm-tblgen {version}"), cost))
 }
 
-/// tdgrok's, and then each peer's, measured once however many parts ask. The programs take turns
+/// Measures tdgrok and then each peer, once however many parts ask. The programs take turns
 /// and each keeps its best round, so that a slow spell of the machine falls on all alike.
-fn all_costs() -> Result<&'static [Costs; 3]> {
-    static COSTS: OnceLock<[Costs; 3]> = OnceLock::new();
+fn all_costs() -> Result<&'static [CostsByTarget; 3]> {
+    static COSTS: OnceLock<[CostsByTarget; 3]> = OnceLock::new();
     if let Some(costs) = COSTS.get() {
         return Ok(costs);
     }
-    let mut all = [(); 3].map(|()| Costs(BTreeMap::new()));
+    let mut all = [(); 3].map(|()| CostsByTarget(BTreeMap::new()));
     for _ in 0..ROUNDS {
         for root in roots::targets(19)? {
             let programs = [evaluate()?, null_backend(PEERS[0])?, null_backend(PEERS[1])?];
@@ -84,7 +84,7 @@ fn all_costs() -> Result<&'static [Costs; 3]> {
     Ok(COSTS.get_or_init(|| all))
 }
 
-impl Costs {
+impl CostsByTarget {
     fn keep_best(&mut self, target: String, cost: Cost) {
         let best = self.0.entry(target).or_insert(cost);
         if cost.seconds < best.seconds {

@@ -1,7 +1,7 @@
 //! Whole HTTP requests, beside one run of ripgrep or llvm-mc, and under load.
 //!
-//! The server caches no answers, so repeating a request measures its work. Each figure is the median
-//! of several runs after one to warm up, for the peer too.
+//! The server caches no answers, so repeating a request measures its work. Each figure is the
+//! median of several runs after one to warm up, for the peer too.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -10,20 +10,21 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 
 use super::{PEERS, measure};
-use crate::data::{Data, Input, items, text};
-use crate::serving::Serving;
+use crate::json::{items, text};
+use crate::project::{DataFolder, IndexInput};
+use crate::server::Server;
 use crate::table::Table;
 use crate::tools;
 
 const RUNS: usize = 21;
-/// To tell a few percent between two servers takes more.
+/// It takes more runs to tell two servers apart by a few percent.
 const PAIRED_RUNS: usize = 301;
 const API: &str = "/api/v1/projects/llvm";
 const MATCHER: &str = "gen/lib/Target/AMDGPU/AMDGPUGenAsmMatcher.inc";
 
 /// A rare name, a common one, and one that fills the generated files.
 const NAMES: [&str; 3] = ["getSubRegs", "S_MOV_B32", "MCK_VGPR_32"];
-/// Each regex, and the same as a URL spells it.
+/// Each regex is given plain, and as a URL spells it.
 const REGEXES: [(&str, &str); 3] = [
     (r"S_[GS]ETREG_B32_gfx\d+", "S_%5BGS%5DETREG_B32_gfx%5Cd%2B"),
     (r"def \w+ : SubtargetFeature", "def+%5Cw%2B+:+SubtargetFeature"),
@@ -32,14 +33,14 @@ const REGEXES: [(&str, &str); 3] = [
 
 pub(super) fn requests() -> Result<()> {
     tools::program("rg")?;
-    let input = llvm()?;
+    let input = llvm_with_build()?;
     let data = input.index()?;
     let server = data.serve()?;
     let files = indexed_files(&server, &input)?;
     let ripgrep = |arguments: &[&str]| {
         let mut ripgrep = tools::program("rg")?;
         ripgrep.arg("-n").args(arguments).args(files.iter().map(|(_, file)| file));
-        anyhow::Ok(("ripgrep", median_of_command(&ripgrep)?))
+        anyhow::Ok(("ripgrep", median_milliseconds(&ripgrep)?))
     };
 
     let table = Table::new(&["Request", "tdgrok, ms", "Peer, ms", "Times faster"]);
@@ -74,10 +75,10 @@ pub(super) fn requests() -> Result<()> {
     table.finish()
 }
 
-/// A minute of mixed requests on 64 connections.
+/// Sends a minute of mixed requests on 64 connections.
 pub(super) fn load() -> Result<()> {
     let mut wrk = tools::program("wrk")?;
-    let data = llvm()?.index()?;
+    let data = llvm_with_build()?.index()?;
     let server = data.serve()?;
     let urls = mixed_urls();
     urls.iter().try_for_each(|url| server.get(url).map(drop))?;
@@ -116,11 +117,11 @@ pub(super) fn load() -> Result<()> {
 /// A query on one project should not notice nine others. Two servers take turns, so that whatever
 /// else the machine does falls on both alike.
 pub(super) fn projects() -> Result<()> {
-    let (one, ten) = (llvm()?.index()?, Data::empty()?);
+    let (one, ten) = (llvm_with_build()?.index()?, DataFolder::empty()?);
     tools::output(tools::program("cp")?.arg("-R").arg(one.path().join(".")).arg(ten.path()))?;
     let others = ["ARM", "AArch64", "Hexagon", "Mips", "NVPTX", "PowerPC", "RISCV", "Sparc", "X86"];
     for target in others {
-        tools::output(&mut Input::llvm(19)?.only(target).named(target).command(ten.path())?)?;
+        tools::output(&mut IndexInput::llvm(19)?.only(target).named(target).command(ten.path())?)?;
     }
     let servers = [one.serve()?, ten.serve()?];
     for target in others {
@@ -147,39 +148,37 @@ pub(super) fn projects() -> Result<()> {
     table.finish()
 }
 
-/// LLVM 19's whole tree with its generated files.
-fn llvm() -> Result<Input> {
-    Ok(Input::llvm_with_build(19)?.named("llvm"))
+fn llvm_with_build() -> Result<IndexInput> {
+    Ok(IndexInput::llvm_with_build(19)?.named("llvm"))
 }
 
 /// Each file's path in the project, and on the disk.
-fn indexed_files(server: &Serving, input: &Input) -> Result<Vec<(String, PathBuf)>> {
+fn indexed_files(server: &Server, input: &IndexInput) -> Result<Vec<(String, PathBuf)>> {
     let reply = server.json(&format!("{API}/files?limit=10000"))?;
     ensure!(reply["next"].is_null(), "there are more files than one page has");
     let paths = items(&reply["files"]).iter().map(|file| text(&file["path"]));
     Ok(paths.map(|path| (path.to_owned(), input.on_disk(path))).collect())
 }
 
-/// The faster peer on one instruction, in milliseconds.
+/// The milliseconds that the faster release of llvm-mc takes for one instruction.
 fn llvm_mc(instruction: &str) -> Result<f64> {
     let source = tempfile::NamedTempFile::new()?;
     std::fs::write(&source, instruction)?;
     let [old, new] = PEERS.map(|version| {
         let mut peer = tools::llvm("mc", version)?;
         peer.args(["-triple=amdgcn", "-mcpu=gfx1100", "-show-encoding"]).arg(source.path());
-        median_of_command(&peer)
+        median_milliseconds(&peer)
     });
     Ok(old?.min(new?))
 }
 
-fn milliseconds(server: &Serving, url: &str) -> Result<f64> {
+fn milliseconds(server: &Server, url: &str) -> Result<f64> {
     let start = Instant::now();
     server.get(url)?;
     Ok(start.elapsed().as_secs_f64() * 1e3)
 }
 
-/// In milliseconds.
-fn median_of_command(command: &Command) -> Result<f64> {
+fn median_milliseconds(command: &Command) -> Result<f64> {
     median_of_runs(|| Ok(measure::once(command)?.seconds * 1e3))
 }
 

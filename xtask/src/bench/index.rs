@@ -9,10 +9,10 @@ use serde_json::Value;
 
 use super::evaluate::peer;
 use super::measure::{self, Cost};
-use crate::data::{Data, Input};
-use crate::serving::Serving;
+use crate::project::{DataFolder, IndexInput};
+use crate::server::Server;
 use crate::table::{Table, rounded};
-use crate::tools;
+use crate::{folders, tools};
 
 const RUNS: usize = 3;
 const MEBIBYTE: f64 = (1 << 20) as f64;
@@ -22,25 +22,41 @@ const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
 /// The best of several indexes from nothing, and the data folder of the last.
 struct FullIndex {
-    input: Input,
+    input: IndexInput,
     cost: Cost,
-    data: Data,
+    data: DataFolder,
 }
 
 pub(super) fn whole_tree() -> Result<()> {
     let (peer_name, peer) = peer(None)?;
-    let plain = FullIndex::of(Input::llvm(19)?)?;
-    let with_build = FullIndex::of(Input::llvm_with_build(19)?)?;
-    let added = Cost { seconds: with_build.cost.seconds - plain.cost.seconds, ..with_build.cost };
+    let plain = FullIndex::measure(IndexInput::llvm(19)?)?;
+    let with_build = FullIndex::measure(IndexInput::llvm_with_build(19)?)?;
+    let added = Cost {
+        seconds: with_build.cost.seconds - plain.cost.seconds,
+        cpu_seconds: with_build.cost.cpu_seconds - plain.cost.cpu_seconds,
+        ..with_build.cost
+    };
 
     println!("The peer only evaluates its targets, in turn.\n");
-    let times = Table::new(&["Work", "tdgrok", "Peer", "Share of its time", "Peak memory, MiB"]);
+    let times = Table::new(&[
+        "Work",
+        "tdgrok",
+        "Peer",
+        "Share of its time",
+        "CPU time",
+        "Peer's",
+        "Share of its CPU time",
+        "Peak memory, MiB",
+    ]);
     for (work, cost) in [("Index the whole tree", plain.cost), ("What the build adds", added)] {
         times.row(&[
             &work,
             &format!("{:.3} s", cost.seconds),
             &format!("{peer_name}: {peer}"),
             &times.at_most(cost.seconds / peer.seconds, 1.0),
+            &format!("{:.3} s", cost.cpu_seconds),
+            &format!("{:.3} s", peer.cpu_seconds),
+            &rounded(cost.cpu_seconds / peer.cpu_seconds),
             &times.at_most(cost.mebibytes, MOST_MEBIBYTES),
         ]);
     }
@@ -52,7 +68,7 @@ pub(super) fn whole_tree() -> Result<()> {
     for (name, index, most) in
         [("The tree", plain, None), ("With the build", with_build, Some(1.5))]
     {
-        let ((input, size), unchanged) = (index.mebibytes()?, index.again()?);
+        let ((input, size), unchanged) = (index.mebibytes()?, index.cost_when_unchanged()?);
         sizes.row(&[
             &name,
             &format!("{input:.0} MiB"),
@@ -65,13 +81,15 @@ pub(super) fn whole_tree() -> Result<()> {
     times.finish().and(sizes.finish())
 }
 
-/// From saving a file to the first answer that has the new record, under `serve --watch`.
+/// Measures how soon `serve --watch` answers with a record that was just saved.
 pub(super) fn edit_to_answer() -> Result<()> {
     let copy = tempfile::tempdir()?;
     let tree = copy.path().join("llvm");
-    tools::output(tools::program("cp")?.args(["-R", "-H"]).arg(tools::tree(19)?).arg(&tree))?;
-    let full = FullIndex::of(Input::tree(tree.clone()))?;
-    let server = Serving::launch(full.data.serve_command()?.arg(&tree).arg("--watch"))?;
+    tools::output(
+        tools::program("cp")?.args(["-R", "-H"]).arg(folders::llvm_tree(19)?).arg(&tree),
+    )?;
+    let full = FullIndex::measure(IndexInput::tree(tree.clone()))?;
+    let server = Server::launch(full.data.serve_command()?.arg(&tree).arg("--watch"))?;
 
     let table = Table::new(&["Edit", "To the first answer", "A full index", "Times faster"]);
     let mut names = (1..).map(|number| format!("Edit{number}"));
@@ -87,24 +105,24 @@ pub(super) fn edit_to_answer() -> Result<()> {
 }
 
 impl FullIndex {
-    fn of(input: Input) -> Result<Self> {
-        let mut data = Data::empty()?;
+    fn measure(input: IndexInput) -> Result<Self> {
+        let mut data = DataFolder::empty()?;
         let cost = measure::best(RUNS, || {
-            data = Data::empty()?;
+            data = DataFolder::empty()?;
             measure::once(&input.command(data.path())?)
         })?;
         Ok(Self { input, cost, data })
     }
 
     /// The cost of indexing it again, which must leave the snapshot as it is.
-    fn again(&self) -> Result<Cost> {
+    fn cost_when_unchanged(&self) -> Result<Cost> {
         let (before, command) = (self.listing()?, self.input.command(self.data.path())?);
         let cost = measure::best(RUNS, || measure::once(&command))?;
         ensure!(self.listing()? == before, "an unchanged tree was indexed again");
         Ok(cost)
     }
 
-    /// Of the input, and of the snapshot.
+    /// The sizes of the input and of the snapshot.
     fn mebibytes(&self) -> Result<(f64, f64)> {
         let project = self.listing()?;
         let mebibytes = |bytes: &Value| Some(bytes.as_f64()? / MEBIBYTE);
@@ -118,7 +136,7 @@ impl FullIndex {
 }
 
 /// Adds a record to a file, and waits for it.
-fn seconds_to_serve(server: &Serving, file: &Path, name: &str) -> Result<f64> {
+fn seconds_to_serve(server: &Server, file: &Path, name: &str) -> Result<f64> {
     let text = format!("{}\ndef {name};\n", fs::read_to_string(file)?);
     let start = Instant::now();
     fs::write(file, text)?;

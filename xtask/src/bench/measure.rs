@@ -1,4 +1,4 @@
-//! The time and memory of whole processes.
+//! The wall time, CPU time and memory of whole processes.
 //!
 //! On Linux, a process's peak memory starts at its parent's. So each command is run by a fresh
 //! xtask that does nothing else, and that times it too.
@@ -8,7 +8,7 @@ use std::fmt;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 use wait4::Wait4;
 
 use crate::tools;
@@ -17,7 +17,10 @@ use crate::tools;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cost {
     pub(super) seconds: f64,
-    /// Peak resident memory.
+    /// The time that all its threads ran, in the program and in the kernel. Beside `seconds`, it
+    /// shows how much of a lead comes from using more cores.
+    pub(super) cpu_seconds: f64,
+    /// The most memory that was resident at once.
     pub(super) mebibytes: f64,
 }
 
@@ -28,7 +31,7 @@ pub(crate) struct Args {
     arguments: Vec<OsString>,
 }
 
-/// The work of the fresh xtask: prints seconds and MiB.
+/// Does the work of the fresh xtask, and prints the fields of a [`Cost`] for its parent to read.
 pub(crate) fn run(args: &Args) -> Result<()> {
     let mut command = Command::new(&args.program);
     command.args(&args.arguments).stdout(Stdio::null());
@@ -36,7 +39,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let usage = command.spawn().and_then(Wait4::wait4)?;
     let seconds = start.elapsed().as_secs_f64();
     ensure!(usage.status.success(), "{}", usage.status);
-    println!("{seconds} {}", usage.rusage.maxrss as f64 / f64::from(1 << 20));
+    let cpu_seconds = (usage.rusage.utime + usage.rusage.stime).as_secs_f64();
+    println!("{seconds} {cpu_seconds} {}", usage.rusage.maxrss as f64 / f64::from(1 << 20));
     Ok(())
 }
 
@@ -49,8 +53,9 @@ pub(super) fn with_input(command: &Command, input: impl Into<Stdio>) -> Result<C
     let mut fresh = Command::new(std::env::current_exe()?);
     fresh.args(["measure", "--"]).arg(command.get_program()).args(command.get_args());
     let report = tools::text(fresh.stdin(input))?;
-    let (seconds, mebibytes) = report.trim().split_once(' ').context("nothing was measured")?;
-    Ok(Cost { seconds: seconds.parse()?, mebibytes: mebibytes.parse()? })
+    let figures: Vec<f64> = report.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
+    let [seconds, cpu_seconds, mebibytes] = figures[..] else { bail!("nothing was measured") };
+    Ok(Cost { seconds, cpu_seconds, mebibytes })
 }
 
 /// The fastest of `runs` runs, which is the one that the machine disturbed least.
@@ -62,9 +67,13 @@ pub(super) fn best(runs: usize, mut run: impl FnMut() -> Result<Cost>) -> Result
 }
 
 impl Cost {
-    /// This run and then another.
+    /// What this run and then another take together.
     pub(super) fn then(self, next: Self) -> Self {
-        Self { seconds: self.seconds + next.seconds, mebibytes: self.mebibytes.max(next.mebibytes) }
+        Self {
+            seconds: self.seconds + next.seconds,
+            cpu_seconds: self.cpu_seconds + next.cpu_seconds,
+            mebibytes: self.mebibytes.max(next.mebibytes),
+        }
     }
 }
 

@@ -10,12 +10,12 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::data::Input;
-use crate::serving::Serving;
-use crate::tools;
+use crate::project::IndexInput;
+use crate::server::Server;
+use crate::{folders, tools};
 
 const LOGIN: &str = "reader:opensesame";
-/// What `openssl passwd -apr1` makes of that password.
+/// The same login, hashed by `openssl passwd -apr1`.
 const HTPASSWD: &str = "reader:$apr1$vfBXGpWV$fY2TOqqYzxEWeiWSLvk2i0";
 const RECORD: &str = "/record/demo/VADD_h";
 
@@ -62,7 +62,7 @@ pub(super) fn compose() -> Result<()> {
 }
 
 pub(super) fn nginx() -> Result<()> {
-    let data = Input::demo().index()?;
+    let data = IndexInput::demo().index()?;
     let [first, second] = [data.serve()?, data.serve()?];
 
     let locked = Proxy::start([&first, &second], true)?;
@@ -99,14 +99,14 @@ fn compose_config(htpasswd: Option<&str>) -> Result<Value> {
         Ok(docker)
     };
     let mut compose = plugin().or_else(|_| tools::program("docker-compose"))?;
-    compose.current_dir(tools::workspace()).args(["config", "--format", "json"]);
+    compose.current_dir(folders::workspace()).args(["config", "--format", "json"]);
     compose.env("TDGROK_SOURCE", "./demo").env("TDGROK_HTPASSWD", htpasswd.unwrap_or_default());
     Ok(serde_json::from_str(&tools::text(compose.env_remove("TDGROK_PUBLISH"))?)?)
 }
 
-/// What envsubst does in nginx's image.
+/// Fills in the configuration's variables, as envsubst does in nginx's image.
 fn fill_template<'a>(variables: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<String> {
-    let mut text = fs::read_to_string(tools::workspace().join("deploy/nginx.conf.template"))?;
+    let mut text = fs::read_to_string(folders::workspace().join("deploy/nginx.conf.template"))?;
     for (name, value) in variables {
         text = text.replace(&format!("${{{name}}}"), value);
     }
@@ -114,14 +114,14 @@ fn fill_template<'a>(variables: impl IntoIterator<Item = (&'a str, &'a str)>) ->
     Ok(text)
 }
 
-fn records_served(server: &Serving) -> Result<u64> {
+fn records_served(server: &Server) -> Result<u64> {
     let metrics = server.get("/metrics")?;
     let counters = metrics.lines().filter(|it| it.contains("_total{") && it.contains("/record/"));
     counters.map(|line| Ok(line.rsplit(' ').next().unwrap_or_default().parse::<u64>()?)).sum()
 }
 
 impl Proxy {
-    fn start(replicas: [&Serving; 2], asks_password: bool) -> Result<Proxy> {
+    fn start(replicas: [&Server; 2], asks_password: bool) -> Result<Proxy> {
         let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?.to_string();
         let [first, second] = replicas.map(|it| it.origin().replace("http://", ""));
         let site = fill_template([

@@ -7,9 +7,11 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::programs::{self, PRELUDE};
+use super::program_generator::{self, PRELUDE};
 use super::records::DEFS_HEADING;
-use crate::tools::{self, Missing};
+use super::sampling::Sampling;
+use crate::suite::MissingInput;
+use crate::{folders, tools};
 
 const RELEASES: RangeInclusive<u32> = 10..=22;
 const NEWEST: u32 = *RELEASES.end();
@@ -27,20 +29,20 @@ struct Run {
 
 #[derive(Debug, PartialEq)]
 enum Outcome {
-    /// The Defs section, and the JSON.
+    /// It printed this Defs section and this JSON.
     Accepted(String, String),
-    /// With the line of the first error, if it has one.
+    /// The first error is on this line, if it names one.
     Rejected(Option<u32>),
     Crashed,
 }
 
-/// Each case of tablegen/tests/cases, on each release that is installed.
+/// Runs each case of tablegen/tests/cases on each release that is installed.
 pub(super) fn cases() -> Result<()> {
     let releases = installed(RELEASES);
-    ensure!(!releases.is_empty(), Missing("some llvm-tblgen-N on the PATH".into()));
+    ensure!(!releases.is_empty(), MissingInput("some llvm-tblgen-N on the PATH".into()));
     let mut runs = Vec::new();
     for file in ["dialects", "accepted", "rejected"] {
-        let path = tools::workspace().join(format!("tablegen/tests/cases/{file}.td"));
+        let path = folders::workspace().join(format!("tablegen/tests/cases/{file}.td"));
         let text = std::fs::read_to_string(path)?;
         for (name, program) in text.split("//--- ").skip(1).flat_map(|case| case.split_once('\n')) {
             let run =
@@ -51,22 +53,22 @@ pub(super) fn cases() -> Result<()> {
     compare(&runs).map(drop)
 }
 
-/// Seeded programs that use every statement and operator.
-pub(super) fn random_programs() -> Result<()> {
+/// Runs seeded programs that use every statement and operator.
+pub(super) fn random_programs(sampling: Sampling) -> Result<()> {
     tools::llvm("tblgen", NEWEST)?;
-    let first = tools::seed()?.wrapping_mul(PROGRAMS_ON_NEWEST);
+    let first = sampling.seed.wrapping_mul(PROGRAMS_ON_NEWEST);
     let mut runs = Vec::new();
     for release in installed(OLDEST_FOR_PROGRAMS..=NEWEST) {
         let count = if release == NEWEST { PROGRAMS_ON_NEWEST } else { PROGRAMS_ON_OTHERS };
         for seed in (0..count).map(|index| first.wrapping_add(index)) {
-            let program = programs::generate(seed, release);
+            let program = program_generator::generate(seed, release);
             runs.push(Run { name: format!("program-{seed}"), program, release });
         }
     }
     let newest = runs.iter().filter(|run| run.release == NEWEST);
     let newest: String = newest.map(|run| run.program.as_str()).collect();
     let unused: Vec<&str> =
-        programs::VOCABULARY.split(' ').filter(|&word| !newest.contains(word)).collect();
+        program_generator::VOCABULARY.split(' ').filter(|&word| !newest.contains(word)).collect();
     ensure!(unused.is_empty(), "no program uses {unused:?}");
     let accepted = compare(&runs)?;
     ensure!(accepted * 100 >= runs.len() * 90, "too few of the programs are valid");
@@ -81,6 +83,7 @@ fn installed(releases: RangeInclusive<u32>) -> Vec<u32> {
 
 /// Gives how many of the programs llvm-tblgen accepts. One that differs is kept, to run again.
 fn compare(runs: &[Run]) -> Result<usize> {
+    // The binary is built here, or else every thread would start to build it.
     tools::tdgrok()?;
     let outcomes: Vec<[Outcome; 2]> = runs.par_iter().map(both_outcomes).collect::<Result<_>>()?;
     let (mut accepted, mut crashed, mut differing) = (0, 0, 0);
@@ -88,8 +91,8 @@ fn compare(runs: &[Run]) -> Result<usize> {
         accepted += usize::from(matches!(expected, Outcome::Accepted(..)));
         crashed += usize::from(*expected == Outcome::Crashed);
         if let Some(difference) = difference(expected, actual) {
-            let kept = tools::cache()?.join(format!("differing-{release}-{name}.td"));
-            tools::keep(&kept, program.as_bytes())?;
+            let kept = folders::cache()?.join(format!("differing-{release}-{name}.td"));
+            folders::write_atomically(&kept, program.as_bytes())?;
             println!("{}: {difference}", kept.display());
             differing += 1;
         }
@@ -102,7 +105,7 @@ fn compare(runs: &[Run]) -> Result<usize> {
     Ok(accepted)
 }
 
-/// llvm-tblgen's, then ours.
+/// Gives llvm-tblgen's outcome, and then ours.
 fn both_outcomes(run: &Run) -> Result<[Outcome; 2]> {
     let folder = tempfile::tempdir()?;
     std::fs::write(folder.path().join("case.td"), &run.program)?;
@@ -153,7 +156,7 @@ fn outcome(folder: &Path, tool: impl Fn() -> Result<Command>) -> Result<Outcome>
     })
 }
 
-/// The line of the first error, from `case.td:3:1: error` or from `error` and then `--> case.td:3:1`.
+/// Reads the first error's line from `case.td:3:1: error`, or from a later `--> case.td:3:1`.
 fn error_line(errors: &str) -> Option<u32> {
     let mut lines = errors.lines().skip_while(|line| !line.contains("error: "));
     let first = lines.next()?;

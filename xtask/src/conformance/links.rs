@@ -3,20 +3,23 @@
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::data::{Data, Input, items, text};
+use super::target_records::TargetRecords;
+use crate::json::{items, text};
+use crate::project::{DataFolder, IndexInput};
 use crate::table::{Table, rounded};
 use crate::tools;
 
-/// Families, and the percentage of their names that must be linked.
-const SHARES: [(&str, f64); 5] = [
-    ("opcode", 100.0),
-    ("register", 100.0),
-    ("feature", 100.0),
-    ("AMFBS_*", 100.0),
-    ("MCK_*", 99.0),
+/// Each row has a family, the percentage of its names that must be linked, and the class whose
+/// every record gets such a name. Counting those records shows a name that tdgrok did not find.
+const SHARES: [(&str, f64, Option<&str>); 5] = [
+    ("opcode", 100.0, Some("Instruction")),
+    ("register", 100.0, Some("Register")),
+    ("feature", 100.0, Some("SubtargetFeature")),
+    ("AMFBS_*", 100.0, None),
+    ("MCK_*", 99.0, None),
 ];
 
-/// Generated names, each with a record that it comes from and that record's place.
+/// Each row has a generated name, a record that it comes from, and that record's place.
 type Origins = &'static [(&'static str, &'static str, &'static str)];
 
 const ORIGINS_19: Origins = &[
@@ -32,7 +35,7 @@ const ORIGINS_10: Origins = &[
 ];
 
 pub(super) fn llvm_19() -> Result<()> {
-    let data = Input::llvm_with_build(19)?.only("AMDGPU,NVPTX").index()?;
+    let data = IndexInput::llvm_with_build(19)?.only("AMDGPU,NVPTX").index()?;
     check_shares(&data)?;
     check_origins(&data, ORIGINS_19)?;
     let summary =
@@ -45,7 +48,7 @@ pub(super) fn llvm_19() -> Result<()> {
 }
 
 pub(super) fn llvm_10() -> Result<()> {
-    let data = Input::llvm_with_build(10)?.only("AMDGPU").index()?;
+    let data = IndexInput::llvm_with_build(10)?.only("AMDGPU").index()?;
     check_origins(&data, ORIGINS_10)?;
     for (name, defined_at, lines) in
         [("CVT_95_addImmOperands_95_defaultSLC", 3366, 17), ("MCK_ImmHwreg", 4479, 21)]
@@ -67,15 +70,20 @@ pub(super) fn llvm_10() -> Result<()> {
     Ok(())
 }
 
-fn check_shares(data: &Data) -> Result<()> {
+fn check_shares(data: &DataFolder) -> Result<()> {
     let (shares, mut checked) = (data.json("links", &[])?, 0);
     let table = Table::new(&["Target", "Family", "Names", "Linked, %"]);
     for share in items(&shares) {
         let (family, names) =
             (text(&share["family"]), share["names"].as_f64().context("no count")?);
         let unlinked = share["unlinked"].as_array().context("no list of unlinked names")?.len();
-        let percent = 100.0 - 100.0 * unlinked as f64 / names;
         let required = SHARES.iter().find(|required| required.0 == family);
+        let records = match required.and_then(|it| it.2) {
+            Some(class) => TargetRecords::read(19, text(&share["target"]))?.of_class(class).count(),
+            None => 0,
+        };
+        let (linked, names) = (names - unlinked as f64, names.max(records as f64));
+        let percent = 100.0 * linked / names;
         checked += usize::from(required.is_some());
         let linked = required.map_or_else(|| rounded(percent), |it| table.at_least(percent, it.1));
         table.row(&[&text(&share["target"]), &family, &names, &linked]);
@@ -85,7 +93,7 @@ fn check_shares(data: &Data) -> Result<()> {
     table.finish()
 }
 
-fn check_origins(data: &Data, origins: Origins) -> Result<()> {
+fn check_origins(data: &DataFolder, origins: Origins) -> Result<()> {
     for &(name, record, place) in origins {
         let found = data.json("defs", &[name])?;
         let mut sources =

@@ -2,15 +2,15 @@
 
 use anyhow::{Result, ensure};
 
-use crate::data::Input;
+use crate::project::IndexInput;
 use crate::tools;
 
-/// Of the 19,230 that there are. A change to what counts as one mnemonic may move that a little.
+/// There are 19,230. A change to what counts as one mnemonic may move that a little.
 const FEWEST_MNEMONICS: usize = 19_000;
 
 /// `tdgrok manual` fails on a page that lacks something, but not on one that is left out.
 pub(super) fn every_mnemonic() -> Result<()> {
-    let data = Input::llvm(19)?.index()?;
+    let data = IndexInput::llvm(19)?.index()?;
     let table = tools::text(&mut data.command("manual")?)?;
     print!("{table}");
     let counts =

@@ -1,16 +1,18 @@
-//! Every link and anchor in the mirror of AMDGPU and NVPTX leads somewhere.
+//! Every link and anchor in the mirror of some targets leads somewhere.
 
 use anyhow::Result;
 
-use crate::data::Input;
+use super::sampling::Sampling;
+use crate::project::IndexInput;
 use crate::tools;
 
-const TARGETS: &str = "AMDGPU,NVPTX";
-
 /// `export --check` fails on a broken link.
-pub(super) fn links() -> Result<()> {
-    let (data, folder) = (Input::llvm_with_build(19)?.only(TARGETS).index()?, tempfile::tempdir()?);
-    tools::output(data.command("export")?.arg(folder.path()).args(["--only", TARGETS]))?;
+pub(super) fn links(sampling: Sampling) -> Result<()> {
+    let targets = sampling.size("AMDGPU,NVPTX".to_owned(), sampling.targets()?.join(","));
+    println!("targets: {targets}");
+    let data = IndexInput::llvm_with_build(19)?.only(&targets).index()?;
+    let folder = tempfile::tempdir()?;
+    tools::output(data.command("export")?.arg(folder.path()).args(["--only", &targets]))?;
     print!("{}", tools::text(tools::tdgrok()?.args(["export", "--check"]).arg(folder.path()))?);
     Ok(())
 }

@@ -1,8 +1,10 @@
 //! `cargo xtask conformance`: tdgrok's answers against those of LLVM's own tools.
+//!
+//! CI runs every part with `--sample`, so a slow part must take its size from the [`Sampling`].
 
-mod agreement;
 mod amdgpu;
-mod generic;
+mod comparison;
+mod generic_targets;
 mod hosting;
 mod install;
 mod language;
@@ -10,38 +12,49 @@ mod links;
 mod manual;
 mod mirror;
 mod pages;
-mod programs;
+mod program_generator;
 mod records;
 mod riscv;
+mod sampling;
 mod search;
+mod target_records;
+mod upgrade;
 
+use anyhow::Result;
+
+pub(crate) use self::sampling::Sampling;
 use crate::suite::Part;
 
-pub(crate) const PARTS: &[Part] = &[
-    ("language-cases", language::cases),
+type Check = fn(Sampling) -> Result<()>;
+
+pub(crate) const PARTS: &[Part<Check>] = &[
+    ("language-cases", |_| language::cases()),
     ("language-programs", language::random_programs),
-    ("records-debian-llvm", || records::debian("llvm-19-dev", "llvm")),
-    ("records-debian-mlir", || records::debian("libmlir-19-dev", "mlir")),
-    ("records-10", || records::targets(10)),
-    ("records-13", || records::targets(13)),
-    ("records-16", || records::targets(16)),
-    ("records-19", || records::targets(19)),
-    ("records-21", || records::targets(21)),
-    ("records-other-roots", || records::other_roots(19)),
-    ("links-10", links::llvm_10),
-    ("links-19", links::llvm_19),
+    ("records-debian-llvm", |_| records::debian("llvm-19-dev", "llvm")),
+    ("records-debian-mlir", |_| records::debian("libmlir-19-dev", "mlir")),
+    ("records-10", |sampling| records::targets(10, sampling)),
+    ("records-13", |sampling| records::targets(13, sampling)),
+    ("records-16", |sampling| records::targets(16, sampling)),
+    ("records-19", |sampling| records::targets(19, sampling)),
+    ("records-21", |sampling| records::targets(21, sampling)),
+    ("records-other-roots", |sampling| records::other_roots(19, sampling)),
+    ("links-10", |_| links::llvm_10()),
+    ("links-19", |_| links::llvm_19()),
     ("search", search::against_ripgrep),
-    ("pages", pages::run),
+    ("pages-10", |_| pages::llvm_10()),
+    ("pages-16", |_| pages::llvm_16()),
+    ("pages-19", |_| pages::llvm_19()),
     ("encoding-amdgpu-19", amdgpu::llvm_19),
-    ("encoding-amdgpu-16", || amdgpu::other_release(16)),
-    ("encoding-amdgpu-21", || amdgpu::other_release(21)),
-    ("encoding-amdgpu-10", amdgpu::hardware_registers_in_llvm_10),
+    ("encoding-amdgpu-16", |sampling| amdgpu::other_release(16, sampling)),
+    ("encoding-amdgpu-21", |sampling| amdgpu::other_release(21, sampling)),
+    ("encoding-amdgpu-10", |_| amdgpu::hardware_registers_in_llvm_10()),
     ("encoding-riscv", riscv::against_llvm_mc),
-    ("encoding-generic", generic::against_llvm_mc),
-    ("manual", manual::every_mnemonic),
+    ("encoding-generic", generic_targets::against_llvm_mc),
+    ("manual", |_| manual::every_mnemonic()),
     ("mirror", mirror::links),
-    ("hosting-compose", hosting::compose),
-    ("hosting-nginx", hosting::nginx),
+    ("upgrade", upgrade::from_every_release),
+    ("hosting-compose", |_| hosting::compose()),
+    ("hosting-nginx", |_| hosting::nginx()),
     ("install-git", install::from_git),
     ("install-crates", install::from_crates),
 ];

@@ -1,10 +1,10 @@
-//! Real questions about real LLVM, asked over HTTP as a user would: by following links from a search.
+//! Real questions about real LLVM, asked as a user would: by following links from a search.
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use crate::data::Input;
-use crate::serving::Serving;
+use crate::project::IndexInput;
+use crate::server::Server;
 
 const MATCHER: &str = "gen/lib/Target/AMDGPU/AMDGPUGenAsmMatcher.inc";
 
@@ -56,8 +56,8 @@ const LLVM_10: &[Question] = &[
     ("IntOp", "VOTE::IntOp", &["int_nvvm_vote_all"]),
 ];
 
-pub(super) fn run() -> Result<()> {
-    let data = Input::llvm_with_build(19)?.only("AMDGPU,NVPTX").index()?;
+pub(super) fn llvm_19() -> Result<()> {
+    let data = IndexInput::llvm_with_build(19)?.only("AMDGPU,NVPTX").index()?;
     let server = data.serve()?;
     expect_lines(
         &server,
@@ -69,8 +69,11 @@ pub(super) fn run() -> Result<()> {
     LLVM_19.iter().try_for_each(|question| ask(&server, question))?;
     let record = server.json("/api/v1/projects/llvm-19/records?target=AMDGPU&opcode=37933")?;
     ensure!(record["name"] == json!("V_FMA_F32_e64_gfx11"), "opcode 37933 is {}", record["name"]);
+    Ok(())
+}
 
-    let data = Input::llvm_with_build(10)?.only("AMDGPU,NVPTX").index()?;
+pub(super) fn llvm_10() -> Result<()> {
+    let data = IndexInput::llvm_with_build(10)?.only("AMDGPU,NVPTX").index()?;
     let server = data.serve()?;
     expect_lines(
         &server,
@@ -81,9 +84,11 @@ pub(super) fn run() -> Result<()> {
     )?;
     expect_count(&server, "CVT_95_addImmOperands_95_defaultSLC", 3366, 17)?;
     expect_count(&server, "MCK_ImmHwreg", 4479, 21)?;
-    LLVM_10.iter().try_for_each(|question| ask(&server, question))?;
+    LLVM_10.iter().try_for_each(|question| ask(&server, question))
+}
 
-    let data = Input::llvm(16)?.only("AMDGPU").index()?;
+pub(super) fn llvm_16() -> Result<()> {
+    let data = IndexInput::llvm(16)?.only("AMDGPU").index()?;
     let server = data.serve()?;
     expect_lines(
         &server,
@@ -94,9 +99,9 @@ pub(super) fn run() -> Result<()> {
     )
 }
 
-/// `expected` is how many lines match, the first, the last, and how many symbols have the name.
+/// `expected` says how many lines match, the first, the last, and how many symbols have the name.
 fn expect_lines(
-    server: &Serving,
+    server: &Server,
     version: u32,
     path: &str,
     name: &str,
@@ -111,7 +116,7 @@ fn expect_lines(
     Ok(())
 }
 
-fn expect_count(server: &Serving, name: &str, definition: usize, references: usize) -> Result<()> {
+fn expect_count(server: &Server, name: &str, definition: usize, references: usize) -> Result<()> {
     let lines = hit_lines(&server.get(&format!("/more/llvm-10/{MATCHER}?refs={name}"))?);
     ensure!(lines.first() == Some(&definition), "{name} is not defined at {definition}: {lines:?}");
     ensure!(lines.len() == 1 + references, "{name} has not {references} references: {lines:?}");
@@ -124,7 +129,7 @@ fn hit_lines(page: &str) -> Vec<usize> {
     urls.filter_map(|url| url.rsplit('#').next()?.parse().ok()).collect()
 }
 
-fn ask(server: &Serving, &(query, link, answers): &Question) -> Result<()> {
+fn ask(server: &Server, &(query, link, answers): &Question) -> Result<()> {
     let results = server.get(&format!("/search?full={query}"))?;
     let before = results.split_once(&format!("{link}</code></a>")).map(|(before, _)| before);
     let url = before.and_then(|before| before.rsplit_once("href=\"")?.1.split('"').next());

@@ -5,32 +5,39 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
-use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+use xxhash_rust::xxh3::Xxh3;
 
+use super::sampling::Sampling;
 use crate::roots::{self, Root};
-use crate::tools;
+use crate::{folders, tools};
 
 pub(super) const DEFS_HEADING: &str = "------------- Defs -----------------\n";
 const REJECTED: &str = "rejected";
+/// Even a sample has all the targets of this release, since every other part rests on them.
+const MAIN_RELEASE: u32 = 19;
+const TARGETS_IN_SAMPLE: usize = 10;
+const OTHER_ROOTS_IN_SAMPLE: usize = 200;
 
-pub(super) fn targets(version: u32) -> Result<()> {
-    let roots = roots::targets(version)?;
+pub(super) fn targets(version: u32, sampling: Sampling) -> Result<()> {
+    let count = if version == MAIN_RELEASE { usize::MAX } else { TARGETS_IN_SAMPLE };
+    let roots = sampling.choose(roots::targets(version)?, count);
     ensure!(check(&roots, version)? == roots.len(), "llvm-tblgen {version} rejects a target");
     Ok(())
 }
 
-pub(super) fn other_roots(version: u32) -> Result<()> {
-    check(&roots::other_files(version)?, version).map(drop)
+pub(super) fn other_roots(version: u32, sampling: Sampling) -> Result<()> {
+    check(&sampling.choose(roots::other_files(version)?, OTHER_ROOTS_IN_SAMPLE), version).map(drop)
 }
 
 pub(super) fn debian(package: &str, folder: &str) -> Result<()> {
     check(&roots::debian_files(package, folder)?, 19).map(drop)
 }
 
-/// Each file gives llvm-tblgen's records, or is rejected by both. Gives how many are accepted.
+/// Each file must give llvm-tblgen's records or be rejected by both. Counts the accepted ones.
 fn check(roots: &[Root], version: u32) -> Result<usize> {
     let tool = tools::text(tools::llvm("tblgen", version)?.arg("--version"))?;
-    let inputs = format!("{tool}{}", roots::stamp(roots)?);
+    let inputs = format!("{tool}{}", roots::content_hash(roots)?);
+    // The binary is built here, or else every thread would start to build it.
     tools::tdgrok()?;
     let answers = roots.par_iter().map(|root| {
         let mut ours = tools::tdgrok()?;
@@ -56,14 +63,7 @@ fn check(roots: &[Root], version: u32) -> Result<usize> {
 fn expected(root: &Root, version: u32, inputs: &str) -> Result<String> {
     let mut command = tools::llvm("tblgen", version)?;
     root.pass_to(command.arg("--print-records"));
-    let key = xxh3_128(format!("{inputs}{command:?}").as_bytes());
-    let kept = tools::cache()?.join(format!("records/{key:032x}"));
-    if let Ok(answer) = std::fs::read_to_string(&kept) {
-        return Ok(answer);
-    }
-    let answer = digest(&mut command)?;
-    tools::keep(&kept, answer.as_bytes())?;
-    Ok(answer)
+    folders::cached("records", &format!("{inputs}{command:?}"), || digest(&mut command))
 }
 
 /// The size and hash of the Defs section that a command prints.

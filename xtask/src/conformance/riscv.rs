@@ -5,25 +5,27 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 
-use super::agreement::Pair;
+use super::comparison::Comparison;
+use super::sampling::Sampling;
+use super::target_records::TargetRecords;
 use crate::codec::Machine;
-use crate::data::Input;
-use crate::tools;
+use crate::folders;
+use crate::project::IndexInput;
 
 const REQUIRED_PERCENT: f64 = 99.5;
-/// The samples are of all that we encode, so few records may lack one that llvm-mc decodes.
+/// The percentage of records of which llvm-mc must take a vector: a comparison of few shows little.
 const REQUIRED_COVERAGE: f64 = 95.0;
 /// Of the few samples that llvm-mc does not decode, we read some that are `mop` instructions.
 const REQUIRED_REFUSALS: f64 = 90.0;
-const SAMPLES_PER_RECORD: usize = 16;
+const WORDS_PER_RECORD: usize = 16;
 
-/// Every standard extension that has instructions and rules out no other here.
+/// These are all the standard extensions that have instructions and rule out no other here.
 const STANDARD: &str = "+m,+a,+d,+v,+h,+zicsr,+zifencei,+zba,+zbb,+zbc,+zbs,+zbkb,+zbkx,+zk,+zks,\
     +zfa,+zfh,+zfbfmin,+zicond,+zicbom,+zicbop,+zicboz,+zihintntl,+zihintpause,+zimop,+zawrs,+zabha,\
     +svinval,+zvbb,+zvbc,+zvfh,+zvfbfwma,+zvkg,+zvkned,+zvknhb,+zvksed,+zvksh,+experimental-zacas,\
     +experimental-zalasr,+experimental-zicfilp,+experimental-zicfiss";
 const COMPRESSED: &str = "+c,+zcb,+zcmop";
-/// The extensions that reuse the encodings of those above.
+/// These extensions reuse the encodings of those above, so they need machines of their own.
 const EMBEDDED: &str = "+m,+zdinx,+zhinx,+zcb,+zcmp,+zcmt";
 const SIFIVE_AND_THEAD: &str = "+d,+v,+xsfvcp,+xsfcease,+xtheadba,+xtheadbb,+xtheadbs,+xtheadcmo,\
     +xtheadcondmov,+xtheadfmemidx,+xtheadmac,+xtheadmemidx,+xtheadmempair,+xtheadsync";
@@ -47,8 +49,8 @@ const MACROS: [&str; 13] = [
 ];
 
 /// Every machine must meet the bar both ways, and no text that llvm-mc refuses may get bytes.
-pub(super) fn against_llvm_mc() -> Result<()> {
-    let data = Input::llvm(19)?.only("RISCV").index()?;
+pub(super) fn against_llvm_mc(sampling: Sampling) -> Result<()> {
+    let data = IndexInput::llvm(19)?.only("RISCV").index()?;
     let all = format!("{STANDARD},{COMPRESSED}");
     let machines = [
         ("RV64I", "generic-rv64", ""),
@@ -62,13 +64,15 @@ pub(super) fn against_llvm_mc() -> Result<()> {
         ("RV32, CORE-V and WCH", "generic-rv32", CORE_V),
         ("sifive-p670", "sifive-p670", ""),
     ];
-    let templates = alias_templates(&tools::tree(19)?)?;
+    let records = TargetRecords::read(19, "RISCV")?;
+    let templates = alias_templates(&folders::llvm_tree(19)?)?;
     let mut failed = Vec::new();
     for (title, cpu, features) in machines {
         let triple = if cpu.ends_with("32") { "riscv32" } else { "riscv64" };
-        let pair = Pair::new(&data, 19, Machine { target: "RISCV", triple, cpu, features });
+        let comparison =
+            Comparison::new(&data, 19, Machine { target: "RISCV", triple, cpu, features });
         println!("{title}");
-        if !check_machine(&pair, &templates, tools::seed()?)? {
+        if !check_machine(&comparison, &records, &templates, sampling)? {
             failed.push(title);
         }
     }
@@ -76,9 +80,14 @@ pub(super) fn against_llvm_mc() -> Result<()> {
     Ok(())
 }
 
-fn check_machine(pair: &Pair, templates: &[String], seed: u64) -> Result<bool> {
-    let random = &mut Rng::with_seed(seed);
-    let vectors = pair.vectors(SAMPLES_PER_RECORD, seed)?;
+fn check_machine(
+    comparison: &Comparison,
+    records: &TargetRecords,
+    templates: &[String],
+    sampling: Sampling,
+) -> Result<bool> {
+    let random = &mut sampling.random();
+    let vectors = comparison.vectors(records, WORDS_PER_RECORD, sampling.seed)?;
 
     let mut lines = vectors.texts.clone();
     lines.extend(vectors.texts.iter().map(|text| with_other_operand(text, random)));
@@ -89,10 +98,11 @@ fn check_machine(pair: &Pair, templates: &[String], seed: u64) -> Result<bool> {
     lines.sort();
     lines.dedup();
 
-    let (encoded, refused) = pair.compare_encoding(&lines, |ours, expected| ours == expected)?;
-    let invalid = pair.compare_invalid(&vectors)?;
+    let (encoded, refused) =
+        comparison.compare_encoding(&lines, |ours, expected| ours == expected)?;
+    let invalid = comparison.compare_invalid(&vectors)?;
     Ok(vectors.report(REQUIRED_COVERAGE)
-        & pair.compare_decoding(&vectors)?.report("decoded alike", REQUIRED_PERCENT)
+        & comparison.compare_decoding(&vectors)?.report("decoded alike", REQUIRED_PERCENT)
         & encoded.report("encoded alike", REQUIRED_PERCENT)
         & refused.report("text refused alike", 100.0)
         & (invalid.total == 0 || invalid.report("bytes refused alike", REQUIRED_REFUSALS)))

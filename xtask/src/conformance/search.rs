@@ -6,26 +6,30 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 
-use crate::data::{Input, items, text};
+use super::sampling::Sampling;
+use crate::json::{items, text};
+use crate::project::IndexInput;
 use crate::tools;
 
 const PATTERNS: usize = 120;
+const PATTERNS_IN_SAMPLE: usize = 60;
 /// Broader patterns are passed over: they would test little but the speed of printing.
 const MOST_LINES: usize = 50_000;
 
 type Lines = BTreeSet<(String, u64)>;
 
-pub(super) fn against_ripgrep() -> Result<()> {
+pub(super) fn against_ripgrep(sampling: Sampling) -> Result<()> {
     tools::program("rg")?;
-    let input = Input::llvm_with_build(19)?.only("AMDGPU,NVPTX");
+    let input = IndexInput::llvm_with_build(19)?.only("AMDGPU,NVPTX");
     let data = input.index()?;
     let listing = data.json("search", &["path:*"])?;
     let paths = items(&listing["hits"]).iter().map(|hit| text(&hit["path"]));
     let files: Vec<(&str, PathBuf)> = paths.map(|path| (path, input.on_disk(path))).collect();
 
-    let mut random = Rng::with_seed(tools::seed()?);
+    let mut random = sampling.random();
+    let patterns = sampling.size(PATTERNS, PATTERNS_IN_SAMPLE);
     let (mut compared, mut total) = (0, 0);
-    while compared < PATTERNS {
+    while compared < patterns {
         let sample = sample(&mut random, &files)?;
         let word = sample
             .split(|it: char| !it.is_ascii_alphanumeric() && it != '_')
@@ -51,15 +55,15 @@ pub(super) fn against_ripgrep() -> Result<()> {
         }
         (compared, total) = (compared + 1, total + found.len());
     }
-    ensure!(total >= PATTERNS, "the patterns found only {total} lines");
+    ensure!(total >= patterns, "the patterns found only {total} lines");
     println!(
-        "{PATTERNS} patterns over {} files found the same {total} lines as ripgrep",
+        "{patterns} patterns over {} files found the same {total} lines as ripgrep",
         files.len()
     );
     Ok(())
 }
 
-/// A few characters of some line, from a generated file one time in three.
+/// Cuts a few characters out of some line, from a generated file one time in three.
 fn sample(random: &mut Rng, files: &[(&str, PathBuf)]) -> Result<String> {
     let is_generated = random.u8(..3) == 0;
     let choices: Vec<_> =

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use super::records::{Bit, Instruction, Records, RegisterOperand};
+use super::instructions::{Bit, Instruction, RegisterOperand, register_operand};
+use crate::conformance::target_records::TargetRecords;
 
 const LITERAL_CODE: u32 = 255;
 const VECTOR: u32 = 0x100;
 const ACCUMULATOR: u32 = 0x200;
 
-/// Literals that are, or nearly are, inline constants of some type.
-const TELLING_LITERALS: [u32; 10] = [
+/// These are inline constants of some type, or nearly so, which makes them easy to misprint.
+const BORDERLINE_LITERALS: [u32; 10] = [
     1,
     0x3c00,
     0x3f80,
@@ -24,12 +25,17 @@ const TELLING_LITERALS: [u32; 10] = [
     u32::MAX,
 ];
 
-/// Each dimension that gives an address of another size.
+/// Each of these dimensions gives an address of another size.
 const DIMENSIONS: [&str; 6] = ["1D", "2D", "3D", "CUBE", "2D_MSAA", "2D_MSAA_ARRAY"];
 
-/// As `02 f8 02 b9`, with any literal and scattered addresses. One word in five is wild: it has
-/// some operands that are any number at all, and some unused bits set.
-pub(super) fn bytes(instruction: &Instruction, records: &Records, random: &mut Rng) -> String {
+/// Makes bytes such as `02 f8 02 b9`, with any literal and scattered addresses. One word in five is
+/// wild, so that refusals are compared too: it has some operands that are any number at all, and
+/// some unused bits set.
+pub(super) fn bytes(
+    instruction: &Instruction,
+    records: &TargetRecords,
+    random: &mut Rng,
+) -> String {
     let is_wild = random.u8(..5) == 0;
     let mut stored = BTreeMap::<&str, u32>::new();
     for bit in &instruction.bits {
@@ -39,16 +45,18 @@ pub(super) fn bytes(instruction: &Instruction, records: &Records, random: &mut R
     }
     let mut values = BTreeMap::new();
     let (mut has_literal, mut scattered) = (false, 0usize);
-    for (name, record) in &instruction.operands {
-        let Some(&mask) = stored.get(name.as_str()) else {
+    for &(name, record) in &instruction.operands {
+        let Some(&mask) = stored.get(name) else {
             scattered += usize::from(name.starts_with("vaddr"));
             continue;
         };
-        let value = match records.register_operand(record) {
+        let value = match register_operand(records, record) {
             Some(operand) => {
-                let code =
-                    if is_wild && random.bool() { random.u32(..) } else { source(operand, random) }
-                        & mask;
+                let code = if is_wild && random.bool() {
+                    random.u32(..)
+                } else {
+                    operand_code(&operand, random)
+                } & mask;
                 let is_sdwa = record.starts_with("SDWA");
                 has_literal |= code == LITERAL_CODE
                     && !is_sdwa
@@ -57,15 +65,13 @@ pub(super) fn bytes(instruction: &Instruction, records: &Records, random: &mut R
             }
             None => modifier(name, mask, random),
         };
-        values.insert(name.as_str(), value);
+        values.insert(name, value);
     }
 
     let mut bit = |bit: &Bit| match bit {
         Bit::Fixed(is_set) => *is_set,
         Bit::Unused => is_wild && random.u8(..10) == 0,
-        Bit::Field(name, index) => {
-            values.get(name.as_str()).is_some_and(|value| value >> index & 1 != 0)
-        }
+        Bit::Field(name, index) => values.get(name).is_some_and(|value| value >> index & 1 != 0),
     };
     let mut bytes: Vec<u8> = instruction
         .bits
@@ -78,7 +84,7 @@ pub(super) fn bytes(instruction: &Instruction, records: &Records, random: &mut R
             random.u32(..),
             random.u32(..),
             random.u32(..=0xffff),
-            pick(&TELLING_LITERALS, random),
+            pick(&BORDERLINE_LITERALS, random),
         ];
         bytes.extend(pick(&literals, random).to_le_bytes());
     }
@@ -86,10 +92,10 @@ pub(super) fn bytes(instruction: &Instruction, records: &Records, random: &mut R
 }
 
 /// Text for an image record with its own sizes of data and address, and each choice of the
-/// modifiers that might agree with those. Nothing for any other record.
+/// modifiers that might agree with those. Any other record gets no lines.
 pub(super) fn image_lines(
     instruction: &Instruction,
-    records: &Records,
+    records: &TargetRecords,
     random: &mut Rng,
 ) -> Vec<String> {
     let Some((operands, modifiers)) = instruction.asm_string.split_once("$dmask") else {
@@ -97,9 +103,9 @@ pub(super) fn image_lines(
     };
     let mut text = operands.to_owned();
     let mut data_dwords = 1;
-    // In reverse, so that `$vaddr1` does not replace the start of `$vaddr10`.
-    for (name, record) in instruction.operands.iter().rev() {
-        let Some(RegisterOperand { class, .. }) = records.register_operand(record) else {
+    // They are replaced in reverse, so that `$vaddr1` does not replace the start of `$vaddr10`.
+    for &(name, record) in instruction.operands.iter().rev() {
+        let Some(RegisterOperand { class, .. }) = register_operand(records, record) else {
             continue;
         };
         let dwords = class.split('_').find_map(|part| part.parse::<u32>().ok()).unwrap_or(32) / 32;
@@ -140,8 +146,8 @@ pub(super) fn image_lines(
         .collect()
 }
 
-/// The code of something that the operand's class and type allow.
-fn source(operand: &RegisterOperand, random: &mut Rng) -> u32 {
+/// Picks the code of something that the operand's class and type allow.
+fn operand_code(operand: &RegisterOperand, random: &mut Rng) -> u32 {
     let is_scalar = operand.class.starts_with('S');
     let takes_literal = operand.operand_type.contains("REG_IMM");
     let takes_inline = takes_literal || operand.operand_type.contains("INLINE");

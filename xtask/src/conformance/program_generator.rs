@@ -113,7 +113,7 @@ struct Generator {
     scope: Vec<Variable>,
     classes: Vec<Template>,
     multiclasses: Vec<Template>,
-    /// The variables of the loops around, pasted, which keep names apart.
+    /// It pastes the variables of the loops around onto each name, so that no pass repeats a name.
     suffix: String,
 }
 

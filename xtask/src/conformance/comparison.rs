@@ -4,24 +4,25 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use crate::codec::{Answer, Codec, Machine, Reply};
-use crate::data::Data;
+use super::target_records::TargetRecords;
+use crate::codec::{Codec, Encoding, Machine, Reply};
 use crate::llvm_mc::LlvmMc;
+use crate::project::DataFolder;
 
 /// Both tools, set to one machine.
-pub(super) struct Pair<'a> {
+pub(super) struct Comparison<'a> {
     pub(super) ours: Codec<'a>,
     pub(super) oracle: LlvmMc<'a>,
 }
 
-/// Samples of every record, of which llvm-mc decodes these.
+/// Instructions that llvm-mc decodes, each as its bytes and as its text.
 #[derive(Default)]
 pub(super) struct Vectors {
     pub(super) bytes: Vec<String>,
     pub(super) texts: Vec<String>,
-    /// The samples that it does not decode.
+    /// The bytes that were tried as well, and that it does not decode.
     pub(super) invalid: Vec<String>,
-    /// How many records were sampled.
+    /// How many of llvm-tblgen's records should have a vector.
     pub(super) records: usize,
     /// The records that have no vector.
     pub(super) uncovered: BTreeSet<String>,
@@ -32,7 +33,7 @@ pub(super) struct Vectors {
 pub(super) struct Tally {
     pub(super) total: usize,
     pub(super) equal: usize,
-    /// We refused, or marked an operand as raw.
+    /// How often we refused, or marked an operand as raw.
     pub(super) declined: usize,
     /// A line about each answer that is not equal.
     differences: Vec<String>,
@@ -40,21 +41,28 @@ pub(super) struct Tally {
 
 const DIFFERENCES_SHOWN: usize = 6;
 
-impl<'a> Pair<'a> {
-    pub(super) fn new(data: &'a Data, version: u32, machine: Machine<'a>) -> Self {
+impl<'a> Comparison<'a> {
+    pub(super) fn new(data: &'a DataFolder, version: u32, machine: Machine<'a>) -> Self {
         Self { ours: Codec { data, machine }, oracle: LlvmMc { version, machine } }
     }
 
-    pub(super) fn vectors(&self, count: usize, seed: u64) -> Result<Vectors> {
+    /// Takes `count` of tdgrok's samples of each record. One of `records` that the machine has and
+    /// tdgrok does not sample counts as uncovered.
+    pub(super) fn vectors(
+        &self,
+        records: &TargetRecords,
+        count: usize,
+        seed: u64,
+    ) -> Result<Vectors> {
+        let mut vectors = Vectors::of_records(records.decodable(self.oracle.machine)?);
         let mut samples = self.ours.samples(count, seed)?;
         samples.sort();
         samples.dedup();
         let (bytes, records): (Vec<_>, Vec<_>) = samples.into_iter().unzip();
-        let mut vectors = Vectors::of_records(records.iter().cloned().collect());
         let texts = self.oracle.disassemble(&bytes)?;
         for ((bytes, record), text) in bytes.into_iter().zip(records).zip(texts) {
             match text {
-                Some(text) => vectors.add(&record, Answer { text, bytes }),
+                Some(text) => vectors.add(&record, Encoding { text, bytes }),
                 None => vectors.invalid.push(bytes),
             }
         }
@@ -65,36 +73,36 @@ impl<'a> Pair<'a> {
         let mut tally = Tally::default();
         let replies = self.ours.decode(&vectors.bytes)?;
         for ((bytes, expected), ours) in vectors.bytes.iter().zip(&vectors.texts).zip(replies) {
-            let agrees = ours.answer().is_some_and(|ours| ours.text == *expected);
-            let is_declined = !matches!(ours, Reply::Spelled(_));
+            let agrees = ours.encoding().is_some_and(|ours| ours.text == *expected);
+            let is_declined = !matches!(ours, Reply::Plain(_));
             tally.add(agrees, is_declined, || format!("{bytes}: `{expected}`, not {ours}"));
         }
         Ok(tally)
     }
 
-    /// Of the samples that llvm-mc does not decode, those that we refuse or mark as raw.
+    /// Counts how many of the samples that llvm-mc does not decode we refuse too, or mark as raw.
     pub(super) fn compare_invalid(&self, vectors: &Vectors) -> Result<Tally> {
         let mut tally = Tally::default();
         for (bytes, ours) in vectors.invalid.iter().zip(self.ours.decode(&vectors.invalid)?) {
-            let is_declined = !matches!(ours, Reply::Spelled(_));
+            let is_declined = !matches!(ours, Reply::Plain(_));
             tally.add(is_declined, false, || format!("{bytes}: invalid, not {ours}"));
         }
         Ok(tally)
     }
 
-    /// Two tallies: of the lines that llvm-mc encodes, by `is_equal`, and of those that it refuses.
+    /// Gives a tally of the lines that llvm-mc encodes, by `is_equal`, and one of those it refuses.
     pub(super) fn compare_encoding(
         &self,
         lines: &[String],
-        is_equal: fn(&Answer, &Answer) -> bool,
+        is_equal: fn(&Encoding, &Encoding) -> bool,
     ) -> Result<(Tally, Tally)> {
         let (mut accepted, mut refused) = (Tally::default(), Tally::default());
         let answers = self.oracle.assemble(lines)?.into_iter().zip(self.ours.encode(lines)?);
         for (line, (expected, ours)) in lines.iter().zip(answers) {
-            let is_refused = ours.answer().is_none();
+            let is_refused = ours.encoding().is_none();
             match expected {
                 Some(expected) => {
-                    let agrees = ours.answer().is_some_and(|ours| is_equal(ours, &expected));
+                    let agrees = ours.encoding().is_some_and(|ours| is_equal(ours, &expected));
                     accepted.add(agrees, is_refused, || format!("{line}: {expected}, not {ours}"));
                 }
                 None => refused.add(is_refused, false, || format!("{line}: refused, not {ours}")),
@@ -109,7 +117,7 @@ impl Vectors {
         Self { records: records.len(), uncovered: records, ..Self::default() }
     }
 
-    pub(super) fn add(&mut self, record: &str, answer: Answer) {
+    pub(super) fn add(&mut self, record: &str, answer: Encoding) {
         self.uncovered.remove(record);
         self.bytes.push(answer.bytes);
         self.texts.push(answer.text);
@@ -117,10 +125,14 @@ impl Vectors {
 
     /// Prints how many records have a vector, and gives whether that is `required_percent`.
     pub(super) fn report(&self, required_percent: f64) -> bool {
+        self.coverage().report("records with a vector", required_percent)
+    }
+
+    /// Counts a record that has a vector as equal.
+    pub(super) fn coverage(&self) -> Tally {
         let (covered, total) = (self.records - self.uncovered.len(), self.records);
         let differences = self.uncovered.iter().cloned().collect();
-        let tally = Tally { total, equal: covered, declined: 0, differences };
-        tally.report("records with a vector", required_percent)
+        Tally { total, equal: covered, declined: 0, differences }
     }
 }
 
@@ -142,12 +154,12 @@ impl Tally {
         self.differences.extend(other.differences);
     }
 
-    /// Of no questions it is 0, so an empty comparison meets no bound.
+    /// It is 0 when nothing was asked, so that an empty comparison meets no bound.
     pub(super) fn percent(&self, count: usize) -> f64 {
         100.0 * count as f64 / self.total.max(1) as f64
     }
 
-    /// We answered with no mark, and not as llvm-mc did.
+    /// How often we answered otherwise than llvm-mc, with no mark to warn the user.
     pub(super) fn unlike(&self) -> usize {
         self.total - self.equal - self.declined
     }

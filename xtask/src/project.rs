@@ -8,35 +8,39 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::serving::Serving;
-use crate::{builds, tools};
+use crate::server::Server;
+use crate::{folders, generated_files, tools};
 
 /// What `tdgrok index` is given.
-pub(crate) struct Input {
+pub(crate) struct IndexInput {
     tree: PathBuf,
     build: Option<PathBuf>,
     flags: Vec<OsString>,
 }
 
-/// A data folder, which goes when this does.
-pub(crate) struct Data(TempDir);
+/// A temporary data folder, which is deleted when this is dropped.
+pub(crate) struct DataFolder(TempDir);
 
-impl Input {
+impl IndexInput {
     pub(crate) fn tree(tree: PathBuf) -> Self {
         Self { tree, build: None, flags: Vec::new() }
     }
 
     pub(crate) fn demo() -> Self {
-        Self::tree(tools::workspace().join("demo"))
+        Self::tree(folders::workspace().join("demo"))
     }
 
-    /// Its project is called `llvm-19` or the like.
+    /// The project takes the name of the tree's folder, such as `llvm-19`.
     pub(crate) fn llvm(version: u32) -> Result<Self> {
-        Ok(Self::tree(tools::tree(version)?))
+        Ok(Self::tree(folders::llvm_tree(version)?))
     }
 
     pub(crate) fn llvm_with_build(version: u32) -> Result<Self> {
-        Ok(Self { build: Some(builds::folder(version)?), ..Self::llvm(version)? })
+        Ok(Self::llvm(version)?.with_build(generated_files::build_folder(version)?))
+    }
+
+    pub(crate) fn with_build(self, build: PathBuf) -> Self {
+        Self { build: Some(build), ..self }
     }
 
     pub(crate) fn only(mut self, targets: &str) -> Self {
@@ -50,19 +54,23 @@ impl Input {
     }
 
     /// Indexes it into a new data folder.
-    pub(crate) fn index(&self) -> Result<Data> {
-        let data = Data::empty()?;
+    pub(crate) fn index(&self) -> Result<DataFolder> {
+        let data = DataFolder::empty()?;
         tools::output(&mut self.command(data.path())?)?;
         Ok(data)
     }
 
     pub(crate) fn command(&self, data: &Path) -> Result<Command> {
-        let mut command = tools::tdgrok()?;
+        Ok(self.command_of(tools::tdgrok()?, data))
+    }
+
+    /// The command that indexes it with any tdgrok binary.
+    pub(crate) fn command_of(&self, mut command: Command, data: &Path) -> Command {
         command.arg("index").arg(&self.tree).arg("--data").arg(data).args(&self.flags);
         if let Some(build) = &self.build {
             command.arg("--build").arg(build);
         }
-        Ok(command)
+        command
     }
 
     /// Where the file with this path in the project is.
@@ -74,7 +82,7 @@ impl Input {
     }
 }
 
-impl Data {
+impl DataFolder {
     pub(crate) fn empty() -> Result<Self> {
         Ok(Self(tempfile::tempdir()?))
     }
@@ -97,8 +105,8 @@ impl Data {
             .with_context(|| format!("{name} {arguments:?}: {errors}"))
     }
 
-    pub(crate) fn serve(&self) -> Result<Serving> {
-        Serving::launch(&mut self.serve_command()?)
+    pub(crate) fn serve(&self) -> Result<Server> {
+        Server::launch(&mut self.serve_command()?)
     }
 
     pub(crate) fn serve_command(&self) -> Result<Command> {
@@ -106,14 +114,4 @@ impl Data {
         serve.args(["--quiet", "--listen", "127.0.0.1:0"]);
         Ok(serve)
     }
-}
-
-/// The items of a JSON list. Anything else has none.
-pub(crate) fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// A JSON string. Anything else is empty.
-pub(crate) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
