@@ -34,7 +34,7 @@ pub(crate) struct Failure(pub(crate) Box<Problem>);
 #[derive(Debug, Default)]
 pub(crate) struct Problem {
     pub(crate) message: String,
-    /// Without one, the error belongs to the record being built.
+    /// If there is no span, the error belongs to the record being built.
     pub(crate) span: Option<Span>,
     pub(crate) hint: Option<String>,
     pub(crate) related: Option<(Span, &'static str)>,

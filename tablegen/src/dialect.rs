@@ -40,7 +40,7 @@ switches! {
     BooleanKeywords = 12,
     /// `code` is another name for `string`, and a value keeps the quotes it was written in.
     CodeIsString = 12,
-    /// After a list, `#` takes a value. Before: a global's name was text there.
+    /// After a list, `#` takes a value. Earlier releases took a global's name there as text.
     ListPasteTakesValue = 12,
     /// `assert` is a keyword.
     Assert = 12,
@@ -70,7 +70,7 @@ switches! {
     LexicalScopes = 17,
     /// Slices take expressions, and `list[0-0]` is a list.
     ExpressionSlices = 17,
-    /// `Class<name = value>`.
+    /// Arguments can be named, as in `Class<name = value>`.
     NamedArguments = 17,
     /// `!range` takes a step.
     RangeStep = 18,

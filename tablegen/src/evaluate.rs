@@ -26,10 +26,10 @@ pub struct Evaluation {
     pub records: Records,
     pub names: Names,
     pub diagnostics: Vec<Diagnostic>,
-    /// Indexed by [`FileId::index`].
+    /// The files are indexed by [`FileId::index`].
     pub sources: Vec<SourceFile>,
     pub includes: Vec<Include>,
-    /// Smallest first.
+    /// The smallest prefix comes first.
     pub prefixes: Vec<Prefix>,
 }
 

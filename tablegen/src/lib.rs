@@ -29,7 +29,7 @@
 //! | `syntax` | Text to a tree, through includes and `#ifdef`s. An error becomes a node of the tree |
 //! | `lower` | The tree to terms and drafts, with every name resolved and every type checked |
 //! | `engine` | Drafts to records, in llvm-tblgen's order |
-//! | `operator` | The one table of bang operators, with their types and meanings |
+//! | `operator` | The one table of bang operators, whose types are in `lower` and whose meanings are in `engine` |
 //! | `dialect` | The one table of what else differs between releases |
 //! | `model` | The flat tables that the engine fills |
 //! | `records` | The public views of those tables, and their text, JSON and stored forms |
@@ -52,8 +52,8 @@ mod table;
 pub use diagnostic::{Diagnostic, Severity};
 pub use dialect::Dialect;
 pub use evaluate::{Evaluation, Options, Prefix, evaluate};
-pub use model::{FrameKind, RecordId, Text};
-pub use names::{Edge, EdgeKind, Names, Occurrence, Pass, Role, Symbol, SymbolId, SymbolKind};
+pub use model::{FrameKind, RecordId, SymbolId, Text};
+pub use names::{Edge, EdgeKind, Names, Occurrence, Pass, Role, Symbol, SymbolKind};
 pub use nearest::nearest_names;
 pub use records::{
     Assignment, AssignmentKind, Bit, BitSource, Class, Dag, DecodeError, Field, Frame, Hop,

@@ -21,7 +21,7 @@ pub(crate) const MEMORY: Limit = Limit(480, "MiB of records and values");
 pub(crate) const STEPS: Limit = Limit(60_000_000, "evaluation steps for one statement");
 /// Further errors are dropped.
 pub(crate) const ERRORS: usize = 1_000;
-/// Room for the deepest evaluation. Only the pages that it touches take memory.
+/// This is room for the deepest evaluation. Only the pages that it touches take memory.
 pub(crate) const STACK_BYTES: usize = 192 << 20;
 
 #[derive(Clone, Copy)]

@@ -1,16 +1,16 @@
 //! What every identifier means: declarations, their uses, and how they relate.
 
-use crate::model::{RecordId, Text};
+use crate::model::{RecordId, SymbolId, Text};
 use crate::source::Span;
-use crate::table::{Id, id};
+use crate::table::Id;
 
 /// The symbols of one root. Across roots, a symbol is its path, `span.start`, kind and name.
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Names {
-    /// Indexed by [`SymbolId::index`]. A scope comes before what it holds.
+    /// The symbols are indexed by [`SymbolId::index`]. A scope comes before what it holds.
     pub symbols: Vec<Symbol>,
-    /// In order of their spans.
+    /// The occurrences are in order of their spans.
     pub occurrences: Vec<Occurrence>,
     /// Identifiers that mean nothing. Each has a diagnostic too.
     pub unresolved: Vec<Span>,
@@ -18,23 +18,19 @@ pub struct Names {
     pub passes: Vec<Pass>,
 }
 
-id!(
-    /// A position in [`Names::symbols`].
-    pub SymbolId
-);
-
 /// Something that is declared, and that identifiers can mean.
 #[derive(Clone, Copy, Debug)]
 pub struct Symbol {
     pub name: Text,
     pub kind: SymbolKind,
-    /// What declares it. For a record with a computed name, its [`SymbolKind::DefTemplate`].
+    /// The symbol that declares it. A record with a computed name has its
+    /// [`SymbolKind::DefTemplate`].
     pub scope: Option<SymbolId>,
     /// The name, or the keyword if no name is written.
     pub span: Span,
     /// The whole declaration.
     pub extent: Span,
-    /// For a [`SymbolKind::Def`] that became a record.
+    /// The record that a [`SymbolKind::Def`] became.
     pub record: Option<RecordId>,
 }
 
@@ -73,7 +69,7 @@ pub enum Role {
     Reference,
     /// The field of a `let`. One `let` over unrelated classes can write several declarations.
     Write,
-    /// The operand of a `!cast`, once for each record that it reached. Not an identifier.
+    /// The operand of a `!cast`, once for each record that it reached. It is not an identifier.
     Computed,
 }
 
@@ -88,11 +84,11 @@ pub struct Edge {
 /// What the source of an [`Edge`] does with its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EdgeKind {
-    /// To a parent class or multiclass. A computed record inherits through its template.
+    /// The target is a parent class or multiclass. A computed record inherits through its template.
     Inherits,
-    /// From a `defm` to a multiclass.
+    /// The source is a `defm`, and the target a multiclass.
     Instantiates,
-    /// From a field that is declared again to its earlier declaration.
+    /// The source is a field that is declared again, and the target its earlier declaration.
     Overrides,
 }
 

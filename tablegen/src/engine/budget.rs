@@ -10,7 +10,7 @@ use crate::limits::{self, Limit};
 pub(super) struct Budget {
     /// Bytes held outside the flat tables, whose lengths tell their size.
     pub(super) loose_bytes: usize,
-    /// In the model's count of work.
+    /// This is the model's count of work when the current statement began.
     statement_start: usize,
     next_checkpoint: usize,
 }

@@ -6,7 +6,9 @@ use super::{Activity, Bindings, Engine, Within};
 use crate::diagnostic::Result;
 use crate::dialect::Switch;
 use crate::limits;
-use crate::model::{Action, AncestryId, ClassId, Form, Needs, RecordId, Term, TermList, Type};
+use crate::model::{
+    Action, AncestryId, ClassId, Dependencies, Form, RecordId, Term, TermList, Type,
+};
 use crate::names::{EdgeKind, Symbol, SymbolKind};
 use crate::operator::Operator;
 
@@ -30,22 +32,27 @@ impl Engine {
         new: &[Term],
         with: &mut Substitution,
     ) -> Result<Term> {
-        let needs = self.needs_of(new);
-        let is_plainly_open = needs.meets(Needs::VARIABLES) && !needs.meets(Needs::ANYTHING);
+        let dependencies = self.dependencies_of(new);
+        let is_plainly_open = dependencies.meets(Dependencies::VARIABLES)
+            && !dependencies.meets(Dependencies::ANYTHING);
         let is_waiting =
             is_plainly_open || self.meets_open_variable(old, with, with.shadowed.len())?;
         self.class_value(self.model.type_of(old), new, is_waiting)
     }
 
-    fn needs_of(&self, terms: &[Term]) -> Needs {
-        terms.iter().fold(Needs::default(), |all, &term| all | self.model.terms.needs(term))
+    fn dependencies_of(&self, terms: &[Term]) -> Dependencies {
+        terms
+            .iter()
+            .fold(Dependencies::default(), |all, &term| all | self.model.terms.dependencies(term))
     }
 
     /// Whether the term has a variable that no short circuit hides.
     fn is_open(&mut self, term: Term) -> Result<bool> {
-        let needs = self.model.terms.needs(term);
-        if !needs.meets(Needs::VARIABLES) || !needs.meets(Needs::ANYTHING) {
-            return Ok(needs.meets(Needs::VARIABLES));
+        let dependencies = self.model.terms.dependencies(term);
+        if !dependencies.meets(Dependencies::VARIABLES)
+            || !dependencies.meets(Dependencies::ANYTHING)
+        {
+            return Ok(dependencies.meets(Dependencies::VARIABLES));
         }
         let mut nothing = self.substitution(Bindings::default(), Within::Nothing);
         self.meets_open_variable(term, &mut nothing, 0)
@@ -58,7 +65,7 @@ impl Engine {
         with: &mut Substitution,
         own: usize,
     ) -> Result<bool> {
-        if !self.model.terms.needs(term).meets(Needs::VARIABLES) {
+        if !self.model.terms.dependencies(term).meets(Dependencies::VARIABLES) {
             return Ok(false);
         }
         self.spend(1)?;
@@ -146,13 +153,13 @@ impl Engine {
     fn instantiate(&mut self, class: ClassId, value: Term) -> Result<RecordId> {
         let site = self.model.class_value_site(value);
         let written_at = self.model.provenance.sites[site].span;
-        let maker = self.activities.iter().rev().find_map(|activity| activity.ticket);
+        let maker = self.activities.iter().rev().find_map(|activity| activity.draft);
         let name = self.next_anonymous_text();
         let mut draft = self.templates[class].clone();
         draft.name = Term::string(name);
         draft.is_anonymous = true;
         draft.checks.retain(|_| self.model.has(Switch::InheritedAssertions));
-        draft.ticket = self.tickets.push(None);
+        draft.id = self.records_of_drafts.push(None);
         draft.ancestry = self.ancestry_with(AncestryId::empty(), class)?;
         let span = if self.model.has(Switch::ClassValuePlace) { written_at } else { draft.span };
         draft.span = written_at;
@@ -186,10 +193,10 @@ impl Engine {
     fn class_value_bindings(&self, class: ClassId, value: Term) -> Bindings {
         let mut bindings = Bindings::default();
         let class = &self.model.classes[class];
-        bindings.push(class.name, Term::UNSET, Needs::CLASS_ARGUMENT);
+        bindings.push(class.name, Term::UNSET, Dependencies::CLASS_ARGUMENT);
         bindings.items[0].state = State::Hidden;
         for parameter in &class.parameters {
-            bindings.push(parameter.name, parameter.default, Needs::CLASS_ARGUMENT);
+            bindings.push(parameter.name, parameter.default, Dependencies::CLASS_ARGUMENT);
         }
         for (position, argument) in self.model.class_value_arguments(value) {
             bindings.items[1 + position].value = argument;

@@ -5,8 +5,8 @@ use super::substitution::Substitution;
 use super::{Bindings, Check, Draft, Engine, Within};
 use crate::diagnostic::{Failure, Result, fail};
 use crate::dialect::Switch;
-use crate::model::{Form, Needs, RecordData, RecordId, Term, Text, Type};
-use crate::names::{Symbol, SymbolId, SymbolKind};
+use crate::model::{Dependencies, Form, RecordData, RecordId, SymbolId, Term, Text, Type};
+use crate::names::{Symbol, SymbolKind};
 use crate::source::Span;
 use crate::table::Slice;
 
@@ -51,7 +51,7 @@ impl Engine {
                 return Err(failure.related(self.model.records[earlier].span, "first defined here"));
             }
             draft.name = self.anonymous_name()?;
-            renaming.push(name, draft.name, Needs::ANONYMOUS_NAME);
+            renaming.push(name, draft.name, Dependencies::ANONYMOUS_NAME);
         }
         let name = if draft.name.is_concrete() { draft.name } else { self.settle(draft.name)? };
         let Some(name) = name.as_text() else {
@@ -103,7 +103,7 @@ impl Engine {
             maker: None,
         });
         self.origins.push(Origin { trail: draft.trail, maker: None });
-        self.tickets[draft.ticket] = Some(record);
+        self.records_of_drafts[draft.id] = Some(record);
         self.names.symbols[symbol.index()].record = Some(record);
         record
     }

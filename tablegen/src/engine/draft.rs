@@ -4,13 +4,12 @@ use smallvec::SmallVec;
 
 use super::frames::TrailId;
 use super::substitution::Substitution;
-use super::{Activity, Engine, Ticket};
+use super::{Activity, DraftId, Engine};
 use crate::diagnostic::{Failure, Result, fail};
 use crate::model::{
     AncestryId, AssignmentId, BitRange, BitsBuilder, ClassId, Form, Layout, LayoutId, Slot, StepId,
-    Term, Text, Type,
+    SymbolId, Term, Text, Type,
 };
-use crate::names::SymbolId;
 use crate::source::Span;
 
 #[derive(Clone)]
@@ -29,7 +28,7 @@ pub(crate) struct Draft {
     /// An error about it was reported, so what it lacks is no news.
     pub(crate) is_broken: bool,
     pub(super) trail: Option<TrailId>,
-    pub(super) ticket: Ticket,
+    pub(super) id: DraftId,
 }
 
 /// An `assert`, or with no condition a `dump`.
@@ -42,12 +41,7 @@ pub(crate) struct Check {
 
 impl Draft {
     pub(crate) fn activity(&self) -> Activity {
-        Activity {
-            span: self.span,
-            trail: self.trail,
-            ticket: Some(self.ticket),
-            class_value: None,
-        }
+        Activity { span: self.span, trail: self.trail, draft: Some(self.id), class_value: None }
     }
 
     pub(super) fn heap_size(&self) -> usize {
@@ -72,7 +66,7 @@ impl Engine {
             steps: None,
             is_broken: false,
             trail: None,
-            ticket: self.tickets.push(None),
+            id: self.records_of_drafts.push(None),
         }
     }
 
@@ -219,7 +213,7 @@ impl Engine {
     }
 
     pub(super) fn add_layout(&mut self, layout: Layout) -> Result<LayoutId> {
-        // With its table of positions.
+        // The size is doubled to cover the layout's table of positions.
         self.budget.loose_bytes += 2 * size_of_val(layout.slots());
         self.spend(layout.slots().len())?;
         Ok(self.model.layouts.push(layout))

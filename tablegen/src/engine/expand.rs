@@ -5,7 +5,7 @@ use super::substitution::Substitution;
 use super::{Activity, Bindings, Check, Draft, Engine, Within};
 use crate::diagnostic::{Result, fail};
 use crate::dialect::Switch;
-use crate::model::{Form, Needs, SiteId, Term, Text};
+use crate::model::{Dependencies, Form, SiteId, Term, Text};
 use crate::operator::Operator;
 
 /// Something in a multiclass or a loop, waiting for its variables.
@@ -38,7 +38,7 @@ struct Expansion<'a> {
     is_last: bool,
 }
 
-/// Where entries go. With none, they are defined and checked at once.
+/// Entries go into this list. If there is none, they are defined and checked at once.
 type Output<'a> = Option<&'a mut Vec<Entry>>;
 
 impl Loop {
@@ -71,7 +71,7 @@ impl Engine {
         is_last: bool,
         output: &mut Vec<Entry>,
     ) -> Result<()> {
-        let bindings = self.bindings_at(site, Needs::MULTICLASS_ARGUMENT);
+        let bindings = self.bindings_at(site, Dependencies::MULTICLASS_ARGUMENT);
         let (trail, loop_trail) = (self.trails.call(site, true), self.trails.call(site, false));
         self.expand(
             entries,
@@ -130,7 +130,7 @@ impl Engine {
                 Entry::Record(prototype) => {
                     let mut draft = prototype.clone();
                     draft.trail = self.trails.nest(expansion.trail, draft.trail);
-                    draft.ticket = self.tickets.push(None);
+                    draft.id = self.records_of_drafts.push(None);
                     // llvm-tblgen's copy of a record has no `dump`s, nor the records they would make.
                     draft.checks.retain(|check| check.condition.is_some());
                     let with = shared.get_or_insert_with(|| {
@@ -181,7 +181,7 @@ impl Engine {
             let item = self.model.terms.operands(list)[index];
             let mut bindings = expansion.bindings.clone();
             if let Some(variable) = source.variable {
-                bindings.push(variable, item, self.or_field(variable, Needs::LOOP_VARIABLE));
+                bindings.push(variable, item, self.or_field(variable, Dependencies::LOOP_VARIABLE));
             }
             let iteration = self.trails.iteration(source.site, item);
             let trail = self.trails.nest(trail, iteration);

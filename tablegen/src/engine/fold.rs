@@ -1,21 +1,10 @@
-//! Evaluating one node whose operands are done. What each operator means is in `crate::operator`.
+//! Evaluating one node whose operands are done. What each operator means is in `operators`.
 
+use super::operators::{self, Call, Fold, known};
 use super::{Engine, Within};
 use crate::diagnostic::{Failure, Result};
 use crate::dialect::Switch;
 use crate::model::{Form, Model, RecordId, Term, TermList, Text, Type};
-use crate::operator::Call;
-
-/// A node's value, or `None` while its operands are not far enough along.
-pub(crate) type Fold = Result<Option<Term>>;
-
-/// Gives up on a fold unless the pattern matches.
-macro_rules! known {
-    ($pattern:pat = $value:expr) => {
-        let $pattern = $value else { return Ok(None) };
-    };
-}
-pub(crate) use known;
 
 impl Engine {
     /// The term with these parts, evaluated as far as they allow.
@@ -27,7 +16,9 @@ impl Engine {
         within: Within,
     ) -> Result<Term> {
         let folded = match form {
-            Form::Operation(operator) => Call { operator, ty, operands, within }.fold(self)?,
+            Form::Operation(operator) => {
+                operators::fold(self, Call { operator, ty, operands, within })?
+            }
             Form::Field => return self.field_of(operands[0], operands[1].as_name(), ty, within),
             Form::BitOf => return self.model.bit_of(operands[0], operands[1].as_count() as u32),
             Form::Element => element(&self.model, operands[0], operands[1]),
@@ -89,7 +80,7 @@ fn slice(model: &mut Model, list: Term, positions: Term) -> Fold {
     items.map(|items| model.list_like(list, &items)).transpose()
 }
 
-/// From `first` to `last`, both included, up or down.
+/// Lists the numbers from `first` to `last`, both included, going up or down.
 fn interval(model: &mut Model, first: Term, last: Term) -> Fold {
     known!((Some(first), Some(last)) = (model.terms.int(first), model.terms.int(last)));
     let step = if first <= last { 1 } else { -1 };

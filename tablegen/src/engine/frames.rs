@@ -7,8 +7,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Bindings, Engine, Ticket, Within};
-use crate::model::{FrameData, FrameId, FrameKind, Model, Needs, SiteId, Term, unqualified};
+use super::{Bindings, DraftId, Engine, Within};
+use crate::model::{Dependencies, FrameData, FrameId, FrameKind, Model, SiteId, Term, unqualified};
 use crate::source::Span;
 use crate::table::{Slice, Table, id};
 
@@ -18,7 +18,7 @@ id!(pub(super) TrailId);
 #[derive(Clone, Copy)]
 pub(super) struct Origin {
     pub(super) trail: Option<TrailId>,
-    pub(super) maker: Option<Ticket>,
+    pub(super) maker: Option<DraftId>,
 }
 
 #[derive(Default)]
@@ -35,7 +35,7 @@ enum Trail {
 /// The frames made so far, by the frame outside each and its own trail.
 type Resolved = FxHashMap<(Option<FrameId>, TrailId), Option<FrameId>>;
 
-/// Room for those of most statements.
+/// This is room enough for the frames of most statements.
 const FRAMES_KEPT: usize = 100;
 
 impl Trails {
@@ -62,7 +62,7 @@ impl Trails {
         self.0.heap_size()
     }
 
-    /// For a diagnostic, innermost first.
+    /// Labels each site of a trail for a diagnostic, innermost first.
     pub(super) fn describe(
         &self,
         model: &Model,
@@ -106,7 +106,8 @@ impl Engine {
             let trail = origin.trail.filter(|_| !self.is_stopped);
             self.model.records[record].frame =
                 trail.and_then(|trail| self.resolve(trail, &mut resolved));
-            self.model.records[record].maker = origin.maker.and_then(|ticket| self.tickets[ticket]);
+            self.model.records[record].maker =
+                origin.maker.and_then(|draft| self.records_of_drafts[draft]);
         }
     }
 
@@ -177,7 +178,7 @@ impl Engine {
             .map(|frame| (frame.site, &provenance.frame_values[frame.values.range()]));
         for (site, values) in outer_values.chain([(site, &*values)]) {
             for (argument, &value) in provenance.arguments_at(site).iter().zip(values) {
-                bindings.push(argument.name, value, Needs::VARIABLES | Needs::LOOKUP);
+                bindings.push(argument.name, value, Dependencies::VARIABLES | Dependencies::LOOKUP);
             }
         }
         drop(frames);

@@ -9,7 +9,7 @@ use crate::diagnostic::{Result, fail};
 use crate::dialect::Switch;
 use crate::limits;
 use crate::model::{
-    Action, Ancestry, AncestryId, ClassId, Layout, LayoutId, Needs, SiteId, Slot, Term,
+    Action, Ancestry, AncestryId, ClassId, Dependencies, Layout, LayoutId, SiteId, Slot, Term,
 };
 
 /// What inheriting a class does to a layout and to an ancestry, worked out once for each pair.
@@ -51,7 +51,7 @@ impl Engine {
         draft.steps =
             self.model.provenance.step(draft.steps, Action::Inherit(site, template.steps));
         draft.ancestry = ancestry;
-        let mut bindings = self.bindings_at(site, Needs::CLASS_ARGUMENT);
+        let mut bindings = self.bindings_at(site, Dependencies::CLASS_ARGUMENT);
         bindings.items[0].value = name;
         let mut with = self.substitution(bindings, Within::Draft);
         self.rewrite_draft(draft, &mut with)

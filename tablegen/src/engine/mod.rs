@@ -18,6 +18,7 @@ mod expand;
 mod fold;
 mod frames;
 mod inherit;
+mod operators;
 mod report;
 mod rewrite;
 mod substitution;
@@ -27,20 +28,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use self::define::Defset;
 pub(crate) use self::draft::{Check, Draft};
 pub(crate) use self::expand::{Entry, Loop};
-pub(crate) use self::fold::{Fold, known};
 pub(crate) use self::report::Activity;
 pub(crate) use self::substitution::Within;
 
 use self::budget::Budget;
 use self::frames::{Origin, Trails};
 use self::inherit::Inheritance;
+use self::operators::Regexes;
 use self::report::Log;
 use self::substitution::Bindings;
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Dialect;
 use crate::model::{ClassId, Model, RecordId, Term, Text};
 use crate::names::{Names, Role};
-use crate::operator::Regexes;
 use crate::source::Span;
 use crate::table::{Table, id};
 
@@ -53,14 +53,15 @@ pub(crate) struct Engine {
     pub(crate) defsets: Vec<Defset>,
     /// The operands of the `!cast`s to records, by the number that each one carries.
     pub(crate) cast_sites: Vec<Span>,
-    /// Those numbers, with the records that were reached.
+    /// This pairs the number of a cast with each record that it reached.
     pub(crate) cast_targets: Vec<(usize, RecordId)>,
-    pub(crate) regexes: Regexes,
+    regexes: Regexes,
     /// A limit on the whole evaluation was passed, so nothing more is evaluated.
     pub(crate) is_stopped: bool,
     /// Errors would only repeat an earlier one, so they are dropped.
     pub(crate) is_muted: bool,
-    /// Only describing what has been evaluated: make no record, and note no reference.
+    /// While this is set, what was evaluated is only described: no record is made and no reference
+    /// noted.
     pub(crate) is_describing: bool,
     /// What is being built, outermost first. An error leaves its entries for the report.
     activities: Vec<Activity>,
@@ -69,13 +70,13 @@ pub(crate) struct Engine {
     inheritance: Inheritance,
     trails: Trails,
     /// The record that each draft became.
-    tickets: Table<Ticket, Option<RecordId>>,
+    records_of_drafts: Table<DraftId, Option<RecordId>>,
     origins: Table<RecordId, Origin>,
     /// The record made for each `Class<arguments>`.
     class_values: FxHashMap<Term, RecordId>,
     /// The results of `!foreach` and `!filter` bodies, by body, variable and item.
     applications: FxHashMap<[Term; 3], Term>,
-    /// Of every field that has been declared anywhere.
+    /// This holds the name of every field that has been declared anywhere.
     field_names: FxHashSet<Text>,
     anonymous_count: usize,
     last_visitor: u32,
@@ -85,7 +86,7 @@ pub(crate) struct Engine {
 
 id!(
     /// Stands for the record that a draft will become: class values name their maker before it exists.
-    pub(crate) Ticket
+    pub(crate) DraftId
 );
 
 impl Engine {

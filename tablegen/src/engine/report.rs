@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::frames::TrailId;
-use super::{Engine, Ticket};
+use super::{DraftId, Engine};
 use crate::diagnostic::{Diagnostic, Failure, Problem, Result, Severity};
 use crate::limits;
 use crate::model::Term;
@@ -15,14 +15,14 @@ use crate::source::Span;
 /// A record, class or statement under way.
 #[derive(Clone, Copy)]
 pub(crate) struct Activity {
-    /// Where errors with no place of their own are reported.
+    /// Errors with no place of their own are reported here.
     pub(super) span: Span,
     pub(super) trail: Option<TrailId>,
-    pub(super) ticket: Option<Ticket>,
+    pub(super) draft: Option<DraftId>,
     pub(super) class_value: Option<Term>,
 }
 
-/// Where to come back to when an activity ends.
+/// The state to come back to when an activity ends.
 #[must_use]
 pub(crate) struct Mark {
     activities: usize,
@@ -42,7 +42,7 @@ const STACK_SHOWN: usize = 16;
 
 impl Activity {
     pub(crate) fn statement(span: Span) -> Self {
-        Self { span, trail: None, ticket: None, class_value: None }
+        Self { span, trail: None, draft: None, class_value: None }
     }
 }
 
@@ -76,7 +76,7 @@ impl Engine {
         self.activities.last().copied()
     }
 
-    /// After a failure: whether it happened while a class value was being made.
+    /// Tells whether the last failure happened while a class value was being made.
     pub(crate) fn is_in_class_value(&self) -> bool {
         self.current().is_some_and(|activity| activity.class_value.is_some())
     }
@@ -132,7 +132,7 @@ impl Engine {
                 let site = model.class_value_site(value);
                 let label = format!("while making `{}`", model.excerpt(value));
                 stack.push((model.provenance.sites[site].span, label));
-            } else if activity.ticket.is_some() && activity.span != reported_at {
+            } else if activity.draft.is_some() && activity.span != reported_at {
                 stack.push((activity.span, "in this definition".to_owned()));
             }
             stack.extend(self.trails.describe(model, activity.trail).take(STACK_SHOWN));

@@ -8,7 +8,7 @@ use super::{Bindings, Engine, Within};
 use crate::diagnostic::Result;
 use crate::dialect::Switch;
 use crate::limits;
-use crate::model::{BitsBuilder, Form, Needs, Run, Term, Text, Type};
+use crate::model::{BitsBuilder, Dependencies, Form, Run, Term, Text, Type};
 use crate::operator::Operator;
 
 /// Few enough to stay in the processor's cache.
@@ -22,7 +22,7 @@ impl Engine {
             return Ok(term);
         }
         let node = self.model.terms.node(term);
-        if !node.needs.meets(with.needs) {
+        if !node.dependencies.meets(with.dependencies) {
             Ok(term)
         } else if node.visitor == with.mode.visitor {
             Ok(node.result)
@@ -57,7 +57,9 @@ impl Engine {
         let binding = with.bindings.items[index];
         match binding.state {
             State::Hidden => Ok(None),
-            State::Fresh if self.model.terms.needs(binding.value).meets(with.needs) => {
+            State::Fresh
+                if self.model.terms.dependencies(binding.value).meets(with.dependencies) =>
+            {
                 with.bindings.items[index].state = State::Hidden;
                 let mode = Mode { visitor: self.new_visitor(), ..with.base };
                 let value = self.rewrite_unshadowed(binding.value, mode, with);
@@ -277,7 +279,7 @@ impl Engine {
             return Ok(known);
         }
         let result = self.apply(body, &[(name, item)], within)?;
-        let looks_up = self.model.terms.needs(body).meets(Needs::LOOKUP);
+        let looks_up = self.model.terms.dependencies(body).meets(Dependencies::LOOKUP);
         if result.is_concrete() && item.is_concrete() && !looks_up {
             if self.applications.len() == APPLICATIONS_KEPT {
                 self.applications.clear();
@@ -300,7 +302,7 @@ impl Engine {
             with.bind(
                 name,
                 value,
-                self.or_field(name, Needs::BOUND_VARIABLE | Needs::LOOP_VARIABLE),
+                self.or_field(name, Dependencies::BOUND_VARIABLE | Dependencies::LOOP_VARIABLE),
             );
         }
         self.spend(1)?;

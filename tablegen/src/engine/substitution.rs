@@ -3,13 +3,13 @@
 use smallvec::SmallVec;
 
 use super::Engine;
-use crate::model::{Needs, RecordId, SiteId, Term, Text};
+use crate::model::{Dependencies, RecordId, SiteId, Term, Text};
 
 /// Variables and their values. A later binding of a name hides an earlier one.
 #[derive(Clone, Default)]
 pub(super) struct Bindings {
     pub(super) items: SmallVec<[Binding; 10]>,
-    needs: Needs,
+    dependencies: Dependencies,
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ pub(crate) enum Within {
 
 pub(super) struct Substitution {
     pub(super) bindings: Bindings,
-    pub(super) needs: Needs,
+    pub(super) dependencies: Dependencies,
     /// The record whose fields are variables too.
     pub(super) record: Option<RecordId>,
     /// The positions of the fields being evaluated, to notice one that needs itself.
@@ -66,9 +66,9 @@ pub(super) struct Mode {
 
 impl Bindings {
     #[inline]
-    pub(super) fn push(&mut self, name: Text, value: Term, kind: Needs) {
+    pub(super) fn push(&mut self, name: Text, value: Term, kind: Dependencies) {
         self.items.push(Binding { name, value, state: State::Fresh });
-        self.needs = self.needs | kind;
+        self.dependencies = self.dependencies | kind;
     }
 
     /// `hint` is where the name is likely to be.
@@ -83,15 +83,15 @@ impl Bindings {
 
 impl Substitution {
     #[inline]
-    pub(super) fn bind(&mut self, name: Text, value: Term, kind: Needs) {
+    pub(super) fn bind(&mut self, name: Text, value: Term, kind: Dependencies) {
         self.bindings.push(name, value, kind);
-        self.needs = self.needs | kind;
+        self.dependencies = self.dependencies | kind;
     }
 }
 
 impl Engine {
     /// `NAME` and the arguments of a class or multiclass, as they are written at `site`.
-    pub(super) fn bindings_at(&self, site: SiteId, kind: Needs) -> Bindings {
+    pub(super) fn bindings_at(&self, site: SiteId, kind: Dependencies) -> Bindings {
         let mut bindings = Bindings::default();
         for argument in self.model.provenance.arguments_at(site) {
             bindings.push(argument.name, argument.value, kind);
@@ -101,21 +101,21 @@ impl Engine {
 
     /// Variables are matched by name alone, so one of a loop or an operator also takes the place
     /// of a field with its name.
-    pub(super) fn or_field(&self, name: Text, kind: Needs) -> Needs {
-        if self.field_names.contains(&name) { kind | Needs::FIELD } else { kind }
+    pub(super) fn or_field(&self, name: Text, kind: Dependencies) -> Dependencies {
+        if self.field_names.contains(&name) { kind | Dependencies::FIELD } else { kind }
     }
 
     #[inline(always)]
     pub(super) fn substitution(&mut self, bindings: Bindings, within: Within) -> Substitution {
-        let (needs, record) = match within {
-            Within::Final(record) => (Needs::VARIABLES | Needs::LOOKUP, record),
-            _ => (bindings.needs, None),
+        let (dependencies, record) = match within {
+            Within::Final(record) => (Dependencies::VARIABLES | Dependencies::LOOKUP, record),
+            _ => (bindings.dependencies, None),
         };
         let keeps_unset_bits = record.is_some();
         let mode = Mode { visitor: self.new_visitor(), within, keeps_unset_bits, shadows_from: 0 };
         Substitution {
             bindings,
-            needs: needs | Needs::ANYTHING,
+            dependencies: dependencies | Dependencies::ANYTHING,
             record,
             waiting: SmallVec::new(),
             shadowed: SmallVec::new(),

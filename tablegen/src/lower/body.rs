@@ -41,7 +41,7 @@ impl Lowerer {
         (&mut self.engine, self.draft.as_mut().expect("a body is being read"))
     }
 
-    /// Whether `work` succeeds.
+    /// Runs `work` on the draft, and tells whether it succeeded.
     fn build_draft(
         &mut self,
         activity: Activity,

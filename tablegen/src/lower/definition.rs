@@ -6,9 +6,10 @@ use crate::diagnostic::{Result, fail};
 use crate::dialect::Switch;
 use crate::engine::{Activity, Entry, Within};
 use crate::model::{
-    AncestryId, ClassData, ClassId, LayoutId, Needs, Parameter, Slot, Term, Text, Type,
+    AncestryId, ClassData, ClassId, Dependencies, LayoutId, Parameter, Slot, SymbolId, Term, Text,
+    Type,
 };
-use crate::names::{Role, SymbolId, SymbolKind};
+use crate::names::{Role, SymbolKind};
 use crate::operator::Operator;
 use crate::source::Span;
 use crate::syntax::ast::{Body, Declaration, DefName, ExprKind, Name};
@@ -20,7 +21,7 @@ pub(super) struct Template {
     pub(super) name: Text,
     /// What stands between its name and a parameter's.
     pub(super) separator: &'static str,
-    pub(super) kind: Needs,
+    pub(super) kind: Dependencies,
 }
 
 impl Lowerer {
@@ -34,7 +35,8 @@ impl Lowerer {
         if let Some(&(_, alias)) = self.aliases.get(&name.text) {
             return Err(self.defined_twice(name, alias));
         }
-        let template = Template { name: name.text, separator: ":", kind: Needs::CLASS_ARGUMENT };
+        let template =
+            Template { name: name.text, separator: ":", kind: Dependencies::CLASS_ARGUMENT };
         let class = self.declare_class(name, template, extent)?;
         let symbol = self.engine.model.classes[class].symbol;
         let name_value = self.engine.model.variable(
@@ -145,7 +147,8 @@ impl Lowerer {
                 this.engine.fit(slot, default).map_err(|failure| failure.at(value.span))
             })
         });
-        // Only now, since `<Operator store = store>` takes the global.
+        // The name is declared after its default, since `<Operator store = store>` takes the
+        // global.
         self.scope.declare(written.text, LocalKind::Parameter, variable, symbol);
         let default = default.unwrap_or(unset);
         let is_required = !self.engine.model.is_complete(default);

@@ -6,6 +6,7 @@
 mod body;
 mod definition;
 mod multiclass;
+mod operators;
 mod outer_let;
 mod reference;
 mod scope;
@@ -19,8 +20,8 @@ use self::scope::Scope;
 use crate::diagnostic::{Failure, Result};
 use crate::dialect::{Dialect, Switch};
 use crate::engine::{Activity, Draft, Engine, Entry, Loop, Within};
-use crate::model::{ClassId, Parameter, StepId, Term, Text, Type};
-use crate::names::{Role, Symbol, SymbolId, SymbolKind};
+use crate::model::{ClassId, Parameter, StepId, SymbolId, Term, Text, Type};
+use crate::names::{Role, Symbol, SymbolKind};
 use crate::source::Span;
 use crate::syntax::ast::Name;
 
@@ -56,7 +57,8 @@ struct ClassName {
     id: ClassId,
     /// `Class:NAME`
     name_variable: Text,
-    /// Its definition among the occurrences, which a later body turns into a declaration.
+    /// This is the position of its definition among the occurrences, which a later body turns into
+    /// a declaration.
     definition: usize,
 }
 

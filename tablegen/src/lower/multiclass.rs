@@ -5,8 +5,8 @@ use super::reference::Use;
 use super::{Lowerer, Multiclass, OpenMulticlass};
 use crate::diagnostic::Result;
 use crate::engine::{Activity, Entry, Within};
-use crate::model::{Needs, Parameter, Term, Type};
-use crate::names::{EdgeKind, SymbolId, SymbolKind};
+use crate::model::{Dependencies, Parameter, SymbolId, Term, Type};
+use crate::names::{EdgeKind, SymbolKind};
 use crate::operator::Operator;
 use crate::source::Span;
 use crate::syntax::ast::{Block, Declaration, DefName, Name, Reference};
@@ -24,7 +24,7 @@ impl Lowerer {
             return Err(self.defined_twice(name, earlier.symbol));
         }
         let template =
-            Template { name: name.text, separator: "::", kind: Needs::MULTICLASS_ARGUMENT };
+            Template { name: name.text, separator: "::", kind: Dependencies::MULTICLASS_ARGUMENT };
         let symbol = self.define_symbol(name, SymbolKind::Multiclass, extent);
         let name_variable = self.qualify(template, self.implicit_name);
         let name_value =

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::Lowerer;
 use crate::diagnostic::Result;
 use crate::engine::{Activity, Draft, Engine};
-use crate::model::{Action, AssignmentData, AssignmentId, Term};
-use crate::names::{Role, SymbolId};
+use crate::model::{Action, AssignmentData, AssignmentId, SymbolId, Term};
+use crate::names::Role;
 use crate::syntax::ast::{Block, Let, Name};
 use crate::table::Slice;
 

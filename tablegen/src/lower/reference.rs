@@ -5,8 +5,10 @@ use smallvec::SmallVec;
 use super::{ClassName, Lowerer};
 use crate::diagnostic::{Failure, Result, fail};
 use crate::dialect::Switch;
-use crate::model::{Argument, FrameKind, Parameter, Site, SiteId, Term, Text, Type, unqualified};
-use crate::names::{Pass, SymbolId};
+use crate::model::{
+    Argument, FrameKind, Parameter, Site, SiteId, SymbolId, Term, Text, Type, unqualified,
+};
+use crate::names::Pass;
 use crate::syntax::ast::{self, ExprKind, Name, Reference, TypeExpr, TypeExprKind};
 use crate::table::Slice;
 

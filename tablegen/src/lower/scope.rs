@@ -6,8 +6,8 @@ use super::Lowerer;
 use crate::diagnostic::{Result, fail};
 use crate::dialect::Switch;
 use crate::engine::Within;
-use crate::model::{Form, Needs, Slot, Term, Text, Type};
-use crate::names::{Symbol, SymbolId, SymbolKind};
+use crate::model::{Dependencies, Form, Slot, SymbolId, Term, Text, Type};
+use crate::names::{Symbol, SymbolKind};
 use crate::operator::Operator;
 use crate::syntax::ast::{Expr, Name};
 
@@ -33,7 +33,7 @@ struct Local {
     hidden: Option<usize>,
 }
 
-/// In the order of precedence that they had before scopes were lexical.
+/// The variants are in the order of precedence that they had before scopes were lexical.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum LocalKind {
     /// Declared by an operator such as `!foreach`.
@@ -45,7 +45,7 @@ pub(super) enum LocalKind {
     Loop,
 }
 
-/// Where to come back to when a block ends.
+/// The state to come back to when a block ends.
 #[must_use]
 pub(super) struct Mark {
     block_start: usize,
@@ -91,7 +91,7 @@ impl Scope {
             .any(|index| index >= self.block_start && self.locals[index].kind == kind)
     }
 
-    /// Innermost first.
+    /// The innermost local comes first.
     fn all_named(&self, name: Text) -> impl Iterator<Item = usize> {
         std::iter::successors(self.innermost.get(&name).copied(), |&index| {
             self.locals[index].hidden
@@ -116,7 +116,11 @@ impl Lowerer {
             if let Some(symbol) = looped.or(slot.symbol) {
                 self.refer(name.span, symbol);
             }
-            return self.engine.model.variable(name.text, slot.ty, Needs::FIELD, 0).map(Some);
+            return self
+                .engine
+                .model
+                .variable(name.text, slot.ty, Dependencies::FIELD, 0)
+                .map(Some);
         }
         let (Some(index), Some(mut local)) = (index, local) else { return Ok(None) };
         if local.kind == LocalKind::ImplicitName {
@@ -217,7 +221,7 @@ impl Lowerer {
         if self.own_field(name.text).is_some() || self.scope.all_named(name.text).any(is_bound) {
             fail!(name.span, "`{}` is already a field or variable here", self.text(name.text));
         }
-        let value = self.engine.model.variable(name.text, ty, Needs::BOUND_VARIABLE, 0)?;
+        let value = self.engine.model.variable(name.text, ty, Dependencies::BOUND_VARIABLE, 0)?;
         let symbol = self.define_symbol(name, SymbolKind::Variable, name.span);
         self.scope.declare(name.text, LocalKind::Bound, value, symbol);
         Ok(())

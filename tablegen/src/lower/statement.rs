@@ -6,8 +6,8 @@ use crate::diagnostic::{Failure, Result, fail};
 use crate::dialect::Switch;
 use crate::engine::{Activity, Check, Defset, Entry, Loop, Within};
 use crate::limits;
-use crate::model::{Argument, Form, FrameKind, Needs, Site, SiteId, Term, Type};
-use crate::names::{Pass, SymbolId, SymbolKind};
+use crate::model::{Argument, Dependencies, Form, FrameKind, Site, SiteId, SymbolId, Term, Type};
+use crate::names::{Pass, SymbolKind};
 use crate::operator::Operator;
 use crate::source::Span;
 use crate::syntax::ast::{
@@ -194,7 +194,7 @@ impl Lowerer {
         let Some(element) = model.element_of(list) else {
             fail!(span, "expected a list or a range to loop over, found `{}`", model.excerpt(list));
         };
-        let value = model.variable(variable.text, element, Needs::LOOP_VARIABLE, 0)?;
+        let value = model.variable(variable.text, element, Dependencies::LOOP_VARIABLE, 0)?;
         let symbol = self.define_symbol(variable, SymbolKind::Variable, keyword.to(span));
         self.engine.names.passes.push(Pass { parameter: symbol, span, forwards: None });
         let argument = Argument { name: variable.text, value: list, span };

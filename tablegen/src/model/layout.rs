@@ -4,8 +4,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ClassId, Text, Type};
-use crate::names::SymbolId;
+use super::{ClassId, SymbolId, Text, Type};
 use crate::table::{Id, id};
 
 id!(pub(crate) LayoutId);
@@ -33,7 +32,7 @@ pub(crate) struct Slot {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Ancestry {
-    /// Each class after its own superclasses.
+    /// Each class comes after its own superclasses.
     pub(crate) all: Vec<ClassId>,
     pub(crate) direct: Vec<ClassId>,
     /// The type of a record with these superclasses.

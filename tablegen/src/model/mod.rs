@@ -1,22 +1,22 @@
 //! Everything that an evaluation leaves behind, as flat tables of small ids.
 //!
-//! The engine fills a [`Model`]; `Records` reads and stores it. The serialized fields of these
-//! types are part of the snapshot format.
+//! The engine fills a [`Model`]; `Records` reads and stores it.
 //!
 //! Large targets have millions of field values, most of them equal, so the speed is in the sharing:
 //!
 //! | Piece | Kept as |
 //! |---|---|
 //! | A value (`term`) | The four-byte id of a shared tree. Small numbers and `bits`, strings and records fit in the id |
-//! | What it waits for (`needs`) | A bit for each kind of variable in it, so that a stage skips what it cannot change |
+//! | What it waits for (`dependencies`) | A bit for each kind of variable in it, so that a stage skips what it cannot change |
 //! | `bits` | Runs of constant, unset or variable bits |
 //! | A record (`layout`) | A flat array of values. Field names, types and superclasses are shared by records of the same classes |
 //! | Its history and origin (`provenance`) | One link each, into chains that it shares with its classes and its neighbours |
 
 mod bits;
 mod convert;
+mod dependencies;
 mod layout;
-mod needs;
+mod node_dependencies;
 mod provenance;
 mod spell;
 mod term;
@@ -27,8 +27,8 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use bits::{BitsBuilder, Run};
+pub(crate) use dependencies::Dependencies;
 pub(crate) use layout::{Ancestry, AncestryId, Layout, LayoutId, Slot};
-pub(crate) use needs::Needs;
 pub use provenance::FrameKind;
 pub(crate) use provenance::{
     Action, Argument, AssignmentData, AssignmentId, BitRange, FrameData, FrameId, Provenance, Site,
@@ -41,7 +41,6 @@ pub(crate) use text::Texts;
 pub(crate) use types::{Type, Types};
 
 use crate::dialect::{Dialect, Switch};
-use crate::names::SymbolId;
 use crate::source::{Lines, Span};
 use crate::table::{Id, Slice, Table, id};
 
@@ -59,7 +58,7 @@ pub(crate) struct Model {
     /// The field values of all records and classes.
     pub(crate) values: Vec<Term>,
     pub(crate) provenance: Provenance,
-    /// Indexed by [`Text`], and as long as the last name needs.
+    /// This is indexed by [`Text`], and is only as long as the last name needs.
     #[serde(skip)]
     records_by_name: Vec<Option<RecordId>>,
     /// Evaluation steps so far, which the limits bound.
@@ -72,6 +71,10 @@ id!(
     pub RecordId
 );
 id!(pub(crate) ClassId);
+id!(
+    /// A position in [`Names::symbols`](crate::Names::symbols).
+    pub SymbolId
+);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct ClassData {
@@ -87,7 +90,7 @@ pub(crate) struct ClassData {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Parameter {
-    /// With its owner, as in `Class:name` or `Multiclass::name`.
+    /// The name includes its owner, as in `Class:name` or `Multiclass::name`.
     pub(crate) name: Text,
     pub(crate) ty: Type,
     pub(crate) default: Term,
@@ -109,7 +112,7 @@ pub(crate) struct RecordData {
     pub(crate) steps: Option<StepId>,
     /// The innermost instantiation or loop around its `def`.
     pub(crate) frame: Option<FrameId>,
-    /// For a class value, the `Class<arguments>` that it is.
+    /// A class value has here the `Class<arguments>` that it is.
     pub(crate) class_value: Option<Term>,
     /// For a class value, the record that was being built when it was first needed.
     pub(crate) maker: Option<RecordId>,
@@ -149,7 +152,7 @@ impl Model {
         self.records.ids().for_each(|record| self.publish(record));
     }
 
-    /// Where in `values` a record's field is.
+    /// The position in `values` of a record's field.
     #[inline]
     pub(crate) fn value_position(&self, record: RecordId, field: Text) -> Option<usize> {
         let record = &self.records[record];
@@ -178,7 +181,7 @@ impl Model {
                 continue;
             }
             match self.terms.parts(term, Form::Variable) {
-                Some(parts) if Needs::of_variable(parts) != Needs::BOUND_VARIABLE => {
+                Some(parts) if Dependencies::of_variable(parts) != Dependencies::BOUND_VARIABLE => {
                     found.push(term)
                 }
                 _ => pending.extend(self.terms.operands(term).iter().rev()),
@@ -216,7 +219,7 @@ impl Model {
         parameters.for_each(|parameter| visit(&mut parameter.default));
     }
 
-    /// Without the layouts and ancestries, which are counted as they are made.
+    /// This leaves out the layouts and ancestries, which are counted as they are made.
     pub(crate) fn flat_size(&self) -> usize {
         self.texts.heap_size()
             + self.terms.heap_size()

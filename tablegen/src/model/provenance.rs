@@ -55,7 +55,7 @@ pub(crate) struct Site {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Argument {
     pub(crate) name: Text,
-    /// In terms of the variables around the site. For a loop, its list.
+    /// The value is in terms of the variables around the site. A loop has its list here.
     pub(crate) value: Term,
     /// The value, or the parameter if its default is used.
     pub(crate) span: Span,
@@ -67,7 +67,7 @@ pub(crate) struct AssignmentData {
     pub(crate) field: Text,
     pub(crate) span: Span,
     pub(crate) is_declaration: bool,
-    /// Highest bit of the value first. Empty for the whole field.
+    /// The ranges start with the value's highest bit. There are none if the whole field is set.
     pub(crate) bits: Slice,
     pub(crate) value: Term,
     /// The class, def or multiclass in which it stands.
@@ -101,7 +101,7 @@ pub(crate) enum Action {
 pub(crate) struct FrameData {
     pub(crate) site: SiteId,
     pub(crate) outer: Option<FrameId>,
-    /// One for each of the site's arguments.
+    /// There is one value for each of the site's arguments.
     pub(crate) values: Slice,
     /// Whether llvm-tblgen lists this frame among the record's locations.
     pub(crate) is_location: bool,
@@ -116,7 +116,7 @@ impl Provenance {
         &self.arguments[self.sites[site].arguments.range()]
     }
 
-    /// Innermost first.
+    /// The innermost frame comes first.
     pub(crate) fn frames_from(&self, frame: Option<FrameId>) -> impl Iterator<Item = &FrameData> {
         let data = |frame: Option<FrameId>| frame.map(|frame| &self.frames[frame]);
         std::iter::successors(data(frame), move |frame| data(frame.outer))
@@ -152,7 +152,7 @@ impl BitRange {
         self.first.abs_diff(self.last) + 1
     }
 
-    /// From `last` to `first`: the order of a value's bits, lowest first.
+    /// Goes from `last` to `first`, which is the order of a value's bits from the lowest.
     pub(crate) fn backwards(self) -> impl DoubleEndedIterator<Item = u32> {
         let falls = self.first >= self.last;
         (0..self.len())
@@ -161,7 +161,7 @@ impl BitRange {
 }
 
 impl FrameKind {
-    /// In lower case, as in `multiclass_parent`.
+    /// The name is in lower case, as in `multiclass_parent`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Def => "def",

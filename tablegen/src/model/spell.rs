@@ -8,7 +8,7 @@ use crate::operator::Operator;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Style {
-    /// As llvm-tblgen prints it.
+    /// Values are spelled as llvm-tblgen prints them.
     Exact,
     /// For people: arguments lose their owner's name, and class values are written out this many
     /// levels deep in place of `anonymous_N`.

@@ -1,14 +1,14 @@
 //! Values, finished or not, as shared trees.
 //!
 //! Equal terms have equal ids, so comparing, hashing and copying a value touch four bytes. Each
-//! node knows what it still [`Needs`], so a substitution skips whatever it cannot change.
+//! node knows its [`Dependencies`], so a substitution skips whatever it cannot change.
 
 use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::text::widen;
-use super::{Model, Needs, RecordId, Text, Type};
+use super::{Dependencies, Model, RecordId, Text, Type};
 use crate::diagnostic::Result;
 use crate::dialect::Switch;
 use crate::limits;
@@ -36,7 +36,7 @@ pub(crate) enum Form {
     List,
     /// `[value, name]` for each argument, then for the operator. `?` is no name.
     Dag,
-    /// `[name, position among its owner's arguments, needs]`
+    /// `[name, position among its owner's arguments, kind of variable]`
     Variable,
     /// `[name]`: the name of an anonymous def, which changes if the def is made twice.
     AnonymousName,
@@ -52,8 +52,9 @@ pub(crate) enum Form {
     Interval,
     /// `[site, the parameters' positions if any is named, values...]`. Its type has the class.
     ClassValue,
-    /// As written, with names for the variables that the operator declares. `!cast` may add its
-    /// site, and `!isa` and `!exists` add an empty list of the type that they test.
+    /// The operands are as written, with names for the variables that the operator declares.
+    /// `!cast` may add its site, and `!isa` and `!exists` add an empty list of the type that they
+    /// test.
     Operation(Operator),
 }
 
@@ -64,7 +65,7 @@ pub(crate) struct Node {
     /// Up to three operands and then [`Term::ABSENT`], or `[start, length, SPILLED]`.
     operands: [Term; 3],
     #[serde(skip)]
-    pub(crate) needs: Needs,
+    pub(crate) dependencies: Dependencies,
     #[serde(skip)]
     depth: u16,
     #[serde(skip)]
@@ -76,7 +77,7 @@ pub(crate) struct Node {
     pub(crate) result: Term,
 }
 
-/// Every node, once.
+/// The table in which each distinct node is stored once.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Terms {
     nodes: Vec<Node>,
@@ -240,17 +241,17 @@ impl Terms {
     }
 
     #[inline]
-    pub(crate) fn needs(&self, term: Term) -> Needs {
-        if term.is_concrete() { Needs::default() } else { self.node(term).needs }
+    pub(crate) fn dependencies(&self, term: Term) -> Dependencies {
+        if term.is_concrete() { Dependencies::default() } else { self.node(term).dependencies }
     }
 
-    /// Empty for a term with no node.
+    /// A term with no node has no operands.
     #[inline]
     pub(crate) fn operands(&self, term: Term) -> &[Term] {
         term.node_index().map_or(&[], |index| self.operands_of(&self.nodes[index]))
     }
 
-    /// Of a term that is known to have a node. Most have few, which are copied with no call.
+    /// The term must have a node. Most nodes have few operands, which are copied with no call.
     #[inline(always)]
     pub(crate) fn copy_operands(&self, term: Term) -> TermList {
         let node = self.node(term);
@@ -411,7 +412,7 @@ impl Model {
         &mut self,
         name: Text,
         ty: Type,
-        kind: Needs,
+        kind: Dependencies,
         position: usize,
     ) -> Result<Term> {
         let operands = [Term::string(name), Term::count(position), kind.as_operand()];
@@ -435,13 +436,13 @@ impl Model {
     #[inline(never)]
     fn add(&mut self, hash: u32, form: Form, ty: Type, operands: &[Term]) -> Result<Term> {
         let mut is_concrete = matches!(form, Form::Int | Form::Bits | Form::List | Form::Dag);
-        let (mut needs, mut depth, mut size) =
-            (Needs::default(), 0, 1 + ty.width().unwrap_or(0) as usize);
+        let (mut dependencies, mut depth, mut size) =
+            (Dependencies::default(), 0, 1 + ty.width().unwrap_or(0) as usize);
         for &operand in operands {
             if let Some(index) = operand.node_index() {
                 let node = &self.terms.nodes[index];
                 is_concrete &= operand.is_concrete();
-                needs = needs | node.needs;
+                dependencies = dependencies | node.dependencies;
                 depth = depth.max(node.depth);
                 size += node.size as usize;
             } else {
@@ -450,14 +451,25 @@ impl Model {
         }
         limits::NESTING.check(usize::from(depth))?;
         limits::VALUE_SIZE.check(size)?;
-        let needs = self.own_needs(form, ty, operands, needs);
+        let dependencies = self.own_dependencies(form, ty, operands, dependencies);
         let tag = if is_concrete { Term::CONCRETE_NODE } else { Term::OPEN_NODE };
         let term = Term::new(tag, self.terms.nodes.len());
         let (operands, depth, size) = (self.terms.store(operands), depth + 1, size as u32);
-        let node = Node { form, ty, operands, needs, depth, size, visitor: 0, result: Term::UNSET };
+        let node =
+            Node { form, ty, operands, dependencies, depth, size, visitor: 0, result: Term::UNSET };
         self.terms.nodes.push(node);
         self.terms.table.insert_unique(widen(hash), (hash, term), |entry| widen(entry.0));
         Ok(term)
+    }
+}
+
+impl Dependencies {
+    fn as_operand(self) -> Term {
+        Term::count(self.0.into())
+    }
+
+    pub(crate) fn of_variable(operands: &[Term]) -> Self {
+        Self(operands[2].as_count() as u8)
     }
 }
 

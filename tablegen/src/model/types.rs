@@ -38,7 +38,7 @@ impl Type {
     pub(crate) const BIT: Self = Self(1);
     pub(crate) const INT: Self = Self(2);
     pub(crate) const STRING: Self = Self(3);
-    /// Only in the dialects where it differs from `string`.
+    /// This is used only in the dialects where `code` differs from `string`.
     pub(crate) const CODE: Self = Self(4);
     pub(crate) const DAG: Self = Self(5);
     /// The first compound type of every model.

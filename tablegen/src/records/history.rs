@@ -1,9 +1,9 @@
 //! How a field came by its value.
 
-use super::origin::Binder;
-use super::{Field, Record, Route};
+use super::route::{Hop, Route, sole_argument};
+use super::{Field, Record};
 use crate::model::{
-    Action, AssignmentData, BitRange, FrameKind, Model, Needs, Style, Term, unqualified,
+    Action, AssignmentData, BitRange, Dependencies, Model, Style, Term, unqualified,
 };
 use crate::source::Span;
 
@@ -13,11 +13,11 @@ pub struct Assignment {
     pub kind: AssignmentKind,
     /// The field's name in the declaration or `let`.
     pub span: Span,
-    /// The class, def or multiclass in which it stands. Empty for a `let` at the top level.
+    /// The class, def or multiclass in which it stands. It is empty for a `let` at the top level.
     pub owner: String,
     /// The bits that it sets, as in `31-26`, if not the whole field.
     pub bits: Option<String>,
-    /// In terms of the arguments and fields that it uses.
+    /// The value is written in terms of the arguments and fields that it uses.
     pub value: String,
     /// If it uses one argument: where that was passed, and so on outward to where it started.
     pub passed: Vec<Hop>,
@@ -33,14 +33,6 @@ pub enum AssignmentKind {
     Overridden,
 }
 
-/// A value written for an argument or a loop's variable.
-#[derive(Clone, Debug)]
-pub struct Hop {
-    pub span: Span,
-    pub parameter: String,
-    pub value: String,
-}
-
 /// The last assignment to a bit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BitSource {
@@ -50,12 +42,12 @@ pub struct BitSource {
 }
 
 impl<'a> Field<'a> {
-    /// Oldest first, so the last one gave the value.
+    /// The oldest assignment comes first, so the last one gave the value.
     pub fn history(self) -> Vec<Assignment> {
         self.history_with(|value| self.record.hops(value))
     }
 
-    /// With nothing `passed`, which is the costly part. A [`super::Lineage`] has that.
+    /// The history with nothing `passed`, which is the costly part. A [`super::Lineage`] has that.
     pub fn bare_history(self) -> Vec<Assignment> {
         self.history_with(|_| Vec::new())
     }
@@ -90,7 +82,7 @@ impl<'a> Field<'a> {
         history
     }
 
-    /// For a `bits` field, bit 0 first. Empty for any other.
+    /// Gives the source of each bit from bit 0 up, or nothing if this is not a `bits` field.
     pub fn bit_sources(self) -> Vec<Option<BitSource>> {
         let Some(width) = self.slot.ty.width().filter(|&width| width > 0) else {
             return Vec::new();
@@ -149,43 +141,14 @@ impl Record<'_> {
         let Some(name) = sole_argument(self.model(), value) else { return Vec::new() };
         Route::trace(self.model(), &self.binders_outward(), name).hops(self.records)
     }
-
-    /// The sites of its superclasses, each before that of the class which inherits it, and then
-    /// its frames.
-    pub(super) fn all_binders(self) -> Vec<Binder> {
-        let provenance = &self.model().provenance;
-        let inherited = provenance.actions(self.data().steps).filter_map(|action| match action {
-            Action::Inherit(site, _) if provenance.sites[site].kind == FrameKind::Def => {
-                Some(Binder {
-                    site,
-                    values: provenance.arguments_at(site).iter().map(|it| it.value).collect(),
-                })
-            }
-            _ => None,
-        });
-        let mut binders: Vec<Binder> = inherited.collect();
-        binders.reverse();
-        binders.extend(self.binders());
-        binders
-    }
-}
-
-/// The name of the one template argument or loop variable that a value uses.
-pub(super) fn sole_argument(model: &Model, value: Term) -> Option<Term> {
-    let variables = model.variables(value);
-    let mut arguments = variables
-        .iter()
-        .map(|&it| model.terms.operands(it))
-        .filter(|it| Needs::of_variable(it) != Needs::FIELD);
-    let name = arguments.next()?[0];
-    arguments.all(|other| other[0] == name).then_some(name)
 }
 
 /// The first field that a value uses or, failing that, its first argument.
 fn main_variable(model: &Model, value: Term) -> Option<&str> {
     let variables = model.variables(value);
     let operands = variables.iter().map(|&variable| model.terms.operands(variable));
-    let chosen = operands.min_by_key(|operands| Needs::of_variable(operands) != Needs::FIELD)?;
+    let chosen = operands
+        .min_by_key(|operands| Dependencies::of_variable(operands) != Dependencies::FIELD)?;
     Some(unqualified(&model.texts[chosen[0].as_name()]))
 }
 

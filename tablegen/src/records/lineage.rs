@@ -7,36 +7,30 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::history::sole_argument;
-use super::origin::Binder;
-use super::{Field, Hop, Record, Records};
-use crate::model::{Action, AssignmentId, Model, Style, Term, Text, Type, unqualified};
-use crate::source::Span;
+use super::route::{Route, sole_argument};
+use super::{Field, Record};
+use crate::model::{Action, AssignmentId, Term, Text, Type};
 
 /// A field, with keys for its history.
 pub struct Lineage<'a> {
     pub field: Field<'a>,
     pub story: Story,
-    /// One for each assignment whose value was passed, oldest first.
+    /// There is one route for each assignment whose value was passed, oldest first.
     pub routes: Vec<Rc<Route>>,
 }
 
-/// Fields of one [`Records`] with equal stories differ in nothing but their [`Route`]s.
+/// Fields of one [`Records`](super::Records) with equal stories differ in nothing but their [`Route`]s.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Story {
     name: Text,
     ty: Type,
     value: Term,
-    /// Each with whether it has a route.
+    /// The flag says whether the assignment has a route.
     assignments: SmallVec<[(AssignmentId, bool); 4]>,
 }
 
-/// The arguments that handed a value down, outward: for each, its place, name and value.
-#[derive(PartialEq, Eq, Hash)]
-pub struct Route(Vec<(Span, Text, Term)>);
-
 impl<'a> Record<'a> {
-    /// In the order of [`Self::fields`].
+    /// The lineages come in the order of [`Self::fields`].
     pub fn lineages(self) -> Vec<Lineage<'a>> {
         let (model, provenance) = (self.model(), &self.model().provenance);
         let lineage = |field: Field<'a>| {
@@ -66,52 +60,11 @@ impl<'a> Record<'a> {
         }
         lineages
     }
-
-    pub(super) fn binders_outward(self) -> Vec<Binder> {
-        self.makers().flat_map(Record::all_binders).collect()
-    }
 }
 
 impl Story {
     /// For each assignment, oldest first, whether its value was passed.
     pub fn passed(&self) -> impl DoubleEndedIterator<Item = bool> {
         self.assignments.iter().map(|&(_, has_route)| has_route)
-    }
-}
-
-impl Route {
-    pub fn hops(&self, records: &Records) -> Vec<Hop> {
-        let hop = |&(span, name, value): &(Span, Text, Term)| Hop {
-            span,
-            parameter: unqualified(records.text(name)).to_owned(),
-            value: records.model.spell(value, Style::BRIEF),
-        };
-        self.0.iter().map(hop).collect()
-    }
-
-    /// Follows the argument `name` outward for as long as its value uses exactly one other.
-    pub(super) fn trace(model: &Model, mut outward: &[Binder], name: Term) -> Route {
-        let arguments = |binder: &Binder| model.provenance.arguments_at(binder.site);
-        let (mut hops, mut hidden, mut next) = (Vec::new(), Vec::new(), Some(name));
-        while let Some(name) = next {
-            let found = outward.iter().enumerate().find_map(|(index, binder)| {
-                Some((index, arguments(binder).iter().position(|it| it.name == name.as_name())?))
-            });
-            let Some((index, position)) = found else { break };
-            // A default may use another argument of the same site, but only an earlier one.
-            if index == 0 && hidden.contains(&position) {
-                (outward, hidden) = (&outward[1..], Vec::new());
-                continue;
-            }
-            if index > 0 {
-                hidden.clear();
-            }
-            hidden.push(position);
-            outward = &outward[index..];
-            let argument = arguments(&outward[0])[position];
-            hops.push((argument.span, argument.name, outward[0].values[position]));
-            next = sole_argument(model, argument.value);
-        }
-        Route(hops)
     }
 }

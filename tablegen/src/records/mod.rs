@@ -7,6 +7,7 @@ mod naming;
 mod origin;
 mod print;
 mod record;
+mod route;
 mod storage;
 mod usage;
 mod value;
@@ -15,10 +16,11 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-pub use history::{Assignment, AssignmentKind, BitSource, Hop};
-pub use lineage::{Lineage, Route, Story};
+pub use history::{Assignment, AssignmentKind, BitSource};
+pub use lineage::{Lineage, Story};
 pub use origin::Frame;
 pub use record::{Class, Field, Record};
+pub use route::{Hop, Route};
 pub use storage::DecodeError;
 pub use usage::Usage;
 pub use value::{Bit, Dag, Value};
@@ -49,7 +51,7 @@ impl Records {
         self.len() == 0
     }
 
-    /// In order of creation.
+    /// The records come in order of creation.
     pub fn iter(&self) -> impl Iterator<Item = Record<'_>> {
         self.model.records.ids().map(|id| self.record(id))
     }
@@ -62,7 +64,7 @@ impl Records {
         Some(self.record(self.model.record_named(self.model.texts.get(name)?)?))
     }
 
-    /// In order of declaration.
+    /// The classes come in order of declaration.
     pub fn classes(&self) -> impl Iterator<Item = Class<'_>> {
         self.model.classes.ids().take(self.class_count).map(|id| Class { records: self, id })
     }
@@ -104,13 +106,13 @@ impl Records {
         self.classes_by_name.take();
     }
 
-    /// Roughly the bytes of memory that it holds.
+    /// An estimate of the bytes of memory that it holds.
     pub fn heap_size(&self) -> usize {
         let layouts = self.model.layouts.rows().iter().map(|layout| size_of_val(layout.slots()));
         self.model.flat_size() + layouts.sum::<usize>()
     }
 
-    /// In llvm-tblgen's order.
+    /// Lists the records in llvm-tblgen's order.
     fn sorted(&self) -> Vec<Record<'_>> {
         let is_reachable =
             |record: &Record| self.model.record_named(record.data().name) == Some(record.id);

@@ -14,7 +14,7 @@ impl Record<'_> {
     /// [`Self::origin`].
     pub fn name_pieces(self) -> Vec<(String, usize)> {
         let (model, name) = (self.model(), self.name());
-        // For each byte, the frame that it came from. Outer frames claim parts of inner ones.
+        // Each byte notes the frame that it came from. Outer frames claim parts of inner ones.
         let mut givers = vec![0; name.len()];
         let (mut giver, mut window) = (0, 0..name.len());
         for (index, binder) in (1..).zip(self.binders()).filter(|_| !self.is_anonymous()) {

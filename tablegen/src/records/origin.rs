@@ -19,12 +19,13 @@ pub struct Frame {
 /// A frame that binds variables, before its values are spelled.
 pub(super) struct Binder {
     pub(super) site: SiteId,
-    /// One for each of the site's arguments.
+    /// There is one value for each of the site's arguments.
     pub(super) values: Vec<Term>,
 }
 
 impl<'a> Record<'a> {
-    /// Innermost first. A class value's origin goes on with that of the record it was made for.
+    /// The innermost frame comes first. A class value's origin goes on with that of the record it
+    /// was made for.
     pub fn origin(self) -> Vec<Frame> {
         let (model, mut frames) = (self.model(), Vec::new());
         for record in self.makers() {
@@ -100,7 +101,7 @@ impl<'a> Record<'a> {
         })
     }
 
-    /// Its own frames but the def, innermost first.
+    /// Gives its own frames other than the def, innermost first.
     pub(super) fn binders(self) -> impl Iterator<Item = Binder> {
         let (model, provenance) = (self.model(), &self.model().provenance);
         let class_value = self.data().class_value.map(|value| {

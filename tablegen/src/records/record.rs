@@ -4,8 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::{Dag, Records, Value};
-use crate::model::{ClassData, ClassId, Model, RecordData, RecordId, Slot, Style, Term};
-use crate::names::SymbolId;
+use crate::model::{ClassData, ClassId, Model, RecordData, RecordId, Slot, Style, SymbolId, Term};
 use crate::source::Span;
 
 /// A `def`, or a class value. Its typed getters give nothing for a field that is missing, unset or
@@ -61,7 +60,7 @@ impl<'a> Record<'a> {
         self.records.class(class).is_some_and(|class| superclasses.contains(&class.id))
     }
 
-    /// Each after its own superclasses, as llvm-tblgen lists them.
+    /// Each class comes after its own superclasses, as llvm-tblgen lists them.
     pub fn superclasses(self) -> impl DoubleEndedIterator<Item = Class<'a>> {
         Class::each(self.records, &self.model().ancestries[self.data().ancestry].all)
     }
@@ -71,7 +70,7 @@ impl<'a> Record<'a> {
         Class::each(self.records, &self.model().ancestries[self.data().ancestry].direct)
     }
 
-    /// In order of declaration.
+    /// The fields come in order of declaration.
     pub fn fields(self) -> impl Iterator<Item = Field<'a>> {
         (0..self.data().values.range().len()).map(move |position| self.field_at(position))
     }
@@ -103,7 +102,7 @@ impl<'a> Record<'a> {
         self.value(name)?.as_record()
     }
 
-    /// Empty if the field is not a list.
+    /// Gives no items if the field is not a list.
     pub fn list(self, name: &str) -> impl Iterator<Item = Value<'a>> + use<'a> {
         self.value(name).and_then(Value::as_list).into_iter().flatten()
     }
@@ -192,7 +191,7 @@ impl<'a> Field<'a> {
         self.record.records.text(self.slot.name)
     }
 
-    /// As llvm-tblgen prints it.
+    /// The type is spelled as llvm-tblgen prints it.
     pub fn type_name(self) -> String {
         self.record.model().field_type_name(self.slot.ty, self.value)
     }
@@ -204,5 +203,11 @@ impl<'a> Field<'a> {
     /// Whether it is declared with `field`, which lets it stay unresolved.
     pub(super) fn is_nonconcrete(self) -> bool {
         self.slot.is_nonconcrete
+    }
+}
+
+impl<'a> Value<'a> {
+    pub fn as_record(self) -> Option<Record<'a>> {
+        self.term.as_record().map(|id| self.records.record(id))
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::{Record, Records};
+use super::Records;
 use crate::model::{DagItem, Form, Style, Term};
 
 /// A field's value, or a part of one. It displays as llvm-tblgen prints it.
@@ -49,10 +49,6 @@ impl<'a> Value<'a> {
         self.term.as_text().map(|text| self.records.text(text))
     }
 
-    pub fn as_record(self) -> Option<Record<'a>> {
-        self.term.as_record().map(|id| self.records.record(id))
-    }
-
     pub fn as_list(
         self,
     ) -> Option<impl ExactSizeIterator<Item = Value<'a>> + DoubleEndedIterator + Clone> {
@@ -65,7 +61,7 @@ impl<'a> Value<'a> {
         Some(Dag { records: self.records, operator, arguments })
     }
 
-    /// Bit 0 first.
+    /// Bit 0 comes first.
     pub fn as_bits(self) -> Option<Vec<Bit<'a>>> {
         let model = &self.records.model;
         let width = model.type_of(self.term).width().filter(|_| model.is_bits(self.term))?;
@@ -83,7 +79,7 @@ impl<'a> Value<'a> {
         Some(bits)
     }
 
-    /// With anonymous records written as the `Class<arguments>` that made them.
+    /// Spells the value with anonymous records written as the `Class<arguments>` that made them.
     pub fn readable(self) -> String {
         self.records.model.spell(self.term, Style::READABLE)
     }
@@ -105,7 +101,7 @@ impl<'a> Dag<'a> {
         self.item(self.operator).1
     }
 
-    /// Each with its name, without the `$`.
+    /// Gives each argument with its name, without the `$`.
     pub fn args(
         self,
     ) -> impl ExactSizeIterator<Item = (Value<'a>, Option<&'a str>)> + DoubleEndedIterator + Clone

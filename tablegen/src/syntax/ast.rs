@@ -111,7 +111,7 @@ pub(crate) enum BodyItem<'a> {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Declaration<'a> {
-    /// Written with the `field` keyword.
+    /// Whether it is written with the `field` keyword.
     pub(crate) is_nonconcrete: bool,
     pub(crate) ty: &'a TypeExpr<'a>,
     pub(crate) name: Name,
@@ -122,7 +122,7 @@ pub(crate) struct Declaration<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Let<'a> {
     pub(crate) name: Name,
-    /// Empty when the whole field is set.
+    /// There are no ranges when the whole field is set.
     pub(crate) bits: &'a [Range<'a>],
     pub(crate) value: &'a Expr<'a>,
 }

@@ -1,9 +1,9 @@
 //! The operators on numbers, which have 64 bits and wrap.
 
-use super::Call;
+use super::call::{Call, Fold, known};
 use crate::diagnostic::fail;
 use crate::dialect::Switch;
-use crate::engine::{Engine, Fold, known};
+use crate::engine::Engine;
 use crate::model::Term;
 
 pub(super) fn arithmetic(engine: &mut Engine, call: Call, work: impl Fn(i64, i64) -> i64) -> Fold {

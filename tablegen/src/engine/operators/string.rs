@@ -1,10 +1,9 @@
 //! The operators on strings. Positions and lengths count bytes.
 
-use super::Call;
-use super::typing::{INT_OR_UNSET, STRING, STRING_OR_UNSET, Want, Written};
+use super::call::{Call, Fold, known};
 use crate::diagnostic::{Result, fail};
 use crate::dialect::Switch;
-use crate::engine::{Engine, Fold, known};
+use crate::engine::Engine;
 use crate::limits;
 use crate::model::{Form, Model, Style, Term, Text, Type};
 
@@ -21,15 +20,6 @@ pub(super) fn concat(engine: &mut Engine, call: Call) -> Fold {
         }
     };
     quoted(model, text, left.is_code() || right.is_code())
-}
-
-pub(super) fn interleave_type(written: &mut Written) -> Result<Term> {
-    written.require_expected(Type::STRING)?;
-    let operands = written.all_operands(&[Want::List, STRING])?;
-    if !written.element_of(operands[0]).is_some_and(|ty| ty == Type::STRING || ty.is_number()) {
-        fail!(written.operands[0].span, "`!interleave` needs a list of strings or of numbers");
-    }
-    written.finish(Type::STRING, &operands)
 }
 
 pub(super) fn interleave(engine: &mut Engine, call: Call) -> Fold {
@@ -70,15 +60,6 @@ pub(super) fn repr(engine: &mut Engine, call: Call) -> Fold {
     model.string(&text).map(Some)
 }
 
-pub(super) fn subst_type(written: &mut Written) -> Result<Term> {
-    let mut operands = written.lowerer.values(&written.operands[..1], None)?;
-    operands.extend(written.lowerer.values(&written.operands[1..], written.expected)?);
-    if operands[2] == Term::UNSET {
-        fail!(written.operands[2].span, "`!subst` cannot replace in `?`");
-    }
-    written.finish(written.type_of(operands[2]), &operands)
-}
-
 /// Replaces a piece of a string, or the whole of a record or a variable.
 pub(super) fn subst(engine: &mut Engine, call: Call) -> Fold {
     let (model, operands @ [target, replacement, value]) = (&mut engine.model, call.operands());
@@ -97,10 +78,6 @@ pub(super) fn subst(engine: &mut Engine, call: Call) -> Fold {
     model.string(&value.replace(target, replacement)).map(Some)
 }
 
-pub(super) fn substr_type(written: &mut Written) -> Result<Term> {
-    with_default(written, &[STRING_OR_UNSET, INT_OR_UNSET], i64::MAX, Type::STRING)
-}
-
 pub(super) fn substr(engine: &mut Engine, call: Call) -> Fold {
     let (model, [value, start, length]) = (&mut engine.model, call.operands());
     known!(Some(text) = value.as_text());
@@ -110,10 +87,6 @@ pub(super) fn substr(engine: &mut Engine, call: Call) -> Fold {
     let piece = String::from_utf8_lossy(&rest[..length.min(rest.len())]).into_owned();
     let text = model.string(&piece)?.as_name();
     quoted(model, text, value.is_code())
-}
-
-pub(super) fn find_type(written: &mut Written) -> Result<Term> {
-    with_default(written, &[STRING_OR_UNSET, STRING_OR_UNSET, INT_OR_UNSET], 0, Type::INT)
 }
 
 pub(super) fn find(engine: &mut Engine, call: Call) -> Fold {
@@ -131,14 +104,6 @@ pub(super) fn matches(engine: &mut Engine, call: Call) -> Fold {
     let regex = engine.regex(pattern)?;
     engine.model.work += engine.model.texts.length(text) / 8;
     Ok(Some(Term::bit(regex.is_match(&engine.model.texts[text]))))
-}
-
-/// An operator whose third operand is `third` unless it is written.
-fn with_default(written: &mut Written, wants: &[Want], third: i64, ty: Type) -> Result<Term> {
-    let mut operands = written.all_operands(wants)?;
-    written.require_expected(ty)?;
-    operands.resize(3, written.model().int(third)?);
-    written.finish(ty, &operands)
 }
 
 /// A string, in code brackets if `is_code` and the dialect keeps them.

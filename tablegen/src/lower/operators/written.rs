@@ -3,16 +3,16 @@
 //! llvm-tblgen is strict with some operators and lax with others, and the types that it works out
 //! decide later conversions. So each operator has exactly its rule, however odd.
 
-use super::Operator;
 use crate::diagnostic::{Result, fail};
 use crate::dialect::Switch;
 use crate::lower::Lowerer;
 use crate::model::{Model, Term, TermList, Type};
+use crate::operator::Operator;
 use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, Name, TypeExpr, TypeExprKind};
 
 /// An operator in the source, on its way to being a term.
-pub(super) struct Written<'a> {
+pub(super) struct WrittenCall<'a> {
     pub(super) lowerer: &'a mut Lowerer,
     pub(super) operator: Operator,
     pub(super) type_argument: Option<&'a TypeExpr<'a>>,
@@ -52,34 +52,20 @@ pub(super) const INT_OR_UNSET: Want = Want::OneOf(&[Type::INT, Type::NONE]);
 pub(super) const STRING_OR_UNSET: Want = Want::OneOf(&[Type::STRING, Type::NONE]);
 pub(super) const DAG_KEY: Want = Want::OneOf(&[Type::INT, Type::STRING]);
 
-impl Lowerer {
-    /// `!operator<type_argument>(operands)`
-    pub(crate) fn operation(
-        &mut self,
-        operator: Operator,
-        type_argument: Option<&TypeExpr>,
-        operands: &[Expr],
-        expected: Option<Type>,
-        span: Span,
-    ) -> Result<Term> {
-        Written { lowerer: self, operator, type_argument, operands, expected, span }.lower()
-    }
-}
-
 /// An operator that takes `wants` and gives a `ty`, whatever its context expects.
-pub(super) fn plain(written: &mut Written, wants: &[Want], ty: Type) -> Result<Term> {
+pub(super) fn plain(written: &mut WrittenCall, wants: &[Want], ty: Type) -> Result<Term> {
     let operands = written.all_operands(wants)?;
     written.finish(ty, &operands)
 }
 
 /// A binary operator, or a chain of them, whose `ty` must suit its context.
-pub(super) fn chained(written: &mut Written, wants: &[Want], ty: Type) -> Result<Term> {
+pub(super) fn chained(written: &mut WrittenCall, wants: &[Want], ty: Type) -> Result<Term> {
     written.require_expected(ty)?;
     let operands = written.all_operands(wants)?;
     written.finish_chain(ty, operands)
 }
 
-impl Written<'_> {
+impl WrittenCall<'_> {
     pub(super) fn model(&mut self) -> &mut Model {
         &mut self.lowerer.engine.model
     }
@@ -93,7 +79,7 @@ impl Written<'_> {
         self.lowerer.engine.model.element_of(term)
     }
 
-    /// The type in `< >`. With none, that of any record.
+    /// The type in `< >`, or that of any record if none is written.
     pub(super) fn given_type(&mut self) -> Result<Type> {
         let Some(given) = self.type_argument else { return Ok(Type::ANY_RECORD) };
         if matches!(given.kind, TypeExprKind::Code) && self.model().has(Switch::CodeIsString) {

@@ -2,24 +2,11 @@
 
 use std::cmp::Ordering;
 
-use super::Call;
-use super::typing::{STRING, Want, Written};
-use crate::diagnostic::{Failure, Result};
+use super::call::{Call, Fold, known};
+use crate::diagnostic::Failure;
 use crate::dialect::Switch;
-use crate::engine::{Engine, Fold, Within, known};
+use crate::engine::{Engine, Within};
 use crate::model::{Form, RecordId, Term, TermList, Text, Type};
-
-/// A cast of a name to a record carries the number of its site, to refer to what it reaches.
-pub(super) fn cast_type(written: &mut Written) -> Result<Term> {
-    let ty = written.given_type()?;
-    let mut operands = written.all_operands(&[Want::Anything])?;
-    if written.model().types.classes(ty).is_some() && written.type_of(operands[0]).is_text() {
-        let sites = &mut written.lowerer.engine.cast_sites;
-        operands.push(Term::count(sites.len()));
-        sites.push(written.operands[0].span);
-    }
-    written.finish(ty, &operands)
-}
 
 pub(super) fn cast(engine: &mut Engine, call: Call) -> Fold {
     let (model, [value]) = (&mut engine.model, call.operands());
@@ -36,13 +23,6 @@ pub(super) fn cast(engine: &mut Engine, call: Call) -> Fold {
         (Some(name), Some(_)) => cast_name(engine, call, name),
         _ => model.convert(value, call.ty),
     }
-}
-
-/// `!isa` and `!exists` carry the type that they test as an empty list of it.
-pub(super) fn test_type(written: &mut Written, want: Want) -> Result<Term> {
-    let tested = written.given_type()?;
-    let operands = [written.operand(0, want)?, written.model().list(tested, &[])?];
-    written.finish(Type::INT, &operands)
 }
 
 pub(super) fn is_a(engine: &mut Engine, call: Call) -> Fold {
@@ -66,14 +46,6 @@ pub(super) fn exists(engine: &mut Engine, call: Call) -> Fold {
         Some(record) => Some(Term::truth(model.is_a(model.records[record].ty, wanted))),
         None => call.within.is_final().then(|| Term::truth(false)),
     })
-}
-
-pub(super) fn instances_type(written: &mut Written) -> Result<Term> {
-    let class = written.given_type()?;
-    let mut operands = written.all_operands(&[STRING])?;
-    operands.resize(1, written.model().string(".*")?);
-    let ty = written.model().types.list_of(class);
-    written.finish(ty, &operands)
 }
 
 /// Inside a record it waits for the record's end, to see as many others as it can.

@@ -2,11 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::Call;
-use super::typing::{LIKE_DAG, Want, Written, chained, plain};
+use super::call::{Call, Fold, known};
 use crate::diagnostic::{Result, fail};
 use crate::dialect::Switch;
-use crate::engine::{Engine, Fold, known};
+use crate::engine::Engine;
 use crate::limits;
 use crate::model::{DagItem, Form, Model, Term, Type};
 
@@ -34,18 +33,6 @@ pub(super) fn concat(engine: &mut Engine, call: Call) -> Fold {
     dag.operator = [operator, if keeps_name { name } else { Term::UNSET }];
     dag.arguments.extend_from_slice(&more.arguments);
     dag.finish(model)
-}
-
-/// `!dag(operator, values, names)`
-pub(super) fn of_lists_type(written: &mut Written) -> Result<Term> {
-    let operands = written.all_operands(&[Want::Anything, Want::ListOrUnset])?;
-    if written.element_of(operands[2]).is_some_and(|names| names != Type::STRING) {
-        fail!(written.operands[2].span, "the names of a `!dag` are a `list<string>` or `?`");
-    }
-    if operands[1..] == [Term::UNSET; 2] {
-        fail!(written.operands[1].span, "`!dag` needs values, names or both");
-    }
-    written.finish(Type::DAG, &operands)
 }
 
 /// Either list may be `?`, which stands for as many `?` as the other has items.
@@ -85,17 +72,6 @@ pub(super) fn map(engine: &mut Engine, call: Call, original: Term) -> Fold {
     dag.finish(&mut engine.model)
 }
 
-pub(super) fn operator_type(written: &mut Written) -> Result<Term> {
-    let ty = written.given_type()?;
-    if let Some(given) = written.type_argument
-        && written.model().types.classes(ty).is_none()
-    {
-        let ty = written.model().type_name(ty);
-        fail!(given.span, "a dag's operator is a record, not a `{ty}`");
-    }
-    plain(written, &[Want::Anything], ty)
-}
-
 pub(super) fn operator(engine: &mut Engine, call: Call) -> Fold {
     let (model, [dag]) = (&engine.model, call.operands());
     known!(Some(([operator, _], _)) = model.terms.dag(dag));
@@ -119,11 +95,6 @@ pub(super) fn set_operator_name(engine: &mut Engine, call: Call) -> Fold {
     let (model, [dag, name]) = (&mut engine.model, call.operands());
     known!((Some(dag), Some(_)) = (Dag::of(model, dag), name.as_text()));
     Dag { operator: [dag.operator[0], name], ..dag }.finish(model)
-}
-
-pub(super) fn argument_type(written: &mut Written) -> Result<Term> {
-    let ty = written.given_type()?;
-    chained(written, &[LIKE_DAG, Want::Ordered], ty)
 }
 
 /// An argument of another type gives `?`.
