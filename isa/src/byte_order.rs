@@ -1,7 +1,10 @@
 //! How an instruction word lies in memory.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum ByteOrder {
+    #[default]
     Little,
     Big,
     /// Little-endian units of this many bytes, the most significant first, as in Thumb.

@@ -20,12 +20,15 @@ pub struct Error {
     pub nearest: Vec<String>,
 }
 
+/// The class of an [`Error`], for a caller that treats the classes differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ErrorKind {
+#[non_exhaustive]
+pub enum ErrorKind {
     /// The input is not text or bytes at all.
     Malformed,
     /// The request names a CPU, feature, record or field that does not exist.
     Unknown,
+    /// The input has more instructions or failures than one request may have.
     TooLarge,
     /// The input is well formed, but is no instruction of this CPU.
     Refused,
@@ -35,7 +38,7 @@ pub(crate) enum ErrorKind {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
 pub struct NearMiss {
     pub record: Option<String>,
-    /// Its mnemonic.
+    /// The instruction's mnemonic.
     pub text: Option<String>,
     pub reason: String,
     /// The predicates that do not hold.
@@ -46,26 +49,9 @@ pub struct NearMiss {
     pub cpus: Vec<String>,
 }
 
-/// The shape of RFC 9457.
-#[derive(Serialize)]
-struct Problem<'a> {
-    r#type: &'static str,
-    title: &'static str,
-    status: u16,
-    #[serde(flatten)]
-    error: &'a Error,
-}
-
 impl Error {
-    /// The HTTP status that fits it.
-    pub fn status(&self) -> u16 {
-        self.kind.status_line().0
-    }
-
-    /// The error as an `application/problem+json` object.
-    pub fn problem(&self) -> impl Serialize {
-        let (status, title) = self.kind.status_line();
-        Problem { r#type: "about:blank", title, status, error: self }
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
     }
 
     pub(crate) fn new(kind: ErrorKind, detail: impl Into<String>) -> Error {
@@ -96,18 +82,7 @@ impl Error {
     }
 }
 
-impl ErrorKind {
-    fn status_line(self) -> (u16, &'static str) {
-        match self {
-            ErrorKind::Malformed => (400, "Bad Request"),
-            ErrorKind::Unknown => (404, "Not Found"),
-            ErrorKind::TooLarge => (413, "Content Too Large"),
-            ErrorKind::Refused => (422, "Unprocessable Content"),
-        }
-    }
-}
-
-/// Enough of a user's text to recognize it in a message.
+/// Cuts a user's text down to what is enough to recognize it in a message.
 pub(crate) fn excerpt(text: &str) -> String {
     const LENGTH: usize = 80;
     match text.char_indices().nth(LENGTH) {

@@ -4,34 +4,45 @@
 //! CPU, with the best [`Fidelity`] that the target has. Opcodes, layouts and mnemonics always come
 //! from the records; `targets` holds only what LLVM itself leaves to C++. This crate does no I/O.
 //!
-//! ```text
-//! records --build--> model --> manual
-//!                      |
-//!                   machine (one CPU) --> codec --> reply
-//!                                           |
-//!                              input --> syntax: the shared grammar, or a target's own
-//! ```
+//! A module imports only from the rows below its own, and from those after it in its row.
+//!
+//! | Layer | Modules |
+//! |---|---|
+//! | Entry | `constructors`, which alone looks a target up |
+//! | Targets | `targets`, which alone names one |
+//! | Services | `manual`, `codec`, `build` |
+//! | The seam | `target`, the trait that is all that the services know of a target |
+//! | Pieces for targets | `grammar`, `operands`, `manual_style`, `word_bit` |
+//! | One CPU | `decoder`, `machine`, `syntax`, `conventions` |
+//! | Data | `model`, `input`, `reply`, `problem`, `error`, `byte_order`, `memo` |
 
 mod build;
 mod byte_order;
 mod codec;
+mod constructors;
+mod conventions;
 mod decoder;
 mod error;
 mod grammar;
 mod input;
 mod machine;
 pub mod manual;
+mod manual_style;
 mod memo;
 mod model;
+mod operands;
+mod problem;
 mod reply;
 mod syntax;
+mod target;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod word_bit;
 
 pub use build::register_tuples;
 pub use codec::{Codec, Remark, Stream};
-pub use error::{Error, NearMiss};
+pub use error::{Error, ErrorKind, NearMiss};
 pub use model::{Instruction, InstructionId, Isa, LoadError};
 pub use reply::{
     Bytes, Diagram, Explained, Failure, Fidelity, Listing, Place, Row, Segment, SegmentKind,

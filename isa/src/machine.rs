@@ -5,26 +5,26 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use crate::byte_order::ByteOrder;
+use crate::conventions::Conventions;
 use crate::model::{FeatureSet, Id, Instruction, Isa, Processor, RequirementId};
 use crate::syntax::Encoded;
-use crate::targets::Conventions;
 
 pub(crate) struct Machine {
     isa: Arc<Isa>,
     processor: Processor,
-    conventions: &'static Conventions,
-    /// By `RequirementId`.
+    conventions: Conventions,
+    /// This is indexed by `RequirementId`.
     is_met: Vec<bool>,
     byte_order: ByteOrder,
     sizes: OnceLock<Vec<usize>>,
 }
 
 impl Machine {
-    pub(crate) fn new(isa: Arc<Isa>, processor: Processor) -> Machine {
-        let (features, conventions) = (&processor.features, isa.conventions());
+    pub(crate) fn new(isa: Arc<Isa>, processor: Processor, conventions: Conventions) -> Machine {
+        let features = &processor.features;
         let requirements = (0..isa.requirements.len()).map(RequirementId::new);
         let is_met = requirements.map(|requirement| isa.meets(requirement, features)).collect();
-        let byte_order = conventions.byte_order(&isa, features);
+        let byte_order = isa.byte_order_with(features);
         Machine { isa, processor, conventions, is_met, byte_order, sizes: OnceLock::new() }
     }
 
@@ -32,8 +32,8 @@ impl Machine {
         &self.isa
     }
 
-    pub(crate) fn conventions(&self) -> &'static Conventions {
-        self.conventions
+    pub(crate) fn conventions(&self) -> &Conventions {
+        &self.conventions
     }
 
     pub(crate) fn processor(&self) -> &Processor {

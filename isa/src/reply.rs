@@ -91,7 +91,7 @@ pub struct Failure {
 /// The layout of a record, with no values in its fields.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Diagram {
-    /// In bytes.
+    /// The size is in bytes.
     pub size: usize,
     pub layout: Vec<Segment>,
     pub byte_positions: Vec<u8>,
@@ -103,7 +103,7 @@ pub struct Segment {
     pub high: u32,
     pub low: u32,
     pub kind: SegmentKind,
-    /// The variable that the bits hold. For other bits, the one that their line names.
+    /// The variable that the bits hold, or else the one that their line names.
     pub field: Option<String>,
     /// Which bit of the field lies at `low`.
     pub field_low: u32,
@@ -121,7 +121,7 @@ pub enum SegmentKind {
     Fixed,
     Field,
     Unused,
-    /// After the record's own bits, as a literal is.
+    /// The bits come after the record's own, as a literal does.
     Trailing,
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use tdgrok_tablegen::{Dag, Record};
 
-use super::{Builder, text};
+use super::builder::{Builder, text};
 use crate::model::{
     Alias, AliasArgument, Id, InstructionId, MnemonicAlias, OperandKindId, RegisterId,
 };

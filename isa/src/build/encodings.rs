@@ -2,10 +2,11 @@
 
 use tdgrok_tablegen::{Dialect, Record};
 
-use super::Builder;
-use super::inst_bits::{Meaning, WordBit, word_bits};
+use super::builder::Builder;
+use super::inst_bits::word_bits;
 use super::operands::Operands;
 use crate::model::{EncodingRow, Field, Layout, Origin, Run};
+use crate::word_bit::{Meaning, WordBit};
 
 /// The first release in which a field that names no operand is not given the next one by default.
 const FIRST_WITHOUT_POSITIONAL_OPERANDS: u32 = 16;
@@ -38,7 +39,7 @@ impl Builder<'_> {
         operands: &mut Operands,
         numbering: Numbering,
     ) -> Option<EncodingRow> {
-        let bits = word_bits(record, numbering.is_reversed, self.isa.conventions())?;
+        let bits = word_bits(record, numbering.is_reversed, self.target)?;
         let size = (bits.len() / 8) as u8;
         let bits = &bits[..bits.len().min(u128::BITS as usize)];
 

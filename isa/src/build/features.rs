@@ -2,9 +2,12 @@
 
 use tdgrok_tablegen::{Record, Value};
 
-use super::{Builder, listed, text};
-use crate::model::{Condition, Cpu, Feature, FeatureId, FeatureSet, Id, Predicate, RequirementId};
-use crate::targets::LITTLE_ENDIAN;
+use super::builder::{Builder, listed, text};
+use crate::conventions::LITTLE_ENDIAN;
+use crate::model::{
+    Condition, Cpu, DefaultFeature, Feature, FeatureId, FeatureSet, Id, Mode, Predicate,
+    RequirementId,
+};
 
 impl Builder<'_> {
     pub(super) fn add_features(&mut self) {
@@ -18,21 +21,16 @@ impl Builder<'_> {
             implies: self.features_in(record, "Implies"),
         });
         self.isa.features = features.collect();
-        if self.isa.conventions().has_little_endian_mode()
-            && self.isa.feature(LITTLE_ENDIAN).is_none()
-        {
-            self.isa.features.push(Feature {
-                name: LITTLE_ENDIAN.to_owned(),
-                record: String::new(),
-                description: "Little-endian instructions, which LLVM selects by the triple"
-                    .to_owned(),
-                implies: Vec::new(),
-            });
-        }
+        self.add_byte_orders();
+        self.add_default_features();
 
         for record in self.source.derived_from("Processor") {
             self.add_cpu(record);
         }
+        let mut preferred = self.conventions.default_cpus.iter().chain(&["generic"]);
+        let default_cpu = preferred.find_map(|name| self.isa.cpu(name)).or(self.isa.cpus.first());
+        self.isa.default_cpu = default_cpu.map(|cpu| cpu.name.clone()).unwrap_or_default();
+
         for record in self.source.derived_from("Predicate") {
             self.add_predicate(record);
         }
@@ -50,6 +48,43 @@ impl Builder<'_> {
         self.requirements.intern(&predicates)
     }
 
+    /// The feature on which the use of a decoder namespace depends, if there is one.
+    pub(super) fn mode_of(&self, namespace: &str) -> Option<Mode> {
+        let mut modes = self.conventions.namespace_modes.iter();
+        let (_, change) = modes.find(|(start, _)| namespace.starts_with(start))?;
+        let feature = self.isa.feature(change.trim_start_matches('-'))?;
+        let mode = Mode { feature, is_on: !change.starts_with('-') };
+        let release = self.source.records.dialect().version();
+        (release >= self.conventions.namespace_modes_since).then_some(mode)
+    }
+
+    fn add_byte_orders(&mut self) {
+        let modes = self.conventions.byte_order_modes;
+        let goes_by_triple = modes.iter().any(|(names, _)| names.contains(&LITTLE_ENDIAN));
+        if goes_by_triple && self.isa.feature(LITTLE_ENDIAN).is_none() {
+            self.isa.features.push(Feature {
+                name: LITTLE_ENDIAN.to_owned(),
+                record: String::new(),
+                description: "Little-endian instructions, which LLVM selects by the triple"
+                    .to_owned(),
+                implies: Vec::new(),
+            });
+        }
+        let modes = modes.iter().filter_map(|&(names, order)| {
+            Some((names.iter().map(|name| self.isa.feature(name)).collect::<Option<_>>()?, order))
+        });
+        self.isa.byte_order_modes = modes.collect();
+        self.isa.byte_order = self.conventions.byte_order;
+    }
+
+    fn add_default_features(&mut self) {
+        let defaults = self.conventions.default_features.iter().filter_map(|(feature, unless)| {
+            let (feature, unless) = self.isa.feature(feature).zip(self.isa.feature(unless))?;
+            Some(DefaultFeature { feature, unless })
+        });
+        self.isa.default_features = defaults.collect();
+    }
+
     fn add_cpu(&mut self, record: Record) {
         let mut features = FeatureSet::default();
         // llvm-mc tunes for the CPU that it assembles for, and some expansions depend on that.
@@ -59,7 +94,7 @@ impl Builder<'_> {
             }
         }
         let declared = features.clone();
-        (self.isa.conventions().settle_features)(&self.isa, &mut features);
+        self.isa.add_default_features(&mut features);
         let (name, record) = (text(record, "Name"), record.name().to_owned());
         self.isa.cpus.push(Cpu { name, record, features, declared });
     }

@@ -1,34 +1,20 @@
 //! The bits of `Inst`, as they lie in the instruction's word.
 
-use tdgrok_tablegen::{Bit, Record, Span, Value};
+use tdgrok_tablegen::{Bit, Record, Value};
 
-use crate::targets::Conventions;
+use crate::target::Target;
+use crate::word_bit::{Meaning, WordBit};
 
 /// Fields hold no more bits than this.
 const FIELD_WIDTH_LIMIT: i64 = u64::BITS as i64;
 /// The size of an instruction is kept in a byte.
 const SIZE_LIMIT: usize = u8::MAX as usize;
 
-#[derive(Clone)]
-pub(crate) struct WordBit<'a> {
-    pub(crate) meaning: Meaning<'a>,
-    /// The assignment that set it, and the name that was assigned.
-    pub(crate) source: Option<(Span, Option<String>)>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Meaning<'a> {
-    Fixed(bool),
-    /// An assembler gives the bit this value, and a decoder does not look at it.
-    Ignored(bool),
-    Field(&'a str, u8),
-}
-
 /// A whole number of bytes, the least significant bit first. `None` if no bit is fixed.
 pub(super) fn word_bits<'a>(
     record: Record<'a>,
     is_reversed: bool,
-    conventions: &Conventions,
+    target: &dyn Target,
 ) -> Option<Vec<WordBit<'a>>> {
     let mut bits = declared_bits(record).filter(|_| !record.flag("isPseudo"))?;
     if is_reversed {
@@ -45,7 +31,7 @@ pub(super) fn word_bits<'a>(
         return None;
     }
     bits.resize(size * 8, WordBit { meaning: Meaning::Ignored(false), source: None });
-    let bits = (conventions.reshape)(bits, record)?;
+    let bits = target.reshape(bits, record)?;
     bits.iter().any(|bit| matches!(bit.meaning, Meaning::Fixed(_))).then_some(bits)
 }
 

@@ -3,9 +3,11 @@
 use rustc_hash::FxHashMap;
 use tdgrok_tablegen::Record;
 
-use super::Builder;
+use super::builder::Builder;
 use super::encodings::Numbering;
+use crate::conventions::Conventions;
 use crate::model::InstructionRow;
+use crate::reply::Fidelity;
 use crate::syntax::asm_string;
 
 impl Builder<'_> {
@@ -39,6 +41,12 @@ impl Builder<'_> {
             };
             self.isa.why_no_encodings =
                 Some(format!("{} has no encodings: {cause}", self.isa.name));
+        } else {
+            self.isa.fidelity = Some(match self.conventions {
+                Conventions { is_exact: true, .. } => Fidelity::Exact,
+                Conventions { caveat: Some(_), .. } => Fidelity::Fields,
+                _ => Fidelity::Generic,
+            });
         }
     }
 
@@ -50,10 +58,16 @@ impl Builder<'_> {
     ) -> InstructionRow {
         let mut operands = self.operands(record);
         let encoding = self.encoding(record, &mut operands, numbering);
-        let mnemonic = asm_string::mnemonic(record.string("AsmString").unwrap_or_default());
+        let asm_string = record.string("AsmString").unwrap_or_default();
+        let mnemonic = asm_string::mnemonic(asm_string);
         let namespace = record.string("DecoderNamespace").unwrap_or_default();
-        let mode =
-            self.isa.conventions().mode_of(&self.isa, namespace, self.source.records.dialect());
+        let mode = self.mode_of(namespace);
+        let (is_pseudo, is_codegen_only) = (record.flag("isPseudo"), record.flag("isCodeGenOnly"));
+        // The `AsmString` of such a record is only a note for those who debug the compiler.
+        let headword = match is_pseudo && is_codegen_only {
+            true => None,
+            false => self.target.manual_style().mnemonic(asm_string),
+        };
         let mut string = |field| self.strings.intern(record.string(field).unwrap_or_default());
         InstructionRow {
             asm_string: string("AsmString"),
@@ -62,10 +76,11 @@ impl Builder<'_> {
             post_encoder: string("PostEncoderMethod"),
             name: self.strings.intern(record.name()),
             mnemonic: self.strings.intern(&mnemonic),
+            headword: self.strings.intern(&headword.unwrap_or_default()),
             opcode,
             mode,
-            is_pseudo: record.flag("isPseudo"),
-            is_codegen_only: record.flag("isCodeGenOnly"),
+            is_pseudo,
+            is_codegen_only,
             is_parser_only: record.flag("isAsmParserOnly"),
             operands: self.operand_lists.intern(&operands.list),
             requirement: self.requirement(record),

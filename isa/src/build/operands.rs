@@ -2,7 +2,7 @@
 
 use tdgrok_tablegen::Record;
 
-use super::{Builder, text};
+use super::builder::{Builder, text};
 use crate::model::{Id, MatchClass, Operand, OperandKind, OperandKindId};
 
 /// Operands are numbered in a byte.
@@ -11,7 +11,7 @@ const OPERAND_LIMIT: usize = u8::MAX as usize;
 /// An instruction's operands, before any is bound to a field.
 pub(super) struct Operands {
     pub(super) list: Vec<Operand>,
-    /// For each operand, the names of its parts. An instruction can give them names of its own.
+    /// These are the names of each operand's parts, which an instruction can choose for itself.
     pub(super) part_names: Vec<Vec<String>>,
 }
 

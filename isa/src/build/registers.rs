@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdgrok_tablegen::{Dag, Record, RecordId, Records, Value};
 
-use super::{Builder, listed, text};
+use super::builder::{Builder, listed, text};
 use crate::model::{Id, Register, RegisterClass, RegisterId};
 
 /// No `sequence` lists more registers than `HWEncoding` can number.

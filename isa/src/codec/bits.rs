@@ -21,9 +21,8 @@ impl Instruction<'_> {
     /// The layout of the record's bits. `None` if it has no encoding.
     pub fn diagram(self) -> Option<Diagram> {
         let encoding = self.encoding()?;
-        let isa = self.isa();
         let features = self.processor().map(|it| it.features).unwrap_or_default();
-        let order = isa.conventions().byte_order(isa, &features);
+        let order = self.isa().byte_order_with(&features);
         let mut layout = segments(self, encoding);
         for segment in layout.iter_mut().filter(|segment| segment.kind == SegmentKind::Fixed) {
             segment.value = Some(slice(encoding.blank(), segment));

@@ -3,6 +3,7 @@
 use super::bits::Bits;
 use super::decode::Decoded;
 use super::{Codec, near_miss};
+use crate::machine::Machine;
 use crate::model::Instruction;
 use crate::reply::{Bytes, Explained, Fidelity};
 use crate::syntax::{Encoded, Line, Refusal};
@@ -65,12 +66,12 @@ impl Codec {
             record: instruction.name().to_owned(),
             text: line.as_str().to_owned(),
             bytes: Bytes(encoded.bytes.to_vec()),
-            fidelity: isa.fidelity().filter(|_| !is_raw).unwrap_or(Fidelity::Fields),
+            fidelity: isa.fidelity.filter(|_| !is_raw).unwrap_or(Fidelity::Fields),
             fields: bits.fields().map(|(field, value)| (field.name.clone(), value)).collect(),
             layout: bits.layout(&operands, self.syntax.trailing_name(encoded.instruction)),
             byte_positions: bits.byte_positions(),
             stray_bits: Vec::new(),
-            notes: objection.into_iter().chain(caveat(instruction)).collect(),
+            notes: objection.into_iter().chain(caveat(&self.machine, instruction)).collect(),
             line: 1,
             offset: 0,
         }
@@ -83,11 +84,10 @@ impl Codec {
 }
 
 /// What the records leave out of an instruction's encoding, where no target code makes up for it.
-fn caveat(instruction: Instruction) -> Option<String> {
-    let isa = instruction.isa();
+fn caveat(machine: &Machine, instruction: Instruction) -> Option<String> {
     match instruction.post_encoder() {
-        _ if isa.fidelity() == Some(Fidelity::Exact) => None,
-        "" => isa.conventions().caveat.map(str::to_owned),
+        _ if machine.conventions().is_exact => None,
+        "" => machine.conventions().caveat.map(str::to_owned),
         method => Some(format!("LLVM's encoder may change these bits afterwards, in `{method}`")),
     }
 }

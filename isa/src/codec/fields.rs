@@ -1,30 +1,21 @@
 //! From a record and the values of its fields to bytes.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::{Codec, near_miss};
 use crate::error::{Error, ErrorKind, excerpt};
-use crate::model::{Field, Instruction, Isa, low_bits};
+use crate::model::{Field, low_bits};
 use crate::reply::Listing;
 use crate::syntax::{Encoded, Line, Miss};
 
 impl Codec {
-    /// A codec for some CPU and features that have this record.
-    pub fn for_record(isa: Arc<Isa>, record: &str) -> Result<Codec, Error> {
-        match find(&isa, record)?.processor() {
-            Some(processor) => Codec::new(isa, Some(&processor.cpu), &processor.changes),
-            None => Codec::new(isa, None, ""),
-        }
-    }
-
     /// Encodes a record from the variables of its `Inst`. One that is left out is 0.
     pub fn encode_fields(
         &self,
         record: &str,
         fields: &BTreeMap<String, i128>,
     ) -> Result<Listing, Error> {
-        let instruction = find(self.machine.isa(), record)?;
+        let instruction = self.machine.isa().instruction_named(record)?;
         let Some(encoding) = instruction.encoding() else {
             let what = if instruction.is_pseudo() { "is a pseudo" } else { "fixes no bits" };
             return Err(Error::new(
@@ -69,11 +60,6 @@ impl Codec {
         }
         encoded.bytes.len() - own_size
     }
-}
-
-fn find<'a>(isa: &'a Isa, record: &str) -> Result<Instruction<'a>, Error> {
-    let known = isa.instructions().map(Instruction::name);
-    isa.find(record).ok_or_else(|| isa.unknown("instruction record", record, known))
 }
 
 /// The bits of a value, which may be negative, if the field can hold it.

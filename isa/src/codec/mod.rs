@@ -22,7 +22,7 @@ use crate::machine::Machine;
 use crate::model::Isa;
 use crate::reply::{Failure, Listing};
 use crate::syntax::Syntax;
-use crate::targets;
+use crate::target::Target;
 
 /// The most instructions that one listing explains.
 pub(crate) const INSTRUCTION_LIMIT: usize = 10_000;
@@ -33,19 +33,24 @@ pub(crate) const FAILURE_LIMIT: usize = 200;
 pub struct Codec {
     machine: Arc<Machine>,
     syntax: Box<dyn Syntax>,
-    /// Of every available record, for bytes that the syntax does not accept.
+    /// This has every available record, for bytes that the syntax does not accept.
     fields_decoder: OnceLock<Decoder>,
 }
 
 impl Codec {
-    /// `features` is a list such as `+zba,-c`. Without a CPU, the target's default is used.
-    pub fn new(isa: Arc<Isa>, cpu: Option<&str>, features: &str) -> Result<Codec, Error> {
+    pub(crate) fn for_target(
+        target: &dyn Target,
+        isa: Arc<Isa>,
+        cpu: Option<&str>,
+        features: &str,
+    ) -> Result<Codec, Error> {
         if let Some(reason) = isa.why_no_encodings() {
             return Err(Error::new(ErrorKind::Refused, reason));
         }
         let processor = isa.processor(cpu.unwrap_or_default(), features)?;
-        let machine = Arc::new(Machine::new(isa, processor));
-        Ok(Codec { syntax: targets::syntax(&machine), machine, fields_decoder: OnceLock::new() })
+        let machine = Arc::new(Machine::new(isa, processor, target.conventions()));
+        let syntax = target.syntax(Arc::clone(&machine))?;
+        Ok(Codec { machine, syntax, fields_decoder: OnceLock::new() })
     }
 
     /// The name of its CPU, which is empty if the target defines none.

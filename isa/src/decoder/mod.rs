@@ -25,12 +25,12 @@ pub(crate) struct Candidate {
 }
 
 impl Decoder {
-    /// Of the records that the machine's disassembler gives.
+    /// Finds only the records that the machine's disassembler gives.
     pub(crate) fn new(machine: &Machine) -> Decoder {
         Decoder::ranked(machine, |it| machine.rank(it).filter(|_| it.is_decodable()))
     }
 
-    /// Of those, and then of every other record that the machine has.
+    /// Finds every record that the machine has, and prefers those that its disassembler gives.
     pub(crate) fn of_every_record(machine: &Machine) -> Decoder {
         Decoder::ranked(machine, |it| {
             machine.rank(it).map(|rank| if it.is_decodable() { rank } else { LAST_RESORT })

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::template::{Stop, Template};
-use super::{Grammar, Operation, Pattern, Value, Variables};
-use crate::model::{Alias, Instruction, InstructionId};
+use super::{Operation, Packer, Pattern, Variables};
+use crate::memo::Memo;
+use crate::model::{Alias, FormatId, InstructionId};
+use crate::operands::Value;
 use crate::syntax::asm_string::{self, Piece};
 use crate::syntax::{Cursor, Line};
 
@@ -17,23 +19,38 @@ pub(super) struct Form {
     pub(super) pattern: Option<Box<Pattern>>,
 }
 
-impl Form {
-    pub(super) fn own(grammar: &Grammar, instruction: Instruction) -> Form {
-        let written = Some(instruction.asm_string()).filter(|written| !written.trim().is_empty());
-        let (mnemonic, pieces) = split_mnemonic(written.unwrap_or(instruction.name()));
-        let template = grammar.template(instruction, pieces);
-        Form { instruction: instruction.id(), mnemonic, template, pattern: None }
+/// Makes forms. Those of one format and with the same operand text share a template.
+pub(super) struct Forms {
+    pub(super) packer: Packer,
+    templates: Memo<(FormatId, Vec<Piece>), Arc<Template>>,
+}
+
+impl Forms {
+    pub(super) fn new(packer: Packer) -> Forms {
+        Forms { packer, templates: Memo::new() }
     }
 
-    pub(super) fn alias(grammar: &Grammar, alias: &Alias) -> Option<Form> {
+    pub(super) fn own(&self, id: InstructionId) -> Form {
+        let instruction = self.packer.isa().instruction(id);
+        let written = Some(instruction.asm_string()).filter(|written| !written.trim().is_empty());
+        let (mnemonic, pieces) = split_mnemonic(written.unwrap_or(instruction.name()));
+        let template = self.templates.get((instruction.format(), pieces), |(_, pieces)| {
+            Arc::new(Template::of_record(&self.packer, instruction, pieces))
+        });
+        Form { instruction: id, mnemonic, template, pattern: None }
+    }
+
+    pub(super) fn alias(&self, alias: &Alias) -> Option<Form> {
         let Alias { instruction, ref arguments, .. } = *alias;
         let mut variables = Variables::default();
-        let pattern = Pattern::new(grammar, instruction, arguments, &mut variables)?;
+        let pattern = Pattern::new(&self.packer, instruction, arguments, &mut variables)?;
         let (mnemonic, pieces) = split_mnemonic(&alias.asm_string);
         let template = Arc::new(Template::of_alias(&pieces, &variables)?);
         Some(Form { instruction, mnemonic, template, pattern: Some(Box::new(pattern)) })
     }
+}
 
+impl Form {
     #[inline]
     pub(super) fn print(&self, variables: &[Value], line: &mut Line) {
         line.text(&self.mnemonic);

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::form::Form;
+use super::form::{Form, Forms};
 use super::template::{Expected, Stop};
-use super::{Grammar, Operation};
+use super::{Operation, Rewriter};
 use crate::error::excerpt;
 use crate::machine::Machine;
 use crate::model::{InstructionId, Isa, RequirementId};
@@ -29,8 +29,7 @@ struct Entry {
 }
 
 impl Matcher {
-    pub(super) fn new(grammar: &Grammar) -> Matcher {
-        let Grammar { machine, style, .. } = grammar;
+    pub(super) fn new(machine: &Machine, rewriter: &dyn Rewriter) -> Matcher {
         let isa = machine.isa();
         let mut by_mnemonic: FxHashMap<Box<str>, Vec<Entry>> = FxHashMap::default();
         let mut add = |mnemonic: &str, instruction, alias, requirement| {
@@ -41,12 +40,12 @@ impl Matcher {
             by_mnemonic.entry(key).or_default().push(entry);
         };
         for instruction in
-            isa.instructions().filter(|&it| !it.is_codegen_only() && style.assembles(it))
+            isa.instructions().filter(|&it| !it.is_codegen_only() && rewriter.assembles(it))
         {
             add(instruction.mnemonic(), instruction.id(), None, instruction.requirement());
         }
         for (index, alias) in isa.aliases.iter().enumerate() {
-            if style.assembles(isa.instruction(alias.instruction)) {
+            if rewriter.assembles(isa.instruction(alias.instruction)) {
                 let mnemonic = asm_string::mnemonic(&alias.asm_string);
                 add(&mnemonic, alias.instruction, Some(index), alias.requirement);
             }
@@ -55,13 +54,14 @@ impl Matcher {
         Matcher { by_mnemonic }
     }
 
-    pub(super) fn parse(&self, grammar: &Grammar, text: &str) -> Result<Operation, Refusal> {
+    pub(super) fn parse(&self, forms: &Forms, text: &str) -> Result<Operation, Refusal> {
         let text = lower_case(text);
         let start = Cursor::new(&text);
         let mut after_mnemonic = start;
         let written = after_mnemonic.word();
-        let named =
-            self.entries(written).or_else(|| self.entries(&renamed(&grammar.machine, written)?));
+        let named = self
+            .entries(written)
+            .or_else(|| self.entries(&renamed(&forms.packer.machine, written)?));
         // In `b.eq`, the mnemonic ends at the dot and the rest is an operand.
         let named = named.or_else(|| {
             let stem = &written[..=written.rfind('.')?];
@@ -76,8 +76,7 @@ impl Matcher {
             let named = named.iter().map(move |entry| (entry, after_mnemonic));
             named.chain(std::iter::once_with(unnamed).flatten())
         };
-        let attempt =
-            |(entry, cursor): (&'_ Entry, Cursor)| entry.form(grammar)?.parse(cursor).ok();
+        let attempt = |(entry, cursor): (&'_ Entry, Cursor)| entry.form(forms)?.parse(cursor).ok();
 
         if let Some(operation) = entries().filter(|it| it.0.is_available).find_map(attempt) {
             return Ok(operation);
@@ -85,7 +84,7 @@ impl Matcher {
         let elsewhere = entries().filter(|&it| !it.0.is_available && attempt(it).is_some());
         let mut misses: Vec<_> = elsewhere.map(|(entry, _)| entry.unavailable(written)).collect();
         if misses.is_empty() {
-            misses = nearest_forms(grammar, start, written, entries());
+            misses = nearest_forms(forms, start, written, entries());
         }
         if misses.is_empty() {
             let first_word = text.split_whitespace().next().unwrap_or_default();
@@ -111,10 +110,10 @@ impl Entry {
     }
 
     #[inline]
-    fn form(&self, grammar: &Grammar) -> Option<&Form> {
+    fn form(&self, forms: &Forms) -> Option<&Form> {
         let build = || match self.alias {
-            Some(index) => Form::alias(grammar, &grammar.isa().aliases[index]),
-            None => Some(Form::own(grammar, grammar.isa().instruction(self.instruction))),
+            Some(index) => forms.alias(&forms.packer.isa().aliases[index]),
+            None => Some(forms.own(self.instruction)),
         };
         self.form.get_or_init(build).as_ref()
     }
@@ -131,13 +130,13 @@ impl Entry {
 /// What is wrong with the statement, for each of the forms that read furthest into it.
 #[cold]
 fn nearest_forms<'a>(
-    grammar: &Grammar,
+    forms: &Forms,
     statement: Cursor<'a>,
     mnemonic: &str,
     entries: impl Iterator<Item = (&'a Entry, Cursor<'a>)>,
 ) -> Vec<Miss> {
     let stops = entries
-        .filter_map(|(entry, cursor)| Some((entry, entry.form(grammar)?.parse(cursor).err()?)));
+        .filter_map(|(entry, cursor)| Some((entry, entry.form(forms)?.parse(cursor).err()?)));
     let left = |stop: &Stop| stop.reached.rest().len();
     let mut stops: Vec<_> = stops.filter(|(_, stop)| left(stop) < statement.rest().len()).collect();
     let least_left = stops.iter().map(|(_, stop)| left(stop)).min();

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use super::plan::Slot;
-use super::{Grammar, NO_REGISTER, Operation, Spelling, Value, Values};
+use super::{Operation, Packer, Values};
 use crate::model::{AliasArgument, InstructionId};
+use crate::operands::{NO_REGISTER, Spelling, Value};
 
 /// A pattern has at most one variable for each bit of a mask.
 const VARIABLE_LIMIT: usize = u32::BITS as usize;
 
 pub(crate) struct Pattern {
     instruction: InstructionId,
-    /// One for each slot.
+    /// There is one term for each slot of the instruction's plan.
     terms: Vec<Term>,
     variable_count: usize,
 }
@@ -28,18 +29,18 @@ enum Term {
 impl Pattern {
     /// `None` if the arguments do not fit the instruction, or take a spelling that we lack.
     pub(crate) fn new(
-        grammar: &Grammar,
+        packer: &Packer,
         instruction: InstructionId,
         arguments: &[AliasArgument],
         variables: &mut Variables,
     ) -> Option<Pattern> {
-        let plan = grammar.plan(instruction);
+        let plan = packer.plan(instruction);
         let mut terms = Vec::new();
         for (position, argument) in arguments.iter().enumerate() {
             let lists_tied = arguments.len() == plan.leaves.len();
             let slot = if lists_tied { plan.leaves[position].slot } else { position };
             if slot == terms.len() {
-                terms.push(term(grammar, plan.slots.get(slot)?, argument, variables)?);
+                terms.push(term(packer, plan.slots.get(slot)?, argument, variables)?);
             }
         }
         let variable_count = variables.0.len();
@@ -81,22 +82,22 @@ impl Pattern {
 }
 
 fn term(
-    grammar: &Grammar,
+    packer: &Packer,
     slot: &Slot,
     argument: &AliasArgument,
     variables: &mut Variables,
 ) -> Option<Term> {
     let is_spelled = slot.spelling.is_some();
     // With no C++ between them, a raw slot's field is the operand's number.
-    let is_direct = grammar.isa().operand_kind(slot.kind).encoder_method.is_empty();
+    let is_direct = packer.isa().operand_kind(slot.kind).encoder_method.is_empty();
     let constant = match *argument {
         AliasArgument::Integer(value) if is_spelled => value,
         AliasArgument::Integer(value) if is_direct => value & slot.stored_bits() as Value,
         AliasArgument::Register(id) if is_spelled => id.index() as Value,
-        AliasArgument::Register(id) if is_direct => grammar.isa().register(id).encoding.into(),
+        AliasArgument::Register(id) if is_direct => packer.isa().register(id).encoding.into(),
         AliasArgument::NoRegister if is_spelled => NO_REGISTER,
         AliasArgument::Operand(ref name, kind) if is_spelled => {
-            let spelling = grammar.spelling(kind.unwrap_or(slot.kind), slot.stored_bits())?;
+            let spelling = packer.spellings.get(kind.unwrap_or(slot.kind), slot.stored_bits())?;
             let known = variables.0.iter().position(|(other, _)| other == name);
             let index = known.unwrap_or_else(|| {
                 variables.0.push((name.clone(), spelling.clone()));

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Grammar, Spelling, Value, Values};
+use super::Values;
 use crate::model::{Field, Instruction, OperandKindId};
+use crate::operands::{Spelling, Spellings, Value};
 
 /// One value of an operation: an operand with those tied to it, or a part of a complex operand.
 pub(super) struct Slot {
     pub(super) name: String,
     pub(super) operand: usize,
     pub(super) kind: OperandKindId,
-    /// Without one, the value is the field itself.
+    /// If there is no spelling, the value is the field itself.
     pub(super) spelling: Option<Arc<dyn Spelling>>,
     /// More than one only where tied operands have a field each.
     pub(super) fields: SmallVec<[Field; 1]>,
@@ -32,14 +33,14 @@ pub(super) struct Leaf {
 }
 
 impl Plan {
-    pub(super) fn new(grammar: &Grammar, instruction: Instruction) -> Plan {
+    pub(super) fn new(instruction: Instruction, spellings: &Spellings) -> Plan {
         let fields = instruction.encoding().map_or(&[][..], |encoding| encoding.fields());
         let ignored = instruction.encoding().map_or(0, |encoding| encoding.ignored());
         let mut plan = Plan { slots: Vec::new(), leaves: Vec::new(), ignored };
 
         for (index, operand) in instruction.operands().iter().enumerate() {
             let own = || fields.iter().filter(|field| field.operand == Some(index as u8));
-            let parts = &grammar.isa().operand_kind(operand.kind).parts;
+            let parts = &instruction.isa().operand_kind(operand.kind).parts;
             if own().any(|field| field.part.is_some()) {
                 for (part, (name, kind)) in parts.iter().enumerate() {
                     let field = own().find(|field| field.part == Some(part as u8));
@@ -59,7 +60,7 @@ impl Plan {
             }
         }
         for slot in &mut plan.slots {
-            slot.spelling = grammar.spelling(slot.kind, slot.stored_bits());
+            slot.spelling = spellings.get(slot.kind, slot.stored_bits());
         }
         plan
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::plan::Slot;
-use super::{Spelling, Value};
+use crate::operands::{Spelling, Value};
 use crate::syntax::{Cursor, Line};
 
 /// `<name=0x1f>`, or `<name>` for an operand whose bits the records do not place.

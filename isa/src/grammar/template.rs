@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::plan::Plan;
 use super::raw::RawField;
-use super::{Grammar, Spelling, Value, Values, Variables};
+use super::{Packer, Values, Variables};
 use crate::model::Instruction;
+use crate::operands::{Spelling, Value};
 use crate::syntax::asm_string::Piece;
 use crate::syntax::{Cursor, Line, is_identifier_byte};
 
@@ -56,11 +57,11 @@ pub(super) enum Expected<'a> {
 impl Template {
     /// The variables are the slots of the instruction's plan.
     pub(super) fn of_record(
-        grammar: &Grammar,
+        packer: &Packer,
         instruction: Instruction,
         pieces: &[Piece],
     ) -> Template {
-        let plan = grammar.plan(instruction.id());
+        let plan = packer.plan(instruction.id());
         let defaults = plan.slots.iter().map(|slot| slot.implied().unwrap_or(0)).collect();
         let mut template = Template { steps: Vec::new(), defaults };
         let operands = instruction.operands();
@@ -69,7 +70,7 @@ impl Template {
             let slot =
                 plan.only_slot(operand).filter(|&slot| plan.slots[slot].spelling.is_some())?;
             let stored_bits = plan.slots[slot].stored_bits();
-            Some((grammar.spelling(operands[operand].kind, stored_bits)?, slot))
+            Some((packer.spellings.get(operands[operand].kind, stored_bits)?, slot))
         };
 
         for piece in pieces {

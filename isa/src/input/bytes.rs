@@ -12,7 +12,7 @@ const WORD_SIZE: usize = 4;
 /// Hexadecimal digits, before it is settled what a group of more than two means.
 #[derive(Default)]
 pub(crate) struct Digits {
-    /// In the order in which they were written.
+    /// The bytes are in the order in which they were written.
     pub(crate) bytes: Vec<u8>,
     /// The groups of several bytes.
     groups: Vec<Range<usize>>,
@@ -156,7 +156,7 @@ impl Reading {
 
 const SEPARATOR: u8 = 0x40;
 
-/// By byte: a digit's value, `SEPARATOR`, or `u8::MAX`.
+/// Each byte maps to its value as a digit, to `SEPARATOR`, or else to `u8::MAX`.
 static VALUES: [u8; 256] = {
     let mut table = [u8::MAX; 256];
     let mut byte = 0;

@@ -5,7 +5,8 @@ use serde::Serialize;
 use tdgrok_tablegen::{Record, Value};
 use utoipa::ToSchema;
 
-use super::{Manual, distinct};
+use super::filter::distinct;
+use crate::manual_style::ManualStyle;
 use crate::model::{Condition, FeatureId, FeatureSet, Instruction, Isa, Mode, Predicate};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -23,7 +24,8 @@ pub struct Availability {
 pub struct Need {
     pub predicate: String,
     pub description: String,
-    /// Such as `zbb or zbkb`. It is empty where the description says it better.
+    /// The condition in words, such as `zbb or zbkb`. It is empty where the description says it
+    /// better.
     pub condition: String,
     /// The features that the condition asks for.
     pub features: Vec<String>,
@@ -35,7 +37,7 @@ pub(super) struct Requirement {
     pub(super) availability: Availability,
     /// The features that it asks for.
     pub(super) features: Vec<FeatureId>,
-    /// By CPU.
+    /// This is indexed like the model's CPUs.
     pub(super) is_met: Vec<bool>,
 }
 
@@ -47,9 +49,14 @@ pub(super) struct Requirements<'a> {
 }
 
 impl<'a> Requirements<'a> {
-    pub(super) fn of(&mut self, instruction: Instruction, record: Record<'a>) -> usize {
+    pub(super) fn of(
+        &mut self,
+        instruction: Instruction,
+        record: Record<'a>,
+        style: &dyn ManualStyle,
+    ) -> usize {
         *self.numbers.entry((record.value("Predicates"), instruction.mode())).or_insert_with(|| {
-            self.list.push(Requirement::new(instruction, record));
+            self.list.push(Requirement::new(instruction, record, style));
             self.list.len() - 1
         })
     }
@@ -60,13 +67,13 @@ impl<'a> Requirements<'a> {
 }
 
 impl Requirement {
-    fn new(instruction: Instruction, record: Record) -> Requirement {
+    fn new(instruction: Instruction, record: Record, style: &dyn ManualStyle) -> Requirement {
         let isa = instruction.isa();
         let (mut predicates, mut compiler_predicates) = (Vec::new(), Vec::new());
         for listed in distinct(record.list("Predicates").filter_map(Value::as_record)) {
             let name = listed.readable();
             let assembler = || instruction.predicates().find(|it| it.name == name).cloned();
-            match isa.conventions().lore.predicate(listed, isa).or_else(assembler) {
+            match style.predicate(listed, isa).or_else(assembler) {
                 Some(predicate) => predicates.push(predicate),
                 None if matches!(listed.string("CondString"), Some("" | "true")) => {}
                 None => compiler_predicates.push(name),
@@ -123,19 +130,6 @@ impl Need {
     pub fn brief(&self) -> &str {
         let texts = [&self.condition, &self.description];
         texts.into_iter().find(|text| !text.is_empty()).unwrap_or(&self.predicate)
-    }
-}
-
-impl Manual {
-    /// The CPUs that have any of the instructions, in the target's order.
-    pub(super) fn cpus_with<'a>(
-        &self,
-        instructions: impl Iterator<Item = Instruction<'a>>,
-    ) -> Vec<String> {
-        let numbers = distinct(instructions.map(|it| self.rows[it.id().index()].requirement));
-        let has_one = |cpu: usize| numbers.iter().any(|&it| self.requirements[it].is_met[cpu]);
-        let cpus = self.isa.cpus.iter().enumerate().filter(|(index, _)| has_one(*index));
-        cpus.map(|(_, cpu)| cpu.name.clone()).collect()
     }
 }
 

@@ -17,9 +17,9 @@ pub struct Comparison {
     pub features_removed: Vec<String>,
     pub added: Vec<MnemonicChange>,
     pub removed: Vec<MnemonicChange>,
-    /// The same mnemonic with other fixed bits.
+    /// Mnemonics whose fixed bits changed.
     pub reencoded: Vec<MnemonicChange>,
-    /// The same instruction under another mnemonic.
+    /// Instructions that have another mnemonic.
     pub renamed: Vec<MnemonicChange>,
     /// Mnemonics that only gained forms, or only lost some.
     pub other_forms: Vec<MnemonicChange>,
@@ -29,12 +29,12 @@ pub struct Comparison {
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct MnemonicChange {
     pub name: String,
-    /// If it was renamed.
+    /// The first CPU's name for it, if it was renamed.
     pub old_name: Option<String>,
     /// The plainest of the records that only the first CPU has, with its fixed bits.
     pub old_record: Option<String>,
     pub old_bits: Option<String>,
-    /// The same for the second CPU.
+    /// The plainest of the records that only the second CPU has, with its fixed bits.
     pub new_record: Option<String>,
     pub new_bits: Option<String>,
     /// Whether fixed bits changed. An instruction can be both renamed and encoded anew.
@@ -85,10 +85,11 @@ impl Manual {
             }
         }
 
-        let mut gone: Vec<_> = gone.into_iter().map(|old| (self.traits_of(&old), old)).collect();
+        let mut gone: Vec<_> =
+            gone.into_iter().map(|old| (self.names_of_instruction(&old), old)).collect();
         for new in come {
-            let traits = self.traits_of(&new);
-            match gone.iter().position(|(theirs, _)| !theirs.is_disjoint(&traits)) {
+            let names = self.names_of_instruction(&new);
+            match gone.iter().position(|(theirs, _)| !theirs.is_disjoint(&names)) {
                 Some(at) => comparison.renamed.push(change(Some(&gone.remove(at).1), Some(&new))),
                 None => comparison.added.push(change(None, Some(&new))),
             }
@@ -99,7 +100,7 @@ impl Manual {
 
     /// Two mnemonics that share one of these are names of one instruction. Equal bits alone prove
     /// nothing, since a free opcode is often used again.
-    fn traits_of(&self, side: &Side) -> BTreeSet<String> {
+    fn names_of_instruction(&self, side: &Side) -> BTreeSet<String> {
         let pseudos = side.forms.iter().flat_map(|&form| self.pseudos_of(form));
         let pseudos = pseudos.map(|pseudo| format!("pseudo {}", pseudo.name()));
         let names = side.mnemonic.aliases.iter().chain([&side.mnemonic.name]);

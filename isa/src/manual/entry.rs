@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Intrinsic, Manual, Mnemonic, Need, Processor, SelectionPattern, distinct};
+use super::filter::distinct;
+use super::{Intrinsic, Manual, Mnemonic, Need, Processor, SelectionPattern};
 use crate::model::{Alias, AliasArgument, Instruction};
 
 /// What is true of a mnemonic as a whole.
@@ -78,6 +79,14 @@ impl Manual {
         names.into_iter().map(str::to_owned).collect()
     }
 
+    /// The CPUs that have any of the instructions, in the target's order.
+    fn cpus_with<'a>(&self, instructions: impl Iterator<Item = Instruction<'a>>) -> Vec<String> {
+        let numbers = distinct(instructions.map(|it| self.rows[it.id().index()].requirement));
+        let has_one = |cpu: usize| numbers.iter().any(|&it| self.requirements[it].is_met[cpu]);
+        let cpus = self.isa.cpus.iter().enumerate().filter(|(index, _)| has_one(*index));
+        cpus.map(|(_, cpu)| cpu.name.clone()).collect()
+    }
+
     fn alias(&self, alias: &Alias) -> AliasEntry {
         let arguments = alias.arguments.iter().map(|argument| match argument {
             AliasArgument::Operand(name, _) => format!("${name}"),
@@ -86,7 +95,7 @@ impl Manual {
             AliasArgument::Integer(number) => number.to_string(),
         });
         AliasEntry {
-            syntax: self.lore.syntax(&alias.asm_string),
+            syntax: self.style.syntax(&alias.asm_string),
             record: self.isa.instruction(alias.instruction).name().to_owned(),
             arguments: arguments.collect(),
         }

@@ -1,6 +1,6 @@
 //! What the manual says about one instruction record.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use serde::Serialize;
 use tdgrok_tablegen::{Record, Value};
@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use super::{Availability, Manual, Mnemonic, Processor};
 use crate::codec::Codec;
+use crate::manual_style::Fact;
 use crate::model::{Instruction, Operand};
 use crate::reply::{Bytes, Diagram, Fidelity, Place};
 
@@ -35,9 +36,6 @@ pub(super) const FLAGS: [&str; 21] = [
     "isReMaterializable",
     "isAsCheapAsAMove",
 ];
-
-/// Codecs are dropped when there are this many, since users choose what they are made for.
-const MOST_CODECS: usize = 64;
 
 /// One instruction record.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -68,17 +66,11 @@ pub struct FormOperand {
     pub is_output: bool,
     pub r#type: String,
     pub register_class: Option<String>,
-    /// Such as `i32`. It can be empty.
+    /// The value's type, such as `i32`. It can be empty.
     pub value_type: String,
     /// The operand that must be the same register.
     pub tied_to: Option<String>,
     pub is_optional: bool,
-}
-
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Fact {
-    pub name: &'static str,
-    pub value: String,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -113,7 +105,7 @@ impl Manual {
 
     fn described_by(&self, form: Instruction) -> Record<'_> {
         let is_named_for = |pseudo: &Instruction| {
-            pseudo.is_codegen_only() && self.lore.lineage(self.record(*pseudo)) != form.name()
+            pseudo.is_codegen_only() && self.style.pseudo_key(self.record(*pseudo)) != form.name()
         };
         let pseudo = self.pseudos_of(form).find(is_named_for);
         pseudo.map_or(self.record(form), |pseudo| self.record(pseudo))
@@ -126,12 +118,12 @@ impl Manual {
             (form.is_codegen_only(), "compiler only"),
             (form.is_parser_only(), "assembler only"),
         ];
-        let mut facts = self.lore.facts(record);
+        let mut facts = self.style.facts(record);
         facts.extend(common_facts(described));
         Form {
             record: form.name().to_owned(),
-            syntax: self.lore.syntax(form.asm_string()),
-            headline: self.lore.headline(record),
+            syntax: self.style.syntax(form.asm_string()),
+            headline: self.style.headline(record),
             source: self.source(record),
             format: self.format_name(form).map(str::to_owned),
             restriction: restrictions.into_iter().find_map(|(holds, name)| holds.then_some(name)),
@@ -169,24 +161,10 @@ impl Manual {
     }
 
     fn codec(&self, cpu: &str, features: &str) -> Option<Arc<Codec>> {
-        let key = (cpu.to_owned(), features.to_owned());
-        let mut codecs = self.codecs.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(codec) = codecs.get(&key) {
-            return Some(Arc::clone(codec));
-        }
-        if codecs.len() == MOST_CODECS {
-            codecs.clear();
-        }
-        let codec = Arc::new(Codec::new(Arc::clone(&self.isa), Some(cpu), features).ok()?);
-        codecs.insert(key, Arc::clone(&codec));
-        Some(codec)
-    }
-}
-
-impl Fact {
-    /// `None` if there is nothing to say.
-    pub(crate) fn new(name: &'static str, value: impl Into<String>) -> Option<Fact> {
-        Some(Fact { name, value: value.into() }).filter(|fact| !fact.value.is_empty())
+        self.codecs.get((cpu.to_owned(), features.to_owned()), |_| {
+            let codec = Codec::for_target(self.target, Arc::clone(&self.isa), Some(cpu), features);
+            codec.ok().map(Arc::new)
+        })
     }
 }
 

@@ -7,7 +7,6 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdgrok_tablegen::{Class, Record};
 
 use super::{Manual, Processor};
 use crate::byte_order::ByteOrder;
@@ -15,13 +14,6 @@ use crate::model::{Encoding, Instruction};
 
 /// A format with a wider opcode is split into several.
 const WIDEST_OPCODE: u32 = 10;
-
-pub(super) struct FormatNames {
-    /// Sorted.
-    names: Vec<String>,
-    /// By instruction.
-    numbers: Vec<Option<u32>>,
-}
 
 pub(super) struct Format<'a> {
     pub(super) name: String,
@@ -52,21 +44,17 @@ struct Part<'a> {
     mask: u128,
 }
 
-/// The lines at which classes start, by file.
-type ClassStarts<'a> = FxHashMap<&'a str, BTreeMap<u32, &'a str>>;
-
 impl Manual {
-    /// Of all CPUs together, sorted.
+    /// The names of the formats of all CPUs together, sorted.
     pub fn format_names(&self) -> &[String] {
-        &self.named_formats().names
+        self.formats().all()
     }
 
     pub(super) fn format_name(&self, instruction: Instruction) -> Option<&str> {
-        let FormatNames { names, numbers } = self.named_formats();
-        numbers[instruction.id().index()].map(|number| names[number as usize].as_str())
+        self.formats().of(instruction)
     }
 
-    /// By name.
+    /// The formats come sorted by name.
     pub(super) fn formats_on<'a>(&'a self, on: &'a Processor, order: ByteOrder) -> Vec<Format<'a>> {
         let mut groups = BTreeMap::<&str, BTreeMap<usize, Vec<Member>>>::new();
         for (index, mnemonic) in self.mnemonics.iter().enumerate() {
@@ -89,29 +77,6 @@ impl Manual {
             }
         }
         formats
-    }
-
-    fn named_formats(&self) -> &FormatNames {
-        self.format_names.get_or_init(|| {
-            let mut starts = ClassStarts::default();
-            for class in self.records.classes() {
-                let place = self.records.place(class.span());
-                starts.entry(place.path).or_default().insert(place.line, class.name());
-            }
-            let name = |instruction: Instruction| {
-                self.rows[instruction.id().index()].mnemonic?;
-                let record = self.record(instruction);
-                let by_class = || laying_class(instruction, record, &starts).map(str::to_owned);
-                self.lore.format(instruction, record).or_else(by_class)
-            };
-            let given: Vec<Option<String>> = self.isa.instructions().map(name).collect();
-            let mut names: Vec<String> =
-                given.iter().flatten().collect::<FxHashSet<_>>().into_iter().cloned().collect();
-            names.sort();
-            let number = |name: &Option<String>| names.binary_search(name.as_ref()?).ok();
-            let numbers = given.iter().map(|name| number(name).map(|it| it as u32)).collect();
-            FormatNames { names, numbers }
-        })
     }
 }
 
@@ -140,24 +105,6 @@ pub(super) fn spell_bits(mask: u128) -> String {
         _ => run[0].to_string(),
     });
     runs.collect::<Vec<_>>().join(", ")
-}
-
-/// The most derived class that sets any of an instruction's bits.
-fn laying_class<'a>(
-    instruction: Instruction,
-    record: Record<'a>,
-    starts: &ClassStarts,
-) -> Option<&'a str> {
-    let isa = instruction.isa();
-    let setters = instruction.encoding()?.origins().iter().filter_map(|origin| {
-        Some(*starts.get(isa.strings.get(origin.path))?.range(..=origin.line).next_back()?.1)
-    });
-    let setters: Vec<&str> = setters.collect();
-    let mut classes = record.superclasses().rev();
-    let is_instruction = |class: &Class| class.superclasses().any(|it| it.name() == "Instruction");
-    let setter = classes.find(|class| setters.contains(&class.name()));
-    let class = setter.or_else(|| record.parents().find(is_instruction));
-    class.or_else(|| record.parents().next()).map(Class::name)
 }
 
 /// The bits that every member fixes, and those of them in which the members differ.

@@ -4,8 +4,10 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::filter::{distinct, mentions};
 use super::form::FLAGS;
-use super::{Manual, Mnemonic, Processor, is_common, mentions};
+use super::{Manual, Mnemonic, Processor};
+use crate::build::is_common;
 use crate::error::Error;
 use crate::model::Instruction;
 use crate::reply::Place;
@@ -29,7 +31,7 @@ pub struct IndexFilter<'a> {
 pub struct IndexRow {
     pub name: String,
     pub other_names: Vec<String>,
-    /// That of the plainest form.
+    /// The syntax of the plainest form.
     pub syntax: String,
     pub forms: usize,
     pub formats: Vec<String>,
@@ -109,12 +111,12 @@ impl Manual {
     fn index_row(&self, mnemonic: &Mnemonic, forms: &[Instruction]) -> Option<IndexRow> {
         let needs = self.shared_needs(forms.iter().copied());
         Some(IndexRow {
-            syntax: self.lore.syntax(forms.first()?.asm_string()),
+            syntax: self.style.syntax(forms.first()?.asm_string()),
             name: mnemonic.name.clone(),
             other_names: mnemonic.aliases.clone(),
             forms: forms.len(),
             formats: self.formats_of(forms.iter().copied()),
-            needs: super::distinct(needs.iter().map(|need| need.brief().to_owned())),
+            needs: distinct(needs.iter().map(|need| need.brief().to_owned())),
         })
     }
 }

@@ -1,22 +1,24 @@
 //! An instruction set as its manual tells it: by mnemonic, by format and by CPU.
 //!
 //! A [`Manual`] sorts a target's instructions under their mnemonics when it is made, and works out
-//! everything else when asked. What only one target's records can tell comes from its `Lore`.
+//! everything else when asked. What only one target's records can tell comes from its
+//! `ManualStyle`.
 
 mod availability;
-pub(crate) mod common;
 mod comparison;
+mod cpus;
 mod entry;
+mod filter;
 mod form;
+mod format_names;
 mod formats;
-mod hardware;
 mod index;
-mod lore;
 mod opcode_map;
+mod registers;
 mod selection;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use tdgrok_tablegen::{Record, RecordId, Records, Span};
@@ -24,40 +26,48 @@ use tdgrok_tablegen::{Record, RecordId, Records, Span};
 pub use self::availability::{Availability, Need};
 use self::availability::{Requirement, Requirements};
 pub use self::comparison::{Comparison, MnemonicChange};
+pub use self::cpus::{CpuEntry, FeatureEntry};
 pub use self::entry::{AliasEntry, Entry};
-pub use self::form::{Example, Fact, Form, FormOperand};
-use self::formats::FormatNames;
-pub use self::hardware::{CpuEntry, FeatureEntry, RegisterClassEntry, RegisterEntry};
+pub use self::form::{Example, Form, FormOperand};
+use self::format_names::FormatNames;
 pub use self::index::{IndexFilter, IndexRow, Unspelled};
-pub(crate) use self::lore::Lore;
 pub use self::opcode_map::{OpcodeMap, OpcodeRun, OpcodeState};
-use self::selection::Selections;
+pub use self::registers::{RegisterClassEntry, RegisterEntry};
 pub use self::selection::{Intrinsic, SelectionPattern};
 use crate::build::is_common;
 use crate::codec::Codec;
 use crate::error::Error;
+pub use crate::manual_style::Fact;
+use crate::manual_style::ManualStyle;
+use crate::memo::Memo;
 pub use crate::model::Processor;
 use crate::model::{Instruction, InstructionId, Isa};
 use crate::reply::Place;
+use crate::target::Target;
+
+/// Users choose the features that codecs are made for, so only this many are kept.
+const MOST_CODECS: usize = 64;
 
 /// The manual of one target. It is worth keeping: some answers build tables on first use.
 pub struct Manual {
     isa: Arc<Isa>,
     records: Arc<Records>,
-    lore: &'static dyn Lore,
-    /// By instruction.
+    target: &'static dyn Target,
+    style: &'static dyn ManualStyle,
+    /// This is indexed by `InstructionId`.
     rows: Vec<Row>,
-    /// By name, whatever the letter case.
+    /// These are sorted by name, whatever the letter case.
     mnemonics: Vec<Mnemonic>,
     /// Mnemonics and their other spellings, in lower case.
     spellings: FxHashMap<String, usize>,
     requirements: Vec<Requirement>,
-    /// Pseudo instructions by their [`Lore::lineage`].
+    /// Pseudo instructions by their [`ManualStyle::pseudo_key`].
     pseudos: FxHashMap<String, Vec<InstructionId>>,
-    selections: OnceLock<Selections>,
+    /// This maps an instruction to the pattern records whose results it heads.
+    selections: OnceLock<FxHashMap<InstructionId, Vec<RecordId>>>,
     format_names: OnceLock<FormatNames>,
-    /// By CPU and changes to its features.
-    codecs: Mutex<FxHashMap<(String, String), Arc<Codec>>>,
+    /// The key is a CPU and the changes to its features.
+    codecs: Memo<(String, String), Option<Arc<Codec>>>,
 }
 
 /// The instructions that are written with one word.
@@ -75,19 +85,25 @@ struct Row {
 }
 
 impl Manual {
-    /// `isa` must have been built from `records`.
-    pub fn new(isa: Arc<Isa>, records: Arc<Records>) -> Manual {
-        let lore = isa.conventions().lore;
+    pub(crate) fn for_target(
+        target: &'static dyn Target,
+        isa: Arc<Isa>,
+        records: Arc<Records>,
+    ) -> Manual {
+        let style = target.manual_style();
         let mut requirements = Requirements::default();
         let mut by_name = BTreeMap::<String, Mnemonic>::new();
         let mut pseudos = FxHashMap::<String, Vec<InstructionId>>::default();
         let mut rows = Vec::new();
         for instruction in isa.instructions() {
             let record = records.get(instruction.name()).expect("an instruction has a record");
-            let requirement = requirements.of(instruction, record);
+            let requirement = requirements.of(instruction, record, style);
             rows.push(Row { record: record.id(), requirement, mnemonic: None });
             if instruction.is_pseudo() {
-                pseudos.entry(lore.lineage(record).to_owned()).or_default().push(instruction.id());
+                pseudos
+                    .entry(style.pseudo_key(record).to_owned())
+                    .or_default()
+                    .push(instruction.id());
             }
             if let Some(name) = mnemonic_of(instruction, record) {
                 let entry = by_name.entry(name.to_lowercase());
@@ -106,7 +122,8 @@ impl Manual {
         let mut manual = Manual {
             isa,
             records,
-            lore,
+            target,
+            style,
             rows,
             mnemonics,
             spellings,
@@ -114,7 +131,7 @@ impl Manual {
             pseudos,
             selections: OnceLock::new(),
             format_names: OnceLock::new(),
-            codecs: Mutex::default(),
+            codecs: Memo::with_limit(MOST_CODECS),
         };
         manual.add_spellings();
         manual
@@ -124,7 +141,7 @@ impl Manual {
         &self.isa
     }
 
-    /// Sorted by name, whatever the letter case.
+    /// All the mnemonics, sorted by name whatever the letter case.
     pub fn mnemonics(&self) -> &[Mnemonic] {
         &self.mnemonics
     }
@@ -136,30 +153,30 @@ impl Manual {
         let spelled = |text: &str| self.spellings.get(&text.to_lowercase()).copied();
         let index = spelled(text)
             .or_else(|| self.rows[self.isa.find(text)?.id().index()].mnemonic)
-            .or_else(|| spelled(&self.lore.mnemonic(text)?));
+            .or_else(|| spelled(&self.style.mnemonic(text)?));
         index.map(|index| &self.mnemonics[index]).ok_or_else(|| {
             self.isa.unknown("mnemonic", text, self.mnemonics.iter().map(|it| it.name.as_str()))
         })
     }
 
-    /// Without a CPU, the target's default. `changes` is a list such as `+zba,-c`.
+    /// An empty `cpu` means the target's default. `changes` is a list such as `+zba,-c`.
     pub fn processor(&self, cpu: &str, changes: &str) -> Result<Processor, Error> {
         self.isa.processor(cpu, changes)
     }
 
-    /// The same for a filter, which need not name any.
+    /// Works like [`Manual::processor`], but gives `None` if both are empty, as a filter's may be.
     pub fn chosen_processor(&self, cpu: &str, changes: &str) -> Result<Option<Processor>, Error> {
         let is_chosen = !cpu.trim().is_empty() || !changes.trim().is_empty();
         is_chosen.then(|| self.processor(cpu, changes)).transpose()
     }
 
-    /// Those of which the processor has a form.
+    /// The mnemonics of which the processor has a form.
     pub fn mnemonics_on(&self, processor: &Processor) -> Vec<&Mnemonic> {
         let is_there = |it: &&Mnemonic| self.forms_on(it, Some(processor)).next().is_some();
         self.mnemonics.iter().filter(is_there).collect()
     }
 
-    /// The plainest first.
+    /// The forms come with the plainest first.
     pub fn forms_of<'a>(
         &'a self,
         mnemonic: &'a Mnemonic,
@@ -177,7 +194,7 @@ impl Manual {
         };
         for alias in &isa.aliases {
             if let Some(index) = rows[alias.instruction.index()].mnemonic
-                && let Some(word) = self.lore.mnemonic(&alias.asm_string)
+                && let Some(word) = self.style.mnemonic(&alias.asm_string)
                 && learn(&word, index)
             {
                 self.mnemonics[index].aliases.push(word);
@@ -198,7 +215,7 @@ impl Manual {
         }
     }
 
-    /// Without a processor, all of them.
+    /// Gives the forms that the processor has, or all of them if there is no processor.
     fn forms_on<'a>(
         &'a self,
         mnemonic: &'a Mnemonic,
@@ -218,16 +235,28 @@ impl Manual {
         &self.requirements[self.rows[instruction.id().index()].requirement]
     }
 
+    fn formats(&self) -> &FormatNames {
+        self.format_names.get_or_init(|| {
+            let listed = self.mnemonics.iter().flat_map(|mnemonic| self.forms_of(mnemonic));
+            let listed = listed.map(|instruction| (instruction, self.record(instruction)));
+            FormatNames::new(&self.isa, &self.records, self.style, listed)
+        })
+    }
+
     /// The pseudo instructions that the compiler turns into this one.
     fn pseudos_of(&self, instruction: Instruction) -> impl Iterator<Item = Instruction<'_>> {
-        let lineage = self.lore.lineage(self.record(instruction));
-        let pseudos = self.pseudos.get(lineage).filter(|_| !instruction.is_pseudo());
+        let pseudo_key = self.style.pseudo_key(self.record(instruction));
+        let pseudos = self.pseudos.get(pseudo_key).filter(|_| !instruction.is_pseudo());
         pseudos.into_iter().flatten().map(|&pseudo| self.isa.instruction(pseudo))
     }
 
     /// The outermost statement that made a record: for most, the one line that is only about it.
     fn source(&self, record: Record) -> Place {
         self.place(record.origin_spans().last().unwrap_or(record.span()))
+    }
+
+    fn source_of(&self, record: &str) -> Option<Place> {
+        self.records.get(record).map(|record| self.source(record))
     }
 
     fn place(&self, span: Span) -> Place {
@@ -245,34 +274,11 @@ impl Mnemonic {
 /// The mnemonic that a manual lists an instruction under, found without making the manual.
 /// `None` where its `AsmString` is only a note for those who debug the compiler.
 pub fn mnemonic_of(instruction: Instruction, record: Record) -> Option<String> {
-    if is_common(record) || (instruction.is_pseudo() && instruction.is_codegen_only()) {
-        return None;
-    }
-    instruction.isa().conventions().lore.mnemonic(instruction.asm_string())
+    instruction.headword().filter(|_| !is_common(record)).map(str::to_owned)
 }
 
 /// The plainest forms come first.
 fn prominence(form: Instruction<'_>) -> impl Ord + use<'_> {
     let size = form.encoding().map(|encoding| encoding.size());
     (form.is_pseudo(), form.is_codegen_only(), size, form.operands().len(), form.name())
-}
-
-/// The items in order, each once.
-fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut kept = Vec::new();
-    for item in items {
-        if !kept.contains(&item) {
-            kept.push(item);
-        }
-    }
-    kept
-}
-
-/// Whether any of the texts holds what a user typed, in any letter case.
-fn mentions<'a>(texts: impl IntoIterator<Item = &'a str>, typed: &str) -> bool {
-    let typed = typed.trim().as_bytes();
-    let holds = |text: &str| {
-        text.as_bytes().windows(typed.len()).any(|part| part.eq_ignore_ascii_case(typed))
-    };
-    typed.is_empty() || texts.into_iter().any(holds)
 }

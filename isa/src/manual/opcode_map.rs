@@ -21,7 +21,7 @@ use crate::model::Instruction;
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct OpcodeMap {
     pub format: String,
-    /// Where the opcode lies in the word, such as `29-23`. Empty if the format has only one.
+    /// Where the opcode lies in the word, such as `29-23`. It is empty if the format has only one.
     pub opcode_bits: String,
     /// The bits that select the format, such as `31-30 = 0b10`.
     pub selector: Vec<String>,
@@ -51,7 +51,7 @@ pub struct OpcodeRun {
 pub enum OpcodeState {
     Taken,
     Colliding,
-    /// Not used by this format, but not free: another format has those words.
+    /// This format does not use it, but another format has those words.
     Owned,
     Free,
 }
@@ -107,7 +107,7 @@ impl Manual {
     }
 
     fn word_maps(&self, on: &Processor) -> Vec<OpcodeMap> {
-        let order = self.isa.conventions().byte_order(&self.isa, &on.features);
+        let order = self.isa.byte_order_with(&on.features);
         let formats = self.formats_on(on, order);
         let all: Vec<Placed> = formats.iter().map(|format| self.placed(format, order)).collect();
         let maps = all.iter().map(|placed| {
@@ -118,15 +118,15 @@ impl Manual {
         maps.collect()
     }
 
-    /// For a target whose records give an opcode byte in place of bits.
+    /// Maps a target whose records give an opcode byte in place of bits.
     fn byte_maps(&self, on: &Processor) -> Vec<OpcodeMap> {
         let mut formats = BTreeMap::<&str, Vec<Cell>>::new();
         for mnemonic in &self.mnemonics {
             for form in self.forms_on(mnemonic, Some(on)) {
-                let bytes = self.lore.opcode_bytes(self.record(form));
+                let bytes = self.style.opcode_bytes(self.record(form));
                 let Some((name, bytes)) = self.format_name(form).zip(bytes) else { continue };
                 let cells = formats.entry(name).or_insert_with(|| {
-                    let owners = |byte| self.lore.escape(name, byte).into_iter().collect();
+                    let owners = |byte| self.style.escape(name, byte).into_iter().collect();
                     (0..=u8::MAX).map(|it| Cell { owners: owners(it), ..Cell::default() }).collect()
                 });
                 for byte in bytes {
@@ -151,7 +151,7 @@ impl Manual {
             bits: in_memory(bits, size),
         };
         let mut opcode_bits: Vec<u32> = bits_of(format.opcode).collect();
-        opcode_bits.sort_by_key(|&bit| self.lore.significance(bit));
+        opcode_bits.sort_by_key(|&bit| self.style.significance(bit));
         let opcode_bits = opcode_bits.into_iter().map(|bit| place(bit, format.size));
         let mut seen = FxHashSet::default();
         let claims = format.members.iter().map(|member| Claim {

@@ -7,7 +7,8 @@ use serde::Serialize;
 use tdgrok_tablegen::{Record, RecordId, Value};
 use utoipa::ToSchema;
 
-use super::{Manual, is_common};
+use super::Manual;
+use crate::build::is_common;
 use crate::model::{Instruction, InstructionId};
 use crate::reply::Place;
 
@@ -26,17 +27,14 @@ pub struct SelectionPattern {
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Intrinsic {
-    /// As LLVM's IR spells it.
+    /// The name that LLVM's IR gives it.
     pub name: String,
     pub record: String,
 }
 
-/// For each instruction, the pattern records whose results it heads.
-pub(super) struct Selections(FxHashMap<InstructionId, Vec<RecordId>>);
-
 /// A pattern before it is spelled out.
 #[derive(Clone, Copy)]
-struct Found<'a> {
+struct PatternRecord<'a> {
     record: Record<'a>,
     matches: Value<'a>,
 }
@@ -50,7 +48,7 @@ impl Manual {
         let selected = forms.flat_map(|form| std::iter::once(form).chain(self.pseudos_of(form)));
         let mut seen = FxHashSet::default();
         let selected = selected.filter(|instruction| seen.insert(instruction.id()));
-        let mut found: Vec<Found> = selected.flat_map(|it| self.patterns_of(it)).collect();
+        let mut found: Vec<PatternRecord> = selected.flat_map(|it| self.patterns_of(it)).collect();
         let mut seen = FxHashSet::default();
         found.retain(|it| seen.insert((it.record, it.matches)));
 
@@ -61,24 +59,24 @@ impl Manual {
         // A `foreach` or a multiclass repeats one pattern for many types: show each line once
         // first.
         let mut lines = FxHashSet::default();
-        let (firsts, repeats): (Vec<&Found>, Vec<&Found>) =
+        let (firsts, repeats): (Vec<&PatternRecord>, Vec<&PatternRecord>) =
             found.iter().partition(|it| lines.insert(it.record.span()));
         let shown = firsts.into_iter().chain(repeats).take(MOST_PATTERNS);
         (shown.map(|it| self.spell(*it)).collect(), found.len(), intrinsics)
     }
 
-    fn patterns_of<'a>(&'a self, instruction: Instruction) -> Vec<Found<'a>> {
+    fn patterns_of<'a>(&'a self, instruction: Instruction) -> Vec<PatternRecord<'a>> {
         let record = self.record(instruction);
-        let own = record.list("Pattern").take(1).map(|matches| Found { record, matches });
-        let Selections(selections) = self.selections.get_or_init(|| self.find_selections());
+        let own = record.list("Pattern").take(1).map(|matches| PatternRecord { record, matches });
+        let selections = self.selections.get_or_init(|| self.find_selections());
         let separate = selections.get(&instruction.id()).into_iter().flatten().filter_map(|&id| {
             let record = self.records.record(id);
-            Some(Found { record, matches: record.value("PatternToMatch")? })
+            Some(PatternRecord { record, matches: record.value("PatternToMatch")? })
         });
         own.chain(separate).collect()
     }
 
-    fn spell(&self, Found { record, matches }: Found) -> SelectionPattern {
+    fn spell(&self, PatternRecord { record, matches }: PatternRecord) -> SelectionPattern {
         let results: Vec<String> = record.list("ResultInstrs").map(Value::readable).collect();
         SelectionPattern {
             record: record.name().to_owned(),
@@ -88,7 +86,7 @@ impl Manual {
         }
     }
 
-    fn find_selections(&self) -> Selections {
+    fn find_selections(&self) -> FxHashMap<InstructionId, Vec<RecordId>> {
         let own = self.isa.instructions().filter(|it| !is_common(self.record(*it)));
         let instructions: FxHashMap<RecordId, InstructionId> =
             own.map(|it| (self.record(it).id(), it.id())).collect();
@@ -104,7 +102,7 @@ impl Manual {
                 }
             }
         }
-        Selections(selections)
+        selections
     }
 }
 

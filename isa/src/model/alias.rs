@@ -10,7 +10,7 @@ pub(crate) struct Alias {
     pub(crate) asm_string: String,
     pub(crate) variant: String,
     pub(crate) instruction: InstructionId,
-    /// As the record lists them, which can be without the tied operands.
+    /// These are as the record lists them, which can be without the tied operands.
     pub(crate) arguments: Vec<AliasArgument>,
     /// A disassembler prints the matching alias of the highest priority above 0.
     pub(crate) priority: i32,

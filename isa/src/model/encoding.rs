@@ -3,21 +3,21 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Isa, LayoutId, OriginsId, StringId};
+use super::{LayoutId, OriginsId, StringId};
 
 /// A view of one instruction's `Inst`. Of a longer one it covers the low 128 bits.
 #[derive(Clone, Copy)]
 pub(crate) struct Encoding<'a> {
-    isa: &'a Isa,
     row: &'a EncodingRow,
     layout: &'a Layout,
+    all_origins: &'a [Vec<Origin>],
 }
 
 /// A variable of `Inst`, such as a register's number.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Field {
     pub(crate) name: String,
-    /// As declared. The word need not hold every bit.
+    /// This is the declared width. The word need not hold every bit.
     pub(crate) width: u8,
     /// The operand that gives the field its value, whole or in part.
     pub(crate) operand: Option<u8>,
@@ -65,16 +65,20 @@ pub(crate) struct Origin {
 }
 
 impl<'a> Encoding<'a> {
-    pub(super) fn new(isa: &'a Isa, row: &'a EncodingRow) -> Self {
-        Encoding { isa, row, layout: &isa.layouts[row.layout.index()] }
+    pub(super) fn new(
+        row: &'a EncodingRow,
+        layouts: &'a [Layout],
+        all_origins: &'a [Vec<Origin>],
+    ) -> Self {
+        Encoding { row, layout: &layouts[row.layout.index()], all_origins }
     }
 
-    /// In bytes.
+    /// The size is in bytes.
     pub(crate) fn size(self) -> usize {
         self.layout.size.into()
     }
 
-    /// Which bits are fixed.
+    /// The mask has a one for each fixed bit.
     pub(crate) fn mask(self) -> u128 {
         self.layout.mask
     }
@@ -106,7 +110,7 @@ impl<'a> Encoding<'a> {
     }
 
     pub(crate) fn origins(self) -> &'a [Origin] {
-        &self.isa.origins[self.row.origins.index()]
+        &self.all_origins[self.row.origins.index()]
     }
 }
 

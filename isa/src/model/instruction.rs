@@ -1,11 +1,10 @@
-//! An instruction: its stored row, and the view that reads it.
-
-use serde::{Deserialize, Serialize};
+//! The view that reads an instruction's row.
 
 use super::{
-    Encoding, EncodingRow, FeatureSet, InstructionId, Isa, LayoutId, Mode, Operand, OperandListId,
-    Predicate, RequirementId, StringId,
+    Encoding, FeatureSet, Id, InstructionId, InstructionRow, Isa, LayoutId, Mode, Operand,
+    OperandListId, Predicate, RequirementId,
 };
+use crate::error::Error;
 
 /// A view of one `Instruction` record.
 #[derive(Clone, Copy)]
@@ -18,29 +17,37 @@ pub struct Instruction<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct FormatId(OperandListId, Option<LayoutId>);
 
-#[derive(Serialize, Deserialize)]
-pub(crate) struct InstructionRow {
-    pub(crate) name: StringId,
-    pub(crate) opcode: Option<u32>,
-    pub(crate) mnemonic: StringId,
-    pub(crate) asm_string: StringId,
-    pub(crate) decoder_namespace: StringId,
-    pub(crate) mode: Option<Mode>,
-    pub(crate) variant: StringId,
-    pub(crate) post_encoder: StringId,
-    pub(crate) is_pseudo: bool,
-    pub(crate) is_codegen_only: bool,
-    pub(crate) is_parser_only: bool,
-    pub(crate) operands: OperandListId,
-    pub(crate) requirement: RequirementId,
-    pub(crate) encoding: Option<EncodingRow>,
+impl Isa {
+    /// Every `Instruction` record, pseudos too, in opcode order.
+    pub fn instructions(&self) -> impl Iterator<Item = Instruction<'_>> + Clone {
+        (0..self.instructions.len()).map(|index| self.instruction(InstructionId::new(index)))
+    }
+
+    pub fn instruction(&self, id: InstructionId) -> Instruction<'_> {
+        Instruction { isa: self, id, row: &self.instructions[id.index()] }
+    }
+
+    /// The instruction with this record name.
+    pub fn find(&self, record: &str) -> Option<Instruction<'_>> {
+        let ids = &self.instructions_by_name;
+        let position = ids.binary_search_by(|&id| self.instruction(id).name().cmp(record)).ok()?;
+        Some(self.instruction(ids[position]))
+    }
+
+    /// Finds a record whose name a user typed, or else offers the nearest names.
+    pub(crate) fn instruction_named(&self, record: &str) -> Result<Instruction<'_>, Error> {
+        let known = self.instructions().map(Instruction::name);
+        self.find(record).ok_or_else(|| self.unknown("instruction record", record, known))
+    }
+
+    /// The instruction with this number in the generated `enum`.
+    pub fn by_opcode(&self, opcode: u32) -> Option<Instruction<'_>> {
+        self.instructions.get(opcode as usize)?.opcode?;
+        Some(self.instruction(InstructionId::new(opcode as usize)))
+    }
 }
 
 impl<'a> Instruction<'a> {
-    pub(super) fn new(isa: &'a Isa, id: InstructionId) -> Self {
-        Instruction { isa, id, row: &isa.instructions[id.index()] }
-    }
-
     pub fn id(self) -> InstructionId {
         self.id
     }
@@ -60,6 +67,11 @@ impl<'a> Instruction<'a> {
         self.isa.strings.get(self.row.mnemonic)
     }
 
+    /// The word that the manual lists it under. It has none if its `AsmString` is no instruction.
+    pub(crate) fn headword(self) -> Option<&'a str> {
+        Some(self.isa.strings.get(self.row.headword)).filter(|word| !word.is_empty())
+    }
+
     pub fn asm_string(self) -> &'a str {
         self.isa.strings.get(self.row.asm_string)
     }
@@ -68,7 +80,7 @@ impl<'a> Instruction<'a> {
         self.isa.strings.get(self.row.decoder_namespace)
     }
 
-    /// `AsmVariantName`.
+    /// The value of `AsmVariantName`.
     pub(crate) fn variant(self) -> &'a str {
         self.isa.strings.get(self.row.variant)
     }
@@ -99,7 +111,7 @@ impl<'a> Instruction<'a> {
         self.row.requirement
     }
 
-    /// Those of `Predicates` that the assembler tests.
+    /// The members of `Predicates` that the assembler tests.
     pub(crate) fn predicates(self) -> impl Iterator<Item = &'a Predicate> {
         self.isa.predicates_of(self.row.requirement)
     }
@@ -134,7 +146,10 @@ impl<'a> Instruction<'a> {
     }
 
     pub(crate) fn encoding(self) -> Option<Encoding<'a>> {
-        self.row.encoding.as_ref().map(|row| Encoding::new(self.isa, row))
+        self.row
+            .encoding
+            .as_ref()
+            .map(|row| Encoding::new(row, &self.isa.layouts, &self.isa.origins))
     }
 
     /// The C++ method, if any, that can change the word after its fields are in.
@@ -147,7 +162,7 @@ impl<'a> Instruction<'a> {
         Some(self.mnemonic()).filter(|mnemonic| !mnemonic.is_empty()).unwrap_or(self.name())
     }
 
-    /// Equal for instructions with the same operands in the same bits.
+    /// Instructions with the same operands in the same bits have the same format.
     pub(crate) fn format(self) -> FormatId {
         FormatId(self.row.operands, self.row.encoding.as_ref().map(|encoding| encoding.layout))
     }

@@ -1,6 +1,7 @@
 //! A CPU with changes to its features: the one that a user names, or one that has an instruction.
 
 use super::{FeatureSet, Instruction, Isa};
+use crate::byte_order::ByteOrder;
 use crate::error::Error;
 
 /// A CPU, with any changes to its features.
@@ -8,7 +9,7 @@ use crate::error::Error;
 pub struct Processor {
     /// Its name, which is empty if the target defines no CPU.
     pub cpu: String,
-    /// As `--features` takes them.
+    /// The changes are written as `--features` takes them.
     pub changes: String,
     pub(crate) features: FeatureSet,
 }
@@ -16,8 +17,7 @@ pub struct Processor {
 impl Isa {
     /// The CPU that is used when none is named. It is empty if the target defines none.
     pub fn default_cpu(&self) -> &str {
-        let mut preferred = self.conventions().default_cpus.iter().chain(&["generic"]);
-        preferred.find_map(|name| self.cpu(name)).or(self.cpus.first()).map_or("", |cpu| &cpu.name)
+        &self.default_cpu
     }
 
     /// The named CPU or else the default one, after `changes` such as `+zba,-c` are applied from
@@ -34,15 +34,29 @@ impl Isa {
             let feature = self.feature_named(change.strip_prefix(['+', '-']).unwrap_or(change))?;
             self.switch(&mut features, feature, !change.starts_with('-'));
         }
-        (self.conventions().settle_features)(self, &mut features);
+        self.add_default_features(&mut features);
         let cpu = cpu.map(|cpu| cpu.name.clone()).unwrap_or_default();
         Ok(Processor { cpu, changes: changes.trim().to_owned(), features })
+    }
+
+    pub(crate) fn add_default_features(&self, features: &mut FeatureSet) {
+        for default in &self.default_features {
+            if !features.contains(default.unless) {
+                features.insert(default.feature);
+            }
+        }
+    }
+
+    pub(crate) fn byte_order_with(&self, features: &FeatureSet) -> ByteOrder {
+        let mut modes = self.byte_order_modes.iter();
+        let mode = modes.find(|(needed, _)| needed.iter().all(|&it| features.contains(it)));
+        mode.map_or(self.byte_order, |(_, order)| *order)
     }
 }
 
 impl Instruction<'_> {
-    /// One that has the instruction. It prefers a CPU that needs no changes, and among equals the
-    /// default CPU. `None` if the instruction's predicates contradict each other.
+    /// Finds a processor that has the instruction, unless its predicates contradict each other. It
+    /// prefers a CPU that needs no changes, and among equals the default CPU.
     pub(crate) fn processor(self) -> Option<Processor> {
         let (isa, requirement) = (self.isa(), self.requirement());
         let adapted = |cpu: &str, features: &FeatureSet| {

@@ -10,7 +10,7 @@ pub(crate) struct Register {
     pub(crate) name: String,
     pub(crate) asm_name: String,
     pub(crate) alt_names: Vec<String>,
-    /// `HWEncoding`. A tuple has that of its first member.
+    /// This is `HWEncoding`. A tuple has that of its first member.
     pub(crate) encoding: u16,
     pub(crate) sub_registers: Vec<RegisterId>,
 }
@@ -18,7 +18,7 @@ pub(crate) struct Register {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct RegisterClass {
     pub(crate) name: String,
-    /// In bits, or 0 where it depends on the CPU.
+    /// The size is in bits, or 0 where it depends on the CPU.
     pub(crate) size: u32,
     pub(crate) members: Vec<RegisterId>,
 }

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 /// that merely is not at the cursor is `Ok(None)`.
 pub(crate) type Parsed<T> = Result<T, String>;
 
-/// Always rests on a token or at the end. Copy it to look ahead.
+/// A cursor always rests on a token or at the end. Copy it to look ahead.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cursor<'a> {
     rest: &'a str,
@@ -150,7 +150,7 @@ impl<'a> Cursor<'a> {
             && self.eat(b'(')
     }
 
-    /// One of `names`, as its index.
+    /// Takes one of `names`, and gives its index.
     pub(crate) fn choice(&mut self, what: &str, names: &[&str]) -> Parsed<u32> {
         match names.iter().position(|name| self.eat_token(name)) {
             Some(index) => Ok(index as u32),
@@ -218,7 +218,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// About one operand's worth of what comes next.
+    /// Gives about one operand's worth of what comes next, for a message.
     pub(crate) fn excerpt(self) -> &'a str {
         const LONGEST: usize = 48;
         let mut depth = 0;

@@ -71,7 +71,7 @@ impl Line {
         self
     }
 
-    /// As `0x1f` or `-0x1f`.
+    /// Prints `0x1f` or `-0x1f`.
     pub(crate) fn hex(&mut self, value: impl Into<i64>) -> &mut Line {
         let value = value.into();
         self.text(if value < 0 { "-0x" } else { "0x" }).hex_digits(value.unsigned_abs())

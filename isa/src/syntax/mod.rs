@@ -44,7 +44,7 @@ pub(crate) struct Encoded {
 #[derive(Clone, Copy)]
 pub(crate) struct Found {
     pub(crate) instruction: InstructionId,
-    /// In bytes, with any literal.
+    /// The size is in bytes, and includes any literal.
     pub(crate) size: usize,
     /// Whether any bit outside the operands differs from what an assembler would give.
     pub(crate) has_stray_bits: bool,

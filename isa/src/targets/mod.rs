@@ -1,53 +1,80 @@
 //! Everything that names a target.
 //!
 //! A target that is not known here still encodes, as little-endian words with bare registers and
-//! numbers. To do better, in rising order of effort:
+//! numbers. To do better:
 //!
-//! | To give it | Write |
-//! |---|---|
-//! | Its byte order, register prefix, comments or order of decoder namespaces | A row of [`Conventions`] in `known.rs` |
-//! | A manual that knows its own fields | A `Lore`, named in its row, as `x86.rs` does |
-//! | The spelling of some operands | A function from their kinds to `Spelling`s, named in its row, as `aarch64.rs` does |
-//! | Exact text, with macros and rules | A folder like `riscv/`: a `Style` for the shared `Grammar` |
-//! | A language that `AsmString` does not describe | A folder like `amdgpu/`: a `Syntax` of its own |
+//! 1. Add a file with a unit struct that implements [`Target`], and a row to [`TARGETS`].
+//! 2. Fill in as many of the trait's methods as the target needs. They are listed below.
+//! 3. Once `cargo xtask conformance` checks its text against llvm-mc's, set `is_exact`.
 //!
-//! A folder's row captures what else it needs from the records at index time, as a variant of
-//! [`Captured`]. Pasted input, layouts, stray bits and near misses then work with no more code.
+//! | Method | Gives | Example |
+//! |---|---|---|
+//! | `conventions` | Byte order, prefixes, comments, default CPU, order of decoder namespaces | `mips.rs` |
+//! | `reshape` | The word in memory, where that is not `Inst` | `bpf.rs` |
+//! | `operands` | A row for each kind of operand, made from the pieces in `crate::operands` | `aarch64.rs`, `riscv/operands.rs` |
+//! | `gather` | Tables from other records, such as system registers | `riscv/data.rs` |
+//! | `rewriter` | Rules among operands, macros, shorter encodings | `riscv/rewriter.rs` |
+//! | `syntax` | A language that `AsmString` does not describe, in place of `operands` and `rewriter` | `amdgpu/` |
+//! | `manual_style` | What the manual should make of the target's own fields | `x86.rs` |
+//!
+//! Pasted input, layouts, stray bits and near misses then work with no more code.
 
 mod aarch64;
 mod amdgpu;
-mod conventions;
-mod known;
+mod arc;
+mod arm;
+mod avr;
+mod bpf;
+mod csky;
+mod hexagon;
+mod lanai;
+mod loongarch;
+mod m68k;
+mod mips;
+mod msp430;
 mod nvptx;
-mod reshape;
+mod powerpc;
 mod riscv;
+mod sparc;
+mod spirv;
+mod systemz;
+mod ve;
+mod webassembly;
 mod x86;
 
-use std::sync::Arc;
+use crate::target::Target;
 
-use serde::{Deserialize, Serialize};
+/// Each has the name of its `Target` record.
+const TARGETS: &[(&str, &dyn Target)] = &[
+    ("AArch64", &aarch64::AArch64),
+    ("AMDGPU", &amdgpu::Amdgpu),
+    ("ARC", &arc::Arc),
+    ("ARM", &arm::Arm),
+    ("AVR", &avr::Avr),
+    ("BPF", &bpf::Bpf),
+    ("CSKY", &csky::Csky),
+    ("Hexagon", &hexagon::Hexagon),
+    ("Lanai", &lanai::Lanai),
+    ("LoongArch", &loongarch::LoongArch),
+    ("M68k", &m68k::M68k),
+    ("Mips", &mips::Mips),
+    ("MSP430", &msp430::Msp430),
+    ("NVPTX", &nvptx::Nvptx),
+    ("PPC", &powerpc::PowerPc),
+    ("RISCV", &riscv::Riscv),
+    ("Sparc", &sparc::Sparc),
+    ("SPIRV", &spirv::Spirv),
+    ("SystemZ", &systemz::SystemZ),
+    ("VE", &ve::Ve),
+    ("WebAssembly", &webassembly::WebAssembly),
+    ("X86", &x86::X86),
+];
 
-pub(crate) use self::conventions::{Conventions, LITTLE_ENDIAN};
-use crate::grammar::{GenericStyle, Grammar};
-use crate::machine::Machine;
-use crate::syntax::Syntax;
+/// A backend of which we know only the records.
+struct Unknown;
 
-/// What a target with exact text took from the records. It is stored with the model, so new
-/// variants go last.
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) enum Captured {
-    #[default]
-    Nothing,
-    Amdgpu(Arc<amdgpu::Facts>),
-    Riscv(Arc<riscv::Facts>),
-}
+impl Target for Unknown {}
 
-/// Called for each codec, so large tables should wait for their first use.
-pub(crate) fn syntax(machine: &Arc<Machine>) -> Box<dyn Syntax> {
-    let shared = Arc::clone(machine);
-    match &machine.isa().captured {
-        Captured::Nothing => Box::new(Grammar::new(shared, GenericStyle)),
-        Captured::Amdgpu(facts) => Box::new(amdgpu::GpuSyntax::new(shared, facts)),
-        Captured::Riscv(facts) => Box::new(Grammar::new(shared, riscv::RiscvStyle::new(facts))),
-    }
+pub(crate) fn named(name: &str) -> &'static dyn Target {
+    TARGETS.iter().find(|(known, _)| *known == name).map_or(&Unknown, |(_, target)| *target)
 }

@@ -2,12 +2,9 @@
 
 use tdgrok_tablegen::{Record, Value};
 
-use super::Conventions;
-use crate::manual::{Fact, Lore, common};
+use crate::manual_style::{self, Fact, ManualStyle};
 use crate::model::{Condition, FeatureId, Id, Isa, Predicate};
-
-pub(super) const CONVENTIONS: Conventions =
-    Conventions { name: "NVPTX", lore: &NvptxLore, ..Conventions::DEFAULT };
+use crate::target::Target;
 
 /// Instructions whose name in the PTX manual goes on after the first dot.
 const FAMILIES: [&str; 4] = ["cp", "mbarrier", "tcgen05", "wmma"];
@@ -28,7 +25,7 @@ const METHODS: [(&str, u32); 9] = [
     ("hasBF16Math", 80),
 ];
 
-struct NvptxLore;
+pub(super) struct Nvptx;
 
 /// The least versions that some predicates ask for.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -39,7 +36,13 @@ struct Versions {
     ptx: Option<u32>,
 }
 
-impl Lore for NvptxLore {
+impl Target for Nvptx {
+    fn manual_style(&self) -> &dyn ManualStyle {
+        self
+    }
+}
+
+impl ManualStyle for Nvptx {
     /// Types and other modifiers choose a form, as in the PTX manual.
     fn mnemonic(&self, asm_string: &str) -> Option<String> {
         let names = || asm_string.split([';', '\n']).filter_map(instruction_name);
@@ -47,7 +50,7 @@ impl Lore for NvptxLore {
     }
 
     fn syntax(&self, asm_string: &str) -> String {
-        common::tidy(&asm_string.replace("{{", "{").replace("}}", "}").replace('\\', ""))
+        manual_style::tidy(&asm_string.replace("{{", "{").replace("}}", "}").replace('\\', ""))
     }
 
     fn predicate(&self, predicate: Record, isa: &Isa) -> Option<Predicate> {

@@ -4,36 +4,39 @@ use std::ops::RangeInclusive;
 
 use tdgrok_tablegen::Record;
 
-use super::Conventions;
-use crate::manual::{Fact, Lore, common};
+use crate::manual_style::{self, Fact, ManualStyle};
 use crate::model::{Condition, FeatureId, Instruction, Isa, Predicate};
 use crate::syntax::asm_string;
-
-pub(super) const CONVENTIONS: Conventions =
-    Conventions { name: "X86", lore: &X86Lore, ..Conventions::DEFAULT };
+use crate::target::Target;
 
 /// Which alternative of `{att|intel}` is Intel's.
 const INTEL: usize = 1;
 const ONE_BYTE_MAP: &str = "one byte";
 
-struct X86Lore;
+pub(super) struct X86;
 
 /// The fields of `X86Inst` that decide an instruction's bytes.
 #[derive(Clone, Copy)]
-struct Recipe<'a> {
+struct EncodingFields<'a> {
     record: Record<'a>,
     opcode: u8,
     form: &'a str,
 }
 
-impl Lore for X86Lore {
+impl Target for X86 {
+    fn manual_style(&self) -> &dyn ManualStyle {
+        self
+    }
+}
+
+impl ManualStyle for X86 {
     /// Intel's, which has no suffix for the operands' size.
     fn mnemonic(&self, asm_string: &str) -> Option<String> {
-        common::mnemonic(&asm_string::variant(asm_string, INTEL))
+        manual_style::mnemonic(&asm_string::variant(asm_string, INTEL))
     }
 
     fn syntax(&self, asm_string: &str) -> String {
-        common::syntax(&asm_string::variant(asm_string, INTEL))
+        manual_style::syntax(&asm_string::variant(asm_string, INTEL))
     }
 
     /// The assembler takes every instruction on every CPU, so only the compiler's tests tell what a
@@ -59,38 +62,41 @@ impl Lore for X86Lore {
     }
 
     fn headline(&self, instruction: Record) -> Option<String> {
-        Recipe::of(instruction).map(Recipe::notation)
+        EncodingFields::of(instruction).map(EncodingFields::notation)
     }
 
     fn facts(&self, instruction: Record) -> Vec<Fact> {
-        let Some(recipe) = Recipe::of(instruction) else { return Vec::new() };
-        let named = |meaning: &str, field| format!("{meaning} ({})", recipe.choice(field));
-        let prefix = Some(recipe.prefix()).filter(|it| !it.is_empty()).unwrap_or("none");
+        let Some(fields) = EncodingFields::of(instruction) else { return Vec::new() };
+        let named = |meaning: &str, field| format!("{meaning} ({})", fields.choice(field));
+        let prefix = Some(fields.prefix()).filter(|it| !it.is_empty()).unwrap_or("none");
         let facts = [
-            Fact::new("AT&T syntax", common::syntax(instruction.string("AsmString").unwrap_or(""))),
-            Fact::new("Opcode", format!("0x{:02X}", recipe.opcode)),
-            Fact::new("Map", named(recipe.map(), "OpMap")),
+            Fact::new(
+                "AT&T syntax",
+                manual_style::syntax(instruction.string("AsmString").unwrap_or("")),
+            ),
+            Fact::new("Opcode", format!("0x{:02X}", fields.opcode)),
+            Fact::new("Map", named(fields.map(), "OpMap")),
             Fact::new("Prefix", named(prefix, "OpPrefix")),
-            Fact::new("Form", recipe.form),
-            Fact::new("Encoding", recipe.scheme().unwrap_or("legacy")),
+            Fact::new("Form", fields.form),
+            Fact::new("Encoding", fields.scheme().unwrap_or("legacy")),
         ];
         facts.into_iter().flatten().collect()
     }
 
     fn format(&self, _: Instruction, record: Record) -> Option<String> {
-        let recipe = Recipe::of(record)?;
-        Some(recipe.scheme().map_or(recipe.map().into(), |it| format!("{it} {}", recipe.map())))
+        let fields = EncodingFields::of(record)?;
+        Some(fields.scheme().map_or(fields.map().into(), |it| format!("{it} {}", fields.map())))
     }
 
     /// Some forms add a register or a condition to the opcode.
     fn opcode_bytes(&self, instruction: Record) -> Option<RangeInclusive<u8>> {
-        let recipe = Recipe::of(instruction)?;
-        let more = match recipe.addend() {
+        let fields = EncodingFields::of(instruction)?;
+        let more = match fields.addend() {
             "+r" => 7,
             "+cc" => 15,
             _ => 0,
         };
-        Some(recipe.opcode..=recipe.opcode.saturating_add(more))
+        Some(fields.opcode..=fields.opcode.saturating_add(more))
     }
 
     fn escape(&self, format: &str, byte: u8) -> Option<&'static str> {
@@ -106,13 +112,17 @@ impl Lore for X86Lore {
     }
 }
 
-impl<'a> Recipe<'a> {
+impl<'a> EncodingFields<'a> {
     fn of(record: Record<'a>) -> Option<Self> {
         let form = record.record("Form")?.name();
-        (form != "Pseudo").then_some(Recipe { record, opcode: record.int("Opcode")? as u8, form })
+        (form != "Pseudo").then_some(EncodingFields {
+            record,
+            opcode: record.int("Opcode")? as u8,
+            form,
+        })
     }
 
-    /// As in Intel's manual: `VEX.256.66.0F38.W0 18 /r`, or `REX.W 81 /0 id`.
+    /// Writes the encoding as Intel's manual does: `VEX.256.66.0F38.W0 18 /r`, or `REX.W 81 /0 id`.
     fn notation(self) -> String {
         let is_wide = self.record.flag("hasREX_W") || self.record.flag("HasVEX_W");
         let mut parts: Vec<String> = match self.scheme() {

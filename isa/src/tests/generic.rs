@@ -79,7 +79,7 @@ fn unknown_names_offer_the_nearest() {
     let refusal = |cpu, features| Codec::new(WREN.clone(), Some(cpu), features).err().unwrap();
     assert_eq!(refusal("wren22", "").nearest[0], "wren2");
     assert_eq!(refusal("wren1", "+vectr").nearest[0], "vector");
-    assert_eq!(refusal("wren1", "+vectr").kind, ErrorKind::Unknown);
+    assert_eq!(refusal("wren1", "+vectr").kind(), ErrorKind::Unknown);
     assert_eq!(
         wren("wren1").check_refused("movhii r1, 2", "no instruction `movhii`").nearest,
         ["movhi"]
@@ -170,7 +170,7 @@ fn the_reply_says_how_digits_were_read() {
 
 #[test]
 fn input_that_is_not_bytes_or_is_too_much_is_refused() {
-    let kind = |bytes: &str| wren("wren1").decode(bytes).into_result().unwrap_err().kind;
+    let kind = |bytes: &str| wren("wren1").decode(bytes).into_result().unwrap_err().kind();
     assert_eq!(kind("03 00 00 00\nnop"), ErrorKind::Malformed);
     assert_eq!(kind(" "), ErrorKind::Malformed);
     assert_eq!(kind(&"03 00 00 00 ".repeat(INSTRUCTION_LIMIT + 1)), ErrorKind::TooLarge);

@@ -52,7 +52,7 @@ fn a_target_without_fixed_bits_says_why() {
         [("{ field bits<14> Inst; }", "fix none of its bits"), (";", "no `Inst` field")]
     {
         let isa = target("T", &format!("def Info : InstrInfo; def X : Bare<\"x\"> {body}"));
-        assert_eq!(isa.fidelity(), None);
+        assert_eq!(isa.fidelity, None);
         assert!(Codec::new(isa, None, "").err().unwrap().detail.contains(cause));
     }
 }

@@ -10,7 +10,7 @@ pub(super) const LITERAL_CODE: u32 = 255;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Constant {
-    /// Its code in a source field.
+    /// This holds the constant's code in a source field.
     Inline(u8),
     Literal(u32),
 }
@@ -80,7 +80,7 @@ impl Constant {
 }
 
 impl NumberType {
-    /// From the end of an `OperandType`, such as `OPERAND_REG_IMM_V2FP16` or `OPERAND_KIMM32`.
+    /// Reads the type from the end of an `OperandType`, such as `OPERAND_REG_IMM_V2FP16`.
     pub(super) fn of_operand_type(operand_type: &str) -> Self {
         let suffix = operand_type.trim_end_matches("_DEFERRED").rsplit('_').next();
         match suffix.unwrap_or_default() {

@@ -6,9 +6,11 @@ use super::gpu::Gpu;
 use super::opcode::Opcode;
 use super::print::{Origin, print};
 use super::role::Role;
-use super::statement::{Flaw, Statement, Value};
+use super::statement::{Flaw, Statement};
+use super::tables::Tables;
 use super::traits::Trait;
-use super::{GpuSyntax, image, matrix, symbolic};
+use super::value::Value;
+use super::{image, matrix, symbolic};
 use crate::decoder::DecodeTree;
 use crate::machine::Machine;
 use crate::model::{Instruction, Isa};
@@ -25,7 +27,7 @@ const OVERRIDING_NAMESPACES: [(&str, &str); 7] = [
     ("GFX1250", "FeatureGFX1250Insts"),
 ];
 
-/// Where the VOP3 layout has `src0`; then `src2`, alone and with `src1`.
+/// The VOP3 layout has `src0` here. The next masks are for `src2`, alone and with `src1`.
 const LONG_SRC0: u128 = 0x1ff << 32;
 const UNUSED_SOURCES: [u128; 2] = [0x1ff << 50, 0x3_ffff << 41];
 
@@ -62,17 +64,17 @@ impl Disassembler {
     pub(super) fn disassemble(
         &self,
         bytes: &[u8],
-        syntax: &GpuSyntax,
+        tables: &Tables,
         line: &mut Line,
     ) -> Result<Found, Refusal> {
-        let bytes = &bytes[..bytes.len().min(syntax.gpu.longest_instruction())];
+        let bytes = &bytes[..bytes.len().min(tables.gpu.longest_instruction())];
         let word = first_word(bytes);
-        match self.disassemble_word(word, bytes, syntax, line) {
+        match self.disassemble_word(word, bytes, tables, line) {
             Err(refusal) if refusal.0.is_empty() => {
-                let word = self.without_unused_sources(word, syntax).ok_or(refusal)?;
+                let word = self.without_unused_sources(word, tables).ok_or(refusal)?;
                 Ok(Found {
                     has_stray_bits: true,
-                    ..self.disassemble_word(word, bytes, syntax, line)?
+                    ..self.disassemble_word(word, bytes, tables, line)?
                 })
             }
             outcome => outcome,
@@ -82,9 +84,9 @@ impl Disassembler {
     /// The hardware ignores the field of a source that an instruction lacks, and compilers have
     /// left registers there. The records fix it at 0, so llvm-mc refuses such code.
     #[cold]
-    fn without_unused_sources(&self, word: u128, syntax: &GpuSyntax) -> Option<u128> {
+    fn without_unused_sources(&self, word: u128, tables: &Tables) -> Option<u128> {
         UNUSED_SOURCES.into_iter().find_map(|bits| {
-            let instruction = syntax.isa().instruction(self.tree.matches(word & !bits).next()?);
+            let instruction = tables.isa().instruction(self.tree.matches(word & !bits).next()?);
             let encoding = instruction.encoding()?;
             let is_long = encoding.field("src0")?.mask() == LONG_SRC0;
             (is_long && encoding.mask() & bits == bits).then_some(word & !bits)
@@ -96,29 +98,29 @@ impl Disassembler {
         &self,
         word: u128,
         bytes: &[u8],
-        syntax: &GpuSyntax,
+        tables: &Tables,
         line: &mut Line,
     ) -> Result<Found, Refusal> {
         let mut misses = Vec::new();
         let mut refused = None;
-        let opcodes = self.tree.matches(word).filter_map(|instruction| syntax.opcode(instruction));
-        for opcode in self.dpp8_match(word, syntax).into_iter().chain(opcodes) {
+        let opcodes = self.tree.matches(word).filter_map(|instruction| tables.opcode(instruction));
+        for opcode in self.dpp8_match(word, tables).into_iter().chain(opcodes) {
             // A pattern hides the more general ones beside it even when its operands are wrong:
             // `saddr` = 0x7f means `off`, never a register.
-            if refused.is_some_and(|refused| in_same_table(refused, opcode, syntax.isa())) {
+            if refused.is_some_and(|refused| in_same_table(refused, opcode, tables.isa())) {
                 continue;
             }
             let mut statement = Statement::new(opcode);
-            match statement.unpack(word, bytes, &syntax.gpu) {
+            match statement.unpack(word, bytes, &tables.gpu) {
                 Ok(size) => {
-                    resize(&mut statement, word, bytes, syntax);
-                    imply_ray_a16(&mut statement, syntax);
-                    print(&statement, Origin::Bytes, syntax, line);
+                    resize(&mut statement, word, bytes, tables);
+                    imply_ray_a16(&mut statement, tables);
+                    print(&statement, Origin::Bytes, tables, line);
                     let Opcode { instruction, blank_word, .. } = *statement.opcode;
                     let has_stray_bits = (word ^ blank_word) & statement.plan.outside_operands != 0;
                     return Ok(Found { instruction, size, has_stray_bits });
                 }
-                Err(flaw) => misses.push(explain(flaw, opcode, &syntax.gpu)),
+                Err(flaw) => misses.push(explain(flaw, opcode, &tables.gpu)),
             }
             refused = Some(opcode);
         }
@@ -126,14 +128,14 @@ impl Disassembler {
     }
 
     /// `src0` starts the first dword, or the second in a long encoding.
-    fn dpp8_match<'a>(&self, word: u128, syntax: &'a GpuSyntax) -> Option<&'a Arc<Opcode>> {
+    fn dpp8_match<'a>(&self, word: u128, tables: &'a Tables) -> Option<&'a Arc<Opcode>> {
         let is_marked =
             |dword: u32| symbolic::dpp8_is_marked((word >> (32 * dword)) as u32 & 0x1ff);
         if !is_marked(0) && !is_marked(1) {
             return None;
         }
         let mut opcodes =
-            self.dpp8_tree.matches(word).filter_map(|instruction| syntax.opcode(instruction));
+            self.dpp8_tree.matches(word).filter_map(|instruction| tables.opcode(instruction));
         opcodes.find(|opcode| is_marked(opcode.plan.traits.has(Trait::Vop3).into()))
     }
 }
@@ -141,15 +143,15 @@ impl Disassembler {
 /// Prints bytes as this very record.
 pub(super) fn print_record(
     encoded: &Encoded,
-    syntax: &GpuSyntax,
+    tables: &Tables,
     line: &mut Line,
 ) -> Result<(), Refusal> {
-    let opcode = syntax.opcode(encoded.instruction).ok_or_else(Refusal::default)?;
+    let opcode = tables.opcode(encoded.instruction).ok_or_else(Refusal::default)?;
     let mut statement = Statement::new(opcode);
-    let unpacked = statement.unpack(first_word(&encoded.bytes), &encoded.bytes, &syntax.gpu);
-    unpacked.map_err(|flaw| explain(flaw, opcode, &syntax.gpu))?;
-    imply_ray_a16(&mut statement, syntax);
-    print(&statement, Origin::Text, syntax, line);
+    let unpacked = statement.unpack(first_word(&encoded.bytes), &encoded.bytes, &tables.gpu);
+    unpacked.map_err(|flaw| explain(flaw, opcode, &tables.gpu))?;
+    imply_ray_a16(&mut statement, tables);
+    print(&statement, Origin::Text, tables, line);
     Ok(())
 }
 
@@ -186,23 +188,23 @@ fn first_word(bytes: &[u8]) -> u128 {
 
 /// Moves an image or matrix instruction to the record with the right sizes, if its registers fit
 /// those and it has a field for each address.
-fn resize<'a>(statement: &mut Statement<'a>, word: u128, bytes: &[u8], syntax: &'a GpuSyntax) {
+fn resize<'a>(statement: &mut Statement<'a>, word: u128, bytes: &[u8], tables: &'a Tables) {
     let sized =
-        image::reshape(statement, syntax).or_else(|| matrix::reshape(statement, syntax.isa()));
-    if let Some(opcode) = sized.and_then(|instruction| syntax.opcode(instruction))
+        image::reshape(statement, tables).or_else(|| matrix::reshape(statement, tables.isa()));
+    if let Some(opcode) = sized.and_then(|instruction| tables.opcode(instruction))
         && opcode.plan.slots.len() <= statement.plan.slots.len()
     {
         let mut resized = Statement::new(opcode);
-        if resized.unpack(word, bytes, &syntax.gpu).is_ok() {
+        if resized.unpack(word, bytes, &tables.gpu).is_ok() {
             *statement = resized;
         }
     }
 }
 
 /// A ray tracing instruction has a record for each setting of `a16`.
-fn imply_ray_a16(statement: &mut Statement, syntax: &GpuSyntax) {
+fn imply_ray_a16(statement: &mut Statement, tables: &Tables) {
     if let Some(a16) =
-        statement.opcode.image.and_then(|shape| syntax.facts.image_family(shape).ray_a16)
+        statement.opcode.image.and_then(|shape| tables.data.image_family(shape).ray_a16)
     {
         statement.set(Role::A16, Value::Number(a16.into()));
     }

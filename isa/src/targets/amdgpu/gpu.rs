@@ -2,13 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::facts::{Dimension, Facts};
-use super::register::Register;
+use super::data::{AmdgpuData, Dimension};
 use crate::machine::Machine;
-use crate::model::{FeatureSet, Isa};
 
-const WAVE32: &str = "FeatureWavefrontSize32";
-const WAVE64: &str = "FeatureWavefrontSize64";
+pub(super) const WAVE32: &str = "FeatureWavefrontSize32";
+pub(super) const WAVE64: &str = "FeatureWavefrontSize64";
 
 pub(super) struct Gpu {
     pub(super) name: String,
@@ -41,7 +39,7 @@ pub(super) struct Gpu {
 }
 
 impl Gpu {
-    pub(super) fn new(machine: &Machine, facts: &Facts) -> Self {
+    pub(super) fn new(machine: &Machine, data: &AmdgpuData) -> Self {
         let has = |feature: &str| machine.has(feature);
         let generation = (9..=15)
             .rev()
@@ -56,8 +54,8 @@ impl Gpu {
         Self {
             name: machine.title().to_owned(),
             generation,
-            release: facts.release,
-            dimensions: facts.dimensions.clone(),
+            release: data.release,
+            dimensions: data.dimensions.clone(),
             wave32: has(WAVE32),
             wave64: has(WAVE64),
             gfx90a: has("FeatureGFX90AInsts"),
@@ -91,12 +89,7 @@ impl Gpu {
         }
     }
 
-    /// The condition code, with a bit for each lane.
-    pub(super) fn vcc(&self) -> Register {
-        if self.wave64 { Register::VCC } else { Register::VCC_LO }
-    }
-
-    /// In bytes, a literal included.
+    /// The length is in bytes, and includes a literal.
     pub(super) fn longest_instruction(&self) -> usize {
         match (self.nsa, self.vop3_literals) {
             (true, _) => 20,
@@ -109,14 +102,5 @@ impl Gpu {
 
     pub(super) fn dimension(&self, code: u32) -> Option<&Dimension> {
         self.dimensions.iter().find(|dimension| dimension.code == code)
-    }
-}
-
-/// A GPU that can run either size of wave runs 32 lanes unless told otherwise.
-pub(super) fn choose_wave_size(isa: &Isa, features: &mut FeatureSet) {
-    if let (Some(wave32), Some(wave64)) = (isa.feature(WAVE32), isa.feature(WAVE64))
-        && !features.contains(wave64)
-    {
-        features.insert(wave32);
     }
 }

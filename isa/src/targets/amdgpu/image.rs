@@ -3,11 +3,11 @@
 //! The encoding holds only the first register of the data and of the address. Their sizes follow
 //! from the modifiers, so the assembler checks them and the disassembler works them out.
 
-use super::GpuSyntax;
-use super::facts::ImageFamily;
+use super::data::ImageFamily;
 use super::gpu::Gpu;
 use super::role::Role;
 use super::statement::Statement;
+use super::tables::Tables;
 use super::traits::Trait;
 use crate::model::InstructionId;
 
@@ -48,18 +48,18 @@ pub(super) fn address_dwords(statement: &Statement, family: &ImageFamily, gpu: &
 
 /// The record whose sizes agree with the modifiers of a decoded instruction, if that is another
 /// one.
-pub(super) fn reshape(statement: &Statement, syntax: &GpuSyntax) -> Option<InstructionId> {
+pub(super) fn reshape(statement: &Statement, tables: &Tables) -> Option<InstructionId> {
     let shape = statement.opcode.image?;
-    let family = syntax.facts.image_family(shape);
-    let address = address_dwords(statement, family, &syntax.gpu).unwrap_or(shape.address_dwords);
+    let family = tables.data.image_family(shape);
+    let address = address_dwords(statement, family, &tables.gpu).unwrap_or(shape.address_dwords);
     let lacks_fields =
-        family.is_scattered && address > shape.address_dwords && !syntax.gpu.partial_nsa;
+        family.is_scattered && address > shape.address_dwords && !tables.gpu.partial_nsa;
     if family.ray_a16.is_some() || lacks_fields {
         return None;
     }
-    let data = if shape.data_dwords == 0 { 0 } else { data_dwords(statement, &syntax.gpu) };
-    syntax
-        .facts
+    let data = if shape.data_dwords == 0 { 0 } else { data_dwords(statement, &tables.gpu) };
+    tables
+        .data
         .reshape(shape, data, address)
         .filter(|&instruction| instruction != shape.instruction)
 }

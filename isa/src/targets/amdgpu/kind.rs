@@ -1,9 +1,18 @@
 //! Sorts each operand record into one of a few kinds, by the names of its C++ methods.
 
+use std::sync::{Arc, OnceLock};
+
 use super::constant::NumberType;
 use super::source::Source;
 use super::symbolic::{self, Notation};
-use crate::model::{Isa, OperandKind};
+use crate::machine::Machine;
+use crate::model::{Isa, OperandKind, OperandKindId};
+
+/// The kind of each operand record, worked out on first use.
+pub(super) struct Kinds {
+    machine: Arc<Machine>,
+    known: Box<[OnceLock<Arc<Kind>>]>,
+}
 
 pub(super) enum Kind {
     Source(Source),
@@ -62,7 +71,7 @@ pub(super) mod modifier {
     pub(crate) const NEG: u32 = 1;
     pub(crate) const ABS: u32 = 2;
     pub(crate) const HIGH_HALF: u32 = 4;
-    /// In the first source's modifiers only.
+    /// Only the first source's modifiers have this bit.
     pub(crate) const HIGH_HALF_OF_RESULT: u32 = 8;
 
     /// `sext` shared a bit with `neg` until LLVM 21.
@@ -74,8 +83,21 @@ pub(super) mod modifier {
 const SELECTIONS: &[&str] = &["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
 const FILLINGS: &[&str] = &["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"];
 
+impl Kinds {
+    pub(super) fn new(machine: Arc<Machine>) -> Self {
+        let known = machine.isa().operand_kinds.iter().map(|_| OnceLock::new()).collect();
+        Self { machine, known }
+    }
+
+    pub(super) fn get(&self, id: OperandKindId) -> Arc<Kind> {
+        let isa = self.machine.isa();
+        let classify = || Arc::new(Kind::new(isa.operand_kind(id), isa));
+        Arc::clone(self.known[id.index()].get_or_init(classify))
+    }
+}
+
 impl Kind {
-    pub(super) fn new(kind: &OperandKind, isa: &Isa) -> Self {
+    fn new(kind: &OperandKind, isa: &Isa) -> Self {
         let method = kind.print_method.as_str();
         match kind.operand_type.as_str() {
             _ if method.starts_with("printExpSrc") => Self::ExportSource(Source::new(kind, isa)),
@@ -90,7 +112,7 @@ impl Kind {
                     _ => SourceModifiers::None,
                 },
             ),
-            _ => (symbolic::notation_for(kind).map(Self::Symbolic))
+            _ => (symbolic::NOTATIONS.find(kind).copied().map(Self::Symbolic))
                 .or_else(|| Self::from_lambda(method))
                 .unwrap_or_else(|| Self::from_method_name(method)),
         }

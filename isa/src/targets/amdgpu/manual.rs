@@ -3,7 +3,7 @@
 use tdgrok_tablegen::Record;
 
 use super::opcode::{split_mnemonic, split_suffix};
-use crate::manual::{Lore, common};
+use crate::manual_style::{self, ManualStyle};
 use crate::model::Instruction;
 
 /// Formats by the start of a superclass's name. The first that fits wins.
@@ -33,9 +33,9 @@ const FORMATS: [(&str, &str); 23] = [
     ("FLAT", "FLAT"),
 ];
 
-pub(super) struct AmdgpuLore;
+pub(super) struct AmdgpuManual;
 
-impl Lore for AmdgpuLore {
+impl ManualStyle for AmdgpuManual {
     /// `_e32`, `_dpp` and the like choose a form.
     fn mnemonic(&self, asm_string: &str) -> Option<String> {
         let word = split_suffix(split_mnemonic(asm_string.trim_start()).0).0;
@@ -44,11 +44,13 @@ impl Lore for AmdgpuLore {
 
     /// LLVM's printer, not the string, puts a space after the mnemonic and before each modifier.
     fn syntax(&self, asm_string: &str) -> String {
-        common::tidy(&common::syntax(asm_string).replace('$', " $").replace("[ $", "[$"))
-            .replace("_modifiers", "")
+        manual_style::tidy(
+            &manual_style::syntax(asm_string).replace('$', " $").replace("[ $", "[$"),
+        )
+        .replace("_modifiers", "")
     }
 
-    fn lineage<'a>(&self, instruction: Record<'a>) -> &'a str {
+    fn pseudo_key<'a>(&self, instruction: Record<'a>) -> &'a str {
         instruction.string("PseudoInstr").unwrap_or(instruction.name())
     }
 

@@ -25,8 +25,8 @@
 
 mod assemble;
 mod constant;
+mod data;
 mod disassemble;
-mod facts;
 mod gpu;
 mod image;
 mod kind;
@@ -41,103 +41,61 @@ mod rules;
 mod source;
 mod statement;
 mod symbolic;
+mod syntax;
+mod tables;
 mod traits;
+mod value;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use self::assemble::Mnemonics;
-use self::disassemble::Disassembler;
-pub(super) use self::facts::Facts;
-use self::gpu::Gpu;
-use self::kind::Kind;
-use self::opcode::Opcode;
-use self::plan::{Plan, PlanKey};
-use super::{Captured, Conventions};
+use tdgrok_tablegen::Records;
+
+use self::data::AmdgpuData;
+use self::gpu::{WAVE32, WAVE64};
+use self::manual::AmdgpuManual;
+use self::syntax::GpuSyntax;
+use self::tables::Tables;
+use crate::conventions::Conventions;
+use crate::error::Error;
 use crate::machine::Machine;
-use crate::memo::Memo;
-use crate::model::{InstructionId, Isa, OperandKindId};
-use crate::syntax::{Encoded, Found, Line, Refusal, Syntax};
+use crate::manual_style::ManualStyle;
+use crate::model::{Isa, TargetData};
+use crate::syntax::Syntax;
+use crate::target::Target;
 
-pub(super) const CONVENTIONS: Conventions = Conventions {
-    name: "AMDGPU",
-    default_cpus: &["gfx1100", "gfx1030", "gfx900"],
-    settle_features: gpu::choose_wave_size,
-    // Predicates alone leave some records of one generation available on the others.
-    namespace_modes: &[
-        ("GFX8", "-gfx10-insts"),
-        ("GFX90A", "gfx90a-insts"),
-        ("GFX10", "gfx10"),
-        ("GFX11", "gfx11"),
-        ("GFX12", "gfx12"),
-    ],
-    namespace_modes_since: 19,
-    comment_markers: &["//", ";"],
-    capture: |records, isa| Captured::Amdgpu(Arc::new(Facts::gather(records, isa))),
-    lore: &manual::AmdgpuLore,
-    ..Conventions::DEFAULT
-};
+pub(super) struct Amdgpu;
 
-/// The syntax on one GPU. Every table is filled as it is first needed.
-pub(super) struct GpuSyntax {
-    machine: Arc<Machine>,
-    facts: Arc<Facts>,
-    gpu: Gpu,
-    /// By operand kind.
-    kinds: Box<[OnceLock<Arc<Kind>>]>,
-    /// By instruction.
-    opcodes: Box<[OnceLock<Option<Arc<Opcode>>>]>,
-    plans: Memo<PlanKey, Arc<Plan>>,
-    mnemonics: OnceLock<Mnemonics>,
-    disassembler: OnceLock<Disassembler>,
-}
-
-impl Syntax for GpuSyntax {
-    fn assemble(&self, text: &str, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
-        let mnemonics = self.mnemonics.get_or_init(|| Mnemonics::new(&self.machine));
-        out.push(assemble::assemble(text, mnemonics, self)?);
-        Ok(())
-    }
-
-    fn disassemble(&self, bytes: &[u8], line: &mut Line) -> Result<Found, Refusal> {
-        self.disassembler
-            .get_or_init(|| Disassembler::new(&self.machine))
-            .disassemble(bytes, self, line)
-    }
-
-    fn print(&self, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal> {
-        disassemble::print_record(encoded, self, line)
-    }
-
-    fn trailing_name(&self, instruction: InstructionId) -> &'static str {
-        if self.facts.image_shape(instruction).is_some() { "addresses" } else { "literal" }
-    }
-}
-
-impl GpuSyntax {
-    pub(super) fn new(machine: Arc<Machine>, facts: &Arc<Facts>) -> GpuSyntax {
-        GpuSyntax {
-            facts: Arc::clone(facts),
-            gpu: Gpu::new(&machine, facts),
-            kinds: machine.isa().operand_kinds.iter().map(|_| OnceLock::new()).collect(),
-            opcodes: machine.isa().instructions.iter().map(|_| OnceLock::new()).collect(),
-            plans: Memo::new(),
-            mnemonics: OnceLock::new(),
-            disassembler: OnceLock::new(),
-            machine,
+impl Target for Amdgpu {
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            is_exact: true,
+            default_cpus: &["gfx1100", "gfx1030", "gfx900"],
+            // A GPU that can run either size of wave runs 32 lanes unless told otherwise.
+            default_features: &[(WAVE32, WAVE64)],
+            // Predicates alone leave some records of one generation available on the others.
+            namespace_modes: &[
+                ("GFX8", "-gfx10-insts"),
+                ("GFX90A", "gfx90a-insts"),
+                ("GFX10", "gfx10"),
+                ("GFX11", "gfx11"),
+                ("GFX12", "gfx12"),
+            ],
+            namespace_modes_since: 19,
+            comment_markers: &["//", ";"],
+            ..Conventions::DEFAULT
         }
     }
 
-    fn isa(&self) -> &Isa {
-        self.machine.isa()
+    fn gather(&self, records: &Records, isa: &Isa) -> TargetData {
+        TargetData::new(&AmdgpuData::gather(records, isa))
     }
 
-    fn opcode(&self, instruction: InstructionId) -> Option<&Arc<Opcode>> {
-        let compile = || Opcode::compile(self.isa().instruction(instruction), self).map(Arc::new);
-        self.opcodes[instruction.index()].get_or_init(compile).as_ref()
+    fn syntax(&self, machine: Arc<Machine>) -> Result<Box<dyn Syntax>, Error> {
+        let data = machine.isa().target_data.get()?;
+        Ok(Box::new(GpuSyntax::new(Tables::new(machine, data))))
     }
 
-    fn kind(&self, kind: OperandKindId) -> Arc<Kind> {
-        let classify = || Arc::new(Kind::new(self.isa().operand_kind(kind), self.isa()));
-        Arc::clone(self.kinds[kind.index()].get_or_init(classify))
+    fn manual_style(&self) -> &dyn ManualStyle {
+        &AmdgpuManual
     }
 }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::GpuSyntax;
-use super::facts::ImageShape;
+use super::data::{AmdgpuData, ImageShape};
 use super::gpu::Gpu;
-use super::plan::Plan;
+use super::kind::Kinds;
+use super::plan::{Plan, Plans};
 use super::register::Register;
-use super::statement::MOST_OPERANDS;
 use super::traits::{Trait, Traits};
+use super::value::MOST_OPERANDS;
 use crate::model::{Instruction, InstructionId};
 
 pub(super) struct Opcode {
@@ -28,19 +28,25 @@ const OP_SEL_HI_BITS: u128 = 1 << 59 | 1 << 60 | 1 << 14;
 
 impl Opcode {
     /// `None` for a record with no encoding, or larger than any real one.
-    pub(super) fn compile(instruction: Instruction, syntax: &GpuSyntax) -> Option<Self> {
+    pub(super) fn compile(
+        instruction: Instruction,
+        data: &AmdgpuData,
+        gpu: &Gpu,
+        kinds: &Kinds,
+        plans: &Plans,
+    ) -> Option<Self> {
         let encoding = instruction.encoding().filter(|it| {
             it.size() <= size_of::<u128>() && instruction.operands().len() <= MOST_OPERANDS
         })?;
         let (mnemonic, operand_text) = split_mnemonic(instruction.asm_string());
-        let mut traits = syntax.facts.traits(instruction.id());
-        add_quirks(&mut traits, split_suffix(mnemonic).0, &syntax.gpu);
+        let mut traits = data.traits(instruction.id());
+        add_quirks(&mut traits, split_suffix(mnemonic).0, gpu);
         Some(Self {
             instruction: instruction.id(),
             mnemonic: mnemonic.into(),
-            blank_word: encoding.blank() | customary_bits(traits, &syntax.gpu) & encoding.ignored(),
-            image: syntax.facts.image_shape(instruction.id()),
-            plan: Plan::shared(instruction, encoding, operand_text, traits, syntax),
+            blank_word: encoding.blank() | customary_bits(traits, gpu) & encoding.ignored(),
+            image: data.image_shape(instruction.id()),
+            plan: plans.get(instruction, encoding, operand_text, traits, gpu, kinds),
         })
     }
 }

@@ -6,21 +6,23 @@
 use std::sync::Arc;
 
 use super::constant::NumberType;
-use super::kind::Kind;
-use super::register::File;
+use super::gpu::Gpu;
+use super::kind::{Kind, Kinds};
+use super::register::{File, Register};
 use super::role::Role;
 use super::source::Source;
-use super::statement::{Operands, Value};
+use super::symbolic;
 use super::traits::{Trait, Traits};
-use super::{GpuSyntax, symbolic};
+use super::value::{Operands, Value};
+use crate::memo::Memo;
 use crate::model::{Encoding, Field, FormatId, Instruction, Operand};
 use crate::syntax::asm_string::{self, Piece};
 
 pub(super) struct Plan {
     pub(super) traits: Traits,
-    /// In bytes, without a literal or scattered addresses.
+    /// The size is in bytes, without a literal or scattered addresses.
     pub(super) size: usize,
-    /// In bytes: the scattered addresses, padded to whole dwords.
+    /// The scattered addresses take this many bytes, once padded to whole dwords.
     pub(super) tail_size: usize,
     /// The bits of the word that belong to no operand.
     pub(super) outside_operands: u128,
@@ -32,12 +34,12 @@ pub(super) struct Plan {
     pub(super) defaults: Operands,
     /// What to print after the mnemonic.
     pub(super) parts: Box<[Part]>,
-    /// By role, the index of its slot.
+    /// This maps each role to the index of its slot.
     roles: [Option<u8>; Role::COUNT],
 }
 
-/// All that a plan is compiled from: the format, the text after the mnemonic, and the traits.
-pub(super) type PlanKey = (FormatId, Box<str>, Traits);
+/// The key is all that a plan is compiled from: the format, the operands' text and the traits.
+pub(super) struct Plans(Memo<(FormatId, Box<str>, Traits), Arc<Plan>>);
 
 pub(super) struct Slot {
     pub(super) name: Box<str>,
@@ -59,20 +61,28 @@ pub(super) enum Part {
     Operand(usize),
 }
 
-impl Plan {
+impl Plans {
+    pub(super) fn new() -> Self {
+        Self(Memo::new())
+    }
+
     /// `operand_text` is the `AsmString` after its mnemonic.
-    pub(super) fn shared(
+    pub(super) fn get(
+        &self,
         instruction: Instruction,
         encoding: Encoding,
         operand_text: &str,
         traits: Traits,
-        syntax: &GpuSyntax,
-    ) -> Arc<Self> {
-        syntax.plans.get((instruction.format(), operand_text.into(), traits), |_| {
-            Self::compile(instruction.operands(), encoding, operand_text, traits, syntax).into()
+        gpu: &Gpu,
+        kinds: &Kinds,
+    ) -> Arc<Plan> {
+        self.0.get((instruction.format(), operand_text.into(), traits), |_| {
+            Plan::compile(instruction, encoding, operand_text, traits, gpu, kinds).into()
         })
     }
+}
 
+impl Plan {
     pub(super) fn index_of(&self, role: Role) -> Option<usize> {
         self.roles[role as usize].map(usize::from)
     }
@@ -104,19 +114,20 @@ impl Plan {
         })
     }
 
-    pub(super) fn operand_context<'a>(&self, syntax: &'a GpuSyntax) -> symbolic::Context<'a> {
-        symbolic::Context { gpu: &syntax.gpu, traits: self.traits }
+    pub(super) fn operand_context<'a>(&self, gpu: &'a Gpu) -> symbolic::Context<'a> {
+        symbolic::Context { gpu, traits: self.traits }
     }
 
     fn compile(
-        operands: &[Operand],
+        instruction: Instruction,
         encoding: Encoding,
         operand_text: &str,
         traits: Traits,
-        syntax: &GpuSyntax,
+        gpu: &Gpu,
+        kinds: &Kinds,
     ) -> Self {
         let pieces = asm_string::pieces(operand_text);
-        let slots = slots(operands, encoding.fields(), &pieces, syntax);
+        let slots = slots(instruction.operands(), encoding.fields(), &pieces, kinds);
         let mut roles = [None; Role::COUNT];
         for (index, slot) in slots.iter().enumerate() {
             if let Some(role) = Role::named(&slot.name) {
@@ -138,8 +149,8 @@ impl Plan {
         };
         plan.traits.set(Trait::SpellsTfe, operand_text.contains(" tfe"));
         plan.traits.set(Trait::HasVectorPair, plan.has_vector_pair());
-        plan.defaults = plan.default_operands(syntax);
-        plan.parts = plan.printed_parts(operand_text, &pieces, operands, syntax);
+        plan.defaults = plan.default_operands(gpu);
+        plan.parts = plan.printed_parts(operand_text, &pieces, instruction, gpu);
         plan
     }
 
@@ -150,7 +161,7 @@ impl Plan {
         sources.any(|source| source.registers.dwords() == 2 && !source.registers.has(File::Scalar))
     }
 
-    fn default_operands(&self, syntax: &GpuSyntax) -> Operands {
+    fn default_operands(&self, gpu: &Gpu) -> Operands {
         let mut operands = Operands::default();
         for (index, slot) in self.slots.iter().enumerate() {
             operands[index] = Value::Number(match &*slot.kind {
@@ -163,7 +174,7 @@ impl Plan {
                     u32::MAX
                 }
                 Kind::Symbolic(notation) => {
-                    notation.default.map_or(0, |default| default(self.operand_context(syntax)))
+                    notation.default.map_or(0, |default| default(self.operand_context(gpu)))
                 }
                 _ => continue,
             });
@@ -177,10 +188,10 @@ impl Plan {
         &self,
         operand_text: &str,
         pieces: &[Piece],
-        operands: &[Operand],
-        syntax: &GpuSyntax,
+        instruction: Instruction,
+        gpu: &Gpu,
     ) -> Box<[Part]> {
-        let vcc = syntax.gpu.vcc();
+        let vcc = Register::vcc_of(gpu);
         let implies_vcc = !self.traits.has(Trait::Vop3) && !operand_text.contains(" vcc");
         let implies = |which| implies_vcc && self.traits.has(which);
         let mut parts = Vec::new();
@@ -198,10 +209,10 @@ impl Plan {
                 continue;
             };
             let is = |roles: &[Role]| roles.iter().any(|&role| self.index_of(role) == Some(index));
-            let kind = syntax.isa().operand_kind(operands[index].kind);
+            let kind = instruction.isa().operand_kind(instruction.operands()[index].kind);
             match kind.print_method.as_str() {
                 "printVOPDst" if index == 0 => text += &format!("{} ", self.encoding_suffix()),
-                "printVINTRPDst" => text += if syntax.gpu.generation <= 7 { " " } else { "_e32 " },
+                "printVINTRPDst" => text += if gpu.generation <= 7 { " " } else { "_e32 " },
                 _ => {}
             }
             if is(&[Role::Src0, Role::Modifiers0])
@@ -241,12 +252,7 @@ impl Plan {
 }
 
 /// Of two tied operands, the one that the text shows gets the field, whichever it is named for.
-fn slots(
-    operands: &[Operand],
-    fields: &[Field],
-    pieces: &[Piece],
-    syntax: &GpuSyntax,
-) -> Box<[Slot]> {
+fn slots(operands: &[Operand], fields: &[Field], pieces: &[Piece], kinds: &Kinds) -> Box<[Slot]> {
     let is_shown = |operand: &Operand| {
         pieces
             .iter()
@@ -272,7 +278,7 @@ fn slots(
         };
         let kind = match operand.name.as_str() {
             "fi" if carried > 1 => Arc::new(Kind::Symbolic(&symbolic::DPP8_FETCH_INACTIVE)),
-            _ => syntax.kind(operand.kind),
+            _ => kinds.get(operand.kind),
         };
         Slot { name: operand.name.as_str().into(), kind, storage, carried }
     };

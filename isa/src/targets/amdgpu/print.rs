@@ -1,11 +1,12 @@
 //! A statement to text.
 
-use super::GpuSyntax;
 use super::kind::{Kind, PerSource, SourceModifiers, modifier};
 use super::plan::Part;
 use super::role::Role;
-use super::statement::{Statement, Value};
+use super::statement::Statement;
+use super::tables::Tables;
 use super::traits::Trait;
+use super::value::Value;
 use crate::syntax::Line;
 
 /// Where the operands came from, which llvm-mc lets show in a few constants.
@@ -15,8 +16,8 @@ pub(super) enum Origin {
     Text,
 }
 
-pub(super) fn print(statement: &Statement, origin: Origin, syntax: &GpuSyntax, out: &mut Line) {
-    let printer = Printer { statement, origin, syntax };
+pub(super) fn print(statement: &Statement, origin: Origin, tables: &Tables, out: &mut Line) {
+    let printer = Printer { statement, origin, tables };
     out.text(&statement.opcode.mnemonic);
     for part in &statement.plan.parts {
         match *part {
@@ -29,7 +30,7 @@ pub(super) fn print(statement: &Statement, origin: Origin, syntax: &GpuSyntax, o
 struct Printer<'a> {
     statement: &'a Statement<'a>,
     origin: Origin,
-    syntax: &'a GpuSyntax,
+    tables: &'a Tables,
 }
 
 impl Printer<'_> {
@@ -42,7 +43,7 @@ impl Printer<'_> {
         match &*slot.kind {
             Kind::Source(_) => self.source(index, out),
             Kind::ExportSource(source) => {
-                source.write(self.exported(index), false, &self.syntax.gpu, out)
+                source.write(self.exported(index), false, &self.tables.gpu, out)
             }
             Kind::SourceModifiers(style) => {
                 self.modified_source(*style, index, out);
@@ -63,7 +64,7 @@ impl Printer<'_> {
             }
             Kind::PerSource(per_source) => self.per_source(*per_source, out),
             Kind::Symbolic(notation) => {
-                (notation.write)(number, plan.operand_context(self.syntax), out)
+                (notation.write)(number, plan.operand_context(&self.tables.gpu), out)
             }
             Kind::Unknown => out.raw_field(&slot.name, number.into()),
             Kind::Switch(_) | Kind::Named(_) | Kind::Hidden => {}
@@ -78,7 +79,7 @@ impl Printer<'_> {
             source.write(
                 self.statement.operands[index],
                 self.origin == Origin::Bytes,
-                &self.syntax.gpu,
+                &self.tables.gpu,
                 out,
             );
         }
@@ -95,7 +96,7 @@ impl Printer<'_> {
             (SourceModifiers::Float, true, false) if is_constant => ("neg(", ")"),
             (SourceModifiers::Float, true, false) => ("-", ""),
             (SourceModifiers::Integer, ..)
-                if bits & modifier::sext(self.syntax.gpu.release) != 0 =>
+                if bits & modifier::sext(self.tables.gpu.release) != 0 =>
             {
                 ("sext(", ")")
             }

@@ -27,9 +27,9 @@ pub(super) enum File {
 /// The members of a register class.
 #[derive(Clone, Debug, Default)]
 pub(super) struct RegisterSet {
-    /// By file: bit n is set if tuples of n dwords are members.
+    /// In each file's mask, bit n is set if tuples of n dwords are members.
     widths: [u64; File::Special as usize],
-    /// By file: the highest first register of a member.
+    /// This is the highest first register of a member, in each file.
     last: [u8; File::Special as usize],
     /// Bit n stands for `SPECIALS[n]`.
     specials: u32,
@@ -108,6 +108,11 @@ impl Register {
             index: index as u8,
             dwords,
         })
+    }
+
+    /// The condition code has a bit for each lane, so its width depends on the GPU.
+    pub(super) fn vcc_of(gpu: &Gpu) -> Self {
+        if gpu.wave64 { Self::VCC } else { Self::VCC_LO }
     }
 
     /// `v1`, `s[4:7]`, `[a0, a1]`, `v2.h`, `vcc_lo`. Says nothing of whether a GPU has it.

@@ -3,7 +3,7 @@
 use super::constant::{Constant, LITERAL_CODE, Number, NumberType};
 use super::gpu::Gpu;
 use super::register::{File, Register, RegisterSet};
-use super::statement::Value;
+use super::value::Value;
 use crate::model::{Isa, OperandKind};
 use crate::syntax::Line;
 
@@ -87,8 +87,8 @@ impl Source {
         }
     }
 
-    /// `Ok(None)` if the operand takes no such thing. Whether it may be a literal is left to the
-    /// caller.
+    /// Gives `Ok(None)` if the operand takes no such thing. The caller decides whether it may be a
+    /// literal.
     pub(super) fn value(
         &self,
         term: Term,
@@ -134,11 +134,13 @@ impl Source {
             _ if self.implies_vector(carried) => code | VECTOR_BIT,
             Layout::Sdwa if code & 0x1ff == VECTOR_BIT | LITERAL_CODE => return None,
             Layout::Sdwa => code ^ VECTOR_BIT,
-            Layout::SdwaCompare if code & 0x80 == 0 => return Some(Value::Register(gpu.vcc())),
+            Layout::SdwaCompare if code & 0x80 == 0 => {
+                return Some(Value::Register(Register::vcc_of(gpu)));
+            }
             Layout::SdwaCompare => code & 0x7f,
             Layout::Plain | Layout::HalfInBit7 => code,
         };
-        let dwords = self.dwords.unwrap_or(gpu.vcc().dwords);
+        let dwords = self.dwords.unwrap_or(Register::vcc_of(gpu).dwords);
         if code & VECTOR_BIT == 0 {
             return match code & 0xff {
                 LITERAL_CODE => Some(Value::Constant(Constant::Literal(0))),
@@ -196,7 +198,7 @@ impl Source {
     pub(super) fn alternatives(&self, carried: u32, gpu: &Gpu) -> Vec<String> {
         let Some(dwords) = self.dwords else {
             let (wave, mask) = if gpu.wave64 { (64, "an SGPR pair") } else { (32, "one SGPR") };
-            return vec![format!("a wave{wave} lane mask ({} or {mask})", gpu.vcc())];
+            return vec![format!("a wave{wave} lane mask ({} or {mask})", Register::vcc_of(gpu))];
         };
         let files = [
             (File::Vector, "a VGPR"),

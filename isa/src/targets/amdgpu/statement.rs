@@ -1,9 +1,7 @@
-//! The values of an instruction's operands, and their way to and from its bytes.
+//! An instruction with its operands, and their way to and from its bytes.
 //!
 //! This is where the two directions meet: the assembler fills [`Operands`] from text and packs
 //! them, and the printer works from unpacked ones.
-
-use std::ops::{Index, IndexMut};
 
 use super::constant::Constant;
 use super::gpu::Gpu;
@@ -15,29 +13,14 @@ use super::role::Role;
 use super::source::ACCUMULATOR_BIT;
 use super::symbolic;
 use super::traits::Trait;
+use super::value::{MOST_OPERANDS, Operands, Value};
 use crate::syntax::Encoded;
-
-pub(super) const MOST_OPERANDS: usize = 32;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Value {
-    /// Counts as 0, or as `off`.
-    #[default]
-    Absent,
-    Number(u32),
-    Register(Register),
-    Constant(Constant),
-}
-
-/// Indexed like the slots of a plan.
-#[derive(Clone, Default)]
-pub(super) struct Operands([Value; MOST_OPERANDS]);
 
 /// An instruction with its operands.
 #[derive(Clone)]
 pub(super) struct Statement<'a> {
     pub(super) opcode: &'a Opcode,
-    /// The opcode's.
+    /// This is the opcode's plan, which is kept here because nearly every step needs it.
     pub(super) plan: &'a Plan,
     pub(super) operands: Operands,
 }
@@ -50,36 +33,8 @@ pub(super) enum Flaw {
     Truncated(usize),
 }
 
-impl Value {
-    pub(super) fn number(self) -> u32 {
-        if let Self::Number(number) = self { number } else { 0 }
-    }
-
-    pub(super) fn register(self) -> Option<Register> {
-        if let Self::Register(register) = self { Some(register) } else { None }
-    }
-
-    pub(super) fn literal(self) -> Option<u32> {
-        if let Self::Constant(Constant::Literal(bits)) = self { Some(bits) } else { None }
-    }
-}
-
-impl Index<usize> for Operands {
-    type Output = Value;
-
-    fn index(&self, index: usize) -> &Value {
-        &self.0[index]
-    }
-}
-
-impl IndexMut<usize> for Operands {
-    fn index_mut(&mut self, index: usize) -> &mut Value {
-        &mut self.0[index]
-    }
-}
-
 impl<'a> Statement<'a> {
-    /// With the operands that an assembler starts from.
+    /// The operands start as the defaults that an assembler starts from.
     #[inline]
     pub(super) fn new(opcode: &'a Opcode) -> Self {
         Self { opcode, plan: &opcode.plan, operands: opcode.plan.defaults.clone() }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::Record;
 
 use crate::build::result_of;
-use crate::grammar::{Grammar, Operation, Pattern, Values, Variables};
+use crate::grammar::{Operation, Packer, Pattern, Values, Variables};
 use crate::machine::Machine;
 use crate::model::{AliasArgument, Id, InstructionId, Isa};
 
@@ -21,7 +21,7 @@ type Side = (InstructionId, Vec<AliasArgument>);
 
 /// The compressions that one CPU has.
 pub(super) struct Compressor {
-    /// Both by the `InstructionId` of the form that is rewritten.
+    /// Both are indexed by the `InstructionId` of the form that is rewritten.
     to_short: Vec<Vec<Rewrite>>,
     to_full: Vec<Vec<Rewrite>>,
 }
@@ -32,7 +32,7 @@ struct Rewrite {
 }
 
 impl Compression {
-    pub(super) fn capture(record: Record, isa: &Isa) -> Option<Compression> {
+    pub(super) fn read(record: Record, isa: &Isa) -> Option<Compression> {
         let register = |name: &str| isa.find_register(name);
         let kind = |kind: Record| {
             isa.operand_kinds.iter().position(|it| it.record == kind.name()).map(Id::new)
@@ -72,23 +72,23 @@ impl Compression {
 }
 
 impl Compressor {
-    pub(super) fn new(grammar: &Grammar, all: &[Compression]) -> Compressor {
+    pub(super) fn new(packer: &Packer, all: &[Compression]) -> Compressor {
         let add = |rewrites: &mut Vec<Vec<Rewrite>>, from: &Side, to: &Side| {
             let mut variables = Variables::default();
-            let mut pattern = |side: &Side| Pattern::new(grammar, side.0, &side.1, &mut variables);
+            let mut pattern = |side: &Side| Pattern::new(packer, side.0, &side.1, &mut variables);
             let rewrite = pattern(from).zip(pattern(to)).map(|(from, to)| Rewrite { from, to });
             rewrites.resize_with(rewrites.len().max(from.0.index() + 1), Vec::new);
             rewrites[from.0.index()].extend(rewrite);
         };
         let mut compressor = Compressor { to_short: Vec::new(), to_full: Vec::new() };
         for compression in
-            all.iter().filter(|compression| compression.is_available(&grammar.machine))
+            all.iter().filter(|compression| compression.is_available(&packer.machine))
         {
             add(&mut compressor.to_short, &compression.full, &compression.short);
             if !compression.is_one_way {
                 add(
                     &mut compressor.to_full,
-                    &compression.widened_short(grammar.isa()),
+                    &compression.widened_short(packer.isa()),
                     &compression.full,
                 );
             }

@@ -4,14 +4,13 @@
 //! and then repairs it. The shortest result wins, and among equals the earliest, so the order of
 //! the shortcuts decides whether the bytes are llvm-mc's.
 
-use super::is_rv64;
-use super::operands::Relocation::{High, Low};
+use super::xlen::is_rv64;
 use crate::machine::Machine;
 
 /// One instruction, which changes the number built so far. That starts as 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Step {
-    /// `lui`.
+    /// This is a `lui`.
     Upper(i64),
     /// A record's name and its immediate.
     With(&'static str, i64),
@@ -66,7 +65,7 @@ pub(super) fn steps(machine: &Machine, value: i64) -> Vec<Step> {
 
 impl Extensions {
     fn piecewise(&self, value: i64) -> Vec<Step> {
-        let low = Low.apply(value);
+        let low = low_part(value);
         let add = |name| (low != 0).then_some(Step::With(name, low));
         if self.zbs && value.count_ones() == 1 && (value == 0x800 || !fits(value, 32)) {
             return vec![Step::With("BSETI", value.trailing_zeros().into())];
@@ -76,7 +75,7 @@ impl Extensions {
         }
         let rest = value.wrapping_sub(low);
         let (mut steps, last) = if fits(value, 32) {
-            (vec![Step::Upper(High.apply(value))], if self.is_rv64 { "ADDIW" } else { "ADDI" })
+            (vec![Step::Upper(high_part(value))], if self.is_rv64 { "ADDIW" } else { "ADDI" })
         } else if fits(rest, 32) {
             (self.piecewise(rest), "ADDI")
         } else {
@@ -124,7 +123,7 @@ impl Extensions {
         }
         if self.zba {
             shortcuts.extend(multiple(value, None).or_else(|| {
-                let low = Low.apply(value);
+                let low = low_part(value);
                 multiple(value.wrapping_sub(low), Some(Step::With("ADDI", low)))
             }));
         }
@@ -160,4 +159,14 @@ fn rotation(value: i64, name: &'static str) -> Option<Shortcut> {
 
 fn fits(value: i64, width: u32) -> bool {
     value << (64 - width) >> (64 - width) == value
+}
+
+/// The operand of `lui` that leaves only [`low_part`] to be added.
+pub(super) fn high_part(value: i64) -> i64 {
+    value.wrapping_add(0x800) >> 12 & 0xfffff
+}
+
+/// The low 12 bits, as the signed immediate that follows a `lui`.
+pub(super) fn low_part(value: i64) -> i64 {
+    value << 52 >> 52
 }

@@ -1,9 +1,10 @@
 //! The pseudos that the assembler replaces by real instructions.
 
 use super::constants::{self, Step};
-use super::is_rv64;
-use crate::grammar::{NO_REGISTER, Operation, Value};
+use super::xlen::xlen;
+use crate::grammar::Operation;
 use crate::machine::Machine;
+use crate::operands::{NO_REGISTER, Value};
 use crate::syntax::Miss;
 
 /// A record's name and its values.
@@ -31,7 +32,7 @@ pub(super) fn expand(machine: &Machine, pseudo: &Operation) -> Result<Vec<Operat
 fn calls(machine: &Machine, pseudo: &str, values: &[Value]) -> Option<Vec<Call>> {
     let register = |name| Some(machine.isa().find_register(name)?.index() as Value);
     let extension = |shift_right, width: Value, to, from| {
-        let unused = if is_rv64(machine) { 64 } else { 32 } - width;
+        let unused = Value::from(xlen(machine)) - width;
         vec![("SLLI", vec![to, from, unused]), (shift_right, vec![to, to, unused])]
     };
     Some(match (pseudo.strip_prefix("Pseudo")?, values) {

@@ -2,68 +2,69 @@
 //!
 //! The records give nearly all of it: syntax, aliases, compressed forms and the names of control
 //! registers. This folder adds the operands' spellings, the assembler's macros, and the rules
-//! that refuse overlapping registers. A new kind of operand is a `Spelling` in `operands.rs`,
-//! chosen in `style.rs`.
+//! that refuse overlapping registers. A new kind of operand is a row in `operands.rs`.
 
 mod compression;
 mod constants;
 mod csr;
+mod data;
 mod macros;
 mod operands;
 mod push_pop;
+mod rewriter;
 mod rules;
-mod style;
+mod spellings;
+mod xlen;
 
-use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::{Record, Records};
 
-use self::compression::Compression;
-use self::csr::Csr;
-use self::rules::Rules;
-pub(super) use self::style::RiscvStyle;
-use super::{Captured, Conventions};
+use self::data::RiscvData;
+use self::rewriter::RiscvRewriter;
+use crate::conventions::Conventions;
+use crate::error::Error;
+use crate::grammar::Rewriter;
 use crate::machine::Machine;
-use crate::manual::{Lore, common};
-use crate::model::Isa;
+use crate::manual_style::{self, ManualStyle};
+use crate::model::{Isa, TargetData};
+use crate::operands::{OperandTable, Spell};
+use crate::target::Target;
 
-pub(super) const CONVENTIONS: Conventions = Conventions {
-    name: "RISCV",
-    default_cpus: &["generic-rv64"],
-    length: Some(length),
-    comment_markers: &["#", "//"],
-    capture: |records, isa| Captured::Riscv(Arc::new(Facts::gather(records, isa))),
-    lore: &RiscvLore,
-    ..Conventions::DEFAULT
-};
+pub(super) struct Riscv;
 
-/// What the records say beyond the target-independent model.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Facts {
-    compressions: Vec<Compression>,
-    csrs: Vec<Csr>,
-    /// By `InstructionId`.
-    rules: Vec<Rules>,
-}
-
-struct RiscvLore;
-
-impl Facts {
-    fn gather(records: &Records, isa: &Isa) -> Facts {
-        let compressions = records.derived_from("CompressPat");
-        Facts {
-            compressions: compressions.filter_map(|it| Compression::capture(it, isa)).collect(),
-            csrs: records.derived_from("SysReg").filter_map(Csr::capture).collect(),
-            rules: isa.instructions().map(|it| Rules::capture(records, it)).collect(),
+impl Target for Riscv {
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            is_exact: true,
+            default_cpus: &["generic-rv64"],
+            length: Some(length),
+            comment_markers: &["#", "//"],
+            ..Conventions::DEFAULT
         }
+    }
+
+    fn gather(&self, records: &Records, isa: &Isa) -> TargetData {
+        TargetData::new(&RiscvData::gather(records, isa))
+    }
+
+    fn operands(&self) -> OperandTable<Spell> {
+        operands::OPERANDS
+    }
+
+    fn rewriter(&self, machine: &Machine) -> Result<Box<dyn Rewriter>, Error> {
+        Ok(Box::new(RiscvRewriter::new(machine.isa().target_data.get()?)))
+    }
+
+    fn manual_style(&self) -> &dyn ManualStyle {
+        self
     }
 }
 
-impl Lore for RiscvLore {
+impl ManualStyle for Riscv {
     /// A vector instruction has a pseudo for each register grouping, and patterns select those.
-    fn lineage<'a>(&self, instruction: Record<'a>) -> &'a str {
-        instruction.record("BaseInstr").map_or_else(|| common::lineage(instruction), Record::name)
+    fn pseudo_key<'a>(&self, instruction: Record<'a>) -> &'a str {
+        instruction
+            .record("BaseInstr")
+            .map_or_else(|| manual_style::pseudo_key(instruction), Record::name)
     }
 }
 
@@ -79,8 +80,4 @@ fn length(bytes: &[u8]) -> usize {
             _ => 2,
         },
     }
-}
-
-fn is_rv64(machine: &Machine) -> bool {
-    machine.has("64bit")
 }

@@ -1,367 +1,111 @@
-//! The spellings of RISC-V's own kinds of operand.
+//! Chooses each operand's spelling, mostly by the name of its match class.
 
-use crate::grammar::{Immediate, NO_REGISTER, Registers, Spelling, Value};
-use crate::model::Isa;
-use crate::syntax::{Cursor, Line};
+use super::constants::{high_part, low_part};
+use super::csr;
+use super::data::RiscvData;
+use super::push_pop::{RegisterList, StackAdjustment};
+use super::spellings::{
+    FenceSet, FloatConstant, Indexed, Mask, RoundingMode, UpperImmediate, VectorType, ZeroOffset,
+};
+use super::xlen::{is_rv64, xlen};
+use crate::conventions::RegisterNames;
+use crate::machine::Machine;
+use crate::model::Register;
+use crate::operands::Key::{AnyRegister, MatchClass, PrintMethod};
+use crate::operands::{
+    Immediate, NamedNumbers, OperandTable, Registers, RelocationOperator, Site, Spell, Spelling,
+    Symbol, spelled,
+};
 
-/// An immediate, with the liberties that the assembler allows.
-pub(super) struct Integer {
-    pub(super) range: Immediate,
-    /// On RV32, `0xffffffff` is another way to write -1.
-    pub(super) wraps_at_32_bits: bool,
-    pub(super) relocation: Option<Relocation>,
+pub(super) const OPERANDS: OperandTable<Spell> = OperandTable(&[
+    (PrintMethod("printVMaskReg"), |it| spelled(Mask { v0: registers(it)?.implied()? })),
+    (PrintMethod("printZeroOffsetMemOp|printAtomicMemOp"), |it| {
+        spelled(ZeroOffset(registers(it)?))
+    }),
+    (AnyRegister, |it| spelled(registers(it)?)),
+    (MatchClass("RegReg"), |it| spelled(Indexed(integer_registers(it)?))),
+    (MatchClass("Rlist|RegList"), |it| spelled(RegisterList(integer_registers(it)?))),
+    (MatchClass("StackAdj|Spimm"), |it| spelled(StackAdjustment::new(it.machine, 1))),
+    (MatchClass("NegStackAdj"), |it| spelled(StackAdjustment::new(it.machine, -1))),
+    (MatchClass("CSRSystemRegister"), |it| spelled(control_registers(it.machine)?)),
+    (MatchClass("FenceArg"), |_| spelled(FenceSet)),
+    (MatchClass("FRMArg|FRMArgLegacy|RTZArg"), |it| spelled(RoundingMode::new(it))),
+    (MatchClass("LoadFPImm"), |_| spelled(FloatConstant)),
+    (MatchClass("VTypeI|VTypeI10|VTypeI11"), |it| spelled(VectorType::new(it))),
+    (MatchClass("*Symbol"), |_| spelled(Symbol)),
+    (MatchClass("CLUIImm"), |_| spelled(UpperImmediate)),
+    (MatchClass("ImmZero"), |_| spelled(Immediate::between(0, 0))),
+    (MatchClass("ImmThree"), |_| spelled(Immediate::between(3, 3))),
+    (MatchClass("ImmFour"), |_| spelled(Immediate::between(4, 4))),
+    (MatchClass("RnumArg"), |_| spelled(Immediate::between(0, 10))),
+    (MatchClass("UImm8GE32"), |_| spelled(Immediate::between(32, 255))),
+    (MatchClass("SImm5Plus1"), |it| spelled(integer(it, Immediate::between(-15, 16)))),
+    (MatchClass("UImmLog2XLen|UImmLog2XLenNonZero"), |it| {
+        spelled(integer(it, Immediate::between(0, (xlen(it.machine) - 1).into())))
+    }),
+    (MatchClass("ImmXLen*"), |it| {
+        spelled(integer(it, Immediate::of_width(xlen(it.machine), true)))
+    }),
+    (MatchClass("SImm12|SImm12LO"), |it| spelled(by_width(it)?.or_inside(&LOW))),
+    (MatchClass("UImm20LUI"), |it| spelled(by_width(it)?.or_inside(&HIGH))),
+    (MatchClass("SImm*|UImm*|BareSImm*|BareUImm*"), |it| spelled(by_width(it)?)),
+]);
+
+const HIGH: RelocationOperator = RelocationOperator { name: "%hi", apply: high_part };
+const LOW: RelocationOperator = RelocationOperator { name: "%lo", apply: low_part };
+
+fn registers(site: Site) -> Option<Registers> {
+    site.registers(register_names(site.machine))
 }
 
-/// `%hi(...)` and `%lo(...)`, which split a constant between `lui` and a signed 12-bit immediate.
-#[derive(Clone, Copy)]
-pub(super) enum Relocation {
-    High,
-    Low,
+/// These are for operands that hold registers but name no class.
+fn integer_registers(site: Site) -> Option<Registers> {
+    let isa = site.machine.isa();
+    let class = isa.register_classes.iter().find(|class| class.name == "GPR")?;
+    Some(Registers::new(isa, class, 0b11111, "", register_names(site.machine)))
 }
 
-impl Spelling for Integer {
-    fn decode(&self, field: u64) -> Option<Value> {
-        self.range.decode(field)
-    }
-
-    fn encode(&self, value: Value) -> u64 {
-        self.range.encode(value)
-    }
-
-    fn accepts(&self, value: Value) -> bool {
-        self.range.accepts(value)
-    }
-
-    fn implied(&self) -> Option<Value> {
-        self.range.implied()
-    }
-
-    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        line.decimal(value);
-    }
-
-    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        let Some(value) = cursor.integer() else {
-            return cursor.attempt(|cursor| self.relocation?.parse(cursor));
-        };
-        let wrapped = u32::try_from(value).ok().filter(|_| self.wraps_at_32_bits);
-        Some(wrapped.map_or(value, |value| value.cast_signed().into()))
-            .filter(|&it| self.accepts(it))
-    }
-
-    fn expectation(&self) -> String {
-        // Only branches and jumps leave out a low bit.
-        let meaning = if self.range.shift > 0 { "a distance in bytes, which is " } else { "" };
-        format!("{meaning}{}", self.range.expectation())
-    }
-}
-
-impl Relocation {
-    fn parse(self, cursor: &mut Cursor) -> Option<Value> {
-        cursor.require(if matches!(self, Relocation::High) { "%hi" } else { "%lo" })?;
-        cursor.require("(")?;
-        let value = cursor.integer().filter(|_| cursor.eat(b')'))?;
-        Some(self.apply(value))
-    }
-
-    pub(super) fn apply(self, value: Value) -> Value {
-        match self {
-            Relocation::High => value.wrapping_add(0x800) >> 12 & 0xfffff,
-            Relocation::Low => value << 52 >> 52,
-        }
-    }
-}
-
-/// The operand of `c.lui`: six signed bits, written as the 20 bits that `lui` would take.
-pub(super) struct UpperImmediate;
-
-impl Spelling for UpperImmediate {
-    fn decode(&self, field: u64) -> Option<Value> {
-        Some((field as Value) << 58 >> 58 & 0xfffff)
-    }
-
-    fn accepts(&self, value: Value) -> bool {
-        matches!(value, 1..=31 | 0xfffe0..=0xfffff)
-    }
-
-    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        line.decimal(value);
-    }
-
-    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        cursor.integer().filter(|&value| self.accepts(value))
-    }
-
-    fn expectation(&self) -> String {
-        "an integer in the range [1, 31] or [0xfffe0, 0xfffff]".to_owned()
+/// The embedded base has only 16 integer registers, so the others get no name there.
+fn register_names(machine: &Machine) -> impl Fn(&Register) -> Vec<String> {
+    let is_embedded = machine.has("e");
+    move |register| {
+        let is_missing =
+            is_embedded && register.asm_name.starts_with('x') && register.encoding >= 16;
+        if is_missing { Vec::new() } else { RegisterNames::AltName.of(register) }
     }
 }
 
-/// The name of a label, which has no value here.
-pub(super) struct Symbol;
+fn control_registers(machine: &Machine) -> Option<NamedNumbers> {
+    let data = machine.isa().target_data.get::<RiscvData>().ok()?;
+    Some(csr::spelling(&data.csrs, is_rv64(machine)))
+}
 
-impl Spelling for Symbol {
-    fn print(&self, _: Value, _: &[Value], line: &mut Line) {
-        line.unknown("symbol");
-    }
-
-    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        cursor.attempt(|cursor| {
-            cursor.word().starts_with(|first: char| !first.is_ascii_digit()).then_some(0)
-        })
-    }
-
-    fn expectation(&self) -> String {
-        "a symbol".to_owned()
+/// Adds to a range what the names of the operand's match class and encoder say.
+fn integer(site: Site, range: Immediate) -> Immediate {
+    let encoder = &site.kind.encoder_method;
+    // Only branches and jumps leave out a low bit.
+    let is_distance = encoder.ends_with("Asr1") || encoder.ends_with("AsrN<1>");
+    Immediate {
+        is_nonzero: site.kind.match_name().contains("NonZero"),
+        shift: is_distance.into(),
+        is_distance,
+        wraps_at_32_bits: !is_rv64(site.machine) && range.least < 0 && range.alignment_bits == 0,
+        ..range
     }
 }
 
-/// `(a0)` or `0(a0)`.
-pub(super) struct ZeroOffset(pub(super) Registers);
-
-impl Spelling for ZeroOffset {
-    fn decode(&self, field: u64) -> Option<Value> {
-        self.0.decode(field)
-    }
-
-    fn encode(&self, value: Value) -> u64 {
-        self.0.encode(value)
-    }
-
-    fn print(&self, value: Value, others: &[Value], line: &mut Line) {
-        line.text("(");
-        self.0.print(value, others, line);
-        line.text(")");
-    }
-
-    fn parse(&self, cursor: &mut Cursor, others: &[Value]) -> Option<Value> {
-        if cursor.integer().is_some_and(|offset| offset != 0) {
-            return None;
-        }
-        cursor.require("(")?;
-        self.0.parse(cursor, others).filter(|_| cursor.eat(b')'))
-    }
-
-    fn expectation(&self) -> String {
-        format!("{} in brackets, with no offset but 0", self.0.expectation())
-    }
-}
-
-/// `a1(a0)`. The value is the field: the base's number above the offset's.
-pub(super) struct Indexed(pub(super) Registers);
-
-impl Spelling for Indexed {
-    fn print(&self, value: Value, others: &[Value], line: &mut Line) {
-        for (number, after) in [(value & 31, "("), (value >> 5, ")")] {
-            self.0.print(self.0.decode(number as u64).unwrap_or(NO_REGISTER), others, line);
-            line.text(after);
-        }
-    }
-
-    fn parse(&self, cursor: &mut Cursor, others: &[Value]) -> Option<Value> {
-        let offset = self.0.parse(cursor, others).filter(|_| cursor.eat(b'('))?;
-        let base = self.0.parse(cursor, others).filter(|_| cursor.eat(b')'))?;
-        Some((self.0.encode(base) << 5 | self.0.encode(offset)) as Value)
-    }
-
-    fn expectation(&self) -> String {
-        "two registers, as in `a1(a0)`".to_owned()
-    }
-}
-
-/// `, v0.t` or nothing. The field is 1 for nothing.
-pub(super) struct Mask {
-    pub(super) v0: Value,
-}
-
-impl Spelling for Mask {
-    fn decode(&self, field: u64) -> Option<Value> {
-        Some(if field == 0 { self.v0 } else { NO_REGISTER })
-    }
-
-    fn encode(&self, value: Value) -> u64 {
-        (value != self.v0).into()
-    }
-
-    fn accepts(&self, value: Value) -> bool {
-        value == self.v0
-    }
-
-    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        if value == self.v0 {
-            line.text(", v0.t");
-        }
-    }
-
-    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        if !cursor.eat(b',') {
-            return Some(NO_REGISTER);
-        }
-        cursor.attempt(|cursor| (cursor.word() == "v0.t").then_some(self.v0))
-    }
-
-    fn expectation(&self) -> String {
-        "`v0.t` or left out".to_owned()
-    }
-}
-
-/// Letters of `iorw`, in that order, or `0`.
-pub(super) struct FenceSet;
-
-const FENCE_LETTERS: [(&str, Value); 4] = [("i", 8), ("o", 4), ("r", 2), ("w", 1)];
-
-impl Spelling for FenceSet {
-    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        for (letter, _) in FENCE_LETTERS.iter().filter(|(_, bit)| value & bit != 0) {
-            line.text(letter);
-        }
-        line.text(if value == 0 { "0" } else { "" });
-    }
-
-    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        let word = cursor.identifier();
-        let mut letters = Cursor::new(word);
-        let present = FENCE_LETTERS.iter().filter(|(letter, _)| letters.eat_text(letter));
-        let value = present.map(|(_, bit)| bit).sum();
-        (word == "0" || (value != 0 && letters.at_end())).then_some(value)
-    }
-
-    fn expectation(&self) -> String {
-        "letters of `iorw` in that order, or 0".to_owned()
-    }
-}
-
-pub(super) struct RoundingMode {
-    /// The mode that is meant when none is written.
-    omitted: Option<Value>,
-    only: Option<Value>,
-    /// Since the mode became optional, its comma is no longer in the `AsmString`.
-    separator: &'static str,
-}
-
-const ROUNDING_MODES: [(Value, &str); 6] =
-    [(0, "rne"), (1, "rtz"), (2, "rdn"), (3, "rup"), (4, "rmm"), (7, "dyn")];
-
-impl RoundingMode {
-    pub(super) fn new(isa: &Isa, match_name: &str) -> RoundingMode {
-        let is_optional =
-            isa.operand_kinds.iter().any(|it| it.match_name() == "FRMArg" && it.is_optional());
-        let (omitted, only) = match match_name {
-            "RTZArg" => (Self::named("dyn"), Self::named("rtz")),
-            "FRMArgLegacy" => (Self::named("rne"), None),
-            _ => (Self::named("dyn").filter(|_| is_optional), None),
-        };
-        RoundingMode { omitted, only, separator: if is_optional { ", " } else { "" } }
-    }
-
-    fn named(name: &str) -> Option<Value> {
-        ROUNDING_MODES.iter().find(|mode| mode.1 == name).map(|mode| mode.0)
-    }
-}
-
-impl Spelling for RoundingMode {
-    fn decode(&self, field: u64) -> Option<Value> {
-        ROUNDING_MODES.iter().map(|mode| mode.0).find(|&value| value == field as Value)
-    }
-
-    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        let mode = ROUNDING_MODES.iter().find(|mode| mode.0 == value);
-        if let Some((_, name)) = mode.filter(|_| self.omitted != Some(value)) {
-            line.text(self.separator).text(name);
-        }
-    }
-
-    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        let mode = if cursor.eat_text(self.separator.trim()) {
-            Self::named(cursor.identifier())
-        } else {
-            self.omitted
-        };
-        mode.filter(|&value| self.only.is_none_or(|only| value == only))
-    }
-
-    fn expectation(&self) -> String {
-        let allowed =
-            ROUNDING_MODES.iter().filter(|mode| self.only.is_none_or(|only| mode.0 == only));
-        format!("a rounding mode ({})", allowed.map(|mode| mode.1).collect::<Vec<_>>().join(", "))
-    }
-}
-
-/// The operand of `fli`: an index into the table of the Zfa extension.
-pub(super) struct FloatConstant;
-
-#[rustfmt::skip]
-const FLOAT_CONSTANTS: [&str; 32] = [
-    "-1.0", "min", "1.52587890625e-05", "3.0517578125e-05",
-    "0.00390625", "0.0078125", "0.0625", "0.125",
-    "0.25", "0.3125", "0.375", "0.4375", "0.5", "0.625", "0.75", "0.875",
-    "1.0", "1.25", "1.5", "1.75", "2.0", "2.5", "3.0", "4.0",
-    "8.0", "16.0", "128.0", "256.0", "32768.0", "65536.0", "inf", "nan",
-];
-
-impl Spelling for FloatConstant {
-    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        line.text(FLOAT_CONSTANTS[value as usize % FLOAT_CONSTANTS.len()]);
-    }
-
-    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        let written =
-            cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b".+-".contains(&byte));
-        // A bare integer could be meant as an index.
-        let number = written.parse::<f64>().ok().filter(|_| written.contains(['.', 'e']));
-        let is_meant = |constant: &&str| {
-            *constant == written || (number.is_some() && constant.parse().ok() == number)
-        };
-        FLOAT_CONSTANTS.iter().position(is_meant).map(|index| index as Value)
-    }
-
-    fn expectation(&self) -> String {
-        format!("one of {}", FLOAT_CONSTANTS.join(", "))
-    }
-}
-
-/// `e32, m1, ta, mu`, or a number for the values that are reserved.
-pub(super) struct VectorType {
-    pub(super) most: Value,
-}
-
-/// The parts in the order in which they are written, each with its lowest bit in `vtype`.
-const VECTOR_TYPE_PARTS: [(u32, &[&str]); 4] = [
-    (3, &["e8", "e16", "e32", "e64"]),
-    (0, &["m1", "m2", "m4", "m8", "", "mf8", "mf4", "mf2"]),
-    (6, &["tu", "ta"]),
-    (7, &["mu", "ma"]),
-];
-
-impl Spelling for VectorType {
-    fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        let index = |shift: u32, names: &[&str]| (value >> shift) as usize % names.len();
-        let names = VECTOR_TYPE_PARTS.map(|(shift, names)| names[index(shift, names)]);
-        let named_bits: usize =
-            VECTOR_TYPE_PARTS.iter().map(|&(shift, names)| index(shift, names) << shift).sum();
-        if named_bits as Value == value && !names.contains(&"") {
-            line.text(&names.join(", "));
-        } else {
-            line.decimal(value);
-        }
-    }
-
-    fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        if let Some(value) = cursor.integer() {
-            return (0..=self.most).contains(&value).then_some(value);
-        }
-        let mut value = 0;
-        for (position, (shift, names)) in VECTOR_TYPE_PARTS.iter().enumerate() {
-            let word = (position == 0 || cursor.eat(b',')).then(|| cursor.identifier())?;
-            value |= names.iter().position(|name| *name == word && !word.is_empty())? << shift;
-        }
-        Some(value as Value)
-    }
-
-    fn expectation(&self) -> String {
-        format!(
-            "`e8|e16|e32|e64, m1|m2|m4|m8|mf2|mf4|mf8, ta|tu, ma|mu`, or an integer up to {}",
-            self.most
-        )
-    }
+/// A name like `UImm10Lsb00NonZero` gives the sign, the width, and a `0` for each low zero bit.
+fn by_width(site: Site) -> Option<Immediate> {
+    let name = site.kind.match_name().trim_start_matches("Bare");
+    let rest = name.strip_prefix(['S', 'U'])?.strip_prefix("Imm")?;
+    let suffix = rest.trim_start_matches(|it: char| it.is_ascii_digit());
+    let width =
+        rest[..rest.len() - suffix.len()].parse().ok().filter(|it| (1..=64).contains(it))?;
+    let zeros = suffix.strip_prefix("Lsb").unwrap_or_default();
+    let suffix = suffix.trim_start_matches("Lsb").trim_start_matches('0');
+    let alignment_bits =
+        zeros.bytes().take_while(|&it| it == b'0').take(width as usize).count() as u8;
+    let range = Immediate { alignment_bits, ..Immediate::of_width(width, name.starts_with('S')) };
+    // Any other suffix could change what the number means.
+    matches!(suffix, "" | "NonZero" | "JAL" | "LUI" | "AUIPC" | "LO").then(|| integer(site, range))
 }

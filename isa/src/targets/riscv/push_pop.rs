@@ -1,6 +1,8 @@
 //! The operands of `cm.push` and `cm.pop`: `{ra, s0-s2}, -32`.
 
-use crate::grammar::{Registers, Spelling, Value};
+use super::xlen::xlen;
+use crate::machine::Machine;
+use crate::operands::{Registers, Spelling, Value, register_list};
 use crate::syntax::{Cursor, Line};
 
 /// The numbers of `ra` and of `s0` to `s11`. A list is always a start of this one.
@@ -14,8 +16,8 @@ pub(super) struct RegisterList(pub(super) Registers);
 
 /// The bytes that the list needs, and up to three more steps. The value is the extra bytes.
 pub(super) struct StackAdjustment {
-    pub(super) is_rv64: bool,
-    pub(super) sign: Value,
+    register_size: usize,
+    sign: Value,
 }
 
 fn register_count(list: Value) -> usize {
@@ -45,16 +47,11 @@ impl Spelling for RegisterList {
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
         let mut count = 0;
-        while cursor.eat_text(if count == 0 { "{" } else { "," }) {
-            let first = self.position(cursor).filter(|&first| first == count)?;
-            let last = if cursor.eat(b'-') {
-                self.position(cursor).filter(|&it| it > first)?
-            } else {
-                first
-            };
-            count = last + 1;
-        }
-        cursor.require("}")?;
+        register_list::parse_ranges(
+            cursor,
+            |cursor| self.position(cursor),
+            |range| (*range.start() == count).then(|| count = range.end() + 1),
+        )?;
         (ONLY_RA..=ALL).find(|&list| register_count(list) == count)
     }
 
@@ -64,10 +61,13 @@ impl Spelling for RegisterList {
 }
 
 impl StackAdjustment {
+    pub(super) fn new(machine: &Machine, sign: Value) -> StackAdjustment {
+        StackAdjustment { register_size: usize::from(xlen(machine) / 8), sign }
+    }
+
     /// The list is the first operand.
     fn base(&self, operands: &[Value]) -> Value {
-        let register_size = if self.is_rv64 { 8 } else { 4 };
-        let bytes = operands.first().map_or(0, |&list| register_count(list) * register_size);
+        let bytes = operands.first().map_or(0, |&list| register_count(list) * self.register_size);
         bytes.next_multiple_of(STACK_ALIGNMENT as usize) as Value
     }
 }

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::Records;
 
-use crate::grammar::{Grammar, Operation, Value};
+use crate::grammar::{Operation, Packer};
 use crate::model::Instruction;
+use crate::operands::Value;
 use crate::syntax::Miss;
 
 /// The first four say which operands must differ from the destination.
@@ -22,7 +23,7 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub(super) fn capture(records: &Records, instruction: Instruction) -> Rules {
+    pub(super) fn read(records: &Records, instruction: Instruction) -> Rules {
         let record = records.get(instruction.name());
         let constraint = record.and_then(|record| record.record("RVVConstraint"));
         let bits = constraint.and_then(|constraint| constraint.int("Value")).unwrap_or(0);
@@ -45,11 +46,11 @@ impl Rules {
     }
 
     #[inline]
-    pub(super) fn check(self, grammar: &Grammar, operation: &Operation) -> Result<(), Miss> {
+    pub(super) fn check(self, packer: &Packer, operation: &Operation) -> Result<(), Miss> {
         if self == Rules::default() {
             return Ok(());
         }
-        self.objection(grammar, operation).map_or(Ok(()), |reason| {
+        self.objection(packer, operation).map_or(Ok(()), |reason| {
             Err(Miss::Invalid { instruction: Some(operation.instruction), reason })
         })
     }
@@ -64,22 +65,22 @@ impl Rules {
         }
     }
 
-    fn objection(self, grammar: &Grammar, operation: &Operation) -> Option<String> {
+    fn objection(self, packer: &Packer, operation: &Operation) -> Option<String> {
         let last = operation.values.last().copied();
         if let Some(only) = self.last_operand.filter(|&only| last != Some(only.into())) {
             return Some(format!("the last operand must be {only}"));
         }
-        let mut registers = grammar.registers(operation);
+        let mut registers = packer.registers(operation);
         let (_, destination) = registers.next()?;
         let (first_position, first) = registers.next()?;
         let second = registers.next().filter(|&(position, _)| position == first_position + 1);
         let overlaps_second = second.is_some_and(|(_, second)| second == destination);
         let is_v0 = |value: Value| {
-            grammar.isa().registers.get(value as usize).is_some_and(|it| it.name == "V0")
+            packer.isa().registers.get(value as usize).is_some_and(|it| it.name == "V0")
         };
         let last_position = operation.values.len() - 1;
         let overlaps_last =
-            grammar.registers(operation).last() == Some((last_position, destination));
+            packer.registers(operation).last() == Some((last_position, destination));
 
         let reason = if (self.differs_from_first_source && first == destination)
             || (self.differs_from_second_source && overlaps_second)

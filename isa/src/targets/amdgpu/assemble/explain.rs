@@ -2,16 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use super::attempt;
+use super::attempt::attempt;
 use super::form::{Definition, Form, Step};
 use super::reader::{Reader, Stop};
 use crate::syntax::{Cursor, Miss, Refusal};
-use crate::targets::amdgpu::GpuSyntax;
 use crate::targets::amdgpu::kind::Kind;
 use crate::targets::amdgpu::plan::Plan;
 use crate::targets::amdgpu::register::Register;
 use crate::targets::amdgpu::source::Source;
 use crate::targets::amdgpu::statement::Statement;
+use crate::targets::amdgpu::tables::Tables;
 
 /// More than this many alternatives tell the reader nothing.
 const MOST_ALTERNATIVES: usize = 12;
@@ -22,14 +22,14 @@ pub(super) fn refusal<'f>(
     unavailable: impl Fn() -> &'f [Form],
     (name, suffix): (&str, &str),
     reader: &mut Reader,
-    syntax: &GpuSyntax,
+    tables: &Tables,
 ) -> Refusal {
     let stops: Vec<_> = (available.iter())
         .filter(|form| form.answers_to(suffix))
-        .filter_map(|form| Some((form, attempt(form, reader, syntax).err()?)))
+        .filter_map(|form| Some((form, attempt(form, reader, tables).err()?)))
         .collect();
     let mut misses = Vec::from_iter(
-        wrong_wave_size(&stops, syntax).or_else(|| furthest(&stops, reader, syntax)),
+        wrong_wave_size(&stops, tables).or_else(|| furthest(&stops, reader, tables)),
     );
     if stops.iter().any(|(_, stop)| matches!(stop, Stop::Rule(_))) {
         return Refusal(misses);
@@ -46,7 +46,7 @@ pub(super) fn refusal<'f>(
         Definition::Alias(index) => Miss::UnavailableAlias {
             instruction: form.opcode.instruction,
             mnemonic: name.to_owned(),
-            requirement: syntax.isa().aliases[index].requirement,
+            requirement: tables.isa().aliases[index].requirement,
         },
     }));
     if stops.is_empty()
@@ -54,7 +54,7 @@ pub(super) fn refusal<'f>(
     {
         let suffixes = one_of(available.iter().map(|form| form.suffix.to_owned()));
         let reason =
-            format!("{name} has no {suffix} encoding on {}, only {suffixes}", syntax.gpu.name);
+            format!("{name} has no {suffix} encoding on {}, only {suffixes}", tables.gpu.name);
         misses.insert(0, Miss::Invalid { instruction: Some(form.opcode.instruction), reason });
     }
     if misses.is_empty() {
@@ -64,14 +64,15 @@ pub(super) fn refusal<'f>(
 }
 
 /// Other forms often get further with such a line, by taking the mask for a source.
-fn wrong_wave_size(stops: &[(&Form, Stop)], syntax: &GpuSyntax) -> Option<Miss> {
+fn wrong_wave_size(stops: &[(&Form, Stop)], tables: &Tables) -> Option<Miss> {
     if stops.iter().any(|(_, stop)| matches!(stop, Stop::Rule(_))) {
         return None;
     }
     let (form, mask) =
         stops.iter().find_map(|(form, stop)| Some((form, refused_mask(form, stop)?)))?;
-    let gpu = &syntax.gpu;
-    let (given, wave, vcc) = (32 * mask.dwords, 32 * gpu.vcc().dwords, gpu.vcc());
+    let gpu = &tables.gpu;
+    let vcc = Register::vcc_of(gpu);
+    let (given, wave) = (32 * mask.dwords, 32 * vcc.dwords);
     let mut reason = format!(
         "{mask} is a mask of {given} lanes, but a wave has {wave} here: use a register as wide as \
          {vcc}"
@@ -94,7 +95,7 @@ fn refused_mask(form: &Form, stop: &Stop) -> Option<Register> {
 fn furthest<'t>(
     stops: &[(&Form, Stop<'t>)],
     reader: &mut Reader<'_, 't>,
-    syntax: &GpuSyntax,
+    tables: &Tables,
 ) -> Option<Miss> {
     let distance = |stop: &Stop| match stop {
         Stop::Rule(_) => (0, 0),
@@ -111,7 +112,7 @@ fn furthest<'t>(
                 }
                 _ => None,
             });
-            unexpected(&tied.collect::<Vec<_>>(), *at, reader, syntax)
+            unexpected(&tied.collect::<Vec<_>>(), *at, reader, tables)
         }
     };
     Some(Miss::Invalid { instruction: Some(form.opcode.instruction), reason })
@@ -122,17 +123,17 @@ fn unexpected<'t>(
     tied: &[(&Form, &RangeInclusive<usize>)],
     at: Cursor<'t>,
     reader: &mut Reader<'_, 't>,
-    syntax: &GpuSyntax,
+    tables: &Tables,
 ) -> String {
     for (form, steps) in tied {
-        if let Some(message) = misplaced(form, *steps.start(), at, reader, syntax) {
+        if let Some(message) = misplaced(form, *steps.start(), at, reader, tables) {
             return message;
         }
     }
     let expected = tied.iter().flat_map(|&(form, steps)| {
         let tried = form.steps.iter().take(steps.end() + 1).skip(*steps.start());
         let needed = tried.filter(move |step| !(at.at_end() && step.is_optional()));
-        needed.flat_map(move |step| alternatives(step, &form.opcode.plan, syntax))
+        needed.flat_map(move |step| alternatives(step, &form.opcode.plan, tables))
     });
     match one_of(expected).as_str() {
         "" => format!("unexpected `{}` after the last operand", at.excerpt()),
@@ -146,7 +147,7 @@ fn misplaced<'t>(
     next: usize,
     at: Cursor<'t>,
     reader: &mut Reader<'_, 't>,
-    syntax: &GpuSyntax,
+    tables: &Tables,
 ) -> Option<String> {
     let mut scratch = Statement::new(&form.opcode);
     let mut earlier =
@@ -154,7 +155,7 @@ fn misplaced<'t>(
     earlier.any(|step| reader.step(step, &mut { at }, &mut scratch) == Ok(true)).then(|| {
         let modifiers = form.steps.iter().filter(|step| step.is_optional());
         let order: Vec<_> =
-            modifiers.flat_map(|step| alternatives(step, &form.opcode.plan, syntax)).collect();
+            modifiers.flat_map(|step| alternatives(step, &form.opcode.plan, tables)).collect();
         format!(
             "`{}` is repeated or out of place; the order is: {}",
             at.excerpt(),
@@ -164,20 +165,20 @@ fn misplaced<'t>(
 }
 
 /// What a step accepts.
-fn alternatives(step: &Step, plan: &Plan, syntax: &GpuSyntax) -> Vec<String> {
+fn alternatives(step: &Step, plan: &Plan, tables: &Tables) -> Vec<String> {
     let (index, kind) = match step {
         Step::Token(token) => return vec![format!("`{token}`")],
         Step::Operand { index, kind } => (*index, &**kind),
     };
     let carried = plan.slots[index].carried;
     vec![match kind {
-        Kind::Source(source) => return source.alternatives(carried, &syntax.gpu),
+        Kind::Source(source) => return source.alternatives(carried, &tables.gpu),
         Kind::SourceModifiers(_) => {
             let Some(source) = plan.slots.get(index + 1) else { return Vec::new() };
             return alternatives(
                 &Step::Operand { index: index + 1, kind: source.kind.clone() },
                 plan,
-                syntax,
+                tables,
             );
         }
         Kind::ExportSource(_) => return vec!["a VGPR".to_owned(), "`off`".to_owned()],

@@ -6,12 +6,12 @@ use crate::machine::Machine;
 use crate::memo::Memo;
 use crate::model::{Alias, AliasArgument, InstructionId};
 use crate::syntax::asm_string::{self, Piece};
-use crate::targets::amdgpu::GpuSyntax;
 use crate::targets::amdgpu::kind::Kind;
 use crate::targets::amdgpu::opcode::{Opcode, split_mnemonic};
 use crate::targets::amdgpu::plan::Plan;
 use crate::targets::amdgpu::role::Role;
 use crate::targets::amdgpu::symbolic::FORMAT_BEFORE_OFFSET;
+use crate::targets::amdgpu::tables::Tables;
 use crate::targets::amdgpu::traits::Trait;
 
 /// The record whose `AsmString` a form is.
@@ -69,20 +69,20 @@ impl Form {
     pub(super) fn compile(
         definition: Definition,
         shared: &SharedSteps,
-        syntax: &GpuSyntax,
+        tables: &Tables,
     ) -> Option<Self> {
         let (instruction, alias) = match definition {
-            Definition::Record(instruction) => (syntax.isa().instruction(instruction), None),
+            Definition::Record(instruction) => (tables.isa().instruction(instruction), None),
             Definition::Alias(index) => {
-                let alias = &syntax.isa().aliases[index];
-                (syntax.isa().instruction(alias.instruction), Some(alias))
+                let alias = &tables.isa().aliases[index];
+                (tables.isa().instruction(alias.instruction), Some(alias))
             }
         };
         let (asm_string, variant) = match alias {
             Some(alias) => (alias.asm_string.as_str(), alias.variant.as_str()),
             None => (instruction.asm_string(), instruction.variant()),
         };
-        let opcode = Arc::clone(syntax.opcode(instruction.id())?);
+        let opcode = Arc::clone(tables.opcode(instruction.id())?);
         let plan = &*opcode.plan;
         let variant = match variant {
             "" if plan.traits.has(Trait::Vop3) => Variant::Vop3,
@@ -100,7 +100,7 @@ impl Form {
             Variant::Dpp => "_dpp",
             Variant::Vop3Dpp => "_e64_dpp",
         };
-        let build = || steps(split_mnemonic(asm_string).1, plan, alias, syntax);
+        let build = || steps(split_mnemonic(asm_string).1, plan, alias, tables);
         let steps = match alias {
             Some(_) => build(),
             None => shared.get(Arc::as_ptr(&opcode.plan).addr(), |_| build()),
@@ -144,7 +144,7 @@ impl Step {
     }
 }
 
-fn steps(operands: &str, plan: &Plan, alias: Option<&Alias>, syntax: &GpuSyntax) -> Arc<[Step]> {
+fn steps(operands: &str, plan: &Plan, alias: Option<&Alias>, tables: &Tables) -> Arc<[Step]> {
     // A suffix in braces is for the printer: `v_cmpx_lt_f32{_e64}`.
     let operands = operands
         .strip_prefix('{')
@@ -176,7 +176,7 @@ fn steps(operands: &str, plan: &Plan, alias: Option<&Alias>, syntax: &GpuSyntax)
         let index = plan.index_named(&name).or(argument.map(|(position, _)| position));
         let Some(index) = index.filter(|&index| index < plan.slots.len()) else { continue };
         steps.push(match argument {
-            Some((_, Some(kind))) => Step::Operand { index, kind: syntax.kind(kind) },
+            Some((_, Some(kind))) => Step::Operand { index, kind: tables.kinds.get(kind) },
             _ if plan.index_of(Role::Format) == Some(index) => {
                 Step::Operand { index, kind: Arc::new(Kind::Symbolic(&FORMAT_BEFORE_OFFSET)) }
             }

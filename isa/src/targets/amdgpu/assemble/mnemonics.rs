@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::form::{Definition, Form, SharedSteps};
 use crate::machine::Machine;
 use crate::syntax::lower_case;
-use crate::targets::amdgpu::GpuSyntax;
 use crate::targets::amdgpu::opcode::{split_mnemonic, split_suffix};
+use crate::targets::amdgpu::tables::Tables;
 
 pub(crate) struct Mnemonics {
     by_name: FxHashMap<Box<str>, Mnemonic>,
@@ -20,7 +20,7 @@ pub(crate) struct Mnemonics {
 
 #[derive(Default)]
 pub(super) struct Mnemonic {
-    /// On every GPU.
+    /// These include the definitions that this GPU lacks.
     definitions: Vec<Definition>,
     available: OnceLock<Box<[Form]>>,
     unavailable: OnceLock<Box<[Form]>>,
@@ -61,30 +61,30 @@ impl Mnemonics {
         self.by_name.get(name)
     }
 
-    /// In the order to try them.
+    /// The forms come in the order in which to try them.
     pub(super) fn available_forms<'a>(
         &self,
         mnemonic: &'a Mnemonic,
-        syntax: &GpuSyntax,
+        tables: &Tables,
     ) -> &'a [Form] {
         let definitions = mnemonic
             .definitions
             .iter()
-            .filter(|definition| definition.is_available(&syntax.machine));
-        mnemonic.available.get_or_init(|| self.forms(definitions, syntax))
+            .filter(|definition| definition.is_available(&tables.machine));
+        mnemonic.available.get_or_init(|| self.forms(definitions, tables))
     }
 
-    /// Those that need other features.
+    /// Gives the forms that need other features, which only messages use.
     pub(super) fn unavailable_forms<'a>(
         &self,
         mnemonic: &'a Mnemonic,
-        syntax: &GpuSyntax,
+        tables: &Tables,
     ) -> &'a [Form] {
         let definitions = mnemonic
             .definitions
             .iter()
-            .filter(|definition| !definition.is_available(&syntax.machine));
-        mnemonic.unavailable.get_or_init(|| self.forms(definitions, syntax))
+            .filter(|definition| !definition.is_available(&tables.machine));
+        mnemonic.unavailable.get_or_init(|| self.forms(definitions, tables))
     }
 
     /// Within an encoding, the form with fewer operands goes first, then the one with more
@@ -92,13 +92,13 @@ impl Mnemonics {
     fn forms<'a>(
         &self,
         definitions: impl Iterator<Item = &'a Definition>,
-        syntax: &GpuSyntax,
+        tables: &Tables,
     ) -> Box<[Form]> {
         let mut forms: Box<[Form]> = definitions
-            .filter_map(|&definition| Form::compile(definition, &self.steps, syntax))
+            .filter_map(|&definition| Form::compile(definition, &self.steps, tables))
             .collect();
         forms.sort_by_cached_key(|form| {
-            let predicates = syntax.isa().instruction(form.opcode.instruction).predicates().count();
+            let predicates = tables.isa().instruction(form.opcode.instruction).predicates().count();
             (form.variant, form.steps.len(), Reverse(predicates))
         });
         forms

@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use super::form::Step;
 use super::written::Written;
 use crate::syntax::{Cursor, Parsed};
-use crate::targets::amdgpu::GpuSyntax;
 use crate::targets::amdgpu::constant::{Constant, Number, NumberType};
 use crate::targets::amdgpu::gpu::Gpu;
 use crate::targets::amdgpu::kind::{Kind, SourceModifiers, modifier};
@@ -13,13 +12,15 @@ use crate::targets::amdgpu::plan::Plan;
 use crate::targets::amdgpu::register::Register;
 use crate::targets::amdgpu::role::Role;
 use crate::targets::amdgpu::source::{Constants, Fault, Source, Term};
-use crate::targets::amdgpu::statement::{Statement, Value};
+use crate::targets::amdgpu::statement::Statement;
+use crate::targets::amdgpu::tables::Tables;
 use crate::targets::amdgpu::traits::Trait;
+use crate::targets::amdgpu::value::Value;
 
 pub(super) struct Reader<'a, 't> {
-    /// Just after the mnemonic.
+    /// This rests just after the mnemonic.
     start: Cursor<'t>,
-    syntax: &'a GpuSyntax,
+    tables: &'a Tables,
     /// The sources read so far, each with where it starts and ends. An image instruction has a
     /// hundred forms, and they all ask for the same ones.
     sources: SmallVec<[(Cursor<'t>, Cursor<'t>, Written); 8]>,
@@ -36,8 +37,8 @@ pub(super) enum Stop<'t> {
 }
 
 impl<'a, 't> Reader<'a, 't> {
-    pub(super) fn new(start: Cursor<'t>, syntax: &'a GpuSyntax) -> Self {
-        Self { start, syntax, sources: SmallVec::new() }
+    pub(super) fn new(start: Cursor<'t>, tables: &'a Tables) -> Self {
+        Self { start, tables, sources: SmallVec::new() }
     }
 
     /// The size of the first operand, if it is a VGPR or a tuple of them.
@@ -114,7 +115,7 @@ impl<'a, 't> Reader<'a, 't> {
                 Some(Value::Number(cursor.packed_list(list.key, 1, 1..=4)?))
             }
             Kind::Symbolic(notation) => {
-                (notation.read)(cursor, plan.operand_context(self.syntax))?.map(Value::Number)
+                (notation.read)(cursor, plan.operand_context(&self.tables.gpu))?.map(Value::Number)
             }
             Kind::Unknown => cursor
                 .raw_field(&slot.name, slot.carried.into())?
@@ -131,7 +132,7 @@ impl<'a, 't> Reader<'a, 't> {
         plan: &Plan,
         cursor: &mut Cursor<'t>,
     ) -> Parsed<Option<Value>> {
-        let gpu = &self.syntax.gpu;
+        let gpu = &self.tables.gpu;
         // From gfx10, brackets around an image's addresses make them scattered, not a tuple.
         let is_bracketed = plan.index_of(Role::Address) == Some(index)
             && plan.has(Role::Dimension)
@@ -162,7 +163,7 @@ impl<'a, 't> Reader<'a, 't> {
         cursor: &mut Cursor<'t>,
         statement: &mut Statement,
     ) -> Parsed<bool> {
-        let (plan, gpu) = (statement.plan, &self.syntax.gpu);
+        let (plan, gpu) = (statement.plan, &self.tables.gpu);
         let Some((Kind::Source(source), carried)) =
             plan.slots.get(index + 1).map(|slot| (&*slot.kind, slot.carried))
         else {
@@ -219,7 +220,7 @@ impl<'a, 't> Reader<'a, 't> {
         else {
             return Ok(None);
         };
-        match number_type.encode_literal(number, &self.syntax.gpu) {
+        match number_type.encode_literal(number, &self.tables.gpu) {
             Ok(bits) => Ok(Some(Value::Constant(Constant::Literal(bits)))),
             Err(fault) => Err(format!("`{}` {fault}", start.until(*cursor))),
         }

@@ -2,13 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::{Verdict, forbid};
+use super::verdict::{Verdict, forbid};
 use crate::targets::amdgpu::gpu::Gpu;
 use crate::targets::amdgpu::kind::{Kind, modifier};
 use crate::targets::amdgpu::register::Register;
 use crate::targets::amdgpu::role::Role;
-use crate::targets::amdgpu::statement::{Statement, Value};
+use crate::targets::amdgpu::statement::Statement;
 use crate::targets::amdgpu::traits::Trait;
+use crate::targets::amdgpu::value::Value;
 use crate::targets::amdgpu::{matrix, symbolic};
 
 const DUAL_SOURCES: [Role; 4] = [Role::Src0X, Role::Src1X, Role::Src0Y, Role::Src1Y];

@@ -1,16 +1,17 @@
 //! Rules for loads, stores, atomics and images.
 
-use super::{Verdict, forbid};
-use crate::targets::amdgpu::facts::ImageShape;
+use super::verdict::{Verdict, forbid};
+use crate::targets::amdgpu::data::ImageShape;
 use crate::targets::amdgpu::gpu::Gpu;
 use crate::targets::amdgpu::register::File;
 use crate::targets::amdgpu::role::Role;
 use crate::targets::amdgpu::statement::Statement;
+use crate::targets::amdgpu::tables::Tables;
 use crate::targets::amdgpu::traits::Trait;
-use crate::targets::amdgpu::{GpuSyntax, image, symbolic};
+use crate::targets::amdgpu::{image, symbolic};
 
-pub(super) fn check(statement: &Statement, syntax: &GpuSyntax) -> Verdict {
-    let (plan, gpu) = (statement.plan, &syntax.gpu);
+pub(super) fn check(statement: &Statement, tables: &Tables) -> Verdict {
+    let (plan, gpu) = (statement.plan, &tables.gpu);
     data_file(statement, gpu)?;
     forbid(statement.number(Role::Gds) != 0 && !gpu.gds, || format!("{} has no gds", gpu.name))?;
     let is_buffer_store = plan.traits.has(Trait::Buffer) && plan.traits.has(Trait::Stores);
@@ -18,7 +19,7 @@ pub(super) fn check(statement: &Statement, syntax: &GpuSyntax) -> Verdict {
         "tfe has no meaning for a store".to_owned()
     })?;
     match statement.opcode.image {
-        Some(shape) => image(statement, shape, syntax),
+        Some(shape) => image(statement, shape, tables),
         // This comes last because it also picks between an atomic's two records.
         None => atomic_result(statement, gpu),
     }
@@ -61,9 +62,9 @@ fn atomic_result(statement: &Statement, gpu: &Gpu) -> Verdict {
     })
 }
 
-fn image(statement: &Statement, shape: ImageShape, syntax: &GpuSyntax) -> Verdict {
-    let (traits, gpu) = (statement.plan.traits, &syntax.gpu);
-    let family = syntax.facts.image_family(shape);
+fn image(statement: &Statement, shape: ImageShape, tables: &Tables) -> Verdict {
+    let (traits, gpu) = (statement.plan.traits, &tables.gpu);
+    let family = tables.data.image_family(shape);
     if let Some(a16) = family.ray_a16 {
         let agrees = a16 == (statement.number(Role::A16) != 0);
         return forbid(!agrees, || {

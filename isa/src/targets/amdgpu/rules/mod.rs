@@ -2,24 +2,23 @@
 
 mod alu;
 mod memory;
+mod verdict;
 
-use super::GpuSyntax;
+use self::verdict::{Verdict, forbid};
 use super::register::Register;
 use super::role::Role;
 use super::statement::Statement;
+use super::tables::Tables;
 use super::traits::Trait;
 
-/// The error is a finished sentence for the user.
-type Verdict = Result<(), String>;
-
-pub(super) fn check(statement: &Statement, syntax: &GpuSyntax) -> Verdict {
-    let (plan, gpu) = (statement.plan, &syntax.gpu);
+pub(super) fn check(statement: &Statement, tables: &Tables) -> Verdict {
+    let (plan, gpu) = (statement.plan, &tables.gpu);
     one_literal(statement)?;
     if gpu.gfx90a && !plan.traits.has(Trait::TakesOddTuple) {
-        even_tuples(statement, syntax)?;
+        even_tuples(statement, tables)?;
     }
     if plan.traits.is_vector_memory() || plan.traits.has(Trait::ScalarMemory) {
-        memory::check(statement, syntax)
+        memory::check(statement, tables)
     } else if plan.traits.has(Trait::VectorAlu) {
         alu::check(statement, gpu)
     } else {
@@ -33,10 +32,6 @@ pub(super) fn check(statement: &Statement, syntax: &GpuSyntax) -> Verdict {
     }
 }
 
-fn forbid(is_broken: bool, reason: impl FnOnce() -> String) -> Verdict {
-    if is_broken { Err(reason()) } else { Ok(()) }
-}
-
 fn one_literal(statement: &Statement) -> Verdict {
     let mut literals = statement.literals();
     let Some(first) = literals.next() else { return Ok(()) };
@@ -48,7 +43,7 @@ fn one_literal(statement: &Statement) -> Verdict {
     }
 }
 
-fn even_tuples(statement: &Statement, syntax: &GpuSyntax) -> Verdict {
+fn even_tuples(statement: &Statement, tables: &Tables) -> Verdict {
     let is_wave_sync = statement.plan.traits.has(Trait::SynchronizesWaves);
     let mut registers = statement.values().filter_map(|value| value.register());
     match registers.find(|register| {
@@ -56,7 +51,7 @@ fn even_tuples(statement: &Statement, syntax: &GpuSyntax) -> Verdict {
     }) {
         Some(register) => Err(format!(
             "{register} is misaligned: on {} it must start at an even register",
-            syntax.gpu.name
+            tables.gpu.name
         )),
         None => Ok(()),
     }

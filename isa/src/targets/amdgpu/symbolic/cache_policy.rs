@@ -1,6 +1,6 @@
 //! How an access treats the caches: `glc slc dlc`, `sc0 nt sc1`, or from gfx12 `th:` and `scope:`.
 
-use super::{Context, Notation, ZERO};
+use super::notation::{Context, Notation, ZERO};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::traits::Trait;
 

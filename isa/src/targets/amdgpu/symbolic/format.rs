@@ -3,7 +3,7 @@
 //! Up to gfx9 it is a data format and a number format side by side. From gfx10 it is one number,
 //! which counts through the pairs that the hardware supports.
 
-use super::{Context, Notation};
+use super::notation::{Context, Notation};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
 

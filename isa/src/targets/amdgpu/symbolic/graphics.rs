@@ -1,6 +1,6 @@
 //! Operands of exports, interpolation and images.
 
-use super::{Context, Notation, ZERO};
+use super::notation::{Context, Notation, ZERO};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
 

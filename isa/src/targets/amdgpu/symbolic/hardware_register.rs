@@ -1,6 +1,6 @@
 //! `hwreg(HW_REG_MODE, 4, 2)`: a run of bits in a register of the sequencer.
 
-use super::{Context, Name, Notation, name, name_of, read_name, read_raw};
+use super::notation::{Context, Name, Notation, name, name_of, read_name, read_raw};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
 

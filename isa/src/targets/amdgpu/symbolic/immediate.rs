@@ -1,6 +1,6 @@
 //! Plain numbers, and the small operands that belong to no family.
 
-use super::{Context, Notation, ZERO, read_raw};
+use super::notation::{Context, Notation, ZERO, read_raw};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::constant::{Constant, Number, NumberType};
 

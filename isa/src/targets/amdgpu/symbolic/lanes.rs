@@ -1,6 +1,6 @@
 //! Which other lane an operand comes from: the controls of DPP and of the matrix instructions.
 
-use super::{Context, Notation, ZERO};
+use super::notation::{Context, Notation, ZERO};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
 use crate::targets::amdgpu::traits::Trait;

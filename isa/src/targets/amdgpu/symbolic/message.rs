@@ -1,6 +1,6 @@
 //! `sendmsg(MSG_GS, GS_OP_EMIT, 0)`: a message, its operation and its stream.
 
-use super::{Context, Name, Notation, name, name_of, read_name, read_raw};
+use super::notation::{Context, Name, Notation, name, name_of, read_name, read_raw};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
 

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Context, Notation, ZERO, read_raw};
+use super::notation::{Context, Notation, ZERO, read_raw};
 use crate::syntax::Line;
 use crate::targets::amdgpu::traits::Trait;
 

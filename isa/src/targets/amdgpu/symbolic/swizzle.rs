@@ -1,6 +1,6 @@
 //! `offset:swizzle(...)`: the lane that `ds_swizzle_b32` reads from.
 
-use super::{Context, Notation, ZERO};
+use super::notation::{Context, Notation, ZERO};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
 

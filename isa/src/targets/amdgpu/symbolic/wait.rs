@@ -1,6 +1,6 @@
 //! What a wave waits for: `s_waitcnt`, `s_waitcnt_depctr` and `s_delay_alu`.
 
-use super::{Context, Notation, read_raw};
+use super::notation::{Context, Notation, read_raw};
 use crate::syntax::{Cursor, Line, Parsed};
 use crate::targets::amdgpu::gpu::Gpu;
 

@@ -1,42 +1,17 @@
-//! Registers and their classes, features and CPUs.
+//! CPUs and their features.
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Manual, Processor, distinct, mentions};
+use super::filter::{distinct, mentions};
+use super::{Manual, Processor};
 use crate::error::Error;
-use crate::model::{Cpu, FeatureId, Id, Register, RegisterClass, RegisterClassId, RegisterId};
+use crate::model::{Cpu, FeatureId, Id};
 use crate::reply::Place;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct RegisterEntry {
-    /// Its record's name, or for a tuple, the name that LLVM makes up.
-    pub name: String,
-    /// What an assembler takes.
-    pub spellings: Vec<String>,
-    /// `HWEncoding`.
-    pub encoding: u16,
-    pub sub_registers: Vec<String>,
-    pub classes: Vec<String>,
-    /// A tuple has none.
-    pub source: Option<Place>,
-}
-
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct RegisterClassEntry {
-    pub name: String,
-    /// In bits, or 0 where it depends on the CPU.
-    pub size: u32,
-    pub value_types: Vec<String>,
-    pub register_count: usize,
-    /// The first and the last, in the order of allocation.
-    pub first_and_last: Vec<String>,
-    pub source: Option<Place>,
-}
-
-#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct FeatureEntry {
-    /// As `features` takes it.
+    /// The name that `features` takes.
     pub name: String,
     pub record: String,
     pub description: String,
@@ -51,7 +26,7 @@ pub struct FeatureEntry {
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct CpuEntry {
     pub name: String,
-    /// With those that they imply.
+    /// Its features, with those that they imply.
     pub features: Vec<String>,
     /// How many mnemonics it has.
     pub mnemonics: usize,
@@ -61,50 +36,7 @@ pub struct CpuEntry {
 }
 
 impl Manual {
-    /// The members of a class, or without one, all the registers that have a record of their own.
-    pub fn registers(&self, text: &str, class: &str) -> Result<Vec<RegisterEntry>, Error> {
-        let all = &self.isa.registers;
-        let listed: Vec<RegisterId> = match class.trim() {
-            "" => (0..all.len())
-                .filter(|&index| self.records.get(&all[index].name).is_some())
-                .map(RegisterId::new)
-                .collect(),
-            class => self.isa.register_class(self.class_id(class)?).members.clone(),
-        };
-        let mut classes = vec![Vec::new(); all.len()];
-        for class in &self.isa.register_classes {
-            class.members.iter().for_each(|member| classes[member.index()].push(&class.name));
-        }
-        let entries = listed.into_iter().map(|id| {
-            let register = self.isa.register(id);
-            let parts = register.sub_registers.iter().map(|&part| self.isa.register(part));
-            RegisterEntry {
-                name: register.name.clone(),
-                spellings: spellings(register),
-                encoding: register.encoding,
-                sub_registers: parts.map(|part| part.name.clone()).collect(),
-                classes: classes[id.index()].iter().map(|&name| name.clone()).collect(),
-                source: self.source_of(&register.name),
-            }
-        });
-        let is_wanted = |it: &RegisterEntry| {
-            mentions(it.spellings.iter().chain([&it.name]).map(String::as_str), text)
-        };
-        Ok(entries.filter(is_wanted).collect())
-    }
-
-    /// Those whose name holds `text`.
-    pub fn register_classes(&self, text: &str) -> Vec<RegisterClassEntry> {
-        let classes = self.isa.register_classes.iter();
-        let wanted = classes.filter(|class| mentions([class.name.as_str()], text));
-        wanted.map(|class| self.class_entry(class)).collect()
-    }
-
-    pub fn register_class(&self, name: &str) -> Result<RegisterClassEntry, Error> {
-        Ok(self.class_entry(self.isa.register_class(self.class_id(name)?)))
-    }
-
-    /// By name. With a processor, only those that it has.
+    /// Lists features by name. If a processor is given, it lists only those that this has.
     pub fn features(&self, text: &str, processor: Option<&Processor>) -> Vec<FeatureEntry> {
         let counts = self.mnemonics_by_feature();
         let is_wanted = |id: &FeatureId| {
@@ -124,7 +56,7 @@ impl Manual {
         Ok(self.feature_entry(self.feature_id(name)?, &self.mnemonics_by_feature()))
     }
 
-    /// In the target's order. With a feature, only those that have it.
+    /// Lists CPUs in the target's order. If a feature is given, it lists only those that have it.
     pub fn cpus(&self, text: &str, feature: &str) -> Result<Vec<CpuEntry>, Error> {
         let feature = Some(feature).filter(|it| !it.trim().is_empty());
         let feature = feature.map(|name| self.feature_id(name)).transpose()?;
@@ -146,36 +78,12 @@ impl Manual {
         self.isa.feature_named(name.trim().trim_start_matches('+'))
     }
 
-    pub(super) fn class_id(&self, name: &str) -> Result<RegisterClassId, Error> {
-        let name = name.trim();
-        let known = self.isa.register_class_names();
-        let exact = known.clone().position(|it| it == name);
-        let index = exact.or_else(|| known.clone().position(|it| it.eq_ignore_ascii_case(name)));
-        index
-            .map(RegisterClassId::new)
-            .ok_or_else(|| self.isa.unknown("register class", name, known))
-    }
-
     pub(super) fn names_of(&self, features: impl Iterator<Item = FeatureId>) -> Vec<String> {
         let names = features.map(|feature| self.isa.features[feature.index()].name.clone());
         let mut names: Vec<String> = names.filter(|name| !name.is_empty()).collect();
         names.sort();
         names.dedup();
         names
-    }
-
-    fn class_entry(&self, class: &RegisterClass) -> RegisterClassEntry {
-        let record = self.records.get(&class.name);
-        let types = record.into_iter().flat_map(|record| record.list("RegTypes"));
-        let ends = [class.members.first(), class.members.last()].into_iter().flatten();
-        RegisterClassEntry {
-            name: class.name.clone(),
-            size: class.size,
-            value_types: types.map(|it| it.readable()).collect(),
-            register_count: class.members.len(),
-            first_and_last: distinct(ends.map(|&it| self.isa.register(it).name.clone())),
-            source: self.source_of(&class.name),
-        }
     }
 
     fn feature_entry(&self, id: FeatureId, mnemonics: &[usize]) -> FeatureEntry {
@@ -219,13 +127,4 @@ impl Manual {
         }
         counts
     }
-
-    fn source_of(&self, record: &str) -> Option<Place> {
-        self.records.get(record).map(|record| self.source(record))
-    }
-}
-
-fn spellings(register: &Register) -> Vec<String> {
-    let names = std::iter::once(&register.asm_name).chain(&register.alt_names);
-    distinct(names.filter(|name| !name.is_empty()).cloned())
 }

@@ -9,44 +9,20 @@ use crate::syntax::{Cursor, Line, is_identifier_byte};
 /// The value of an optional register that is left out.
 pub(crate) const NO_REGISTER: Value = -1;
 
-/// Which of a register's names is printed.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum RegisterNames {
-    AsmName,
-    AltName,
-    /// The bare `HWEncoding`, if the name is a numbered one.
-    Number,
-}
-
 /// The members of a register class. A field holds the low bits of a member's `HWEncoding`.
 pub(crate) struct Registers {
     class_name: String,
     prefix: &'static str,
-    /// By value. A register outside the class has no name.
+    /// This has each register's encoding and name, by its value. One outside the class has no name.
     registers: Vec<(u16, Option<Box<str>>)>,
-    /// In the order of their encodings.
+    /// The members are in the order of their encodings.
     members: Vec<Value>,
     by_field: Vec<Option<Value>>,
-    /// By `packed` name.
+    /// The key is a name that went through `packed`.
     by_name: FxHashMap<u64, Value>,
     /// Names that are not one short word, such as `r1:0`, the longest first. Blanks in them
     /// are optional.
     long_names: Vec<(String, Value)>,
-}
-
-impl RegisterNames {
-    /// All the names of a register, the printed one first.
-    pub(crate) fn of(self, register: &Register) -> Vec<String> {
-        let Register { asm_name, alt_names, encoding, .. } = register;
-        let printed = match self {
-            RegisterNames::AltName => alt_names.first().unwrap_or(asm_name),
-            RegisterNames::Number if asm_name.ends_with(|last: char| last.is_ascii_digit()) => {
-                &encoding.to_string()
-            }
-            RegisterNames::AsmName | RegisterNames::Number => asm_name,
-        };
-        [printed, asm_name].into_iter().chain(alt_names).cloned().collect()
-    }
 }
 
 impl Registers {
@@ -80,10 +56,10 @@ impl Registers {
         spelling
     }
 
-    /// Whether the records give the members names, and numbers that tell them apart.
-    pub(crate) fn is_informative(&self) -> bool {
+    /// Refuses a class unless the records give its members names, and numbers that tell them apart.
+    pub(crate) fn if_informative(self) -> Option<Registers> {
         let numbered = self.by_field.iter().flatten().count();
-        !self.members.is_empty() && numbered * 2 > self.members.len()
+        (!self.members.is_empty() && numbered * 2 > self.members.len()).then_some(self)
     }
 
     fn add(&mut self, value: Value, register: &Register, stored_bits: u64, names: &[String]) {

@@ -9,12 +9,12 @@ use super::traits::{Traits, target_flag_positions};
 use crate::model::{InstructionId, Isa};
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Facts {
+pub(super) struct AmdgpuData {
     pub(super) release: u32,
     pub(super) dimensions: Vec<Dimension>,
-    /// By instruction.
+    /// This is indexed by `InstructionId`.
     traits: Vec<Traits>,
-    /// Sorted by instruction.
+    /// These are sorted by instruction, for a binary search.
     image_shapes: Vec<ImageShape>,
     image_families: Vec<ImageFamily>,
 }
@@ -55,9 +55,9 @@ pub(super) struct ImageShape {
     pub(super) address_dwords: u8,
 }
 
-impl Facts {
+impl AmdgpuData {
     pub(super) fn gather(records: &Records, isa: &Isa) -> Self {
-        let mut facts = Self {
+        let mut data = Self {
             release: records.dialect().version(),
             dimensions: records.derived_from("AMDGPUDimProps").map(Dimension::new).collect(),
             traits: Vec::new(),
@@ -68,7 +68,7 @@ impl Facts {
         let mut families = FxHashMap::default();
         for instruction in isa.instructions() {
             let record = instruction.encoding().and_then(|_| records.get(instruction.name()));
-            facts.traits.push(
+            data.traits.push(
                 record.map(|record| Traits::new(record, &flag_positions)).unwrap_or_default(),
             );
             if let Some(record) = record
@@ -77,11 +77,11 @@ impl Facts {
             {
                 let family =
                     *families.entry((operation.id(), encoding.id())).or_insert_with(|| {
-                        facts.image_families.push(ImageFamily::new(operation, encoding));
-                        facts.image_families.len() - 1
+                        data.image_families.push(ImageFamily::new(operation, encoding));
+                        data.image_families.len() - 1
                     });
-                facts.image_families[family].shapes.push(facts.image_shapes.len() as u32);
-                facts.image_shapes.push(ImageShape {
+                data.image_families[family].shapes.push(data.image_shapes.len() as u32);
+                data.image_shapes.push(ImageShape {
                     instruction: instruction.id(),
                     family: family as u16,
                     data_dwords: small_number(record, "VDataDwords"),
@@ -89,7 +89,7 @@ impl Facts {
                 });
             }
         }
-        facts
+        data
     }
 
     pub(super) fn traits(&self, instruction: InstructionId) -> Traits {

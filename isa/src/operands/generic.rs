@@ -1,41 +1,25 @@
-//! Text for any target: registers by their class and `HWEncoding`, and plain immediates.
+//! Spells what has no row in a table, if it is a plain register or a plain immediate.
 
 use std::sync::Arc;
 
-use super::{Immediate, Registers, Spelling, Style};
-use crate::machine::Machine;
-use crate::model::{OperandKind, Register};
+use super::{Immediate, Site, Spelling, spelled};
+use crate::model::OperandKind;
 
 /// The `PrintMethod` of an operand that names none.
 const PLAIN_PRINTER: &str = "printOperand";
 /// The match class of an immediate whose range and sign LLVM's assembler does not check.
 const UNCHECKED_CLASS: &str = "Imm";
 
-pub(crate) struct GenericStyle;
-
-impl Style for GenericStyle {
-    fn spelling(
-        &self,
-        machine: &Machine,
-        kind: &OperandKind,
-        stored_bits: u64,
-    ) -> Option<Arc<dyn Spelling>> {
-        let isa = machine.isa();
-        let conventions = machine.conventions();
-        if let Some(own) = (conventions.spelling)(machine, kind, stored_bits) {
-            return Some(own);
-        }
-        let Some(class) = kind.register_class else {
-            let prefix = conventions.immediate_prefix;
-            return Some(Arc::new(Immediate { prefix, ..immediate(kind, stored_bits)? }));
-        };
-        let names = |register: &Register| conventions.register_names.of(register);
-        let (class, prefix) = (isa.register_class(class), conventions.register_prefix);
-        let registers = Registers::new(isa, class, stored_bits, prefix, names);
-        let is_plain = matches!(kind.print_method.as_str(), "" | PLAIN_PRINTER)
-            && kind.encoder_method.is_empty();
-        (is_plain && registers.is_informative()).then(|| Arc::new(registers) as _)
-    }
+pub(super) fn spelling(site: Site) -> Option<Arc<dyn Spelling>> {
+    let (kind, conventions) = (site.kind, site.machine.conventions());
+    let Some(registers) = site.registers(|register| conventions.register_names.of(register)) else {
+        return spelled(
+            immediate(kind, site.stored_bits)?.written(conventions.immediate_prefix, ""),
+        );
+    };
+    let is_plain =
+        matches!(kind.print_method.as_str(), "" | PLAIN_PRINTER) && kind.encoder_method.is_empty();
+    spelled(registers.if_informative().filter(|_| is_plain)?)
 }
 
 /// The range of an operand whose methods are the default ones, or say no more than its width.

@@ -1,0 +1,47 @@
+//! The public constructors, which look the target up so that the core need not know the table.
+
+use std::sync::Arc;
+
+use tdgrok_tablegen::Records;
+
+use crate::codec::Codec;
+use crate::error::Error;
+use crate::manual::Manual;
+use crate::model::Isa;
+use crate::{build, targets};
+
+impl Isa {
+    /// The instruction set of the first `record_count` records, if they hold a `Target`.
+    ///
+    /// `target_opcodes` is the text of LLVM's `TargetOpcodes.def`, which alone orders `PHI`, `COPY`
+    /// and the other instructions that every target has. Without it, those have no opcode number.
+    pub fn build(
+        records: &Records,
+        record_count: usize,
+        target_opcodes: Option<&str>,
+    ) -> Option<Isa> {
+        build::build(records, record_count, target_opcodes, targets::named)
+    }
+}
+
+impl Codec {
+    /// `features` is a list such as `+zba,-c`. Without a CPU, the target's default is used.
+    pub fn new(isa: Arc<Isa>, cpu: Option<&str>, features: &str) -> Result<Codec, Error> {
+        Codec::for_target(targets::named(isa.name()), isa, cpu, features)
+    }
+
+    /// A codec for some CPU and features that have this record.
+    pub fn for_record(isa: Arc<Isa>, record: &str) -> Result<Codec, Error> {
+        match isa.instruction_named(record)?.processor() {
+            Some(processor) => Codec::new(isa, Some(&processor.cpu), &processor.changes),
+            None => Codec::new(isa, None, ""),
+        }
+    }
+}
+
+impl Manual {
+    /// `isa` must have been built from `records`.
+    pub fn new(isa: Arc<Isa>, records: Arc<Records>) -> Manual {
+        Manual::for_target(targets::named(isa.name()), isa, records)
+    }
+}

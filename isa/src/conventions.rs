@@ -1,0 +1,84 @@
+//! The plain values that a target's records leave to C++.
+
+use crate::byte_order::ByteOrder;
+use crate::model::Register;
+
+/// We add a feature of this name to targets whose byte order LLVM takes from the triple.
+pub(crate) const LITTLE_ENDIAN: &str = "little-endian";
+
+#[derive(Clone, Copy)]
+pub(crate) struct Conventions {
+    /// Whether its text is checked against llvm-mc's. Such a target gets no guessed spellings.
+    pub(crate) is_exact: bool,
+    /// Says what `Inst` leaves out, where that is too much to offer text.
+    pub(crate) caveat: Option<&'static str>,
+
+    /// The first of these that the tree defines is used when no CPU is named.
+    pub(crate) default_cpus: &'static [&'static str],
+    /// The first feature of each pair is on unless the CPU or the user chose the second.
+    pub(crate) default_features: &'static [(&'static str, &'static str)],
+
+    pub(crate) byte_order: ByteOrder,
+    /// Other byte orders, each with the features that select it. The first that applies wins.
+    pub(crate) byte_order_modes: &'static [(&'static [&'static str], ByteOrder)],
+    /// Gives the size of any instruction from its first bytes, if the target's encoding tells it.
+    pub(crate) length: Option<fn(&[u8]) -> usize>,
+
+    /// A decoder namespace that starts with the first word of a pair is in use only while that
+    /// feature is on, or off if it has a minus sign.
+    pub(crate) namespace_modes: &'static [(&'static str, &'static str)],
+    /// Trees older than this release of LLVM ignore `namespace_modes`.
+    pub(crate) namespace_modes_since: u32,
+    /// These decoder namespaces are tried after the others, in this order.
+    pub(crate) late_namespaces: &'static [&'static str],
+
+    /// `;` separates statements unless it is one of these.
+    pub(crate) comment_markers: &'static [&'static str],
+    /// These three apply to operands that have no row in the target's table.
+    pub(crate) register_prefix: &'static str,
+    pub(crate) register_names: RegisterNames,
+    pub(crate) immediate_prefix: &'static str,
+}
+
+/// Which of a register's names is printed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum RegisterNames {
+    AsmName,
+    AltName,
+    /// The bare `HWEncoding`, if the name is a numbered one.
+    Number,
+}
+
+impl Conventions {
+    pub(crate) const DEFAULT: Conventions = Conventions {
+        is_exact: false,
+        caveat: None,
+        default_cpus: &[],
+        default_features: &[],
+        byte_order: ByteOrder::Little,
+        byte_order_modes: &[],
+        length: None,
+        namespace_modes: &[],
+        namespace_modes_since: 0,
+        late_namespaces: &[""],
+        comment_markers: &["//", ";", "#"],
+        register_prefix: "",
+        register_names: RegisterNames::AsmName,
+        immediate_prefix: "",
+    };
+}
+
+impl RegisterNames {
+    /// All the names of a register, the printed one first.
+    pub(crate) fn of(self, register: &Register) -> Vec<String> {
+        let Register { asm_name, alt_names, encoding, .. } = register;
+        let printed = match self {
+            RegisterNames::AltName => alt_names.first().unwrap_or(asm_name),
+            RegisterNames::Number if asm_name.ends_with(|last: char| last.is_ascii_digit()) => {
+                &encoding.to_string()
+            }
+            RegisterNames::AsmName | RegisterNames::Number => asm_name,
+        };
+        [printed, asm_name].into_iter().chain(alt_names).cloned().collect()
+    }
+}

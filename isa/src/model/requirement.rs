@@ -1,0 +1,111 @@
+//! Finds features and CPUs by name, and tells which of them meet a requirement.
+
+use super::{
+    Condition, Cpu, Feature, FeatureId, FeatureSet, Id, Isa, Mode, Predicate, RequirementId,
+};
+use crate::error::Error;
+
+impl Isa {
+    /// The names come in the target's order.
+    pub fn cpu_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.cpus.iter().map(|cpu| cpu.name.as_str())
+    }
+
+    /// The names that `--features` takes. Several records can share one.
+    pub fn feature_names(&self) -> impl Iterator<Item = &str> {
+        self.features.iter().map(|feature| feature.name.as_str())
+    }
+
+    /// The CPU of this name, in any letter case.
+    pub(crate) fn cpu(&self, name: &str) -> Option<&Cpu> {
+        let exact = self.cpus.iter().find(|cpu| cpu.name == name);
+        exact.or_else(|| self.cpus.iter().find(|cpu| cpu.name.eq_ignore_ascii_case(name)))
+    }
+
+    /// The feature with this name, in any letter case, or with this record name.
+    pub(crate) fn feature(&self, name: &str) -> Option<FeatureId> {
+        let is_named =
+            |feature: &Feature| feature.name.eq_ignore_ascii_case(name) || feature.record == name;
+        self.features.iter().position(is_named).map(FeatureId::new)
+    }
+
+    /// Finds a feature whose name a user typed, or else offers the nearest names.
+    pub(crate) fn feature_named(&self, name: &str) -> Result<FeatureId, Error> {
+        self.feature(name).ok_or_else(|| self.unknown("feature", name, self.feature_names()))
+    }
+
+    pub(crate) fn predicates_of(
+        &self,
+        requirement: RequirementId,
+    ) -> impl Iterator<Item = &Predicate> {
+        self.requirements[requirement.index()].iter().map(|id| &self.predicates[id.index()])
+    }
+
+    pub(crate) fn meets(&self, requirement: RequirementId, features: &FeatureSet) -> bool {
+        self.predicates_of(requirement).all(|predicate| predicate.holds(features))
+    }
+
+    pub(crate) fn cpus_that_meet(&self, requirement: RequirementId) -> impl Iterator<Item = &Cpu> {
+        self.cpus.iter().filter(move |cpu| self.meets(requirement, &cpu.features))
+    }
+
+    /// Switches a feature on with all that it implies, or off with all that imply it.
+    pub(crate) fn switch(&self, features: &mut FeatureSet, feature: FeatureId, is_on: bool) {
+        let mut reached = FeatureSet::default();
+        let mut pending = vec![feature];
+        while let Some(feature) = pending.pop() {
+            if reached.contains(feature) {
+                continue;
+            }
+            reached.insert(feature);
+            if is_on {
+                features.insert(feature);
+                pending.extend(&self.features[feature.index()].implies);
+            } else {
+                features.remove(feature);
+                let implies = |id: &FeatureId| self.features[id.index()].implies.contains(&feature);
+                pending.extend(features.iter().filter(implies));
+            }
+        }
+    }
+
+    /// The changes, such as `+zba`, with which `features` would meet a requirement and any mode.
+    pub(crate) fn changes_to_meet(
+        &self,
+        requirement: RequirementId,
+        mode: Option<Mode>,
+        features: &FeatureSet,
+    ) -> Option<Vec<String>> {
+        let mut features = features.clone();
+        let mut changes = Vec::new();
+        let mode = mode.map(Mode::condition);
+        for condition in self.predicates_of(requirement).map(|it| &it.condition).chain(&mode) {
+            self.force(condition, true, &mut features, &mut changes);
+        }
+        self.meets(requirement, &features).then_some(changes)
+    }
+
+    fn force(
+        &self,
+        condition: &Condition,
+        wanted: bool,
+        features: &mut FeatureSet,
+        changes: &mut Vec<String>,
+    ) {
+        let takes_all = matches!(condition, Condition::All(_)) == wanted;
+        match condition {
+            _ if condition.holds(features) == wanted => {}
+            Condition::Has(feature) => {
+                self.switch(features, *feature, wanted);
+                let sign = if wanted { '+' } else { '-' };
+                changes.push(format!("{sign}{}", self.features[feature.index()].name));
+            }
+            Condition::Not(inner) => self.force(inner, !wanted, features, changes),
+            Condition::All(parts) | Condition::Any(parts) => {
+                for part in parts.iter().take(if takes_all { parts.len() } else { 1 }) {
+                    self.force(part, wanted, features, changes);
+                }
+            }
+        }
+    }
+}

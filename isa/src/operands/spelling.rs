@@ -1,0 +1,45 @@
+//! What every kind of operand can do.
+
+use std::sync::Arc;
+
+use crate::syntax::{Cursor, Line};
+
+/// A number, or for a register the index of its `RegisterId`.
+pub(crate) type Value = i64;
+
+/// How one kind of operand is stored and written. It reads text in lower case.
+pub(crate) trait Spelling: Send + Sync {
+    /// `None` if the field selects nothing.
+    fn decode(&self, field: u64) -> Option<Value> {
+        Some(field as Value)
+    }
+
+    fn encode(&self, value: Value) -> u64 {
+        value as u64
+    }
+
+    /// Whether an alias or a shorter form with this kind of operand can stand for the value.
+    fn accepts(&self, _value: Value) -> bool {
+        true
+    }
+
+    /// The value of an operand that has no field, if only one is possible.
+    fn implied(&self) -> Option<Value> {
+        None
+    }
+
+    /// `others` are the values of all operands.
+    fn print(&self, value: Value, others: &[Value], line: &mut Line);
+
+    /// `others` holds the operands that are written before this one. After a failure, the further
+    /// the cursor has moved, the likelier it is that the user meant this kind of operand.
+    fn parse(&self, cursor: &mut Cursor, others: &[Value]) -> Option<Value>;
+
+    /// Completes "the operand must be ...".
+    fn expectation(&self) -> String;
+}
+
+/// Wraps a spelling as a row of an operand table must give it.
+pub(crate) fn spelled(spelling: impl Spelling + 'static) -> Option<Arc<dyn Spelling>> {
+    Some(Arc::new(spelling))
+}

@@ -1,0 +1,43 @@
+//! Joins the assembler and the disassembler of one GPU, and builds each on first use.
+
+use std::sync::OnceLock;
+
+use super::assemble::{self, Mnemonics};
+use super::disassemble::{self, Disassembler};
+use super::tables::Tables;
+use crate::model::InstructionId;
+use crate::syntax::{Encoded, Found, Line, Refusal, Syntax};
+
+pub(super) struct GpuSyntax {
+    tables: Tables,
+    mnemonics: OnceLock<Mnemonics>,
+    disassembler: OnceLock<Disassembler>,
+}
+
+impl GpuSyntax {
+    pub(super) fn new(tables: Tables) -> GpuSyntax {
+        GpuSyntax { tables, mnemonics: OnceLock::new(), disassembler: OnceLock::new() }
+    }
+}
+
+impl Syntax for GpuSyntax {
+    fn assemble(&self, text: &str, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
+        let mnemonics = self.mnemonics.get_or_init(|| Mnemonics::new(&self.tables.machine));
+        out.push(assemble::assemble(text, mnemonics, &self.tables)?);
+        Ok(())
+    }
+
+    fn disassemble(&self, bytes: &[u8], line: &mut Line) -> Result<Found, Refusal> {
+        let disassembler =
+            self.disassembler.get_or_init(|| Disassembler::new(&self.tables.machine));
+        disassembler.disassemble(bytes, &self.tables, line)
+    }
+
+    fn print(&self, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal> {
+        disassemble::print_record(encoded, &self.tables, line)
+    }
+
+    fn trailing_name(&self, instruction: InstructionId) -> &'static str {
+        if self.tables.data.image_shape(instruction).is_some() { "addresses" } else { "literal" }
+    }
+}

@@ -1,0 +1,13 @@
+//! AVR stores its words as little-endian halves.
+
+use crate::byte_order::ByteOrder::LittleUnits;
+use crate::conventions::Conventions;
+use crate::target::Target;
+
+pub(super) struct Avr;
+
+impl Target for Avr {
+    fn conventions(&self) -> Conventions {
+        Conventions { default_cpus: &["avr5"], byte_order: LittleUnits(2), ..Conventions::DEFAULT }
+    }
+}

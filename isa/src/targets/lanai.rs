@@ -1,0 +1,18 @@
+//! Lanai is big-endian.
+
+use crate::byte_order::ByteOrder::Big;
+use crate::conventions::Conventions;
+use crate::target::Target;
+
+pub(super) struct Lanai;
+
+impl Target for Lanai {
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            byte_order: Big,
+            register_prefix: "%",
+            comment_markers: &["//", "!"],
+            ..Conventions::DEFAULT
+        }
+    }
+}

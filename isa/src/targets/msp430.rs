@@ -1,0 +1,12 @@
+//! MSP430 marks its immediates with `#`.
+
+use crate::conventions::Conventions;
+use crate::target::Target;
+
+pub(super) struct Msp430;
+
+impl Target for Msp430 {
+    fn conventions(&self) -> Conventions {
+        Conventions { immediate_prefix: "#", comment_markers: &["//", ";"], ..Conventions::DEFAULT }
+    }
+}

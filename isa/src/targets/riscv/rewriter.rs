@@ -1,0 +1,60 @@
+//! Applies the rules, the macros and the compressed forms to whole instructions.
+
+use std::sync::{Arc, OnceLock};
+
+use super::compression::Compressor;
+use super::data::RiscvData;
+use super::macros;
+use crate::grammar::{Operation, Packer, Rewriter};
+use crate::model::Instruction;
+use crate::syntax::{Encoded, Miss};
+
+pub(super) struct RiscvRewriter {
+    data: Arc<RiscvData>,
+    compressor: OnceLock<Compressor>,
+}
+
+impl RiscvRewriter {
+    pub(super) fn new(data: Arc<RiscvData>) -> RiscvRewriter {
+        RiscvRewriter { data, compressor: OnceLock::new() }
+    }
+
+    #[inline]
+    fn compressor(&self, packer: &Packer) -> &Compressor {
+        self.compressor.get_or_init(|| Compressor::new(packer, &self.data.compressions))
+    }
+}
+
+impl Rewriter for RiscvRewriter {
+    /// Pseudos too: those that are not only for the code generator are the assembler's macros.
+    fn assembles(&self, instruction: Instruction) -> bool {
+        !instruction.mnemonic().starts_with('.')
+    }
+
+    fn emit(
+        &self,
+        packer: &Packer,
+        operation: &Operation,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Miss> {
+        self.data.rules[operation.instruction.index()].check(packer, operation)?;
+        let mut emit = |operation: &Operation| {
+            let short = self.compressor(packer).compress(operation);
+            out.push(packer.pack(short.as_ref().unwrap_or(operation)));
+        };
+        if packer.isa().instruction(operation.instruction).has_encoding() {
+            emit(operation);
+        } else {
+            macros::expand(&packer.machine, operation)?.iter().for_each(emit);
+        }
+        Ok(())
+    }
+
+    /// A compressed instruction is printed as the full one that it stands for.
+    fn before_printing(&self, packer: &Packer, operation: &mut Operation) {
+        if let Some(full) = self.compressor(packer).expand(operation) {
+            *operation = full;
+        }
+        self.data.rules[operation.instruction.index()].finish_decoding(operation);
+    }
+}
