@@ -11,7 +11,7 @@ use crate::syntax::asm_string::{self, Piece};
 
 /// The defaults suit a target that uses only what LLVM's `Target.td` declares.
 pub(crate) trait ManualStyle: Sync {
-    /// The word under which an `AsmString` is listed. `None` if it is no instruction.
+    /// The word under which an `AsmString` is listed. Gives `None` if it is no instruction.
     fn mnemonic(&self, asm_string: &str) -> Option<String> {
         mnemonic(asm_string)
     }
@@ -72,7 +72,7 @@ pub struct Fact {
 impl ManualStyle for PlainManual {}
 
 impl Fact {
-    /// `None` if there is nothing to say.
+    /// Gives `None` if there is nothing to say.
     pub(crate) fn new(name: &'static str, value: impl Into<String>) -> Option<Fact> {
         Some(Fact { name, value: value.into() }).filter(|fact| !fact.value.is_empty())
     }

@@ -46,7 +46,8 @@ switches! {
     Assert = 12,
     /// `!size` takes a string or a dag, and nothing else but a list. Before: it waited for a list.
     SizeOfStrings = 12,
-    /// `record.field` is taken when the field is concrete, `?` included. Before: when it has no `?`.
+    /// `record.field` is taken when the field is concrete, `?` included. Earlier releases take it
+    /// only when it has no `?`.
     UnsetFieldAccess = 13,
     /// `[1, 2][0]` is an element. Before: a list of one.
     LiteralListElement = 13,
@@ -114,7 +115,8 @@ impl Dialect {
     /// The last one, which is the default.
     pub const NEWEST: Self = Self(22);
 
-    /// The dialect of an LLVM major version, if it is one from [`Self::OLDEST`] to [`Self::NEWEST`].
+    /// The dialect of an LLVM major version, if it is one from [`Self::OLDEST`] to
+    /// [`Self::NEWEST`].
     pub fn new(major: u32) -> Option<Self> {
         let dialect = Self(u8::try_from(major).ok()?);
         (Self::OLDEST..=Self::NEWEST).contains(&dialect).then_some(dialect)

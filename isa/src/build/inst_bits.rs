@@ -10,7 +10,7 @@ const FIELD_WIDTH_LIMIT: i64 = u64::BITS as i64;
 /// The size of an instruction is kept in a byte.
 const SIZE_LIMIT: usize = u8::MAX as usize;
 
-/// A whole number of bytes, the least significant bit first. `None` if no bit is fixed.
+/// A whole number of bytes, the least significant bit first. Gives `None` if no bit is fixed.
 pub(super) fn word_bits<'a>(
     record: Record<'a>,
     is_reversed: bool,

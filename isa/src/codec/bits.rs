@@ -18,7 +18,7 @@ pub(super) struct Bits<'a> {
 }
 
 impl Instruction<'_> {
-    /// The layout of the record's bits. `None` if it has no encoding.
+    /// The layout of the record's bits. Gives `None` if it has no encoding.
     pub fn diagram(self) -> Option<Diagram> {
         let encoding = self.encoding()?;
         let features = self.processor().map(|it| it.features).unwrap_or_default();

@@ -109,8 +109,8 @@ pub(crate) fn subsets(mask: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(mask), move |subset| Some(subset.checked_sub(1)? & mask))
 }
 
-/// The place and width of the longest run of bits that tell some patterns apart and that as many
-/// as possible fix. `None` if that would copy most patterns into every child.
+/// The place and width of the longest run of bits that tell some patterns apart and that as many as
+/// possible fix. Gives `None` if that would copy most patterns into every child.
 fn best_switch(patterns: &[Pattern], tested: u128) -> Option<(u32, u32)> {
     let ones = patterns.iter().fold(0, |ones, pattern| ones | pattern.bits);
     let zeros = patterns.iter().fold(0, |zeros, pattern| zeros | pattern.mask & !pattern.bits);

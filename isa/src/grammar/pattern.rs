@@ -27,7 +27,7 @@ enum Term {
 }
 
 impl Pattern {
-    /// `None` if the arguments do not fit the instruction, or take a spelling that we lack.
+    /// Gives `None` if the arguments do not fit the instruction, or take a spelling that we lack.
     pub(crate) fn new(
         packer: &Packer,
         instruction: InstructionId,

@@ -99,7 +99,7 @@ impl Template {
         template.tokenized()
     }
 
-    /// `None` unless the pieces name the variables, all of them and nothing else.
+    /// Gives `None` unless the pieces name the variables, all of them and nothing else.
     pub(super) fn of_alias(pieces: &[Piece], Variables(variables): &Variables) -> Option<Template> {
         let mut template =
             Template { steps: Vec::new(), defaults: Values::from_elem(0, variables.len()) };

@@ -271,7 +271,7 @@ impl Mnemonic {
     }
 }
 
-/// The mnemonic that a manual lists an instruction under, found without making the manual.
+/// The mnemonic that a manual lists an instruction under, found without making the manual. Gives
 /// `None` where its `AsmString` is only a note for those who debug the compiler.
 pub fn mnemonic_of(instruction: Instruction, record: Record) -> Option<String> {
     instruction.headword().filter(|_| !is_common(record)).map(str::to_owned)

@@ -1,8 +1,8 @@
 //! How operands are stored and written, in pieces that any target can use.
 //!
-//! A [`Spelling`] decodes, encodes, prints and parses one kind of operand, and says what it expects.
-//! A target's [`OperandTable`] chooses one by the names that the operand's record gives, so one row
-//! serves both directions.
+//! A [`Spelling`] decodes, encodes, prints and parses one kind of operand, and says what it
+//! expects. A target's [`OperandTable`] chooses one by the names that the operand's record gives,
+//! so one row serves both directions.
 //!
 //! | An operand that is | Takes |
 //! |---|---|

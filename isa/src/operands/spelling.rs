@@ -9,7 +9,7 @@ pub(crate) type Value = i64;
 
 /// How one kind of operand is stored and written. It reads text in lower case.
 pub(crate) trait Spelling: Send + Sync {
-    /// `None` if the field selects nothing.
+    /// Gives `None` if the field selects nothing.
     fn decode(&self, field: u64) -> Option<Value> {
         Some(field as Value)
     }

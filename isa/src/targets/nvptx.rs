@@ -135,7 +135,7 @@ impl Versions {
     }
 }
 
-/// `None` for a declaration, a comment, a label or a piece of a call.
+/// Gives `None` for a declaration, a comment, a label or a piece of a call.
 fn instruction_name(statement: &str) -> Option<String> {
     let statement = statement.trim_start_matches(['{', '}', ' ', '\t']);
     let word = statement.split_whitespace().find(|word| !word.starts_with('@'))?;

@@ -131,7 +131,8 @@ impl Engine {
                     let mut draft = prototype.clone();
                     draft.trail = self.trails.nest(expansion.trail, draft.trail);
                     draft.id = self.records_of_drafts.push(None);
-                    // llvm-tblgen's copy of a record has no `dump`s, nor the records they would make.
+                    // llvm-tblgen's copy of a record has no `dump`s, nor the records they would
+                    // make.
                     draft.checks.retain(|check| check.condition.is_some());
                     let with = shared.get_or_insert_with(|| {
                         self.substitution(expansion.bindings.clone(), Within::Draft)

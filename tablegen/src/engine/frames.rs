@@ -121,7 +121,8 @@ impl Engine {
                     continue;
                 }
                 leaf => {
-                    // Records that share an outermost frame come together, so the table stays small.
+                    // Records that share an outermost frame come together, so the table stays
+                    // small.
                     if frame.is_none() && !resolved.contains_key(&(None, trail)) {
                         resolved.clear();
                         resolved.shrink_to(FRAMES_KEPT);

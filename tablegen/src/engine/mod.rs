@@ -85,7 +85,8 @@ pub(crate) struct Engine {
 }
 
 id!(
-    /// Stands for the record that a draft will become: class values name their maker before it exists.
+    /// Stands for the record that a draft will become: class values name their maker before it
+    /// exists.
     pub(crate) DraftId
 );
 

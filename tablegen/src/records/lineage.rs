@@ -19,7 +19,8 @@ pub struct Lineage<'a> {
     pub routes: Vec<Rc<Route>>,
 }
 
-/// Fields of one [`Records`](super::Records) with equal stories differ in nothing but their [`Route`]s.
+/// Fields of one [`Records`](super::Records) with equal stories differ in nothing but their
+/// [`Route`]s.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Story {
     name: Text,

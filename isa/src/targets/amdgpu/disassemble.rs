@@ -156,7 +156,7 @@ pub(super) fn print_record(
 }
 
 /// Longer encodings come first, since DPP and SDWA start like the shorter ones that they extend.
-/// `None` if the GPU does not use the instruction's namespace.
+/// Gives `None` if the GPU does not use the instruction's namespace.
 fn rank(instruction: Instruction, enabled: &[bool]) -> Option<u32> {
     let size = instruction.encoding()?.size();
     let namespace = instruction.decoder_namespace();

@@ -24,7 +24,7 @@ pub(super) fn data_dwords(statement: &Statement, gpu: &Gpu) -> u8 {
         as u8
 }
 
-/// `None` before gfx10, where the instruction does not say how many dimensions the image has.
+/// Gives `None` before gfx10, where the instruction does not say how many dimensions the image has.
 pub(super) fn address_dwords(statement: &Statement, family: &ImageFamily, gpu: &Gpu) -> Option<u8> {
     let dimension = gpu
         .dimension(statement.number(Role::Dimension))

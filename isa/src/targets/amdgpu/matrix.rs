@@ -8,8 +8,8 @@ use super::statement::Statement;
 use super::traits::Trait;
 use crate::model::{InstructionId, Isa};
 
-/// Each source and its size in dwords, which is also the size of its elements in bits.
-/// `None` for any other instruction.
+/// Each source and its size in dwords, which is also the size of its elements in bits. Gives `None`
+/// for any other instruction.
 pub(super) fn source_dwords(statement: &Statement) -> Option<[(Role, u8); 2]> {
     let dwords = |format| match statement.number(format) {
         2 | 3 => 6,

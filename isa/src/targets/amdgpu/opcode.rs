@@ -27,7 +27,7 @@ const ENCODING_SUFFIXES: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa
 const OP_SEL_HI_BITS: u128 = 1 << 59 | 1 << 60 | 1 << 14;
 
 impl Opcode {
-    /// `None` for a record with no encoding, or larger than any real one.
+    /// Gives `None` for a record with no encoding, or larger than any real one.
     pub(super) fn compile(
         instruction: Instruction,
         data: &AmdgpuData,

@@ -101,7 +101,7 @@ impl Register {
     pub(super) const VCCZ: Self = Self::special(26);
     pub(super) const EXECZ: Self = Self::special(27);
 
-    /// `None` if the tuple runs off the end of its file.
+    /// Gives `None` if the tuple runs off the end of its file.
     pub(super) fn new(file: File, index: u32, dwords: u8) -> Option<Self> {
         (index + u32::from(dwords) <= file.size()).then_some(Self {
             file,

@@ -128,7 +128,7 @@ impl Source {
         }
     }
 
-    /// `None` if the code means nothing. A literal's value is left for the caller to fill in.
+    /// Gives `None` if the code means nothing. A literal's value is left for the caller to fill in.
     pub(super) fn decode(&self, code: u32, carried: u32, gpu: &Gpu) -> Option<Value> {
         let code = match self.layout {
             _ if self.implies_vector(carried) => code | VECTOR_BIT,

@@ -65,7 +65,7 @@ impl Definition {
 }
 
 impl Form {
-    /// `None` if the definition is only there for the disassembler.
+    /// Gives `None` if the definition is only there for the disassembler.
     pub(super) fn compile(
         definition: Definition,
         shared: &SharedSteps,
