@@ -133,13 +133,14 @@ impl From<Problem> for Error {
 
 impl From<tdgrok_store::Error> for Error {
     fn from(error: tdgrok_store::Error) -> Error {
-        use tdgrok_store::Error::{Damaged, Invalid, NewerFormat, NoProjects, UnknownName};
+        use tdgrok_store::Error::{Damaged, Invalid, Isa, NewerFormat, NoProjects, UnknownName};
         let detail = error.to_string();
         match error {
             UnknownName { what, name, nearest } => {
                 let problem = Problem { nearest, ..Problem::new(StatusCode::NOT_FOUND, detail) };
                 Error::from(problem).missing(what, &name)
             }
+            Isa(refusal) => Error::from(*refusal),
             NoProjects(_) => Error::not_found(detail),
             Invalid(_) => Error::malformed(detail),
             Damaged { .. } | NewerFormat { .. } => Error::unavailable(&error),

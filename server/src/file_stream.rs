@@ -17,7 +17,7 @@ pub(crate) fn stream_file(
     path: &str,
     content_type: &'static str,
 ) -> Result<Response> {
-    let pieces = snapshot.raw(snapshot.file(path)?.id)?;
+    let pieces = snapshot.raw(snapshot.sources().file(path)?.id)?;
     let stream = futures_util::stream::unfold(pieces, |mut pieces| async {
         tokio::task::spawn_blocking(|| Some((pieces.next()?, pieces))).await.ok()?
     });

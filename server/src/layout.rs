@@ -96,7 +96,7 @@ impl Document<'_> {
 
     fn workbench_url(&self) -> Option<String> {
         let links = self.links?;
-        let can_encode = links.snapshot.targets().iter().any(targets::can_encode);
+        let can_encode = links.snapshot.roots().all().iter().any(targets::can_encode);
         can_encode.then(|| links.workbench(&WorkbenchParams::default()))
     }
 }

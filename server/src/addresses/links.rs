@@ -47,7 +47,7 @@ impl Links<'_> {
 
     pub(crate) fn path_line(&self, path: &str, line: u32) -> String {
         // Only a server has windows, and a mirror has millions of these links.
-        match self.addresses.is_live().then(|| self.snapshot.find_file(path)).flatten() {
+        match self.addresses.is_live().then(|| self.snapshot.sources().find_file(path)).flatten() {
             Some(file) => self.line(file, line),
             None => self.to(View::Line { path, line, windowed: false }),
         }
@@ -76,14 +76,14 @@ impl Links<'_> {
     }
 
     pub(crate) fn record_of(&self, symbol: &Symbol) -> String {
-        let targets = self.snapshot.targets_of(symbol);
+        let targets = self.snapshot.roots().of(symbol);
         let target = targets.first().map(|target| target.name.as_str());
         self.to(View::Record { name: &symbol.name, target })
     }
 
     /// Links to a record that a generated name comes from. Its symbol tells which target has it.
     pub(crate) fn source_record(&self, source: &GeneratedFrom) -> String {
-        match self.snapshot.symbol(source.symbol) {
+        match self.snapshot.symbol_table().get(source.symbol) {
             Ok(symbol) => self.about(&symbol),
             Err(_) => self.to(View::Record { name: &source.record, target: None }),
         }

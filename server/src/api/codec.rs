@@ -6,11 +6,13 @@ use std::sync::Arc;
 use axum::response::Response;
 use serde::Deserialize;
 use tdgrok_isa::{Codec, Listing};
+use tdgrok_store::Snapshot;
 use utoipa::{IntoParams, ToSchema};
 
 use super::reply::json;
 use crate::addresses::ProjectSegment;
 use crate::error::{Error, Result};
+use crate::queries::targets;
 use crate::request::{Json, ProjectContext, Query};
 
 #[derive(Deserialize, IntoParams, ToSchema)]
@@ -51,7 +53,7 @@ pub(super) fn encode(
     context: ProjectContext,
     Query(request): Query<EncodeRequest>,
 ) -> Result<Response> {
-    request.answer(&context)
+    request.answer(&context.snapshot)
 }
 
 /// Encode, with the parameters in the body
@@ -63,7 +65,7 @@ pub(super) fn encode_body(
     context: ProjectContext,
     Json(request): Json<EncodeRequest>,
 ) -> Result<Response> {
-    request.answer(&context)
+    request.answer(&context.snapshot)
 }
 
 /// Decode bytes
@@ -76,7 +78,7 @@ pub(super) fn decode(
     context: ProjectContext,
     Query(request): Query<DecodeRequest>,
 ) -> Result<Response> {
-    request.answer(&context)
+    request.answer(&context.snapshot)
 }
 
 /// Decode, with the parameters in the body
@@ -88,20 +90,22 @@ pub(super) fn decode_body(
     context: ProjectContext,
     Json(request): Json<DecodeRequest>,
 ) -> Result<Response> {
-    request.answer(&context)
+    request.answer(&context.snapshot)
 }
 
 impl EncodeRequest {
-    fn answer(self, context: &ProjectContext) -> Result<Response> {
+    fn answer(self, snapshot: &Snapshot) -> Result<Response> {
         let EncodeRequest { target, cpu, features, text, record, fields } = self;
         let listing = match (text, record) {
-            (Some(text), None) => codec(context, &target, cpu, features)?.encode(&text),
+            (Some(text), None) => codec(snapshot, &target, cpu, features)?.encode(&text),
             (None, Some(record)) if cpu.is_none() && features.is_none() => {
-                let snapshot = &context.snapshot;
-                let codec = Codec::for_record(snapshot.isa(snapshot.target(&target)?)?, &record)?;
+                let codec = Codec::for_record(
+                    snapshot.evaluations().isa(snapshot.roots().named(&target)?)?,
+                    &record,
+                )?;
                 codec.encode_fields(&record, &field_values(fields)?)?
             }
-            (None, Some(record)) => codec(context, &target, cpu, features)?
+            (None, Some(record)) => codec(snapshot, &target, cpu, features)?
                 .encode_fields(&record, &field_values(fields)?)?,
             _ => return Err(Error::malformed("give either `text`, or `record` and `fields`")),
         };
@@ -110,21 +114,20 @@ impl EncodeRequest {
 }
 
 impl DecodeRequest {
-    fn answer(self, context: &ProjectContext) -> Result<Response> {
+    fn answer(self, snapshot: &Snapshot) -> Result<Response> {
         let DecodeRequest { target, cpu, features, bytes } = self;
-        json(codec(context, &target, cpu, features)?.decode(&bytes).into_result()?)
+        json(codec(snapshot, &target, cpu, features)?.decode(&bytes).into_result()?)
     }
 }
 
 fn codec(
-    context: &ProjectContext,
+    snapshot: &Snapshot,
     target: &str,
     cpu: Option<String>,
     features: Option<String>,
 ) -> Result<Arc<Codec>> {
-    let snapshot = &context.snapshot;
     let (cpu, features) = (cpu.unwrap_or_default(), features.unwrap_or_default());
-    context.site.app.codec(snapshot, snapshot.target(target)?, &cpu, &features)
+    targets::codec(snapshot, snapshot.roots().named(target)?, &cpu, &features)
 }
 
 fn field_values(fields: Option<serde_json::Value>) -> Result<BTreeMap<String, i128>> {

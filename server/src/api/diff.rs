@@ -34,7 +34,7 @@ pub(super) fn diff(
     let target = params.target.as_deref().ok_or_else(|| Error::malformed("`target` is needed"))?;
     let old = context.site.projects.baseline(params.from.as_deref(), new)?;
     let paging = page.paging()?;
-    let diff = old.diff(new, target, params.filter())?;
+    let diff = old.evaluations().diff(new.evaluations(), target, params.filter())?;
     let page = diff.records(paging);
     let (from, extent) = (old.project().to_owned(), Extent::of(&page));
     json(ProjectDiff { from, totals: diff.totals, extent, records: page.items })

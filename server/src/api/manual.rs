@@ -283,7 +283,7 @@ impl InManual {
     /// The extractor leaves this to the handler, since it can take seconds.
     fn open(&self) -> Result<Arc<Manual>> {
         let snapshot = &self.context.snapshot;
-        self.context.site.app.manual(snapshot, snapshot.target(&self.target)?)
+        Ok(snapshot.evaluations().manual(snapshot.roots().named(&self.target)?)?)
     }
 }
 

@@ -113,7 +113,7 @@ pub(super) fn summary(context: ProjectContext) -> Result<Response> {
     params(ProjectSegment), responses((status = 200, body = Targets)))]
 pub(super) fn targets(context: ProjectContext) -> Result<Response> {
     let mut reply = Targets { targets: Vec::new(), roots: Vec::new() };
-    for target in context.snapshot.targets() {
+    for target in context.snapshot.roots().all() {
         let root = Root { name: &target.name, path: &target.path, records: target.records };
         match &target.isa {
             None => reply.roots.push(root),
@@ -136,7 +136,7 @@ pub(super) fn targets(context: ProjectContext) -> Result<Response> {
 #[utoipa::path(get, path = "/api/v1/projects/{project}/files", tag = "Projects",
     params(ProjectSegment, PageParams), responses((status = 200, body = Files)))]
 pub(super) fn files(context: ProjectContext, Query(page): Query<PageParams>) -> Result<Response> {
-    let files = context.snapshot.files().iter();
+    let files = context.snapshot.sources().files().iter();
     let files =
         files.map(|it| File { path: &it.path, kind: it.kind, lines: it.lines, size: it.size });
     let page = page.paging()?.of(files.collect());
@@ -152,7 +152,7 @@ pub(super) fn diagnostics(
     Query(page): Query<PageParams>,
 ) -> Result<Response> {
     let snapshot = &context.snapshot;
-    let file = path.map(|path| snapshot.file(&path).map(|file| file.id)).transpose()?;
+    let file = path.map(|path| snapshot.sources().file(&path).map(|file| file.id)).transpose()?;
     let page = snapshot.diagnostics(file, page.paging()?)?;
     let extent = Extent::of(&page);
     let diagnostics = page.items.into_iter().map(|it| Diagnostic {

@@ -56,7 +56,7 @@ pub(super) fn record(
     Path(NameSegment { name }): Path<NameSegment>,
     Query(TargetChoice { target }): Query<TargetChoice>,
 ) -> Result<Response> {
-    reply(&context.snapshot, context.snapshot.record(&name, target.as_deref())?)
+    reply(&context.snapshot, context.snapshot.evaluations().record(&name, target.as_deref())?)
 }
 
 /// The records whose fields mention a record
@@ -70,9 +70,12 @@ pub(super) fn users(
     Query(page): Query<PageParams>,
 ) -> Result<Response> {
     let snapshot = &context.snapshot;
-    let record = snapshot.record(&name, target.as_deref())?;
-    let page =
-        snapshot.record_users(&record.name, snapshot.target(&record.target)?, page.paging()?)?;
+    let record = snapshot.evaluations().record(&name, target.as_deref())?;
+    let page = snapshot.evaluations().users(
+        &record.name,
+        snapshot.roots().named(&record.target)?,
+        page.paging()?,
+    )?;
     json(Users { extent: Extent::of(&page), users: page.items })
 }
 
@@ -85,14 +88,14 @@ pub(super) fn by_opcode(
     Query(OpcodeParams { target, opcode }): Query<OpcodeParams>,
 ) -> Result<Response> {
     let snapshot = &context.snapshot;
-    let isa = snapshot.isa(snapshot.target(&target)?)?;
+    let isa = snapshot.evaluations().isa(snapshot.roots().named(&target)?)?;
     let missing = || Error::not_found(format!("{} has no opcode number {opcode}", isa.name()));
     let instruction = isa.by_opcode(opcode).ok_or_else(missing)?;
-    reply(snapshot, snapshot.record(instruction.name(), Some(&target))?)
+    reply(snapshot, snapshot.evaluations().record(instruction.name(), Some(&target))?)
 }
 
 fn reply(snapshot: &Snapshot, view: RecordView) -> Result<Response> {
-    let details = InstructionDetails::of(snapshot, snapshot.target(&view.target)?, &view)?;
+    let details = InstructionDetails::of(snapshot, snapshot.roots().named(&view.target)?, &view)?;
     let (cpus, encoding) = details.map(|details| (details.cpus, details.encoding)).unzip();
     let why_no_encoding = encoding.as_ref().and_then(|encoding| encoding.as_ref().err().cloned());
     json(Record { view, encoding: encoding.and_then(Result::ok), why_no_encoding, cpus })

@@ -57,10 +57,10 @@ pub(super) fn lines(
     let query = tdgrok_store::Query::parse(&SearchFields { full: q, ..SearchFields::default() })?;
     let paging = page.paging()?;
     let page = LinePage { start: paging.offset, count: paging.limit, path: None };
-    let found = snapshot.search_lines(&query, page)?;
+    let found = snapshot.search().lines(&query, page)?;
 
     let nearest = match query.single_name() {
-        Some(name) if found.total == 0 => snapshot.nearest_names(name)?,
+        Some(name) if found.total == 0 => snapshot.symbol_table().nearest_names(name)?,
         _ => Vec::new(),
     };
     let matches = found.symbols.first.into_iter().filter(|_| paging.offset == 0);

@@ -130,9 +130,9 @@ pub(super) fn named(
     Query(page): Query<PageParams>,
 ) -> Result<Response> {
     let snapshot = &context.snapshot;
-    let symbols = snapshot.symbols_named(&name)?;
+    let symbols = snapshot.symbol_table().named(&name)?;
     if symbols.is_empty() {
-        return Err(snapshot.unknown_name("symbol", &name).into());
+        return Err(snapshot.symbol_table().unknown_name("symbol", &name).into());
     }
     reply(snapshot, page.paging_by_default(LARGEST_LIMIT)?.of(symbols))
 }
@@ -151,7 +151,7 @@ pub(super) fn at(
     if line == 0 || column == 0 {
         return Err(Error::malformed("lines and columns start at 1"));
     }
-    let symbols = snapshot.symbols_at(snapshot.file(&path)?.id, line, column)?;
+    let symbols = snapshot.symbol_table().at(snapshot.sources().file(&path)?.id, line, column)?;
     reply(snapshot, tdgrok_store::Paging::ALL.of(symbols))
 }
 
@@ -181,7 +181,14 @@ pub(super) fn related(
         }
     };
     let snapshot = &context.snapshot;
-    reply(snapshot, snapshot.related(snapshot.symbol(id)?.id, relation, page.paging()?)?)
+    reply(
+        snapshot,
+        snapshot.cross_references().related(
+            snapshot.symbol_table().get(id)?.id,
+            relation,
+            page.paging()?,
+        )?,
+    )
 }
 
 /// The values that are passed to a template argument, and from where
@@ -194,7 +201,9 @@ pub(super) fn values(
     Query(page): Query<PageParams>,
 ) -> Result<Response> {
     let snapshot = &context.snapshot;
-    let page = snapshot.passed_values(snapshot.symbol(id)?.id, page.paging()?)?;
+    let page = snapshot
+        .cross_references()
+        .passed_values(snapshot.symbol_table().get(id)?.id, page.paging()?)?;
     json(Values { extent: Extent::of(&page), values: page.items })
 }
 
@@ -211,16 +220,16 @@ pub(super) fn references(
 ) -> Result<Response> {
     let snapshot = &context.snapshot;
     let mut query = match (&name, symbol) {
-        (Some(name), None) => snapshot.references_to_name(name)?,
-        (None, Some(id)) => uses_of(snapshot, &snapshot.symbol(SymbolId(id))?)?,
+        (Some(name), None) => snapshot.cross_references().query_for_name(name)?,
+        (None, Some(id)) => uses_of(snapshot, &snapshot.symbol_table().get(SymbolId(id))?)?,
         _ => return Err(Error::malformed("give either `name` or `symbol`")),
     };
     if let Some(name) = name.filter(|_| query.symbols.is_empty()) {
-        return Err(snapshot.unknown_name("symbol", &name).into());
+        return Err(snapshot.symbol_table().unknown_name("symbol", &name).into());
     }
-    query.file = path.map(|path| snapshot.file(&path).map(|file| file.id)).transpose()?;
+    query.file = path.map(|path| snapshot.sources().file(&path).map(|file| file.id)).transpose()?;
 
-    let page = snapshot.references(&query, page.paging()?)?;
+    let page = snapshot.cross_references().references(&query, page.paging()?)?;
     let extent = Extent::of(&page);
     let refs = page.items.into_iter().map(|found| Reference {
         place: found.place,
@@ -228,7 +237,7 @@ pub(super) fn references(
         symbol: found.symbol,
         cut: found.excerpt.cut_before || found.excerpt.cut_after,
         text: found.excerpt.text,
-        file_kind: snapshot.file_by_id(found.file).kind,
+        file_kind: snapshot.sources().file_by_id(found.file).kind,
     });
     json(References { extent, refs: refs.collect() })
 }
@@ -242,8 +251,8 @@ pub(super) fn unreferenced(
     Query(page): Query<PageParams>,
 ) -> Result<Response> {
     let snapshot = &context.snapshot;
-    let target = snapshot.target(&target)?;
-    reply(snapshot, snapshot.unreferenced(target, page.paging()?)?)
+    let target = snapshot.roots().named(&target)?;
+    reply(snapshot, snapshot.symbol_table().unreferenced(target, page.paging()?)?)
 }
 
 fn symbol_id<'a, D: Deserializer<'a>>(segment: D) -> Result<SymbolId, D::Error> {
@@ -262,8 +271,9 @@ impl SymbolReply {
     pub(super) fn new(snapshot: &Snapshot, symbol: Symbol) -> Result<SymbolReply> {
         let Symbol { id, name, kind, scope, definition, references, family, demangled, .. } =
             symbol;
-        let generated = snapshot.file_by_id(symbol.file).kind == FileKind::Generated;
-        let generated_from = if generated { snapshot.generated_from(id)? } else { Vec::new() };
+        let generated = snapshot.sources().file_by_id(symbol.file).kind == FileKind::Generated;
+        let generated_from =
+            if generated { snapshot.cross_references().generated_from(id)? } else { Vec::new() };
         Ok(SymbolReply {
             id,
             name,

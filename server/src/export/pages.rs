@@ -99,10 +99,11 @@ impl SiteMap<'_> {
     /// What the project has and the mirror lacks.
     fn omissions(&self) -> Vec<&'static str> {
         let (scope, snapshot) = (&self.scope, self.scope.snapshot);
-        let lacks =
-            |kind| !scope.has_kind(kind) && snapshot.files().iter().any(|it| it.kind == kind);
+        let lacks = |kind| {
+            !scope.has_kind(kind) && snapshot.sources().files().iter().any(|it| it.kind == kind)
+        };
         let omissions = [
-            (scope.targets.len() < snapshot.targets().len(), "the project's other targets"),
+            (scope.targets.len() < snapshot.roots().all().len(), "the project's other targets"),
             (lacks(FileKind::Generated), "generated files"),
             (lacks(FileKind::Cpp), "hand-written C++"),
         ];

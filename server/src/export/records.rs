@@ -55,7 +55,7 @@ pub(super) fn write(writer: &MirrorWriter<'_>, sources: &Sources<'_>) -> Result<
     let (mut packer, mut records_by_line) =
         (Packer::new(writer, PageKind::Record), RecordsByLine::default());
     for target in targets {
-        let reader = &scope.snapshot.record_reader(target)?;
+        let reader = &scope.snapshot.evaluations().reader(target)?;
         records_by_line.add(scope, target, reader.records());
         let Some(members) = by_target.remove(&target.id) else { continue };
         let values =

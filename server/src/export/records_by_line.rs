@@ -36,7 +36,7 @@ impl RecordsByLine {
         }
         for (span, made) in by_span {
             let place = records.place(span);
-            if let Some(file) = scope.snapshot.find_file(place.path) {
+            if let Some(file) = scope.snapshot.sources().find_file(place.path) {
                 self.0.entry((target.id, file.id, place.line)).or_default().extend(made);
             }
         }

@@ -37,8 +37,8 @@ pub(super) struct ExportedSymbol<'a> {
 /// The targets that `only` names, or all.
 pub(super) fn targets<'a>(snapshot: &'a Snapshot, only: &[String]) -> Result<Vec<&'a Target>> {
     let named =
-        only.iter().map(|name| Ok(snapshot.target(name)?.id)).collect::<Result<Vec<_>>>()?;
-    let all = snapshot.targets().iter();
+        only.iter().map(|name| Ok(snapshot.roots().named(name)?.id)).collect::<Result<Vec<_>>>()?;
+    let all = snapshot.roots().all().iter();
     Ok(all.filter(|target| only.is_empty() || named.contains(&target.id)).collect())
 }
 
@@ -56,7 +56,7 @@ impl<'a> Scope<'a> {
             };
             is_of_kind && (options.only.is_empty() || targets.iter().any(|it| belongs(file, it)))
         };
-        let files: Vec<&File> = snapshot.files().iter().filter(is_wanted).collect();
+        let files: Vec<&File> = snapshot.sources().files().iter().filter(is_wanted).collect();
         let members = members(snapshot, &targets, &files)?;
         let mut by_name = FxHashMap::<String, Vec<usize>>::default();
         for (index, member) in members.iter().enumerate() {
@@ -120,15 +120,17 @@ fn members<'a>(
     files: &[&File],
 ) -> Result<Vec<ExportedSymbol<'a>>> {
     let member = |symbol: Symbol| {
-        let mut reaching = snapshot.targets_of(&symbol);
+        let mut reaching = snapshot.roots().of(&symbol);
         let best_target = reaching.first().copied();
         reaching.retain(|root| targets.iter().any(|target| target.id == root.id));
         // A shared file also defines records that only other targets make.
         let is_elsewhere = best_target.is_some() && reaching.is_empty();
         (!is_elsewhere).then_some(ExportedSymbol { symbol, targets: reaching, best_target })
     };
-    let ids = snapshot.symbols_in(&files.iter().map(|file| file.id).collect::<Vec<_>>())?;
-    let read = |ids| Ok(snapshot.symbols(ids)?.into_iter().filter_map(member).collect());
+    let ids =
+        snapshot.symbol_table().in_files(&files.iter().map(|file| file.id).collect::<Vec<_>>())?;
+    let read =
+        |ids| Ok(snapshot.symbol_table().get_all(ids)?.into_iter().filter_map(member).collect());
     let batches: Vec<Vec<ExportedSymbol<'a>>> =
         ids.par_chunks(SYMBOLS_AT_ONCE).map(read).collect::<Result<_>>()?;
     Ok(batches.into_iter().flatten().collect())

@@ -91,9 +91,12 @@ impl<'a> SectionBuilder<'a> {
 
     fn values(self, argument: &Symbol) -> Result<Option<Section<'a>>> {
         let snapshot = self.links.snapshot;
-        let mut all = snapshot.passed_values(argument.id, Paging::ALL)?.items;
+        let mut all = snapshot.cross_references().passed_values(argument.id, Paging::ALL)?.items;
         all.retain(|it| {
-            snapshot.find_file(&it.place.path).is_some_and(|it| self.scope.has_file(it.id))
+            snapshot
+                .sources()
+                .find_file(&it.place.path)
+                .is_some_and(|it| self.scope.has_file(it.id))
         });
         all.sort_by_key(|value| value.forwards.is_some());
         let total = all.len();
@@ -140,7 +143,7 @@ impl<'a> SectionBuilder<'a> {
     }
 
     fn relatives(self, symbol: &Symbol, relation: Relation) -> Result<Vec<&'a Symbol>> {
-        let ids = self.links.snapshot.related_ids(symbol.id, relation)?;
+        let ids = self.links.snapshot.cross_references().related_ids(symbol.id, relation)?;
         Ok(ids.into_iter().filter_map(|id| self.symbol(id)).collect())
     }
 

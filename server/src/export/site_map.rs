@@ -123,7 +123,7 @@ impl<'a> SiteMap<'a> {
             View::Raw(path) | View::Download(path) => self.files.get(path)?.raw.clone(),
             View::Symbol(name, params) => self.symbol(name, params)?,
             View::SymbolsAt { path, line, column } => self.choice(NamesakeList::At {
-                file: self.scope.snapshot.find_file(path)?.id,
+                file: self.scope.snapshot.sources().find_file(path)?.id,
                 line,
                 column,
             }),
@@ -202,7 +202,7 @@ impl NamesakeList {
         match self {
             NamesakeList::Named(name) => name.clone(),
             NamesakeList::At { file, line, column } => {
-                format!("{}:{line}:{column}", snapshot.file_by_id(*file).path)
+                format!("{}:{line}:{column}", snapshot.sources().file_by_id(*file).path)
             }
         }
     }

@@ -22,12 +22,12 @@ impl<'a> Sources<'a> {
         let snapshot = scope.snapshot;
         let files = scope.files.par_iter().filter(|file| file.kind == FileKind::TableGen);
         let lines = files.map(|file| {
-            Ok((file.id, snapshot.text(file.id)?.lines().map(str::to_owned).collect()))
+            Ok((file.id, snapshot.sources().text(file.id)?.lines().map(str::to_owned).collect()))
         });
         let occurrences_of = |members: &[ExportedSymbol<'_>]| {
             let symbols = members.iter().map(|member| member.symbol.id).collect();
             let query = ReferenceQuery { symbols, file: None, file_kind: Some(FileKind::TableGen) };
-            let mut found = snapshot.occurrences(&query)?;
+            let mut found = snapshot.cross_references().occurrences(&query)?;
             found.retain(|occurrence| scope.has_file(occurrence.file));
             found.sort_by_key(|occurrence| occurrence.symbol);
             Ok(found)
@@ -38,14 +38,19 @@ impl<'a> Sources<'a> {
     }
 
     pub(super) fn line_at(&self, place: &Place) -> &str {
-        self.snapshot.find_file(&place.path).map_or("", |file| self.line(file.id, place.line))
+        self.snapshot
+            .sources()
+            .find_file(&place.path)
+            .map_or("", |file| self.line(file.id, place.line))
     }
 
     /// They come in order of place, and the definitions are among them.
     pub(super) fn references(&self, symbol: SymbolId) -> impl Iterator<Item = Reference> {
         let first = self.occurrences.partition_point(|occurrence| occurrence.symbol < symbol);
         let own = self.occurrences[first..].iter().take_while(move |it| it.symbol == symbol);
-        own.map(|found| self.snapshot.reference(found, self.line(found.file, found.line)))
+        own.map(|found| {
+            self.snapshot.cross_references().reference(found, self.line(found.file, found.line))
+        })
     }
 
     fn line(&self, file: FileId, number: u32) -> &str {

@@ -39,7 +39,7 @@ pub(super) fn write_choices(writer: &MirrorWriter<'_>) -> Result<()> {
                 scope.named(name).map(|it| it.symbol.clone()).collect()
             }
             NamesakeList::At { file, line, column } => {
-                let mut symbols = scope.snapshot.symbols_at(file, line, column)?;
+                let mut symbols = scope.snapshot.symbol_table().at(file, line, column)?;
                 if symbols.iter().any(|symbol| scope.member(symbol.id).is_some()) {
                     symbols.retain(|symbol| scope.member(symbol.id).is_some());
                 }
@@ -62,7 +62,7 @@ fn page<'a>(
 ) -> Result<Page> {
     let SectionBuilder { links, scope, .. } = sections;
     let ExportedSymbol { symbol, targets, .. } = member;
-    if links.snapshot.file_by_id(symbol.file).kind != FileKind::TableGen {
+    if links.snapshot.sources().file_by_id(symbol.file).kind != FileKind::TableGen {
         return symbol::render(links, symbol, None);
     }
     let content = SymbolContent {

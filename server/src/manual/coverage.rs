@@ -87,7 +87,7 @@ fn leads_to_source(links: Links<'_>, html: &str) -> bool {
         let (url, line) = link.split_once('"')?.0.rsplit_once('#')?;
         let path = url.strip_prefix(&links.folder(""))?.split('?').next()?;
         let path = percent_encoding::percent_decode_str(path).decode_utf8().ok()?;
-        Some((links.snapshot.find_file(&path)?, line.parse::<u32>().ok()?))
+        Some((links.snapshot.sources().find_file(&path)?, line.parse::<u32>().ok()?))
     };
     place().is_some_and(|(file, line)| (1..=file.lines).contains(&line))
 }

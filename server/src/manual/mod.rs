@@ -37,9 +37,8 @@ fn handle(
     let section = ManualSection::from_segment(&section)
         .ok_or_else(|| Error::not_found("the manual has no such section"))?;
     let topic = Topic { section, name, params };
-    let target = context.snapshot.target(&target)?;
-    let manual =
-        TargetManual { target, manual: context.site.app.manual(&context.snapshot, target)? };
+    let target = context.snapshot.roots().named(&target)?;
+    let manual = TargetManual::open(&context.snapshot, target)?;
     match manual.render(context.links(), &topic) {
         Ok(page) => context.page(page),
         // Without filters only the name can be at fault, so the error's page can correct it.

@@ -18,8 +18,7 @@ pub(crate) struct TargetManual<'a> {
 
 impl<'a> TargetManual<'a> {
     pub(crate) fn open(snapshot: &Snapshot, target: &'a Target) -> Result<TargetManual<'a>> {
-        let manual = Manual::new(snapshot.isa(target)?, snapshot.records(target)?);
-        Ok(TargetManual { target, manual: Arc::new(manual) })
+        Ok(TargetManual { target, manual: snapshot.evaluations().manual(target)? })
     }
 
     /// Every page that needs no server, in a fixed order.

@@ -49,12 +49,13 @@ fn handle(context: ProjectContext, Query(params): Query<DiffParams>) -> Result<R
         pager: Pager::default(),
     };
     if let Some(target) = &params.target {
-        let diff = old.snapshot.diff(new.snapshot, target, params.filter())?;
+        let diff =
+            old.snapshot.evaluations().diff(new.snapshot.evaluations(), target, params.filter())?;
         let paging = Paging { offset: params.start.unwrap_or(0), limit: RECORDS_PER_PAGE };
         let records = diff.records(paging);
         let url = |start| new.diff(&DiffParams { start: Some(start), ..params.clone() });
         page.pager = Pager::new(paging, records.total, url);
-        page.target = &new.snapshot.target(target)?.name;
+        page.target = &new.snapshot.roots().named(target)?.name;
         (page.totals, page.records) = (diff.totals, records.items);
     }
     context.page(Page::new(format!("Changes since {}", old.snapshot.project()), &page)?)
@@ -76,7 +77,7 @@ impl DiffPage<'_> {
     /// A target that both projects have comes with its URL, and any other with the project that has
     /// it.
     fn targets(&self) -> Vec<(&str, Result<String, &str>)> {
-        let pairs = self.old.snapshot.paired_targets(self.new.snapshot).into_iter();
+        let pairs = self.old.snapshot.roots().paired_with(self.new.snapshot.roots()).into_iter();
         let rows = pairs.filter_map(|[old, new]| {
             let name = new.or(old)?.name.as_str();
             let outcome = match (old, new) {

@@ -55,14 +55,14 @@ fn handle(
 ) -> Result<Response> {
     let links = context.links();
     let path = path.trim_end_matches('/');
-    if links.snapshot.find_file(path).is_none()
+    if links.snapshot.sources().find_file(path).is_none()
         && let Some(page) = folder::render(links, path)?
     {
         return context.page(page);
     }
-    let file = links.snapshot.file(path)?;
+    let file = links.snapshot.sources().file(path)?;
     let Query(FileParams { line, symbol }) = params?;
-    let named = symbol.map(|name| links.snapshot.symbols_named(&name)).transpose()?;
+    let named = symbol.map(|name| links.snapshot.symbol_table().named(&name)).transpose()?;
     match named.iter().flatten().find(|symbol| symbol.file == file.id) {
         Some(symbol) => Ok(Redirect::to(&links.place(&symbol.definition)).into_response()),
         None => context.page(render(links, file, line.unwrap_or(1))?),
@@ -83,8 +83,8 @@ pub(crate) fn render(links: Links<'_>, file: &File, line: u32) -> Result<Page> {
         lines,
         window_url: is_windowed.then(|| links.windows(file)),
         outline: (!is_windowed).then(|| Outline::beside(links, file)).transpose()?,
-        includes: snapshot.includes(file.id)?,
-        included_by: snapshot.included_by(file.id)?,
+        includes: snapshot.sources().includes(file.id)?,
+        included_by: snapshot.sources().included_by(file.id)?,
         diagnostics,
     };
     Ok(Page { scripts: &["source.js"], ..Page::new(format::file_name(&file.path), &page)? })
@@ -98,7 +98,7 @@ fn handle_window(
 ) -> Result<Response> {
     let links = context.links();
     context.expect_snapshot(&snapshot)?;
-    let file = links.snapshot.file(&path)?;
+    let file = links.snapshot.sources().file(&path)?;
     let diagnostics = diagnostics_of(links.snapshot, file)?;
     let lines = source::listing(links, file, window_around(file, line), &diagnostics)?;
     Ok(Html(lines.into_string()).into_response())

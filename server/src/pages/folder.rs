@@ -31,7 +31,7 @@ struct Entry {
 
 /// Gives `None` if there is no such folder.
 pub(crate) fn render(links: Links<'_>, path: &str) -> Result<Option<Page>> {
-    let Some(entries) = links.snapshot.folder(path) else { return Ok(None) };
+    let Some(entries) = links.snapshot.sources().folder(path) else { return Ok(None) };
     let name = if path.is_empty() { links.snapshot.project() } else { format::file_name(path) };
     let entries = entries.into_iter().map(|totals| entry(links, path, totals)).collect();
     let page = FolderPage { links, name, path, crumbs: crumbs(links, path), entries };
@@ -40,9 +40,9 @@ pub(crate) fn render(links: Links<'_>, path: &str) -> Result<Option<Page>> {
 
 fn entry(links: Links<'_>, parent: &str, totals: FolderEntry) -> Entry {
     let snapshot = links.snapshot;
-    if let Some(file) = totals.file.map(|id| snapshot.file_by_id(id)) {
+    if let Some(file) = totals.file.map(|id| snapshot.sources().file_by_id(id)) {
         let rooted =
-            snapshot.targets().iter().filter(|it| it.isa.is_some() && *it.path == *file.path);
+            snapshot.roots().all().iter().filter(|it| it.isa.is_some() && *it.path == *file.path);
         return Entry {
             label: totals.name.to_string(),
             url: links.file(&file.path),
@@ -53,7 +53,7 @@ fn entry(links: Links<'_>, parent: &str, totals: FolderEntry) -> Entry {
     }
     let prefix = if parent.is_empty() { String::new() } else { format!("{parent}/") };
     let mut path = format!("{prefix}{}", totals.name);
-    while let Some([only]) = snapshot.folder(&path).as_deref()
+    while let Some([only]) = snapshot.sources().folder(&path).as_deref()
         && only.file.is_none()
     {
         path = format!("{path}/{}", only.name);

@@ -49,7 +49,7 @@ fn examples(links: Links<'_>) -> Vec<Example> {
         |question, query: String| Example { question, url: links.search(&query), asked_as: query };
     let mut examples = Vec::new();
     if let Some(target) = targets::default_target(links.snapshot)
-        && let Ok(isa) = links.snapshot.isa(target)
+        && let Ok(isa) = links.snapshot.evaluations().isa(target)
         && let Some(instruction) = isa.typical_instruction(isa.default_cpu())
     {
         let (name, target) = (instruction.name(), &target.name);
@@ -85,7 +85,7 @@ impl HomePage<'_> {
     }
 
     fn instruction_sets<'a>(links: &Links<'a>) -> Vec<&'a Target> {
-        let targets = links.snapshot.targets().iter().filter(|target| target.isa.is_some());
+        let targets = links.snapshot.roots().all().iter().filter(|target| target.isa.is_some());
         targets.take(TARGETS_PER_PROJECT).collect()
     }
 }

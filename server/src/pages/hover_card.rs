@@ -33,24 +33,24 @@ fn handle(context: ProjectContext, Query(params): Query<CardParams>) -> Result<R
     let links = context.links();
     let snapshot = links.snapshot;
     context.expect_snapshot(&params.snapshot)?;
-    let symbol = &snapshot.symbol(SymbolId(params.symbol))?;
+    let symbol = &snapshot.symbol_table().get(SymbolId(params.symbol))?;
     let card = Card {
         links,
         symbol,
-        declaration: snapshot.declaration(symbol)?,
+        declaration: snapshot.symbol_table().declaration(symbol)?,
         values: values(snapshot, symbol)?,
-        sources: snapshot.generated_from(symbol.id)?,
+        sources: snapshot.cross_references().generated_from(symbol.id)?,
     };
     Ok(Html(card.render()?).into_response())
 }
 
 /// Picks a few of a record's fields: the telling ones if it has any, and otherwise its first.
 fn values(snapshot: &Snapshot, symbol: &Symbol) -> Result<Vec<(String, String)>> {
-    let targets = snapshot.targets_of(symbol);
+    let targets = snapshot.roots().of(symbol);
     let Some(target) = targets.first().filter(|_| symbol.kind == SymbolKind::Def) else {
         return Ok(Vec::new());
     };
-    let records = snapshot.records(target)?;
+    let records = snapshot.evaluations().records(target)?;
     let Some(record) = records.get(&symbol.name) else { return Ok(Vec::new()) };
     let mut fields: Vec<_> = TELLING_FIELDS.iter().filter_map(|name| record.field(name)).collect();
     if fields.is_empty() || record.fields().count() <= MOST_VALUES {

@@ -47,13 +47,15 @@ fn handle(
 ) -> Result<Response> {
     let (links, path) = (context.links(), path.trim_end_matches('/'));
     let snapshot = links.snapshot;
-    let file = if path.is_empty() { None } else { Some(snapshot.file(path)?) };
+    let file = if path.is_empty() { None } else { Some(snapshot.sources().file(path)?) };
     let limit = if file.is_some() { LINES_PER_PAGE } else { LINES_PER_PROJECT_PAGE };
     let paging = Paging { offset: params.start.unwrap_or(0), limit };
     let page = LinePage { start: paging.offset, count: limit, path: file.map(|_| path.to_owned()) };
-    let mut found = snapshot.search_lines(&params.query()?, page)?;
+    let mut found = snapshot.search().lines(&params.query()?, page)?;
     // The search puts definitions first, which would split a file's lines into two groups.
-    found.hits.sort_by_cached_key(|hit| (snapshot.find_file(&hit.path).map(|it| it.id), hit.line));
+    found.hits.sort_by_cached_key(|hit| {
+        (snapshot.sources().find_file(&hit.path).map(|it| it.id), hit.line)
+    });
 
     let namesakes = params.name().map(|name| Namesakes::of(snapshot, name, file.map(|it| it.id)));
     let namesakes = namesakes.transpose()?.unwrap_or_default();

@@ -28,7 +28,7 @@ fn handle(
     Path(PathSegment { path }): Path<PathSegment>,
 ) -> Result<Response> {
     let links = context.links();
-    let file = links.snapshot.file(&path)?;
+    let file = links.snapshot.sources().file(&path)?;
     let page =
         OutlinePage { crumbs: crumbs(links, &file.path), outline: Outline::alone(links, file)? };
     context.page(Page::new(format!("Outline of {}", format::file_name(&file.path)), &page)?)

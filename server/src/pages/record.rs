@@ -80,13 +80,13 @@ fn handle(
     Query(RecordParams { target, .. }): Query<RecordParams>,
 ) -> Result<Response> {
     let links = context.links();
-    context.page(render(links, &links.snapshot.record(&name, target.as_deref())?)?)
+    context.page(render(links, &links.snapshot.evaluations().record(&name, target.as_deref())?)?)
 }
 
 fn render(links: Links<'_>, record: &RecordView) -> Result<Page> {
     let snapshot = links.snapshot;
-    let target = snapshot.target(&record.target)?;
-    let records = snapshot.records(target)?;
+    let target = snapshot.roots().named(&record.target)?;
+    let records = snapshot.evaluations().records(target)?;
     let values = ValueLinker { links, records: &records, target: &record.target };
     let mut field_rows = Markup::default();
     for field in &record.fields {
@@ -99,7 +99,11 @@ fn render(links: Links<'_>, record: &RecordView) -> Result<Page> {
         field_count: record.fields.len(),
         field_rows,
         origin_lines: lines.iter().map(String::as_str).collect(),
-        users: snapshot.record_users(&record.name, target, Paging::first(USERS_IN_OVERVIEW))?,
+        users: snapshot.evaluations().users(
+            &record.name,
+            target,
+            Paging::first(USERS_IN_OVERVIEW),
+        )?,
         sections: Section::overview(links, &record.symbol, LISTS)?,
     };
     draw(values, record, content)
@@ -112,7 +116,8 @@ pub(crate) fn draw(
 ) -> Result<Page> {
     let (links, snapshot) = (values.links, values.links.snapshot);
     let RecordContent { field_count, field_rows, origin_lines, users, sections } = content;
-    let instruction = InstructionDetails::of(snapshot, snapshot.target(&record.target)?, record)?;
+    let instruction =
+        InstructionDetails::of(snapshot, snapshot.roots().named(&record.target)?, record)?;
     let lines = origin_lines.iter().map(|line| Excerpt::around(line.trim(), 0..0).text);
     let page = RecordPage {
         links,
@@ -135,18 +140,20 @@ fn handle_users(
     Query(RecordParams { target, start }): Query<RecordParams>,
 ) -> Result<Response> {
     let links = context.links();
-    let record = &links.snapshot.record(&name, target.as_deref())?;
+    let record = &links.snapshot.evaluations().record(&name, target.as_deref())?;
     let (name, target) = (record.name.as_str(), record.target.as_str());
     let paging = Paging { offset: start.unwrap_or(0), limit: USERS_PER_PAGE };
-    let users = links.snapshot.record_users(name, links.snapshot.target(target)?, paging)?;
+    let users =
+        links.snapshot.evaluations().users(name, links.snapshot.roots().named(target)?, paging)?;
     let pager = Some(Pager::new(paging, users.total, |start| links.record_users(record, start)));
     let page = UsersPage { users: Users { links, record, users, pager } };
     context.page(Page::new(format!("Users of {name}"), &page)?)
 }
 
 fn source_lines(snapshot: &Snapshot, frames: &[FrameView]) -> Result<Vec<String>> {
-    let places = frames.iter().map(|it| Ok((snapshot.file(&it.place.path)?.id, it.place.line)));
-    Ok(snapshot.lines(&places.collect::<Result<Vec<_>>>()?)?)
+    let places =
+        frames.iter().map(|it| Ok((snapshot.sources().file(&it.place.path)?.id, it.place.line)));
+    Ok(snapshot.sources().lines(&places.collect::<Result<Vec<_>>>()?)?)
 }
 
 impl RecordPage<'_> {

@@ -64,7 +64,7 @@ fn handle_shortcut(
     let mut places = Vec::new();
     if params.name() == Some(params.defs.trim()) && params.filled().count() == 1 {
         for snapshot in context.projects.select(&names)? {
-            for symbol in snapshot.symbols_named(params.defs.trim())? {
+            for symbol in snapshot.symbol_table().named(params.defs.trim())? {
                 let url = context.links_in(snapshot).place(&symbol.definition);
                 places.extend(std::iter::repeat_n(url, symbol.definitions.max(1) as usize));
             }
@@ -178,7 +178,7 @@ impl<'a> Results<'a> {
                 results.all_lines = Some(links.matching_lines("", &question));
             }
             if let Some(name) = params.name().filter(|_| found.total == 0) {
-                let near = snapshot.nearest_names(name)?.into_iter();
+                let near = snapshot.symbol_table().nearest_names(name)?.into_iter();
                 results
                     .nearest
                     .extend(near.map(|label| LabelledLink { url: links.search(&label), label }));

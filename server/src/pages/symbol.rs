@@ -69,7 +69,7 @@ fn handle(
     let (links, name) = (context.links(), name.as_str());
     let paging = Paging { offset: params.start.unwrap_or(0), limit: ITEMS_PER_PAGE };
     let page = match best_fits(links.snapshot, name, &params)?.as_slice() {
-        [] => return Err(links.snapshot.unknown_name("symbol", name).into()),
+        [] => return Err(links.snapshot.symbol_table().unknown_name("symbol", name).into()),
         [symbol] => render(links, symbol, params.list.map(|list| (list, paging)))?,
         symbols => {
             let from = |start| SymbolParams { start: Some(start), ..params.clone() };
@@ -85,9 +85,9 @@ fn handle(
 fn best_fits(snapshot: &Snapshot, name: &str, params: &SymbolParams) -> Result<Vec<Symbol>> {
     let in_scope =
         SymbolKey { name: name.to_owned(), scope: params.scope.clone(), path: None, ordinal: None };
-    let mut symbols = snapshot.symbols_by_key(&in_scope)?;
+    let mut symbols = snapshot.symbol_table().by_key(&in_scope)?;
     if symbols.is_empty() {
-        symbols = snapshot.symbols_named(name)?;
+        symbols = snapshot.symbol_table().named(name)?;
     }
     let mut prefer = |fits: &dyn Fn(&Symbol) -> bool| {
         if symbols.iter().any(fits) {
@@ -112,8 +112,8 @@ fn handle_at(
     Query(PositionParams { line, column }): Query<PositionParams>,
 ) -> Result<Response> {
     let links = context.links();
-    let file = links.snapshot.file(&path)?;
-    let page = match links.snapshot.symbols_at(file.id, line, column)?.as_slice() {
+    let file = links.snapshot.sources().file(&path)?;
+    let page = match links.snapshot.symbol_table().at(file.id, line, column)?.as_slice() {
         [] => return Err(Error::not_found(format!("no name is at {}:{line}:{column}", file.path))),
         [symbol] => render(links, symbol, None)?,
         symbols => render_choice(links, &symbols[0].name, symbols, Paging::ALL, Pager::default())?,
@@ -133,10 +133,10 @@ pub(crate) fn render(
         None => Section::overview(links, symbol, SymbolList::ALL)?,
     };
     let content = SymbolContent {
-        owner: symbol.parent.map(|id| snapshot.symbol(id)).transpose()?,
-        targets: snapshot.targets_of(symbol),
-        sources: snapshot.generated_from(symbol.id)?,
-        namesakes: snapshot.symbols_named(&symbol.name)?.len(),
+        owner: symbol.parent.map(|id| snapshot.symbol_table().get(id)).transpose()?,
+        targets: snapshot.roots().of(symbol),
+        sources: snapshot.cross_references().generated_from(symbol.id)?,
+        namesakes: snapshot.symbol_table().named(&symbol.name)?.len(),
         sections,
         is_one_list: only.is_some(),
     };

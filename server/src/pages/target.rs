@@ -53,7 +53,7 @@ fn handle(
     Path(TargetSegment { target }): Path<TargetSegment>,
 ) -> Result<Response> {
     let links = context.links();
-    context.page(render(links, links.snapshot.target(&target)?)?)
+    context.page(render(links, links.snapshot.roots().named(&target)?)?)
 }
 
 pub(crate) fn render(links: Links<'_>, target: &Target) -> Result<Page> {
@@ -66,7 +66,7 @@ fn handle_unreferenced(
     Query(StartParams { start }): Query<StartParams>,
 ) -> Result<Response> {
     let links = context.links();
-    let target = links.snapshot.target(&target)?;
+    let target = links.snapshot.roots().named(&target)?;
     context.page(render_unreferenced(links, target, Paging { offset: start, limit: 1_000 })?)
 }
 
@@ -75,7 +75,7 @@ pub(crate) fn render_unreferenced(
     target: &Target,
     paging: Paging,
 ) -> Result<Page> {
-    let symbols = links.snapshot.unreferenced(target, paging)?;
+    let symbols = links.snapshot.symbol_table().unreferenced(target, paging)?;
     let url = |start| links.to(View::Unreferenced { target: &target.name, start });
     let pager = Pager::new(paging, symbols.total, url);
     let page = UnreferencedPage { links, target, symbols, pager };

@@ -7,7 +7,7 @@ use axum::http::Method;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::MethodFilter;
 use tdgrok_isa::{Bytes, Codec, Explained, Failure, Isa, Listing, Row, Summary};
-use tdgrok_store::Target;
+use tdgrok_store::{Snapshot, Target};
 
 use crate::addresses::{Links, Pane, WorkbenchParams};
 use crate::error::{Error, Result};
@@ -59,14 +59,14 @@ fn handle(
     let target = match params.target.as_str() {
         "" => targets::default_target(links.snapshot)
             .ok_or_else(|| Error::not_found("no target of this project has encodings"))?,
-        name => links.snapshot.target(name)?,
+        name => links.snapshot.roots().named(name)?,
     };
-    let isa = links.snapshot.isa(target)?;
+    let isa = links.snapshot.evaluations().isa(target)?;
     if params.input().is_none() {
-        params = example(&context, target, &isa, params)?;
+        params = example(links.snapshot, target, &isa, params)?;
     }
 
-    let codec = context.site.app.codec(links.snapshot, target, &params.cpu, &params.features);
+    let codec = targets::codec(links.snapshot, target, &params.cpu, &params.features);
     if let (Some(bit), Ok(codec)) = (params.flip, &codec) {
         let bytes = flipped(codec, params.input().unwrap_or_default(), bit)?;
         params = params.with_input(Pane::Bytes, bytes);
@@ -86,15 +86,14 @@ fn handle(
 
 /// Fills in an example of the chosen record, or of a typical one, on a CPU that has it.
 fn example(
-    context: &ProjectContext,
+    snapshot: &Snapshot,
     target: &Target,
     isa: &Isa,
     mut params: WorkbenchParams,
 ) -> Result<WorkbenchParams> {
-    let snapshot = &context.snapshot;
     let instruction = match &params.record {
         Some(record) => {
-            let codec = Codec::for_record(snapshot.isa(target)?, record)?;
+            let codec = Codec::for_record(snapshot.evaluations().isa(target)?, record)?;
             params.cpu = codec.cpu().to_owned();
             params.features = codec.features().to_owned();
             isa.find(record)
@@ -102,7 +101,7 @@ fn example(
         None if params.cpu.is_empty() => isa.typical_instruction(isa.default_cpu()),
         None => isa.typical_instruction(&params.cpu),
     };
-    let codec = context.site.app.codec(snapshot, target, &params.cpu, &params.features).ok();
+    let codec = targets::codec(snapshot, target, &params.cpu, &params.features).ok();
     let example = codec.zip(instruction).and_then(|(codec, it)| codec.example(it.id()));
     Ok(match example {
         Some(example) => params.with_input(Pane::Bytes, example.bytes.to_string()),

@@ -67,7 +67,7 @@ impl<'a> FileHits<'a> {
         path: &str,
         namesakes: &Namesakes,
     ) -> Result<FileHits<'a>> {
-        let file = links.snapshot.file(path)?;
+        let file = links.snapshot.sources().file(path)?;
         let lines = hits.iter().map(|hit| {
             let defined = hit.defines.iter().map(|found| &found.symbol);
             let meant = namesakes.meant_at(file.id, hit.line);
@@ -88,7 +88,7 @@ impl<'a> FileHits<'a> {
     pub(crate) fn of_references(links: Links<'a>, references: &[Reference]) -> Vec<FileHits<'a>> {
         let of_file = |references: &[Reference]| FileHits {
             links,
-            file: links.snapshot.file_by_id(references[0].file),
+            file: links.snapshot.sources().file_by_id(references[0].file),
             lines: references.chunk_by(|a, b| a.place.line == b.place.line).map(line_of).collect(),
             more: None,
             names_project: false,
@@ -123,7 +123,7 @@ fn line_of(references: &[Reference]) -> HitLine {
 /// The label says what sets a symbol apart from the others that the line might mean.
 fn tag(links: Links<'_>, symbol: &Symbol, hit: &Hit) -> LabelledLink {
     let is_marked = hit.marks.iter().any(|mark| hit.text.get(mark.clone()) == Some(&symbol.name));
-    let targets = links.snapshot.targets_of(symbol);
+    let targets = links.snapshot.roots().of(symbol);
     let label = match (&symbol.scope, symbol.kind, targets.first()) {
         (_, SymbolKind::Def, Some(target)) if is_marked => format!("record of {}", target.name),
         (_, SymbolKind::Def, _) => symbol.name.clone(),
@@ -138,12 +138,12 @@ fn tag(links: Links<'_>, symbol: &Symbol, hit: &Hit) -> LabelledLink {
 impl Namesakes {
     /// Finds where the symbols called `name` occur, in one file or in all.
     pub(crate) fn of(snapshot: &Snapshot, name: &str, file: Option<FileId>) -> Result<Namesakes> {
-        Namesakes::among(snapshot, snapshot.symbols_named(name)?, file)
+        Namesakes::among(snapshot, snapshot.symbol_table().named(name)?, file)
     }
 
     /// Searches the whole project, but only if there are several symbols to tell apart.
     pub(crate) fn if_several(snapshot: &Snapshot, name: &str) -> Result<Namesakes> {
-        match snapshot.symbols_named(name)? {
+        match snapshot.symbol_table().named(name)? {
             symbols if symbols.len() > 1 => Namesakes::among(snapshot, symbols, None),
             _ => Ok(Namesakes::default()),
         }
@@ -161,7 +161,7 @@ impl Namesakes {
         let query =
             ReferenceQuery { symbols: indices.keys().copied().collect(), file, file_kind: None };
         let mut by_line = HashMap::<_, BTreeSet<usize>>::new();
-        for found in snapshot.occurrences(&query)? {
+        for found in snapshot.cross_references().occurrences(&query)? {
             by_line.entry((found.file, found.line)).or_default().extend(indices.get(&found.symbol));
         }
         Ok(Namesakes { symbols, by_line })

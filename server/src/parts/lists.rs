@@ -177,7 +177,7 @@ fn items<'a>(
 ) -> Result<(usize, Items<'a>)> {
     let snapshot = links.snapshot;
     let related = |relation| -> Result<_> {
-        let page = snapshot.related(symbol.id, relation, paging)?;
+        let page = snapshot.cross_references().related(symbol.id, relation, paging)?;
         let relatives = page.items.into_iter().map(|symbol| Relative::new(snapshot, symbol));
         Ok((page.total, Items::Symbols(relatives.collect::<Result<_>>()?)))
     };
@@ -186,7 +186,7 @@ fn items<'a>(
     };
     let uses = |file_kind| -> Result<_> {
         let query = ReferenceQuery { file_kind: Some(file_kind), ..uses_of(snapshot, symbol)? };
-        let page = snapshot.references(&query, paging)?;
+        let page = snapshot.cross_references().references(&query, paging)?;
         Ok(lines(page.total, &page.items))
     };
     match list {
@@ -201,7 +201,8 @@ fn items<'a>(
         SymbolList::GeneratedUses => uses(FileKind::Generated),
         SymbolList::CppUses => uses(FileKind::Cpp),
         SymbolList::Definitions => {
-            let mut found = snapshot.occurrences(&ReferenceQuery::to(symbol.id))?;
+            let mut found =
+                snapshot.cross_references().occurrences(&ReferenceQuery::to(symbol.id))?;
             found.retain(|occurrence| !occurrence.role.is_use());
             let page = paging.of(found);
             Ok(lines(page.total, &with_text(snapshot, &page.items)?))
@@ -211,19 +212,18 @@ fn items<'a>(
             Ok(lines(page.total, &with_text(snapshot, &page.items)?))
         }
         SymbolList::Records => {
-            let page = snapshot.records_made_by(symbol, paging)?;
-            let target = snapshot.targets_of(symbol).first().map(|target| target.name.as_str());
+            let page = snapshot.evaluations().made_by(symbol, paging)?;
+            let target = snapshot.roots().of(symbol).first().map(|target| target.name.as_str());
             Ok((page.total, Items::Records { names: page.items, target }))
         }
         SymbolList::Values => {
             // Real values say more than the arguments that only hand them on.
-            let mut all = snapshot.passed_values(symbol.id, Paging::ALL)?.items;
+            let mut all = snapshot.cross_references().passed_values(symbol.id, Paging::ALL)?.items;
             all.sort_by_key(|value| value.forwards.is_some());
             let page = paging.of(all);
-            let values = page
-                .items
-                .into_iter()
-                .map(|value| snapshot.symbols(&value.through).map(|through| (value, through)));
+            let values = page.items.into_iter().map(|value| {
+                snapshot.symbol_table().get_all(&value.through).map(|through| (value, through))
+            });
             Ok((page.total, Items::Values(values.collect::<Result<_, _>>()?)))
         }
     }
@@ -232,8 +232,10 @@ fn items<'a>(
 /// Where comments in generated code cite the line that defines `symbol`.
 fn citations(snapshot: &Snapshot, symbol: &Symbol) -> Result<Vec<Occurrence>> {
     let mut found = Vec::new();
-    for Place { path, line, column } in snapshot.cited_by(symbol.file, symbol.definition.line)? {
-        let (file, role) = (snapshot.file(&path)?.id, Role::Reference);
+    for Place { path, line, column } in
+        snapshot.sources().cited_by(symbol.file, symbol.definition.line)?
+    {
+        let (file, role) = (snapshot.sources().file(&path)?.id, Role::Reference);
         found.push(Occurrence { file, line, column, length: 0, role, symbol: symbol.id });
     }
     found.sort_unstable();
@@ -241,8 +243,13 @@ fn citations(snapshot: &Snapshot, symbol: &Symbol) -> Result<Vec<Occurrence>> {
 }
 
 fn with_text(snapshot: &Snapshot, found: &[Occurrence]) -> Result<Vec<Reference>> {
-    let texts = snapshot.lines(&found.iter().map(|it| (it.file, it.line)).collect::<Vec<_>>())?;
-    Ok(found.iter().zip(texts).map(|(found, text)| snapshot.reference(found, &text)).collect())
+    let texts =
+        snapshot.sources().lines(&found.iter().map(|it| (it.file, it.line)).collect::<Vec<_>>())?;
+    Ok(found
+        .iter()
+        .zip(texts)
+        .map(|(found, text)| snapshot.cross_references().reference(found, &text))
+        .collect())
 }
 
 impl Relative {
@@ -250,8 +257,8 @@ impl Relative {
         let mut relative = Relative { symbol, readable: None, results: Vec::new() };
         if relative.symbol.kind == SymbolKind::Def
             && relative.symbol.name.starts_with("anonymous_")
-            && let Some(target) = snapshot.targets_of(&relative.symbol).first()
-            && let Some(record) = snapshot.records(target)?.get(&relative.symbol.name)
+            && let Some(target) = snapshot.roots().of(&relative.symbol).first()
+            && let Some(record) = snapshot.evaluations().records(target)?.get(&relative.symbol.name)
         {
             relative.readable = Some(record.readable());
             if record.fields().count() <= MOST_FIELDS_OF_A_CALL {

@@ -18,7 +18,7 @@ pub(crate) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub(crate) fn beside(links: Links<'a>, file: &'a File) -> Result<Outline<'a>> {
-        let symbols = links.snapshot.outline(file.id, Paging::ALL)?.items;
+        let symbols = links.snapshot.symbol_table().outline(file.id, Paging::ALL)?.items;
         Ok(Outline { links, file, is_beside_file: true, symbols })
     }
 

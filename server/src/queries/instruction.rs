@@ -25,7 +25,8 @@ impl InstructionDetails {
         if target.target_record.is_none() || !record.classes.iter().any(|it| it == "Instruction") {
             return Ok(None);
         }
-        let (isa, records) = (snapshot.isa(target)?, snapshot.records(target)?);
+        let (isa, records) =
+            (snapshot.evaluations().isa(target)?, snapshot.evaluations().records(target)?);
         Ok(isa.find(&record.name).map(|instruction| InstructionDetails {
             syntax: instruction.asm_string().trim().replace('\t', " "),
             mnemonic: records.get(&record.name).and_then(|it| mnemonic_of(instruction, it)),

@@ -8,7 +8,8 @@ use crate::error::Result;
 pub(crate) fn uses_of(snapshot: &Snapshot, symbol: &Symbol) -> Result<ReferenceQuery> {
     let mut query = ReferenceQuery::to(symbol.id);
     if symbol.kind == SymbolKind::Def {
-        let generated = snapshot.related(symbol.id, Relation::Generated, Paging::ALL)?.items;
+        let generated =
+            snapshot.cross_references().related(symbol.id, Relation::Generated, Paging::ALL)?.items;
         let namesakes = generated.iter().filter(|generated| generated.name == symbol.name);
         query.symbols.extend(namesakes.map(|generated| generated.id));
     }

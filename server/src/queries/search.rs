@@ -27,7 +27,7 @@ pub(crate) fn files<'a>(
     let mut results = SearchResults { cut_short, ..SearchResults::default() };
     let mut refusal = None;
     for snapshot in projects.select(names)? {
-        let found = match snapshot.search_files(query, page) {
+        let found = match snapshot.search().files(query, page) {
             Ok(found) => found,
             // A target or class that one project lacks is no fault if another has it.
             Err(error @ SearchError::Query(_)) => {

@@ -32,7 +32,7 @@ impl<'a> IdentifierLinks<'a> {
         let (role, ids) = match &link.target {
             LinkTarget::Symbols { role, symbols } => (*role, symbols),
             LinkTarget::Line { file, line } => {
-                let file = self.links.snapshot.file_by_id(*file);
+                let file = self.links.snapshot.sources().file_by_id(*file);
                 let url = match line {
                     0 => self.links.file(&file.path),
                     line => self.links.line(file, *line),
@@ -66,7 +66,8 @@ impl<'a> IdentifierLinks<'a> {
         } else if self.file_is_at_hand && symbol.file == self.file.id {
             format!("#{}", symbol.definition.line)
         } else {
-            self.links.line(self.links.snapshot.file_by_id(symbol.file), symbol.definition.line)
+            self.links
+                .line(self.links.snapshot.sources().file_by_id(symbol.file), symbol.definition.line)
         }
     }
 }

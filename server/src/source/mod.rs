@@ -56,7 +56,7 @@ pub(crate) fn listing(
 
 /// The first lines of a symbol's declaration, to be shown on another page.
 pub(crate) fn declaration(links: Links<'_>, symbol: &Symbol, most_lines: u32) -> Result<Markup> {
-    let file = links.snapshot.file_by_id(symbol.file);
+    let file = links.snapshot.sources().file_by_id(symbol.file);
     let first = symbol.definition.line;
     let end = (symbol.end_line.max(first) + 1).min(first + most_lines);
     let window = read(links.snapshot, file, first..end)?;
@@ -72,9 +72,9 @@ pub(crate) fn declaration(links: Links<'_>, symbol: &Symbol, most_lines: u32) ->
 /// Reads in a loop, since the store hands out only a few megabytes at a time.
 fn read(snapshot: &Snapshot, file: &File, lines: Range<u32>) -> Result<Window> {
     let end = lines.end.min(file.lines + 1);
-    let mut window = snapshot.window(file.id, lines)?;
+    let mut window = snapshot.sources().window(file.id, lines)?;
     while let Some(last) = window.lines.last().filter(|last| last.number + 1 < end) {
-        let rest = snapshot.window(file.id, last.number + 1..end)?;
+        let rest = snapshot.sources().window(file.id, last.number + 1..end)?;
         if rest.lines.is_empty() {
             break;
         }

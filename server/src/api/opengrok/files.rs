@@ -77,7 +77,7 @@ pub(crate) fn content(
     responses((status = 200, body = String)))]
 pub(crate) fn genre(context: SiteContext, Query(params): Query<PathParams>) -> Result<Response> {
     let (snapshot, path) = params.locate(&context.projects)?;
-    snapshot.file(path)?;
+    snapshot.sources().file(path)?;
     Ok("PLAIN".into_response())
 }
 
@@ -89,10 +89,11 @@ pub(crate) fn definitions(
     Query(params): Query<PathParams>,
 ) -> Result<Response> {
     let (snapshot, path) = params.locate(&context.projects)?;
-    let symbols = snapshot.outline(snapshot.file(path)?.id, Paging::ALL)?.items;
+    let symbols =
+        snapshot.symbol_table().outline(snapshot.sources().file(path)?.id, Paging::ALL)?.items;
     let lines: Vec<_> =
         symbols.iter().map(|symbol| (symbol.file, symbol.definition.line)).collect();
-    let definitions = symbols.into_iter().zip(snapshot.lines(&lines)?);
+    let definitions = symbols.into_iter().zip(snapshot.sources().lines(&lines)?);
     json(definitions.map(|(symbol, line)| FileDefinition::of(symbol, &line)).collect::<Vec<_>>())
 }
 
@@ -101,8 +102,10 @@ pub(crate) fn definitions(
     responses((status = 200, body = Vec<DirectoryEntry>)))]
 pub(crate) fn list(context: SiteContext, Query(params): Query<PathParams>) -> Result<Response> {
     let (snapshot, path) = params.locate(&context.projects)?;
-    let entries =
-        snapshot.folder(path).ok_or_else(|| Error::unknown("folder", path, Vec::new()))?;
+    let entries = snapshot
+        .sources()
+        .folder(path)
+        .ok_or_else(|| Error::unknown("folder", path, Vec::new()))?;
     let folder = format!("/{}/{path}", snapshot.project());
     let entries = entries.into_iter().map(|entry| DirectoryEntry {
         path: format!("{}/{}", folder.trim_end_matches('/'), entry.name),

@@ -103,7 +103,7 @@ fn completions(snapshot: &Snapshot, field: &str, word: &str) -> Result<Vec<Sugge
         return Ok(Vec::new());
     }
     if field == "path" {
-        let parts = snapshot.files().iter().flat_map(|file| file.path.split('/'));
+        let parts = snapshot.sources().files().iter().flat_map(|file| file.path.split('/'));
         let fits =
             |part: &&str| part.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word));
         let mut counts = BTreeMap::<&str, u32>::new();
@@ -111,6 +111,6 @@ fn completions(snapshot: &Snapshot, field: &str, word: &str) -> Result<Vec<Sugge
         let paths = counts.into_iter().map(|(part, n)| suggestion(part.into(), "path".into(), n));
         return Ok(paths.collect());
     }
-    let names = snapshot.suggest(word, SUGGESTIONS)?.into_iter();
+    let names = snapshot.search().suggest(word, SUGGESTIONS)?.into_iter();
     Ok(names.map(|it| suggestion(it.phrase, it.kind.replace('_', " "), it.score)).collect())
 }
