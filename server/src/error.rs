@@ -7,7 +7,7 @@ use std::path::Path;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use tdgrok_isa::NearMiss;
+use tdgrok_isa::{ErrorKind, NearMiss};
 use tdgrok_store::{QueryError, SearchError};
 use utoipa::ToSchema;
 
@@ -169,7 +169,13 @@ impl From<SearchError> for Error {
 
 impl From<tdgrok_isa::Error> for Error {
     fn from(error: tdgrok_isa::Error) -> Error {
-        let status = StatusCode::from_u16(error.status()).unwrap_or(StatusCode::BAD_REQUEST);
+        let status = match error.kind() {
+            ErrorKind::Unknown => StatusCode::NOT_FOUND,
+            ErrorKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            ErrorKind::Refused => StatusCode::UNPROCESSABLE_ENTITY,
+            // This is `Malformed`. Any kind that is added is a fault in the input too.
+            _ => StatusCode::BAD_REQUEST,
+        };
         let tdgrok_isa::Error { detail, nearest, near_misses, .. } = error;
         Problem { nearest, near_misses, ..Problem::new(status, detail) }.into()
     }
