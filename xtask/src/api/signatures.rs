@@ -1,8 +1,8 @@
 //! Compares the types in the public items of two versions of some crates, from rustdoc's JSON.
 //!
 //! Each item becomes a line of text, and every released line must still be there. In those lines a
-//! type goes by its public name, so private modules may be renamed and their items moved. The names
-//! of arguments and of lifetimes are left out, since no caller depends on them.
+//! type goes by its public name, so private modules may be renamed and their items moved. Aliases
+//! are replaced, and the names of arguments and lifetimes left out, since no caller depends on them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -31,16 +31,17 @@ struct Export<'a> {
 /// Spells the types of one crate.
 #[derive(Clone, Copy)]
 struct Speller<'a> {
+    crates: &'a [Value],
     krate: &'a Value,
     /// The public name of each exported item, by the path at which it is defined.
     public_names: &'a HashMap<String, &'a str>,
-    /// What `Self` stands for.
-    self_type: &'a str,
+    /// What `Self` stands for, or each parameter of an alias that is being replaced.
+    bindings: &'a [(&'a str, String)],
 }
 
 pub(super) fn compare(released: &[Value], today: &[Value]) -> Report {
-    let (released, today) = (exports(released), exports(today));
-    let (before, after) = (signatures(&released, &released), signatures(&today, &released));
+    let released_paths = exports(released).into_iter().map(|export| export.path).collect();
+    let [before, after] = [released, today].map(|crates| signatures(crates, &released_paths));
     let changes = before.iter().filter_map(|(path, was)| match after.get(path) {
         None => Some(format!("{path} is gone")),
         Some(is) => (is != was).then(|| format!("{path} has changed\n  was: {was}\n  is:  {is}")),
@@ -92,25 +93,24 @@ fn definition<'a>(
         return Some((krate, item(krate, id)));
     }
     let wanted = krate["paths"].get(id.to_string())?;
-    crates.iter().find_map(|other| {
-        let is_wanted = |it: &Value| it["path"] == wanted["path"] && it["kind"] == wanted["kind"];
-        let (id, _) = other["paths"].as_object()?.iter().find(|(_, it)| is_wanted(it))?;
-        Some((other, other["index"].get(id)?))
-    })
+    let other = crates.iter().find(|it| item(it, &it["root"])["name"] == wanted["path"][0])?;
+    let is_wanted = |it: &Value| it["path"] == wanted["path"] && it["kind"] == wanted["kind"];
+    let (id, _) = other["paths"].as_object()?.iter().find(|(_, it)| is_wanted(it))?;
+    Some((other, other["index"].get(id)?))
 }
 
-fn signatures(exports: &[Export], released: &[Export]) -> Signatures {
+fn signatures(crates: &[Value], released_paths: &BTreeSet<String>) -> Signatures {
+    let exports = &exports(crates);
     // An item with several public names goes by the first that the release has too.
-    let released: BTreeSet<&str> = released.iter().map(|export| export.path.as_str()).collect();
     let mut by_preference: Vec<&Export> = exports.iter().collect();
-    by_preference.sort_by_key(|it| (!released.contains(it.path.as_str()), &it.path));
+    by_preference.sort_by_key(|it| (!released_paths.contains(&it.path), &it.path));
     let public_names = (by_preference.iter().rev())
         .map(|it| (defining_path(it.krate, &it.item["id"]).join("::"), it.path.as_str()))
         .collect();
 
     let mut signatures = Signatures::new();
     for Export { path, krate, item } in exports {
-        let speller = Speller { krate, public_names: &public_names, self_type: "Self" };
+        let speller = Speller { crates, krate, public_names: &public_names, bindings: &[] };
         speller.add_item(path, item, &mut signatures);
     }
     signatures
@@ -153,8 +153,8 @@ impl Speller<'_> {
     }
 
     fn add_impl(self, owner: &str, block: &Value, signatures: &mut Signatures) {
-        let self_type = &self.spell(&block["for"]);
-        let speller = Speller { self_type, ..self };
+        let self_type = self.spell(&block["for"]);
+        let speller = Speller { bindings: &[("Self", self_type.clone())], ..self };
         if block["trait"].is_null() {
             return speller.add_members(owner, &block["items"], true, signatures);
         }
@@ -198,10 +198,11 @@ impl Speller<'_> {
     /// change to it goes unseen.
     fn spell(self, value: &Value) -> String {
         match (variant(value), value) {
-            (Some(("generic", name)), _) if name == "Self" => self.self_type.to_owned(),
-            (Some(("generic" | "primitive" | "type" | "resolved_path", inner)), _) => {
-                self.spell(inner)
+            (Some(("generic", name)), _) => {
+                let binding = self.bindings.iter().find(|binding| name == binding.0);
+                binding.map_or(text(name), |binding| &binding.1).to_owned()
             }
+            (Some(("primitive" | "type" | "resolved_path", inner)), _) => self.spell(inner),
             (Some(("tuple", types)), _) => format!("({})", self.spell(types)),
             (Some(("slice", element)), _) => format!("[{}]", self.spell(element)),
             (Some(("angle_bracketed", inner)), _) => {
@@ -232,18 +233,32 @@ impl Speller<'_> {
     }
 
     fn path(self, path: &Value) -> String {
-        let defined_at = defining_path(self.krate, &path["id"]);
-        let name = match self.public_names.get(&defined_at.join("::")) {
-            Some(&name) => name.to_owned(),
-            // Users see through an alias that they cannot name.
-            None => match item(self.krate, &path["id"])["inner"].get("type_alias") {
-                Some(alias) => self.spell(&alias["type"]),
-                None if defined_at.is_empty() => text(&path["path"]).to_owned(),
-                None => defined_at.join("::"),
-            },
+        if let Some((krate, target)) = definition(self.crates, self.krate, &path["id"])
+            && let Some(alias) = target["inner"].get("type_alias")
+        {
+            return self.replace_alias(krate, alias, &path["args"]);
+        }
+        let defined_at = defining_path(self.krate, &path["id"]).join("::");
+        let name = match self.public_names.get(&defined_at) {
+            Some(name) => name,
+            None if defined_at.is_empty() => text(&path["path"]),
+            None => &defined_at,
         };
         let arguments = self.spell(&path["args"]);
-        if arguments.is_empty() { name } else { format!("{name}<{arguments}>") }
+        if arguments.is_empty() { name.to_owned() } else { format!("{name}<{arguments}>") }
+    }
+
+    /// Spells what an alias of `krate` stands for, with these arguments for its parameters.
+    fn replace_alias(self, krate: &Value, alias: &Value, arguments: &Value) -> String {
+        let inner = Speller { krate, bindings: &[], ..self };
+        let mut given =
+            items(&arguments["angle_bracketed"]["args"]).iter().flat_map(|it| it.get("type"));
+        let parameters = items(&alias["generics"]["params"]).iter().filter_map(|parameter| {
+            let default = &parameter["kind"].get("type")?["default"];
+            let value = given.next().map_or_else(|| inner.spell(default), |it| self.spell(it));
+            Some((text(&parameter["name"]), value))
+        });
+        Speller { bindings: &parameters.collect::<Vec<_>>(), ..inner }.spell(&alias["type"])
     }
 
     fn list<'v>(self, values: impl IntoIterator<Item = &'v Value>) -> String {
@@ -350,7 +365,8 @@ mod tests {
             ("hidden: u8", "hidden: String"),
             ("fn helper(&self) {}", ""),
             ("pub fn grow(&self, by: u32)", "#[deprecated] pub fn grow<'a>(&'a self, amount: u32)"),
-            ("Option<Self>", "Option<Range>"),
+            ("Option<Self>", "crate::Maybe"),
+            ("pub enum", "pub type Maybe<T = Range> = Option<T>; pub enum"),
         ]);
         assert_eq!(found, [""; 0]);
     }

@@ -37,8 +37,13 @@ pub(super) fn available<'a>(
     if !features.contains("FeatureWavefrontSize64") {
         features.insert("FeatureWavefrontSize32");
     }
-    // Some of gfx12's have no predicates: llvm-mc tells them apart by their decoder namespace.
-    let suits = |it: &&Record| machine.cpu.starts_with("gfx12") || !it.name.contains("_gfx12");
+    // The predicates of some records hold on other generations too. llvm-mc keeps them off those
+    // by the decoder table that they are in.
+    let suits = |it: &&Record| {
+        let is_too_new = it.name.contains("_gfx12") && !machine.cpu.starts_with("gfx12");
+        let is_too_old = it.name.ends_with("_vi") && machine.cpu.starts_with("gfx1");
+        !is_too_new && !is_too_old
+    };
     Ok(records.instructions(&features)?.into_iter().filter(suits).map(Instruction::new).collect())
 }
 

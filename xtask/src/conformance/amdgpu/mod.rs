@@ -36,6 +36,8 @@ pub(super) fn llvm_19(sampling: Sampling) -> Result<()> {
 }
 
 pub(super) fn other_release(version: u32, sampling: Sampling) -> Result<()> {
+    // The differences lie in a few records and come near the bound, so a sample would be a gamble.
+    let sampling = Sampling { is_sample: false, ..sampling };
     check_release(version, &[("gfx900", ""), ("gfx1030", "")], 95.0, sampling)
 }
 
