@@ -1,5 +1,7 @@
 //! Why a request was refused.
 
+use std::cmp::Reverse;
+
 use serde::Serialize;
 use tdgrok_tablegen::nearest_names;
 use utoipa::ToSchema;
@@ -60,7 +62,7 @@ impl Error {
 
     /// Reports `name` as unknown, and offers the nearest of the `known` names.
     ///
-    /// If none is near, it offers those that contain `name`, or else the first few as examples.
+    /// If none is near, it offers those that contain `name`, or else those that start like it.
     pub(crate) fn unknown<'a>(
         mut detail: String,
         name: &str,
@@ -70,7 +72,11 @@ impl Error {
         let mut nearest = nearest_names(name, known.iter().copied());
         if nearest.is_empty() {
             let wanted = name.to_lowercase();
-            known.sort_by_cached_key(|other| !other.to_lowercase().contains(&wanted));
+            known.sort_by_cached_key(|other| {
+                let other = other.to_lowercase();
+                let shared = other.bytes().zip(wanted.bytes()).take_while(|(a, b)| a == b).count();
+                (!other.contains(&wanted), Reverse(shared))
+            });
             known.dedup();
             nearest.extend(known.iter().take(SUGGESTION_LIMIT));
         }
