@@ -1,6 +1,9 @@
 -- The symbol graph of one snapshot. Lines and columns start at 1. A row for each token or field
 -- value would be tens of millions, so bulk data is packed: store/src/packed.rs gives the layout of
 -- every BLOB, and each root's records, with their histories, are a file in blobs/.
+--
+-- Stored for good are `files` (id, path, kind, hash), `runs` (id, text) and `originals`: a change to
+-- those is a new format. All else is derived, and another version of tdgrok rebuilds it.
 
 CREATE TABLE files (
     id         INTEGER PRIMARY KEY, -- from 0, by kind and then by path

@@ -70,7 +70,7 @@ struct Translator<'a> {
 struct Translated {
     output: String,
     lines: usize,
-    /// Each with the number of its line among these.
+    /// Each remark comes with the number of its line among these.
     remarks: Vec<(usize, Remark)>,
     has_failed: bool,
 }

@@ -7,7 +7,7 @@ use tdgrok_store::{Diagnostic, Severity};
 
 use crate::output::plain;
 
-/// With colour if `out` is a terminal that wants it.
+/// It uses colour if `out` is a terminal that wants it.
 pub(crate) fn renderer(out: &impl IsTerminal) -> Renderer {
     let has_color = out.is_terminal() && std::env::var_os("NO_COLOR").is_none();
     if has_color { Renderer::styled() } else { Renderer::plain() }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 use tdgrok_store::{Change, Diff, DiffFilter, DiffTotals, Paging, RecordDiff};
 
-use crate::options::Data;
+use crate::options::{Data, open};
 use crate::output::{count, plain, stdout};
 
 /// How many records are spelled out at a time.
@@ -54,7 +54,7 @@ struct TargetReport<'a> {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let catalog = args.data.catalog()?;
-    let (old, new) = (catalog.snapshot(&args.old)?, catalog.snapshot(&args.new)?);
+    let (old, new) = (open(&catalog, &args.old)?, open(&catalog, &args.new)?);
     let filter = DiffFilter {
         record: args.record.as_deref().unwrap_or_default(),
         class: args.class.as_deref().unwrap_or_default(),

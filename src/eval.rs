@@ -108,7 +108,7 @@ fn print(records: &Records, args: &Args, out: impl Write) -> io::Result<()> {
     out.flush()
 }
 
-/// The output of `dump` is never too much.
+/// Only errors are limited: the output of `dump` was asked for, so all of it is shown.
 fn report(evaluation: &Evaluation) -> io::Result<()> {
     let (renderer, mut out) = (renderer(&io::stderr()), BufWriter::new(io::stderr().lock()));
     let mut errors = 0;

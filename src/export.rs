@@ -8,9 +8,9 @@ use anyhow::ensure;
 
 use tdgrok_server::export::{self, LinkReport, Options, ServerUrl, Totals};
 
-use crate::index::TerminalProgress;
 use crate::options::Project;
 use crate::output::{count, plain};
+use crate::progress::TerminalProgress;
 
 const FAULTS_SHOWN: usize = 50;
 

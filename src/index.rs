@@ -1,18 +1,18 @@
-//! `tdgrok index`, and the progress and report that `serve` shares with it.
+//! `tdgrok index`, and the report that `serve` shares with it.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use tdgrok_indexer::{IndexOptions, Outcome};
-use tdgrok_store::{Catalog, Progress, Summary};
+use tdgrok_store::{Catalog, Summary};
 use tdgrok_tablegen::Dialect;
 
 use crate::options::{Data, parse_dialect};
 use crate::output::{count, plain};
 use crate::problems;
+use crate::progress::TerminalProgress;
 
 /// The terminal shows this many diagnostics; `tdgrok problems` and the pages have the rest.
 const DIAGNOSTICS_SHOWN: usize = 10;
@@ -48,9 +48,6 @@ pub(crate) struct IndexFlags {
     #[arg(long, value_name = "N", value_parser = parse_dialect, requires = "tree")]
     dialect: Option<Dialect>,
 }
-
-/// A bar on a terminal, and a line for each stage in a log.
-pub(crate) struct TerminalProgress(Option<ProgressBar>);
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     index_and_report(&args.data.catalog()?, &args.flags.options(args.tree))?;
@@ -102,43 +99,5 @@ fn print_summary(summary: &Summary) {
     eprintln!("  {errors}, {warnings}, {}", count(summary.unresolved, "unresolved identifier"));
     for note in &summary.notes {
         eprintln!("  note: {}", plain(note));
-    }
-}
-
-impl TerminalProgress {
-    pub(crate) fn new() -> TerminalProgress {
-        let bar = io::stderr().is_terminal().then(ProgressBar::new_spinner);
-        bar.iter().for_each(|bar| bar.enable_steady_tick(Duration::from_millis(100)));
-        TerminalProgress(bar)
-    }
-}
-
-impl Progress for TerminalProgress {
-    fn stage(&self, name: &str, steps: usize) {
-        let name = plain(name);
-        let Some(bar) = &self.0 else { return eprintln!("{name}") };
-        let template = match steps {
-            0 => "{spinner} {prefix}",
-            _ => "{spinner} {prefix} [{bar:20}] {pos}/{len} {wide_msg}",
-        };
-        let style = ProgressStyle::with_template(template).expect("both templates are valid");
-        bar.set_style(style.progress_chars("=> "));
-        bar.set_prefix(name);
-        bar.set_message("");
-        bar.set_length(steps as u64);
-        bar.set_position(0);
-    }
-
-    fn step(&self, item: &str) {
-        if let Some(bar) = &self.0 {
-            bar.set_message(plain(item));
-            bar.inc(1);
-        }
-    }
-}
-
-impl Drop for TerminalProgress {
-    fn drop(&mut self) {
-        self.0.iter().for_each(ProgressBar::finish_and_clear);
     }
 }

@@ -41,7 +41,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     )?;
     for share in shares {
         let linked = share.names - share.unlinked.len();
-        // Rounded down, so that 100% means every one.
+        // This rounds down, so that 100% means every one.
         let percent = (linked * 1000 / share.names) as f64 / 10.0;
         writeln!(
             out,

@@ -13,6 +13,7 @@ mod manual;
 mod options;
 mod output;
 mod problems;
+mod progress;
 mod projects;
 mod reference;
 mod serve;

@@ -9,6 +9,7 @@ use tdgrok_store::{Catalog, Error, Snapshot};
 use tdgrok_tablegen::Dialect;
 
 use crate::demo::Demo;
+use crate::progress::TerminalProgress;
 
 #[derive(clap::Args)]
 pub(crate) struct Data {
@@ -29,20 +30,22 @@ pub(crate) struct Project {
 impl Data {
     pub(crate) fn catalog(&self) -> anyhow::Result<Catalog> {
         let folder = self.data.clone().or_else(|| Some(dirs::data_dir()?.join("tdgrok")));
-        folder.map(Catalog::new).context("you have no data directory; name one with --data")
+        folder
+            .map(tdgrok_indexer::catalog)
+            .context("you have no data directory; name one with --data")
     }
 }
 
 impl Project {
     pub(crate) fn snapshot(&self) -> anyhow::Result<Arc<Snapshot>> {
-        Ok(self.data.catalog()?.choose(self.project.as_deref())?)
+        Ok(self.choose(&self.data.catalog()?)?)
     }
 
     /// A target's instruction set. With no projects yet, the demo's can be tried.
     pub(crate) fn isa(&self, target: &str) -> anyhow::Result<Arc<Isa>> {
         let isa_in =
             |snapshot: Arc<Snapshot>| snapshot.evaluations().isa(snapshot.roots().named(target)?);
-        match self.data.catalog()?.choose(self.project.as_deref()) {
+        match self.choose(&self.data.catalog()?) {
             Err(error @ Error::NoProjects(_)) => {
                 let demo = Demo::index()?;
                 Ok(demo.catalog().choose(None).and_then(isa_in).or(Err(error))?)
@@ -50,6 +53,19 @@ impl Project {
             snapshot => Ok(isa_in(snapshot?)?),
         }
     }
+
+    fn choose(&self, catalog: &Catalog) -> Result<Arc<Snapshot>, Error> {
+        match (&self.project, catalog.projects()?.as_slice()) {
+            (Some(name), _) | (None, [name]) => open(catalog, name),
+            // With no project or several, the catalog has the right error.
+            (None, _) => catalog.choose(None),
+        }
+    }
+}
+
+/// Opens a project, and shows the progress if it has to be rebuilt first.
+pub(crate) fn open(catalog: &Catalog, project: &str) -> Result<Arc<Snapshot>, Error> {
+    catalog.snapshot_with_progress(project, &TerminalProgress::new())
 }
 
 pub(crate) fn parse_dialect(version: &str) -> Result<Dialect, String> {

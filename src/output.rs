@@ -19,7 +19,7 @@ pub(crate) fn plain(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\t', "\u{fffd}")
 }
 
-/// `1 file`, `12,345 files`.
+/// Writes a number with its noun, as in `1 file` and `12,345 files`.
 pub(crate) fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
     format!("{} {noun}{}", indicatif::HumanCount(number), if number == 1 { "" } else { "s" })

@@ -7,7 +7,7 @@ use indicatif::{HumanBytes, HumanDuration};
 use serde_json::json;
 use tdgrok_store::{Error, Snapshot};
 
-use crate::options::{Data, Project};
+use crate::options::{Data, Project, open};
 use crate::output::{count, print_json, stdout};
 
 #[derive(clap::Args)]
@@ -40,7 +40,7 @@ pub(crate) struct CheckArgs {
 pub(crate) fn list(args: ListArgs) -> anyhow::Result<ExitCode> {
     let catalog = args.data.catalog()?;
     let names = catalog.projects()?;
-    let projects = names.iter().map(|name| (name, catalog.snapshot(name)));
+    let projects = names.iter().map(|name| (name, open(&catalog, name)));
     if args.json {
         let projects = projects.map(|(name, snapshot)| match snapshot {
             Ok(snapshot) => json!({
@@ -83,7 +83,7 @@ pub(crate) fn check(args: CheckArgs) -> anyhow::Result<ExitCode> {
     }
     let mut status = ExitCode::SUCCESS;
     for name in names {
-        match catalog.snapshot(&name).and_then(|snapshot| snapshot.check()) {
+        match open(&catalog, &name).and_then(|snapshot| snapshot.check()) {
             Ok(()) => writeln!(std::io::stdout(), "{name}: ok")?,
             Err(error) => {
                 eprintln!("error: {error}");

@@ -9,8 +9,7 @@ use tdgrok_isa::Isa;
 use tdgrok_store::{EdgeKind, Role, Severity, SymbolKind};
 use tdgrok_tablegen::{self as tablegen, Evaluation};
 
-use crate::generated::Origins;
-use crate::job::Level;
+use crate::exports::Exports;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Analysis {
@@ -24,8 +23,8 @@ pub(crate) struct Analysis {
     pub(crate) edges: Vec<(u32, EdgeKind, u32)>,
     pub(crate) includes: Vec<(Span, u32)>,
     pub(crate) diagnostics: Vec<Diagnostic>,
-    /// In the order of the receipt's levels.
-    pub(crate) levels: Vec<LevelAnalysis>,
+    /// These are in the order of the job's roots.
+    pub(crate) roots: Vec<RootAnalysis>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -43,15 +42,15 @@ pub(crate) struct Symbol {
     pub(crate) file: u32,
     /// Where the name starts.
     pub(crate) start: u32,
-    /// From there to the end of the declaration.
+    /// The length from there to the end of the declaration.
     pub(crate) length: u32,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct FileAnalysis {
-    /// Each a symbol and its role.
+    /// Each has a symbol and its role.
     pub(crate) mentions: Spans<(u32, Role)>,
-    /// Each the argument that is given a value, and the symbol that the value merely names.
+    /// Each has the argument that is given a value, and the symbol that the value merely names.
     pub(crate) passes: Spans<(u32, Option<u32>)>,
 }
 
@@ -72,10 +71,10 @@ pub(crate) struct Diagnostic {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct LevelAnalysis {
-    /// By file: whether this level's root reaches it.
+pub(crate) struct RootAnalysis {
+    /// Whether the root reaches each file.
     pub(crate) reaches: Vec<bool>,
-    pub(crate) origins: Origins,
+    pub(crate) exports: Exports,
     /// Each instruction's symbol, opcode and mnemonic.
     pub(crate) instructions: Vec<(u32, Option<u32>, String)>,
 }
@@ -108,10 +107,16 @@ impl Analysis {
         analysis
     }
 
-    pub(crate) fn add_level(&mut self, evaluation: &Evaluation, level: &Level, isa: Option<&Isa>) {
+    pub(crate) fn add_root(
+        &mut self,
+        evaluation: &Evaluation,
+        path: &str,
+        record_count: usize,
+        isa: Option<&Isa>,
+    ) {
         let records = &evaluation.records;
         let mut reaches = vec![false; evaluation.sources.len()];
-        let root = evaluation.sources.iter().position(|source| source.path == level.path);
+        let root = evaluation.sources.iter().position(|source| source.path == path);
         let mut pending = Vec::from_iter(root);
         while let Some(file) = pending.pop() {
             if !std::mem::replace(&mut reaches[file], true) {
@@ -125,15 +130,15 @@ impl Analysis {
                 Some((symbol, instruction.opcode(), instruction.mnemonic().to_owned()))
             })
             .collect();
-        let origins = Origins::of(records, level.records);
-        self.levels.push(LevelAnalysis { reaches, origins, instructions });
+        let exports = Exports::of(records, record_count);
+        self.roots.push(RootAnalysis { reaches, exports, instructions });
     }
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         postcard::to_stdvec(self).expect("it is plain data")
     }
 
-    /// By symbol.
+    /// The name of each symbol.
     pub(crate) fn names(&self) -> Vec<&str> {
         let mut rest = self.names.as_str();
         let next = |symbol: &Symbol| {
@@ -156,7 +161,7 @@ impl Analysis {
 }
 
 impl<T: Copy> Spans<T> {
-    /// Each with its start and end.
+    /// Gives the start, the end and the value of each range.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, u32, T)> {
         let mut start = 0_u32;
         self.items.iter().map(move |&(gap, length, value)| {

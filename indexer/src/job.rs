@@ -1,10 +1,10 @@
-//! The work on one root file, and the receipt that lets the next index skip it.
+//! The evaluation of one root file, and the record of it that lets the next index skip it.
 //!
 //! Evaluation sees the world only through its root's text and its include lookups. If the job is
 //! the same and each lookup gives the same answer again, so would the evaluation.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -14,59 +14,58 @@ use tdgrok_tablegen::{Dialect, Evaluation, Files, Options, Records, SourceFile};
 
 use crate::Error;
 use crate::analysis::Analysis;
-use crate::roots::Root;
+use crate::recipe::Root;
 use crate::tree::Tree;
 
 /// The one file outside TableGen that bears on an instruction set: it numbers the first opcodes.
 const TARGET_OPCODES: &str = "llvm/Support/TargetOpcodes.def";
 
-/// Tells this build of tdgrok from any other, whose results might differ.
-pub(crate) static PROGRAM: LazyLock<String> = LazyLock::new(|| {
-    let binary = std::env::current_exe().and_then(std::fs::metadata).ok();
-    let stamp = binary.map(|binary| (binary.len(), binary.modified().ok()));
-    format!("{} {stamp:?}", env!("CARGO_PKG_VERSION"))
-});
+/// This changes with the source of the indexer and of the crates below it, and with nothing else.
+pub(crate) const VERSION: &str = env!("SOURCE_HASH");
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Job {
-    pub(crate) program: String,
+    /// This comes first, so that it can be read whatever the layout of the rest.
+    version: String,
     pub(crate) path: String,
     pub(crate) include_dirs: Vec<String>,
     pub(crate) defines: Vec<String>,
     pub(crate) dialect: u32,
     /// Other roots that this one starts by including, whose results are to be cut from its own.
     pub(crate) inner: Vec<String>,
-    /// As [`Root::is_orphan`].
     pub(crate) is_orphan: bool,
+    /// This gathers [`Root::first_opcodes`] by path, from each root of the job that has any.
+    first_opcodes: BTreeMap<String, Vec<String>>,
 }
 
+/// What a job read, and where its results are stored.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Receipt {
+pub(crate) struct JobOutput {
     pub(crate) job: Job,
     root_hash: Option<u64>,
-    lookups: Lookups,
+    pub(crate) lookups: Lookups,
     /// The files that were evaluated, as [`Analysis`] numbers them. The first is the root.
     pub(crate) files: Vec<String>,
     /// The inner roots, innermost first, and then the job's own.
-    pub(crate) levels: Vec<Level>,
+    pub(crate) roots: Vec<EvaluatedRoot>,
     pub(crate) records: BlobId,
     pub(crate) analysis: BlobId,
 }
 
 /// One root within an evaluation.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Level {
+pub(crate) struct EvaluatedRoot {
     pub(crate) path: String,
     /// It has this many of the first records and classes.
     pub(crate) records: usize,
     pub(crate) classes: usize,
     /// The name of its `Target` record.
     pub(crate) target: Option<String>,
-    /// `None` also if it adds no instruction to the level before it.
+    /// This is `None` too if it adds no instruction to the root before it.
     pub(crate) isa: Option<(BlobId, tdgrok_isa::Summary)>,
 }
 
-/// From an included name and the including file, to the path and hash that were found.
+/// This leads from an included name and the including file to the path and hash that were found.
 type Lookups = BTreeMap<(String, String), Option<(String, u64)>>;
 
 /// Answers an evaluation's includes from the tree, and keeps a log of them.
@@ -77,58 +76,65 @@ struct Includes<'a> {
 }
 
 impl Job {
-    pub(crate) fn new(root: &Root, dialect: Dialect) -> Job {
+    pub(crate) fn new(root: &Root, inner: &[&Root], dialect: Dialect) -> Job {
+        let recovered = inner.iter().chain([&root]).filter(|it| !it.first_opcodes.is_empty());
         Job {
-            program: PROGRAM.clone(),
+            version: VERSION.to_owned(),
             path: root.path.clone(),
             include_dirs: root.include_dirs.clone(),
             defines: root.defines.clone(),
             dialect: dialect.version(),
-            inner: Vec::new(),
+            inner: inner.iter().map(|it| it.path.clone()).collect(),
             is_orphan: root.is_orphan,
+            first_opcodes: recovered
+                .map(|it| (it.path.clone(), it.first_opcodes.clone()))
+                .collect(),
         }
     }
 
     /// Evaluates the root and stores the results, so that none of them stays in memory.
-    pub(crate) fn run(&self, tree: &Tree, writer: &Writer) -> Result<Receipt, Error> {
+    pub(crate) fn run(&self, tree: &Tree, writer: &Writer) -> Result<JobOutput, Error> {
         let includes = Includes { tree, dirs: &self.include_dirs, log: Mutex::default() };
         let dialect = Dialect::new(self.dialect).expect("it was a dialect's version");
         let options = Options { dialect, defines: self.defines.clone() };
         let text = tree.text(&self.path).unwrap_or_default();
-        let root = SourceFile { path: self.path.clone(), text };
-        let evaluation = tdgrok_tablegen::evaluate(root, &includes, &options);
+        let file = SourceFile { path: self.path.clone(), text };
+        let evaluation = tdgrok_tablegen::evaluate(file, &includes, &options);
 
         let mut analysis = Analysis::of(&evaluation);
-        let mut levels = self.levels(&evaluation);
+        let mut roots = self.roots(&evaluation);
         let records = &evaluation.records;
         let mut previous_end = 0;
-        for level in &mut levels {
+        for root in &mut roots {
             let mut isa = None;
-            if level.target.is_some() && adds_to_isa(records, previous_end..level.records) {
-                let opcodes = includes.include(TARGET_OPCODES, &level.path).ok();
-                isa = Isa::build(records, level.records, opcodes.as_ref().map(|file| &*file.text));
+            if root.target.is_some() && adds_to_isa(records, previous_end..root.records) {
+                let opcodes = match self.first_opcodes.get(&root.path) {
+                    Some(names) => Some(target_opcodes_from(names, records)),
+                    None => includes.include(TARGET_OPCODES, &root.path).ok().map(|it| it.text),
+                };
+                isa = Isa::build(records, root.records, opcodes.as_deref());
             }
             if let Some(isa) = &isa {
-                level.isa = Some((writer.put_blob(&isa.to_bytes())?, isa.summary()));
+                root.isa = Some((writer.put_blob(&isa.to_bytes())?, isa.summary()));
             }
-            analysis.add_level(&evaluation, level, isa.as_ref());
-            previous_end = level.records;
+            analysis.add_root(&evaluation, &root.path, root.records, isa.as_ref());
+            previous_end = root.records;
         }
-        Ok(Receipt {
+        Ok(JobOutput {
             job: self.clone(),
             root_hash: tree.source(&self.path).map(|source| source.hash),
             files: evaluation.sources.iter().map(|source| source.path.clone()).collect(),
-            levels,
+            roots,
             records: writer.put_blob(&records.to_bytes())?,
             analysis: writer.put_blob(&analysis.to_bytes())?,
             lookups: includes.log.into_inner(),
         })
     }
 
-    fn levels(&self, evaluation: &Evaluation) -> Vec<Level> {
+    fn roots(&self, evaluation: &Evaluation) -> Vec<EvaluatedRoot> {
         let records = &evaluation.records;
         let target = records.derived_from("Target").next();
-        let level = |path: &String, count, classes| Level {
+        let root = |path: &String, count, classes| EvaluatedRoot {
             path: path.clone(),
             records: count,
             classes,
@@ -138,24 +144,24 @@ impl Job {
         let inner = self.inner.iter().rev().filter_map(|path| {
             let mut prefixes = evaluation.prefixes.iter();
             let prefix = prefixes.find(|it| evaluation.sources[it.file.index()].path == *path)?;
-            Some(level(path, prefix.records, prefix.classes))
+            Some(root(path, prefix.records, prefix.classes))
         });
-        inner.chain([level(&self.path, records.len(), records.classes().count())]).collect()
+        inner.chain([root(&self.path, records.len(), records.classes().count())]).collect()
     }
 }
 
-impl Receipt {
+impl JobOutput {
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
         postcard::to_stdvec(self).expect("it is plain data")
     }
 
     /// `None` if another build of tdgrok wrote it, perhaps in another layout.
-    pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Receipt> {
-        let (program, _): (&str, _) = postcard::take_from_bytes(bytes).ok()?;
-        (program == *PROGRAM).then(|| postcard::from_bytes(bytes).ok())?
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Option<JobOutput> {
+        let (version, _): (&str, _) = postcard::take_from_bytes(bytes).ok()?;
+        (version == VERSION).then(|| postcard::from_bytes(bytes).ok())?
     }
 
-    /// Whether running `job` now would give what this receipt holds.
+    /// Whether running `job` now would give what this output holds.
     pub(crate) fn holds_for(&self, job: &Job, tree: &Tree) -> bool {
         self.job == *job
             && self.root_hash == tree.source(&job.path).map(|source| source.hash)
@@ -174,7 +180,7 @@ impl Receipt {
     }
 
     pub(crate) fn blobs(&self) -> impl Iterator<Item = &BlobId> {
-        let isas = self.levels.iter().filter_map(|level| Some(&level.isa.as_ref()?.0));
+        let isas = self.roots.iter().filter_map(|root| Some(&root.isa.as_ref()?.0));
         isas.chain([&self.records, &self.analysis])
     }
 }
@@ -194,6 +200,13 @@ fn look_up(tree: &Tree, name: &str, from: &str, dirs: &[String]) -> Result<Sourc
 
 fn identity(found: &Result<SourceText, String>) -> Option<(String, u64)> {
     found.as_ref().ok().map(|source| (source.path.clone(), source.hash))
+}
+
+/// The text of a `TargetOpcodes.def` that gives the shared instructions among `names` that order.
+fn target_opcodes_from(names: &[String], records: &Records) -> Arc<str> {
+    let namespace = |name: &str| records.get(name)?.string("Namespace");
+    let shared = names.iter().filter(|name| namespace(name) == Some("TargetOpcode"));
+    shared.map(|name| format!("HANDLE_TARGET_OPCODE({name})\n")).collect::<String>().into()
 }
 
 fn adds_to_isa(records: &Records, added: std::ops::Range<usize>) -> bool {

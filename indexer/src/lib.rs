@@ -2,35 +2,45 @@
 //!
 //! [`index`] goes through these modules in turn:
 //!
-//! 1. `tree` lists the files, `roots` finds the roots, and `survey` picks what to index.
+//! 1. `tree` lists the files, `roots` finds the roots, and `selection` makes a `plan` of them.
 //! 2. `schedule` runs a `job` for each root that an edit reached. Each leaves an `analysis`.
-//! 3. `merge` joins the analyses of all roots, old and new, into one graph, and `loose_ends`
-//!    sees to the identifiers that none of them resolved.
-//! 4. `cpp` scans generated code and C++, and `generated` links them to the records.
+//! 3. `inputs` gathers the files and their `recipe`, which the snapshot stores for good.
+//! 4. `assemble` has `merge` join the analyses of all roots, old and new, into one graph, and
+//!    `unresolved` links the identifiers that none of them resolved.
+//! 5. `cpp` scans generated code and C++, and `generated` links them to the records.
 //!
-//! The store then writes and publishes the graph. Steps 3 and 4 never know which roots were
+//! The store then writes and publishes the graph. Steps 4 and 5 never know which roots were
 //! evaluated anew, which is why the result of a re-index equals that of a full one.
+//!
+//! `rebuild` makes its plan from a stored recipe in place of step 1, and then takes the same steps.
 
 mod analysis;
+mod assemble;
 mod cpp;
 mod error;
+mod exports;
 mod generated;
+mod index;
+mod inputs;
 mod job;
-mod linked_root;
-mod loose_ends;
 mod merge;
+mod merged_root;
 mod options;
 mod paths;
-mod pipeline;
+mod plan;
+mod rebuild;
+mod recipe;
 mod roots;
 mod schedule;
-mod survey;
+mod selection;
 mod tblgen;
 mod tree;
+mod unresolved;
 mod watch;
 
 pub use error::Error;
+pub use index::{Outcome, index};
 pub use options::IndexOptions;
-pub use pipeline::{Outcome, index};
+pub use rebuild::catalog;
 pub use roots::dialect_near;
 pub use watch::watch;

@@ -16,37 +16,37 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Error;
 use crate::analysis::{Analysis, Span};
-use crate::job::Receipt;
-use crate::linked_root::LinkedRoot;
-use crate::loose_ends::LooseEnds;
-use crate::schedule::Done;
-use crate::survey::Survey;
+use crate::job::JobOutput;
+use crate::merged_root::MergedRoot;
+use crate::recipe::Recipe;
+use crate::schedule::FinishedJob;
+use crate::unresolved::Unresolved;
 
 pub(crate) struct Merged<'a> {
-    /// By id.
-    pub(crate) roots: Vec<LinkedRoot<'a>>,
+    /// These are in order of id.
+    pub(crate) roots: Vec<MergedRoot<'a>>,
     /// How many identifiers no root could resolve.
     pub(crate) unresolved: usize,
 }
 
 struct Merger<'a, 'g> {
     graph: &'g mut Graph,
-    survey: &'a Survey,
+    recipe: &'a Recipe,
     writer: &'a Writer,
-    /// By file, and then by start, kind and the hash of the name.
+    /// Each file's symbols, by their start, their kind and the hash of their name.
     identities: Vec<FxHashMap<(u32, SymbolKind, u64), SymbolId>>,
     root_sets: RootSets,
     /// Hashes of what is already in the graph of each file. Most roots read a shared file just as
     /// the first one did.
     readings: FxHashSet<(FileId, u64)>,
-    loose_ends: LooseEnds,
-    roots: Vec<LinkedRoot<'a>>,
+    unresolved: Unresolved,
+    roots: Vec<MergedRoot<'a>>,
 }
 
 /// The roots of each symbol. There are few distinct sets, so each is made once.
 struct RootSets {
     sets: Vec<Vec<RootId>>,
-    /// A set with one more root.
+    /// This leads from a set and a root to the set that has that root too.
     successors: FxHashMap<(u32, RootId), u32>,
     by_symbol: Vec<u32>,
 }
@@ -59,45 +59,45 @@ struct Numbering {
 
 pub(crate) fn merge<'a>(
     graph: &mut Graph,
-    survey: &'a Survey,
+    recipe: &'a Recipe,
     writer: &'a Writer,
-    done: &'a [Done],
+    finished: &'a [FinishedJob],
 ) -> Result<Merged<'a>, Error> {
     let mut merger = Merger {
         identities: vec![FxHashMap::default(); graph.files().len()],
-        loose_ends: LooseEnds::default(),
+        unresolved: Unresolved::default(),
         graph,
-        survey,
+        recipe,
         writer,
         root_sets: RootSets::new(),
         readings: FxHashSet::default(),
         roots: Vec::new(),
     };
-    let load = |Done { receipt, .. }: &Done| -> Result<Analysis, Error> {
-        let bytes = writer.blob(&receipt.analysis)?;
-        postcard::from_bytes(&bytes).map_err(|cause| receipt.unreadable(&cause))
+    let load = |FinishedJob { output, .. }: &FinishedJob| -> Result<Analysis, Error> {
+        let bytes = writer.blob(&output.analysis)?;
+        postcard::from_bytes(&bytes).map_err(|cause| output.unreadable(&cause))
     };
     // Decoding takes about as long as merging, so another thread keeps a little ahead with it.
     std::thread::scope(|scope| {
         let (sender, analyses) = mpsc::sync_channel(2);
-        scope.spawn(move || done.iter().try_for_each(|done| sender.send(load(done)).ok()));
-        for (Done { receipt, blob, .. }, analysis) in done.iter().zip(analyses) {
-            merger.add(receipt, analysis?);
-            merger.graph.add_analysis(receipt.job.path.clone(), blob.clone());
+        scope.spawn(move || finished.iter().try_for_each(|job| sender.send(load(job)).ok()));
+        for (FinishedJob { output, blob, .. }, analysis) in finished.iter().zip(analyses) {
+            merger.add(output, analysis?);
+            merger.graph.add_analysis(output.job.path.clone(), blob.clone());
         }
         Ok(merger.finish())
     })
 }
 
 impl<'a> Merger<'a, '_> {
-    fn add(&mut self, receipt: &'a Receipt, analysis: Analysis) {
+    fn add(&mut self, output: &'a JobOutput, analysis: Analysis) {
         let file_id = |path| self.graph.file_id(path).expect("evaluated files are in the graph");
-        let files: Vec<FileId> = receipt.paths().map(file_id).collect();
+        let files: Vec<FileId> = output.paths().map(file_id).collect();
         let numbering = Numbering { symbols: self.add_symbols(&analysis, &files), files };
         self.add_files(&analysis, &numbering);
         self.add_relations(&analysis, &numbering);
-        self.add_problems(receipt, &analysis, &numbering);
-        self.add_roots(receipt, analysis, &numbering);
+        self.add_problems(output, &analysis, &numbering);
+        self.add_roots(output, analysis, &numbering);
     }
 
     fn add_symbols(&mut self, analysis: &Analysis, files: &[FileId]) -> Vec<SymbolId> {
@@ -155,9 +155,9 @@ impl<'a> Merger<'a, '_> {
         }
     }
 
-    fn add_problems(&mut self, receipt: &Receipt, analysis: &Analysis, numbering: &Numbering) {
+    fn add_problems(&mut self, output: &JobOutput, analysis: &Analysis, numbering: &Numbering) {
         let place = |span: &Span| (numbering.file(*span), span.start);
-        self.loose_ends.unresolved.extend(analysis.unresolved.iter().map(place));
+        self.unresolved.starts.extend(analysis.unresolved.iter().map(place));
         let frame =
             |(span, text): &(Span, String)| (numbering.file(*span), span.start, text.clone());
         let diagnostics = analysis.diagnostics.iter().map(|diagnostic| NewDiagnostic {
@@ -168,30 +168,30 @@ impl<'a> Merger<'a, '_> {
             hint: diagnostic.hint.clone(),
             stack: diagnostic.stack.iter().map(frame).collect(),
         });
-        if receipt.job.is_orphan {
-            self.loose_ends.orphans.insert(numbering.files[0], diagnostics.collect());
+        if output.job.is_orphan {
+            self.unresolved.orphans.insert(numbering.files[0], diagnostics.collect());
         } else {
             diagnostics.for_each(|diagnostic| self.graph.add_diagnostic(diagnostic));
         }
     }
 
-    fn add_roots(&mut self, receipt: &'a Receipt, analysis: Analysis, numbering: &Numbering) {
-        for (level, found) in receipt.levels.iter().zip(analysis.levels) {
+    fn add_roots(&mut self, output: &'a JobOutput, analysis: Analysis, numbering: &Numbering) {
+        for (root, found) in output.roots.iter().zip(analysis.roots) {
             let reached =
                 numbering.files.iter().zip(&found.reaches).filter(|(_, reaches)| **reaches);
             let mut files: Vec<FileId> = reached.map(|(&file, _)| file).collect();
             files.sort_unstable();
             let id = self.graph.add_root(NewRoot {
-                file: self.graph.file_id(&level.path).expect("a root is among its own files"),
-                target: level.target.clone(),
+                file: self.graph.file_id(&root.path).expect("a root is among its own files"),
+                target: root.target.clone(),
                 files: files.clone(),
-                records_blob: receipt.records.clone(),
-                records: level.records,
-                classes: level.classes,
-                isa: level.isa.clone(),
+                records_blob: output.records.clone(),
+                records: root.records,
+                classes: root.classes,
+                isa: root.isa.clone(),
             });
 
-            let records = analysis.records[..level.records].iter();
+            let records = analysis.records[..root.records].iter();
             let symbols: Vec<SymbolId> = records.map(|&record| numbering.symbol(record)).collect();
             let written = (analysis.symbols.iter().zip(&numbering.symbols))
                 .filter(|(it, _)| it.kind != SymbolKind::Def && found.reaches[it.file as usize])
@@ -202,15 +202,14 @@ impl<'a> Merger<'a, '_> {
                 self.graph.add_instruction(NewInstruction { root: id, symbol, opcode, mnemonic });
             }
 
-            let root = self.survey.roots.iter().find(|root| root.path == level.path);
-            self.roots.push(LinkedRoot {
+            self.roots.push(MergedRoot {
                 id,
-                root: root.cloned().unwrap_or_else(|| self.survey.orphan(&level.path)),
-                target: level.target.as_deref(),
+                root: self.recipe.root(&root.path).expect("the recipe has every evaluated root"),
+                target: root.target.as_deref(),
                 files,
-                origins: found.origins,
+                exports: found.exports,
                 symbols,
-                receipt,
+                output,
                 writer: self.writer,
             });
         }
@@ -220,7 +219,7 @@ impl<'a> Merger<'a, '_> {
         for (symbol, &set) in (0..).map(SymbolId).zip(&self.root_sets.by_symbol) {
             self.graph.set_roots(symbol, &self.root_sets.sets[set as usize]);
         }
-        let unresolved = self.loose_ends.tie(self.graph, &self.roots);
+        let unresolved = self.unresolved.link_by_name(self.graph, &self.roots);
         Merged { roots: self.roots, unresolved }
     }
 }

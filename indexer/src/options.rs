@@ -7,7 +7,7 @@ use tdgrok_tablegen::Dialect;
 #[non_exhaustive]
 pub struct IndexOptions {
     pub tree: PathBuf,
-    /// By default the name in `tdgrok.toml`, or else the tree's folder's.
+    /// The default is the name in `tdgrok.toml`, or else the tree's folder's.
     pub name: Option<String>,
     pub include_dirs: Vec<PathBuf>,
     /// A build folder, whose generated files appear under `gen/`.
@@ -16,7 +16,7 @@ pub struct IndexOptions {
     pub tblgen: Option<PathBuf>,
     /// The targets to keep; all of them if empty.
     pub only: Vec<String>,
-    /// By default the tree's own, or else the newest.
+    /// The default is the tree's own, or else the newest.
     pub dialect: Option<Dialect>,
 }
 

@@ -9,79 +9,91 @@ use rustc_hash::FxHashMap;
 use tdgrok_store::{BlobId, Progress, Writer};
 
 use crate::Error;
-use crate::job::{Job, Receipt};
+use crate::job::{Job, JobOutput};
 use crate::paths::folder_of;
-use crate::roots::Root;
-use crate::survey::Survey;
+use crate::plan::{Plan, inner_roots};
+use crate::recipe::Root;
 
 /// LLVM's largest root peaks at about half a GiB, so this many keep an index under 3 GiB.
 const MOST_AT_ONCE: usize = 4;
 
 /// One root file's finished work.
-pub(crate) struct Done {
-    pub(crate) receipt: Receipt,
-    /// The receipt, as stored.
+pub(crate) struct FinishedJob {
+    pub(crate) output: JobOutput,
+    /// The blob that holds `output`.
     pub(crate) blob: BlobId,
-    /// False if the last snapshot's work was still good.
+    /// This is false if the last snapshot's work was still good.
     pub(crate) is_fresh: bool,
 }
 
 struct Scheduler<'a> {
-    survey: &'a Survey,
+    plan: &'a Plan<'a>,
     writer: &'a Writer,
     progress: &'a dyn Progress,
     previous: FxHashMap<String, BlobId>,
 }
 
+/// On rayon's global pool, a server's searches would wait for an evaluation to end.
+pub(crate) fn on_own_threads<T: Send>(
+    work: impl FnOnce() -> Result<T, Error> + Send,
+) -> Result<T, Error> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+    pool.map_err(Error::Threads)?.install(work)
+}
+
 /// Covers every root and every `.td` file. The result is in order of path.
 pub(crate) fn evaluate_all(
-    survey: &Survey,
+    plan: &Plan,
     writer: &Writer,
     progress: &dyn Progress,
-) -> Result<Vec<Done>, Error> {
+) -> Result<Vec<FinishedJob>, Error> {
     let previous = writer.previous().map(|snapshot| snapshot.analyses()).transpose()?;
     let previous = previous.into_iter().flatten().collect();
-    let scheduler = Scheduler { survey, writer, progress, previous };
+    let scheduler = Scheduler { plan, writer, progress, previous };
 
-    let mut done = scheduler.run("Evaluating roots", outermost_jobs(survey))?;
-    let rest = remaining_jobs(survey, &done);
-    done.extend(scheduler.run("Evaluating files that no root includes", rest)?);
-    done.sort_by(|left, right| left.receipt.job.path.cmp(&right.receipt.job.path));
-    Ok(done)
+    let mut finished = scheduler.run("Evaluating roots", outermost_jobs(plan))?;
+    let rest = remaining_jobs(plan, &finished);
+    finished.extend(scheduler.run("Evaluating files that no root includes", rest)?);
+    finished.sort_by(|left, right| left.output.job.path.cmp(&right.output.job.path));
+    Ok(finished)
 }
 
 /// A job for each root that no other starts with. It brings along those that it starts with.
-fn outermost_jobs(survey: &Survey) -> Vec<Job> {
-    let chains: Vec<Vec<&Root>> = survey.roots.iter().map(|it| survey.inner_roots(it)).collect();
+fn outermost_jobs(plan: &Plan) -> Vec<Job> {
+    let chains: Vec<Vec<&Root>> =
+        plan.roots.iter().map(|it| inner_roots(plan.tree, plan.roots, it)).collect();
     let is_inner = |root: &Root| chains.iter().any(|chain| chain.contains(&root));
-    let mut unclaimed: BTreeSet<&str> = survey.roots.iter().map(|root| &*root.path).collect();
-    (survey.roots.iter().zip(&chains))
+    let mut unclaimed: BTreeSet<&str> = plan.roots.iter().map(|root| &*root.path).collect();
+    (plan.roots.iter().zip(&chains))
         .filter(|(root, _)| !is_inner(root))
         .map(|(root, chain)| {
-            let inner = chain.iter().map(|it| it.path.clone()).filter(|it| unclaimed.remove(&**it));
-            Job { inner: inner.collect(), ..Job::new(root, survey.dialect) }
+            let inner = chain.iter().copied().filter(|it| unclaimed.remove(&*it.path));
+            Job::new(root, &inner.collect::<Vec<_>>(), plan.dialect)
         })
         .collect()
 }
 
 /// Jobs for inner roots that turned out not to be exact prefixes, and for files not yet reached.
-fn remaining_jobs(survey: &Survey, done: &[Done]) -> Vec<Job> {
-    let receipts = || done.iter().map(|done| &done.receipt);
-    let levels = receipts().flat_map(|receipt| &receipt.levels);
-    let evaluated: BTreeSet<&str> = levels.map(|level| &*level.path).collect();
-    let mut reached: BTreeSet<&str> = receipts().flat_map(Receipt::paths).collect();
-    reached.extend(survey.roots.iter().map(|root| &*root.path));
+fn remaining_jobs(plan: &Plan, finished: &[FinishedJob]) -> Vec<Job> {
+    let outputs = || finished.iter().map(|job| &job.output);
+    let roots = outputs().flat_map(|output| &output.roots);
+    let evaluated: BTreeSet<&str> = roots.map(|root| &*root.path).collect();
+    let mut reached: BTreeSet<&str> = outputs().flat_map(JobOutput::paths).collect();
+    reached.extend(plan.roots.iter().map(|root| &*root.path));
 
-    let roots = survey.roots.iter().filter(|root| !evaluated.contains(&*root.path));
-    let orphans =
-        survey.tablegen_paths().filter(|path| !survey.is_narrowed && !reached.contains(path));
-    let roots = roots.cloned().chain(orphans.map(|path| survey.orphan(path)));
-    roots.map(|root| Job::new(&root, survey.dialect)).collect()
+    let roots = plan.roots.iter().filter(|root| !evaluated.contains(&*root.path));
+    let orphans = plan
+        .tablegen_paths
+        .iter()
+        .copied()
+        .filter(|path| plan.orphan_include_dirs.is_some() && !reached.contains(path));
+    let roots = roots.cloned().chain(orphans.map(|path| plan.root(path)));
+    roots.map(|root| Job::new(&root, &[], plan.dialect)).collect()
 }
 
 impl Scheduler<'_> {
-    fn run(&self, stage: &str, jobs: Vec<Job>) -> Result<Vec<Done>, Error> {
-        let readable = jobs.into_iter().filter(|job| self.survey.tree.source(&job.path).is_some());
+    fn run(&self, stage: &str, jobs: Vec<Job>) -> Result<Vec<FinishedJob>, Error> {
+        let readable = jobs.into_iter().filter(|job| self.plan.tree.source(&job.path).is_some());
         let jobs: Vec<Job> = readable.collect();
         let reused: Vec<_> =
             jobs.par_iter().map(|job| self.reuse(job)).collect::<Result<_, _>>()?;
@@ -104,32 +116,31 @@ impl Scheduler<'_> {
         Ok(reused.into_iter().flatten().chain(fresh.into_iter().flatten()).collect())
     }
 
-    fn reuse(&self, job: &Job) -> Result<Option<Done>, Error> {
+    fn reuse(&self, job: &Job) -> Result<Option<FinishedJob>, Error> {
         let Some((snapshot, blob)) = self.writer.previous().zip(self.previous.get(&job.path))
         else {
             return Ok(None);
         };
-        let receipt = Receipt::from_bytes(&snapshot.blob(blob)?);
-        let Some(receipt) = receipt.filter(|receipt| receipt.holds_for(job, &self.survey.tree))
-        else {
+        let output = JobOutput::from_bytes(&snapshot.blob(blob)?);
+        let Some(output) = output.filter(|output| output.holds_for(job, self.plan.tree)) else {
             return Ok(None);
         };
-        receipt.blobs().chain([blob]).try_for_each(|id| self.writer.keep_blob(snapshot, id))?;
-        Ok(Some(Done { receipt, blob: blob.clone(), is_fresh: false }))
+        output.blobs().chain([blob]).try_for_each(|id| self.writer.keep_blob(snapshot, id))?;
+        Ok(Some(FinishedJob { output, blob: blob.clone(), is_fresh: false }))
     }
 
-    fn evaluate(&self, job: &Job) -> Result<Done, Error> {
-        let receipt = job.run(&self.survey.tree, self.writer)?;
-        let blob = self.writer.put_blob(&receipt.to_bytes())?;
+    fn evaluate(&self, job: &Job) -> Result<FinishedJob, Error> {
+        let output = job.run(self.plan.tree, self.writer)?;
+        let blob = self.writer.put_blob(&output.to_bytes())?;
         self.progress.step(&job.path);
-        Ok(Done { receipt, blob, is_fresh: true })
+        Ok(FinishedJob { output, blob, is_fresh: true })
     }
 
     /// The bytes of TableGen in each folder, as a guess at the cost of the roots there.
     fn folder_sizes(&self) -> FxHashMap<&str, usize> {
-        let tree = &self.survey.tree;
+        let tree = self.plan.tree;
         let mut sizes = FxHashMap::default();
-        for path in self.survey.tablegen_paths() {
+        for &path in &self.plan.tablegen_paths {
             *sizes.entry(folder_of(path)).or_default() += tree.text(path).map_or(0, |it| it.len());
         }
         sizes

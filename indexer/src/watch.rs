@@ -11,9 +11,9 @@ use tdgrok_store::{Catalog, Progress};
 use crate::tree::real_folder;
 use crate::{Error, IndexOptions, Outcome, index};
 
-/// One save is several events, and a checkout thousands: wait until they pause for this long...
+/// One save is several events and a checkout thousands, so wait until they pause for this long.
 const QUIET: Duration = Duration::from_millis(50);
-/// ...but no longer than this, or a running build would hold the index off for good.
+/// The wait has this limit, or a running build would hold the index off for good.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 /// Indexes now and after every change, until `on_result` says to stop.

@@ -12,6 +12,7 @@ use tdgrok_store::{QueryError, SearchError};
 use utoipa::ToSchema;
 
 pub(crate) const PROBLEM: &str = "application/problem+json";
+const SECONDS_UNTIL_RETRY: u16 = 1;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -39,6 +40,9 @@ pub(crate) struct Problem {
     /// The kind and the name of what was not found let an error's page link to the nearest names.
     #[serde(skip)]
     pub(crate) missing: Option<(&'static str, String)>,
+    /// The same request will succeed soon, with nobody's help.
+    #[serde(skip)]
+    pub(crate) is_passing: bool,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -65,6 +69,7 @@ impl Problem {
             near_misses: Vec::new(),
             query: None,
             missing: None,
+            is_passing: false,
         }
     }
 }
@@ -101,6 +106,10 @@ impl Error {
         Error::new(StatusCode::SERVICE_UNAVAILABLE, cause.to_string())
     }
 
+    pub(crate) fn not_ready(detail: String) -> Error {
+        Problem { is_passing: true, ..Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail) }.into()
+    }
+
     /// Says which name this error's `nearest` are near to.
     pub(crate) fn missing(mut self, what: &'static str, name: &str) -> Error {
         self.0.missing = Some((what, name.to_owned()));
@@ -120,6 +129,12 @@ impl IntoResponse for Error {
     fn into_response(self) -> Response {
         let content_type = [(header::CONTENT_TYPE, PROBLEM)];
         let mut response = (self.status(), content_type, axum::Json(&self.0)).into_response();
+        if self.0.is_passing {
+            // Programs heed the first header, and browsers the second.
+            for name in [header::RETRY_AFTER, header::REFRESH] {
+                response.headers_mut().insert(name, SECONDS_UNTIL_RETRY.into());
+            }
+        }
         response.extensions_mut().insert(self);
         response
     }

@@ -8,7 +8,7 @@
 //! 1. `error`, `options`, `markup`, `format`, `caching`, `assets` and `file_stream` know no page.
 //! 2. `addresses` spells every link and owns the pages' parameters. That is what lets [`export`]
 //!    draw the same pages as files.
-//! 3. `projects`, `workers`, `guards`, `metrics` and `app` are what a running server keeps.
+//! 3. `rebuilds`, `projects`, `workers`, `guards`, `metrics` and `app` are a running server's state.
 //! 4. `queries` asks snapshots what several pages or routes need.
 //! 5. `parts`, `source` and `layout` draw the HTML that pages share.
 //! 6. `request` has the extractors, and runs handlers on the workers.
@@ -35,6 +35,7 @@ mod pages;
 mod parts;
 mod projects;
 mod queries;
+mod rebuilds;
 mod request;
 mod router;
 mod server;

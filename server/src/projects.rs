@@ -8,10 +8,12 @@ use tdgrok_store::{Catalog, Snapshot};
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use crate::error::{Error, Result};
+use crate::rebuilds::Rebuilds;
 
 /// How long a look at the catalog is trusted. Under load, this spares each request a read of every
 /// project's pointer.
 const FRESH_FOR: Duration = Duration::from_millis(20);
+const REBUILD_POLL: Duration = Duration::from_millis(100);
 
 /// Every project at one moment. A request holds one of these from start to end.
 #[derive(Default)]
@@ -20,8 +22,9 @@ pub(crate) struct Projects(BTreeMap<String, Result<Arc<Snapshot>>>);
 /// Follows a catalog. A snapshot is replaced by swapping one pointer, so no request waits for the
 /// new one or loses the old.
 pub(crate) struct LiveProjects {
-    catalog: Catalog,
-    standby: Option<Catalog>,
+    catalog: Arc<Catalog>,
+    standby: Option<Arc<Catalog>>,
+    rebuilds: Rebuilds,
     current: RwLock<Arc<Projects>>,
     /// This is Tokio's mutex, since one panic in opening a snapshot would poison std's for good.
     last_look: Arc<Mutex<Instant>>,
@@ -36,7 +39,7 @@ impl Projects {
         self.0.values().flatten()
     }
 
-    /// Lists the projects that are damaged or of a newer format, each with the reason.
+    /// Lists the projects that are damaged, too new or being rebuilt, each with the reason.
     pub(crate) fn unreadable(&self) -> impl Iterator<Item = (&str, Error)> {
         self.iter().filter_map(|(name, entry)| Some((name, entry.err()?)))
     }
@@ -73,25 +76,51 @@ impl Projects {
     pub(crate) fn only(&self) -> Option<&Arc<Snapshot>> {
         self.readable().next().filter(|_| self.0.len() == 1)
     }
+
+    fn is_rebuilding(&self, only: Option<&str>) -> bool {
+        self.0.iter().any(|(name, entry)| {
+            entry.as_ref().is_err_and(|error| error.problem().is_passing)
+                && only.is_none_or(|only| only == name)
+        })
+    }
 }
 
 impl LiveProjects {
     pub(crate) fn new(catalog: Catalog, standby: Option<Catalog>) -> LiveProjects {
         let last_look = Arc::new(Mutex::new(Instant::now()));
-        let projects = LiveProjects { catalog, standby, current: RwLock::default(), last_look };
+        let projects = LiveProjects {
+            catalog: Arc::new(catalog),
+            standby: standby.map(Arc::new),
+            rebuilds: Rebuilds::default(),
+            current: RwLock::default(),
+            last_look,
+        };
         projects.look_at_catalog();
         projects
     }
 
     /// The projects that a request is to be answered from. This is the only way by which a request
     /// reaches the catalog. While one request opens a new snapshot, the others get the old one.
-    pub(crate) async fn for_request(self: &Arc<Self>) -> Result<Arc<Projects>> {
-        if let Some(turn) = self.turn_to_look() {
-            let live = Arc::clone(self);
-            let look = tokio::task::spawn_blocking(move || live.refresh(turn));
-            look.await.map_err(Error::internal)?;
+    ///
+    /// It waits as long as `patience` for a rebuild of `project`, or with none, of any project.
+    pub(crate) async fn for_request(
+        self: &Arc<Self>,
+        project: Option<&str>,
+        patience: Duration,
+    ) -> Result<Arc<Projects>> {
+        let start = Instant::now();
+        loop {
+            if let Some(turn) = self.turn_to_look() {
+                let live = Arc::clone(self);
+                let look = tokio::task::spawn_blocking(move || live.refresh(turn));
+                look.await.map_err(Error::internal)?;
+            }
+            let projects = self.last_seen();
+            if !projects.is_rebuilding(project) || start.elapsed() >= patience {
+                return Ok(projects);
+            }
+            tokio::time::sleep(REBUILD_POLL).await;
         }
-        Ok(self.last_seen())
     }
 
     /// Never waits and never touches the catalog, which suits metrics and the pages of errors.
@@ -127,7 +156,17 @@ impl LiveProjects {
         };
         let before = self.last_seen();
         let open = |name: String| {
-            let entry = catalog.snapshot(&name).map_err(|error| Error::unavailable(&error));
+            let entry = match catalog.snapshot_if_ready(&name) {
+                Err(tdgrok_store::Error::Outdated(_)) => {
+                    let reason = self.rebuilds.pursue(catalog, &name);
+                    // As with any new snapshot, the last one is served until this one is ready.
+                    return match before.0.get(&name) {
+                        Some(Ok(last)) => (name, Ok(Arc::clone(last))),
+                        _ => (name, Err(reason)),
+                    };
+                }
+                opened => opened.map_err(|error| Error::unavailable(&error)),
+            };
             log_change(&name, before.0.get(&name), &entry);
             (name, entry)
         };

@@ -26,7 +26,7 @@ pub(crate) fn link_or_copy(old: &Path, new: &Path) -> Result<()> {
     }
 }
 
-/// The folder need not exist.
+/// A folder that does not exist is no error.
 pub(crate) fn remove_folder(folder: &Path) -> Result<()> {
     unless_missing(fs::remove_dir_all(folder)).map(drop).doing("remove", folder)
 }

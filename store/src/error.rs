@@ -25,6 +25,12 @@ pub enum Error {
          {FORMAT}; upgrade tdgrok, or `tdgrok remove {project}` and index it again"
     )]
     NewerFormat { project: String, found: u32 },
+    /// It must be rebuilt before it is read, and this call or this catalog does not do that.
+    #[error(
+        "project `{0}` was indexed by another version of tdgrok and is not rebuilt yet; \
+         `tdgrok check {0}` does that"
+    )]
+    Outdated(String),
     #[error("project `{0}` is being indexed; try again when that ends")]
     Busy(String),
     #[error("cannot {action} {}: {cause}", path.display())]
@@ -63,7 +69,7 @@ impl Error {
     }
 }
 
-// Not `#[from]`: that would make the cause a `source` too, and so print it twice.
+// `#[from]` would make the cause a `source` too, and so print it twice.
 impl From<tantivy::TantivyError> for Error {
     fn from(error: tantivy::TantivyError) -> Error {
         Error::Search(error)

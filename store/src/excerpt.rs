@@ -11,7 +11,7 @@ const LEAD: usize = 120;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Excerpt {
     pub text: String,
-    /// Bytes of `text`.
+    /// This counts bytes of `text`.
     pub marked: Range<usize>,
     pub cut_before: bool,
     pub cut_after: bool,

@@ -6,12 +6,18 @@
 //! Every call blocks and none needs an async runtime. A server runs each request's queries
 //! together on a blocking thread.
 //!
+//! Each row uses only those below it.
+//!
 //! | Module | Job |
 //! |---|---|
-//! | `project`, `manifest` | The data folder, and how a snapshot is published, verified and deleted |
-//! | `write` | A graph to the rows of `migrations/` |
-//! | `snapshot`, `search` | The queries |
-//! | `model`, `packed`, `blob` | What the writer and the queries share |
+//! | `catalog` | Opens projects, and has those of another version rebuilt |
+//! | `write` | Turns a graph into the rows of `migrations/` |
+//! | `search`, `released` | Answers search queries; keeps the old names of queries working |
+//! | `snapshot` | Answers all other queries, with a handle for each subject |
+//! | `inputs` | Reads the part of a snapshot that is stored for good, in any format |
+//! | `snapshot_folder`, `project`, `manifest` | Publishes, verifies and deletes snapshots |
+//! | `database`, `text_index`, `blob`, `cache` | Reads SQLite, Tantivy and large values |
+//! | `model`, `packed`, `source_text` | Defines what the writer and the queries share |
 
 mod blob;
 mod cache;
@@ -21,6 +27,7 @@ mod disk;
 mod error;
 mod excerpt;
 mod format;
+mod inputs;
 mod manifest;
 mod model;
 mod packed;
@@ -32,15 +39,18 @@ mod released;
 mod root_names;
 mod search;
 mod snapshot;
+mod snapshot_folder;
 mod source_text;
+mod temporary;
 mod text_index;
 mod write;
 
 pub use blob::BlobId;
-pub use catalog::Catalog;
+pub use catalog::{Catalog, Rebuilder};
 pub use error::{Error, Result};
 pub use excerpt::Excerpt;
 pub use format::FORMAT;
+pub use inputs::StoredInputs;
 pub use model::{
     EdgeKind, FileId, FileKind, Place, Role, RootId, SAME_RECORD, Severity, Summary, Symbol,
     SymbolId, SymbolKey, SymbolKind,

@@ -1,4 +1,4 @@
-//! `manifest.json`: a snapshot's format, summary, and the size and checksum of each of its files.
+//! `manifest.json`: a snapshot's format, versions and summary, and its files' checksums.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -12,17 +12,31 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::disk::sync_folder;
 use crate::error::{Error, IoContext, Result};
-use crate::format::FORMAT;
+use crate::format::{DERIVED_VERSION, FORMAT};
 use crate::model::Summary;
 
 pub(crate) const FILE_NAME: &str = "manifest.json";
 
+/// Every later release must be able to read this, so a new field needs a default.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Manifest {
-    format: u32,
-    pub(crate) fingerprint: String,
-    pub(crate) summary: Summary,
+    pub(crate) format: u32,
+    #[serde(flatten)]
+    pub(crate) stamp: Stamp,
+    /// A [`Summary`] is derived data, so only the build that wrote it can rely on its fields.
+    pub(crate) summary: serde_json::Value,
     files: Vec<Entry>,
+}
+
+/// What made a snapshot, and from what. Format 1 has only the fingerprint.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Stamp {
+    pub(crate) fingerprint: String,
+    pub(crate) store_version: String,
+    pub(crate) indexer_version: Option<String>,
+    /// A rebuilt snapshot keeps here the fingerprint that it had when its tree was indexed.
+    pub(crate) rebuilt_from: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -34,7 +48,7 @@ struct Entry {
 
 impl Manifest {
     /// Lists what `folder` holds, and syncs all of it to the disk.
-    pub(crate) fn seal(folder: &Path, fingerprint: String, summary: Summary) -> Result<Manifest> {
+    pub(crate) fn seal(folder: &Path, stamp: Stamp, summary: &Summary) -> Result<Manifest> {
         let (mut folders, mut files) = (Vec::new(), Vec::new());
         for entry in WalkDir::new(folder).sort_by_file_name() {
             let entry = entry.map_err(io::Error::from).doing("read", folder)?;
@@ -48,12 +62,13 @@ impl Manifest {
         let files = files.par_iter().map(|file| Entry::seal(folder, file).doing("write", file));
         let files = files.collect::<Result<_>>()?;
         folders.iter().try_for_each(|folder| sync_folder(folder))?;
-        Ok(Manifest { format: FORMAT, fingerprint, summary, files })
+        let summary = serde_json::to_value(summary).expect("it is plain data");
+        Ok(Manifest { format: FORMAT, stamp, summary, files })
     }
 
     /// Reads a manifest, given the checksum that its snapshot is named after.
     pub(crate) fn parse(project: &str, bytes: &[u8], expected: &str) -> Result<Manifest> {
-        /// All that every future format promises to keep.
+        /// This is all that a reader may assume of a format newer than its own.
         #[derive(Deserialize)]
         struct Header {
             format: u32,
@@ -67,6 +82,16 @@ impl Manifest {
             return Err(Error::damaged(project, format!("{FILE_NAME} has the wrong checksum")));
         }
         serde_json::from_slice(bytes).map_err(damaged)
+    }
+
+    /// Whether this build of the store wrote the derived data, and so can read it.
+    pub(crate) fn is_readable(&self) -> bool {
+        self.stamp.store_version == *DERIVED_VERSION
+    }
+
+    /// Snapshots of one origin hold the same input, whichever builds have rebuilt them.
+    pub(crate) fn origin(&self) -> &str {
+        self.stamp.rebuilt_from.as_ref().unwrap_or(&self.stamp.fingerprint)
     }
 
     pub(crate) fn size(&self) -> u64 {
@@ -84,7 +109,12 @@ impl Manifest {
         })
     }
 
-    pub(crate) fn check_contents(&self, folder: &Path) -> Result<(), String> {
+    /// Reads the files that `is_wanted` picks by their path, and compares their checksums.
+    pub(crate) fn check_contents(
+        &self,
+        folder: &Path,
+        is_wanted: impl Fn(&str) -> bool + Sync,
+    ) -> Result<(), String> {
         let fault_of = |Entry { path, checksum, .. }: &Entry| match File::open(folder.join(path))
             .and_then(|file| checksum_of_file(&file))
         {
@@ -92,7 +122,11 @@ impl Manifest {
             Ok(_) => Some(format!("{path} has the wrong checksum")),
             Err(error) => Some(format!("{path}: {error}")),
         };
-        self.files.par_iter().find_map_first(fault_of).map_or(Ok(()), Err)
+        self.files
+            .par_iter()
+            .filter(|it| is_wanted(&it.path))
+            .find_map_first(fault_of)
+            .map_or(Ok(()), Err)
     }
 }
 

@@ -71,8 +71,8 @@ macro_rules! words {
     };
 }
 
-/// Converts from the evaluator's enum of the same name. These are copies because they are stored:
-/// the evaluator's may change, and these only with the format.
+/// Converts from the evaluator's enum of the same name. These are copies because the SQL tables
+/// spell them, and those must stay as they are documented when the evaluator's change.
 macro_rules! from_tablegen {
     ($name:ident { $($variant:ident),* }) => {
         impl From<tdgrok_tablegen::$name> for $name {
@@ -90,7 +90,7 @@ id! {
     FileId
 }
 id! {
-    /// Valid within one snapshot. A [`SymbolKey`] outlives it.
+    /// This is valid only within one snapshot. A [`SymbolKey`] outlives it.
     SymbolId
 }
 id!(RootId);

@@ -1,5 +1,5 @@
 //! The layout of every BLOB in the graph. Values are postcard, whose integers are varints, so
-//! small gaps take one byte. A change here is a new snapshot format.
+//! small gaps take one byte. They are all derived data, and so are free to change.
 
 use std::cell::RefCell;
 use std::io;
@@ -30,7 +30,7 @@ pub(crate) enum PackedTarget {
 pub(crate) struct PlacesInFile<'a> {
     pub(crate) file: FileId,
     pub(crate) count: u32,
-    /// `count` times a [`PackedPlace`].
+    /// This holds `count` values of [`PackedPlace`], end to end.
     #[serde(serialize_with = "as_bytes")]
     pub(crate) places: &'a [u8],
 }
@@ -60,7 +60,7 @@ pub(crate) struct PackedPass<'a> {
 /// A class such as `Instruction` has 250,000 instances, too many to gather with recursive SQL.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Hierarchy {
-    /// Sorted by `base`, then by `descent`.
+    /// These are sorted by `base` and then by `descent`, for binary search.
     pub(crate) branches: Vec<Branch>,
 }
 
@@ -68,7 +68,7 @@ pub(crate) struct Hierarchy {
 pub(crate) struct Branch {
     pub(crate) base: SymbolId,
     pub(crate) descent: Descent,
-    /// Sorted.
+    /// These are in order of id.
     pub(crate) derived: Vec<SymbolId>,
 }
 

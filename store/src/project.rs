@@ -16,8 +16,8 @@
 //! People have folders named `projects` too, so nothing is deleted that has another name than these.
 
 use std::fs::{self, File, TryLockError};
-
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use crate::disk::{entries, remove_folder, sync_folder, unless_missing, write_synced};
 use crate::error::{Error, IoContext, Result};
@@ -118,11 +118,18 @@ impl ProjectFolder {
     }
 
     /// Moves the sealed draft among the snapshots. It is safe from sweeping while the returned
-    /// file is open.
-    pub(crate) fn adopt_draft(&self, manifest: &[u8]) -> Result<(String, File)> {
+    /// file is open. The manifest's time is the time of indexing, which is now unless it is given.
+    pub(crate) fn adopt_draft(
+        &self,
+        manifest: &[u8],
+        indexed_at: Option<SystemTime>,
+    ) -> Result<(String, File)> {
         let (draft, snapshots) = (self.draft(), self.snapshots());
         let path = draft.join(manifest::FILE_NAME);
         let file = write_synced(&path, manifest)?;
+        if let Some(time) = indexed_at {
+            file.set_modified(time).doing("write", &path)?;
+        }
         file.lock_shared().doing("lock", &path)?;
         sync_folder(&draft)?;
 

@@ -22,7 +22,7 @@ macro_rules! forward {
     ($($old:ident($($name:ident: $kind:ty),*) -> $answer:ty = $handle:ident.$new:ident;)*) => {
         impl Snapshot {
             $(
-                #[doc = concat!("The same as `", stringify!($handle), "().", stringify!($new), "`.")]
+                #[deprecated = concat!("use `", stringify!($handle), "().", stringify!($new), "`")]
                 pub fn $old(&self, $($name: $kind),*) -> $answer {
                     self.$handle().$new($($name),*)
                 }
@@ -88,17 +88,17 @@ forward! {
 }
 
 impl Snapshot {
-    /// The same as `evaluations().reader`.
+    #[deprecated = "use `evaluations().reader`"]
     pub fn record_reader<'a>(&self, target: &'a Target) -> Result<RecordReader<'a>> {
         self.evaluations().reader(target)
     }
 
-    /// The same as `evaluations().diff`.
+    #[deprecated = "use `evaluations().diff`"]
     pub fn diff(&self, new: &Snapshot, target: &str, filter: DiffFilter<'_>) -> Result<Diff> {
         self.evaluations().diff(new.evaluations(), target, filter)
     }
 
-    /// The same as `roots().paired_with`.
+    #[deprecated = "use `roots().paired_with`"]
     pub fn paired_targets<'a>(&'a self, new: &'a Snapshot) -> Vec<[Option<&'a Target>; 2]> {
         self.roots().paired_with(new.roots())
     }

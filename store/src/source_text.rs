@@ -14,9 +14,9 @@ pub struct SourceText {
     pub path: String,
     pub kind: FileKind,
     pub text: Arc<str>,
-    /// Of the bytes on the disk.
+    /// The hash of the bytes on the disk.
     pub hash: u64,
-    /// Those bytes, where they are not the text's.
+    /// The bytes on the disk are kept only where decoding changed them.
     pub(crate) original: Option<Arc<[u8]>>,
     layout: OnceLock<Layout>,
 }

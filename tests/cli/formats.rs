@@ -3,30 +3,14 @@
 //! tests/formats/N is a data folder in format N, with the demo and the miniatures of the targets
 //! that have exact text. `cargo xtask freeze-format` makes it, and once released it never changes.
 
-use std::fs;
-use std::path::Path;
-
 use tdgrok_store::FORMAT;
 
-use crate::support::{Workspace, in_repository};
-
-fn copy_folder(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    let entries = fs::read_dir(from).unwrap_or_else(|error| panic!("{}: {error}", from.display()));
-    for entry in entries.map(Result::unwrap) {
-        if entry.path().is_dir() {
-            copy_folder(&entry.path(), &to.join(entry.file_name()));
-        } else {
-            fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
-        }
-    }
-}
+use crate::support::Workspace;
 
 #[test]
 fn a_snapshot_of_each_format_opens_whole() {
     for format in 1..=FORMAT {
-        let workspace = Workspace::new(&[]);
-        copy_folder(&in_repository(&format!("tests/formats/{format}")), &workspace.path("data"));
+        let workspace = Workspace::with_format(format);
         assert_eq!(workspace.stdout("check"), "demo: ok\nexact: ok\n", "format {format}");
 
         for (machine, text) in [

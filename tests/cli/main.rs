@@ -10,3 +10,5 @@ mod manual;
 mod reference;
 mod serve;
 mod support;
+#[cfg(unix)]
+mod upgrade;

@@ -135,6 +135,31 @@ fn watch_serves_an_edit() {
 }
 
 #[test]
+fn it_stays_healthy_while_an_old_project_is_rebuilt() {
+    let workspace = Workspace::with_format(1);
+    workspace.stdout("remove exact");
+    // A rebuild needs the project's lock, so holding that keeps it from ending.
+    let lock = std::fs::File::create(workspace.path("data/locks/demo")).unwrap();
+    lock.lock().unwrap();
+    let mut server = Serving::start(&workspace, &["--quiet"]);
+    assert!(server.get("/healthz").contains(" 200 OK"));
+    let page = server.get_from("localhost\r\nAccept: text/html", "/xref/demo/Wren.td");
+    assert!(page.contains(" 503 ") && page.contains("retry-after: "), "{page}");
+    assert!(page.contains("being rebuilt") && page.contains("Waiting for another"), "{page}");
+
+    std::thread::scope(|scope| {
+        let waiting = scope.spawn(|| server.get("/api/v1/projects/demo/records/ADD_ri"));
+        assert!(server.get("/healthz").contains(" 200 OK"));
+        drop(lock);
+        assert!(waiting.join().unwrap().contains(" 200 OK"));
+    });
+    server.send_sigterm();
+    let (status, log) = server.wait();
+    assert_eq!(status, Some(0));
+    assert!((server.greeting.clone() + &log).contains("Evaluating roots"), "{log}");
+}
+
+#[test]
 fn only_allowed_hosts_are_answered_on_loopback() {
     let server = Serving::start(&Workspace::new(&[]), &["--allow-host", "grok.example"]);
     assert!(server.get_from("grok.example", "/healthz").contains(" 200 OK"));

@@ -22,6 +22,13 @@ impl Workspace {
         workspace
     }
 
+    /// The data folder starts as a copy of the one that was frozen in this format.
+    pub(crate) fn with_format(format: u32) -> Workspace {
+        let workspace = Workspace::new(&[]);
+        copy_folder(&in_repository(&format!("tests/formats/{format}")), &workspace.path("data"));
+        workspace
+    }
+
     pub(crate) fn path(&self, path: &str) -> PathBuf {
         self.0.path().join(path)
     }
@@ -81,4 +88,16 @@ impl From<Output> for Run {
 
 pub(crate) fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    let entries = fs::read_dir(from).unwrap_or_else(|error| panic!("{}: {error}", from.display()));
+    for entry in entries.map(Result::unwrap) {
+        if entry.path().is_dir() {
+            copy_folder(&entry.path(), &to.join(entry.file_name()));
+        } else {
+            fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
+        }
+    }
 }

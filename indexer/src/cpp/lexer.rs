@@ -10,7 +10,7 @@ pub(super) enum TokenKind {
     Member,
     Literal,
     Punctuation(u8),
-    /// From `#` to the end of its last line.
+    /// This runs from `#` to the end of its last line.
     Directive,
 }
 
@@ -119,7 +119,7 @@ impl<'a> Lexer<'a> {
         self.text.len()
     }
 
-    /// `R"tag( ... )tag"`, from its first quote.
+    /// Reads `R"tag( ... )tag"`, from its first quote.
     fn raw_string_end(&self, quote: usize) -> usize {
         let tag = &self.text[quote + 1..self.end_of(quote + 1, is_word_byte)];
         self.past(quote, format!("){tag}\"").as_bytes())

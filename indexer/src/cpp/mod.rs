@@ -58,7 +58,7 @@ pub(crate) struct Enumeration<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Name<'a> {
-    /// As written, with its qualifiers: `AMDGPU::COPY`.
+    /// This is as written, with its qualifiers: `AMDGPU::COPY`.
     pub(crate) text: &'a str,
     pub(crate) scope: ScopeId,
 }

@@ -352,7 +352,7 @@ fn is_bare_enumerator(statement: &[Token]) -> bool {
     }
 }
 
-/// The indexer takes no file of 4 GiB.
+/// Every offset fits, because the indexer refuses files over 1 GiB.
 fn offset(position: usize) -> u32 {
     position as u32
 }

@@ -6,7 +6,8 @@
 use tdgrok_store::SymbolKind;
 use tdgrok_tablegen::{Record, RecordId};
 
-use super::matcher;
+use super::generated_name::GeneratedName;
+use super::match_classes;
 use super::root_records::{RootRecords, Sources, or, relation};
 use crate::cpp::Definition;
 
@@ -106,19 +107,19 @@ const FAMILIES: &[Family] = &[
     Family {
         name: "MCK_*",
         recognizes: |it| it.enumerator_after("MCK_").is_some(),
-        sources: matcher::match_class,
+        sources: match_classes::match_class,
     },
     Family {
         name: "CVT_*",
         recognizes: |it| it.enumerator_after("CVT_").is_some(),
-        sources: matcher::operand_converter,
+        sources: match_classes::operand_converter,
     },
     Family {
         name: "Convert__*",
         recognizes: |it| {
             it.enumerator_after("Convert_").or(it.enumerator_after("ConvertCustom_")).is_some()
         },
-        sources: matcher::instruction_converter,
+        sources: match_classes::instruction_converter,
     },
     Family {
         name: "intrinsic",
@@ -151,17 +152,8 @@ const NAMESAKES: &[(&str, SymbolKind, &str, &str)] = &[
 
 struct Family {
     name: &'static str,
-    recognizes: fn(&Generated) -> bool,
-    sources: for<'a> fn(&Generated, &RootRecords<'a>) -> Sources<'a>,
-}
-
-/// A definition in a generated file.
-pub(super) struct Generated<'a> {
-    pub(super) definition: &'a Definition<'a>,
-    /// The last part of its scope.
-    pub(super) namespace: &'a str,
-    /// The comment that ends its line.
-    pub(super) comment: &'a str,
+    recognizes: fn(&GeneratedName) -> bool,
+    sources: for<'a> fn(&GeneratedName, &RootRecords<'a>) -> Sources<'a>,
 }
 
 /// What a generated symbol stands for.
@@ -171,22 +163,8 @@ pub(super) struct Meaning {
     pub(super) sources: Vec<(RecordId, &'static str)>,
 }
 
-impl<'a> Generated<'a> {
-    pub(super) fn name(&self) -> &'a str {
-        self.definition.name
-    }
-
-    fn enumerator_after(&self, prefix: &str) -> Option<&'a str> {
-        self.name().strip_prefix(prefix).filter(|_| self.definition.kind == SymbolKind::Enumerator)
-    }
-
-    fn is_enumerator_in(&self, section: &str) -> bool {
-        self.definition.kind == SymbolKind::Enumerator && self.definition.section == section
-    }
-}
-
 impl<'a> RootRecords<'a> {
-    pub(super) fn meaning(&self, symbol: &Generated) -> Option<Meaning> {
+    pub(super) fn meaning(&self, symbol: &GeneratedName) -> Option<Meaning> {
         if FIXED_NAMES.contains(&symbol.name()) {
             return None;
         }
@@ -203,10 +181,10 @@ impl<'a> RootRecords<'a> {
                 }
             }
         }
-        Some(Meaning { family, demangled: matcher::demangled(symbol), sources })
+        Some(Meaning { family, demangled: match_classes::demangled(symbol), sources })
     }
 
-    fn namesake(&self, symbol: &Generated) -> Option<(&'static str, Sources<'a>)> {
+    fn namesake(&self, symbol: &GeneratedName) -> Option<(&'static str, Sources<'a>)> {
         let Definition { name, kind, enumeration, .. } = *symbol.definition;
         // Enumerators of other enums, such as operands and scheduling classes, reuse these names.
         let is_its_enumerator = |record: &Record| {
@@ -230,7 +208,7 @@ impl<'a> RootRecords<'a> {
     }
 }
 
-fn register_class_name<'a>(symbol: &Generated<'a>) -> Option<&'a str> {
+fn register_class_name<'a>(symbol: &GeneratedName<'a>) -> Option<&'a str> {
     match symbol.definition.kind {
         SymbolKind::Enumerator => symbol.name().strip_suffix("RegClassID"),
         SymbolKind::Table if symbol.definition.section.starts_with("GET_REGINFO") => {
@@ -241,7 +219,7 @@ fn register_class_name<'a>(symbol: &Generated<'a>) -> Option<&'a str> {
 }
 
 /// `AMFBS_HasA_HasB` is the set of the predicates `HasA` and `HasB`.
-fn predicates<'a>(symbol: &Generated, records: &RootRecords<'a>) -> Sources<'a> {
+fn predicates<'a>(symbol: &GeneratedName, records: &RootRecords<'a>) -> Sources<'a> {
     let (_, names) = symbol.name().split_once('_').unwrap_or_default();
     records.joined(names, "Predicate", relation::REQUIRES)
 }

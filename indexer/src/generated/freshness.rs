@@ -2,44 +2,35 @@
 
 use std::collections::BTreeMap;
 
-use tdgrok_store::{FileId, FileKind, Graph, NewDiagnostic, Severity, SourceText};
+use tdgrok_store::{FileId, Graph, NewDiagnostic, Severity};
 
-use super::unit::Unit;
-use crate::linked_root::LinkedRoot;
-use crate::tree::Tree;
+use super::cpp_file::CppFile;
+use crate::merged_root::MergedRoot;
 
 const HINT: &str = "generate it again, or index with --tblgen";
 
-/// Changes whenever [`report`] would say something else about the same text.
-pub(crate) fn freshness_stamp(tree: &Tree, files: &[SourceText]) -> Vec<usize> {
-    if tree.build_paths().is_empty() {
-        return Vec::new();
-    }
-    let sources = files.iter().filter(|file| file.kind == FileKind::TableGen);
-    let times: Vec<_> = sources.map(|file| tree.modified(&file.path)).collect();
-    let built = tree.build_paths().iter().map(|path| tree.modified(path));
-    built.map(|built| times.iter().filter(|&&time| time > built).count()).collect()
-}
-
 /// Warns on each stale file, and sums them up in one note.
-pub(super) fn report(graph: &mut Graph, units: &[Unit], roots: &[LinkedRoot], tree: &Tree) {
+pub(super) fn report(
+    graph: &mut Graph,
+    cpp_files: &[CppFile],
+    roots: &[MergedRoot],
+    modified_order: &BTreeMap<String, u32>,
+) {
     let files = std::sync::Arc::clone(graph.files());
     let path = |file: FileId| files[file.index()].path.as_str();
     let mut newest_sources = BTreeMap::new();
     let mut stale = Vec::new();
-    for unit in units {
-        let Some(root) = unit.root else { continue };
+    for cpp_file in cpp_files {
+        let Some(root) = cpp_file.root else { continue };
         let mut is_older = || {
-            // A checkout writes its files in any order, so only a build's times mean anything.
-            tree.build_paths().binary_search(&unit.source.path).ok()?;
+            let built = modified_order.get(&cpp_file.source.path)?;
             let sources =
-                roots[root].files.iter().map(|&file| Some((tree.modified(path(file))?, file)));
+                roots[root].files.iter().map(|&file| Some((modified_order.get(path(file))?, file)));
             let (modified, source) =
                 (*newest_sources.entry(root).or_insert_with(|| sources.flatten().max()))?;
-            (tree.modified(&unit.source.path)? < modified)
-                .then(|| format!("is older than {}", path(source)))
+            (built < modified).then(|| format!("is older than {}", path(source)))
         };
-        let differs = unit
+        let differs = cpp_file
             .mismatch
             .as_ref()
             .map(|cause| format!("does not match {}: {cause}", roots[root].path()));
@@ -51,12 +42,12 @@ pub(super) fn report(graph: &mut Graph, units: &[Unit], roots: &[LinkedRoot], tr
         graph.add_diagnostic(NewDiagnostic {
             severity: Severity::Warning,
             message: format!("this generated file is stale: it {cause}"),
-            file: unit.file,
+            file: cpp_file.file,
             range: 0..0,
             hint: Some(HINT.to_owned()),
             stack: Vec::new(),
         });
-        stale.push(format!("{} {cause}", unit.source.path));
+        stale.push(format!("{} {cause}", cpp_file.source.path));
     }
     if let [first, others @ ..] = &stale[..] {
         let more = if others.is_empty() {

@@ -1,22 +1,23 @@
 //! Generated code and hand-written C++: their symbols, their uses, and the records behind them.
 //!
-//! Each file is scanned into a `unit`. For a `.inc` file, `families` links its definitions to the
-//! records of its `home` root, and `symbols` adds them to the graph. Then `resolve` finds the uses
-//! of those symbols, and of the records themselves, in all files.
+//! Each file is scanned into a `cpp_file`. For a `.inc` file, `owning_roots` finds the root that it
+//! was made from, `families` links its definitions to that root's records, and `symbols` adds them
+//! to the graph. Then `resolve` finds the uses of those symbols, and of the records, in all files.
 
 mod asm_tokens;
+mod cpp_file;
 mod families;
+mod file_names;
 mod freshness;
-mod home;
+mod generated_name;
 mod mangling;
+mod match_classes;
 mod matcher;
-mod origins;
-mod places;
+mod owning_roots;
 mod resolve;
 mod root_records;
 mod subclasses;
 mod symbols;
-mod unit;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,44 +25,41 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use tdgrok_store::{FileId, FileKind, Graph};
 
-pub(crate) use self::freshness::freshness_stamp;
-pub(crate) use self::origins::Origins;
-use self::places::FileNames;
-use self::unit::Unit;
+use self::cpp_file::CppFile;
+use self::file_names::FileNames;
 use crate::Error;
-use crate::linked_root::LinkedRoot;
-use crate::tree::Tree;
+use crate::merged_root::MergedRoot;
+use crate::recipe::Recipe;
 
-const BANNER_BYTES: usize = 2048;
-const GENERATOR_MARKS: [&str; 3] = ["TableGen'erated", "Automatically generated", "#ifdef GET_"];
-
-/// Whether a file inside the tree came from a generator.
-pub(crate) fn is_generated(text: &str) -> bool {
-    let banner = &text[..text.floor_char_boundary(BANNER_BYTES)];
-    GENERATOR_MARKS.iter().any(|mark| banner.contains(mark))
-}
-
-pub(crate) fn link(graph: &mut Graph, roots: &[LinkedRoot], tree: &Tree) -> Result<(), Error> {
+pub(crate) fn link(graph: &mut Graph, roots: &[MergedRoot], recipe: &Recipe) -> Result<(), Error> {
     let files = Arc::clone(graph.files());
     let names = FileNames::new(&files);
-    let mut units: Vec<Unit> = (files.par_iter().enumerate().with_max_len(1))
+    let mut cpp_files: Vec<CppFile> = (files.par_iter().enumerate().with_max_len(1))
         .filter(|(_, source)| source.kind != FileKind::TableGen)
-        .map(|(index, source)| Unit::scan(FileId::new(index), source, &names, roots))
+        .map(|(index, source)| {
+            let mut cpp_file = CppFile::scan(FileId::new(index), source, &names);
+            cpp_file.root = owning_roots::root_of(&cpp_file, roots);
+            cpp_file
+        })
         .collect();
-    unit::connect(&mut units);
-    find_meanings(&mut units, roots)?;
-    freshness::report(graph, &units, roots, tree);
-    let table = symbols::add_all(graph, &units, roots);
+    cpp_file::connect(&mut cpp_files);
+    find_meanings(&mut cpp_files, roots)?;
+    freshness::report(graph, &cpp_files, roots, &recipe.modified_order);
+    let table = symbols::add_all(graph, &cpp_files, roots);
 
-    for unit in &units {
-        for (include, target) in unit.includes() {
-            graph.add_include(unit.file, include.range.clone(), target);
+    for cpp_file in &cpp_files {
+        for (include, target) in cpp_file.includes() {
+            graph.add_include(cpp_file.file, include.range.clone(), target);
         }
     }
-    let links = units.into_par_iter().with_max_len(1).map(|unit| {
-        let sources = unit.root.map(|root| roots[root].files.as_slice());
-        let citations = names.citations(&unit.source.text, sources);
-        (unit.file, table.mentions(&unit, &home::nearby_roots(&unit, roots)), citations)
+    let links = cpp_files.into_par_iter().with_max_len(1).map(|cpp_file| {
+        let sources = cpp_file.root.map(|root| roots[root].files.as_slice());
+        let citations = names.citations(&cpp_file.source.text, sources);
+        (
+            cpp_file.file,
+            table.mentions(&cpp_file, &owning_roots::nearby_roots(&cpp_file, roots)),
+            citations,
+        )
     });
     for (file, mentions, citations) in links.collect::<Vec<_>>() {
         graph.add_mentions(file, mentions);
@@ -73,18 +71,20 @@ pub(crate) fn link(graph: &mut Graph, roots: &[LinkedRoot], tree: &Tree) -> Resu
 }
 
 /// Loads the records of one root at a time, and only of those that have generated files.
-fn find_meanings(units: &mut [Unit], roots: &[LinkedRoot]) -> Result<(), Error> {
-    let mut by_root: BTreeMap<usize, Vec<&mut Unit>> = BTreeMap::new();
-    for unit in units {
-        if let Some(root) = unit.root {
-            by_root.entry(root).or_default().push(unit);
+fn find_meanings(cpp_files: &mut [CppFile], roots: &[MergedRoot]) -> Result<(), Error> {
+    let mut by_root: BTreeMap<usize, Vec<&mut CppFile>> = BTreeMap::new();
+    for cpp_file in cpp_files {
+        if let Some(root) = cpp_file.root {
+            by_root.entry(root).or_default().push(cpp_file);
         }
     }
-    for (root, mut units) in by_root {
-        let (records, record_count) = (roots[root].records()?, roots[root].origins.record_count);
-        units.par_iter_mut().for_each(|unit| unit.find_meanings(&records, record_count));
-        if units.iter().any(|unit| unit.mismatch.is_some()) {
-            units.iter_mut().for_each(|unit| unit.forget_anonymous_sources());
+    for (root, mut cpp_files) in by_root {
+        let (records, record_count) = (roots[root].records()?, roots[root].exports.record_count);
+        cpp_files
+            .par_iter_mut()
+            .for_each(|cpp_file| cpp_file.find_meanings(&records, record_count));
+        if cpp_files.iter().any(|cpp_file| cpp_file.mismatch.is_some()) {
+            cpp_files.iter_mut().for_each(|cpp_file| cpp_file.forget_anonymous_sources());
         }
     }
     Ok(())

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use tdgrok_store::{FileId, Mention, Role, SymbolId, SymbolKind};
 
-use super::unit::Unit;
+use super::cpp_file::CppFile;
 use crate::cpp::{self, Definition, Name, ScopeId, Use};
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub(super) struct Entry {
 /// A file whose names are being resolved.
 struct Reader<'a> {
     table: &'a SymbolTable,
-    unit: &'a Unit<'a>,
+    cpp_file: &'a CppFile<'a>,
     included: Vec<FileId>,
     nearby_roots: &'a [usize],
     /// For each name, the scopes in which something of the file's own hides the table's.
@@ -40,7 +40,7 @@ struct Reader<'a> {
 /// How well an entry suits a name. The best comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Fit {
-    /// Of the enclosing scope in which it was found: an inner one hides an outer.
+    /// This is of the scope in which it was found, because an inner scope hides an outer.
     depth: Reverse<usize>,
     is_stand_in: bool,
     nearness: Nearness,
@@ -63,32 +63,32 @@ impl SymbolTable {
     }
 
     /// The uses of known symbols in a file, and its declarations of them.
-    pub(super) fn mentions(&self, unit: &Unit, nearby_roots: &[usize]) -> Vec<Mention> {
-        let reader = Reader::new(self, unit, nearby_roots);
+    pub(super) fn mentions(&self, cpp_file: &CppFile, nearby_roots: &[usize]) -> Vec<Mention> {
+        let reader = Reader::new(self, cpp_file, nearby_roots);
         let mut mentions = reader.uses();
-        let declarations = unit.outline.definitions.iter().filter(|it| it.is_declaration);
+        let declarations = cpp_file.outline.definitions.iter().filter(|it| it.is_declaration);
         mentions.extend(declarations.filter_map(|declaration| reader.declared(declaration)));
         mentions
     }
 }
 
 impl<'a> Reader<'a> {
-    fn new(table: &'a SymbolTable, unit: &'a Unit<'a>, nearby_roots: &'a [usize]) -> Self {
-        let unlisted = unit.outline.bodies().filter(|_| !unit.defines_symbols());
+    fn new(table: &'a SymbolTable, cpp_file: &'a CppFile<'a>, nearby_roots: &'a [usize]) -> Self {
+        let unlisted = cpp_file.outline.bodies().filter(|_| !cpp_file.defines_symbols());
         let own_names = unlisted
             .map(|it| Name { text: it.name, scope: it.scope })
-            .chain(unit.outline.locals.iter().copied());
+            .chain(cpp_file.outline.locals.iter().copied());
         let mut hidden: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for name in own_names.filter(|name| table.by_name.contains_key(name.text)) {
             hidden.entry(name.text).or_default().push(name.scope);
         }
-        let included = unit.includes().map(|(_, file)| file).collect();
-        Self { table, unit, included, nearby_roots, hidden }
+        let included = cpp_file.includes().map(|(_, file)| file).collect();
+        Self { table, cpp_file, included, nearby_roots, hidden }
     }
 
     /// Each distinct name is resolved once, however often it is used.
     fn uses(&self) -> Vec<Mention> {
-        let outline = &self.unit.outline;
+        let outline = &self.cpp_file.outline;
         let by_name: Vec<Vec<Mention>> =
             outline.names.iter().map(|&name| self.mentions_in(name)).collect();
         let mut mentions = Vec::new();
@@ -100,7 +100,7 @@ impl<'a> Reader<'a> {
         mentions
     }
 
-    /// By their offsets in the name. A qualified one can mention a class, and then its member.
+    /// Each symbol comes with its offset in the name, which can mention a class and its member.
     fn mentions_in(&self, name: Name) -> Vec<Mention> {
         let mention = |(start, text): (usize, &str)| {
             let end = start + text.len();
@@ -146,11 +146,11 @@ impl<'a> Reader<'a> {
                 && encloses(self.scope(opened.scope), scope)
         };
         let is_included_there =
-            || self.unit.sites.iter().any(|site| encloses(outer, without_llvm(&site.scope)));
+            || self.cpp_file.sites.iter().any(|site| encloses(outer, without_llvm(&site.scope)));
         let depth = if encloses(outer, scope) || is_included_there() {
             outer.len()
         } else {
-            self.unit.outline.opened_namespaces.iter().any(opens_outer).then_some(0)?
+            self.cpp_file.outline.opened_namespaces.iter().any(opens_outer).then_some(0)?
         };
         let farthest = match entry.kind {
             // Every target has a `MatchTable0`, and nothing but its files tells them apart.
@@ -165,7 +165,7 @@ impl<'a> Reader<'a> {
 
     fn nearness(&self, entry: &Entry) -> Nearness {
         match entry.file {
-            Some(file) if file == self.unit.file => Nearness::SameFile,
+            Some(file) if file == self.cpp_file.file => Nearness::SameFile,
             Some(file) if self.included.contains(&file) => Nearness::Included,
             _ if entry.root.is_some_and(|root| self.nearby_roots.contains(&root)) => {
                 Nearness::SameRoot
@@ -180,7 +180,7 @@ impl<'a> Reader<'a> {
     }
 
     fn scope(&self, id: ScopeId) -> &'a str {
-        without_llvm(&self.unit.outline.scopes[id])
+        without_llvm(&self.cpp_file.outline.scopes[id])
     }
 }
 

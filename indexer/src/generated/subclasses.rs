@@ -1,6 +1,6 @@
 //! Reads which match classes are subclasses of which out of the generated `isSubclass`.
 
-/// Each class with each class above it. `classes` are all of them, in the order of their values.
+/// Pairs each class with each one above it. `classes` lists them all, in the order of their values.
 pub(super) fn subclass_pairs<'a>(body: &'a str, classes: &[&'a str]) -> Vec<(&'a str, &'a str)> {
     from_bit_table(body, classes).unwrap_or_else(|| from_switch(body))
 }

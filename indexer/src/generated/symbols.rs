@@ -6,67 +6,76 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use tdgrok_store::{Graph, Mention, NewSymbol, Role, SymbolId, SymbolKind};
 
+use super::cpp_file::CppFile;
 use super::resolve::{Entry, SymbolTable, without_llvm};
-use super::unit::Unit;
 use crate::cpp::{self, Definition};
-use crate::linked_root::LinkedRoot;
+use crate::merged_root::MergedRoot;
 
 struct Builder<'a> {
     graph: &'a mut Graph,
-    roots: &'a [LinkedRoot<'a>],
+    roots: &'a [MergedRoot<'a>],
     table: SymbolTable,
 }
 
 /// A scope of a file, which may be included within further scopes.
 struct Scope {
-    /// With that outer scope, if there is just one.
+    /// The name that users see. It includes the outer scope, if there is just one.
     shown: String,
     /// Each name by which it can be reached.
     names: BTreeSet<Arc<str>>,
 }
 
-pub(super) fn add_all(graph: &mut Graph, units: &[Unit], roots: &[LinkedRoot]) -> SymbolTable {
+pub(super) fn add_all(
+    graph: &mut Graph,
+    cpp_files: &[CppFile],
+    roots: &[MergedRoot],
+) -> SymbolTable {
     let mut builder = Builder { graph, roots, table: SymbolTable::default() };
-    for unit in units.iter().filter(|unit| unit.defines_symbols()) {
-        builder.add_file(unit);
+    for cpp_file in cpp_files.iter().filter(|cpp_file| cpp_file.defines_symbols()) {
+        builder.add_file(cpp_file);
     }
     (0..roots.len()).for_each(|root| builder.add_records(root));
     builder.table
 }
 
 impl Builder<'_> {
-    fn add_file(&mut self, unit: &Unit) {
+    fn add_file(&mut self, cpp_file: &CppFile) {
         let mut scopes = FxHashMap::default();
         let mut symbols = FxHashMap::default();
         let mut mentions = Vec::new();
         for definition @ &Definition { name, kind, scope, start, section, .. } in
-            unit.outline.bodies()
+            cpp_file.outline.bodies()
         {
             let names =
-                scopes.entry((scope, section)).or_insert_with(|| Scope::of(unit, definition));
+                scopes.entry((scope, section)).or_insert_with(|| Scope::of(cpp_file, definition));
             // Overloads, and definitions under different `#if`s, are one symbol.
             let symbol = *(symbols.entry((scope, name, kind)))
-                .or_insert_with(|| self.add_symbol(unit, definition, names));
+                .or_insert_with(|| self.add_symbol(cpp_file, definition, names));
             let end = start + name.len() as u32;
             mentions.push(Mention { start, end, symbol, role: Role::Definition });
         }
-        self.graph.add_mentions(unit.file, mentions);
+        self.graph.add_mentions(cpp_file.file, mentions);
     }
 
-    fn add_symbol(&mut self, unit: &Unit, definition: &Definition, scope: &Scope) -> SymbolId {
+    fn add_symbol(
+        &mut self,
+        cpp_file: &CppFile,
+        definition: &Definition,
+        scope: &Scope,
+    ) -> SymbolId {
         let Definition { name, kind, start, end, enumeration, .. } = *definition;
-        let root = unit.root.map(|root| &self.roots[root]);
+        let root = cpp_file.root.map(|root| &self.roots[root]);
         let symbol = self.graph.add_symbol(NewSymbol {
             name,
             kind,
             scope: Some(scope.shown.as_str()).filter(|shown| !shown.is_empty()),
             parent: None,
-            file: unit.file,
+            file: cpp_file.file,
             start,
             end,
             roots: root.map(|root| root.id).as_slice(),
         });
-        if let Some((meaning, root)) = unit.meanings.get(&start).zip(root) {
+        if let Some((meaning, root)) = cpp_file.meanings.get(&start).zip(root) {
             self.graph.describe(symbol, meaning.family, meaning.demangled.as_deref());
             for &(record, relation) in &meaning.sources {
                 self.graph.add_source(symbol, root.symbols[record.index()], relation);
@@ -75,7 +84,8 @@ impl Builder<'_> {
         let through_enum = scope.names.iter().filter(|_| !enumeration.name.is_empty());
         let through_enum = through_enum.map(|scope| cpp::qualify(scope, enumeration.name).into());
         for scope in scope.names.iter().cloned().chain(through_enum) {
-            let entry = Entry { symbol, kind, scope, file: Some(unit.file), root: unit.root };
+            let entry =
+                Entry { symbol, kind, scope, file: Some(cpp_file.file), root: cpp_file.root };
             self.table.add(name, entry);
         }
         symbol
@@ -83,7 +93,7 @@ impl Builder<'_> {
 
     /// Lets records stand in for their generated names, for a target whose build is not indexed.
     fn add_records(&mut self, root: usize) {
-        for group in &self.roots[root].origins.groups {
+        for group in &self.roots[root].exports.groups {
             let namespace: Arc<str> = group.namespace.as_str().into();
             for &record in &group.records {
                 let symbol = self.roots[root].symbols[record as usize];
@@ -98,10 +108,10 @@ impl Builder<'_> {
 }
 
 impl Scope {
-    fn of(unit: &Unit, definition: &Definition) -> Self {
-        let own = unit.outline.scopes[definition.scope].as_str();
+    fn of(cpp_file: &CppFile, definition: &Definition) -> Self {
+        let own = cpp_file.outline.scopes[definition.scope].as_str();
         // A file that opens `llvm` itself is included at the top.
-        let sites = unit
+        let sites = cpp_file
             .sites
             .iter()
             .filter(|site| without_llvm(own) == own && site.takes(definition.section));

@@ -10,8 +10,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::cmake_syntax::{self, Argument, Command};
-use super::{Root, Rule};
 use crate::paths::{self, file_name, folder_of};
+use crate::recipe::{Root, Rule};
 use crate::tree::Tree;
 
 /// Stands for a variable that only a configured build knows. No path holds it.
@@ -63,7 +63,7 @@ fn build_folder(folder: &str, paths: &[&str], scopes: &FxHashMap<&str, Scope>) -
     }
 }
 
-/// Shared between folders until one of them changes it.
+/// Folders share this until one of them changes it.
 #[derive(Clone, Default)]
 struct Scope {
     variables: Rc<FxHashMap<Rc<str>, Rc<str>>>,

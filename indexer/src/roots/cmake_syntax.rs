@@ -4,14 +4,14 @@ use logos::Logos;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Command {
-    /// In lower case: CMake ignores the case of commands.
+    /// This is in lower case, because CMake ignores the case of commands.
     pub(super) name: String,
     pub(super) arguments: Vec<Argument>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Argument {
-    /// As written, with its `${VARIABLE}`s.
+    /// This is as written, with its `${VARIABLE}`s.
     pub(super) text: String,
     /// An unquoted argument is split at `;` once its variables are replaced.
     pub(super) is_quoted: bool,

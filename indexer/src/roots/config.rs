@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tdgrok_tablegen::Dialect;
 use toml::Spanned;
 
-use super::Root;
+use crate::recipe::Root;
 use crate::tree::Tree;
 use crate::{Error, paths};
 

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::Root;
 use crate::paths::{self, file_name, folder_of};
+use crate::recipe::Root;
 use crate::tree::Tree;
 
 static TARGET_RECORD: LazyLock<Regex> = LazyLock::new(|| {
@@ -18,13 +18,13 @@ static TARGET_RECORD: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(super) struct IncludeGraph<'a> {
     tree: &'a Tree,
-    files: BTreeMap<&'a str, Summary>,
+    files: BTreeMap<&'a str, FileOutline>,
     by_file_name: FxHashMap<&'a str, Vec<&'a str>>,
 }
 
 /// What a `.td` file's text shows.
-struct Summary {
-    /// In order.
+struct FileOutline {
+    /// The names that it includes, in order.
     includes: Vec<String>,
     /// The name of the `Target` record that it defines.
     target: Option<String>,
@@ -33,7 +33,7 @@ struct Summary {
 impl<'a> IncludeGraph<'a> {
     pub(super) fn new(tree: &'a Tree, paths: &[&'a str]) -> Self {
         let files: BTreeMap<_, _> = (paths.par_iter().filter(|path| path.ends_with(".td")))
-            .filter_map(|&path| Some((path, Summary::of(&tree.text(path)?))))
+            .filter_map(|&path| Some((path, FileOutline::of(&tree.text(path)?))))
             .collect();
         let mut by_file_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for &path in files.keys() {
@@ -112,7 +112,7 @@ impl<'a> IncludeGraph<'a> {
     }
 }
 
-impl Summary {
+impl FileOutline {
     fn of(text: &str) -> Self {
         let target = TARGET_RECORD.captures(text).map(|found| found[1].to_owned());
         Self { includes: included_names(text), target }

@@ -18,46 +18,23 @@ use self::config::Config;
 use self::includes::IncludeGraph;
 pub use self::version::dialect_near;
 use crate::Error;
-use crate::paths::{self, file_name, folder_of};
+use crate::paths::{self, folder_of};
+use crate::recipe::Root;
 use crate::tree::Tree;
 
 /// Files that LLVM's build evaluates alone although others include them, for trees without CMake.
 const WELL_KNOWN_ROOTS: [&str; 2] = ["llvm/IR/Intrinsics.td", "clang/Driver/Options.td"];
 
 pub(crate) struct Discovery {
-    /// Sorted by path.
+    /// These are in order of path.
     pub(crate) roots: Vec<Root>,
+    /// The dialect that the tree states, if it does.
     pub(crate) dialect: Option<Dialect>,
     /// The folders in and below which C++ is indexed.
     pub(crate) cpp_folders: Vec<String>,
     /// The project's name, if `tdgrok.toml` gives one.
     pub(crate) name: Option<String>,
     excluded: Gitignore,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Root {
-    pub(crate) path: String,
-    /// In search order, with the root's own folder and the user's `-I`.
-    pub(crate) include_dirs: Vec<String>,
-    pub(crate) defines: Vec<String>,
-    /// What the tree's build generates from this root.
-    pub(crate) rules: Vec<Rule>,
-    /// The `Target` record that its text defines, as far as can be told before evaluating it.
-    pub(crate) target: Option<String>,
-    /// Nothing says that the file is meant to be read alone, so it may be a piece of another root.
-    pub(crate) is_orphan: bool,
-}
-
-/// One run of a TableGen backend.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Rule {
-    /// Relative to a build folder.
-    pub(crate) output: String,
-    /// The backend and its options, without `-I`. They are the tree's words, and not to be trusted.
-    pub(crate) arguments: Vec<String>,
-    /// Whether `llvm-tblgen` has the backend, and not clang's or MLIR's own program.
-    pub(crate) is_llvm: bool,
 }
 
 impl Discovery {
@@ -67,22 +44,14 @@ impl Discovery {
     }
 }
 
-/// Whether the file at `path` is one that TableGen makes from `root`, judging by its name.
-pub(crate) fn generates(root: &Root, path: &str) -> bool {
-    let name = file_name(path);
-    let is_named_for =
-        |target: &String| name.strip_prefix(target).is_some_and(|rest| rest.starts_with("Gen"));
-    root.rules.iter().any(|rule| file_name(&rule.output) == name)
-        || root.target.iter().any(is_named_for)
-}
-
-pub(crate) fn discover(tree: &Tree) -> Result<Discovery, Error> {
+/// `include_dirs` are the user's own `-I` folders.
+pub(crate) fn discover(tree: &Tree, include_dirs: &[String]) -> Result<Discovery, Error> {
     let config = Config::read(tree)?;
     let paths: Vec<&str> = (tree.paths().iter().map(String::as_str))
         .filter(|path| !config::excludes(&config.excluded, path))
         .collect();
     let graph = IncludeGraph::new(tree, &paths);
-    let common_dirs = [tree.include_dirs(), &config.include_dirs].concat();
+    let common_dirs = [include_dirs, &config.include_dirs].concat();
 
     let mut roots = BTreeMap::new();
     for root in cmake::roots(tree, &paths) {

@@ -27,14 +27,12 @@ pub fn dialect_near(path: &Path) -> Option<Dialect> {
     })
 }
 
-/// The tree's own dialect, else that of the LLVM around it or around its include folders.
+/// The dialect of the LLVM that the tree holds, if it holds one.
 pub(super) fn of_tree(tree: &Tree, paths: &[&str]) -> Option<Dialect> {
     let mut files: Vec<&str> = paths.to_vec();
     files.retain(|path| VERSION_FILES.iter().any(|name| paths::ends_with(path, name)));
     files.sort_by_key(|path| path.matches('/').count());
-    (files.iter().find_map(|path| stated_in(tree.text(path)?.as_bytes())))
-        .or_else(|| dialect_near(tree.folder()))
-        .or_else(|| tree.include_dirs().iter().find_map(|dir| dialect_near(&tree.disk_path(dir))))
+    files.iter().find_map(|path| stated_in(tree.text(path)?.as_bytes()))
 }
 
 /// A release outside the known range is read as the nearest one inside it.

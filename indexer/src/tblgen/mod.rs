@@ -15,8 +15,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::Error;
 use crate::paths::{file_name, folder_of};
-use crate::roots::{Root, Rule};
-use crate::tree::{Tree, real_folder};
+use crate::recipe::{Root, Rule};
+use crate::tree::{Disk, Tree, real_folder};
 
 /// What is made for a target that no CMake file describes.
 const USUAL_BACKENDS: [(&str, &str); 8] = [
@@ -31,20 +31,20 @@ const USUAL_BACKENDS: [(&str, &str); 8] = [
 ];
 
 /// One run of the program.
-struct Job {
-    /// Relative to the build folder.
+struct Invocation {
+    /// The path of the generated file within the build folder.
     output: String,
     /// The program looks for includes here first, so it is the first of the `-I` folders.
     folder: PathBuf,
     arguments: Vec<OsString>,
-    /// Stands for the program, the arguments and the sources.
+    /// A hash of the program, the arguments and the sources.
     stamp: String,
 }
 
 /// Brings the build folder `out` up to date. A file that fails is left out, and the tree notes why.
 pub(crate) fn generate(
     program: &Path,
-    tree: &Tree,
+    tree: &Tree<Disk>,
     roots: &[Root],
     out: &Path,
     progress: &dyn Progress,
@@ -66,14 +66,15 @@ pub(crate) fn generate(
             ))
         })?;
 
-    let mut jobs: Vec<Job> = roots.iter().flat_map(|root| jobs_of(root, tree, &version)).collect();
+    let mut jobs: Vec<Invocation> =
+        roots.iter().flat_map(|root| jobs_of(root, tree, &version)).collect();
     jobs.sort_by(|left, right| left.output.cmp(&right.output));
     jobs.dedup_by(|later, first| later.output == first.output);
     remove_outdated(out, &jobs)
         .map_err(|cause| cannot(&format!("clean {}", out.display()), cause))?;
 
     progress.stage("Generating with --tblgen", jobs.len());
-    let run = |job: &Job| {
+    let run = |job: &Invocation| {
         let outcome = job.run(&program, out);
         progress.step(file_name(&job.output));
         outcome.err().map(|cause| (job.output.clone(), cause))
@@ -85,13 +86,13 @@ pub(crate) fn generate(
             program.display()
         ))),
         _ => {
-            failures.iter().for_each(|(output, cause)| tree.refuse(output, cause));
+            failures.iter().for_each(|(output, cause)| tree.leave_out(output, cause));
             Ok(())
         }
     }
 }
 
-impl Job {
+impl Invocation {
     fn run(&self, program: &Path, out: &Path) -> io::Result<()> {
         let output = out.join(&self.output);
         if output.exists() {
@@ -132,17 +133,17 @@ fn version_of(program: &Path) -> io::Result<Vec<u8>> {
     Ok([format!("{program:?} {built:?}").into_bytes(), ran.stdout].concat())
 }
 
-fn jobs_of(root: &Root, tree: &Tree, version: &[u8]) -> Vec<Job> {
+fn jobs_of(root: &Root, tree: &Tree<Disk>, version: &[u8]) -> Vec<Invocation> {
     let rules = rules_of(root);
     if rules.is_empty() {
         return Vec::new();
     }
-    let dirs = root.include_dirs.iter().map(|dir| tree.disk_path(dir));
+    let dirs = root.include_dirs.iter().map(|dir| tree.files.disk_path(dir));
     let dirs: Vec<PathBuf> = dirs.filter(|dir| dir.is_dir()).collect();
     let sources = match safety::source_hashes(root, tree, &dirs) {
         Ok(hashes) => hashes,
         Err(cause) => {
-            tree.refuse(&format!("what {} generates", root.path), &cause);
+            tree.leave_out(&format!("what {} generates", root.path), &cause);
             return Vec::new();
         }
     };
@@ -150,7 +151,7 @@ fn jobs_of(root: &Root, tree: &Tree, version: &[u8]) -> Vec<Job> {
         let defines = root.defines.iter().map(|define| format!("-D{define}"));
         let options: Vec<String> = rule.arguments.into_iter().chain(defines).collect();
         if let Some(option) = options.iter().find(|option| !safety::is_safe_option(option)) {
-            tree.refuse(
+            tree.leave_out(
                 &rule.output,
                 &format!("its rule has the option `{option}`, which is not known to be safe"),
             );
@@ -158,11 +159,11 @@ fn jobs_of(root: &Root, tree: &Tree, version: &[u8]) -> Vec<Job> {
         }
         let mut arguments: Vec<OsString> = options.into_iter().map(OsString::from).collect();
         arguments.extend(dirs.iter().flat_map(|dir| ["-I".into(), dir.into()]));
-        arguments.push(tree.disk_path(&root.path).into());
+        arguments.push(tree.files.disk_path(&root.path).into());
         let mut hasher = Xxh3::new();
         (version, &sources, &arguments).hash(&mut hasher);
         let (folder, stamp) = (dirs.first()?.clone(), format!("{:032x}", hasher.digest128()));
-        Some(Job { output: rule.output, folder, arguments, stamp })
+        Some(Invocation { output: rule.output, folder, arguments, stamp })
     };
     rules.into_iter().filter_map(job).collect()
 }
@@ -186,7 +187,7 @@ fn rules_of(root: &Root) -> Vec<Rule> {
 }
 
 /// Leaves only the outputs that `jobs` would make again just as they are, with their stamps.
-fn remove_outdated(out: &Path, jobs: &[Job]) -> io::Result<()> {
+fn remove_outdated(out: &Path, jobs: &[Invocation]) -> io::Result<()> {
     let outputs = jobs.iter().map(|job| (out.join(&job.output), job));
     let current = outputs.filter(|(output, job)| {
         fs::read_to_string(stamp_path(output)).is_ok_and(|stamp| stamp == job.stamp)

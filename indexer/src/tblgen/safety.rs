@@ -8,8 +8,8 @@ use memchr::memmem;
 use tdgrok_tablegen::{TokenClass, tokens};
 
 use crate::paths;
-use crate::roots::Root;
-use crate::tree::Tree;
+use crate::recipe::Root;
+use crate::tree::{Disk, Tree};
 
 const INCLUDE: &str = "include";
 
@@ -48,7 +48,7 @@ pub(super) fn is_safe_option(option: &str) -> bool {
 /// error if one of them is not a file that we would read.
 pub(super) fn source_hashes(
     root: &Root,
-    tree: &Tree,
+    tree: &Tree<Disk>,
     dirs: &[PathBuf],
 ) -> Result<Vec<u64>, String> {
     let mut hashes = Vec::new();
@@ -65,7 +65,7 @@ pub(super) fn source_hashes(
             let is_confined = match (&theirs, &ours) {
                 // What is not there yet may be by the time that the program runs.
                 (None, _) => paths::join("", name).is_some_and(|plain| plain == name),
-                (Some(theirs), Some(ours)) => real(theirs) == real(&tree.disk_path(ours)),
+                (Some(theirs), Some(ours)) => real(theirs) == real(&tree.files.disk_path(ours)),
                 (Some(_), None) => false,
             };
             if !is_confined || name.contains('\\') {

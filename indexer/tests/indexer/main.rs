@@ -4,6 +4,8 @@ mod confinement;
 mod files;
 mod generated;
 mod publishing;
+#[cfg(unix)]
+mod rebuilding;
 mod records;
 mod reindexing;
 mod roots;

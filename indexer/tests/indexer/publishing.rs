@@ -209,7 +209,10 @@ fn altered_text_or_figures_are_never_served() {
         bytes[start..][..new.len()].copy_from_slice(new.as_bytes());
         fs::write(&path, bytes).unwrap();
         let snapshot = fixture.other_catalog().snapshot(PROJECT);
-        let error = snapshot.and_then(|it| it.text(it.files()[0].id)).unwrap_err().to_string();
+        let error = snapshot
+            .and_then(|it| it.sources().text(it.sources().files()[0].id))
+            .unwrap_err()
+            .to_string();
         assert!(error.contains("`tree` is damaged") && error.contains("checksum"), "{error}");
     }
 }

@@ -1,6 +1,6 @@
 //! Several roots in one project.
 
-use tdgrok_store::{Paging, ReferenceQuery};
+use tdgrok_store::{LinePage, Paging, Query, ReferenceQuery, SearchFields};
 
 use crate::support::{Fixture, diagnostics, paths, symbol};
 
@@ -25,6 +25,16 @@ pub(crate) fn several_targets() -> Fixture {
     ]);
     fixture.options.include_dirs.push(fixture.path("include"));
     fixture
+}
+
+#[test]
+fn with_no_build_a_search_for_a_qualified_name_finds_the_targets_record() {
+    let snapshot = several_targets().snapshot();
+    let query = Query::parse(&SearchFields::full("defs:Gpu::COPY")).unwrap();
+    let page = LinePage { start: 0, count: 10, path: None };
+    let hits = snapshot.search().lines(&query, page).unwrap().hits;
+    let places: Vec<_> = hits.iter().map(|hit| (&*hit.path, hit.line)).collect();
+    assert_eq!(places, [("include/Base.td", 3)]);
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! The extractors that give a handler its snapshots, which it holds from start to end.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use axum::http::{StatusCode, Uri};
+use axum::http::{StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Response};
 use tdgrok_store::Snapshot;
 
@@ -32,8 +33,8 @@ pub(crate) struct ProjectContext {
 impl FromRequestParts<Arc<App>> for SiteContext {
     type Rejection = Error;
 
-    async fn from_request_parts(_: &mut Parts, app: &Arc<App>) -> Result<SiteContext> {
-        Ok(SiteContext { app: Arc::clone(app), projects: app.projects.for_request().await? })
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<SiteContext> {
+        SiteContext::open(app, None, patience(parts)).await
     }
 }
 
@@ -42,13 +43,22 @@ impl FromRequestParts<Arc<App>> for ProjectContext {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<ProjectContext> {
         let Path(ProjectSegment { project }) = Path::from_request_parts(parts, app).await?;
-        let site = SiteContext::from_request_parts(parts, app).await?;
+        let site = SiteContext::open(app, Some(&project), patience(parts)).await?;
         let snapshot = Arc::clone(site.projects.get(&project)?);
         Ok(ProjectContext { site, snapshot, uri: parts.uri.clone() })
     }
 }
 
 impl SiteContext {
+    async fn open(
+        app: &Arc<App>,
+        project: Option<&str>,
+        patience: Duration,
+    ) -> Result<SiteContext> {
+        let projects = app.projects.for_request(project, patience).await?;
+        Ok(SiteContext { app: Arc::clone(app), projects })
+    }
+
     pub(crate) fn links_in<'a>(&'a self, snapshot: &'a Snapshot) -> Links<'a> {
         Links { snapshot, addresses: &self.app.addresses }
     }
@@ -91,4 +101,12 @@ impl ProjectContext {
         }
         Err(Error::new(StatusCode::GONE, "the project has been indexed again; reload the page"))
     }
+}
+
+/// How long a request waits for a rebuild. A person is better served by a page that shows the
+/// progress, and a program by its answer, for which some of the time limit must be left.
+fn patience(request: &Parts) -> Duration {
+    let accepted = request.headers.get(header::ACCEPT).and_then(|value| value.to_str().ok());
+    let is_browser = accepted.is_some_and(|types| types.contains("text/html"));
+    Duration::from_secs(if is_browser { 1 } else { 25 })
 }

@@ -37,7 +37,7 @@ pub(super) struct Site {
     pub(super) file: FileId,
     pub(super) line: u32,
     pub(super) column: u32,
-    /// Zero if the name is computed or anonymous, and so not in the text.
+    /// This is zero if the name is computed or anonymous, and so not in the text.
     pub(super) length: u32,
     pub(super) root_set: u32,
 }
@@ -137,7 +137,11 @@ impl<'a> Search<'a> {
     }
 
     fn with_qualified_name(&self, name: &str) -> Result<Vec<Site>> {
-        let symbols = self.snapshot.symbol_table().named(name)?;
+        let mut symbols = self.snapshot.symbol_table().named(name)?;
+        // The name is C++'s, so a target's record stands in for it only where no build defines it.
+        if symbols.iter().any(|symbol| symbol.scope.is_some()) {
+            symbols.retain(|symbol| symbol.scope.is_some());
+        }
         self.with_ids(&symbols.iter().map(|symbol| symbol.id).collect::<Vec<_>>())
     }
 

@@ -23,7 +23,7 @@ pub(super) struct Term {
 pub(super) enum Condition {
     Text(TextPattern),
     Defs(NamePattern),
-    /// With the name as a word of C++, for when no symbol has it.
+    /// The second part finds the name as a word of C++, for when no symbol has it.
     Refs(NamePattern, Option<TextPattern>),
     Path(PathPattern),
     Type(FileType),

@@ -1,4 +1,4 @@
-//! From a query to the files that satisfy it, and to what marks lines in them.
+//! Finds the files that satisfy a query, and what marks lines in them.
 
 use super::definitions::{Site, TargetScope};
 use super::expr::{Condition, Expr, Term};
@@ -27,12 +27,12 @@ pub(super) struct Spot {
     pub(super) line: u32,
     pub(super) rank: Rank,
     pub(super) column: u32,
-    /// In characters. Zero marks the line and nothing in it.
+    /// This counts characters. Zero marks the line and nothing in it.
     pub(super) length: u32,
     pub(super) defines: Option<(SymbolId, Reason)>,
 }
 
-/// The best comes first.
+/// Why a line is shown. The variants are in the order that results take, the best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rank {
     /// The file or the line that the query spells out.

@@ -101,7 +101,7 @@ pub struct FileResults {
 pub struct FileHits {
     pub path: String,
     pub generated: bool,
-    /// In order. A query that only names files marks no lines.
+    /// These are in order of line. A query that only names files marks no lines.
     pub hits: Vec<Hit>,
     /// Whether further lines match.
     pub more: bool,
@@ -126,7 +126,7 @@ pub struct LineResults {
 pub struct Hit {
     pub path: String,
     pub line: u32,
-    /// Of the first match.
+    /// The column of the first match.
     pub column: u32,
     /// The line, or the part of a long one around its first match.
     pub text: String,

@@ -32,7 +32,7 @@ pub(super) enum Piece {
 /// A term of `full`.
 #[derive(Clone, Debug)]
 pub(super) struct TextPattern {
-    /// Never matches across the end of a line.
+    /// This never matches across the end of a line.
     pub(super) regex: Regex,
     pub(super) need: Need,
     /// Whether every run that has the `need` has a match.
@@ -87,7 +87,7 @@ impl Pattern {
         }
     }
 
-    /// As a regex, with `any` for the character that a wildcard stands for.
+    /// Writes it as a regex, with `any` for the character that a wildcard stands for.
     fn source(&self, any: &str) -> String {
         match self {
             Self::Word(text) | Self::Phrase(text) => regex_syntax::escape(text),
@@ -102,7 +102,7 @@ impl Pattern {
         }
     }
 
-    /// As a regex that starts and ends only where words do. A `*` at an end lifts that rule there.
+    /// Writes it as a regex that starts and ends only where words do, unless a `*` is at that end.
     fn source_of_words(&self, any: &str) -> String {
         let (source, pieces) = match self {
             Self::Regex(source) => return source.clone(),

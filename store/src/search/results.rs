@@ -37,7 +37,7 @@ enum Line<'a> {
 struct RankedLines<'a> {
     search: &'a Search<'a>,
     spots: &'a [Spot],
-    /// The best last.
+    /// The best is last, so that it can be popped.
     spotted: Vec<Line<'a>>,
     scan: LineScan<'a>,
     found: Option<Line<'a>>,
@@ -319,7 +319,7 @@ impl Line<'_> {
     }
 }
 
-/// False for a query such as `path:AMDGPU -foo`, whose hits are whole files.
+/// This is false for a query such as `path:AMDGPU -foo`, whose hits are whole files.
 fn marks_lines(expr: &Expr) -> bool {
     match expr {
         Expr::All(parts) | Expr::Any(parts) => parts.iter().any(marks_lines),

@@ -23,7 +23,7 @@ const SMALLEST_SHARE: usize = 16;
 /// A regex, and the runs in which it may match.
 pub(super) struct Candidates<'q> {
     pub(super) regex: &'q Regex,
-    /// Sorted.
+    /// These are sorted, for binary search.
     pub(super) runs: Vec<RunId>,
 }
 

@@ -32,6 +32,7 @@ impl Snapshot {
     }
 
     pub(crate) fn check_checksums(&self) -> Result<()> {
-        self.manifest.check_contents(&self.location).map_err(|cause| self.database.damaged(cause))
+        let checked = self.folder.manifest.check_contents(&self.folder.path, |_| true);
+        checked.map_err(|cause| self.database.damaged(cause))
     }
 }

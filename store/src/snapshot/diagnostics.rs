@@ -11,7 +11,7 @@ pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
     pub place: Place,
-    /// In characters.
+    /// This counts characters.
     pub length: u32,
     pub hint: Option<String>,
     /// What was being instantiated, innermost first.
@@ -19,7 +19,7 @@ pub struct Diagnostic {
 }
 
 impl Snapshot {
-    /// Those of one file or of all: errors first, then in order of place.
+    /// Lists the diagnostics of one file or of all, with errors first and then in order of place.
     pub fn diagnostics(&self, file: Option<FileId>, paging: Paging) -> Result<Page<Diagnostic>> {
         type Row = (Severity, String, FileId, u32, u32, u32, Option<String>, String);
         let count = sqlx::query("SELECT count(*) FROM diagnostics WHERE ?1 IS NULL OR file = ?1");

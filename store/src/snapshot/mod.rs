@@ -10,13 +10,12 @@ mod roots;
 mod sources;
 mod symbols;
 
-use std::fs;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use once_cell::sync::OnceCell;
+use serde::Deserialize;
 
 pub use self::cross_references::{
     CrossReferences, GeneratedFrom, LinkShare, Occurrence, PassedValue, Reference, ReferenceQuery,
@@ -37,11 +36,11 @@ pub use self::symbols::{Declaration, SymbolTable};
 use crate::blob::BlobId;
 use crate::cache::Cache;
 use crate::database::Database;
-use crate::error::{Error, Result};
-use crate::manifest::{self, Manifest};
+use crate::error::Result;
 use crate::model::Summary;
 use crate::packed::Hierarchy;
-use crate::project::ProjectFolder;
+use crate::snapshot_folder::SnapshotFolder;
+use crate::temporary::TemporaryFolder;
 use crate::text_index::SearchIndex;
 
 /// An immutable index of one project. Every method blocks, and any thread may call it.
@@ -55,83 +54,68 @@ use crate::text_index::SearchIndex;
 /// | A root's records and instruction set | [`Snapshot::evaluations`] |
 /// | Text and names that match a query | [`Snapshot::search`] |
 pub struct Snapshot {
-    project: String,
-    name: String,
-    location: PathBuf,
-    manifest: Manifest,
-    indexed_at: SystemTime,
+    pub(crate) folder: SnapshotFolder,
     pub(crate) database: Database,
+    summary: Summary,
     files: FileTable,
     roots: RootTable,
     names: OnceCell<String>,
     hierarchy: OnceCell<Hierarchy>,
     search_index: OnceCell<SearchIndex>,
     cache: Arc<Cache>,
-    /// The manifest, with the shared lock that keeps the snapshot from being deleted.
-    _lock: fs::File,
+    /// This is set if the snapshot was rebuilt outside the data folder. It has the published
+    /// snapshot that this one stands for, and it comes last so that it is deleted last.
+    pub(crate) stand_in: Option<(SnapshotFolder, TemporaryFolder)>,
 }
 
 impl Snapshot {
-    pub(crate) fn open(project: &ProjectFolder, name: &str, cache: Arc<Cache>) -> Result<Snapshot> {
-        let location = project.snapshot(name);
-        let mut bytes = Vec::new();
-        let locked = fs::File::open(location.join(manifest::FILE_NAME)).and_then(|mut file| {
-            file.lock_shared()?;
-            file.read_to_end(&mut bytes)?;
-            Ok((file.metadata()?.modified()?, file))
-        });
-        let (indexed_at, lock) = locked.map_err(|error| {
-            Error::damaged(&project.name, format!("{}: {error}", manifest::FILE_NAME))
-        })?;
-        let (_, checksum) = name.split_once('-').unwrap_or_default();
-        let manifest = Manifest::parse(&project.name, &bytes, checksum)?;
-        manifest.check_sizes(&location).map_err(|cause| Error::damaged(&project.name, cause))?;
-
+    /// The folder's manifest must be readable by this build.
+    pub(crate) fn open(folder: SnapshotFolder, cache: Arc<Cache>) -> Result<Snapshot> {
+        folder.manifest.check_sizes(&folder.path).map_err(|cause| folder.damaged(cause))?;
+        let database = Database::new(&folder.project, &folder.path);
+        let summary = Summary::deserialize(&folder.manifest.summary);
         let mut snapshot = Snapshot {
-            project: project.name.clone(),
-            name: name.to_owned(),
-            database: Database::new(&project.name, &location),
-            location,
-            manifest,
-            indexed_at,
-            files: FileTable::default(),
+            summary: summary.map_err(|error| folder.damaged(error))?,
+            files: FileTable::load(&database)?,
+            folder,
+            database,
             roots: RootTable::default(),
             names: OnceCell::default(),
             hierarchy: OnceCell::default(),
             search_index: OnceCell::default(),
             cache,
-            _lock: lock,
+            stand_in: None,
         };
-        snapshot.files = FileTable::load(&snapshot.database)?;
         snapshot.roots = RootTable::load(&snapshot.database, snapshot.sources())?;
         Ok(snapshot)
     }
 
     pub fn project(&self) -> &str {
-        &self.project
+        &self.folder.project
     }
 
     /// A hash of all that went into the snapshot: equal ones give equal answers.
     pub fn fingerprint(&self) -> &str {
-        &self.manifest.fingerprint
+        &self.folder.manifest.stamp.fingerprint
     }
 
     pub fn summary(&self) -> &Summary {
-        &self.manifest.summary
+        &self.summary
     }
 
+    /// When its tree was read. A rebuild does not change this.
     pub fn indexed_at(&self) -> SystemTime {
-        self.indexed_at
+        self.folder.indexed_at
     }
 
-    /// Its bytes on the disk.
+    /// How many bytes it takes in the data folder.
     pub fn size(&self) -> u64 {
-        self.manifest.size()
+        self.published().manifest.size()
     }
 
-    /// Its folder on the disk.
+    /// Where it is in the data folder. That outlasts a copy that was rebuilt in a temporary one.
     pub fn location(&self) -> &Path {
-        &self.location
+        &self.published().path
     }
 
     /// What the indexer kept of its work on each root file.
@@ -140,24 +124,24 @@ impl Snapshot {
     }
 
     pub fn blob(&self, id: &BlobId) -> Result<Vec<u8>> {
-        id.read(&self.location).map_err(|error| {
+        id.read(&self.folder.path).map_err(|error| {
             self.database.damaged(format!("{}: {error}", id.path(Path::new("")).display()))
         })
     }
 
-    pub(crate) fn name(&self) -> &str {
-        &self.name
+    pub(crate) fn published(&self) -> &SnapshotFolder {
+        self.stand_in.as_ref().map_or(&self.folder, |(published, _)| published)
     }
 
     pub(crate) fn search_index(&self) -> Result<&SearchIndex> {
         let open =
-            || SearchIndex::open(&self.location).map_err(|error| self.database.damaged(error));
+            || SearchIndex::open(&self.folder.path).map_err(|error| self.database.damaged(error));
         self.search_index.get_or_try_init(open)
     }
 }
 
 impl std::fmt::Debug for Snapshot {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_tuple("Snapshot").field(&self.location).finish()
+        formatter.debug_tuple("Snapshot").field(&self.folder.path).finish()
     }
 }

@@ -29,14 +29,14 @@ const FOLDER: &str = "search";
 const RUN: &str = "run";
 const WORDS: &str = "words";
 const TRIGRAMS: &str = "trigrams";
-/// Enough for LLVM and its generated files to make one segment for each thread.
+/// This is enough for LLVM and its generated files to make one segment for each thread.
 const MEMORY_PER_THREAD: usize = 256 << 20;
 const MAX_THREADS: usize = 4;
 
 pub(crate) struct SearchIndex {
     schema: Schema,
     fields: Fields,
-    /// Each with the runs of its documents.
+    /// Each segment comes with the column that gives the run of each document.
     segments: Vec<(SegmentReader, Column<u64>)>,
 }
 

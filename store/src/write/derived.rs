@@ -10,7 +10,7 @@ use crate::packed::{Branch, Descent, Hierarchy};
 use crate::write::graph::{Graph, NewDiagnostic};
 use crate::write::pack::{Group, PackedFile};
 
-/// One symbol's columns of these names.
+/// The columns of `symbols` that can be known only when the whole graph is.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
     pub(super) uses: u32,
@@ -38,7 +38,7 @@ pub(super) fn normalize(graph: &mut Graph) {
     graph.analyses.sort_by(|left, right| left.0.cmp(&right.0));
 }
 
-/// By symbol. A record is also used where hand-written C++ names its enumerator.
+/// Counts for each symbol. A record is also used where hand-written C++ names its enumerator.
 pub(super) fn tally(graph: &Graph, packed: &[PackedFile]) -> Vec<Tally> {
     let mut tallies = vec![Tally::default(); graph.symbols.len()];
     let mut uses_by_hand = vec![0; tallies.len()];

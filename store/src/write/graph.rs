@@ -24,9 +24,9 @@ pub struct Graph {
     pub(super) scopes: Interner<str>,
     pub(super) root_sets: Interner<[RootId]>,
     pub(super) descriptions: FxHashMap<SymbolId, (&'static str, Option<String>)>,
-    /// By file.
+    /// There is a list for each file.
     pub(super) mentions: Vec<Vec<Mention>>,
-    /// By file.
+    /// There is a list for each file.
     pub(super) pointers: Vec<Vec<Pointer>>,
     pub(super) edges: Vec<(SymbolId, EdgeKind, SymbolId)>,
     pub(super) passes: Vec<NewPass>,
@@ -49,7 +49,7 @@ pub struct NewSymbol<'a> {
     pub start: u32,
     /// Where the whole declaration ends.
     pub end: u32,
-    /// Sorted.
+    /// The roots that reach it, which must be sorted.
     pub roots: &'a [RootId],
 }
 
@@ -88,7 +88,7 @@ pub struct NewDiagnostic {
     pub file: FileId,
     pub range: Range<u32>,
     pub hint: Option<String>,
-    /// Innermost first.
+    /// What was being instantiated, innermost first.
     pub stack: Vec<(FileId, u32, String)>,
 }
 
@@ -97,7 +97,7 @@ pub struct NewRoot {
     pub file: FileId,
     /// The name of its `Target` record.
     pub target: Option<String>,
-    /// Sorted.
+    /// The files that it reaches, which must be sorted.
     pub files: Vec<FileId>,
     /// The root has the first `records` records and `classes` classes of this `Records`.
     pub records_blob: BlobId,
@@ -144,7 +144,7 @@ impl Graph {
         graph
     }
 
-    /// By [`FileId::index`].
+    /// Each file is at its [`FileId::index`].
     pub fn files(&self) -> &Arc<[SourceText]> {
         &self.files
     }
@@ -165,12 +165,12 @@ impl Graph {
         self.symbols[symbol.index()].kind
     }
 
-    /// Sorted.
+    /// The roots that reach a symbol, sorted.
     pub fn roots_of(&self, symbol: SymbolId) -> &[RootId] {
         &self.root_sets[self.symbols[symbol.index()].root_set as usize]
     }
 
-    /// Those added so far, by [`FileId::index`].
+    /// The mentions added so far. Each file's are at its [`FileId::index`].
     pub fn mentions_mut(&mut self) -> &mut [Vec<Mention>] {
         &mut self.mentions
     }
@@ -202,7 +202,7 @@ impl Graph {
         SymbolId::new(self.symbols.len() - 1)
     }
 
-    /// `roots` are sorted.
+    /// `roots` must be sorted.
     pub fn set_roots(&mut self, symbol: SymbolId, roots: &[RootId]) {
         self.symbols[symbol.index()].root_set = intern(&mut self.root_sets, roots);
     }

@@ -17,11 +17,14 @@ use crate::cache::Cache;
 use crate::database;
 use crate::disk::{link_or_copy, remove_folder};
 use crate::error::{Error, IoContext, Result};
-use crate::manifest::Manifest;
+use crate::format::DERIVED_VERSION;
+use crate::inputs::RECIPE;
+use crate::manifest::{Manifest, Stamp};
 use crate::model::{FileId, Summary};
 use crate::packed::compress;
 use crate::project::ProjectFolder;
 use crate::snapshot::Snapshot;
+use crate::snapshot_folder::SnapshotFolder;
 use crate::source_text::SourceText;
 use crate::text_index::{self, Previous};
 
@@ -30,6 +33,7 @@ pub struct Writer {
     project: ProjectFolder,
     draft: PathBuf,
     previous: Option<Snapshot>,
+    indexer_version: Option<String>,
     cache: Arc<Cache>,
     _lock: File,
 }
@@ -42,15 +46,15 @@ impl Writer {
         };
         let draft = project.draft();
         remove_folder(&draft)?;
-        let writer = Writer { project, draft, previous, cache, _lock: lock };
-        // Before writing, since the last run may have ended on a full disk.
+        let writer = Writer { project, draft, previous, indexer_version: None, cache, _lock: lock };
+        // This comes before any writing, since the last run may have ended on a full disk.
         writer.sweep();
         let blobs = writer.draft.join(blob::FOLDER);
         fs::create_dir_all(&blobs).doing("create", &blobs)?;
         Ok(writer)
     }
 
-    /// The published snapshot, if there is one and its checksums hold.
+    /// The published snapshot, if there is one, this build can read it, and its checksums hold.
     pub fn previous(&self) -> Option<&Snapshot> {
         self.previous.as_ref()
     }
@@ -74,7 +78,7 @@ impl Writer {
 
     /// Carries a blob over from `previous`.
     pub fn keep_blob(&self, previous: &Snapshot, id: &BlobId) -> Result<()> {
-        let (old, new) = (id.path(previous.location()), id.path(&self.draft));
+        let (old, new) = (id.path(&previous.folder.path), id.path(&self.draft));
         link_or_copy(&old, &new)
     }
 
@@ -87,7 +91,7 @@ impl Writer {
     pub fn write_search_index(&self, files: &[SourceText]) -> Result<()> {
         let previous = self.previous().and_then(|snapshot| {
             Some(Previous {
-                snapshot: snapshot.location(),
+                snapshot: &snapshot.folder.path,
                 changed: edited_files(snapshot, files)?,
             })
         });
@@ -103,15 +107,41 @@ impl Writer {
         written.doing("write", &self.draft.join(database::FILE_NAME))
     }
 
+    /// Keeps for good how the roots were read, so that a [`crate::Rebuilder`] of another version
+    /// can make the snapshot again from its files.
+    pub fn write_recipe(&mut self, indexer_version: &str, recipe: &str) -> Result<()> {
+        self.indexer_version = Some(indexer_version.to_owned());
+        let path = self.draft.join(RECIPE);
+        fs::write(&path, recipe).doing("write", &path)
+    }
+
     /// Makes the draft the project's snapshot. `fingerprint` stands for all of its inputs.
-    pub fn publish(mut self, fingerprint: String, summary: Summary) -> Result<()> {
-        let manifest = Manifest::seal(&self.draft, fingerprint, summary)?;
+    pub fn publish(self, fingerprint: String, summary: Summary) -> Result<()> {
+        self.publish_from(None, fingerprint, &summary).map(drop)
+    }
+
+    /// A snapshot that is rebuilt from `original` takes over its origin and its time.
+    pub(crate) fn publish_from(
+        mut self,
+        original: Option<&SnapshotFolder>,
+        fingerprint: String,
+        summary: &Summary,
+    ) -> Result<Snapshot> {
+        let stamp = Stamp {
+            fingerprint,
+            store_version: DERIVED_VERSION.clone(),
+            indexer_version: self.indexer_version.take(),
+            rebuilt_from: original.map(|it| it.manifest.origin().to_owned()),
+        };
+        let manifest = Manifest::seal(&self.draft, stamp, summary)?;
         let manifest = serde_json::to_vec_pretty(&manifest).expect("it is plain data");
-        let (name, _held) = self.project.adopt_draft(&manifest)?;
-        Snapshot::open(&self.project, &name, Arc::clone(&self.cache))?;
+        let (name, _held) =
+            self.project.adopt_draft(&manifest, original.map(|it| it.indexed_at))?;
+        let folder = SnapshotFolder::open(&self.project, &name)?;
+        let snapshot = Snapshot::open(folder, Arc::clone(&self.cache))?;
         self.project.publish(&name)?;
         self.previous = None;
-        Ok(())
+        Ok(snapshot)
     }
 
     /// Failing to tidy up costs only space, and the next run tries again.
@@ -130,7 +160,11 @@ impl Drop for Writer {
 
 fn sound_snapshot(project: &ProjectFolder, cache: &Arc<Cache>) -> Result<Option<Snapshot>> {
     let Some(name) = project.current()? else { return Ok(None) };
-    let snapshot = Snapshot::open(project, &name, Arc::clone(cache))?;
+    let folder = SnapshotFolder::open(project, &name)?;
+    if !folder.manifest.is_readable() {
+        return Ok(None);
+    }
+    let snapshot = Snapshot::open(folder, Arc::clone(cache))?;
     snapshot.check_checksums()?;
     Ok(Some(snapshot))
 }

@@ -11,7 +11,7 @@ use crate::write::graph::{Mention, Pointer};
 
 pub(super) struct PackedFile {
     pub(super) runs: Vec<PackedRun>,
-    /// In order of symbol.
+    /// These are in order of symbol.
     pub(super) groups: Vec<Group>,
     pub(super) places: Vec<u8>,
 }
@@ -27,11 +27,11 @@ pub(super) struct Group {
     pub(super) count: u32,
     pub(super) uses: u32,
     pub(super) definitions: u32,
-    /// Bytes of [`PackedFile::places`].
+    /// The group's bytes within [`PackedFile::places`].
     pub(super) places: Range<usize>,
 }
 
-/// `pointers` are sorted.
+/// `pointers` must be sorted.
 pub(super) fn pack_file(
     file: &SourceText,
     mut mentions: Vec<Mention>,

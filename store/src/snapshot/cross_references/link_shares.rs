@@ -18,7 +18,7 @@ pub struct LinkShare {
 }
 
 impl CrossReferences<'_> {
-    /// By target, and then by family.
+    /// The shares are ordered by target, and then by family.
     pub fn link_shares(self) -> Result<Vec<LinkShare>> {
         let sql = "
             SELECT root, family, count(*), json_group_array(name ORDER BY name)

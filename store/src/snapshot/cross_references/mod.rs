@@ -31,13 +31,13 @@ pub struct ReferenceQuery {
     pub file_kind: Option<FileKind>,
 }
 
-/// Ordered by place. Columns and lengths count characters.
+/// One mention of a symbol. These sort by place. Columns and lengths count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Occurrence {
     pub file: FileId,
     pub line: u32,
     pub column: u32,
-    /// Zero for the definition of a computed name, which is not in the text.
+    /// This is zero for the definition of a computed name, which is not in the text.
     pub length: u32,
     pub role: Role,
     pub symbol: SymbolId,
@@ -57,7 +57,7 @@ pub struct Reference {
 /// The packed places of some symbols, as read from the database.
 struct Postings {
     own: Vec<(SymbolId, Vec<u8>)>,
-    /// Those of the generated names that stand for them. Hand-written C++ means the record.
+    /// The places of their generated names, since hand-written C++ that uses one means the record.
     generated: Vec<(SymbolId, Vec<u8>)>,
 }
 
@@ -87,8 +87,8 @@ impl CrossReferences<'_> {
         Ok(ReferenceQuery { symbols, ..ReferenceQuery::default() })
     }
 
-    /// In order of place, definitions included. A record's include the uses of its generated names
-    /// in hand-written C++.
+    /// They come in order of place, with the definitions. A record's include the uses of its
+    /// generated names in hand-written C++.
     pub fn references(self, query: &ReferenceQuery, paging: Paging) -> Result<Page<Reference>> {
         let Page { items: found, total, .. } = self.occurrence_page(query, paging)?;
         let lines: Vec<_> = found.iter().map(|it| (it.file, it.line)).collect();
@@ -99,7 +99,7 @@ impl CrossReferences<'_> {
         Ok(paging.page(references, total))
     }
 
-    /// An occurrence, given the text of its line.
+    /// Adds to an occurrence its excerpt of `text`, which is its line.
     pub fn reference(self, occurrence: &Occurrence, text: &str) -> Reference {
         let Occurrence { file, line, column, length, role, symbol } = *occurrence;
         let start = byte_offset(text, column.saturating_sub(1));

@@ -110,7 +110,7 @@ impl<'s> CrossReferences<'s> {
         .collect()
     }
 
-    /// As [`CrossReferences::related`], without reading the symbols.
+    /// This is cheaper than [`CrossReferences::related`], since it reads no symbol.
     pub fn related_ids(self, id: SymbolId, relation: Relation) -> Result<Vec<SymbolId>> {
         let derived = |descent| Ok(self.hierarchy()?.derived(id, descent).to_vec());
         let sql = match relation {

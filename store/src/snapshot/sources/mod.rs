@@ -43,7 +43,7 @@ pub struct File {
 #[non_exhaustive]
 pub struct FolderEntry {
     pub name: String,
-    /// `None` for a folder.
+    /// This is `None` for a folder.
     pub file: Option<FileId>,
     pub files: usize,
     pub size: u64,
@@ -122,7 +122,7 @@ impl<'s> Sources<'s> {
         self.files_from(path).next().filter(|file| *file.path == *path)
     }
 
-    /// As [`Sources::find_file`], with an error that offers the paths that may have been meant.
+    /// Unlike [`Sources::find_file`], this fails with the paths that may have been meant.
     pub fn file(self, path: &str) -> Result<&'s File> {
         self.find_file(path).ok_or_else(|| {
             let paths = || self.files().iter().map(|file| &*file.path);

@@ -30,16 +30,16 @@ pub struct Window {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Line {
     pub number: u32,
-    /// Without its line ending.
+    /// The text has no line ending.
     pub text: String,
-    /// Sorted and disjoint.
+    /// These are in order, and never overlap.
     pub links: Vec<Link>,
 }
 
 /// Text that leads somewhere.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Link {
-    /// Bytes of the line's text.
+    /// This counts bytes of the line's text.
     pub range: Range<usize>,
     pub target: LinkTarget,
 }
@@ -47,7 +47,7 @@ pub struct Link {
 /// Where a [`Link`] leads.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub enum LinkTarget {
-    /// Several where roots read a name differently, or one `let` sets unrelated fields.
+    /// There are several where roots read a name differently, or one `let` sets unrelated fields.
     Symbols { role: Role, symbols: Vec<SymbolId> },
     /// An included file, or a place that a comment cites.
     Line { file: FileId, line: u32 },

@@ -44,7 +44,7 @@ impl SymbolTable<'_> {
         found.ok_or_else(|| Error::unknown("symbol", &id.to_string(), std::iter::empty()))
     }
 
-    /// In the order of `ids`, without those that name no symbol.
+    /// The symbols come in the order of `ids`. An id that names no symbol is passed over.
     pub fn get_all(self, ids: &[SymbolId]) -> Result<Vec<Symbol>> {
         if ids.is_empty() {
             return Ok(Vec::new());
@@ -58,8 +58,8 @@ impl SymbolTable<'_> {
         Ok(ids.iter().filter_map(|id| found.get(id).cloned()).collect())
     }
 
-    /// In order of place, and so with generated symbols last. The name may follow the end of its
-    /// scope, or a record's target: `Class::field`, `AMDGPU::COPY`.
+    /// They come in order of place, so generated symbols are last. The name may follow the end of
+    /// its scope, or a record's target: `Class::field`, `AMDGPU::COPY`.
     pub fn named(self, name: &str) -> Result<Vec<Symbol>> {
         let named = |name: &str| {
             let query = select_symbols!(

@@ -19,7 +19,7 @@ const ANONYMOUS: &str = "anonymous_";
 /// Compares fields, and spells each distinct value only once to do so.
 pub(super) struct Comparer<'a> {
     only: &'a str,
-    /// For the old side and the new.
+    /// The digest of each value seen so far, on the old side and on the new.
     digests: [FxHashMap<Value<'a>, u64>; 2],
 }
 
@@ -99,7 +99,7 @@ impl<'a> Comparer<'a> {
         Some(*self.digests[side].entry(value).or_insert_with(digest))
     }
 
-    /// Equal for records with the same fields and values.
+    /// This is equal for records with the same fields and values.
     fn record_digest(&mut self, side: usize, record: Record<'a>) -> u64 {
         let of_field = |field: Field<'a>| {
             let value = self.digest(side, Some(field)).unwrap_or_default();

@@ -1,0 +1,1 @@
+../build/source_hash.rs

@@ -1,0 +1,78 @@
+//! One index of a tree on the disk, from start to end.
+
+use tdgrok_store::{Catalog, Progress, Summary, Writer};
+
+use crate::assemble::assemble;
+use crate::inputs::Inputs;
+use crate::schedule::{evaluate_all, on_own_threads};
+use crate::selection::Selection;
+use crate::{Error, IndexOptions, tblgen};
+
+/// What an index did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    pub project: String,
+    /// Nothing had changed, so the published snapshot stays.
+    pub unchanged: bool,
+    /// The root files that were evaluated. The rest were taken from the last snapshot.
+    pub evaluated_roots: Vec<String>,
+    pub summary: Summary,
+}
+
+/// Brings a project up to date with its tree. On any failure the last snapshot stays published.
+pub fn index(
+    catalog: &Catalog,
+    options: &IndexOptions,
+    progress: &dyn Progress,
+) -> Result<Outcome, Error> {
+    on_own_threads(|| update(catalog, options, progress))
+}
+
+fn update(
+    catalog: &Catalog,
+    options: &IndexOptions,
+    progress: &dyn Progress,
+) -> Result<Outcome, Error> {
+    let (mut selection, mut writer) = begin(catalog, options, progress)?;
+    if let Some(program) = &options.tblgen {
+        let Selection { tree, roots, .. } = &mut selection;
+        tblgen::generate(program, tree, roots, &writer.scratch(), progress)?;
+        tree.files.mount_build(&writer.scratch())?;
+    }
+    let plan = selection.plan();
+    let finished = evaluate_all(&plan, &writer, progress)?;
+    let inputs = Inputs::gather(&plan, &finished);
+    let fingerprint = inputs.fingerprint();
+
+    let project = selection.project.clone();
+    let fresh = finished.iter().filter(|job| job.is_fresh);
+    let evaluated_roots = fresh.map(|job| job.output.job.path.clone()).collect();
+    if let Some(previous) = writer.previous().filter(|it| it.fingerprint() == fingerprint) {
+        let summary = previous.summary().clone();
+        return Ok(Outcome { project, unchanged: true, evaluated_roots, summary });
+    }
+    let summary = assemble(inputs, &finished, &mut writer, progress)?;
+    progress.stage("Publishing", 0);
+    writer.publish(fingerprint, summary.clone())?;
+    Ok(Outcome { project, unchanged: false, evaluated_roots, summary })
+}
+
+fn begin(
+    catalog: &Catalog,
+    options: &IndexOptions,
+    progress: &dyn Progress,
+) -> Result<(Selection, Writer), Error> {
+    let selection = Selection::new(options, catalog, progress)?;
+    let mut has_waited = false;
+    let writer = catalog.writer(&selection.project, || {
+        progress.stage("Waiting for another indexer of this project", 0);
+        has_waited = true;
+    })?;
+    if !has_waited {
+        return Ok((selection, writer));
+    }
+    // What was read before the wait may be older than what the other indexer has published.
+    let options = IndexOptions { name: Some(selection.project), ..options.clone() };
+    Ok((Selection::new(&options, catalog, progress)?, writer))
+}

@@ -1,0 +1,113 @@
+//! Gathers all that a snapshot is made from, once its roots are evaluated.
+//!
+//! What comes after evaluation sees only these inputs, and never the tree. That is why a snapshot
+//! that is rebuilt from them equals the first.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
+use std::time::SystemTime;
+
+use rayon::prelude::*;
+use tdgrok_store::{FileKind, SourceText};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::job::{JobOutput, VERSION};
+use crate::plan::Plan;
+use crate::recipe::{Include, Recipe};
+use crate::schedule::FinishedJob;
+use crate::tree::{Tree, contains, find_by_path};
+
+pub(crate) struct Inputs {
+    pub(crate) recipe: Recipe,
+    /// These are in order of path.
+    pub(crate) files: Vec<SourceText>,
+}
+
+impl Inputs {
+    pub(crate) fn gather(plan: &Plan, finished: &[FinishedJob]) -> Inputs {
+        let outputs: Vec<&JobOutput> = finished.iter().map(|job| &job.output).collect();
+        let files = read_files(plan, &outputs);
+        let listed: BTreeSet<&str> = files.iter().map(|file| &*file.path).collect();
+        let unlisted_files = unlisted_files(plan.tree, &outputs, &listed);
+        let is_stored = |path: &str| listed.contains(path) || unlisted_files.contains_key(path);
+        let roots = outputs.iter().flat_map(|output| &output.roots);
+        let roots: BTreeSet<&str> = roots.map(|root| &*root.path).collect();
+        let recipe = Recipe {
+            dialect: plan.dialect.version(),
+            roots: roots.into_iter().map(|path| plan.root(path)).collect(),
+            includes: outputs.iter().flat_map(|it| irregular_includes(it, is_stored)).collect(),
+            unlisted_files,
+            left_out: plan.tree.left_out(),
+            modified_order: modified_order(plan.tree, &files),
+        };
+        Inputs { recipe, files }
+    }
+
+    pub(crate) fn recipe_json(&self) -> String {
+        serde_json::to_string(&self.recipe).expect("it is plain data")
+    }
+
+    /// A hash of these inputs, and of the version that makes a snapshot of them.
+    pub(crate) fn fingerprint(&self) -> String {
+        let mut hasher = Xxh3::new();
+        (VERSION, self.recipe_json()).hash(&mut hasher);
+        self.files.iter().for_each(|file| (&file.path, file.kind, file.hash).hash(&mut hasher));
+        format!("{:032x}", hasher.digest128())
+    }
+}
+
+fn read_files(plan: &Plan, outputs: &[&JobOutput]) -> Vec<SourceText> {
+    let evaluated: BTreeSet<&str> = outputs.iter().flat_map(|output| output.paths()).collect();
+    let paths: Vec<&str> = evaluated.union(&plan.other_paths).copied().collect();
+    let read = |path: &str| {
+        let mut source = plan.tree.source(path)?;
+        if evaluated.contains(path) {
+            source.kind = FileKind::TableGen;
+        }
+        Some(source)
+    };
+    paths.into_par_iter().filter_map(read).collect()
+}
+
+fn unlisted_files(
+    tree: &Tree,
+    outputs: &[&JobOutput],
+    listed: &BTreeSet<&str>,
+) -> BTreeMap<String, String> {
+    let found = outputs.iter().flat_map(|output| output.lookups.values().flatten());
+    let unlisted = found.filter(|(path, _)| !listed.contains(&**path));
+    unlisted.filter_map(|(path, _)| Some((path.clone(), tree.text(path)?.to_string()))).collect()
+}
+
+fn irregular_includes(
+    output: &JobOutput,
+    is_stored: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = Include> {
+    output.lookups.iter().filter_map(move |((name, from), found)| {
+        let path = found.as_ref().map(|(path, _)| path.clone());
+        let is_regular = path == find_by_path(name, from, &output.job.include_dirs, &is_stored);
+        let (root, from, name) = (output.job.path.clone(), from.clone(), name.clone());
+        (!is_regular).then_some(Include { root, from, name, path })
+    })
+}
+
+/// A checkout writes its files in any order, so only a build's files are compared with sources.
+fn modified_order(tree: &Tree, files: &[SourceText]) -> BTreeMap<String, u32> {
+    let times = |is_wanted: &dyn Fn(&SourceText) -> bool| -> Vec<(SystemTime, &String)> {
+        let wanted = files.iter().filter(|file| is_wanted(file));
+        wanted.filter_map(|file| Some((tree.files.modified(&file.path)?, &file.path))).collect()
+    };
+    let mut built = times(&|file| contains(tree.files.build_paths(), &file.path));
+    let Some(&(oldest_built, _)) = built.iter().min() else { return BTreeMap::new() };
+    let mut sources = times(&|file| file.kind == FileKind::TableGen);
+    sources.retain(|&(time, _)| time > oldest_built);
+    let newest_source = sources.iter().map(|&(time, _)| time).max();
+    built.retain(|&(time, _)| Some(time) < newest_source);
+
+    let mut all = [built, sources].concat();
+    all.sort();
+    let ranked = all.chunk_by(|left, right| left.0 == right.0).zip(0..);
+    ranked
+        .flat_map(|(group, rank)| group.iter().map(move |&(_, path)| (path.clone(), rank)))
+        .collect()
+}

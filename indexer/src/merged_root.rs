@@ -1,0 +1,34 @@
+use tdgrok_store::{FileId, RootId, SymbolId, Writer};
+use tdgrok_tablegen::Records;
+
+use crate::Error;
+use crate::exports::Exports;
+use crate::job::JobOutput;
+use crate::recipe::Root;
+
+/// A root whose symbols are in the graph, ready to have generated code linked to it.
+pub(crate) struct MergedRoot<'a> {
+    pub(crate) id: RootId,
+    pub(crate) root: &'a Root,
+    /// The name of its `Target` record.
+    pub(crate) target: Option<&'a str>,
+    /// The files that it reaches, sorted.
+    pub(crate) files: Vec<FileId>,
+    pub(crate) exports: Exports,
+    /// The symbol of each of its records.
+    pub(crate) symbols: Vec<SymbolId>,
+    pub(crate) output: &'a JobOutput,
+    pub(crate) writer: &'a Writer,
+}
+
+impl MergedRoot<'_> {
+    pub(crate) fn path(&self) -> &str {
+        &self.root.path
+    }
+
+    /// Decodes the records, with those of any root that extends this one at their end.
+    pub(crate) fn records(&self) -> Result<Records, Error> {
+        let bytes = self.writer.blob(&self.output.records)?;
+        Records::from_bytes(&bytes).map_err(|cause| self.output.unreadable(&cause))
+    }
+}

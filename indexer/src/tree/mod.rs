@@ -1,0 +1,98 @@
+//! A project's files, wherever they come from.
+//!
+//! All that the indexer reads goes through a [`Tree`]. To read from a new place, such as a git
+//! revision or an editor's unsaved text, implement [`FileSource`] in a module here.
+
+mod disk;
+mod file_kind;
+mod stored;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use tdgrok_store::SourceText;
+
+pub(crate) use self::disk::{Disk, real_folder};
+pub(crate) use self::stored::{Stored, find_by_path};
+
+/// Where files come from. Paths are project paths, and lists of them are sorted.
+pub(crate) trait FileSource: Sync {
+    /// Every file that is not hidden, but for the build's.
+    fn paths(&self) -> &[String];
+
+    /// The generated files of a build.
+    fn build_paths(&self) -> &[String];
+
+    /// This is `None` if there is no such file, and an error if there is one that cannot be had.
+    fn read(&self, path: &str) -> io::Result<Option<SourceText>>;
+
+    /// The file that `include "name"` in `from` means: the first in `dirs`, else the one beside it.
+    fn find_include(&self, name: &str, from: &str, dirs: &[String]) -> Option<String>;
+
+    /// Only the order of these times matters: it tells whether a build is stale.
+    fn modified(&self, path: &str) -> Option<SystemTime>;
+
+    /// What could not be listed, each with the cause.
+    fn left_out(&self) -> &[(String, String)];
+}
+
+/// Reads each file of its source once, so that one index sees one version of it.
+pub(crate) struct Tree<S: FileSource + ?Sized = dyn FileSource> {
+    texts: Mutex<FxHashMap<String, Arc<OnceLock<Option<SourceText>>>>>,
+    left_out: Mutex<BTreeSet<(String, String)>>,
+    pub(crate) files: S,
+}
+
+impl<S: FileSource> Tree<S> {
+    pub(crate) fn new(files: S) -> Tree<S> {
+        Tree { texts: Mutex::default(), left_out: Mutex::default(), files }
+    }
+}
+
+impl<S: FileSource + ?Sized> Tree<S> {
+    pub(crate) fn paths(&self) -> &[String] {
+        self.files.paths()
+    }
+
+    /// This is `None` if the file cannot or may not be read, and [`Tree::left_out`] then says why.
+    pub(crate) fn source(&self, path: &str) -> Option<SourceText> {
+        let slot = Arc::clone(self.texts.lock().entry(path.to_owned()).or_default());
+        let read =
+            || self.files.read(path).inspect_err(|cause| self.leave_out(path, cause)).ok()?;
+        slot.get_or_init(read).clone()
+    }
+
+    pub(crate) fn text(&self, path: &str) -> Option<Arc<str>> {
+        self.source(path).map(|source| source.text)
+    }
+
+    pub(crate) fn resolve_include(
+        &self,
+        name: &str,
+        from: &str,
+        dirs: &[String],
+    ) -> Result<String, String> {
+        // The message is the same whether or not the file exists, so it tells nothing of outside.
+        self.files.find_include(name, from, dirs).ok_or_else(|| {
+            "it is in neither the tree nor an -I folder, and nothing outside those is read".into()
+        })
+    }
+
+    pub(crate) fn leave_out(&self, what: &str, cause: &dyn std::fmt::Display) {
+        self.left_out.lock().insert((what.to_owned(), cause.to_string()));
+    }
+
+    /// Each file or folder that was left out so far, with the cause.
+    pub(crate) fn left_out(&self) -> BTreeSet<(String, String)> {
+        self.left_out.lock().iter().chain(self.files.left_out()).cloned().collect()
+    }
+}
+
+/// Whether a sorted list has this path.
+pub(crate) fn contains(sorted: &[String], path: &str) -> bool {
+    sorted.binary_search_by(|known| known.as_str().cmp(path)).is_ok()
+}

@@ -1,0 +1,71 @@
+//! The part of a snapshot that is stored for good: its files' bytes, and the indexer's recipe.
+//!
+//! This reads every format that was ever released. It must not use the queries, which know only
+//! this build's derived data.
+
+mod format_1;
+
+use std::fs;
+
+use rayon::prelude::*;
+
+use crate::database::{self, Database};
+use crate::error::Result;
+use crate::model::{FileId, FileKind};
+use crate::snapshot_folder::SnapshotFolder;
+use crate::source_text::SourceText;
+
+pub(crate) const RECIPE: &str = "recipe.json";
+
+/// All that a snapshot was made from.
+#[non_exhaustive]
+pub struct StoredInputs {
+    pub files: Vec<SourceText>,
+    /// How the roots were read, as it was given to [`crate::Writer::write_recipe`].
+    pub recipe: String,
+}
+
+impl StoredInputs {
+    /// Damage to the search index or to a cached evaluation is no obstacle, as those are not read.
+    pub(crate) fn read(folder: &SnapshotFolder) -> Result<StoredInputs> {
+        let is_read = |path: &str| [database::FILE_NAME, RECIPE].contains(&path);
+        let checked = folder.manifest.check_contents(&folder.path, is_read);
+        checked.map_err(|cause| folder.damaged(cause))?;
+        let database = Database::new(&folder.project, &folder.path);
+        let recipe = match folder.manifest.format {
+            1 => format_1::recipe(folder, &database)?.to_string(),
+            _ => fs::read_to_string(folder.path.join(RECIPE))
+                .map_err(|error| folder.damaged(format!("{RECIPE}: {error}")))?,
+        };
+        Ok(StoredInputs { files: files(&database)?, recipe })
+    }
+}
+
+fn files(database: &Database) -> Result<Vec<SourceText>> {
+    let rows: Vec<(FileId, String, FileKind, i64)> =
+        database.rows(sqlx::query("SELECT id, path, kind, hash FROM files"))?;
+    let read = |(id, path, kind, hash)| {
+        let file = SourceText::new(path, kind, &bytes_of(database, id)?);
+        // The old snapshot is deleted afterwards, so a file that came back wrong would be lost.
+        if file.hash != i64::cast_unsigned(hash) {
+            return Err(database.damaged(format!("{} has the wrong checksum", file.path)));
+        }
+        Ok(file)
+    };
+    rows.into_par_iter().map(read).collect()
+}
+
+/// A file that is plain UTF-8 is stored only as the text of its runs.
+fn bytes_of(database: &Database, file: FileId) -> Result<Vec<u8>> {
+    let original = "SELECT bytes FROM originals WHERE file = ?";
+    let runs = "SELECT text FROM runs WHERE id >= ?1 << 32 AND id < (?1 + 1) << 32 ORDER BY id";
+    let mut pieces: Vec<(Vec<u8>,)> = database.rows(sqlx::query(original).bind(file))?;
+    if pieces.is_empty() {
+        pieces = database.rows(sqlx::query(runs).bind(file))?;
+    }
+    let mut bytes = Vec::new();
+    for (piece,) in pieces {
+        bytes.extend(database.decompress(&piece)?);
+    }
+    Ok(bytes)
+}
