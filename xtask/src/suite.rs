@@ -24,6 +24,9 @@ impl std::error::Error for MissingInput {}
 pub(crate) struct Selection {
     /// The parts to run, or the starts of their names [default: all]
     parts: Vec<String>,
+    /// A part to leave out, or the start of its name
+    #[arg(long, value_name = "PART")]
+    skip: Vec<String>,
     /// Fail if a part cannot run for lack of a tool or a tree
     #[arg(long)]
     require: bool,
@@ -47,23 +50,19 @@ pub(crate) fn run<Work>(
         return Ok(());
     }
     let selects = |start: &String, part: &Part<Work>| part.0.starts_with(start.as_str());
-    if let Some(unknown) = selection
-        .parts
-        .iter()
-        .chain(&selection.optional)
-        .find(|it| !all.iter().any(|part| selects(it, part)))
-    {
+    let mut named = selection.parts.iter().chain(&selection.skip).chain(&selection.optional);
+    if let Some(unknown) = named.find(|it| !all.iter().any(|part| selects(it, part))) {
         bail!("there is no part `{unknown}`; there are: {}", names());
     }
     let (mut passed, mut failed, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
     for part @ (name, work) in all {
-        if !selection.parts.is_empty() && !selection.parts.iter().any(|start| selects(start, part))
-        {
+        let is_in = |starts: &[String]| starts.iter().any(|start| selects(start, part));
+        let is_selected = selection.parts.is_empty() || is_in(&selection.parts);
+        if !is_selected || is_in(&selection.skip) {
             continue;
         }
         println!("\n## {name}\n");
-        let is_optional =
-            !selection.require || selection.optional.iter().any(|it| selects(it, part));
+        let is_optional = !selection.require || is_in(&selection.optional);
         let start = Instant::now();
         match call(work) {
             Ok(()) => passed.push(*name),
@@ -85,4 +84,26 @@ pub(crate) fn run<Work>(
     println!("{} passed, {} failed, {} not run", passed.len(), failed.len(), skipped.len());
     ensure!(failed.is_empty(), "failed: {}", failed.join(" "));
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PARTS: &[Part] =
+        &[("fails", || bail!("wrong")), ("lacks-tree", || bail!(MissingInput("a tree".into())))];
+
+    fn outcome(require: bool, skip: &[&str], optional: &[&str]) -> Result<(), String> {
+        let [skip, optional] = [skip, optional].map(|it| it.iter().map(|&it| it.into()).collect());
+        let selection = Selection { parts: Vec::new(), skip, require, optional, list: false };
+        run(PARTS, &selection, |work| work()).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_missing_input_fails_only_a_required_part() {
+        assert_eq!(outcome(false, &[], &[]), Err("failed: fails".into()));
+        assert_eq!(outcome(true, &["fails"], &[]), Err("failed: lacks-tree".into()));
+        assert_eq!(outcome(true, &["fails"], &["lacks"]), Ok(()));
+        assert_eq!(outcome(true, &[], &["fails", "lacks"]), Err("failed: fails".into()));
+    }
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use crate::codec::Machine;
 use crate::conformance::target_records::{Record, TargetRecords, split_list};
+use crate::llvm_mc::LlvmMc;
 
 pub(super) struct Instruction<'a> {
     pub(super) name: &'a str,
@@ -30,7 +30,7 @@ pub(super) struct RegisterOperand<'a> {
 /// The instructions that llvm-tblgen's records give a GPU.
 pub(super) fn available<'a>(
     records: &'a TargetRecords,
-    machine: Machine,
+    LlvmMc { version, machine }: LlvmMc,
 ) -> Result<Vec<Instruction<'a>>> {
     let mut features = records.features(machine)?;
     // From gfx10 on, the records may leave the size of a wave open, and llvm-mc then takes 32.
@@ -38,10 +38,11 @@ pub(super) fn available<'a>(
         features.insert("FeatureWavefrontSize32");
     }
     // The predicates of some records hold on other generations too. llvm-mc keeps them off those
-    // by the decoder table that they are in.
+    // by the decoder table that they are in, but for gfx9's only from release 21 on.
     let suits = |it: &&Record| {
         let is_too_new = it.name.contains("_gfx12") && !machine.cpu.starts_with("gfx12");
-        let is_too_old = it.name.ends_with("_vi") && machine.cpu.starts_with("gfx1");
+        let is_too_old =
+            version >= 21 && it.name.ends_with("_vi") && machine.cpu.starts_with("gfx1");
         !is_too_new && !is_too_old
     };
     Ok(records.instructions(&features)?.into_iter().filter(suits).map(Instruction::new).collect())

@@ -115,7 +115,7 @@ fn check_machine(
     sampling: Sampling,
 ) -> Result<bool> {
     let random = &mut sampling.random();
-    let available = instructions::available(records, comparison.oracle.machine)?;
+    let available = instructions::available(records, comparison.oracle)?;
     let (parser_only, decodable): (Vec<_>, Vec<_>) =
         sampling.choose(available, RECORDS_IN_SAMPLE).into_iter().partition(|it| it.is_parser_only);
     let vectors = word_vectors(comparison, &decodable, records, random)?;
