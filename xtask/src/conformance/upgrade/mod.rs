@@ -116,15 +116,14 @@ fn expectations(
     Ok(expected)
 }
 
-/// A command that rebuilds the project must say so, and the next one must find the work done.
+/// A command that rebuilds the project must say so, and `check` must then find it whole.
 fn first_command(upgraded: &Installation, released: &Installation) -> Result<()> {
-    let run = || tools::output(upgraded.command("defs").arg("Instruction"));
-    let progress = run()?.stderr;
+    let progress = tools::output(upgraded.command("defs").arg("Instruction"))?.stderr;
     let snapshot = upgraded.snapshot_name()?;
     let is_rebuilt = snapshot != released.snapshot_name()?;
     println!("  rebuilt: {is_rebuilt}");
     ensure!(!is_rebuilt || !progress.is_empty(), "the rebuild showed no progress");
-    run()?;
+    tools::output(&mut upgraded.command("check"))?;
     ensure!(upgraded.snapshot_name()? == snapshot, "the project was rebuilt a second time");
     Ok(())
 }

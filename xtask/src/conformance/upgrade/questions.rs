@@ -105,7 +105,7 @@ impl Questions<'_> {
         }
         self.get("/api/v1/projects".to_owned());
         self.get(format!("/api/v1/list?path=/{PROJECT}/llvm/lib/Target/RISCV"));
-        for name in ["problems", "links", "check"] {
+        for name in ["problems", "links"] {
             self.command(name, &[]);
         }
         for query in SEARCHES {
