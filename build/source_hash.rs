@@ -10,11 +10,16 @@ use std::{env, fs, io};
 
 use xxhash_rust::xxh3::Xxh3;
 
+/// Each of these depends directly on all before it.
+const CRATES: [&str; 4] = ["tablegen", "isa", "store", "indexer"];
+
 fn main() -> io::Result<()> {
     let mut hasher = Xxh3::new();
     // Cargo hands on the `metadata` of each direct dependency that has a `links` key.
-    for name in ["TABLEGEN", "ISA", "STORE"] {
-        env::var(format!("DEP_TDGROK_{name}_SOURCE_HASH")).ok().hash(&mut hasher);
+    let own_name = env::var("CARGO_PKG_NAME").expect("cargo sets it");
+    for name in CRATES.iter().take_while(|name| !own_name.ends_with(**name)) {
+        let variable = format!("DEP_TDGROK_{}_SOURCE_HASH", name.to_uppercase());
+        env::var(variable).expect("a crate below gives its hash").hash(&mut hasher);
     }
     for folder in ["src", "migrations"].map(Path::new).into_iter().filter(|it| it.exists()) {
         println!("cargo::rerun-if-changed={}", folder.display());

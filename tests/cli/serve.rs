@@ -146,6 +146,8 @@ fn it_stays_healthy_while_an_old_project_is_rebuilt() {
     let page = server.get_from("localhost\r\nAccept: text/html", "/xref/demo/Wren.td");
     assert!(page.contains(" 503 ") && page.contains("retry-after: "), "{page}");
     assert!(page.contains("being rebuilt") && page.contains("Waiting for another"), "{page}");
+    let home = server.get_from("localhost\r\nAccept: text/html", "/");
+    assert!(home.contains("being rebuilt") && !home.contains("none to browse"), "{home}");
 
     std::thread::scope(|scope| {
         let waiting = scope.spawn(|| server.get("/api/v1/projects/demo/records/ADD_ri"));
