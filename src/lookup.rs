@@ -6,10 +6,13 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use serde_json::json;
-use tdgrok_store::{Excerpt, LinePage, Paging, Place, Query, ReferenceQuery, SearchFields};
+use tdgrok_store::{Excerpt, Hit, LinePage, Paging, Place, Query, ReferenceQuery, SearchFields};
 
 use crate::options::Project;
 use crate::output::{count, plain, print_json, stdout};
+
+/// One `def` can make thousands of records, and a line has room for only so many names.
+const NAMES_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub(crate) struct DefsArgs {
@@ -118,7 +121,8 @@ pub(crate) fn search(args: SearchArgs) -> anyhow::Result<ExitCode> {
         for hit in &results.hits {
             let place =
                 Place { path: hit.path.as_str().into(), line: hit.line, column: hit.column };
-            write_line(&mut out, &place, &hit.text, [hit.cut_start, hit.cut_end])?;
+            let line = format_line(&place, &hit.text, [hit.cut_start, hit.cut_end]);
+            writeln!(out, "{line}{}", plain(&computed_names(hit, &query)))?;
         }
         out.flush()?;
     }
@@ -140,12 +144,24 @@ pub(crate) fn search(args: SearchArgs) -> anyhow::Result<ExitCode> {
 }
 
 fn write_excerpt(out: &mut impl Write, place: &Place, excerpt: &Excerpt) -> io::Result<()> {
-    write_line(out, place, &excerpt.text, [excerpt.cut_before, excerpt.cut_after])
+    writeln!(out, "{}", format_line(place, &excerpt.text, [excerpt.cut_before, excerpt.cut_after]))
 }
 
-fn write_line(out: &mut impl Write, place: &Place, text: &str, cuts: [bool; 2]) -> io::Result<()> {
+fn format_line(place: &Place, text: &str, cuts: [bool; 2]) -> String {
     let [before, after] = cuts.map(|is_cut| if is_cut { "…" } else { "" });
-    writeln!(out, "{}", plain(&format!("{place}: {before}{text}{after}")))
+    plain(&format!("{place}: {before}{text}{after}"))
+}
+
+/// A comment with the matching names that a line makes without spelling them, if there are any.
+fn computed_names(hit: &Hit, query: &Query) -> String {
+    let computed = hit.defines.iter().filter(|it| it.symbol.definitions == 0);
+    let mut names: Vec<&str> = computed.map(|it| it.symbol.name.as_str()).collect();
+    names.dedup();
+    // Whoever typed the very name knows it already.
+    names.retain(|&name| Some(name) != query.single_name());
+    let more = if names.len() > NAMES_SHOWN { ", …" } else { "" };
+    names.truncate(NAMES_SHOWN);
+    if names.is_empty() { String::new() } else { format!("  // makes {}{more}", names.join(", ")) }
 }
 
 fn conclude(total: usize, next: Option<usize>, noun: &str) -> ExitCode {

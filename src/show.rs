@@ -79,11 +79,16 @@ fn frame(FrameView { kind, place, label, bindings, .. }: &FrameView) -> String {
     let bindings: Vec<_> =
         bindings.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
     let bindings = bindings.join(", ");
+    let source = match *kind {
+        "multiclass_parent" => format!("the parent multiclass {label}"),
+        "class_value" => format!("a use of the class {label}"),
+        _ if label == kind => label.clone(),
+        _ => format!("{kind} {label}"),
+    };
     match (label == kind, bindings.is_empty()) {
-        (true, true) => format!("{place}:   from {kind}"),
-        (true, false) => format!("{place}:   from {kind} {bindings}"),
-        (false, true) => format!("{place}:   from {kind} {label}"),
-        (false, false) => format!("{place}:   from {kind} {label}<{bindings}>"),
+        (_, true) => format!("{place}:   from {source}"),
+        (true, false) => format!("{place}:   from {source} {bindings}"),
+        (false, false) => format!("{place}:   from {source}<{bindings}>"),
     }
 }
 
@@ -96,8 +101,12 @@ fn history(field: &FieldView) -> Vec<String> {
     let mut lines = Vec::new();
     for step in &field.history {
         let bits = step.bits.as_ref().map(|bits| format!("{{{bits}}}")).unwrap_or_default();
-        let (place, kind, owner, name) = (&step.place, step.kind, &step.owner, &field.name);
-        lines.push(format!("{place}:   {kind} in {owner}: {name}{bits} = {}", step.value));
+        let (place, kind, name) = (&step.place, step.kind, &field.name);
+        let owner = match &step.owner {
+            owner if owner.is_empty() => "by an enclosing `let ... in`".to_owned(),
+            owner => format!("in {owner}"),
+        };
+        lines.push(format!("{place}:   {kind} {owner}: {name}{bits} = {}", step.value));
         let hops = step.passed.iter();
         lines.extend(
             hops.map(|it| format!("{}:     given {} = {}", it.place, it.parameter, it.value)),

@@ -44,6 +44,26 @@ fn lookups_print_path_line_column_and_text() {
 }
 
 #[test]
+fn a_search_names_the_computed_records_that_it_found() {
+    let workspace = indexed();
+    let line = |query: &str| workspace.stdout(&format!("search {query}"));
+    assert!(line("field:Code=16").ends_with("  // makes ld16\n"), "{}", line("field:Code=16"));
+    assert!(line("ld*").ends_with("  // makes ld8, ld16\n"), "{}", line("ld*"));
+    assert!(!line("Halt").contains("makes"));
+}
+
+#[test]
+fn show_speaks_in_tablegens_words() {
+    let text = "class Op { int Size = 0; }\nmulticlass Inner { def _r : Op; }\n\
+                multiclass Outer : Inner;\nlet Size = 4 in defm ADD : Outer;\n";
+    let workspace = Workspace::new(&[("cpu/cpu.td", text)]);
+    workspace.stdout("index cpu");
+    let shown = workspace.stdout("show ADD_r Size");
+    assert!(shown.contains("from the parent multiclass Inner"), "{shown}");
+    assert!(shown.contains("overridden by an enclosing `let ... in`: Size = 4"), "{shown}");
+}
+
+#[test]
 fn lookups_print_json() {
     let workspace = indexed();
     assert_eq!(workspace.json("defs ld8 --json")["symbols"][0]["definition"]["line"], 2);
