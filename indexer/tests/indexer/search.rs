@@ -7,6 +7,7 @@ use tdgrok_store::{
 
 use crate::generated::with_build;
 use crate::support::Fixture;
+use crate::targets::several_targets;
 
 const TOY: &str = r#"// Foo
 class Foo<int size> { int Size = size; list<string> Tags = []; }
@@ -126,6 +127,59 @@ fn code_can_be_typed_as_it_is() {
         ("toy/toy.td:3", "Toy.td:3"),
         ("/tree/Toy/Lower.cpp", "Lower.cpp:1"),
     ]);
+}
+
+#[test]
+fn a_path_from_another_machine_leads_to_its_line() {
+    check(&[
+        ("/home/me/checkout/Toy/Toy.td:3:7", "Toy.td:3"),
+        ("/home/me/checkout/Toy/Toy.td:3:7:", "Toy.td:3"),
+        ("/home/me/build/ToyGenInstrInfo.inc:2", "ToyGenInstrInfo.inc:2"),
+        ("/home/me/checkout/NoToy/Toy.td:3", ""),
+        ("/home/me/checkout/Toy/Toy.td:300", ""),
+    ]);
+}
+
+#[test]
+fn a_comment_is_found_as_it_is_written() {
+    check(&[
+        ("// ld16", "Lower.cpp:2"),
+        ("// uses ld16", "Other.td:1"),
+        ("// foo path:Toy", "Toy.td:1"),
+        ("// ld16 -path:Toy", ""),
+        ("(// foo) OR early", "Toy.td:1 ToyGenInstrInfo.inc:1"),
+        ("// type:cxx", "Lower.cpp:2"),
+        (r"///\s!cast/", "Toy.td:8"),
+    ]);
+}
+
+#[test]
+fn a_filter_narrows_the_computed_names_that_hold_a_substring() {
+    check_symbols(&[
+        ("*d8*", "ld8"),
+        ("*d8* target:Toy", "ld8"),
+        ("/d8/ path:Toy type:td", "ld8"),
+        ("*d8* target:Other", ""),
+        ("*d8* -path:Toy", ""),
+    ]);
+}
+
+#[test]
+fn a_shared_record_is_of_the_target_that_was_asked_for() {
+    let snapshot = several_targets().snapshot();
+    for target in ["Gpu", "Ancient", "PC"] {
+        let found = search(&snapshot, &format!("COPY target:{target}"), 0, 10).unwrap();
+        assert_eq!(found.symbols.first[0].target.as_deref(), Some(target));
+        assert_eq!(found.hits[0].defines[0].target.as_deref(), Some(target));
+    }
+}
+
+#[test]
+fn with_no_build_a_qualified_name_finds_the_record_and_its_uses() {
+    let text = "class Target;\ndef Toy : Target;\ndef ADD;\ndef User { dag Op = (ADD); }\n";
+    let snapshot = Fixture::new(&[("Toy.td", text)]).snapshot();
+    assert_eq!(places(&search(&snapshot, "Toy::ADD", 0, 10).unwrap()), "Toy.td:3 Toy.td:4");
+    assert_eq!(places(&search(&snapshot, "Other::ADD", 0, 10).unwrap()), "");
 }
 
 #[test]

@@ -78,6 +78,14 @@ impl Expr {
         if parts.len() == 1 { parts.remove(0) } else { combine(parts) }
     }
 
+    /// The expressions that must all hold for this one to.
+    pub(super) fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::All(parts) => parts.iter().collect(),
+            other => vec![other],
+        }
+    }
+
     pub(super) fn terms(&self) -> Vec<&Term> {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::terms).collect(),

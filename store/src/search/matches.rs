@@ -2,11 +2,11 @@
 
 use super::definitions::{Site, TargetScope};
 use super::expr::{Condition, Expr, Term};
-use super::pattern::{Reach, TextPattern};
+use super::pattern::{NamePattern, Reach, TextPattern};
 use super::query_error::Origin;
 use super::scan::Candidates;
 use super::{Reason, Search, SearchError};
-use crate::model::{FileId, FileKind, Role, SymbolId, SymbolKind};
+use crate::model::{FileId, FileKind, Role, RootId, SymbolId, SymbolKind};
 use crate::paths::{file_name, folder_of, is_below};
 use crate::snapshot::{File, ReferenceQuery, Target};
 
@@ -19,6 +19,8 @@ pub(super) struct Matches<'q> {
     pub(super) spots: Vec<Spot>,
     /// Marks that are still to be found.
     pub(super) candidates: Vec<Candidates<'q>>,
+    /// The target that the whole query is confined to. A shared record is shown as that one's.
+    pub(super) target: Option<RootId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,7 +73,7 @@ impl Spot {
 
 impl<'q> Matches<'q> {
     fn of_files(files: FileSet) -> Self {
-        Self { files, spots: Vec::new(), candidates: Vec::new() }
+        Self { files, spots: Vec::new(), candidates: Vec::new(), target: None }
     }
 
     fn of_spots(spots: Vec<Spot>, within: &FileSet) -> Self {
@@ -146,7 +148,7 @@ impl Search<'_> {
             matches.files = std::mem::take(&mut narrower.files);
             matches.add_marks(narrower);
         }
-        let Matches { files, spots, candidates } = &mut matches;
+        let Matches { files, spots, candidates, .. } = &mut matches;
         spots.retain(|spot| files[spot.file.index()]);
         candidates.iter_mut().for_each(|it| it.runs.retain(|run| files[run.file().index()]));
         Ok(matches)
@@ -233,6 +235,11 @@ impl Search<'_> {
                 Err(error) => return Err(error),
             }
             spots.extend(text.name.literal().into_iter().flat_map(|word| self.places(word)));
+            // TableGen writes the record `AMDGPU::COPY` as `COPY`, which the text does not find.
+            if let Some(word) = text.name.literal().filter(|word| word.contains("::")) {
+                let name = NamePattern::Exact(word.to_owned());
+                spots.extend(self.references(self.named(&name, origin)?, context)?.spots);
+            }
         }
         let mut matches = Matches::of_spots(spots, context.within);
 
@@ -255,12 +262,21 @@ impl Search<'_> {
                 .to_lowercase();
         let line = parts.next().map_or(Ok(1), str::parse);
         let Some(line) = line.ok().filter(|_| wanted.contains('.')) else { return Vec::new() };
-        let project = self.snapshot.project();
-        (self.snapshot.sources().files().iter())
-            .filter(|file| (1..=file.lines).contains(&line))
-            .filter(|file| format!("/{project}/{}", file.path).to_lowercase().ends_with(&wanted))
-            .map(|file| Spot::of_place(file.id, line))
-            .collect()
+        let (project, files) = (self.snapshot.project(), self.snapshot.sources().files());
+        let is_named =
+            |file: &&File| format!("/{project}/{}", file.path).to_lowercase().ends_with(&wanted);
+        let mut named: Vec<&File> = files.iter().filter(is_named).collect();
+        if named.is_empty() {
+            // A compiler prints the whole path on its user's machine, which only ends as ours does.
+            let shared = |file: &File| {
+                let path = file.path.strip_prefix("gen/").unwrap_or(&file.path).to_lowercase();
+                wanted.ends_with(&format!("/{path}")).then_some(path.len())
+            };
+            let longest = files.iter().filter_map(shared).max();
+            named.extend(files.iter().filter(|file| longest.is_some() && shared(file) == longest));
+        }
+        named.retain(|file| (1..=file.lines).contains(&line));
+        named.iter().map(|file| Spot::of_place(file.id, line)).collect()
     }
 
     fn references<'q>(

@@ -117,6 +117,7 @@ impl Search<'_> {
             .map(|file| only.is_none_or(|only| only == file.id));
         let context = Context { within: &within.collect(), scope: None, needs_exact_files };
         let mut matches = self.matches(&query.expr, context)?;
+        matches.target = self.scope_of(&query.expr.parts())?.map(|scope| scope.target.id);
         matches.spots.sort_unstable();
         Ok(matches)
     }
@@ -161,7 +162,7 @@ impl Search<'_> {
             .iter()
             .map(|line| distinct_symbols(line.spots()).take(SYMBOLS_PER_LINE).collect())
             .collect();
-        let mut symbols = self.symbol_matches(&defined.concat())?.into_iter();
+        let mut symbols = self.symbol_matches(&defined.concat(), matches)?.into_iter();
         for (hit, defined) in read.iter_mut().zip(&defined) {
             hit.defines = symbols.by_ref().take(defined.len()).collect();
         }
@@ -217,9 +218,8 @@ impl Search<'_> {
             matches.spots.iter().filter(|spot| spot.defines.is_some()).copied().collect();
         // A regex or substring that is in no file may still be in a computed name.
         if total == 0
-            && let Expr::Term(term) = &query.expr
-            && let Condition::Text(text) = &term.condition
-            && let Ok(sites) = self.named(&text.name, &term.origin)
+            && is_filtered_text(&query.expr)
+            && let Ok(sites) = self.select_all(query.expr.parts(), None, None)
         {
             spots.extend(
                 sites.iter().map(|site| Spot::of_definition(site, Rank::Definition, Reason::Name)),
@@ -229,11 +229,16 @@ impl Search<'_> {
         let symbols: Vec<_> = distinct_symbols(&spots).collect();
         Ok(SymbolMatches {
             total: symbols.len(),
-            first: self.symbol_matches(&symbols[..symbols.len().min(BEST_SYMBOLS)])?,
+            first: self.symbol_matches(&symbols[..symbols.len().min(BEST_SYMBOLS)], matches)?,
         })
     }
 
-    fn symbol_matches(&self, found: &[(SymbolId, Reason)]) -> Result<Vec<SymbolMatch>> {
+    fn symbol_matches(
+        &self,
+        found: &[(SymbolId, Reason)],
+        matches: &Matches,
+    ) -> Result<Vec<SymbolMatch>> {
+        let asked = matches.target;
         let ids: Vec<SymbolId> = found.iter().map(|&(id, _)| id).collect();
         let matches = self.snapshot.symbol_table().get_all(&ids)?.into_iter().zip(found).map(
             |(symbol, &(_, reason))| {
@@ -242,11 +247,8 @@ impl Search<'_> {
                 } else {
                     Vec::new()
                 };
-                SymbolMatch {
-                    target: targets.first().map(|target| target.name.clone()),
-                    symbol,
-                    reason,
-                }
+                let target = targets.iter().find(|it| Some(it.id) == asked).or(targets.first());
+                SymbolMatch { target: target.map(|target| target.name.clone()), symbol, reason }
             },
         );
         Ok(matches.collect())
@@ -326,6 +328,14 @@ fn marks_lines(expr: &Expr) -> bool {
         Expr::Not(inner) => inner.has(Condition::selects_symbols),
         Expr::Term(term) => !term.condition.selects_files(),
     }
+}
+
+/// Whether the query is only terms of text, beside filters of files, so that it can describe a name.
+fn is_filtered_text(expr: &Expr) -> bool {
+    let is_text =
+        |part: &&Expr| matches!(part, Expr::Term(it) if matches!(it.condition, Condition::Text(_)));
+    let (texts, others): (Vec<&Expr>, Vec<&Expr>) = expr.parts().into_iter().partition(is_text);
+    !texts.is_empty() && !others.iter().any(|part| part.has(|it| !it.selects_files()))
 }
 
 fn only(file: FileId) -> Range<FileId> {

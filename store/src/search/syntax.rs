@@ -145,6 +145,12 @@ impl<'a> Parser<'a> {
             self.at += end + 2;
             return Ok(Pattern::phrase(&inside[..end]));
         }
+        // A regex of nothing but slashes is of no use, so this is a comment from the source.
+        if rest.starts_with("//") && ends_term(rest.trim_start_matches('/')) {
+            let comment = &rest[..comment_length(rest)];
+            self.at += comment.len();
+            return Ok(Pattern::Phrase(comment.to_owned()));
+        }
         if let Some(inside) = rest.strip_prefix('/') {
             let closes =
                 |&(at, character): &(usize, char)| character == '/' && ends_term(&inside[at + 1..]);
@@ -246,6 +252,21 @@ fn word_length(text: &str) -> usize {
         character.is_whitespace() || depth < 0
     });
     end.map_or(text.len(), |(at, _)| at)
+}
+
+/// A comment takes the words after it, up to an operator, a filter or the end of its group.
+fn comment_length(text: &str) -> usize {
+    let mut end = word_length(text);
+    loop {
+        let rest = text[end..].trim_start();
+        let word = &rest[..word_length(rest)];
+        let key =
+            word.trim_start_matches(['-', '+']).split_once(':').and_then(|it| Key::named(it.0));
+        if key.is_some() || ["", "AND", "OR", "NOT", "&&", "||"].contains(&word) {
+            return end;
+        }
+        end = text.len() - rest.len() + word.len();
+    }
 }
 
 fn unclosed_bracket(word: &str) -> Option<usize> {
