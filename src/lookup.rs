@@ -2,17 +2,17 @@
 //!
 //! As with grep, finding nothing is status 1.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use serde_json::json;
-use tdgrok_store::{Excerpt, Hit, LinePage, Paging, Place, Query, ReferenceQuery, SearchFields};
+use tdgrok_store::{
+    Excerpt, LinePage, Paging, Place, Query, ReferenceQuery, SearchFields, SymbolMatch,
+};
 
 use crate::options::Project;
 use crate::output::{count, plain, print_json, stdout};
-
-/// One `def` can make thousands of records, and a line has room for only so many names.
-const NAMES_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub(crate) struct DefsArgs {
@@ -113,34 +113,53 @@ pub(crate) fn search(args: SearchArgs) -> anyhow::Result<ExitCode> {
     let snapshot = args.project.snapshot()?;
     let query = Query::parse(&SearchFields::full(args.query.join(" ")))?;
     let page = LinePage { start: 0, count: args.limit.unwrap_or(usize::MAX), path: None };
-    let results = snapshot.search().lines(&query, page)?;
+    let mut results = snapshot.search().lines(&query, page)?;
+    if results.symbols.first.len() < results.symbols.total {
+        results.symbols.first = snapshot.search().symbols(&query, Paging::ALL)?.items;
+    }
     if args.json {
         print_json(&results)?;
     } else {
-        let mut out = stdout();
+        let (mut out, computed) = (stdout(), computed_names(&results.symbols.first, &query));
         for hit in &results.hits {
             let place =
                 Place { path: hit.path.as_str().into(), line: hit.line, column: hit.column };
             let line = format_line(&place, &hit.text, [hit.cut_start, hit.cut_end]);
-            writeln!(out, "{line}{}", plain(&computed_names(hit, &query)))?;
+            match computed.get(&(hit.path.as_str(), hit.line)) {
+                Some(names) => names
+                    .iter()
+                    .try_for_each(|it| writeln!(out, "{line}  // makes {}", plain(it)))?,
+                None => writeln!(out, "{line}")?,
+            }
+        }
+        // A pattern can match computed names, though no line spells them.
+        if results.total == 0 {
+            let symbols = results
+                .symbols
+                .first
+                .iter()
+                .map(|it| &it.symbol)
+                .take(args.limit.unwrap_or(usize::MAX));
+            let lines: Vec<_> = symbols.clone().map(|it| (it.file, it.definition.line)).collect();
+            for (symbol, line) in symbols.zip(snapshot.sources().lines(&lines)?) {
+                let Excerpt { text, cut_before, cut_after, .. } = Excerpt::around(&line, 0..0);
+                let line = format_line(&symbol.definition, &text, [cut_before, cut_after]);
+                writeln!(out, "{line}  // makes {}", plain(&symbol.name))?;
+            }
         }
         out.flush()?;
     }
     if let Some(reason) = &results.cut_short {
         eprintln!("note: {reason}");
     }
-    if results.total == 0 {
-        let mut near: Vec<_> =
-            results.symbols.first.iter().map(|it| it.symbol.name.clone()).collect();
-        near.truncate(5);
-        if let Some(name) = query.single_name().filter(|_| near.is_empty()) {
-            near = snapshot.symbol_table().nearest_names(name)?;
-        }
+    let total = if results.total == 0 { results.symbols.total } else { results.total };
+    if let Some(name) = query.single_name().filter(|_| total == 0) {
+        let near = snapshot.symbol_table().nearest_names(name)?;
         if !near.is_empty() {
             eprintln!("note: the nearest names are {}", plain(&near.join(", ")));
         }
     }
-    Ok(conclude(results.total, results.next, "matching line"))
+    Ok(conclude(total, results.next, "matching line"))
 }
 
 fn write_excerpt(out: &mut impl Write, place: &Place, excerpt: &Excerpt) -> io::Result<()> {
@@ -152,16 +171,20 @@ fn format_line(place: &Place, text: &str, cuts: [bool; 2]) -> String {
     plain(&format!("{place}: {before}{text}{after}"))
 }
 
-/// A comment with the matching names that a line makes without spelling them, if there are any.
-fn computed_names(hit: &Hit, query: &Query) -> String {
-    let computed = hit.defines.iter().filter(|it| it.symbol.definitions == 0);
-    let mut names: Vec<&str> = computed.map(|it| it.symbol.name.as_str()).collect();
-    names.dedup();
-    // Whoever typed the very name knows it already.
-    names.retain(|&name| Some(name) != query.single_name());
-    let more = if names.len() > NAMES_SHOWN { ", …" } else { "" };
-    names.truncate(NAMES_SHOWN);
-    if names.is_empty() { String::new() } else { format!("  // makes {}{more}", names.join(", ")) }
+/// The matching names that each line makes without spelling them. Each gets a row of its own.
+fn computed_names<'a>(
+    symbols: &'a [SymbolMatch],
+    query: &Query,
+) -> BTreeMap<(&'a str, u32), Vec<&'a str>> {
+    let mut names = BTreeMap::<_, Vec<&str>>::new();
+    for SymbolMatch { symbol, .. } in symbols {
+        // Whoever typed the very name knows it already.
+        if symbol.definitions == 0 && query.single_name() != Some(&symbol.name) {
+            let Place { path, line, .. } = &symbol.definition;
+            names.entry((&**path, *line)).or_default().push(&symbol.name);
+        }
+    }
+    names
 }
 
 fn conclude(total: usize, next: Option<usize>, noun: &str) -> ExitCode {

@@ -98,15 +98,19 @@ fn value(field: &FieldView) -> String {
 }
 
 fn history(field: &FieldView) -> Vec<String> {
+    let own = field.history.iter().map(|step| (String::new(), &field.name, step));
+    let copied = field.copied_from.iter().map(|copy| {
+        (format!("copied from {}, where it is ", copy.readable), &copy.field, &copy.assignment)
+    });
     let mut lines = Vec::new();
-    for step in &field.history {
+    for (lead, name, step) in own.chain(copied) {
         let bits = step.bits.as_ref().map(|bits| format!("{{{bits}}}")).unwrap_or_default();
-        let (place, kind, name) = (&step.place, step.kind, &field.name);
+        let (place, kind) = (&step.place, step.kind);
         let owner = match &step.owner {
             owner if owner.is_empty() => "by an enclosing `let ... in`".to_owned(),
             owner => format!("in {owner}"),
         };
-        lines.push(format!("{place}:   {kind} {owner}: {name}{bits} = {}", step.value));
+        lines.push(format!("{place}:   {lead}{kind} {owner}: {name}{bits} = {}", step.value));
         let hops = step.passed.iter();
         lines.extend(
             hops.map(|it| format!("{}:     given {} = {}", it.place, it.parameter, it.value)),

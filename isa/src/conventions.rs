@@ -13,6 +13,9 @@ pub(crate) struct Conventions {
     /// Says what `Inst` leaves out, where that is too much to offer text.
     pub(crate) caveat: Option<&'static str>,
 
+    /// What llvm-mc calls the target, and the features that go with each name. The first whose
+    /// features are all on applies. If none does, the last one's must be switched on.
+    pub(crate) triples: &'static [(&'static str, &'static [&'static str])],
     /// The first of these that the tree defines is used when no CPU is named.
     pub(crate) default_cpus: &'static [&'static str],
     /// The first feature of each pair is on unless the CPU or the user chose the second.
@@ -32,6 +35,8 @@ pub(crate) struct Conventions {
     /// These decoder namespaces are tried after the others, in this order.
     pub(crate) late_namespaces: &'static [&'static str],
 
+    /// Endings that any mnemonic may be given, to choose one of its encodings.
+    pub(crate) mnemonic_suffixes: &'static [&'static str],
     /// `;` separates statements unless it is one of these.
     pub(crate) comment_markers: &'static [&'static str],
     /// These three apply to operands that have no row in the target's table.
@@ -53,6 +58,7 @@ impl Conventions {
     pub(crate) const DEFAULT: Conventions = Conventions {
         is_exact: false,
         caveat: None,
+        triples: &[],
         default_cpus: &[],
         default_features: &[],
         byte_order: ByteOrder::Little,
@@ -61,6 +67,7 @@ impl Conventions {
         namespace_modes: &[],
         namespace_modes_since: 0,
         late_namespaces: &[""],
+        mnemonic_suffixes: &[],
         comment_markers: &["//", ";", "#"],
         register_prefix: "",
         register_names: RegisterNames::AsmName,

@@ -12,13 +12,14 @@
 //! | Targets | `targets`, which alone names one |
 //! | Services | `manual`, `codec`, `build` |
 //! | The seam | `target`, the trait that is all that the services know of a target |
-//! | Pieces for targets | `grammar`, `operands`, `manual_style`, `word_bit` |
+//! | Pieces for targets | `grammar`, `operands`, `manual_style`, `compiler_tests`, `word_bit` |
 //! | One CPU | `decoder`, `machine`, `syntax`, `conventions` |
 //! | Data | `model`, `input`, `reply`, `problem`, `error`, `byte_order`, `memo` |
 
 mod build;
 mod byte_order;
 mod codec;
+mod compiler_tests;
 mod constructors;
 mod conventions;
 mod decoder;

@@ -6,7 +6,8 @@ use serde::Serialize;
 use tdgrok_tablegen::Record;
 use utoipa::ToSchema;
 
-use crate::model::{Instruction, Isa, Predicate};
+use crate::compiler_tests::CompilerTests;
+use crate::model::{AliasArgument, Instruction, InstructionId};
 use crate::syntax::asm_string::{self, Piece};
 
 /// The defaults suit a target that uses only what LLVM's `Target.td` declares.
@@ -26,9 +27,33 @@ pub(crate) trait ManualStyle: Sync {
         pseudo_key(instruction)
     }
 
-    /// What a `Predicate` record asks of a CPU, where the assembler's test does not say.
-    fn predicate(&self, _predicate: Record, _isa: &Isa) -> Option<Predicate> {
+    /// How an operand that is part of the mnemonic can be spelled, as the condition in `b.$cond`.
+    fn infixes(&self, _operand: &str) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Mnemonics that only LLVM's C++ gives an instruction. They can have operands in them too.
+    fn other_words(&self, _instruction: Instruction) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// What an assembler may put in an instruction's place, if it is written with these arguments.
+    fn shorter_forms(
+        &self,
+        _instruction: Instruction,
+        _arguments: &[AliasArgument],
+    ) -> Vec<InstructionId> {
+        Vec::new()
+    }
+
+    /// Only a target whose assembler takes every instruction on every CPU needs these.
+    fn compiler_tests(&self) -> Option<&dyn CompilerTests> {
         None
+    }
+
+    /// Whether features add to one instruction set, and do not choose between several.
+    fn has_extensions(&self) -> bool {
+        true
     }
 
     /// The one fact that tells a form from the others, where that is not its bits.
@@ -86,7 +111,9 @@ pub(crate) fn mnemonic(asm_string: &str) -> Option<String> {
         Piece::Text(text) => Some(text.as_str()),
         Piece::Operand { .. } => None,
     });
-    if matches!(pieces.first()?, Piece::Text(text) if text.starts_with(['#', '/', ';', '@', '!'])) {
+    // These start a comment, or a directive such as `.insn`.
+    let marks = ['#', '/', ';', '@', '!', '.'];
+    if matches!(pieces.first()?, Piece::Text(text) if text.starts_with(marks)) {
         return None;
     }
     let is_separator = |it: char| it.is_whitespace() || "()[],:;=!*#".contains(it);
@@ -134,6 +161,7 @@ mod tests {
             ("if (!$Pu4) $Rd32 = add($Rs32,$Rt32)", Some("add")),
             ("$dst += $src", Some("+=")),
             ("# ADJCALLSTACKDOWN $amount", None),
+            (".insn j $opcode, $rd, $imm", None),
             ("$a, $b", None),
             ("", None),
         ] {

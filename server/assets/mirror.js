@@ -3,7 +3,7 @@
 "use strict";
 {
   const SHELVES = ["record", "symbol", "choice"];
-  const MOST_MATCHES = 300;
+  const MATCHES_PER_PAGE = 300;
 
   /** @typedef {{ pieces: (string | number[])[], pages: Record<string, [string, number]> }} Shard */
   /** @typedef {{ kind: string, place: string, prefix: string, names: [string, string | null][] }} Group */
@@ -101,8 +101,10 @@
     for (const group of groups) {
       for (const [name, rest] of group.names) {
         const folded = name.toLowerCase();
-        if (!words.every((fits) => fits(folded))) continue;
-        const ranks = [name === typed, folded === wanted, folded.endsWith(`::${wanted}`), folded.startsWith(wanted), true];
+        // A record also goes by the name that C++ gives it, as in `RISCV::ADDI`.
+        const full = group.kind === "record" && wanted.includes("::") ? `${group.place.toLowerCase()}::${folded}` : folded;
+        if (!words.every((fits) => fits(full))) continue;
+        const ranks = [name === typed, full === wanted, folded.endsWith(`::${wanted}`), folded.startsWith(wanted), true];
         matches.push({ rank: ranks.indexOf(true), name, rest, group });
       }
     }
@@ -120,8 +122,14 @@
     }
     document.title = `${typed} · ${document.title}`;
     say("Searching…");
-    const matches = findNames(await load("names"), typed);
-    const rows = matches.slice(0, MOST_MATCHES).map(({ name, rest, group }) => {
+    const groups = await load("names");
+    let matches = findNames(groups, typed);
+    // A line from a listing has operands after its mnemonic, and in PTX has modifiers within it.
+    for (let word = typed.split(/\s/)[0]; matches.length === 0 && word; word = word.replace(/\.?[^.]*$/, "")) {
+      matches = findNames(groups, word).filter(({ rank, group }) => rank < 2 && group.kind === "mnemonic");
+    }
+    const start = Math.max(0, Math.min(Number(query.get("start")) || 0, matches.length));
+    const rows = matches.slice(start, start + MATCHES_PER_PAGE).map(({ name, rest, group }) => {
       const link = element("a", { class: "result", href: group.prefix + (rest ?? name) }, element("code", {}, name));
       const cells = [group.kind, group.place].map((text) => element("td", { class: "muted" }, text));
       return element("tr", {}, element("th", { scope: "row" }, link), ...cells);
@@ -129,7 +137,14 @@
     page.querySelector("tbody")?.replaceChildren(...rows);
     page.querySelector("table")?.toggleAttribute("hidden", rows.length === 0);
     const total = `${matches.length.toLocaleString("en")} ${matches.length === 1 ? "match" : "matches"}`;
-    say(rows.length < matches.length ? `the first ${rows.length} of ${total}` : total);
+    say(rows.length < matches.length ? `${start + 1}–${start + rows.length} of ${total}` : total);
+    /** @type {(rel: string, key: string, label: string, from: number) => HTMLElement} */
+    const turn = (rel, key, label, from) =>
+      element("a", { class: "button", rel, "data-key": key, href: `?${new URLSearchParams({ full: typed, start: String(from) })}` }, label);
+    const pager = element("p", { class: "pager" });
+    if (start > 0) pager.append(turn("prev", "[", "← Previous", Math.max(0, start - MATCHES_PER_PAGE)));
+    if (start + rows.length < matches.length) pager.append(turn("next", "]", "Next →", start + MATCHES_PER_PAGE));
+    page.querySelector("table")?.after(pager);
   };
 
   /** @param {Error} error */

@@ -1,11 +1,9 @@
-// Suggests names under the search box as one types.
+// Suggests what completes the word at the caret of the search box.
 "use strict";
 {
   /** @typedef {{ phrase: string, kind: string }} Suggestion */
 
   const TYPING_PAUSE_MS = 60;
-  /** The name that is being typed: what follows the last space, bracket or `field:`. */
-  const LAST_WORD = /[\w.#$]+$/;
 
   /**
    * @param {HTMLInputElement} input
@@ -14,6 +12,8 @@
   const attach = (input, list) => {
     /** @type {Suggestion[]} */
     let suggestions = [];
+    /** What stands before the word that a suggestion replaces, and after it. */
+    let around = ["", ""];
     let selected = -1;
     let request = new AbortController();
     let timer = 0;
@@ -28,7 +28,8 @@
 
     /** @param {Suggestion} suggestion */
     const complete = ({ phrase }) => {
-      input.value = input.value.replace(LAST_WORD, () => phrase);
+      input.value = around.join(phrase);
+      input.setSelectionRange(around[0].length + phrase.length, around[0].length + phrase.length);
       show([]);
     };
 
@@ -63,12 +64,15 @@
     };
 
     const ask = async () => {
-      const word = LAST_WORD.exec(input.value)?.[0];
-      if (!word) return show([]);
+      const caret = [...input.value.slice(0, input.selectionStart ?? undefined)].length;
+      const question = new URLSearchParams({ full: input.value, caret: String(caret) });
       request = new AbortController();
       try {
-        const reply = await fetch(input.dataset.suggest + encodeURIComponent(word), { signal: request.signal });
-        show(reply.ok ? (await reply.json()).suggestions : []);
+        const reply = await fetch(`${input.dataset.suggest}&${question}`, { signal: request.signal });
+        if (!reply.ok) return show([]);
+        const answer = await reply.json();
+        around = answer.queryText.split(answer.identifier);
+        show(answer.suggestions);
       } catch {
         // The next keystroke aborted the request, or the network is down. The box still submits.
       }

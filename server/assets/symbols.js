@@ -2,7 +2,6 @@
 "use strict";
 {
   const HOVER_PAUSE_MS = 300;
-  const cardUrl = document.body.dataset.cardUrl;
   const card = Object.assign(document.createElement("aside"), { className: "card", ariaLabel: "Symbol", hidden: true });
   document.body.append(card);
 
@@ -14,21 +13,35 @@
   let uses = [];
   let timer = 0;
 
-  /** @param {string} symbol */
-  const fetchCard = (symbol) => {
+  /**
+   * A page of several projects has an address of cards for each. A mirror has none.
+   * @param {Element} link
+   */
+  const cardsOf = (link) => link.closest("[data-card-url]")?.getAttribute("data-card-url");
+
+  /** @param {string} url */
+  const fetchCard = (url) => {
+    /** @param {string} message */
+    const failure = (message) => {
+      cards.delete(url);
+      return `<p>${message}</p>`;
+    };
     const html =
-      cards.get(symbol) ??
-      fetch(`${cardUrl}&symbol=${symbol}`)
-        .then((reply) => (reply.ok ? reply.text() : ""))
-        .catch(() => "");
-    cards.set(symbol, html);
+      cards.get(url) ??
+      fetch(url)
+        .then((reply) => {
+          if (reply.status === 410) return failure("The project has been indexed again. Reload the page to see this card.");
+          return reply.ok ? reply.text() : failure("The server could not give this card.");
+        })
+        .catch(() => failure("The server did not answer."));
+    cards.set(url, html);
     return html;
   };
 
   /** @param {HTMLElement} link */
   const showCard = async (link) => {
-    const html = await fetchCard(link.dataset.s ?? "");
-    if (link !== current || !html) return;
+    const html = await fetchCard(`${cardsOf(link)}&symbol=${link.dataset.s}`);
+    if (link !== current) return;
     card.innerHTML = html;
     card.hidden = false;
     const { left, top, bottom } = link.getBoundingClientRect();
@@ -42,7 +55,9 @@
   const markUses = (link) => {
     if (uses.includes(link)) return;
     for (const use of uses) use.classList.remove("same");
-    uses = [...document.querySelectorAll(`main [data-s="${link.dataset.s}"]`)].filter((use) => use instanceof HTMLElement);
+    uses = [...document.querySelectorAll(`main [data-s="${link.dataset.s}"]`)]
+      .filter((use) => use instanceof HTMLElement)
+      .filter((use) => cardsOf(use) === cardsOf(link));
     for (const use of uses) use.classList.add("same");
   };
 
@@ -59,7 +74,7 @@
       current = link instanceof HTMLElement ? link : undefined;
       if (!current) return;
       markUses(current);
-      if (cardUrl) showCard(current);
+      if (cardsOf(current)) showCard(current);
     }, HOVER_PAUSE_MS);
   };
 
@@ -68,10 +83,30 @@
     card.hidden = true;
   };
 
+  /**
+   * The card is last in the document, but comes right after its name for the keyboard.
+   * @param {KeyboardEvent} event
+   */
+  const tabThroughCard = (event) => {
+    const links = [...card.querySelectorAll("a")];
+    if (card.hidden || !current || links.length === 0) return;
+    if (event.target === current && !event.shiftKey) {
+      event.preventDefault();
+      links[0].focus();
+    } else if (event.target === links.at(event.shiftKey ? 0 : -1)) {
+      // Forward, the browser then goes on from the name by itself.
+      if (event.shiftKey) event.preventDefault();
+      current.focus();
+      if (!event.shiftKey) hideCard();
+    }
+  };
+
   document.addEventListener("mouseover", attend);
   document.addEventListener("focusin", attend);
   addEventListener("hashchange", hideCard);
   document.addEventListener("keydown", (event) => {
+    if (event.key === "Tab") tabThroughCard(event);
+    if (event.key === "Escape" && card.contains(document.activeElement)) current?.focus();
     if (event.key === "Escape") hideCard();
     const step = { n: 1, p: -1 }[event.key];
     const typing = event.target instanceof Element && event.target.closest("input, textarea, select");

@@ -2,81 +2,165 @@
 "use strict";
 {
   const TYPING_PAUSE_MS = 80;
-  /** Longer input goes by POST, and stays out of the address bar. */
+  /** Longer input goes by POST, and is kept in the tab's history in place of the address bar. */
   const LONGEST_QUERY = 6000;
 
   /** @param {HTMLFormElement} form */
   const attach = (form) => {
-    let edited = form.dataset.from ?? "text";
     let request = new AbortController();
     let timer = 0;
+    /** Flips and fixes each build on the one before, so they wait for their turn. */
+    let changes = Promise.resolve();
 
-    /**
-     * Takes over what the reply changed, leaving alone the pane that is being typed in.
-     * @param {Document} page
-     * @param {boolean} bothPanes
-     */
-    const adopt = (page, bothPanes) => {
-      const focused = document.activeElement?.id;
-      for (const part of document.querySelectorAll("[data-live]")) {
-        part.replaceChildren(...(page.getElementById(part.id)?.childNodes ?? []));
+    /** @type {(name: string, within?: ParentNode) => HTMLInputElement | HTMLTextAreaElement} */
+    const field = (name, within = form) => /** @type {HTMLInputElement} */ (within.querySelector(`:is(input, select, textarea)[name=${name}]`));
+    const source = field("source");
+
+    /** The query that holds the whole view. */
+    const view = () => {
+      const query = new URLSearchParams();
+      for (const name of ["target", "cpu", "features", source.value]) {
+        if (field(name).value || name === source.value) query.set(name, field(name).value);
       }
-      for (const pane of form.querySelectorAll("textarea")) {
-        const fresh = page.getElementById(pane.id);
-        if (!(fresh instanceof HTMLTextAreaElement)) continue;
-        if (bothPanes || pane.name !== edited) pane.value = fresh.value;
-      }
-      if (focused) document.getElementById(focused)?.focus();
+      return query;
     };
 
-    /** @param {string} [flip] the bit to flip */
-    const update = async (flip) => {
-      const fields = new FormData(form);
-      const query = new URLSearchParams();
-      for (const name of ["target", "cpu", "features", edited]) {
-        const value = String(fields.get(name) ?? "");
-        if (value || name === edited) query.set(name, value);
-      }
-      if (flip) query.set("flip", flip);
+    /** @param {URLSearchParams} query */
+    const fitsUrl = (query) => query.toString().length <= LONGEST_QUERY;
 
-      request.abort();
-      request = new AbortController();
-      const { signal } = request;
-      const fitsUrl = query.toString().length <= LONGEST_QUERY;
-      const status = document.getElementById("bench-status");
+    /** @param {"pushState" | "replaceState"} how */
+    const remember = (how) => {
+      const [query, shown] = [view(), view()];
+      if (!fitsUrl(query)) shown.set(source.value, "");
+      document.getElementById("bench-too-long")?.toggleAttribute("hidden", fitsUrl(query));
       try {
-        const reply = await (fitsUrl
+        history[how]({ view: query.toString() }, "", `${form.action}?${shown}`);
+      } catch {
+        // A browser refuses very many changes in a short time. The next reply tries again.
+      }
+    };
+
+    /**
+     * Gives the server's page for a query, or says beside the input why there is none.
+     * @param {URLSearchParams} query
+     * @param {AbortSignal} [signal]
+     */
+    const ask = async (query, signal) => {
+      /** @param {string} textContent */
+      const fail = (textContent) => {
+        const notice = Object.assign(document.createElement("p"), { className: "notice error", textContent });
+        document.getElementById("bench-status")?.replaceChildren(notice);
+      };
+      try {
+        const reply = await (fitsUrl(query)
           ? fetch(`${form.action}?${query}`, { signal })
           : fetch(form.action, { method: "POST", body: query, signal }));
         const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-        if (!page.getElementById(form.id)) {
-          status?.replaceChildren(page.querySelector(".notice")?.textContent ?? reply.statusText);
-          return;
-        }
-        adopt(page, flip !== undefined);
-        if (fitsUrl) history.replaceState(null, "", reply.url);
+        if (page.getElementById(form.id)) return page;
+        fail(page.querySelector(".notice")?.textContent ?? reply.statusText);
       } catch {
-        if (!signal.aborted) status?.replaceChildren("The server did not answer.");
+        if (!signal?.aborted) fail("The server did not answer.");
       }
+      return undefined;
+    };
+
+    /**
+     * Takes over a page's results, and the values of some of its fields.
+     * @param {Document} page
+     * @param {string[]} names
+     */
+    const adopt = (page, names) => {
+      const focused = document.activeElement?.id;
+      for (const name of names) field(name).value = field(name, page).value;
+      for (const part of document.querySelectorAll("[data-live]")) {
+        part.replaceChildren(...(page.getElementById(part.id)?.childNodes ?? []));
+      }
+      if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    };
+
+    const stopRefreshing = () => {
+      clearTimeout(timer);
+      request.abort();
+    };
+
+    const refresh = async () => {
+      stopRefreshing();
+      request = new AbortController();
+      const page = await ask(view(), request.signal);
+      if (page) adopt(page, [source.value === "text" ? "bytes" : "text"]);
+      if (page) remember("replaceState");
+    };
+
+    /**
+     * Has the server change the view, in a step that Back undoes.
+     * @param {string} name
+     * @param {string} value
+     */
+    const change = async (name, value) => {
+      stopRefreshing();
+      const before = view().toString();
+      const page = await ask(new URLSearchParams([...view(), [name, value]]));
+      // What was typed meanwhile counts for more.
+      if (!page || view().toString() !== before) return;
+      remember("replaceState");
+      adopt(page, ["cpu", "features", "text", "bytes"]);
+      remember("pushState");
+    };
+
+    /** Shows the view that this entry of the history holds. */
+    const restore = () => {
+      if (!history.state?.view) return;
+      const query = new URLSearchParams(history.state.view);
+      source.value = query.has("bytes") ? "bytes" : "text";
+      for (const name of ["target", "cpu", "features", source.value]) field(name).value = query.get(name) ?? "";
+      refresh();
+    };
+
+    /** Another target has other CPUs and features, so it needs a new page. */
+    const changeTarget = () => {
+      const query = new URLSearchParams({ target: field("target").value, [source.value]: field(source.value).value });
+      if (fitsUrl(query)) return location.assign(`${form.action}?${query}`);
+      form.method = "post";
+      form.submit();
+    };
+
+    /** @param {number} number */
+    const selectLine = (number) => {
+      const pane = field(source.value);
+      const lines = pane.value.split("\n");
+      const start = lines.slice(0, number - 1).reduce((length, line) => length + line.length + 1, 0);
+      pane.focus();
+      pane.setSelectionRange(start, start + (lines[number - 1] ?? "").length);
+      pane.scrollTop = (pane.scrollHeight * (number - 0.5)) / lines.length - pane.clientHeight / 2;
     };
 
     form.addEventListener("input", ({ target }) => {
-      if (target instanceof HTMLSelectElement && target.name === "target") {
-        // Another target has other CPUs, features and instructions.
-        return location.assign(`${form.action}?target=${encodeURIComponent(target.value)}`);
-      }
-      if (target instanceof HTMLTextAreaElement) edited = target.name;
-      clearTimeout(timer);
-      timer = setTimeout(() => update(), TYPING_PAUSE_MS);
+      stopRefreshing();
+      if (target === field("target")) return changeTarget();
+      if (target instanceof HTMLTextAreaElement) source.value = target.name;
+      remember("replaceState");
+      timer = setTimeout(refresh, TYPING_PAUSE_MS);
     });
 
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      const button = event.submitter instanceof HTMLButtonElement ? event.submitter : undefined;
-      const flip = button?.name === "flip" ? button.value : undefined;
-      if (flip) edited = "bytes";
-      else if (button?.name === "from" && button.id !== "bench-apply") edited = button.value;
-      update(flip);
+      const { name = "", value = "" } = event.submitter instanceof HTMLButtonElement ? event.submitter : {};
+      if (name === "from") source.value = value;
+      if (name === "flip" || name === "fix") changes = changes.then(() => change(name, value));
+      else refresh();
+    });
+
+    form.addEventListener("click", (event) => {
+      const link = event.target instanceof Element && event.target.closest("a[data-line]");
+      if (!(link instanceof HTMLElement)) return;
+      event.preventDefault();
+      selectLine(Number(link.dataset.line));
+    });
+
+    addEventListener("popstate", () => history.state?.view !== view().toString() && restore());
+    addEventListener("pageshow", () => {
+      if (history.state?.view && history.state.view !== view().toString()) restore();
+      else if (!fitsUrl(view())) remember("replaceState");
     });
   };
 

@@ -1,7 +1,7 @@
 //! What surrounds every page: the head, the project switch and the search box.
 
 use askama::Template;
-use tdgrok_store::Snapshot;
+use tdgrok_store::{Snapshot, Target};
 
 use crate::addresses::{
     Addresses, Destination, Links, SearchParams, View, WorkbenchParams, with_params,
@@ -20,6 +20,8 @@ pub(crate) struct Page {
     pub(crate) scripts: &'static [&'static str],
     /// The search box starts with this text.
     pub(crate) query: String,
+    /// The search box, the hover cards and the workbench's link keep this target.
+    pub(crate) target: Option<String>,
 }
 
 pub(crate) struct Layout<'a> {
@@ -44,7 +46,12 @@ impl Page {
             body: Markup::of(body)?,
             scripts: &[],
             query: String::new(),
+            target: None,
         })
+    }
+
+    pub(crate) fn within<'t>(self, target: impl Into<Option<&'t Target>>) -> Page {
+        Page { target: target.into().map(|target| target.name.clone()), ..self }
     }
 }
 
@@ -65,7 +72,11 @@ impl<'a> Layout<'a> {
     }
 
     pub(crate) fn wrap(&self, page: &Page) -> Result<String> {
-        let links = self.project.map(|snapshot| Links { snapshot, addresses: self.addresses });
+        let links = self.project.map(|snapshot| {
+            let name = page.target.as_ref().filter(|_| self.addresses.is_live());
+            let target = name.and_then(|name| snapshot.roots().named(name).ok());
+            Links { snapshot, addresses: self.addresses, target }
+        });
         Ok(Document { layout: self, page, links }.render()?)
     }
 }
@@ -85,9 +96,14 @@ impl Document<'_> {
 
     fn suggest_url(&self) -> String {
         let project = self.layout.project.map(Snapshot::project);
-        // The script appends the word.
-        let params = [("projects", project), ("field", Some("full")), ("full", Some(""))];
+        // The script appends the text and the caret.
+        let params = [("projects", project), ("field", Some("full"))];
         self.url(Destination::ServerOnly(&with_params("/api/v1/suggest".to_owned(), params)))
+    }
+
+    /// A target is worth keeping only where there is another.
+    fn kept_target(&self) -> Option<&Target> {
+        self.links.filter(|links| links.snapshot.roots().all().len() > 1)?.target
     }
 
     fn card_url(&self) -> Option<String> {
@@ -97,6 +113,7 @@ impl Document<'_> {
     fn workbench_url(&self) -> Option<String> {
         let links = self.links?;
         let can_encode = links.snapshot.roots().all().iter().any(targets::can_encode);
-        can_encode.then(|| links.workbench(&WorkbenchParams::default()))
+        let target = links.target.filter(|it| targets::can_encode(it)).map_or("", |it| &it.name);
+        can_encode.then(|| links.workbench(&WorkbenchParams::on(target, "")))
     }
 }

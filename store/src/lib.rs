@@ -64,12 +64,12 @@ pub use search::{
     SearchError, SearchFields, Searcher, Sort, Suggestion, SymbolMatch, SymbolMatches,
 };
 pub use snapshot::{
-    AssignmentView, Binding, BitRun, Change, CrossReferences, Declaration, Diagnostic, Diff,
-    DiffFilter, DiffTotals, Evaluations, FieldDiff, FieldTotal, FieldView, File, FolderEntry,
-    FrameView, GeneratedFrom, HopView, Inclusion, Line, Link, LinkShare, LinkTarget, NamePiece,
-    Occurrence, PassedValue, RecordDiff, RecordReader, RecordSide, RecordUser, RecordView,
-    Reference, ReferenceQuery, Relation, Roots, Sibling, Snapshot, Sources, SymbolTable, Target,
-    Window,
+    AssignmentView, Binding, BitRun, Change, CopyView, CrossReferences, Declaration, Diagnostic,
+    Diff, DiffFilter, DiffTotals, Evaluations, FieldDiff, FieldTotal, FieldView, File, FolderEntry,
+    FrameView, GeneratedFrom, HopView, Inclusion, Line, Link, LinkShare, LinkTarget, MadeRecord,
+    NamePiece, Occurrence, PassedValue, RecordDiff, RecordReader, RecordSide, RecordUser,
+    RecordView, Reference, ReferenceQuery, Relation, Roots, Sibling, Snapshot, Sources,
+    SymbolTable, Target, Window,
 };
 pub use source_text::SourceText;
 pub use write::{

@@ -92,7 +92,7 @@ pub enum EdgeKind {
     Overrides,
 }
 
-/// A value written for a template argument.
+/// A value written for a template argument. For a default, the span starts at the argument's name.
 #[derive(Clone, Copy, Debug)]
 pub struct Pass {
     pub parameter: SymbolId,

@@ -13,7 +13,7 @@ pub fn nearest_names<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Ve
     }
     let wanted = name.to_ascii_lowercase();
     let letters = letter_set(name);
-    let mut best: Vec<(usize, usize, &str)> = Vec::new();
+    let mut best: Vec<(usize, bool, usize, &str)> = Vec::new();
     let mut limit = (name.len() / 3).clamp(1, 4);
     // A name that only goes on where this one stops ranks after one that is a single edit away.
     let completion = limit.min(2);
@@ -27,7 +27,9 @@ pub fn nearest_names<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Ve
             continue;
         };
         if distance <= limit {
-            let entry = (distance, extra, candidate);
+            // Pressing a key once too often, or too seldom, is the commonest slip.
+            let is_other_slip = !without_repeats(name).eq(without_repeats(candidate));
+            let entry = (distance, is_other_slip, extra, candidate);
             if let Err(position) = best.binary_search(&entry) {
                 best.insert(position, entry);
             }
@@ -40,6 +42,10 @@ pub fn nearest_names<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Ve
 
 fn completes(candidate: &str, name: &str) -> bool {
     candidate.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name))
+}
+
+fn without_repeats(name: &str) -> impl Iterator<Item = u8> {
+    name.as_bytes().chunk_by(u8::eq_ignore_ascii_case).map(|run| run[0].to_ascii_lowercase())
 }
 
 fn letter_set(name: &str) -> u128 {
@@ -63,6 +69,7 @@ mod tests {
             ["add_rr", "ADD_ri", "ADD_rr_gfx10"]
         );
         assert_eq!(nearest_names("Unrelaetd", known.into_iter()), ["Unrelated"]);
+        assert_eq!(nearest_names("mull", ["mulh", "mul"].into_iter()), ["mul", "mulh"]);
         assert!(nearest_names("Zebra", known.into_iter()).is_empty());
     }
 }

@@ -18,6 +18,7 @@ impl Builder<'_> {
             name: text(record, "Name"),
             record: record.name().to_owned(),
             description: text(record, "Desc"),
+            flag: flag_of(record),
             implies: self.features_in(record, "Implies"),
         });
         self.isa.features = features.collect();
@@ -67,6 +68,7 @@ impl Builder<'_> {
                 record: String::new(),
                 description: "Little-endian instructions, which LLVM selects by the triple"
                     .to_owned(),
+                flag: String::new(),
                 implies: Vec::new(),
             });
         }
@@ -139,4 +141,10 @@ impl Builder<'_> {
     fn features_in(&self, record: Record, field: &str) -> Vec<FeatureId> {
         listed(record, field).filter_map(|it| self.features.get(&it.id()).copied()).collect()
     }
+}
+
+fn flag_of(feature: Record) -> String {
+    // `FieldName` was called `Attribute` before LLVM 17.
+    let field = feature.string("FieldName").or(feature.string("Attribute"));
+    feature.string("Value").filter(|value| *value != "true").or(field).unwrap_or("").to_owned()
 }

@@ -55,6 +55,13 @@ impl Codec {
                 }
             };
         }
+        let mut lines = text.lines().zip(1..);
+        for instructions in listing.instructions.chunk_by_mut(|left, right| left.line == right.line)
+        {
+            if let Some((text, _)) = lines.find(|(_, line)| *line == instructions[0].line) {
+                self.check_listed_text(text, instructions);
+            }
+        }
         self.within_limits(listing)
     }
 

@@ -4,47 +4,82 @@ use super::{Codec, is_full, near_miss};
 use crate::error::{Error, excerpt};
 use crate::input;
 use crate::reply::{Explained, Failure, Listing};
-use crate::syntax::{Encoded, Line};
+use crate::syntax::{Encoded, Line, Miss};
 
 impl Codec {
     /// Encodes lines of assembly.
     pub fn encode(&self, text: &str) -> Listing {
-        let mut listing = self.empty_listing();
-        let mut offset = 0;
+        self.encode_with(text, |statement, listing| self.list_statement(statement, listing))
+    }
+
+    /// `list` adds a statement to an empty listing, as if it were all the input, and gives its size.
+    pub(super) fn encode_with(
+        &self,
+        text: &str,
+        list: impl Fn(&str, &mut Listing) -> usize,
+    ) -> Listing {
+        let (mut listing, mut part) = (self.empty_listing(), Listing::default());
+        let mut start = 0;
         for (text, line) in text.lines().zip(1..) {
-            input::statements(text, self.machine.conventions().comment_markers, |statement| {
-                let mut encoded = Vec::new();
+            let first = listing.instructions.len();
+            self.statements(text, |statement| {
                 if is_full(&listing) {
                     return;
                 }
-                if let Err(error) = self.assemble(statement, &mut encoded) {
-                    listing.failures.push(Failure {
-                        line,
-                        offset,
-                        input: excerpt(statement),
-                        error,
-                    });
-                }
-                for encoded in &encoded {
-                    listing.instructions.push(Explained { line, offset, ..self.explain(encoded) });
-                    offset += encoded.bytes.len();
-                }
+                let size = list(statement, &mut part);
+                let instructions = part.instructions.drain(..);
+                let failures = part.failures.drain(..);
+                listing.instructions.extend(instructions.map(|it| Explained {
+                    line,
+                    offset: start + it.offset,
+                    ..it
+                }));
+                listing.failures.extend(failures.map(|it| Failure {
+                    line,
+                    offset: start + it.offset,
+                    ..it
+                }));
+                start += size;
             });
+            self.check_listed_bytes(text, &mut listing.instructions[first..]);
         }
         self.within_limits(listing)
+    }
+
+    pub(super) fn list_statement(&self, statement: &str, listing: &mut Listing) -> usize {
+        let (mut encoded, mut offset) = (Vec::new(), 0);
+        if let Err(error) = self.assemble(statement, &mut encoded) {
+            listing.failures.push(Failure { line: 1, offset, input: excerpt(statement), error });
+        }
+        for encoded in &encoded {
+            listing.instructions.push(Explained { offset, ..self.explain(encoded) });
+            offset += encoded.bytes.len();
+        }
+        offset
+    }
+
+    pub(super) fn statements(&self, line: &str, each: impl FnMut(&str)) {
+        input::statements(line, self.machine.conventions().comment_markers, each);
     }
 
     pub(super) fn assemble(&self, statement: &str, out: &mut Vec<Encoded>) -> Result<(), Error> {
         self.syntax.assemble(statement, out).map_err(|refusal| {
             out.clear();
-            near_miss::not_encoded(&self.machine, statement, refusal)
+            match refusal.0.first() {
+                Some(Miss::UnknownMnemonic(mnemonic)) => self.misspelled(statement, mnemonic),
+                _ => near_miss::not_encoded(&self.machine, statement, refusal.0),
+            }
         })
     }
 
     /// The one instruction that a printed line gives.
     pub(super) fn reassemble(&self, line: &Line) -> Option<Encoded> {
+        self.assemble_one(&input::without_block_comments(line.as_str()))
+    }
+
+    pub(crate) fn assemble_one(&self, statement: &str) -> Option<Encoded> {
         let mut encoded = Vec::new();
-        self.syntax.assemble(&input::without_block_comments(line.as_str()), &mut encoded).ok()?;
+        self.syntax.assemble(statement, &mut encoded).ok()?;
         encoded.pop().filter(|_| encoded.is_empty())
     }
 }

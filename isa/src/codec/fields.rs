@@ -23,7 +23,7 @@ impl Codec {
                 format!("`{record}` {what}: it has no encoding"),
             ));
         };
-        let refuse = |miss: Miss| near_miss::not_encoded(&self.machine, record, miss.into());
+        let refuse = |miss: Miss| near_miss::not_encoded(&self.machine, record, vec![miss]);
         if !self.machine.is_available(instruction) {
             return Err(refuse(Miss::Unavailable(instruction.id())));
         }

@@ -5,10 +5,13 @@
 //! the syntax refuses are still shown as the fields of a record whose fixed bits they have.
 
 mod bits;
+mod cross_check;
 mod decode;
+mod draft;
 mod encode;
 mod explain;
 mod fields;
+mod misspelling;
 mod near_miss;
 mod sample;
 mod stream;
@@ -35,6 +38,7 @@ pub struct Codec {
     syntax: Box<dyn Syntax>,
     /// This has every available record, for bytes that the syntax does not accept.
     fields_decoder: OnceLock<Decoder>,
+    known_mnemonics: OnceLock<Vec<String>>,
 }
 
 impl Codec {
@@ -50,7 +54,8 @@ impl Codec {
         let processor = isa.processor(cpu.unwrap_or_default(), features)?;
         let machine = Arc::new(Machine::new(isa, processor, target.conventions()));
         let syntax = target.syntax(Arc::clone(&machine))?;
-        Ok(Codec { machine, syntax, fields_decoder: OnceLock::new() })
+        let (fields_decoder, known_mnemonics) = Default::default();
+        Ok(Codec { machine, syntax, fields_decoder, known_mnemonics })
     }
 
     /// The name of its CPU, which is empty if the target defines none.

@@ -2,8 +2,6 @@
 
 use std::cmp::Reverse;
 
-use tdgrok_tablegen::nearest_names;
-
 use crate::error::{Error, ErrorKind, NearMiss, SUGGESTION_LIMIT, excerpt};
 use crate::machine::Machine;
 use crate::model::{Instruction, RequirementId};
@@ -13,20 +11,8 @@ use crate::syntax::{Miss, Refusal};
 /// A sentence names this many CPUs; the reply lists them all.
 const NAMED_CPU_LIMIT: usize = 6;
 
-pub(super) fn not_encoded(machine: &Machine, text: &str, refusal: Refusal) -> Error {
-    let subject = format!("cannot encode `{}`", excerpt(text));
-    let Some(Miss::UnknownMnemonic(mnemonic)) = refusal.0.first() else {
-        return refused(machine, subject, refusal.0);
-    };
-    let (name, mnemonic) = (machine.isa().name(), excerpt(mnemonic));
-    let near_misses = similar_mnemonics(machine, &mnemonic);
-    let advice = near_misses.first().map(|best| format!("; {}", best.reason)).unwrap_or_default();
-    Error {
-        kind: ErrorKind::Refused,
-        detail: format!("{subject}: {name} has no instruction `{mnemonic}`{advice}"),
-        nearest: near_misses.iter().filter_map(|miss| miss.text.clone()).collect(),
-        near_misses,
-    }
+pub(super) fn not_encoded(machine: &Machine, text: &str, misses: Vec<Miss>) -> Error {
+    refused(machine, format!("cannot encode `{}`", excerpt(text)), misses)
 }
 
 pub(super) fn not_decoded(machine: &Machine, bytes: &[u8], misses: Vec<Miss>) -> Error {
@@ -41,7 +27,7 @@ pub(super) fn not_decoded(machine: &Machine, bytes: &[u8], misses: Vec<Miss>) ->
 /// The first reason that a refusal gives.
 pub(super) fn first_reason(machine: &Machine, refusal: Refusal) -> Option<String> {
     let miss = refusal.0.into_iter().next()?;
-    Some(describe(machine, miss).into_iter().next()?.reason)
+    Some(describe(machine, miss).reason)
 }
 
 /// What the bytes would be with more bytes after them, or else on another CPU, the likeliest first.
@@ -85,7 +71,7 @@ pub(super) fn scan(machine: &Machine, bytes: &[u8]) -> Vec<Miss> {
 
 fn refused(machine: &Machine, subject: String, misses: Vec<Miss>) -> Error {
     let mut error = Error::new(ErrorKind::Refused, subject);
-    for near_miss in misses.into_iter().flat_map(|miss| describe(machine, miss)) {
+    for near_miss in misses.into_iter().map(|miss| describe(machine, miss)) {
         if !error.near_misses.iter().any(|other| other.reason == near_miss.reason) {
             error.near_misses.push(near_miss);
         }
@@ -99,10 +85,13 @@ fn refused(machine: &Machine, subject: String, misses: Vec<Miss>) -> Error {
     error
 }
 
-fn describe(machine: &Machine, miss: Miss) -> Vec<NearMiss> {
+pub(super) fn describe(machine: &Machine, miss: Miss) -> NearMiss {
     let isa = machine.isa();
-    vec![match miss {
-        Miss::UnknownMnemonic(mnemonic) => return similar_mnemonics(machine, &mnemonic),
+    match miss {
+        Miss::UnknownMnemonic(mnemonic) => {
+            let reason = format!("{} has no instruction `{}`", isa.name(), excerpt(&mnemonic));
+            NearMiss { reason, ..NearMiss::default() }
+        }
         Miss::Unavailable(id) => {
             let instruction = isa.instruction(id);
             unavailable(machine, instruction, instruction.title(), instruction.requirement())
@@ -117,7 +106,7 @@ fn describe(machine: &Machine, miss: Miss) -> Vec<NearMiss> {
             let title = instruction.title();
             about(instruction, format!("the bytes end early; `{title}` would take {size}"))
         }
-    }]
+    }
 }
 
 fn about(instruction: Instruction, reason: String) -> NearMiss {
@@ -127,18 +116,6 @@ fn about(instruction: Instruction, reason: String) -> NearMiss {
         reason,
         ..NearMiss::default()
     }
-}
-
-fn similar_mnemonics(machine: &Machine, mnemonic: &str) -> Vec<NearMiss> {
-    let real = machine.isa().instructions().filter(|it| !it.is_codegen_only());
-    let known = real.filter(|&it| machine.is_available(it)).map(|it| it.mnemonic());
-    nearest_names(mnemonic, known.filter(|it| !it.is_empty()))
-        .into_iter()
-        .map(|name| {
-            let reason = format!("did you mean `{name}`?");
-            NearMiss { text: Some(name.to_owned()), reason, ..NearMiss::default() }
-        })
-        .collect()
 }
 
 fn unavailable(
@@ -154,7 +131,8 @@ fn unavailable(
         "" => predicate.name.clone(),
         description => format!("{} ({description})", predicate.name),
     });
-    let features = isa.changes_to_meet(requirement, None, machine.features()).unwrap_or_default();
+    let conditions = isa.predicates_of(requirement).map(|it| &it.condition);
+    let features = isa.changes_to_meet(conditions, machine.features()).unwrap_or_default();
     let mut cpus: Vec<_> = isa.cpus_that_meet(requirement).collect();
     cpus.sort_by_key(|cpu| cpu.features.distance(machine.features()));
     let cpus: Vec<_> = cpus.into_iter().map(|cpu| cpu.name.clone()).collect();

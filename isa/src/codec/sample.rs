@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::Codec;
 use crate::model::{Encoding, Field, Instruction, InstructionId};
 use crate::reply::{Bytes, Explained};
-use crate::syntax::Line;
+use crate::syntax::{Encoded, Line, Preset};
 
 /// The first register's number, and the step to the next. Tuples need aligned numbers, some
 /// fields take only a few registers, and an immediate can refuse 0.
@@ -13,27 +13,68 @@ const NUMBERINGS: [(u64, u64); 7] = [(1, 1), (2, 2), (4, 4), (8, 8), (0, 16), (1
 /// In a field with a ninth bit, that bit selects a second file of registers.
 const REGISTER_BASES: [u64; 2] = [0x100, 0];
 
+/// A valid instance of a record, with text that assembles to its bytes.
+pub(crate) struct Instance {
+    pub(crate) encoded: Encoded,
+    pub(crate) line: Line,
+}
+
 impl Codec {
-    /// An instance of a record: if one can be found, with text that assembles to that very record.
+    /// An instance of a record: if one can be found, with text that assembles to its bytes.
     pub fn example(&self, id: InstructionId) -> Option<Explained> {
+        let is_printable =
+            |sample: &Encoded| self.syntax.print(sample, &mut Line::default()).is_ok();
+        let valid = self.instance(id).map(|instance| instance.encoded);
+        let shown = valid.or_else(|| self.numbered_samples(id).find(is_printable));
+        Some(self.explain(&shown.or_else(|| self.numbered_samples(id).last())?))
+    }
+
+    /// An instance that the target's own assembler is sure to read as we do.
+    pub(crate) fn certain_instance(&self, id: InstructionId) -> Option<Instance> {
+        let conventions = self.machine.conventions();
+        let is_finished = self.machine.isa().instruction(id).post_encoder().is_empty();
+        let is_certain = |it: &Instance| {
+            conventions.is_exact
+                || conventions.caveat.is_none() && is_finished && !it.line.has_raw_field()
+        };
+        self.instance(id).filter(is_certain)
+    }
+
+    fn instance(&self, id: InstructionId) -> Option<Instance> {
+        self.numbered_samples(id).find_map(|mut sample| {
+            let mut line = Line::default();
+            while let Err(refusal) = self.syntax.print(&sample, &mut line) {
+                let size = refusal.missing_size().filter(|&size| size > sample.bytes.len())?;
+                sample.bytes.resize(size, 0);
+            }
+            // A printer complains of an operand in a comment.
+            let again = self.reassemble(&line).filter(|_| !line.as_str().contains("/*"))?;
+            if again.instruction != id {
+                // Another record with the same bits serves as well, if it reads the same.
+                return (again.bytes == sample.bytes).then_some(Instance { encoded: sample, line });
+            }
+            line.clear();
+            self.syntax.print(&again, &mut line).ok()?;
+            (self.reassemble(&line)? == again).then_some(Instance { encoded: again, line })
+        })
+    }
+
+    /// There are none of a record that has no bits, or that this CPU lacks.
+    fn numbered_samples(&self, id: InstructionId) -> impl Iterator<Item = Encoded> {
         let machine = &self.machine;
         let instruction = machine.isa().instruction(id);
-        let encoding = instruction.encoding().filter(|_| machine.is_available(instruction))?;
-        let mut printable = None;
-        for (base, (first, step)) in
-            REGISTER_BASES.iter().flat_map(|it| NUMBERINGS.map(|n| (it, n)))
-        {
-            let word = numbered_word(instruction, encoding, *base, first, step);
-            let (sample, mut line) = (machine.encoded(instruction, word), Line::default());
-            if self.syntax.print(&sample, &mut line).is_ok() {
-                if let Some(same) = self.reassemble(&line).filter(|it| it.instruction == id) {
-                    return Some(self.explain(&same));
-                }
-                printable.get_or_insert(sample);
-            }
-        }
-        let shown = printable.unwrap_or_else(|| machine.encoded(instruction, encoding.blank()));
-        Some(self.explain(&shown))
+        let encoding = instruction.encoding().filter(|_| machine.is_available(instruction));
+        let presets = self.syntax.presets(id);
+        let numberings =
+            REGISTER_BASES.into_iter().flat_map(|base| NUMBERINGS.map(|it| (base, it)));
+        let words = encoding.into_iter().flat_map(move |encoding| {
+            let presets = presets.clone();
+            numberings.clone().flat_map(move |(base, (first, step))| {
+                let word = numbered_word(instruction, encoding, base, first, step);
+                presets.clone().into_iter().map(move |preset| with_preset(word, encoding, &preset))
+            })
+        });
+        words.map(move |word| machine.encoded(instruction, word))
     }
 
     /// `count` words of each record that this CPU's disassembler knows, with the record's name.
@@ -73,6 +114,13 @@ fn numbered_word(
                 field.insert(&mut word, first << field.stored_bits().trailing_zeros());
             }
         }
+    }
+    word
+}
+
+fn with_preset(mut word: u128, encoding: Encoding, preset: &Preset) -> u128 {
+    for (name, value) in preset {
+        encoding.field(name).into_iter().for_each(|field| field.insert(&mut word, *value));
     }
     word
 }

@@ -1,7 +1,7 @@
 //! Translates many lines quickly, with no explanation of those that are in order.
 
 use super::Codec;
-use crate::input::{self, Digits};
+use crate::input::Digits;
 use crate::reply::push_bytes;
 use crate::syntax::{Encoded, Line};
 
@@ -29,7 +29,7 @@ impl<'a> Stream<'a> {
 
     /// Appends a line of bytes to `output` for each instruction of a line of text.
     pub fn encode(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
-        input::statements(text, self.codec.machine.conventions().comment_markers, |statement| {
+        self.codec.statements(text, |statement| {
             if let Err(error) = self.codec.assemble(statement, &mut self.encoded) {
                 remark(Remark::Error(error.detail));
             }

@@ -40,14 +40,7 @@ impl Digits {
             return Ok(());
         }
         let line = plain_characters(line);
-        let line = line.trim();
-        if listing::is_heading(line) {
-            return Ok(());
-        }
-        let listed = listing::after_address(line).or_else(|| listing::in_comment(line));
-        let digits = listed.map_or(line, |listed| listed.digits);
-        let digits = digits.split(['#', ';', '/']).next().unwrap_or_default();
-        self.push_groups(digits).map_err(|group| {
+        self.push_groups(digits_of(&line)).map_err(|group| {
             let cause = if group.bytes().all(|byte| byte.is_ascii_hexdigit()) {
                 "has an odd number of digits"
             } else {
@@ -84,6 +77,21 @@ impl Digits {
             }
         }
         bytes
+    }
+
+    /// Where the byte at an offset in memory was written.
+    pub(crate) fn written_position(
+        &self,
+        offset: usize,
+        reading: Option<Reading>,
+        order: ByteOrder,
+    ) -> usize {
+        let mut groups = self.groups.iter().filter(|_| reading == Some(Reading::Words));
+        let reordered = groups.find(|group| group.contains(&offset)).and_then(|group| {
+            let mut positions = group.clone().rev().enumerate();
+            positions.find(|(index, _)| group.start + order.position(*index, group.len()) == offset)
+        });
+        reordered.map_or(offset, |(_, position)| position)
     }
 
     /// On failure nothing is added, and the error is the group that is not bytes.
@@ -152,6 +160,38 @@ impl Reading {
             Reading::MemoryOrder => "groups of digits were read as bytes in memory order",
         }
     }
+}
+
+/// Flips a bit of the byte that a line has at a position, and keeps the line's way of writing.
+pub(crate) fn with_flipped_bit(line: &str, mut position: usize, bit: usize) -> Option<String> {
+    let line = plain_characters(line);
+    for group in digits_of(&line).split(|it: char| it.is_ascii() && is_separator(it as u8)) {
+        let mut digits = Digits::default();
+        digits.push_groups(group).ok()?;
+        let Some(byte) = digits.bytes.get_mut(position) else {
+            position -= digits.bytes.len();
+            continue;
+        };
+        *byte ^= 1 << bit;
+        let written = group.rsplit(['x', 'X']).next()?;
+        let mut spelled: String = digits.bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+        if written.contains(|it: char| it.is_ascii_uppercase()) {
+            spelled.make_ascii_uppercase();
+        }
+        let start = written.as_ptr().addr() - line.as_ptr().addr();
+        return Some([&line[..start], &spelled, &line[start + written.len()..]].concat());
+    }
+    None
+}
+
+/// The part of a line that should hold its bytes.
+fn digits_of(line: &str) -> &str {
+    let line = line.trim();
+    if listing::is_heading(line) {
+        return "";
+    }
+    let digits = listing::listed(line).map_or(line, |listed| listed.digits);
+    digits.split(['#', ';', '/']).next().unwrap_or_default()
 }
 
 const SEPARATOR: u8 = 0x40;

@@ -40,6 +40,14 @@ pub(super) fn is_heading(line: &str) -> bool {
         || SILENT_DIRECTIVES.iter().any(|directive| line.starts_with(directive))
 }
 
+pub(crate) fn has_text_and_bytes(line: &str) -> bool {
+    listed(line.trim()).is_some_and(|listed| !listed.text.trim().is_empty())
+}
+
+pub(super) fn listed(line: &str) -> Option<Listed<'_>> {
+    after_address(line).or_else(|| in_comment(line))
+}
+
 /// `1008: 33 a5 c5 20   sh1add a0, a1, a2`, with bytes or words after the address.
 pub(super) fn after_address(line: &str) -> Option<Listed<'_>> {
     let (address, rest) = line.split_once(':')?;
@@ -59,7 +67,7 @@ pub(super) fn after_address(line: &str) -> Option<Listed<'_>> {
 }
 
 /// `s_nop 0 // 000000001008: BF800000`, or `nop # encoding: [0x01,0x00]`.
-pub(super) fn in_comment(line: &str) -> Option<Listed<'_>> {
+fn in_comment(line: &str) -> Option<Listed<'_>> {
     if let Some((text, digits)) = line.split_once("encoding:") {
         return Some(Listed { address: None, digits, text });
     }

@@ -6,8 +6,9 @@ mod text;
 
 use std::borrow::Cow;
 
-pub(crate) use bytes::{Digits, Reading};
-pub(crate) use text::{statements, without_block_comments};
+pub(crate) use bytes::{Digits, Reading, with_flipped_bit};
+pub(crate) use listing::has_text_and_bytes;
+pub(crate) use text::{byte_directive, statements, without_block_comments};
 
 /// Undoes what editors, web pages and manuals do to white space and to the minus sign.
 fn plain_characters(line: &str) -> Cow<'_, str> {

@@ -31,6 +31,18 @@ pub(crate) fn statements(line: &str, comment_markers: &[&str], mut each: impl Fn
     statements.filter(|it| !it.is_empty() && !listing::is_heading(it)).for_each(each);
 }
 
+/// The values in `.byte 1, 0x02`.
+pub(crate) fn byte_directive(statement: &str) -> Option<Vec<u8>> {
+    let (_, values) =
+        statement.split_once([' ', '\t']).filter(|it| it.0.eq_ignore_ascii_case(".byte"))?;
+    let byte = |value: &str| match value.trim().to_ascii_lowercase().strip_prefix("0x") {
+        Some(digits) => u8::from_str_radix(digits, 16).ok(),
+        // With a leading zero it would be octal.
+        None => value.trim().parse().ok().filter(|&it| it < 8 || !value.trim().starts_with('0')),
+    };
+    values.split(',').map(byte).collect()
+}
+
 /// The bytes without which a line is one plain statement.
 static IS_SPECIAL: [bool; 256] = {
     let mut table = [false; 256];

@@ -1,5 +1,7 @@
 //! Which CPUs have an instruction, and what they need for it.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use tdgrok_tablegen::{Record, Value};
@@ -7,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::filter::distinct;
 use crate::manual_style::ManualStyle;
-use crate::model::{Condition, FeatureId, FeatureSet, Instruction, Isa, Mode, Predicate};
+use crate::model::{Condition, FeatureId, Instruction, Isa, Mode, Predicate, Processor};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Availability {
@@ -31,17 +33,34 @@ pub struct Need {
     pub features: Vec<String>,
 }
 
-/// One list of `Predicates`, which many instructions share.
+/// What a form's list of CPUs rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Basis {
+    /// Its own predicates.
+    Predicates,
+    /// The predicates of the patterns that select it.
+    Patterns,
+    /// The predicates of forms like it.
+    Siblings,
+    /// The records do not tell. The list leaves out only the CPUs that lack its kind of encoding.
+    Untold,
+}
+
+/// The conditions that many instructions share.
 pub(super) struct Requirement {
-    predicates: Vec<Predicate>,
+    pub(super) predicates: Vec<Predicate>,
+    pub(super) basis: Basis,
     pub(super) availability: Availability,
     /// The features that it asks for.
     pub(super) features: Vec<FeatureId>,
     /// This is indexed like the model's CPUs.
     pub(super) is_met: Vec<bool>,
+    processor: OnceLock<Option<Processor>>,
 }
 
-/// Numbers requirements as it meets them.
+/// Numbers the lists of `Predicates` as it meets them.
 #[derive(Default)]
 pub(super) struct Requirements<'a> {
     numbers: FxHashMap<(Option<Value<'a>>, Option<Mode>), usize>,
@@ -56,7 +75,7 @@ impl<'a> Requirements<'a> {
         style: &dyn ManualStyle,
     ) -> usize {
         *self.numbers.entry((record.value("Predicates"), instruction.mode())).or_insert_with(|| {
-            self.list.push(Requirement::new(instruction, record, style));
+            self.list.push(Requirement::stated(instruction, record, style));
             self.list.len() - 1
         })
     }
@@ -67,13 +86,53 @@ impl<'a> Requirements<'a> {
 }
 
 impl Requirement {
-    fn new(instruction: Instruction, record: Record, style: &dyn ManualStyle) -> Requirement {
+    pub(super) fn new(
+        isa: &Isa,
+        predicates: Vec<Predicate>,
+        compiler_predicates: Vec<String>,
+        basis: Basis,
+    ) -> Requirement {
+        let is_met = cpus_that_meet(isa, &predicates);
+        let cpus = isa.cpus.iter().zip(&is_met).filter(|(_, is_met)| **is_met);
+        let availability = Availability {
+            needs: predicates.iter().map(|predicate| Need::new(isa, predicate)).collect(),
+            cpus: cpus.map(|(cpu, _)| cpu.name.clone()).collect(),
+            compiler_predicates,
+        };
+        let features = distinct(predicates.iter().flat_map(|it| it.condition.wanted()));
+        Requirement {
+            features,
+            predicates,
+            basis,
+            availability,
+            is_met,
+            processor: OnceLock::new(),
+        }
+    }
+
+    pub(super) fn holds(&self, processor: &Processor) -> bool {
+        self.predicates.iter().all(|predicate| processor.meets(&predicate.condition))
+    }
+
+    /// A processor on which the assembler and the compiler both have `form`, which must have this
+    /// requirement.
+    pub(super) fn processor(&self, form: Instruction) -> Option<&Processor> {
+        let find = || {
+            let mode = form.mode().map(Mode::condition);
+            let conditions = form.predicates().chain(&self.predicates).map(|it| &it.condition);
+            form.isa().processor_that_meets(&conditions.chain(&mode).collect::<Vec<_>>())
+        };
+        self.processor.get_or_init(find).as_ref()
+    }
+
+    fn stated(instruction: Instruction, record: Record, style: &dyn ManualStyle) -> Requirement {
         let isa = instruction.isa();
         let (mut predicates, mut compiler_predicates) = (Vec::new(), Vec::new());
         for listed in distinct(record.list("Predicates").filter_map(Value::as_record)) {
             let name = listed.readable();
             let assembler = || instruction.predicates().find(|it| it.name == name).cloned();
-            match style.predicate(listed, isa).or_else(assembler) {
+            match style.compiler_tests().and_then(|it| it.predicate(listed, isa)).or_else(assembler)
+            {
                 Some(predicate) => predicates.push(predicate),
                 None if matches!(listed.string("CondString"), Some("" | "true")) => {}
                 None => compiler_predicates.push(name),
@@ -89,21 +148,7 @@ impl Requirement {
             let description = String::new();
             predicates.push(Predicate { name, description, condition: mode.condition() });
         }
-
-        let holds = |features| predicates.iter().all(|it| it.holds(features));
-        let is_met: Vec<bool> = isa.cpus.iter().map(|cpu| holds(&cpu.features)).collect();
-        let cpus = isa.cpus.iter().zip(&is_met).filter(|(_, is_met)| **is_met);
-        let availability = Availability {
-            needs: predicates.iter().map(|predicate| Need::new(isa, predicate)).collect(),
-            cpus: cpus.map(|(cpu, _)| cpu.name.clone()).collect(),
-            compiler_predicates,
-        };
-        let features = distinct(predicates.iter().flat_map(|it| wanted(&it.condition)));
-        Requirement { features, predicates, availability, is_met }
-    }
-
-    pub(super) fn holds(&self, features: &FeatureSet) -> bool {
-        self.predicates.iter().all(|predicate| predicate.holds(features))
+        Requirement::new(isa, predicates, compiler_predicates, Basis::Predicates)
     }
 }
 
@@ -112,7 +157,7 @@ impl Need {
     const MOST_FEATURES: usize = 5;
 
     fn new(isa: &Isa, predicate: &Predicate) -> Need {
-        let mut features = distinct(wanted(&predicate.condition));
+        let mut features = distinct(predicate.condition.wanted());
         let mut condition = spell(isa, &predicate.condition, false);
         if features.len() > Self::MOST_FEATURES && !predicate.description.is_empty() {
             features.clear();
@@ -133,13 +178,9 @@ impl Need {
     }
 }
 
-/// The features that a condition asks for, as opposed to those that it rules out.
-fn wanted(condition: &Condition) -> Vec<FeatureId> {
-    match condition {
-        Condition::Has(feature) => vec![*feature],
-        Condition::Not(_) => Vec::new(),
-        Condition::All(parts) | Condition::Any(parts) => parts.iter().flat_map(wanted).collect(),
-    }
+/// Tells of each of the model's CPUs whether it meets all the predicates.
+pub(super) fn cpus_that_meet(isa: &Isa, predicates: &[Predicate]) -> Vec<bool> {
+    isa.cpus.iter().map(|cpu| predicates.iter().all(|it| it.holds(&cpu.features))).collect()
 }
 
 fn spell(isa: &Isa, condition: &Condition, is_nested: bool) -> String {

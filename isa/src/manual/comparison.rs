@@ -1,12 +1,13 @@
 //! What one CPU has that another has not.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Manual, Mnemonic, Processor};
 use crate::model::{FeatureSet, Instruction};
+use crate::reply::Bytes;
 
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 #[schema(as = CpuComparison)]
@@ -17,11 +18,11 @@ pub struct Comparison {
     pub features_removed: Vec<String>,
     pub added: Vec<MnemonicChange>,
     pub removed: Vec<MnemonicChange>,
-    /// Mnemonics whose fixed bits changed.
+    /// Mnemonics of which the same text gives other bytes.
     pub reencoded: Vec<MnemonicChange>,
     /// Instructions that have another mnemonic.
     pub renamed: Vec<MnemonicChange>,
-    /// Mnemonics that only gained forms, or only lost some.
+    /// Mnemonics that gained or lost forms.
     pub other_forms: Vec<MnemonicChange>,
     pub unchanged: usize,
 }
@@ -37,13 +38,47 @@ pub struct MnemonicChange {
     /// The plainest of the records that only the second CPU has, with its fixed bits.
     pub new_record: Option<String>,
     pub new_bits: Option<String>,
-    /// Whether fixed bits changed. An instruction can be both renamed and encoded anew.
+    /// Whether the same operands give other bytes. A renamed instruction can be encoded anew too.
     pub is_reencoded: bool,
+}
+
+/// A comparison, with the forms and the bytes behind it.
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+#[schema(as = CpuChanges)]
+#[non_exhaustive]
+pub struct Changes {
+    #[serde(flatten)]
+    pub comparison: Comparison,
+    /// For each mnemonic that was renamed, re-encoded or given other forms, by its `name`.
+    pub details: BTreeMap<String, ChangeDetail>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+#[non_exhaustive]
+pub struct ChangeDetail {
+    /// The records whose bits only the first CPU has, and those whose bits only the second has.
+    pub lost: Vec<String>,
+    pub gained: Vec<String>,
+    pub reencoding: Option<Reencoding>,
+}
+
+/// One instruction, and what each of two CPUs makes of it.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
+pub struct Reencoding {
+    /// The two texts differ only if the mnemonic was renamed.
+    pub old_text: String,
+    pub new_text: String,
+    #[schema(value_type = String)]
+    pub old_bytes: Bytes,
+    #[schema(value_type = String)]
+    pub new_bytes: Bytes,
 }
 
 /// A mnemonic's forms on one CPU.
 struct Side<'a> {
     mnemonic: &'a Mnemonic,
+    on: &'a Processor,
     forms: Vec<Instruction<'a>>,
 }
 
@@ -57,6 +92,11 @@ enum Identity<'a> {
 impl Manual {
     /// What changes from one processor to another, mnemonic by mnemonic.
     pub fn compare(&self, from: &Processor, to: &Processor) -> Comparison {
+        self.changes(from, to).comparison
+    }
+
+    /// Works like [`Manual::compare`], and says what each change consists of.
+    pub fn changes(&self, from: &Processor, to: &Processor) -> Changes {
         let only = |these: &FeatureSet, those: &FeatureSet| {
             self.names_of(these.iter().filter(|&feature| !those.contains(feature)))
         };
@@ -67,15 +107,28 @@ impl Manual {
             features_removed: only(&from.features, &to.features),
             ..Comparison::default()
         };
+        let mut details = BTreeMap::new();
+        let mut both = |old: &Side, new: &Side| {
+            let (change, detail) = self.change_between(old, new);
+            if change.old_name.is_some()
+                || change.is_reencoded
+                || !detail.lost.is_empty()
+                || !detail.gained.is_empty()
+            {
+                details.insert(change.name.clone(), detail);
+            }
+            change
+        };
         let (mut gone, mut come) = (Vec::new(), Vec::new());
         for mnemonic in &self.mnemonics {
-            let side = |on| Side { mnemonic, forms: self.forms_on(mnemonic, Some(on)).collect() };
+            let side =
+                |on| Side { mnemonic, on, forms: self.forms_on(mnemonic, Some(on)).collect() };
             let (old, new) = (side(from), side(to));
             match (old.forms.is_empty(), new.forms.is_empty()) {
                 (true, true) => {}
                 (true, false) => come.push(new),
                 (false, true) => gone.push(old),
-                (false, false) => match change(Some(&old), Some(&new)) {
+                (false, false) => match both(&old, &new) {
                     it if it.is_reencoded => comparison.reencoded.push(it),
                     it if it.old_record.is_some() || it.new_record.is_some() => {
                         comparison.other_forms.push(it);
@@ -90,12 +143,38 @@ impl Manual {
         for new in come {
             let names = self.names_of_instruction(&new);
             match gone.iter().position(|(theirs, _)| !theirs.is_disjoint(&names)) {
-                Some(at) => comparison.renamed.push(change(Some(&gone.remove(at).1), Some(&new))),
+                Some(at) => comparison.renamed.push(both(&gone.remove(at).1, &new)),
                 None => comparison.added.push(change(None, Some(&new))),
             }
         }
         comparison.removed = gone.iter().map(|(_, old)| change(Some(old), None)).collect();
-        comparison
+        Changes { comparison, details }
+    }
+
+    fn change_between(&self, old: &Side, new: &Side) -> (MnemonicChange, ChangeDetail) {
+        let names =
+            |side, other| only_in(Some(side), Some(other)).map(|it| it.name().to_owned()).collect();
+        let reencoding = self.reencoding(old, new);
+        let change =
+            MnemonicChange { is_reencoded: reencoding.is_some(), ..change(Some(old), Some(new)) };
+        (change, ChangeDetail { lost: names(old, new), gained: names(new, old), reencoding })
+    }
+
+    /// Assembles an example of each of the first CPU's own records on the second CPU.
+    fn reencoding(&self, old: &Side, new: &Side) -> Option<Reencoding> {
+        let mut own = old.forms.iter().filter(|&&form| !self.is_on(form, Some(new.on)));
+        own.find_map(|&form| {
+            let example = self.example(form, Some(old.on))?;
+            let new_text = example.text.replacen(&old.mnemonic.name, &new.mnemonic.name, 1);
+            let new_bytes = Bytes(self.codec(new.on)?.assemble_one(&new_text)?.bytes.to_vec());
+            let (old_text, old_bytes) = (example.text, example.bytes);
+            (old_bytes != new_bytes).then_some(Reencoding {
+                old_text,
+                new_text,
+                old_bytes,
+                new_bytes,
+            })
+        })
     }
 
     /// Two mnemonics that share one of these are names of one instruction. Equal bits alone prove
@@ -109,7 +188,7 @@ impl Manual {
 }
 
 fn change(old: Option<&Side>, new: Option<&Side>) -> MnemonicChange {
-    let (lost, gained) = (first_only_in(old, new), first_only_in(new, old));
+    let (lost, gained) = (only_in(old, new).next(), only_in(new, old).next());
     let name = |side: Option<&Side>| side.map(|side| side.mnemonic.name.clone());
     let record = |form: Option<Instruction>| form.map(|form| form.name().to_owned());
     let (old_bits, new_bits) = (lost.and_then(fixed_bits), gained.and_then(fixed_bits));
@@ -118,16 +197,20 @@ fn change(old: Option<&Side>, new: Option<&Side>) -> MnemonicChange {
         old_name: name(old).filter(|_| new.is_some() && name(old) != name(new)),
         old_record: record(lost),
         new_record: record(gained),
-        is_reencoded: old_bits.is_some() && new_bits.is_some(),
+        is_reencoded: false,
         old_bits,
         new_bits,
     }
 }
 
-fn first_only_in<'a>(side: Option<&Side<'a>>, other: Option<&Side>) -> Option<Instruction<'a>> {
+fn only_in<'a>(
+    side: Option<&'a Side>,
+    other: Option<&'a Side>,
+) -> impl Iterator<Item = Instruction<'a>> {
     let theirs: BTreeSet<_> =
         other.iter().flat_map(|it| &it.forms).map(|it| identity(*it)).collect();
-    side?.forms.iter().copied().find(|&form| !theirs.contains(&identity(form)))
+    let forms = side.into_iter().flat_map(|it| it.forms.iter().copied());
+    forms.filter(move |&form| !theirs.contains(&identity(form)))
 }
 
 /// Bits that an instruction fixes at zero are no change when a later CPU gives them a meaning.

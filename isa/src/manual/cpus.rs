@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::filter::{distinct, mentions};
 use super::{Manual, Processor};
 use crate::error::Error;
-use crate::model::{Cpu, FeatureId, Id};
+use crate::model::{Cpu, FeatureId, FeatureSet, Id};
 use crate::reply::Place;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -30,7 +30,7 @@ pub struct CpuEntry {
     pub features: Vec<String>,
     /// How many mnemonics it has.
     pub mnemonics: usize,
-    /// The CPU listed before it whose instructions are nearest to its own, but not the same.
+    /// The CPU listed before it whose features are nearest to its own, but which has other instructions.
     pub nearest_earlier: Option<String>,
     pub source: Option<Place>,
 }
@@ -64,13 +64,16 @@ impl Manual {
             mentions([cpu.name.as_str()], text)
                 && feature.is_none_or(|it| cpu.features.contains(it))
         });
-        Ok(wanted.map(|(index, cpu)| self.cpu_entry(index, cpu)).collect())
+        let tested = self.tested_features();
+        Ok(wanted.map(|(index, cpu)| self.cpu_entry(index, cpu, &tested)).collect())
     }
 
     pub fn cpu(&self, name: &str) -> Result<CpuEntry, Error> {
         let name = self.processor(name, "")?.cpu;
         let mut cpus = self.isa.cpus.iter().enumerate();
-        let found = cpus.find(|(_, cpu)| cpu.name == name).map(|(at, cpu)| self.cpu_entry(at, cpu));
+        let found = cpus
+            .find(|(_, cpu)| cpu.name == name)
+            .map(|(at, cpu)| self.cpu_entry(at, cpu, &self.tested_features()));
         found.ok_or_else(|| self.isa.unknown("CPU", &name, std::iter::empty()))
     }
 
@@ -103,20 +106,28 @@ impl Manual {
         }
     }
 
-    fn cpu_entry(&self, index: usize, cpu: &Cpu) -> CpuEntry {
+    fn cpu_entry(&self, index: usize, cpu: &Cpu, tested: &FeatureSet) -> CpuEntry {
         let has = |form| self.requirement(form).is_met[index];
-        let distance = |other: usize| {
-            self.requirements.iter().filter(|it| it.is_met[index] != it.is_met[other]).count()
+        let differs = |&other: &usize| {
+            self.requirements.iter().any(|it| it.is_met[index] != it.is_met[other])
         };
-        let earlier = (0..index).rev().map(|other| (distance(other), other));
-        let nearest = earlier.filter(|(distance, _)| *distance > 0).min_by_key(|it| it.0);
+        let distance = |&other: &usize| {
+            let theirs = &self.isa.cpus[other].features;
+            tested.iter().filter(|&it| cpu.features.contains(it) != theirs.contains(it)).count()
+        };
+        let nearest = (0..index).filter(differs).min_by_key(distance);
         CpuEntry {
             name: cpu.name.clone(),
             features: self.names_of(cpu.features.iter()),
             mnemonics: self.mnemonics.iter().filter(|it| self.forms_of(it).any(has)).count(),
-            nearest_earlier: nearest.map(|(_, other)| self.isa.cpus[other].name.clone()),
+            nearest_earlier: nearest.map(|other| self.isa.cpus[other].name.clone()),
             source: self.source_of(&cpu.record),
         }
+    }
+
+    /// The features that some instruction asks for. The others only tune the compiler.
+    fn tested_features(&self) -> FeatureSet {
+        self.requirements.iter().flat_map(|it| it.features.iter().copied()).collect()
     }
 
     fn mnemonics_by_feature(&self) -> Vec<usize> {

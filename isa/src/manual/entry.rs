@@ -37,9 +37,21 @@ pub struct AliasEntry {
 }
 
 impl Manual {
-    /// With a processor, it tells only of the forms that this has.
+    /// With a processor, its lists tell only of the forms that this has.
     pub fn entry(&self, mnemonic: &Mnemonic, processor: Option<&Processor>) -> Entry {
-        let forms = self.forms_on(mnemonic, processor);
+        self.entry_of(mnemonic, &self.forms_of(mnemonic).collect::<Vec<_>>(), processor)
+    }
+
+    pub(super) fn entry_of(
+        &self,
+        mnemonic: &Mnemonic,
+        all: &[Instruction],
+        processor: Option<&Processor>,
+    ) -> Entry {
+        let forms = all.iter().copied().filter(|&form| self.is_on(form, processor));
+        // A form of which the records tell nothing has no say beside one of which they do.
+        let any_is_told = all.iter().any(|&form| self.is_told(form));
+        let told = all.iter().copied().filter(|&form| self.is_told(form) || !any_is_told);
         let listed: FxHashSet<_> = forms.clone().map(Instruction::id).collect();
         let is_listed = |alias: &&Alias| listed.contains(&alias.instruction);
         let aliases = self.isa.aliases.iter().filter(is_listed).map(|it| self.alias(it));
@@ -49,8 +61,8 @@ impl Manual {
         Entry {
             name: mnemonic.name.clone(),
             other_names: mnemonic.aliases.clone(),
-            cpus: self.cpus_with(self.forms_of(mnemonic)),
-            needs: self.shared_needs(forms.clone()),
+            cpus: self.cpus_with(told.clone()),
+            needs: self.shared_needs(told),
             formats: self.formats_of(forms),
             aliases,
             intrinsics,

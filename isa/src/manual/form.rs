@@ -1,16 +1,13 @@
 //! What the manual says about one instruction record.
 
-use std::sync::Arc;
-
 use serde::Serialize;
 use tdgrok_tablegen::{Record, Value};
 use utoipa::ToSchema;
 
-use super::{Availability, Manual, Mnemonic, Processor};
-use crate::codec::Codec;
+use super::{Availability, Example, Manual, Mnemonic, Processor};
 use crate::manual_style::Fact;
 use crate::model::{Instruction, Operand};
-use crate::reply::{Bytes, Diagram, Fidelity, Place};
+use crate::reply::{Diagram, Place};
 
 /// The bits of LLVM's `Instruction` class that say what an instruction does.
 pub(super) const FLAGS: [&str; 21] = [
@@ -73,17 +70,6 @@ pub struct FormOperand {
     pub is_optional: bool,
 }
 
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Example {
-    pub text: String,
-    #[schema(value_type = String)]
-    pub bytes: Bytes,
-    pub fidelity: Fidelity,
-    pub cpu: String,
-    /// Changes to the CPU's features.
-    pub features: String,
-}
-
 impl Manual {
     /// At most `limit` forms from `offset` on, and how many there are in all.
     pub fn forms(
@@ -111,7 +97,7 @@ impl Manual {
         pseudo.map_or(self.record(form), |pseudo| self.record(pseudo))
     }
 
-    fn form(&self, form: Instruction, processor: Option<&Processor>) -> Form {
+    pub(super) fn form(&self, form: Instruction, processor: Option<&Processor>) -> Form {
         let (record, described) = (self.record(form), self.described_by(form));
         let restrictions = [
             (form.is_pseudo(), "pseudo"),
@@ -149,22 +135,6 @@ impl Manual {
             tied_to: tied.map(|tied| tied.name.clone()),
             is_optional: kind.is_optional(),
         }
-    }
-
-    fn example(&self, form: Instruction, processor: Option<&Processor>) -> Option<Example> {
-        form.encoding()?;
-        let Processor { cpu, changes: features, .. } =
-            processor.cloned().or_else(|| form.processor())?;
-        let example = self.codec(&cpu, &features)?.example(form.id())?;
-        let (text, bytes, fidelity) = (example.text, example.bytes, example.fidelity);
-        Some(Example { text, bytes, fidelity, cpu, features })
-    }
-
-    fn codec(&self, cpu: &str, features: &str) -> Option<Arc<Codec>> {
-        self.codecs.get((cpu.to_owned(), features.to_owned()), |_| {
-            let codec = Codec::for_target(self.target, Arc::clone(&self.isa), Some(cpu), features);
-            codec.ok().map(Arc::new)
-        })
     }
 }
 

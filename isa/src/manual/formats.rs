@@ -4,7 +4,7 @@
 //! the *opcode* is those that a variable with a name like `op` or `funct3` sets, and any others
 //! that tell two mnemonics apart. Those that are the same in all are the *selector*.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -39,15 +39,25 @@ pub(super) struct Pattern {
 }
 
 /// The bits that one variable or one literal sets.
-struct Part<'a> {
-    name: Option<&'a str>,
-    mask: u128,
+pub(super) struct Part<'a> {
+    pub(super) name: Option<&'a str>,
+    pub(super) mask: u128,
 }
 
 impl Manual {
     /// The names of the formats of all CPUs together, sorted.
     pub fn format_names(&self) -> &[String] {
         self.formats().all()
+    }
+
+    /// The names of the formats that a processor has, sorted.
+    pub fn format_names_on(&self, processor: &Processor) -> Vec<&str> {
+        let forms = self.mnemonics.iter().flat_map(|it| self.forms_on(it, Some(processor)));
+        forms
+            .filter_map(|form| self.format_name(form))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     pub(super) fn format_name(&self, instruction: Instruction) -> Option<&str> {
@@ -77,6 +87,18 @@ impl Manual {
             }
         }
         formats
+    }
+}
+
+impl Format<'_> {
+    /// The variables that its opcode is made of, the most significant first. There are none unless
+    /// there are several, each with a name and in one place.
+    pub(super) fn named_parts(&self) -> Vec<Part<'_>> {
+        let mut parts = parts(self.members[0], self.opcode);
+        parts.sort_by_key(|part| std::cmp::Reverse(part.mask));
+        let are_apart = parts.windows(2).all(|it| it[0].mask.trailing_zeros() > it[1].mask.ilog2());
+        let are_named = parts.iter().all(|part| part.name.is_some());
+        if parts.len() > 1 && are_apart && are_named { parts } else { Vec::new() }
     }
 }
 

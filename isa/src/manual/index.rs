@@ -15,7 +15,7 @@ use crate::reply::Place;
 /// A mnemonic is listed if one of its forms passes every test. An empty text tests nothing.
 #[derive(Default)]
 pub struct IndexFilter<'a> {
-    /// Part of a mnemonic, an alias or a record's name.
+    /// Part of a mnemonic, an alias or a record's name, or any whole word that means the form.
     pub text: &'a str,
     pub processor: Option<&'a Processor>,
     /// A feature that the form asks for.
@@ -56,11 +56,15 @@ impl Manual {
         let format = self
             .choose("format", filter.format, || self.format_names().iter().map(String::as_str))?;
 
+        let word = given(filter.text).then(|| self.word(filter.text).ok()).flatten();
+        let meant: FxHashSet<_> =
+            word.iter().flat_map(|it| &it.meanings).map(|it| it.form).collect();
+
         let passes = |mnemonic: &Mnemonic, form: Instruction| {
             let mut kinds = form.operands().iter().map(|it| self.isa.operand_kind(it.kind));
             let names = [mnemonic.name.as_str(), form.mnemonic(), form.name()];
             let names = names.into_iter().chain(mnemonic.aliases.iter().map(String::as_str));
-            mentions(names, filter.text)
+            (mentions(names, filter.text) || meant.contains(&form.id()))
                 && feature.is_none_or(|it| self.requirement(form).features.contains(&it))
                 && class.is_none_or(|it| kinds.any(|kind| kind.register_class == Some(it)))
                 && format.is_none_or(|it| self.format_name(form) == Some(it))
@@ -110,13 +114,15 @@ impl Manual {
 
     fn index_row(&self, mnemonic: &Mnemonic, forms: &[Instruction]) -> Option<IndexRow> {
         let needs = self.shared_needs(forms.iter().copied());
+        let needs = needs.iter().map(|need| need.brief().to_owned());
+        let is_untold = !forms.iter().any(|&form| self.is_told(form));
         Some(IndexRow {
             syntax: self.style.syntax(forms.first()?.asm_string()),
             name: mnemonic.name.clone(),
             other_names: mnemonic.aliases.clone(),
             forms: forms.len(),
             formats: self.formats_of(forms.iter().copied()),
-            needs: distinct(needs.iter().map(|need| need.brief().to_owned())),
+            needs: distinct(needs.chain(is_untold.then(|| "the records do not tell".to_owned()))),
         })
     }
 }

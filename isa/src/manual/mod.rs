@@ -4,18 +4,22 @@
 //! everything else when asked. What only one target's records can tell comes from its
 //! `ManualStyle`.
 
+mod article;
 mod availability;
 mod comparison;
 mod cpus;
 mod entry;
+mod example;
 mod filter;
 mod form;
 mod format_names;
 mod formats;
 mod index;
+mod inference;
 mod opcode_map;
 mod registers;
 mod selection;
+mod words;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -23,17 +27,21 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use tdgrok_tablegen::{Record, RecordId, Records, Span};
 
-pub use self::availability::{Availability, Need};
+pub use self::article::{Article, WordForm};
+pub use self::availability::{Availability, Basis, Need};
 use self::availability::{Requirement, Requirements};
-pub use self::comparison::{Comparison, MnemonicChange};
+pub use self::comparison::{ChangeDetail, Changes, Comparison, MnemonicChange, Reencoding};
 pub use self::cpus::{CpuEntry, FeatureEntry};
 pub use self::entry::{AliasEntry, Entry};
-pub use self::form::{Example, Form, FormOperand};
+pub use self::example::Example;
+pub use self::form::{Form, FormOperand};
 use self::format_names::FormatNames;
 pub use self::index::{IndexFilter, IndexRow, Unspelled};
-pub use self::opcode_map::{OpcodeMap, OpcodeRun, OpcodeState};
+pub use self::opcode_map::{OpcodeMap, OpcodePart, OpcodeRun, OpcodeState, OpcodeTable};
 pub use self::registers::{RegisterClassEntry, RegisterEntry};
 pub use self::selection::{Intrinsic, SelectionPattern};
+use self::words::Vocabulary;
+pub use self::words::Word;
 use crate::build::is_common;
 use crate::codec::Codec;
 use crate::error::Error;
@@ -58,8 +66,7 @@ pub struct Manual {
     rows: Vec<Row>,
     /// These are sorted by name, whatever the letter case.
     mnemonics: Vec<Mnemonic>,
-    /// Mnemonics and their other spellings, in lower case.
-    spellings: FxHashMap<String, usize>,
+    vocabulary: OnceLock<Vocabulary>,
     requirements: Vec<Requirement>,
     /// Pseudo instructions by their [`ManualStyle::pseudo_key`].
     pseudos: FxHashMap<String, Vec<InstructionId>>,
@@ -113,7 +120,6 @@ impl Manual {
         }
         let requirements = requirements.finish();
 
-        let spellings = by_name.keys().cloned().zip(0..).collect();
         let mut mnemonics: Vec<Mnemonic> = by_name.into_values().collect();
         for (index, mnemonic) in mnemonics.iter_mut().enumerate() {
             mnemonic.forms.sort_by_key(|&form| prominence(isa.instruction(form)));
@@ -126,14 +132,17 @@ impl Manual {
             style,
             rows,
             mnemonics,
-            spellings,
+            vocabulary: OnceLock::new(),
             requirements,
             pseudos,
             selections: OnceLock::new(),
             format_names: OnceLock::new(),
             codecs: Memo::with_limit(MOST_CODECS),
         };
-        manual.add_spellings();
+        manual.add_aliases();
+        if let Some(tests) = style.compiler_tests() {
+            manual.infer_requirements(tests);
+        }
         manual
     }
 
@@ -146,17 +155,9 @@ impl Manual {
         &self.mnemonics
     }
 
-    /// Finds a mnemonic in any letter case, also by an alias, by a record's name, or with the
-    /// suffixes and operands that it has in a listing.
+    /// The mnemonic that a [`Manual::word`] is, or else that of its first meaning.
     pub fn mnemonic(&self, text: &str) -> Result<&Mnemonic, Error> {
-        let text = text.trim();
-        let spelled = |text: &str| self.spellings.get(&text.to_lowercase()).copied();
-        let index = spelled(text)
-            .or_else(|| self.rows[self.isa.find(text)?.id().index()].mnemonic)
-            .or_else(|| spelled(&self.style.mnemonic(text)?));
-        index.map(|index| &self.mnemonics[index]).ok_or_else(|| {
-            self.isa.unknown("mnemonic", text, self.mnemonics.iter().map(|it| it.name.as_str()))
-        })
+        Ok(self.word(text)?.mnemonic)
     }
 
     /// An empty `cpu` means the target's default. `changes` is a list such as `+zba,-c`.
@@ -184,35 +185,9 @@ impl Manual {
         mnemonic.forms.iter().map(|&form| self.isa.instruction(form))
     }
 
-    /// A word keeps the meaning that it has first: a mnemonic's own, then an alias's.
-    fn add_spellings(&mut self) {
-        let (isa, rows) = (&self.isa, &self.rows);
-        let mut learn = |spelling: &str, index: usize| {
-            let is_new = !self.spellings.contains_key(&spelling.to_lowercase());
-            self.spellings.entry(spelling.to_lowercase()).or_insert(index);
-            is_new
-        };
-        for alias in &isa.aliases {
-            if let Some(index) = rows[alias.instruction.index()].mnemonic
-                && let Some(word) = self.style.mnemonic(&alias.asm_string)
-                && learn(&word, index)
-            {
-                self.mnemonics[index].aliases.push(word);
-            }
-        }
-        for (instruction, row) in isa.instructions().zip(rows) {
-            if let Some(index) = row.mnemonic.filter(|_| !instruction.mnemonic().is_empty()) {
-                learn(instruction.mnemonic(), index);
-            }
-        }
-        for alias in &isa.mnemonic_aliases {
-            if let Some(&index) = self.spellings.get(&alias.to.to_lowercase())
-                && !self.mnemonics[index].aliases.contains(&alias.from)
-            {
-                self.spellings.entry(alias.from.to_lowercase()).or_insert(index);
-                self.mnemonics[index].aliases.push(alias.from.clone());
-            }
-        }
+    /// The CPUs that have an instruction, unless the records do not tell.
+    pub fn cpus_of(&self, instruction: Instruction) -> Option<&[String]> {
+        self.is_told(instruction).then(|| &*self.requirement(instruction).availability.cpus)
     }
 
     /// Gives the forms that the processor has, or all of them if there is no processor.
@@ -221,10 +196,15 @@ impl Manual {
         mnemonic: &'a Mnemonic,
         processor: Option<&'a Processor>,
     ) -> impl Iterator<Item = Instruction<'a>> + Clone {
-        let is_there = move |form: &Instruction| {
-            processor.is_none_or(|it| self.requirement(*form).holds(&it.features))
-        };
-        self.forms_of(mnemonic).filter(is_there)
+        self.forms_of(mnemonic).filter(move |&form| self.is_on(form, processor))
+    }
+
+    fn is_on(&self, form: Instruction, processor: Option<&Processor>) -> bool {
+        processor.is_none_or(|it| self.requirement(form).holds(it))
+    }
+
+    fn is_told(&self, form: Instruction) -> bool {
+        self.requirement(form).basis != Basis::Untold
     }
 
     fn record(&self, instruction: Instruction) -> Record<'_> {

@@ -33,6 +33,27 @@ pub struct OpcodeMap {
     pub runs: Vec<OpcodeRun>,
 }
 
+/// A map, with the names of the numbers that its opcodes are made of.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
+pub struct OpcodeTable {
+    #[serde(flatten)]
+    pub map: OpcodeMap,
+    /// The most significant comes first. There are none if the opcode is one number.
+    pub parts: Vec<OpcodePart>,
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
+pub struct OpcodePart {
+    pub name: String,
+    /// Where it lies in the word.
+    pub bits: String,
+    /// Where it lies in an opcode's number, and how many bits it has.
+    pub shift: u32,
+    pub width: u32,
+}
+
 /// Consecutive opcodes of which the same is true.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct OpcodeRun {
@@ -81,15 +102,39 @@ struct Claim<'a> {
     pattern: Pattern,
     instruction: Instruction<'a>,
     mnemonic: usize,
+    /// Extensions that no CPU can have together are decoded in different namespaces.
+    namespace: Option<&'a str>,
 }
 
 impl Manual {
+    /// Works like [`Manual::processor`], but if both are empty, it gives the default CPU with every
+    /// extension. An opcode that an extension takes is not free for a new instruction.
+    pub fn widest_processor(&self, cpu: &str, changes: &str) -> Result<Processor, Error> {
+        let mut processor = self.processor(cpu, changes)?;
+        if cpu.trim().is_empty() && changes.trim().is_empty() && self.style.has_extensions() {
+            let conventions = self.target.conventions();
+            let modes =
+                conventions.namespace_modes.iter().map(|(_, it)| it.trim_start_matches('-'));
+            let names =
+                conventions.triples.iter().flat_map(|(_, it)| it.iter().copied()).chain(modes);
+            processor.fixed_features = Some(names.filter_map(|it| self.isa.feature(it)).collect());
+        }
+        Ok(processor)
+    }
+
     /// The map of each format, or with a name, of that one and of any that it is split into.
     pub fn opcode_maps(&self, on: &Processor, format: &str) -> Result<Vec<OpcodeMap>, Error> {
+        Ok(self.opcode_tables(on, format)?.into_iter().map(|table| table.map).collect())
+    }
+
+    /// Works like [`Manual::opcode_maps`], and names the parts of each opcode.
+    pub fn opcode_tables(&self, on: &Processor, format: &str) -> Result<Vec<OpcodeTable>, Error> {
         let mut maps = self.word_maps(on);
-        maps.extend(self.byte_maps(on));
+        maps.extend(
+            self.byte_maps(on).into_iter().map(|map| OpcodeTable { map, parts: Vec::new() }),
+        );
         let wanted = format.trim();
-        let is_wanted = |map: &OpcodeMap| {
+        let is_wanted = |OpcodeTable { map, .. }: &OpcodeTable| {
             let whole = map.format.split([',', '[']).next().unwrap_or_default().trim_end();
             wanted.is_empty()
                 || [&map.format, whole].iter().any(|it| it.eq_ignore_ascii_case(wanted))
@@ -99,21 +144,29 @@ impl Manual {
             return Err(self.isa.unknown(
                 &what,
                 wanted,
-                maps.iter().map(|map| map.format.as_str()),
+                maps.iter().map(|table| table.map.format.as_str()),
             ));
         }
         maps.retain(is_wanted);
         Ok(maps)
     }
 
-    fn word_maps(&self, on: &Processor) -> Vec<OpcodeMap> {
+    fn word_maps(&self, on: &Processor) -> Vec<OpcodeTable> {
         let order = self.isa.byte_order_with(&on.features);
         let formats = self.formats_on(on, order);
-        let all: Vec<Placed> = formats.iter().map(|format| self.placed(format, order)).collect();
+        let all: Vec<Placed> =
+            formats.iter().map(|format| self.placed(format, order, on)).collect();
         let maps = all.iter().map(|placed| {
             let Format { name, opcode, selector, .. } = placed.format;
             let cells = self.cells(placed, &all);
-            OpcodeMap::new(name, spell_bits(*opcode), spell_selector(*selector), &cells)
+            let parts = placed.format.named_parts().into_iter().map(|part| OpcodePart {
+                name: part.name.unwrap_or_default().to_owned(),
+                bits: spell_bits(part.mask),
+                shift: (opcode & ((1 << part.mask.trailing_zeros()) - 1)).count_ones(),
+                width: part.mask.count_ones(),
+            });
+            let map = OpcodeMap::new(name, spell_bits(*opcode), spell_selector(*selector), &cells);
+            OpcodeTable { map, parts: parts.collect() }
         });
         maps.collect()
     }
@@ -138,7 +191,7 @@ impl Manual {
         formats.into_iter().map(map).collect()
     }
 
-    fn placed<'a>(&self, format: &'a Format<'a>, order: ByteOrder) -> Placed<'a> {
+    fn placed<'a>(&self, format: &'a Format<'a>, order: ByteOrder, on: &Processor) -> Placed<'a> {
         let place = |bit: u32, size| order.position(bit as usize / 8, size) as u32 * 8 + bit % 8;
         let in_memory = |word: u128, size: usize| {
             let bytes = word.to_le_bytes().into_iter().take(size).zip((0..).step_by(8));
@@ -158,6 +211,7 @@ impl Manual {
             pattern: pattern(member.pattern(), member.encoding.size()),
             instruction: member.instruction,
             mnemonic: member.mnemonic,
+            namespace: on.has_every_extension().then(|| member.instruction.decoder_namespace()),
         });
         Placed {
             format,
@@ -239,6 +293,7 @@ impl Claim<'_> {
         let (own, theirs) = (self.pattern.mask, other.pattern.mask);
         let is_special_case = own != theirs && [own, theirs].contains(&(own & theirs));
         self.mnemonic != other.mnemonic
+            && self.namespace == other.namespace
             && self.pattern.overlaps(other.pattern)
             && !is_special_case
             && self.instruction.is_decodable()

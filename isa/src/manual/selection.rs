@@ -34,8 +34,8 @@ pub struct Intrinsic {
 
 /// A pattern before it is spelled out.
 #[derive(Clone, Copy)]
-struct PatternRecord<'a> {
-    record: Record<'a>,
+pub(super) struct PatternRecord<'a> {
+    pub(super) record: Record<'a>,
     matches: Value<'a>,
 }
 
@@ -45,27 +45,34 @@ impl Manual {
         &'a self,
         forms: impl Iterator<Item = Instruction<'a>>,
     ) -> (Vec<SelectionPattern>, usize, Vec<Intrinsic>) {
+        let found = self.selecting(forms);
+        let (mut intrinsics, mut visited) = (Vec::new(), FxHashSet::default());
+        found.iter().for_each(|it| gather_intrinsics(it.matches, &mut visited, &mut intrinsics));
+        intrinsics.sort_by(|left, right| left.name.cmp(&right.name));
+        let shown = found.iter().take(MOST_PATTERNS);
+        (shown.map(|it| self.spell(*it)).collect(), found.len(), intrinsics)
+    }
+
+    /// A `foreach` or a multiclass repeats one pattern for many types, so the first pattern of each
+    /// line comes before all the repeats.
+    pub(super) fn selecting<'a>(
+        &'a self,
+        forms: impl Iterator<Item = Instruction<'a>>,
+    ) -> Vec<PatternRecord<'a>> {
         let selected = forms.flat_map(|form| std::iter::once(form).chain(self.pseudos_of(form)));
         let mut seen = FxHashSet::default();
         let selected = selected.filter(|instruction| seen.insert(instruction.id()));
         let mut found: Vec<PatternRecord> = selected.flat_map(|it| self.patterns_of(it)).collect();
         let mut seen = FxHashSet::default();
         found.retain(|it| seen.insert((it.record, it.matches)));
-
-        let (mut intrinsics, mut visited) = (Vec::new(), FxHashSet::default());
-        found.iter().for_each(|it| gather_intrinsics(it.matches, &mut visited, &mut intrinsics));
-        intrinsics.sort_by(|left, right| left.name.cmp(&right.name));
-
-        // A `foreach` or a multiclass repeats one pattern for many types: show each line once
-        // first.
         let mut lines = FxHashSet::default();
-        let (firsts, repeats): (Vec<&PatternRecord>, Vec<&PatternRecord>) =
-            found.iter().partition(|it| lines.insert(it.record.span()));
-        let shown = firsts.into_iter().chain(repeats).take(MOST_PATTERNS);
-        (shown.map(|it| self.spell(*it)).collect(), found.len(), intrinsics)
+        let (mut firsts, repeats): (Vec<_>, Vec<_>) =
+            found.into_iter().partition(|it| lines.insert(it.record.span()));
+        firsts.extend(repeats);
+        firsts
     }
 
-    fn patterns_of<'a>(&'a self, instruction: Instruction) -> Vec<PatternRecord<'a>> {
+    pub(super) fn patterns_of<'a>(&'a self, instruction: Instruction) -> Vec<PatternRecord<'a>> {
         let record = self.record(instruction);
         let own = record.list("Pattern").take(1).map(|matches| PatternRecord { record, matches });
         let selections = self.selections.get_or_init(|| self.find_selections());
@@ -73,10 +80,13 @@ impl Manual {
             let record = self.records.record(id);
             Some(PatternRecord { record, matches: record.value("PatternToMatch")? })
         });
-        own.chain(separate).collect()
+        own.chain(separate).filter(|it| !is_disabled(it.matches)).collect()
     }
 
-    fn spell(&self, PatternRecord { record, matches }: PatternRecord) -> SelectionPattern {
+    pub(super) fn spell(
+        &self,
+        PatternRecord { record, matches }: PatternRecord,
+    ) -> SelectionPattern {
         let results: Vec<String> = record.list("ResultInstrs").map(Value::readable).collect();
         SelectionPattern {
             record: record.name().to_owned(),
@@ -104,6 +114,19 @@ impl Manual {
         }
         selections
     }
+}
+
+/// LLVM drops a pattern that has `null_frag` as one of its operators.
+fn is_disabled(pattern: Value) -> bool {
+    let mut pending = vec![pattern];
+    while let Some(value) = pending.pop() {
+        let Some(dag) = value.as_dag() else { continue };
+        if dag.operator().as_record().is_some_and(|it| it.name() == "null_frag") {
+            return true;
+        }
+        pending.extend(dag.args().map(|(argument, _)| argument));
+    }
+    false
 }
 
 /// Looks into pattern fragments too.

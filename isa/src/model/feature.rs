@@ -11,6 +11,8 @@ pub(crate) struct Feature {
     pub(crate) name: String,
     pub(crate) record: String,
     pub(crate) description: String,
+    /// What the compiler's C++ calls it: the flag that it sets, or its value of an `enum`.
+    pub(crate) flag: String,
     pub(crate) implies: Vec<FeatureId>,
 }
 
@@ -66,12 +68,37 @@ impl Predicate {
 }
 
 impl Condition {
-    pub(super) fn holds(&self, features: &FeatureSet) -> bool {
+    pub(crate) fn holds(&self, features: &FeatureSet) -> bool {
         match self {
             Condition::Has(feature) => features.contains(*feature),
             Condition::Not(inner) => !inner.holds(features),
             Condition::All(parts) => parts.iter().all(|part| part.holds(features)),
             Condition::Any(parts) => parts.iter().any(|part| part.holds(features)),
+        }
+    }
+
+    /// Whether it can come out as `wanted` if features other than the `fixed` ones are added.
+    pub(crate) fn can_be(&self, wanted: bool, features: &FeatureSet, fixed: &FeatureSet) -> bool {
+        let can_be = |part: &Condition| part.can_be(wanted, features, fixed);
+        match self {
+            Condition::Has(it) => {
+                features.contains(*it) == wanted || wanted && !fixed.contains(*it)
+            }
+            Condition::Not(inner) => inner.can_be(!wanted, features, fixed),
+            Condition::All(parts) if wanted => parts.iter().all(can_be),
+            Condition::Any(parts) if !wanted => parts.iter().all(can_be),
+            Condition::All(parts) | Condition::Any(parts) => parts.iter().any(can_be),
+        }
+    }
+
+    /// The features that it asks for, as opposed to those that it rules out.
+    pub(crate) fn wanted(&self) -> Vec<FeatureId> {
+        match self {
+            Condition::Has(feature) => vec![*feature],
+            Condition::Not(_) => Vec::new(),
+            Condition::All(parts) | Condition::Any(parts) => {
+                parts.iter().flat_map(Condition::wanted).collect()
+            }
         }
     }
 }
@@ -84,6 +111,14 @@ impl Mode {
     pub(crate) fn condition(self) -> Condition {
         let has = Condition::Has(self.feature);
         if self.is_on { has } else { Condition::Not(Box::new(has)) }
+    }
+}
+
+impl FromIterator<FeatureId> for FeatureSet {
+    fn from_iter<I: IntoIterator<Item = FeatureId>>(features: I) -> FeatureSet {
+        let mut set = FeatureSet::default();
+        features.into_iter().for_each(|feature| set.insert(feature));
+        set
     }
 }
 

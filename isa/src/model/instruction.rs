@@ -112,7 +112,7 @@ impl<'a> Instruction<'a> {
     }
 
     /// The members of `Predicates` that the assembler tests.
-    pub(crate) fn predicates(self) -> impl Iterator<Item = &'a Predicate> {
+    pub(crate) fn predicates(self) -> impl Iterator<Item = &'a Predicate> + Clone {
         self.isa.predicates_of(self.row.requirement)
     }
 

@@ -1,6 +1,6 @@
 //! A CPU with changes to its features: the one that a user names, or one that has an instruction.
 
-use super::{FeatureSet, Instruction, Isa};
+use super::{Condition, FeatureSet, Instruction, Isa, Mode};
 use crate::byte_order::ByteOrder;
 use crate::error::Error;
 
@@ -12,6 +12,22 @@ pub struct Processor {
     /// The changes are written as `--features` takes them.
     pub changes: String,
     pub(crate) features: FeatureSet,
+    /// If it is set, the processor stands for any that adds features other than these.
+    pub(crate) fixed_features: Option<FeatureSet>,
+}
+
+impl Processor {
+    /// Whether it stands for its CPU with any of the target's extensions.
+    pub fn has_every_extension(&self) -> bool {
+        self.fixed_features.is_some()
+    }
+
+    pub(crate) fn meets(&self, condition: &Condition) -> bool {
+        match &self.fixed_features {
+            Some(fixed) => condition.can_be(true, &self.features, fixed),
+            None => condition.holds(&self.features),
+        }
+    }
 }
 
 impl Isa {
@@ -36,7 +52,28 @@ impl Isa {
         }
         self.add_default_features(&mut features);
         let cpu = cpu.map(|cpu| cpu.name.clone()).unwrap_or_default();
-        Ok(Processor { cpu, changes: changes.trim().to_owned(), features })
+        Ok(Processor { cpu, changes: changes.trim().to_owned(), features, fixed_features: None })
+    }
+
+    /// The processor that meets the conditions with the fewest changes, unless they contradict
+    /// each other. Among equals it prefers the default CPU, and then the first.
+    pub(crate) fn processor_that_meets(&self, conditions: &[&Condition]) -> Option<Processor> {
+        let cpus = self.cpu(self.default_cpu()).into_iter().chain(&self.cpus);
+        let cpus = cpus.map(|cpu| (cpu.name.as_str(), &cpu.features));
+        let none = FeatureSet::default();
+        let cpus = cpus.chain(self.cpus.is_empty().then_some(("", &none)));
+        let meets = |features: &FeatureSet| conditions.iter().all(|it| it.holds(features));
+        if let Some((cpu, _)) = cpus.clone().find(|(_, features)| meets(features)) {
+            return self.processor(cpu, "").ok();
+        }
+        let adapted = cpus.filter_map(|(cpu, features)| {
+            let changes = self.changes_to_meet(conditions.iter().copied(), features)?;
+            let processor = self.processor(cpu, &changes.join(",")).ok()?;
+            // Taking a feature away makes a CPU that does not exist sooner than adding one does.
+            let removals = changes.iter().filter(|change| change.starts_with('-')).count();
+            meets(&processor.features).then_some(((removals, changes.len()), processor))
+        });
+        adapted.min_by_key(|(cost, _)| *cost).map(|(_, processor)| processor)
     }
 
     pub(crate) fn add_default_features(&self, features: &mut FeatureSet) {
@@ -55,22 +92,10 @@ impl Isa {
 }
 
 impl Instruction<'_> {
-    /// Finds a processor that has the instruction, unless its predicates contradict each other. It
-    /// prefers a CPU that needs no changes, and among equals the default CPU.
+    /// Finds a processor on which the assembler takes the instruction.
     pub(crate) fn processor(self) -> Option<Processor> {
-        let (isa, requirement) = (self.isa(), self.requirement());
-        let adapted = |cpu: &str, features: &FeatureSet| {
-            let changes = isa.changes_to_meet(requirement, self.mode(), features)?;
-            let processor = isa.processor(cpu, &changes.join(",")).ok()?;
-            isa.meets(requirement, &processor.features).then_some(processor)
-        };
-        if isa.cpus.is_empty() {
-            return adapted("", &FeatureSet::default());
-        }
-        let mut cpus: Vec<_> = isa.cpu(isa.default_cpu()).into_iter().chain(&isa.cpus).collect();
-        cpus.sort_by_cached_key(|cpu| {
-            (!isa.meets(requirement, &cpu.features), !self.is_in_use(&cpu.features))
-        });
-        cpus.into_iter().find_map(|cpu| adapted(&cpu.name, &cpu.features))
+        let mode = self.mode().map(Mode::condition);
+        let conditions = self.predicates().map(|it| &it.condition).chain(&mode);
+        self.isa().processor_that_meets(&conditions.collect::<Vec<_>>())
     }
 }

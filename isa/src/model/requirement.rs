@@ -1,8 +1,6 @@
 //! Finds features and CPUs by name, and tells which of them meet a requirement.
 
-use super::{
-    Condition, Cpu, Feature, FeatureId, FeatureSet, Id, Isa, Mode, Predicate, RequirementId,
-};
+use super::{Condition, Cpu, Feature, FeatureId, FeatureSet, Id, Isa, Predicate, RequirementId};
 use crate::error::Error;
 
 impl Isa {
@@ -37,7 +35,7 @@ impl Isa {
     pub(crate) fn predicates_of(
         &self,
         requirement: RequirementId,
-    ) -> impl Iterator<Item = &Predicate> {
+    ) -> impl Iterator<Item = &Predicate> + Clone {
         self.requirements[requirement.index()].iter().map(|id| &self.predicates[id.index()])
     }
 
@@ -69,20 +67,18 @@ impl Isa {
         }
     }
 
-    /// The changes, such as `+zba`, with which `features` would meet a requirement and any mode.
-    pub(crate) fn changes_to_meet(
+    /// The changes, such as `+zba`, with which `features` would meet all the conditions.
+    pub(crate) fn changes_to_meet<'a>(
         &self,
-        requirement: RequirementId,
-        mode: Option<Mode>,
+        mut conditions: impl Iterator<Item = &'a Condition> + Clone,
         features: &FeatureSet,
     ) -> Option<Vec<String>> {
         let mut features = features.clone();
         let mut changes = Vec::new();
-        let mode = mode.map(Mode::condition);
-        for condition in self.predicates_of(requirement).map(|it| &it.condition).chain(&mode) {
+        for condition in conditions.clone() {
             self.force(condition, true, &mut features, &mut changes);
         }
-        self.meets(requirement, &features).then_some(changes)
+        conditions.all(|condition| condition.holds(&features)).then_some(changes)
     }
 
     fn force(

@@ -27,11 +27,19 @@ pub(crate) trait Syntax: Send + Sync {
     /// Prints these bytes as this very record.
     fn print(&self, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal>;
 
+    /// Settings under which a record may be valid, where it is not with all its modifiers off.
+    fn presets(&self, _instruction: InstructionId) -> Vec<Preset> {
+        vec![Preset::new()]
+    }
+
     /// What the bytes after the record's own are called.
     fn trailing_name(&self, _instruction: InstructionId) -> &'static str {
         "literal"
     }
 }
+
+/// Values for some fields of `Inst`, by name. A name that the record lacks is passed over.
+pub(crate) type Preset = Vec<(&'static str, u64)>;
 
 /// A record and its bytes, with any literal that follows it.
 #[derive(Clone, Debug, PartialEq)]

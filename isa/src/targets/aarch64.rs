@@ -2,7 +2,8 @@
 //! lanes, conditions, and scaled or mirrored numbers. Any other is still shown as its raw field.
 
 use crate::conventions::Conventions;
-use crate::model::Register;
+use crate::manual_style::ManualStyle;
+use crate::model::{Instruction, Register};
 use crate::operands::Key::{All, EncoderMethod, PrintMethod};
 use crate::operands::{
     Immediate, Key, Keywords, OperandTable, Registers, Site, Spell, register_list, spelled,
@@ -41,9 +42,15 @@ const CONDITIONS: Keywords = Keywords {
     ],
 };
 
+const CONDITION_NAMES: [&str; 18] = [
+    "eq", "ne", "hs", "cs", "lo", "cc", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le",
+    "al", "nv",
+];
+
 impl Target for AArch64 {
     fn conventions(&self) -> Conventions {
         Conventions {
+            triples: &[("aarch64", &[])],
             late_namespaces: &["Fallback"],
             comment_markers: &["//", ";"],
             immediate_prefix: "#",
@@ -53,6 +60,28 @@ impl Target for AArch64 {
 
     fn operands(&self) -> OperandTable<Spell> {
         OPERANDS
+    }
+
+    fn manual_style(&self) -> &dyn ManualStyle {
+        self
+    }
+}
+
+impl ManualStyle for AArch64 {
+    fn infixes(&self, operand: &str) -> &'static [&'static str] {
+        if operand == "cond" { &CONDITION_NAMES } else { &[] }
+    }
+
+    fn other_words(&self, instruction: Instruction) -> Vec<String> {
+        let words: &[&str] = match instruction.mnemonic() {
+            "ubfm" => &["lsl", "lsr", "ubfiz", "ubfx"],
+            "sbfm" => &["asr", "sbfiz", "sbfx"],
+            "bfm" => &["bfc", "bfi", "bfxil"],
+            "sys" => &["at", "cfp", "cosp", "cpp", "dc", "dvp", "ic", "tlbi"],
+            "sysp" => &["tlbip"],
+            _ => &[],
+        };
+        words.iter().map(|&word| word.to_owned()).collect()
     }
 }
 

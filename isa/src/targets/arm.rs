@@ -2,13 +2,24 @@
 
 use crate::byte_order::ByteOrder::LittleUnits;
 use crate::conventions::Conventions;
+use crate::manual_style::ManualStyle;
+use crate::model::Instruction;
 use crate::target::Target;
+
+const CONDITIONS: [&str; 18] = [
+    "", "eq", "ne", "hs", "cs", "lo", "cc", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt",
+    "le", "al",
+];
+/// After the first instruction of a block, each has the condition, or else its opposite.
+const BLOCKS: [&str; 15] =
+    ["", "t", "e", "tt", "te", "et", "ee", "ttt", "tte", "tet", "tee", "ett", "ete", "eet", "eee"];
 
 pub(super) struct Arm;
 
 impl Target for Arm {
     fn conventions(&self) -> Conventions {
         Conventions {
+            triples: &[("thumb", &["thumb-mode"]), ("arm", &[])],
             default_cpus: &["cortex-a15"],
             byte_order_modes: &[(&["thumb-mode"], LittleUnits(2))],
             namespace_modes: &[("Thumb", "thumb-mode"), ("MVE", "thumb-mode")],
@@ -17,5 +28,35 @@ impl Target for Arm {
             comment_markers: &["//", "@", ";"],
             ..Conventions::DEFAULT
         }
+    }
+
+    fn manual_style(&self) -> &dyn ManualStyle {
+        self
+    }
+}
+
+impl ManualStyle for Arm {
+    fn infixes(&self, operand: &str) -> &'static [&'static str] {
+        match operand {
+            "p" => &CONDITIONS,
+            "s" => &["", "s"],
+            "vp" => &["", "t", "e"],
+            "mask" | "Mk" => &BLOCKS,
+            "imod" => &["ie", "id"],
+            _ => &[],
+        }
+    }
+
+    fn other_words(&self, instruction: Instruction) -> Vec<String> {
+        let words: &[&str] = match instruction.name() {
+            "MOVsi" => &["asr${s}${p}", "lsl${s}${p}", "lsr${s}${p}", "ror${s}${p}", "rrx${s}${p}"],
+            "MOVsr" => &["asr${s}${p}", "lsl${s}${p}", "lsr${s}${p}", "ror${s}${p}"],
+            "STMDB_UPD" | "STR_PRE_IMM" => &["push${p}"],
+            "LDMIA_UPD" | "LDR_POST_IMM" => &["pop${p}"],
+            "t2STMDB_UPD" => &["push${p}.w"],
+            "t2LDMIA_UPD" => &["pop${p}.w"],
+            _ => &[],
+        };
+        words.iter().map(|&word| word.to_owned()).collect()
     }
 }

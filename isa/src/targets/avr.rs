@@ -8,6 +8,11 @@ pub(super) struct Avr;
 
 impl Target for Avr {
     fn conventions(&self) -> Conventions {
-        Conventions { default_cpus: &["avr5"], byte_order: LittleUnits(2), ..Conventions::DEFAULT }
+        Conventions {
+            triples: &[("avr", &[])],
+            default_cpus: &["avr5"],
+            byte_order: LittleUnits(2),
+            ..Conventions::DEFAULT
+        }
     }
 }

@@ -11,6 +11,7 @@ pub(super) struct Bpf;
 impl Target for Bpf {
     fn conventions(&self) -> Conventions {
         Conventions {
+            triples: &[("bpfel", &[])],
             namespace_modes: &[("BPFALU32", "alu32")],
             late_namespaces: &["BPF"],
             ..Conventions::DEFAULT

@@ -9,6 +9,7 @@ pub(super) struct Csky;
 impl Target for Csky {
     fn conventions(&self) -> Conventions {
         Conventions {
+            triples: &[("csky", &[])],
             byte_order: LittleUnits(2),
             register_names: RegisterNames::AltName,
             ..Conventions::DEFAULT

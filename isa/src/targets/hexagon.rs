@@ -11,6 +11,7 @@ pub(super) struct Hexagon;
 impl Target for Hexagon {
     fn conventions(&self) -> Conventions {
         Conventions {
+            triples: &[("hexagon", &[])],
             late_namespaces: &["", "EXT_mmvec", "MustExtend"],
             comment_markers: &["//"],
             ..Conventions::DEFAULT

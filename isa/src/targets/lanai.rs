@@ -9,6 +9,7 @@ pub(super) struct Lanai;
 impl Target for Lanai {
     fn conventions(&self) -> Conventions {
         Conventions {
+            triples: &[("lanai", &[])],
             byte_order: Big,
             register_prefix: "%",
             comment_markers: &["//", "!"],

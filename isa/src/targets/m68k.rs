@@ -9,6 +9,7 @@ pub(super) struct M68k;
 impl Target for M68k {
     fn conventions(&self) -> Conventions {
         Conventions {
+            triples: &[("m68k", &[])],
             byte_order: BigUnits(2),
             immediate_prefix: "#",
             register_prefix: "%",

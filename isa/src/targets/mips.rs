@@ -9,6 +9,12 @@ pub(super) struct Mips;
 impl Target for Mips {
     fn conventions(&self) -> Conventions {
         Conventions {
+            triples: &[
+                ("mips64el", &["gp64", LITTLE_ENDIAN]),
+                ("mips64", &["gp64"]),
+                ("mipsel", &[LITTLE_ENDIAN]),
+                ("mips", &[]),
+            ],
             default_cpus: &["mips32r2"],
             byte_order: Big,
             byte_order_modes: &[

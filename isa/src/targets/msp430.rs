@@ -7,6 +7,11 @@ pub(super) struct Msp430;
 
 impl Target for Msp430 {
     fn conventions(&self) -> Conventions {
-        Conventions { immediate_prefix: "#", comment_markers: &["//", ";"], ..Conventions::DEFAULT }
+        Conventions {
+            triples: &[("msp430", &[])],
+            immediate_prefix: "#",
+            comment_markers: &["//", ";"],
+            ..Conventions::DEFAULT
+        }
     }
 }

@@ -2,8 +2,9 @@
 
 use tdgrok_tablegen::{Record, Value};
 
+use crate::compiler_tests::CompilerTests;
 use crate::manual_style::{self, Fact, ManualStyle};
-use crate::model::{Condition, FeatureId, Id, Isa, Predicate};
+use crate::model::{Condition, FeatureId, Id, Instruction, Isa, Predicate};
 use crate::target::Target;
 
 /// Instructions whose name in the PTX manual goes on after the first dot.
@@ -24,6 +25,9 @@ const METHODS: [(&str, u32); 9] = [
     ("hasAtomScope", 60),
     ("hasBF16Math", 80),
 ];
+
+/// The starts of types that came with some GPU, and so tell what all their instructions need.
+const LATE_TYPES: [&str; 4] = ["tf32", "bf16", "e4m3", "e5m2"];
 
 pub(super) struct Nvptx;
 
@@ -53,6 +57,22 @@ impl ManualStyle for Nvptx {
         manual_style::tidy(&asm_string.replace("{{", "{").replace("}}", "}").replace('\\', ""))
     }
 
+    fn compiler_tests(&self) -> Option<&dyn CompilerTests> {
+        Some(self)
+    }
+
+    fn headline(&self, instruction: Record) -> Option<String> {
+        Versions::of(instruction).describe()
+    }
+
+    fn facts(&self, instruction: Record) -> Vec<Fact> {
+        let versions = Versions::of(instruction);
+        let facts = [("SM", versions.sm()), ("PTX", versions.ptx())];
+        facts.into_iter().filter_map(|(name, version)| Fact::new(name, version?)).collect()
+    }
+}
+
+impl CompilerTests for Nvptx {
     fn predicate(&self, predicate: Record, isa: &Isa) -> Option<Predicate> {
         let versions = Versions::default().raised_by(predicate);
         let description = versions.describe()?;
@@ -68,16 +88,15 @@ impl ManualStyle for Nvptx {
         Some(Predicate { name: predicate.readable(), description, condition })
     }
 
-    fn headline(&self, instruction: Record) -> Option<String> {
-        Versions::of(instruction).describe()
+    /// llc writes PTX that the GPU lacks, and leaves it to NVIDIA's assembler to refuse that.
+    fn trusts_bare_patterns(&self) -> bool {
+        false
     }
 
-    fn facts(&self, instruction: Record) -> Vec<Fact> {
-        let versions = Versions::of(instruction);
-        let or_any = |version: Option<String>| version.unwrap_or_else(|| "any".to_owned());
-        let facts =
-            [Fact::new("SM", or_any(versions.sm())), Fact::new("PTX", or_any(versions.ptx()))];
-        facts.into_iter().flatten().collect()
+    fn families(&self, instruction: Instruction, _: Record) -> Vec<String> {
+        let opcode = instruction.asm_string().split_whitespace().next().unwrap_or_default();
+        let has_type = |start: &&str| opcode.split('.').any(|part| part.starts_with(start));
+        LATE_TYPES.into_iter().rev().filter(has_type).map(str::to_owned).collect()
     }
 }
 

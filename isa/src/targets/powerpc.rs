@@ -1,7 +1,10 @@
 //! PowerPC has both byte orders, and prints its registers as bare numbers.
 
 use crate::byte_order::ByteOrder::{Big, LittleUnits};
+use crate::compiler_tests::{CompilerTests, PlainTests};
 use crate::conventions::{Conventions, LITTLE_ENDIAN, RegisterNames};
+use crate::manual_style::ManualStyle;
+use crate::model::Instruction;
 use crate::target::Target;
 
 pub(super) struct PowerPc;
@@ -9,11 +12,34 @@ pub(super) struct PowerPc;
 impl Target for PowerPc {
     fn conventions(&self) -> Conventions {
         Conventions {
+            triples: &[("ppc64le", &[LITTLE_ENDIAN]), ("ppc64", &[])],
             byte_order: Big,
             byte_order_modes: &[(&[LITTLE_ENDIAN], LittleUnits(4))],
             namespace_modes: &[("SPE", "spe")],
             register_names: RegisterNames::Number,
             ..Conventions::DEFAULT
         }
+    }
+
+    fn manual_style(&self) -> &dyn ManualStyle {
+        self
+    }
+}
+
+impl ManualStyle for PowerPc {
+    fn compiler_tests(&self) -> Option<&dyn CompilerTests> {
+        Some(&PlainTests)
+    }
+
+    fn other_words(&self, instruction: Instruction) -> Vec<String> {
+        let words: &[&str] = match instruction.mnemonic() {
+            "rlwinm" => &["slwi", "srwi"],
+            "rldicr" => &["sldi"],
+            "dcbt" => &["dcbtt"],
+            "dcbtst" => &["dcbtstt"],
+            "dcbf" => &["dcbfl", "dcbflp", "dcbfps", "dcbstps"],
+            _ => &[],
+        };
+        words.iter().map(|&word| word.to_owned()).collect()
     }
 }

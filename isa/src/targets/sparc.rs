@@ -9,6 +9,7 @@ pub(super) struct Sparc;
 impl Target for Sparc {
     fn conventions(&self) -> Conventions {
         Conventions {
+            triples: &[("sparcel", &[LITTLE_ENDIAN]), ("sparcv9", &["v9"]), ("sparc", &[])],
             byte_order: Big,
             byte_order_modes: &[(&[LITTLE_ENDIAN], Little)],
             namespace_modes: &[("SparcV9", "v9")],

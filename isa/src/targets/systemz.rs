@@ -8,6 +8,11 @@ pub(super) struct SystemZ;
 
 impl Target for SystemZ {
     fn conventions(&self) -> Conventions {
-        Conventions { byte_order: Big, register_prefix: "%", ..Conventions::DEFAULT }
+        Conventions {
+            triples: &[("s390x", &[])],
+            byte_order: Big,
+            register_prefix: "%",
+            ..Conventions::DEFAULT
+        }
     }
 }

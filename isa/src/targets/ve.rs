@@ -8,6 +8,7 @@ pub(super) struct Ve;
 impl Target for Ve {
     fn conventions(&self) -> Conventions {
         Conventions {
+            triples: &[("ve", &[])],
             register_prefix: "%",
             register_names: RegisterNames::AltName,
             ..Conventions::DEFAULT

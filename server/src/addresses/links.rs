@@ -1,7 +1,9 @@
 //! The links that a page of one project can make.
 
 use serde::Serialize;
-use tdgrok_store::{File, GeneratedFrom, Place, RecordView, Snapshot, Symbol, SymbolKind};
+use tdgrok_store::{
+    File, GeneratedFrom, Place, Query, RecordView, Snapshot, Symbol, SymbolKind, Target,
+};
 
 use super::destination::{Addresses, Destination, View};
 use super::diff::DiffParams;
@@ -20,11 +22,40 @@ pub(crate) const WINDOW_LINES: u32 = 500;
 pub(crate) struct Links<'a> {
     pub(crate) snapshot: &'a Snapshot,
     pub(crate) addresses: &'a dyn Addresses,
+    /// The target that the reader chose or came from. Links to what several share keep it.
+    pub(crate) target: Option<&'a Target>,
 }
 
-impl Links<'_> {
+impl<'a> Links<'a> {
+    pub(crate) fn within(self, target: &'a Target) -> Links<'a> {
+        Links { target: Some(target), ..self }
+    }
+
+    /// A `target:` in the query comes before the target that the reader came from.
+    pub(crate) fn for_query(self, query: &Query) -> Links<'a> {
+        let asked = query.target().and_then(|name| self.snapshot.roots().named(name).ok());
+        Links { target: asked.or(self.target), ..self }
+    }
+
+    /// The target in which to show a symbol: the reader's if that reaches it, or else its home.
+    pub(crate) fn target_of(&self, symbol: &Symbol) -> Option<&'a Target> {
+        let roots = self.snapshot.roots();
+        let is_reached = |target: &&Target| roots.of(symbol).iter().any(|it| it.id == target.id);
+        self.target.filter(is_reached).or_else(|| roots.home(symbol))
+    }
+
+    /// Gives a target to read a record's values from, where no target's name is shown with them.
+    pub(crate) fn any_target_of(&self, symbol: &Symbol) -> Option<&'a Target> {
+        self.target_of(symbol).or_else(|| self.snapshot.roots().of(symbol).first().copied())
+    }
+
     pub(crate) fn to(&self, view: View<'_>) -> String {
-        self.addresses.url(Destination::Project(self.snapshot.project(), view))
+        let url = self.addresses.url(Destination::Project(self.snapshot.project(), view));
+        let Some(target) = self.target.filter(|target| self.would_lose(target, view)) else {
+            return url;
+        };
+        let (page, anchor) = url.split_at(url.find('#').unwrap_or(url.len()));
+        with_params(page.to_owned(), [("target", &target.name)]) + anchor
     }
 
     pub(crate) fn is_windowed(&self, file: &File) -> bool {
@@ -76,8 +107,7 @@ impl Links<'_> {
     }
 
     pub(crate) fn record_of(&self, symbol: &Symbol) -> String {
-        let targets = self.snapshot.roots().of(symbol);
-        let target = targets.first().map(|target| target.name.as_str());
+        let target = self.target_of(symbol).map(|target| target.name.as_str());
         self.to(View::Record { name: &symbol.name, target })
     }
 
@@ -132,13 +162,12 @@ impl Links<'_> {
 
     /// A script appends the line whose window it wants.
     pub(crate) fn windows(&self, file: &File) -> String {
-        let pinned = [("snapshot", self.snapshot.fingerprint())];
-        self.server_only("window", file.path.split('/'), pinned)
+        self.server_only("window", file.path.split('/'), self.pinned())
     }
 
     /// A script appends the symbol whose card it wants.
     pub(crate) fn hover_cards(&self) -> String {
-        self.server_only("card", [], [("snapshot", self.snapshot.fingerprint())])
+        self.server_only("card", [], self.pinned())
     }
 
     pub(crate) fn record_users(&self, record: &RecordView, start: usize) -> String {
@@ -162,11 +191,34 @@ impl Links<'_> {
         self.server_only("diff", [], params)
     }
 
+    /// The parameters with which a script asks for more of this same page.
+    fn pinned(&self) -> [(&str, Option<&str>); 2] {
+        [
+            ("snapshot", Some(self.snapshot.fingerprint())),
+            ("target", self.target.map(|it| &*it.name)),
+        ]
+    }
+
+    /// Whether the view is of a file that the target reads, but that would not lead back to it.
+    fn would_lose(&self, target: &Target, view: View<'_>) -> bool {
+        let path = match view {
+            _ if !self.addresses.is_live() => None,
+            View::File(path) | View::Line { path, .. } | View::SymbolsAt { path, .. } => Some(path),
+            View::Symbol(_, params) => params.path.as_deref(),
+            _ => None,
+        };
+        path.and_then(|path| self.snapshot.sources().find_file(path)).is_some_and(|file| {
+            let home = self.snapshot.roots().home_of_file(file.id);
+            target.files().binary_search(&file.id).is_ok()
+                && home.is_none_or(|it| it.id != target.id)
+        })
+    }
+
     /// Spells `/kind/project/rest?params`, the address of a page that no mirror has.
-    fn server_only<'a>(
+    fn server_only<'p>(
         &self,
         kind: &str,
-        rest: impl IntoIterator<Item = &'a str>,
+        rest: impl IntoIterator<Item = &'p str>,
         params: impl Serialize,
     ) -> String {
         let top = format!("/{kind}/{}", segment(self.snapshot.project()));

@@ -56,6 +56,9 @@ pub(crate) struct ManualParams {
     pub(crate) flag: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) class: String,
+    /// A mnemonic's page then lists all its selection patterns, in place of its forms.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) patterns: bool,
     #[serde(skip_serializing_if = "is_zero")]
     pub(crate) start: usize,
 }

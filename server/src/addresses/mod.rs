@@ -28,4 +28,4 @@ pub(crate) use self::search::{SearchParams, SearchedProjects, quoted, sort_order
 pub(crate) use self::segments::{NameSegment, PathSegment, ProjectSegment, TargetSegment};
 pub(crate) use self::server::ServerAddresses;
 pub(crate) use self::symbol::{SymbolList, SymbolParams};
-pub(crate) use self::workbench::{Pane, WorkbenchParams};
+pub(crate) use self::workbench::{Fix, Pane, WorkbenchParams};

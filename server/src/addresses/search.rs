@@ -20,6 +20,11 @@ pub(crate) struct SearchParams {
     pub(crate) path: String,
     #[serde(rename = "type", skip_serializing_if = "String::is_empty")]
     pub(crate) file_type: String,
+    /// The target that the reader came from. It filters nothing, but shared records open in it.
+    pub(crate) target: Option<String>,
+    /// The page then lists the matching definitions, in place of the files.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) definitions: bool,
     pub(crate) n: Option<usize>,
     pub(crate) sort: Option<String>,
     pub(crate) start: Option<usize>,
@@ -41,8 +46,8 @@ impl SearchParams {
         SearchParams { refs: name.to_owned(), ..SearchParams::default() }
     }
 
-    pub(crate) fn within(path: &str) -> SearchParams {
-        SearchParams { path: quoted(path), ..SearchParams::default() }
+    pub(crate) fn within(folder: &str) -> SearchParams {
+        SearchParams { path: quoted(&format!("./{folder}/")), ..SearchParams::default() }
     }
 
     pub(crate) fn query(&self) -> Result<Query> {
@@ -52,13 +57,24 @@ impl SearchParams {
 
     /// Drops the paging and the order, which do not carry over to another page.
     pub(crate) fn question(&self) -> SearchParams {
-        SearchParams { n: None, sort: None, start: None, ..self.clone() }
+        SearchParams { definitions: false, n: None, sort: None, start: None, ..self.clone() }
     }
 
     /// The fields that are filled in, as OpenGrok's headings spell them: `refs:X path:Y`.
     pub(crate) fn spelled(&self) -> String {
         let spell = |(field, text): (&str, &str)| match field {
             "full" => text.to_owned(),
+            _ => format!("{field}:{text}"),
+        };
+        self.filled().map(spell).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The whole query, as the one search box takes it.
+    pub(crate) fn in_one_box(&self) -> String {
+        let is_alone = self.filled().count() == 1;
+        let spell = |(field, text): (&str, &str)| match field {
+            "full" if is_alone || !text.contains(" OR ") && !text.contains("||") => text.to_owned(),
+            _ if text.contains(char::is_whitespace) => format!("{field}:({text})"),
             _ => format!("{field}:{text}"),
         };
         self.filled().map(spell).collect::<Vec<_>>().join(" ")
@@ -84,6 +100,11 @@ impl SearchParams {
         [("full", full), ("defs", defs), ("refs", refs), ("path", path), ("type", file_type)]
     }
 
+    /// "Search in this folder" leads to such a query, for the reader to go on with.
+    pub(crate) fn is_only_a_path(&self) -> bool {
+        self.filled().map(|(field, _)| field).eq(["path"])
+    }
+
     pub(crate) fn is_sorted_by_path(&self) -> bool {
         matches!(sort_order(self.sort.as_deref()), Ok(Sort::Path))
     }
@@ -96,7 +117,8 @@ impl SearchParams {
 
 /// Quotes `text` if need be, so that it is one term of a query.
 pub(crate) fn quoted(text: &str) -> String {
-    if text.chars().all(|it| it.is_ascii_alphanumeric() || it == '_') {
+    let marks = if text.starts_with("./") { "_./-" } else { "_" };
+    if text.chars().all(|it| it.is_ascii_alphanumeric() || marks.contains(it)) {
         return text.to_owned();
     }
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))

@@ -13,6 +13,8 @@ pub(crate) struct SymbolParams {
     pub(crate) kind: Option<String>,
     /// The page then shows all of this list, and no other.
     pub(crate) list: Option<SymbolList>,
+    /// It narrows a list of namesakes.
+    pub(crate) q: Option<String>,
     pub(crate) start: Option<usize>,
 }
 

@@ -7,8 +7,8 @@ use axum::http::request::Parts;
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use tdgrok_isa::manual::{
-    Comparison, CpuEntry, Entry, FeatureEntry, Form, IndexFilter, IndexRow, Manual, OpcodeMap,
-    Processor, RegisterClassEntry, RegisterEntry,
+    Article, Changes, CpuEntry, FeatureEntry, IndexFilter, IndexRow, Manual, OpcodeTable,
+    Processor, RegisterClassEntry, RegisterEntry, SelectionPattern, WordForm,
 };
 use utoipa::{IntoParams, ToSchema};
 
@@ -107,18 +107,27 @@ pub(super) struct InstructionFilters {
 #[derive(Serialize, ToSchema)]
 struct MnemonicReply {
     #[serde(flatten)]
-    entry: Entry,
+    article: Article,
     #[serde(flatten)]
     extent: Extent,
-    forms: Vec<Form>,
+    forms: Vec<WordForm>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct PatternList {
+    #[serde(flatten)]
+    extent: Extent,
+    patterns: Vec<SelectionPattern>,
 }
 
 #[derive(Serialize, ToSchema)]
 struct OpcodeMaps {
     cpu: String,
+    /// Whether the maps have every extension too, as they do unless a CPU or features are named.
+    every_extension: bool,
     #[serde(flatten)]
     extent: Extent,
-    maps: Vec<OpcodeMap>,
+    maps: Vec<OpcodeTable>,
 }
 
 /// Declares the reply that is one page of a list, and `of`, which cuts that page out.
@@ -170,23 +179,38 @@ pub(super) fn instructions(
     InstructionList::of(manual.index(&filter)?, &page)
 }
 
-/// A mnemonic: its forms, with their operands, bits and examples, and its patterns and intrinsics
+/// A word: the forms that it can mean, with their operands, bits and examples, and its patterns and intrinsics
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/instructions/{name}", tag = "Manual",
-    params(ProjectSegment, TargetSegment, ("name" = String, Path, description = "A mnemonic, an alias or an instruction record"), OnProcessor, PageParams),
+    params(ProjectSegment, TargetSegment, ("name" = String, Path, description = "A mnemonic, an alias or an instruction record"), OnProcessor, Containing, PageParams),
     responses((status = 200, body = MnemonicReply), (status = 404, description = "There is no such mnemonic")))]
 pub(super) fn mnemonic(
+    in_manual: InManual,
+    Path(NameSegment { name }): Path<NameSegment>,
+    Query(on): Query<OnProcessor>,
+    Query(Containing { q }): Query<Containing>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let manual = in_manual.open()?;
+    let (paging, word, on) = (page.paging()?, manual.word(&name)?, on.processor(&manual)?);
+    let (forms, total) = manual.word_forms(&word, on.as_ref(), &q, paging.offset, paging.limit);
+    let article = manual.article(&word, on.as_ref());
+    json(MnemonicReply { article, extent: Extent::at(paging, total), forms })
+}
+
+/// All the patterns that select what a word can mean
+#[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/instructions/{name}/patterns", tag = "Manual",
+    params(ProjectSegment, TargetSegment, ("name" = String, Path, description = "A mnemonic, an alias or an instruction record"), OnProcessor, PageParams),
+    responses((status = 200, body = PatternList), (status = 404, description = "There is no such mnemonic")))]
+pub(super) fn patterns(
     in_manual: InManual,
     Path(NameSegment { name }): Path<NameSegment>,
     Query(on): Query<OnProcessor>,
     Query(page): Query<PageParams>,
 ) -> Result<Response> {
     let manual = in_manual.open()?;
-    let paging = page.paging()?;
-    let (mnemonic, on) = (manual.mnemonic(&name)?, on.processor(&manual)?);
-    let (forms, total) = manual.forms(mnemonic, on.as_ref(), paging.offset, paging.limit);
-    let next = Some(paging.offset + paging.limit).filter(|&end| end < total);
-    let entry = manual.entry(mnemonic, on.as_ref());
-    json(MnemonicReply { entry, extent: Extent::new(total, next), forms })
+    let (paging, word, on) = (page.paging()?, manual.word(&name)?, on.processor(&manual)?);
+    let (patterns, total) = manual.word_patterns(&word, on.as_ref(), paging.offset, paging.limit);
+    json(PatternList { extent: Extent::at(paging, total), patterns })
 }
 
 /// Registers; tuples are listed only with their class
@@ -251,22 +275,27 @@ pub(super) fn opcode_maps(
     Query(page): Query<PageParams>,
 ) -> Result<Response> {
     let manual = in_manual.open()?;
-    let on = manual.processor(&cpu, &features)?;
-    let page = page.paging()?.of(manual.opcode_maps(&on, &format)?);
-    json(OpcodeMaps { cpu: on.cpu, extent: Extent::of(&page), maps: page.items })
+    let on = manual.widest_processor(&cpu, &features)?;
+    let page = page.paging()?.of(manual.opcode_tables(&on, &format)?);
+    json(OpcodeMaps {
+        every_extension: on.has_every_extension(),
+        cpu: on.cpu,
+        extent: Extent::of(&page),
+        maps: page.items,
+    })
 }
 
 /// Two CPUs compared: the mnemonics that were added, removed, re-encoded or renamed
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/compare", tag = "Manual",
     params(ProjectSegment, TargetSegment, TwoCpus),
-    responses((status = 200, body = Comparison), (status = 404, description = "There is no such CPU")))]
+    responses((status = 200, body = Changes), (status = 404, description = "There is no such CPU")))]
 pub(super) fn compare_cpus(
     in_manual: InManual,
     Query(TwoCpus { from, to, from_features, to_features }): Query<TwoCpus>,
 ) -> Result<Response> {
     let manual = in_manual.open()?;
     let from = manual.processor(&from, &from_features)?;
-    json(manual.compare(&from, &manual.processor(&to, &to_features)?))
+    json(manual.changes(&from, &manual.processor(&to, &to_features)?))
 }
 
 impl FromRequestParts<Arc<App>> for InManual {

@@ -64,7 +64,7 @@ operations! {
         symbols::unreferenced;
     Quick: records::record, records::users, records::by_opcode;
     Quick: codec::encode, codec::decode;
-    Quick: manual::instructions, manual::mnemonic, manual::registers, manual::register_classes,
+    Quick: manual::instructions, manual::mnemonic, manual::patterns, manual::registers, manual::register_classes,
         manual::features, manual::cpus, manual::opcode_maps, manual::compare_cpus;
     Quick: project::summary, project::targets, project::files, project::diagnostics;
     Quick: opengrok::system::projects, opengrok::suggest::suggest, opengrok::files::content,

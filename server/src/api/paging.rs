@@ -32,6 +32,17 @@ impl PageParams {
         self.paging_by_default(DEFAULT_LIMIT)
     }
 
+    /// For a reply of two lists. The cursor is `first` or, while the second goes on, `first.second`.
+    pub(super) fn paging_of_two(&self) -> Result<(Paging, Option<usize>)> {
+        let Some((first, second)) = self.cursor.as_deref().and_then(|it| it.split_once('.')) else {
+            return self.paging().map(|paging| (paging, (paging.offset == 0).then_some(0)));
+        };
+        let part = |cursor: &str| {
+            PageParams { limit: self.limit, cursor: Some(cursor.to_owned()) }.paging()
+        };
+        Ok((part(first)?, Some(part(second)?.offset)))
+    }
+
     pub(super) fn paging_by_default(&self, default_limit: usize) -> Result<Paging> {
         let limit = self.limit.unwrap_or(default_limit);
         if !(1..=LARGEST_LIMIT).contains(&limit) {
@@ -47,6 +58,15 @@ impl PageParams {
 impl Extent {
     pub(super) fn new(total: usize, next: Option<usize>) -> Extent {
         Extent { total, next: next.map(|offset| offset.to_string()) }
+    }
+
+    pub(super) fn at(paging: Paging, total: usize) -> Extent {
+        Extent::new(total, Some(paging.offset + paging.limit).filter(|&end| end < total))
+    }
+
+    /// Gives a cursor that is more than an offset.
+    pub(super) fn continued(total: usize, next: Option<String>) -> Extent {
+        Extent { total, next }
     }
 
     pub(super) fn of<T>(page: &tdgrok_store::Page<T>) -> Extent {

@@ -98,5 +98,10 @@ fn reply(snapshot: &Snapshot, view: RecordView) -> Result<Response> {
     let details = InstructionDetails::of(snapshot, snapshot.roots().named(&view.target)?, &view)?;
     let (cpus, encoding) = details.map(|details| (details.cpus, details.encoding)).unzip();
     let why_no_encoding = encoding.as_ref().and_then(|encoding| encoding.as_ref().err().cloned());
-    json(Record { view, encoding: encoding.and_then(Result::ok), why_no_encoding, cpus })
+    json(Record {
+        view,
+        encoding: encoding.and_then(Result::ok),
+        why_no_encoding,
+        cpus: cpus.flatten(),
+    })
 }

@@ -2,7 +2,7 @@
 
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
-use tdgrok_store::{LinePage, SearchFields};
+use tdgrok_store::{LinePage, Paging, SearchFields};
 use utoipa::{IntoParams, ToSchema};
 
 use super::paging::{Extent, PageParams};
@@ -11,6 +11,8 @@ use super::symbols::SymbolReply;
 use crate::addresses::ProjectSegment;
 use crate::error::Result;
 use crate::request::{ProjectContext, Query};
+
+const LEAST_SYMBOLS: usize = 100;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -26,7 +28,9 @@ struct Hits {
     /// The limit that ended the search early, if one did. `total` is then a lower bound.
     cut_short: Option<String>,
     hits: Vec<Hit>,
-    /// On the first page, up to 100 symbols that match by name, mnemonic, opcode or filter.
+    /// How many symbols match by name, mnemonic, opcode or filter.
+    symbol_total: usize,
+    /// The next `limit` of them, and at least 100. `next` goes on until both lists have ended.
     symbols: Vec<SymbolReply>,
     /// If nothing matches a plain name, the names that are most like it.
     nearest: Vec<String>,
@@ -55,7 +59,7 @@ pub(super) fn lines(
 ) -> Result<Response> {
     let snapshot = &context.snapshot;
     let query = tdgrok_store::Query::parse(&SearchFields { full: q, ..SearchFields::default() })?;
-    let paging = page.paging()?;
+    let (paging, first_symbol) = page.paging_of_two()?;
     let page = LinePage { start: paging.offset, count: paging.limit, path: None };
     let found = snapshot.search().lines(&query, page)?;
 
@@ -63,8 +67,23 @@ pub(super) fn lines(
         Some(name) if found.total == 0 => snapshot.symbol_table().nearest_names(name)?,
         _ => Vec::new(),
     };
-    let matches = found.symbols.first.into_iter().filter(|_| paging.offset == 0);
-    let symbols = matches.map(|found| SymbolReply::new(snapshot, found.symbol));
+    let symbol_total = found.symbols.total;
+    let wanted =
+        first_symbol.map(|offset| Paging { offset, limit: paging.limit.max(LEAST_SYMBOLS) });
+    let matches = match wanted {
+        None => Vec::new(),
+        Some(Paging { offset: 0, limit })
+            if found.symbols.first.len() == limit.min(symbol_total) =>
+        {
+            found.symbols.first
+        }
+        Some(wanted) => snapshot.search().symbols(&query, wanted)?.items,
+    };
+    let next = match wanted.map(|it| it.offset + it.limit).filter(|&end| end < symbol_total) {
+        Some(symbol) => Some(format!("{}.{symbol}", paging.offset + found.hits.len())),
+        None => found.next.map(|line| line.to_string()),
+    };
+    let symbols = matches.into_iter().map(|found| SymbolReply::new(snapshot, found.symbol));
     let hits = found.hits.into_iter().map(|hit| Hit {
         path: hit.path.to_string(),
         line: hit.line,
@@ -73,7 +92,8 @@ pub(super) fn lines(
         cut: hit.cut_start || hit.cut_end,
     });
     json(Hits {
-        extent: Extent::new(found.total, found.next),
+        extent: Extent::continued(found.total, next),
+        symbol_total,
         cut_short: found.cut_short,
         hits: hits.collect(),
         symbols: symbols.collect::<Result<_>>()?,

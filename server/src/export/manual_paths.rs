@@ -14,7 +14,8 @@ use crate::manual::TargetManual;
 /// [`TargetManual`], which holds all of the target's records.
 pub(super) struct ManualPaths<'a> {
     pub(super) target: &'a Target,
-    pub(super) mnemonics: Vec<String>,
+    /// Every mnemonic and alias, with the word whose page tells of it.
+    pub(super) words: Vec<(String, String)>,
     pub(super) topics: Vec<Topic>,
     pub(super) paths: FxHashMap<Topic, String>,
 }
@@ -26,10 +27,11 @@ impl<'a> ManualPaths<'a> {
     ) -> Result<Vec<ManualPaths<'a>>> {
         let list_topics = |&target: &&'a Target| {
             let pages = TargetManual::open(scope.snapshot, target)?;
-            let mnemonics = pages.manual.mnemonics().iter().map(|it| it.name.clone()).collect();
+            let words =
+                pages.manual.spellings().into_iter().map(|(it, page)| (it.to_owned(), page));
             Ok(ManualPaths {
                 target,
-                mnemonics,
+                words: words.collect(),
                 topics: pages.topics(),
                 paths: FxHashMap::default(),
             })
@@ -56,12 +58,11 @@ impl<'a> ManualPaths<'a> {
 
 /// The folder and the stem of a topic's file. The stem is not escaped.
 fn file_of(topic: &Topic) -> (&'static str, String) {
-    let (section, ManualParams { from, to, start, .. }) = (topic.section.segment(), &topic.params);
+    let (section, ManualParams { from, to, .. }) = (topic.section.segment(), &topic.params);
     match topic.section {
         ManualSection::Overview => ("", "index".to_owned()),
         ManualSection::Compare => (section, format!("{from}-to-{to}")),
         _ if topic.name.is_empty() => ("", section.to_owned()),
-        _ if *start > 0 => (section, format!("{}-from-{start}", topic.name)),
         _ => (section, topic.name.clone()),
     }
 }

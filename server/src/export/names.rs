@@ -9,7 +9,7 @@ use super::paths;
 use super::shard::{PageKind, to_script};
 use super::site_map::{detail_url, record_key, symbol_key};
 use super::writer::MirrorWriter;
-use crate::addresses::Topic;
+use crate::addresses::{ManualSection, Topic};
 use crate::error::Result;
 use crate::format;
 
@@ -33,10 +33,19 @@ pub(super) fn write(writer: &MirrorWriter<'_>) -> Result<()> {
         group.push((name.to_owned(), url));
     };
     for manual in &site.manuals {
-        for mnemonic in &manual.mnemonics {
-            if let Some(path) = manual.path(&Topic::mnemonic(mnemonic)) {
-                add(0, "mnemonic", &manual.target.name, mnemonic, path.clone());
+        for (word, page) in &manual.words {
+            if let Some(path) = manual.path(&Topic::mnemonic(page)) {
+                add(0, "mnemonic", &manual.target.name, word, path.clone());
             }
+        }
+        for topic in manual.topics.iter().filter(|topic| !topic.name.is_empty()) {
+            let kind = match topic.section {
+                ManualSection::Cpus => "CPU",
+                ManualSection::Features => "feature",
+                ManualSection::Registers => "register class",
+                _ => continue,
+            };
+            add(0, kind, &manual.target.name, &topic.name, manual.paths[topic].clone());
         }
     }
     for member in &site.scope.members {

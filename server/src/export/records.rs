@@ -2,14 +2,14 @@
 //!
 //! AMDGPU alone has seven million fields, but few of them differ. So the row of a field is drawn
 //! once in a shard for each [`Story`], with holes for the arguments that were handed down to it,
-//! and those are drawn once for each [`Route`].
+//! and those are drawn once for each [`Route`]. The record that a value is copied from is a hole too.
 
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use tdgrok_store::{Paging, RecordReader, RootId};
-use tdgrok_tablegen::{Lineage, Record, Route, Story};
+use tdgrok_tablegen::{Field, Lineage, Record, RecordId, Route, Story};
 
 use super::packer::Packer;
 use super::paths;
@@ -21,9 +21,10 @@ use super::site_map::record_key;
 use super::sources::Sources;
 use super::writer::MirrorWriter;
 use crate::error::Result;
+use crate::format;
 use crate::markup::Markup;
 use crate::pages::record::{self, RecordContent};
-use crate::parts::fields::{FieldRow, PassedArguments, ValueLinker};
+use crate::parts::fields::{Copies, FieldRow, PassedArguments, ValueLinker};
 
 const MOST_USERS: usize = 200;
 
@@ -34,7 +35,10 @@ struct Writer<'a> {
     sections: SectionBuilder<'a>,
     shard: Shard,
     /// Each row that has been drawn is kept as the parts between its holes.
-    rows: FxHashMap<Story, Vec<PieceId>>,
+    /// The key has the name of the field that it copies.
+    rows: FxHashMap<(Story, Option<&'a str>), Vec<PieceId>>,
+    /// The address and the name of each record that is copied from.
+    sources: FxHashMap<RecordId, [PieceId; 2]>,
     routes: FxHashMap<Rc<Route>, PieceId>,
 }
 
@@ -58,11 +62,14 @@ pub(super) fn write(writer: &MirrorWriter<'_>, sources: &Sources<'_>) -> Result<
         let reader = &scope.snapshot.evaluations().reader(target)?;
         records_by_line.add(scope, target, reader.records());
         let Some(members) = by_target.remove(&target.id) else { continue };
-        let values =
-            ValueLinker { links: sections.links, records: reader.records(), target: &target.name };
+        let values = ValueLinker {
+            links: sections.links.within(target),
+            records: reader.records(),
+            target: &target.name,
+        };
         packer.pack(&format!("Writing the records of {}", target.name), members, |batch| {
-            let (shard, rows, routes) = Default::default();
-            let mut writer = Writer { reader, values, sections, shard, rows, routes };
+            let (shard, rows, sources, routes) = Default::default();
+            let mut writer = Writer { reader, values, sections, shard, rows, sources, routes };
             batch.iter().try_for_each(|(key, member)| writer.add_page(key, member))?;
             Ok(writer.shard)
         })?;
@@ -71,7 +78,7 @@ pub(super) fn write(writer: &MirrorWriter<'_>, sources: &Sources<'_>) -> Result<
     Ok(records_by_line)
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     fn add_page(&mut self, key: &str, member: &ExportedSymbol<'_>) -> Result<()> {
         let (record, mut view) = self.reader.without_fields(&member.symbol)?;
         let namesakes = self.sections.scope.named(&view.name).filter(|it| it.is_record());
@@ -80,8 +87,8 @@ impl Writer<'_> {
         view.other_targets = targets.filter(|target| *target != view.target).collect();
 
         let (mut rows, mut field_count) = (Vec::new(), 0);
-        for lineage in record.lineages() {
-            self.add_row(record, lineage, &mut rows)?;
+        for (lineage, source) in record.lineages().into_iter().zip(record.copy_sources()) {
+            self.add_row(record, lineage, source, &mut rows)?;
             field_count += 1;
         }
         let content = RecordContent {
@@ -105,16 +112,20 @@ impl Writer<'_> {
         &mut self,
         record: Record<'_>,
         Lineage { field, story, routes }: Lineage<'_>,
+        source: Option<Field<'a>>,
         rows: &mut Vec<PieceId>,
     ) -> Result<()> {
-        let fillers =
+        let mut fillers =
             routes.into_iter().map(|it| self.add_route(it)).collect::<Result<Vec<_>>>()?;
-        let parts = match self.rows.entry(story) {
+        fillers.extend(source.into_iter().flat_map(|field| self.add_source(field.record())));
+        let parts = match self.rows.entry((story, source.map(Field::name))) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let view = self.reader.field(record, field);
-                let holes = new.key().passed().map(|is_passed| is_passed.then(Shard::hole));
-                let row = FieldRow::new(self.values, &view, holes.collect());
+                let holes = new.key().0.passed().map(|is_passed| is_passed.then(Shard::hole));
+                let copied =
+                    source.map(|it| Copies::first_step(&Shard::hole(), &Shard::hole(), it.name()));
+                let row = FieldRow::new(self.values, &view, holes.collect(), copied);
                 new.insert(self.shard.add_parts(&Markup::of(&row)?.into_string()))
             }
         };
@@ -123,6 +134,14 @@ impl Writer<'_> {
             _ => rows.extend(interleave(parts, &fillers)),
         }
         Ok(())
+    }
+
+    fn add_source(&mut self, record: Record<'_>) -> [PieceId; 2] {
+        *self.sources.entry(record.id()).or_insert_with(|| {
+            let url = self.values.links.record(record.name(), self.values.target);
+            [url, format::shortened(&record.readable())]
+                .map(|it| self.shard.add(&Markup::of_text(&it).into_string()))
+        })
     }
 
     fn add_route(&mut self, route: Rc<Route>) -> Result<PieceId> {

@@ -1,14 +1,13 @@
 //! The lists on a record's or a symbol's page. They hold what is in the mirror, and nothing else.
 
-use tdgrok_store::{
-    FileKind, Paging, PassedValue, Reference, Relation, Symbol, SymbolId, SymbolKind,
-};
+use tdgrok_store::{FileKind, Paging, PassedValue, Reference, Relation, Symbol, SymbolId};
 
 use super::records_by_line::RecordsByLine;
 use super::scope::{ExportedSymbol, Scope};
 use super::sources::Sources;
 use crate::addresses::{Links, SymbolList};
 use crate::error::Result;
+use crate::parts::LabelledLink;
 use crate::parts::hits::FileHits;
 use crate::parts::lists::{Items, Relative, Section};
 
@@ -84,7 +83,7 @@ impl<'a> SectionBuilder<'a> {
     ) -> Result<Option<Section<'a>>> {
         let all = self.relatives(symbol, relation)?;
         let most = if list == SymbolList::Instances { MOST_INSTANCES } else { MOST_ITEMS };
-        let shown = all.iter().take(most).map(|&it| Relative::new(self.links.snapshot, it.clone()));
+        let shown = all.iter().take(most).map(|&it| Relative::new(self.links, it.clone()));
         let items = Items::Symbols(shown.collect::<Result<_, _>>()?);
         Ok(Section::beginning(self.links, symbol, list, most, all.len(), items))
     }
@@ -120,18 +119,15 @@ impl<'a> SectionBuilder<'a> {
         maker: &ExportedSymbol<'a>,
         records_by_line: &RecordsByLine,
     ) -> Result<Option<Section<'a>>> {
-        let (symbol, Some(&target)) = (&maker.symbol, maker.targets.first()) else {
-            return Ok(None);
-        };
-        let mut statements = vec![symbol];
-        // A multiclass that only inherits has no statement of its own, but its `defm`s have.
-        if symbol.kind == SymbolKind::Multiclass {
-            statements.extend(self.relatives(symbol, Relation::Instances)?);
-        }
-        let made = records_by_line.made_by(target, &statements);
-        let names =
-            made.iter().take(MOST_ITEMS).filter_map(|&id| Some(self.symbol(id)?.name.clone()));
-        let items = Items::Records { names: names.collect(), target: Some(&target.name) };
+        let symbol = &maker.symbol;
+        let made = records_by_line.made_by(&maker.targets, symbol);
+        let links = made.iter().take(MOST_ITEMS).filter_map(|&id| self.symbol(id)).map(|record| {
+            LabelledLink {
+                label: records_by_line.readable(record).to_owned(),
+                url: self.links.record_of(record),
+            }
+        });
+        let items = Items::Records(links.collect());
         Ok(Section::beginning(
             self.links,
             symbol,

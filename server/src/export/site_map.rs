@@ -180,7 +180,7 @@ impl<'a> SiteMap<'a> {
 
 impl RelativeAddresses<'_> {
     pub(super) fn links(&self) -> Links<'_> {
-        Links { snapshot: self.site.scope.snapshot, addresses: self }
+        Links { snapshot: self.site.scope.snapshot, addresses: self, target: None }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The pages of symbols other than records, and the lists of symbols that one name stands for.
 
-use tdgrok_store::{FileKind, Paging};
+use tdgrok_store::FileKind;
 
 use super::packer::Packer;
 use super::paths;
@@ -14,7 +14,6 @@ use super::writer::MirrorWriter;
 use crate::error::Result;
 use crate::layout::Page;
 use crate::pages::symbol::{self, SymbolContent};
-use crate::parts::Pager;
 
 pub(super) fn write(
     writer: &MirrorWriter<'_>,
@@ -47,7 +46,7 @@ pub(super) fn write_choices(writer: &MirrorWriter<'_>) -> Result<()> {
             }
         };
         let name = symbols.first().map_or("", |symbol| &symbol.name);
-        symbol::render_choice(addresses.links(), name, &symbols, Paging::ALL, Pager::default())
+        symbol::render_choice(addresses.links(), name, &symbols)
     };
     let choices = writer.site.take_choices().into_iter().map(|it| (it.key(scope.snapshot), it));
     let mut packer = Packer::new(writer, PageKind::Choice);

@@ -42,10 +42,17 @@ impl<'a> ManualContext<'a> {
         Ok(self.manual.chosen_processor(cpu, features)?)
     }
 
-    /// Cuts out one page of a long list. A mirror cannot turn pages, so it gets the whole list.
+    /// The part of a long list that this page shows. A mirror's page shows the whole list, so that
+    /// its script can filter all of it.
+    pub(super) fn paging(&self, length: usize) -> Paging {
+        Paging {
+            offset: self.params().start,
+            limit: if self.is_live() { length } else { usize::MAX },
+        }
+    }
+
     pub(super) fn paged<T>(&self, rows: Vec<T>) -> (Vec<T>, Pager) {
-        let limit = if self.is_live() { ROWS_PER_PAGE } else { usize::MAX };
-        let paging = Paging { offset: self.params().start, limit };
+        let paging = self.paging(ROWS_PER_PAGE);
         let page = paging.of(rows);
         (page.items, self.pager(paging, page.total))
     }

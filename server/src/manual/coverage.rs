@@ -5,9 +5,9 @@ use tdgrok_isa::Instruction;
 use tdgrok_isa::manual::Mnemonic;
 use tdgrok_store::{Snapshot, Target};
 
-use super::mnemonic;
+use super::mnemonic::FORMS_PER_PAGE;
 use super::target_manual::TargetManual;
-use crate::addresses::{Links, ServerAddresses};
+use crate::addresses::{Links, ServerAddresses, Topic};
 use crate::error::Result;
 
 /// All the counts but `forms` are of mnemonics, each of which counts only if all its forms do.
@@ -33,7 +33,7 @@ impl ManualCoverage {
     /// Draws the page of every mnemonic of `target`, which must have an instruction set.
     pub fn of(snapshot: &Snapshot, target: &Target) -> Result<ManualCoverage> {
         let pages = TargetManual::open(snapshot, target)?;
-        let links = Links { snapshot, addresses: &ServerAddresses::new("") };
+        let links = Links { snapshot, addresses: &ServerAddresses::new(""), target: None };
         let mut coverage = ManualCoverage { target: target.name.clone(), ..Default::default() };
         for mnemonic in pages.manual.mnemonics() {
             coverage.add(&pages, links, mnemonic)?;
@@ -47,9 +47,10 @@ impl ManualCoverage {
         links: Links<'_>,
         mnemonic: &Mnemonic,
     ) -> Result<()> {
-        let html = html_of(pages, links, mnemonic)?;
+        let word = pages.manual.word(&mnemonic.name)?;
+        let forms: Vec<Instruction> = pages.manual.forms_of_word(&word).collect();
+        let html = html_of(pages, links, &mnemonic.name, forms.len())?;
         let shown: Vec<&str> = html.split("<details class=\"form\"").skip(1).collect();
-        let forms: Vec<Instruction> = pages.manual.forms_of(mnemonic).collect();
         let all = |holds: &dyn Fn(Instruction, &str) -> bool| {
             shown.len() == forms.len()
                 && forms.iter().zip(&shown).all(|(it, html)| holds(*it, html))
@@ -62,7 +63,7 @@ impl ManualCoverage {
         let has_diagram = where_bits("class=\"diagram\"");
 
         self.mnemonics += 1;
-        self.forms += forms.len();
+        self.forms += mnemonic.form_count();
         self.with_operands += usize::from(has_operands);
         self.with_source += usize::from(has_source);
         self.with_bits += usize::from(has_bits);
@@ -75,8 +76,8 @@ impl ManualCoverage {
     }
 }
 
-fn html_of(pages: &TargetManual<'_>, links: Links<'_>, mnemonic: &Mnemonic) -> Result<String> {
-    let topics = mnemonic::topics(mnemonic);
+fn html_of(pages: &TargetManual<'_>, links: Links<'_>, word: &str, forms: usize) -> Result<String> {
+    let topics = (0..forms).step_by(FORMS_PER_PAGE).map(|it| Topic::mnemonic(word).starting_at(it));
     topics.map(|topic| Ok(pages.render(links, &topic)?.body.into_string())).collect()
 }
 

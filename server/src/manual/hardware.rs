@@ -109,10 +109,12 @@ impl ManualContext<'_> {
 
 impl RegistersPage<'_> {
     fn classes_of(&self, register: &RegisterEntry) -> Markup {
-        let shown = register.classes.iter().take(MOST_CLASSES);
-        let mut markup = Markup::list(shown.map(|class| self.context.class(class)));
-        if register.classes.len() > MOST_CLASSES {
-            markup.tag(" +").number((register.classes.len() - MOST_CLASSES) as u32);
+        let links = |names: &[String]| Markup::list(names.iter().map(|it| self.context.class(it)));
+        let (shown, others) = register.classes.split_at(register.classes.len().min(MOST_CLASSES));
+        let mut markup = links(shown);
+        if !others.is_empty() {
+            markup.tag("<details><summary>").number(others.len() as u32).tag(" more</summary>");
+            markup.text(&others.join(", ")).tag("</details>");
         }
         markup
     }

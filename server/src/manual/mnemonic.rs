@@ -1,8 +1,7 @@
-//! The page of one mnemonic.
+//! The page of one mnemonic or alias.
 
 use askama::Template;
-use tdgrok_isa::manual::{Entry, Example, Form, FormOperand, Mnemonic};
-use tdgrok_store::Paging;
+use tdgrok_isa::manual::{Article, Basis, Example, Form, FormOperand, SelectionPattern, WordForm};
 
 use super::context::ManualContext;
 use super::diagram;
@@ -14,6 +13,7 @@ use crate::markup::Markup;
 use crate::parts::Pager;
 
 pub(super) const FORMS_PER_PAGE: usize = 200;
+const PATTERNS_PER_PAGE: usize = 500;
 /// With more forms than this, only the first starts open.
 const MOST_OPEN_FORMS: usize = 4;
 
@@ -21,34 +21,75 @@ const MOST_OPEN_FORMS: usize = 4;
 #[template(path = "manual/mnemonic.html")]
 struct MnemonicPage<'a> {
     context: ManualContext<'a>,
-    entry: Entry,
-    forms: Vec<Form>,
+    article: Article,
+    forms: Vec<WordForm>,
     total: usize,
     pager: Pager,
 }
 
-/// The pages that a mnemonic's forms fill.
-pub(super) fn topics(mnemonic: &Mnemonic) -> impl Iterator<Item = Topic> {
-    let first = Topic::mnemonic(&mnemonic.name);
-    (0..mnemonic.form_count()).step_by(FORMS_PER_PAGE).map(move |start| first.starting_at(start))
+#[derive(Template)]
+#[template(path = "manual/patterns.html")]
+struct PatternsPage<'a> {
+    context: ManualContext<'a>,
+    word: &'a str,
+    patterns: Vec<SelectionPattern>,
+    total: usize,
+    pager: Pager,
 }
 
 pub(super) fn render(context: ManualContext<'_>) -> Result<Page> {
-    let mnemonic = context.manual.mnemonic(&context.topic.name)?;
-    let processor = context.processor()?;
-    let paging = Paging { offset: context.params().start, limit: FORMS_PER_PAGE };
-    let (forms, total) =
-        context.manual.forms(mnemonic, processor.as_ref(), paging.offset, paging.limit);
-    let entry = context.manual.entry(mnemonic, processor.as_ref());
-    context.page(
-        &mnemonic.name,
-        &MnemonicPage { context, entry, forms, total, pager: context.pager(paging, total) },
-    )
+    let (manual, params) = (context.manual, context.params());
+    let (word, processor) = (manual.word(&context.topic.name)?, context.processor()?);
+    let (title, on) = (word.spelling(), processor.as_ref());
+    if params.patterns {
+        let paging = context.paging(PATTERNS_PER_PAGE);
+        let (patterns, total) = manual.word_patterns(&word, on, paging.offset, paging.limit);
+        let pager = context.pager(paging, total);
+        return context.page(title, &PatternsPage { context, word: title, patterns, total, pager });
+    }
+    let paging = context.paging(FORMS_PER_PAGE);
+    let (forms, total) = manual.word_forms(&word, on, &params.q, paging.offset, paging.limit);
+    let (article, pager) = (manual.article(&word, on), context.pager(paging, total));
+    context.page(title, &MnemonicPage { context, article, forms, total, pager })
 }
 
 impl MnemonicPage<'_> {
     fn starts_open(&self, form: &Form) -> bool {
-        self.forms.len() <= MOST_OPEN_FORMS || self.forms[0].record == form.record
+        self.forms.len() <= MOST_OPEN_FORMS || self.forms[0].form.record == form.record
+    }
+
+    fn is_mnemonic(&self) -> bool {
+        self.article.word == self.article.entry.name
+    }
+
+    /// Links to the mnemonics other than itself that the word can mean.
+    fn meanings(&self) -> Markup {
+        let others = self.article.meanings.iter().filter(|name| **name != self.article.word);
+        Markup::list(others.map(|name| self.context.mnemonic(name)))
+    }
+
+    fn patterns_url(&self) -> String {
+        let ManualParams { cpu, features, .. } = self.context.params().clone();
+        let params = ManualParams { cpu, features, patterns: true, ..ManualParams::default() };
+        self.context.url(&Topic { params, ..self.context.topic.clone() })
+    }
+
+    /// Sums up a form's CPUs in a few words.
+    fn some_cpus(&self, listed: &WordForm) -> String {
+        match listed.cpus_from {
+            Basis::Untold => "CPUs unknown".to_owned(),
+            _ => self.context.some_cpus(&listed.form.availability.cpus),
+        }
+    }
+
+    /// Says where a form's needs come from, unless that is its own record.
+    fn basis(&self, listed: &WordForm) -> Option<&'static str> {
+        match listed.cpus_from {
+            _ if listed.form.availability.needs.is_empty() => None,
+            Basis::Patterns => Some("as the patterns that select it do"),
+            Basis::Siblings => Some("as forms like it do; its own record names no feature"),
+            _ => None,
+        }
     }
 
     /// Forms without bits often differ only in their operands' types.
@@ -87,11 +128,13 @@ impl MnemonicPage<'_> {
         }
     }
 
-    fn example(&self, example: &Example) -> Markup {
+    fn example(&self, example: &Example, llvm_mc: &Option<String>) -> Markup {
         let mut markup = Markup::default();
         markup.tag("<code><b>").text(&example.text).tag("</b></code> <code class=\"bytes\">");
         markup.text(&example.bytes.to_string()).tag("</code> <span class=\"muted\">");
-        if !example.cpu.is_empty() {
+        if let Some(options) = llvm_mc {
+            markup.tag("with <code class=\"command\">llvm-mc ").text(options).tag("</code>");
+        } else if !example.cpu.is_empty() {
             markup.tag("on ").text(format!("{} {}", example.cpu, example.features).trim_end());
         }
         markup.tag("</span>");
@@ -103,7 +146,7 @@ impl MnemonicPage<'_> {
     }
 
     fn formats(&self) -> Markup {
-        Markup::list(self.entry.formats.iter().map(|name| {
+        Markup::list(self.article.entry.formats.iter().map(|name| {
             if !self.context.is_live() {
                 return Markup::of_text(name);
             }
@@ -115,7 +158,11 @@ impl MnemonicPage<'_> {
     fn intrinsics(&self) -> Markup {
         let url = |record| self.context.links.record(record, self.context.target);
         Markup::list(
-            self.entry.intrinsics.iter().map(|it| Markup::of_link(&url(&it.record), &it.name)),
+            self.article
+                .entry
+                .intrinsics
+                .iter()
+                .map(|it| Markup::of_link(&url(&it.record), &it.name)),
         )
     }
 }

@@ -12,7 +12,7 @@ mod mnemonic;
 mod opcodes;
 mod target_manual;
 
-use axum::response::Response;
+use axum::response::{IntoResponse, Redirect, Response};
 
 use crate::addresses::{ManualParams, ManualSection, TargetSegment, Topic, TopicSegments};
 use crate::error::{Error, Result};
@@ -40,7 +40,11 @@ fn handle(
     let target = context.snapshot.roots().named(&target)?;
     let manual = TargetManual::open(&context.snapshot, target)?;
     match manual.render(context.links(), &topic) {
-        Ok(page) => context.page(page),
+        Ok(page) => context.page(page.within(target)),
+        // An instruction that only the compiler knows has no page but its record's.
+        Err(_) if section == ManualSection::Instructions && manual.is_unspelled(&topic.name) => {
+            Ok(Redirect::to(&context.links().record(&topic.name, &target.name)).into_response())
+        }
         // Without filters only the name can be at fault, so the error's page can correct it.
         Err(error) if topic.params == ManualParams::default() => {
             Err(error.missing("topic", &topic.name))

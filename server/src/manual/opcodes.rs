@@ -1,8 +1,11 @@
 //! The opcode maps of one CPU, and two CPUs compared.
 
+use std::collections::BTreeMap;
+
 use askama::Template;
 use tdgrok_isa::manual::{
-    Comparison, MnemonicChange, OpcodeMap, OpcodeRun, OpcodeState, Processor,
+    ChangeDetail, Comparison, MnemonicChange, OpcodeMap, OpcodeRun, OpcodeState, OpcodeTable,
+    Processor,
 };
 
 use super::context::ManualContext;
@@ -12,12 +15,18 @@ use crate::format;
 use crate::layout::Page;
 use crate::markup::Markup;
 
+const MOST_OPEN_RECORDS: usize = 4;
+
 #[derive(Template)]
 #[template(path = "manual/opcodes.html")]
 struct OpcodesPage<'a> {
     context: ManualContext<'a>,
     on: Processor,
-    maps: Vec<OpcodeMap>,
+    /// The formats that it has.
+    formats: Vec<&'a str>,
+    /// The format that was asked for, if only other CPUs have it.
+    lacking: Option<&'a str>,
+    tables: Vec<OpcodeTable>,
     /// A server draws one format at a time; a mirror has one page for them all.
     draws_maps: bool,
 }
@@ -27,22 +36,31 @@ struct OpcodesPage<'a> {
 struct ComparisonPage<'a> {
     context: ManualContext<'a>,
     comparison: Comparison,
+    details: BTreeMap<String, ChangeDetail>,
 }
 
 pub(super) fn maps(context: ManualContext<'_>) -> Result<Page> {
     let ManualParams { cpu, features, format, .. } = context.params();
-    let on = context
-        .manual
-        .processor(if cpu.is_empty() { &context.topic.name } else { cpu }, features)?;
-    let maps = context.manual.opcode_maps(&on, format)?;
-    let title = match maps.as_slice() {
-        [map] => format!("{} opcodes on {}", map.format, on.cpu),
-        _ => format!("Opcodes on {}", on.cpu),
+    let cpu = if cpu.is_empty() { &context.topic.name } else { cpu };
+    let on = context.manual.widest_processor(cpu, features)?;
+    let formats = context.manual.format_names_on(&on);
+    // The form keeps its format when another CPU is chosen.
+    let asked =
+        context.manual.format_names().iter().find(|it| it.eq_ignore_ascii_case(format.trim()));
+    let lacking = asked.map(String::as_str).filter(|name| !formats.contains(name));
+    let format = if lacking.is_some() { "" } else { format };
+    let tables = context.manual.opcode_tables(&on, format)?;
+    let place = if on.has_every_extension() {
+        "of every extension".to_owned()
+    } else {
+        format!("on {}", on.cpu)
     };
-    context.page(
-        &title,
-        &OpcodesPage { context, on, maps, draws_maps: !format.is_empty() || !context.is_live() },
-    )
+    let title = match tables.as_slice() {
+        [table] => format!("{} opcodes {place}", table.map.format),
+        _ => format!("Opcodes {place}"),
+    };
+    let draws_maps = !format.is_empty() || !context.is_live();
+    context.page(&title, &OpcodesPage { context, on, formats, lacking, tables, draws_maps })
 }
 
 pub(super) fn comparison(context: ManualContext<'_>) -> Result<Page> {
@@ -50,10 +68,11 @@ pub(super) fn comparison(context: ManualContext<'_>) -> Result<Page> {
     let to = context.manual.processor(to, to_features)?;
     let earlier = context.manual.cpu(&to.cpu).ok().and_then(|cpu| cpu.nearest_earlier);
     let from = earlier.as_ref().filter(|_| from.is_empty()).unwrap_or(from);
-    let comparison = context.manual.compare(&context.manual.processor(from, from_features)?, &to);
+    let changes = context.manual.changes(&context.manual.processor(from, from_features)?, &to);
+    let (comparison, details) = (changes.comparison, changes.details);
     context.page(
         &format!("{} to {}", comparison.from, to.cpu),
-        &ComparisonPage { context, comparison },
+        &ComparisonPage { context, comparison, details },
     )
 }
 
@@ -62,11 +81,16 @@ impl OpcodesPage<'_> {
         self.context.section_url(ManualSection::Opcodes)
     }
 
+    /// It is empty on the page for every extension.
+    fn cpu(&self) -> &str {
+        if self.on.has_every_extension() { "" } else { &self.on.cpu }
+    }
+
     /// An empty `format` leads to the list of formats.
     fn url(&self, format: &str) -> String {
         let (format, features) = (format.to_owned(), self.on.changes.clone());
         let params = ManualParams { format, features, ..ManualParams::default() };
-        self.context.url(&Topic { params, ..Topic::named(ManualSection::Opcodes, &self.on.cpu) })
+        self.context.url(&Topic { params, ..Topic::named(ManualSection::Opcodes, self.cpu()) })
     }
 
     fn map_url(&self, map: &OpcodeMap) -> String {
@@ -83,20 +107,21 @@ impl OpcodesPage<'_> {
         Markup::list(cpus.map(|cpu| Markup::of_link(&url(cpu), cpu)))
     }
 
-    fn range(&self, run: &OpcodeRun) -> String {
-        spell_range(run.first, run.last)
+    fn range(&self, table: &OpcodeTable, run: &OpcodeRun) -> String {
+        spell_range(table, run.first, run.last)
     }
 
     /// Lists the opcodes that are in one state, and joins neighbours into ranges.
-    fn ranges(&self, map: &OpcodeMap, state: &str) -> String {
-        let stretches = map.runs.chunk_by(|run, next| run.state == next.state);
+    fn ranges(&self, table: &OpcodeTable, state: &str) -> String {
+        let stretches = table.map.runs.chunk_by(|run, next| run.state == next.state);
         let wanted = stretches.filter(|runs| runs[0].state.as_str() == state);
-        let ranges = wanted.map(|runs| spell_range(runs[0].first, runs[runs.len() - 1].last));
+        let ranges =
+            wanted.map(|runs| spell_range(table, runs[0].first, runs[runs.len() - 1].last));
         ranges.collect::<Vec<_>>().join(", ")
     }
 
     fn content(&self, run: &OpcodeRun) -> Markup {
-        let link = |name: &String| self.context.mnemonic_on(name, &self.on.cpu, &self.on.changes);
+        let link = |name: &String| self.context.mnemonic_on(name, self.cpu(), &self.on.changes);
         let mut markup = Markup::list(run.mnemonics.iter().map(link));
         match run.state {
             OpcodeState::Taken => &mut markup,
@@ -121,15 +146,41 @@ impl ComparisonPage<'_> {
         ]
     }
 
-    fn side(&self, record: &Option<String>, bits: &Option<String>) -> Markup {
-        let mut markup = record.as_ref().map(|it| self.context.record(it)).unwrap_or_default();
-        if let Some(bits) = bits {
-            markup.tag(" <span class=\"muted\">").text(bits).tag("</span>");
+    fn detail(&self, change: &MnemonicChange) -> &ChangeDetail {
+        &self.details[&change.name]
+    }
+
+    fn forms(&self, records: &[String]) -> Markup {
+        if records.len() <= MOST_OPEN_RECORDS {
+            return self.context.records(records);
         }
+        let mut markup = Markup::default();
+        markup
+            .tag("<details><summary>")
+            .text(&format::count(records.len(), "form"))
+            .tag("</summary>");
+        markup.append(&self.context.records(records)).tag("</details>");
         markup
     }
 }
 
-fn spell_range(first: u32, last: u32) -> String {
-    if first == last { format!("{first:#04x}") } else { format!("{first:#04x}-{last:#04x}") }
+fn spell_range(table: &OpcodeTable, first: u32, last: u32) -> String {
+    match (spell(table, first), spell(table, last)) {
+        (first, last) if first == last => first,
+        (first, last) if table.parts.is_empty() => format!("{first}-{last}"),
+        (first, last) => format!("{first} to {last}"),
+    }
+}
+
+/// An opcode of several parts is written as their values, with slashes between them.
+fn spell(table: &OpcodeTable, opcode: u32) -> String {
+    let parts = table.parts.iter().map(|part| {
+        let value = opcode >> part.shift & ((1 << part.width) - 1);
+        if part.width > 3 { format!("{value:#04x}") } else { value.to_string() }
+    });
+    if table.parts.is_empty() {
+        format!("{opcode:#04x}")
+    } else {
+        parts.collect::<Vec<_>>().join("/")
+    }
 }

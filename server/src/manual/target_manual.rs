@@ -27,7 +27,7 @@ impl<'a> TargetManual<'a> {
         let sections =
             ManualSection::ALL.into_iter().filter(|section| *section != ManualSection::Compare);
         let mut topics: Vec<Topic> = sections.map(Topic::of).collect();
-        topics.extend(manual.mnemonics().iter().flat_map(mnemonic::topics));
+        topics.extend(manual.headwords().iter().map(|word| Topic::mnemonic(word)));
         let classes = manual.register_classes("");
         topics.extend(
             classes.iter().map(|class| Topic::named(ManualSection::Registers, &class.name)),
@@ -45,7 +45,12 @@ impl<'a> TargetManual<'a> {
         topics
     }
 
+    pub(super) fn is_unspelled(&self, record: &str) -> bool {
+        self.manual.isa().find(record).is_some() && self.manual.word(record).is_err()
+    }
+
     pub(crate) fn render(&self, links: Links<'_>, topic: &Topic) -> Result<Page> {
+        let links = links.within(self.target);
         let context =
             ManualContext { links, target: &self.target.name, manual: &self.manual, topic };
         match (topic.section, topic.name.is_empty()) {

@@ -20,8 +20,6 @@ use crate::parts::{LabelledLink, crumbs};
 use crate::request::{Path, ProjectContext, Query, Routes, quick};
 use crate::source;
 
-const MOST_DIAGNOSTICS: usize = 500;
-
 #[derive(Template)]
 #[template(path = "file.html")]
 struct FilePage<'a> {
@@ -61,11 +59,12 @@ fn handle(
         return context.page(page);
     }
     let file = links.snapshot.sources().file(path)?;
+    let links = context.links_from(file.id);
     let Query(FileParams { line, symbol }) = params?;
     let named = symbol.map(|name| links.snapshot.symbol_table().named(&name)).transpose()?;
     match named.iter().flatten().find(|symbol| symbol.file == file.id) {
         Some(symbol) => Ok(Redirect::to(&links.place(&symbol.definition)).into_response()),
-        None => context.page(render(links, file, line.unwrap_or(1))?),
+        None => context.page(render(links, file, line.unwrap_or(1))?.within(links.target)),
     }
 }
 
@@ -96,9 +95,9 @@ fn handle_window(
     Path(PathSegment { path }): Path<PathSegment>,
     Query(WindowParams { line, snapshot }): Query<WindowParams>,
 ) -> Result<Response> {
-    let links = context.links();
     context.expect_snapshot(&snapshot)?;
-    let file = links.snapshot.sources().file(&path)?;
+    let file = context.snapshot.sources().file(&path)?;
+    let links = context.links_from(file.id);
     let diagnostics = diagnostics_of(links.snapshot, file)?;
     let lines = source::listing(links, file, window_around(file, line), &diagnostics)?;
     Ok(Html(lines.into_string()).into_response())
@@ -111,7 +110,7 @@ fn window_around(file: &File, line: u32) -> Range<u32> {
 }
 
 fn diagnostics_of(snapshot: &Snapshot, file: &File) -> Result<Vec<Diagnostic>> {
-    Ok(snapshot.diagnostics(Some(file.id), Paging::first(MOST_DIAGNOSTICS))?.items)
+    Ok(snapshot.diagnostics(Some(file.id), Paging::ALL)?.items)
 }
 
 impl FilePage<'_> {

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::response::{Html, IntoResponse, Response};
-use tdgrok_store::{Declaration, GeneratedFrom, Snapshot, Symbol, SymbolId, SymbolKind};
+use tdgrok_store::{Declaration, GeneratedFrom, Symbol, SymbolId, SymbolKind};
 
 use crate::addresses::{CardParams, Links};
 use crate::error::Result;
@@ -30,27 +30,26 @@ pub(super) fn routes() -> Routes {
 }
 
 fn handle(context: ProjectContext, Query(params): Query<CardParams>) -> Result<Response> {
-    let links = context.links();
-    let snapshot = links.snapshot;
+    let (links, snapshot) = (context.links(), &context.snapshot);
     context.expect_snapshot(&params.snapshot)?;
     let symbol = &snapshot.symbol_table().get(SymbolId(params.symbol))?;
     let card = Card {
         links,
         symbol,
         declaration: snapshot.symbol_table().declaration(symbol)?,
-        values: values(snapshot, symbol)?,
+        values: values(links, symbol)?,
         sources: snapshot.cross_references().generated_from(symbol.id)?,
     };
     Ok(Html(card.render()?).into_response())
 }
 
 /// Picks a few of a record's fields: the telling ones if it has any, and otherwise its first.
-fn values(snapshot: &Snapshot, symbol: &Symbol) -> Result<Vec<(String, String)>> {
-    let targets = snapshot.roots().of(symbol);
-    let Some(target) = targets.first().filter(|_| symbol.kind == SymbolKind::Def) else {
+fn values(links: Links<'_>, symbol: &Symbol) -> Result<Vec<(String, String)>> {
+    let Some(target) = links.any_target_of(symbol).filter(|_| symbol.kind == SymbolKind::Def)
+    else {
         return Ok(Vec::new());
     };
-    let records = snapshot.evaluations().records(target)?;
+    let records = links.snapshot.evaluations().records(target)?;
     let Some(record) = records.get(&symbol.name) else { return Ok(Vec::new()) };
     let mut fields: Vec<_> = TELLING_FIELDS.iter().filter_map(|name| record.field(name)).collect();
     if fields.is_empty() || record.fields().count() <= MOST_VALUES {

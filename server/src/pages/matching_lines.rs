@@ -2,7 +2,8 @@
 
 use askama::Template;
 use axum::response::Response;
-use tdgrok_store::{LinePage, Paging, Symbol};
+use rustc_hash::FxHashSet;
+use tdgrok_store::{FilePage, LinePage, Paging, Sort, Symbol};
 
 use crate::addresses::{Links, PathSegment, SearchParams};
 use crate::error::Result;
@@ -14,7 +15,6 @@ use crate::request::{Path, ProjectContext, Query, Routes, costly};
 
 const LINES_PER_PAGE: usize = 10_000;
 const LINES_PER_PROJECT_PAGE: usize = 1_000;
-const MOST_SYMBOLS: usize = 200;
 
 #[derive(Template)]
 #[template(path = "matching-lines.html")]
@@ -27,7 +27,6 @@ struct MatchingPage<'a> {
     cut_short: Option<String>,
     /// The symbols that the name stands for here, each with its number of lines.
     symbols: Vec<(&'a Symbol, usize)>,
-    symbol_total: usize,
     files: Vec<FileHits<'a>>,
     whole_project: Option<String>,
     pager: Pager,
@@ -45,25 +44,33 @@ fn handle(
     Path(PathSegment { path }): Path<PathSegment>,
     Query(params): Query<SearchParams>,
 ) -> Result<Response> {
-    let (links, path) = (context.links(), path.trim_end_matches('/'));
-    let snapshot = links.snapshot;
+    let (snapshot, path, query) = (&*context.snapshot, path.trim_end_matches('/'), params.query()?);
     let file = if path.is_empty() { None } else { Some(snapshot.sources().file(path)?) };
+    let links =
+        file.map_or_else(|| context.links(), |file| context.links_from(file.id)).for_query(&query);
     let limit = if file.is_some() { LINES_PER_PAGE } else { LINES_PER_PROJECT_PAGE };
     let paging = Paging { offset: params.start.unwrap_or(0), limit };
     let page = LinePage { start: paging.offset, count: limit, path: file.map(|_| path.to_owned()) };
-    let mut found = snapshot.search().lines(&params.query()?, page)?;
+    let mut found = snapshot.search().lines(&query, page)?;
     // The search puts definitions first, which would split a file's lines into two groups.
     found.hits.sort_by_cached_key(|hit| {
         (snapshot.sources().find_file(&hit.path).map(|it| it.id), hit.line)
     });
 
-    let namesakes = params.name().map(|name| Namesakes::of(snapshot, name, file.map(|it| it.id)));
+    let namesakes =
+        query.filtered_name().map(|name| Namesakes::of(snapshot, name, file.map(|it| it.id)));
     let namesakes = namesakes.transpose()?.unwrap_or_default();
+    let mut counted: FxHashSet<_> = file.map(|file| file.id).into_iter().collect();
+    if file.is_none() && !namesakes.is_empty() {
+        let every_file =
+            FilePage { start: 0, count: usize::MAX, lines_per_file: 0, sort: Sort::Path };
+        let files = snapshot.search().files(&query, every_file)?.files;
+        counted.extend(
+            files.iter().filter_map(|it| snapshot.sources().find_file(&it.path)).map(|it| it.id),
+        );
+    }
     let by_file = found.hits.chunk_by(|a, b| a.path == b.path);
     let files = by_file.map(|hits| FileHits::of_hits(links, hits, &hits[0].path, &namesakes));
-    let mut symbols = namesakes.counted();
-    let symbol_total = symbols.len();
-    symbols.truncate(MOST_SYMBOLS);
 
     let question = params.question();
     let from =
@@ -76,13 +83,10 @@ fn handle(
         total: found.total,
         files: files.collect::<Result<_>>()?,
         cut_short: found.cut_short,
-        symbols,
-        symbol_total,
+        symbols: namesakes.counted(|file| counted.contains(&file)),
         whole_project: file.map(|_| links.matching_lines("", &question)),
         pager: Pager::new(paging, found.total, from),
     };
-    context.page(Page {
-        query: params.spelled(),
-        ..Page::new(format!("Lines Matching {}", page.question), &page)?
-    })
+    let page = Page::new(format!("Lines Matching {}", page.question), &page)?;
+    context.page(Page { query: params.in_one_box(), ..page.within(links.target) })
 }

@@ -3,7 +3,9 @@
 use askama::Template;
 use axum::response::Response;
 use tdgrok_isa::Diagram;
-use tdgrok_store::{Excerpt, FrameView, Paging, RecordUser, RecordView, Snapshot, SymbolKind};
+use tdgrok_store::{
+    Excerpt, FrameView, Paging, RecordUser, RecordView, Snapshot, Symbol, SymbolKind, Target,
+};
 
 use crate::addresses::{Links, NameSegment, RecordParams, SymbolList, WorkbenchParams};
 use crate::error::Result;
@@ -12,7 +14,7 @@ use crate::layout::Page;
 use crate::markup::Markup;
 use crate::parts::Pager;
 use crate::parts::bits::BitDiagram;
-use crate::parts::fields::{FieldRow, PassedArguments, ValueLinker};
+use crate::parts::fields::{Copies, FieldRow, PassedArguments, ValueLinker};
 use crate::parts::lists::Section;
 use crate::queries::instruction::InstructionDetails;
 use crate::request::{Path, ProjectContext, Query, Routes, quick};
@@ -52,6 +54,15 @@ struct RecordPage<'a> {
     sections: Vec<Section<'a>>,
 }
 
+/// Asks which target's record is meant.
+#[derive(Template)]
+#[template(path = "target-choice.html")]
+struct TargetChoicePage<'a> {
+    links: Links<'a>,
+    name: &'a str,
+    owners: Vec<(&'a Target, Symbol)>,
+}
+
 #[derive(Template)]
 #[template(path = "parts/users.html")]
 struct Users<'a> {
@@ -79,19 +90,28 @@ fn handle(
     Path(NameSegment { name }): Path<NameSegment>,
     Query(RecordParams { target, .. }): Query<RecordParams>,
 ) -> Result<Response> {
-    let links = context.links();
-    context.page(render(links, &links.snapshot.evaluations().record(&name, target.as_deref())?)?)
+    let (links, evaluations) = (context.links(), context.snapshot.evaluations());
+    if target.is_none() {
+        let owners = evaluations.owners(&name)?;
+        if owners.len() > 1 {
+            return context
+                .page(Page::new(&name, &TargetChoicePage { links, name: &name, owners })?);
+        }
+    }
+    context.page(render(links, &evaluations.record(&name, target.as_deref())?)?)
 }
 
 fn render(links: Links<'_>, record: &RecordView) -> Result<Page> {
     let snapshot = links.snapshot;
     let target = snapshot.roots().named(&record.target)?;
+    let links = links.within(target);
     let records = snapshot.evaluations().records(target)?;
     let values = ValueLinker { links, records: &records, target: &record.target };
     let mut field_rows = Markup::default();
     for field in &record.fields {
+        let copied = Copies::draw(values, &field.copied_from)?;
         let passed = field.history.iter().map(|step| PassedArguments::draw(values, &step.passed));
-        let row = FieldRow::new(values, field, passed.collect::<Result<_>>()?);
+        let row = FieldRow::new(values, field, passed.collect::<Result<_>>()?, copied);
         field_rows.append(&Markup::of(&row)?);
     }
     let lines = source_lines(snapshot, &record.origin)?;
@@ -106,7 +126,7 @@ fn render(links: Links<'_>, record: &RecordView) -> Result<Page> {
         )?,
         sections: Section::overview(links, &record.symbol, LISTS)?,
     };
-    draw(values, record, content)
+    Ok(draw(values, record, content)?.within(target))
 }
 
 pub(crate) fn draw(

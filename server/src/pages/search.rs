@@ -11,12 +11,14 @@ use crate::format;
 use crate::layout::Page;
 use crate::markup::Markup;
 use crate::parts::hits::{FileHits, Namesakes};
+use crate::parts::lists::Relative;
 use crate::parts::{LabelledLink, Pager};
 use crate::queries::search::{self, SearchResults};
 use crate::request::{Query, QueryLists, Routes, SiteContext, costly};
 
 const FILES_PER_PAGE: usize = 25;
 const MOST_FILES_PER_PAGE: usize = 1_000;
+const DEFINITIONS_PER_PAGE: usize = 500;
 const LINES_PER_FILE: usize = 10;
 /// How many matching symbols are in view above the lines; the others are a click away.
 const SYMBOLS_IN_VIEW: usize = 12;
@@ -37,11 +39,20 @@ struct Results<'a> {
     total: usize,
     cut_short: Option<String>,
     symbol_total: usize,
-    symbols: Vec<(Links<'a>, SymbolMatch)>,
+    symbols: Vec<Definition<'a>>,
+    /// The address of all the definitions, if these are only the first.
+    all_symbols: Option<String>,
     files: Vec<FileHits<'a>>,
     nearest: Vec<LabelledLink>,
     all_lines: Option<String>,
     pager: Pager,
+}
+
+struct Definition<'a> {
+    links: Links<'a>,
+    found: SymbolMatch,
+    /// Its qualified name or, for an anonymous record, its class and arguments.
+    label: String,
 }
 
 /// A bad query, with the part at fault marked.
@@ -103,8 +114,12 @@ fn search_page(context: &SiteContext, params: SearchParams, names: &[String]) ->
             offset: params.start.unwrap_or(0),
             limit: params.n.unwrap_or(FILES_PER_PAGE).clamp(1, MOST_FILES_PER_PAGE),
         };
-        match find(context, names, &params, paging) {
-            Ok(found) => page.results = Some(Results::new(context, &page, found, paging)?),
+        let results = params.query().and_then(|query| {
+            let found = find(context, names, &params, &query, paging)?;
+            Results::new(context, &page, &query, found, paging)
+        });
+        match results {
+            Ok(results) => page.results = Some(results),
             Err(error) => match &error.problem().query {
                 Some(fault) => page.fault = Some(MarkedQuery::new(&params, fault)),
                 None => return Err(error),
@@ -114,7 +129,9 @@ fn search_page(context: &SiteContext, params: SearchParams, names: &[String]) ->
 
     let status = if page.fault.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK };
     let title = format!("Search {}", params.spelled());
-    let page = Page { query: params.full.clone(), ..Page::new(title.trim_end(), &page)? };
+    let target =
+        params.query().ok().and_then(|it| it.target().map(str::to_owned)).or(params.target.clone());
+    let page = Page { query: params.in_one_box(), target, ..Page::new(title.trim_end(), &page)? };
     let project = snapshots.first().filter(|_| snapshots.len() == 1).map(|it| it.as_ref());
     let switch = |other: &str| addresses.url(Destination::Search(&[other], &params.question()));
     Ok((status, context.page_about(project, page, switch)?).into_response())
@@ -124,21 +141,23 @@ fn find<'a>(
     context: &'a SiteContext,
     projects: &[String],
     params: &SearchParams,
+    query: &tdgrok_store::Query,
     paging: Paging,
 ) -> Result<SearchResults<'a>> {
     let page = FilePage {
         start: paging.offset,
-        count: paging.limit,
+        count: if params.definitions { 0 } else { paging.limit },
         lines_per_file: LINES_PER_FILE,
         sort: sort_order(params.sort.as_deref())?,
     };
-    search::files(&context.projects, projects, &params.query()?, page)
+    search::files(&context.projects, projects, query, page)
 }
 
 impl<'a> Results<'a> {
     fn new(
         context: &'a SiteContext,
         page: &SearchPage<'_>,
+        query: &tdgrok_store::Query,
         found: SearchResults<'a>,
         paging: Paging,
     ) -> Result<Results<'a>> {
@@ -152,6 +171,7 @@ impl<'a> Results<'a> {
             cut_short: found.cut_short,
             symbol_total: 0,
             symbols: Vec::new(),
+            all_symbols: None,
             files: Vec::new(),
             nearest: Vec::new(),
             all_lines: None,
@@ -161,8 +181,9 @@ impl<'a> Results<'a> {
         let is_one_project = found.projects.len() == 1;
         let question = params.question();
         for (snapshot, found_here) in found.projects {
-            let links = context.links_in(snapshot);
-            let name = params.name().filter(|_| !found_here.files.is_empty());
+            let target = params.target.as_ref().and_then(|name| snapshot.roots().named(name).ok());
+            let links = Links { target, ..context.links_in(snapshot) }.for_query(query);
+            let name = query.filtered_name().filter(|_| !found_here.files.is_empty());
             let namesakes = name.map(|name| Namesakes::if_several(snapshot, name)).transpose()?;
             let namesakes = namesakes.unwrap_or_default();
             for file in &found_here.files {
@@ -170,9 +191,16 @@ impl<'a> Results<'a> {
                 let hits = FileHits::of_hits(links, &file.hits, &file.path, &namesakes)?;
                 results.files.push(FileHits { more, names_project: !is_one_project, ..hits });
             }
-            if paging.offset == 0 {
-                results.symbol_total += found_here.symbols.total;
-                results.symbols.extend(found_here.symbols.first.into_iter().map(|it| (links, it)));
+            let symbols = if params.definitions {
+                let offset = paging.offset.saturating_sub(results.symbol_total);
+                let limit = DEFINITIONS_PER_PAGE - results.symbols.len();
+                snapshot.search().symbols(query, Paging { offset, limit })?.items
+            } else {
+                found_here.symbols.first.into_iter().filter(|_| paging.offset == 0).collect()
+            };
+            results.symbol_total += found_here.symbols.total;
+            for found in symbols {
+                results.symbols.push(Definition::new(links, found)?);
             }
             if is_one_project && found.total > 0 {
                 results.all_lines = Some(links.matching_lines("", &question));
@@ -184,33 +212,44 @@ impl<'a> Results<'a> {
                     .extend(near.map(|label| LabelledLink { url: links.search(&label), label }));
             }
         }
+        if params.definitions {
+            let paging = Paging { limit: DEFINITIONS_PER_PAGE, ..paging };
+            results.pager = Pager::new(paging, results.symbol_total, from);
+        } else if results.symbols.len() < results.symbol_total {
+            results.all_symbols = Some(url(&SearchParams { definitions: true, ..question }));
+        }
         Ok(results)
     }
 
-    fn symbols_in_view(&self) -> &[(Links<'a>, SymbolMatch)] {
+    fn symbols_in_view(&self) -> &[Definition<'a>] {
         &self.symbols[..self.symbols.len().min(SYMBOLS_IN_VIEW)]
     }
 
-    fn other_symbols(&self) -> &[(Links<'a>, SymbolMatch)] {
+    fn other_symbols(&self) -> &[Definition<'a>] {
         &self.symbols[self.symbols_in_view().len()..]
     }
 }
 
-impl SearchPage<'_> {
-    /// Why a symbol is listed whose name is not what was typed.
-    fn reason(found: &SymbolMatch) -> Option<&'static str> {
-        match found.reason {
-            Reason::Mnemonic => Some("mnemonic"),
-            Reason::Opcode => Some("opcode number"),
-            Reason::Name | Reason::Filter => None,
-        }
+impl<'a> Definition<'a> {
+    fn new(links: Links<'a>, found: SymbolMatch) -> Result<Definition<'a>> {
+        let readable = Relative::new(links, found.symbol.clone())?.readable;
+        let label =
+            readable.map_or_else(|| format::qualified(&found.symbol), |it| format::shortened(&it));
+        Ok(Definition { links, found, label })
     }
 
-    /// A record that was found through a target opens in that target.
-    fn match_url(links: &Links<'_>, found: &SymbolMatch) -> String {
-        match (&found.target, found.symbol.kind) {
-            (Some(target), SymbolKind::Def) => links.record(&found.symbol.name, target),
-            _ => links.about(&found.symbol),
+    fn kind(&self) -> String {
+        let symbol = &self.found.symbol;
+        let kind = match (symbol.kind, self.links.target_of(symbol)) {
+            (SymbolKind::Def, Some(target)) => format!("record of {}", target.name),
+            (SymbolKind::Def, None) => "record of several targets".to_owned(),
+            _ => format::kind(symbol),
+        };
+        // This says why a symbol is listed whose name is not what was typed.
+        match self.found.reason {
+            Reason::Mnemonic => kind + ", by its mnemonic",
+            Reason::Opcode => kind + ", by its opcode number",
+            Reason::Name | Reason::Filter => kind,
         }
     }
 }

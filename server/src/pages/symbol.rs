@@ -52,6 +52,8 @@ struct NamesakesPage<'a> {
     name: &'a str,
     total: usize,
     symbols: &'a [Symbol],
+    /// A list that can have several pages is filtered by the server, and any other by a script.
+    filter: Option<&'a SymbolParams>,
     pager: Pager,
 }
 
@@ -70,11 +72,28 @@ fn handle(
     let paging = Paging { offset: params.start.unwrap_or(0), limit: ITEMS_PER_PAGE };
     let page = match best_fits(links.snapshot, name, &params)?.as_slice() {
         [] => return Err(links.snapshot.symbol_table().unknown_name("symbol", name).into()),
-        [symbol] => render(links, symbol, params.list.map(|list| (list, paging)))?,
+        [symbol] => {
+            let links = context.links_from(symbol.file);
+            render(links, symbol, params.list.map(|list| (list, paging)))?.within(links.target)
+        }
         symbols => {
+            let passes = |it: &&Symbol| {
+                let text =
+                    format!("{} {} {}", format::qualified(it), format::kind(it), it.definition);
+                params
+                    .q
+                    .as_ref()
+                    .is_none_or(|q| text.to_lowercase().contains(&q.trim().to_lowercase()))
+            };
+            let symbols: Vec<Symbol> = symbols.iter().filter(passes).cloned().collect();
             let from = |start| SymbolParams { start: Some(start), ..params.clone() };
             let url = |start| links.to(View::Symbol(name, &from(start)));
-            render_choice(links, name, symbols, paging, Pager::new(paging, symbols.len(), url))?
+            let (total, pager) = (symbols.len(), Pager::new(paging, symbols.len(), url));
+            let symbols = &paging.of(symbols).items;
+            Page::new(
+                name,
+                &NamesakesPage { links, name, total, symbols, filter: Some(&params), pager },
+            )?
         }
     };
     context.page(page)
@@ -111,14 +130,14 @@ fn handle_at(
     Path(PathSegment { path }): Path<PathSegment>,
     Query(PositionParams { line, column }): Query<PositionParams>,
 ) -> Result<Response> {
-    let links = context.links();
-    let file = links.snapshot.sources().file(&path)?;
+    let file = context.snapshot.sources().file(&path)?;
+    let links = context.links_from(file.id);
     let page = match links.snapshot.symbol_table().at(file.id, line, column)?.as_slice() {
         [] => return Err(Error::not_found(format!("no name is at {}:{line}:{column}", file.path))),
         [symbol] => render(links, symbol, None)?,
-        symbols => render_choice(links, &symbols[0].name, symbols, Paging::ALL, Pager::default())?,
+        symbols => render_choice(links, &symbols[0].name, symbols)?,
     };
-    context.page(page)
+    context.page(page.within(links.target))
 }
 
 /// Draws the whole page or, with `only`, one page of one of its lists.
@@ -160,17 +179,9 @@ pub(crate) fn draw(links: Links<'_>, symbol: &Symbol, content: SymbolContent<'_>
     Page::new(format::qualified(symbol), &page)
 }
 
-pub(crate) fn render_choice(
-    links: Links<'_>,
-    name: &str,
-    symbols: &[Symbol],
-    paging: Paging,
-    pager: Pager,
-) -> Result<Page> {
-    let total = symbols.len();
-    let symbols = &symbols[paging.offset.min(total)..];
-    let symbols = &symbols[..paging.limit.min(symbols.len())];
-    Page::new(name, &NamesakesPage { links, name, total, symbols, pager })
+pub(crate) fn render_choice(links: Links<'_>, name: &str, symbols: &[Symbol]) -> Result<Page> {
+    let (total, pager) = (symbols.len(), Pager::default());
+    Page::new(name, &NamesakesPage { links, name, total, symbols, filter: None, pager })
 }
 
 impl SymbolPage<'_> {

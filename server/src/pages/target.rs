@@ -52,8 +52,8 @@ fn handle(
     context: ProjectContext,
     Path(TargetSegment { target }): Path<TargetSegment>,
 ) -> Result<Response> {
-    let links = context.links();
-    context.page(render(links, links.snapshot.roots().named(&target)?)?)
+    let target = context.snapshot.roots().named(&target)?;
+    context.page(render(context.links().within(target), target)?.within(target))
 }
 
 pub(crate) fn render(links: Links<'_>, target: &Target) -> Result<Page> {
@@ -65,9 +65,10 @@ fn handle_unreferenced(
     Path(TargetSegment { target }): Path<TargetSegment>,
     Query(StartParams { start }): Query<StartParams>,
 ) -> Result<Response> {
-    let links = context.links();
-    let target = links.snapshot.roots().named(&target)?;
-    context.page(render_unreferenced(links, target, Paging { offset: start, limit: 1_000 })?)
+    let target = context.snapshot.roots().named(&target)?;
+    let paging = Paging { offset: start, limit: 1_000 };
+    context
+        .page(render_unreferenced(context.links().within(target), target, paging)?.within(target))
 }
 
 pub(crate) fn render_unreferenced(

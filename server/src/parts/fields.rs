@@ -1,7 +1,7 @@
 //! A record's fields: their values with links, the names of their bits, and their histories.
 
 use askama::Template;
-use tdgrok_store::{BitRun, FieldView, HopView, SymbolKind};
+use tdgrok_store::{BitRun, CopyView, FieldView, HopView, SymbolKind};
 use tdgrok_tablegen::{Bit, Records, TokenClass};
 
 use super::bit_grid;
@@ -32,6 +32,18 @@ pub(crate) struct FieldRow<'a> {
     runs: Vec<(&'a BitRun, String)>,
     /// For each assignment, how its value was handed down.
     passed: Vec<Option<Markup>>,
+    /// Where the value was copied from, if it was.
+    copied: Option<Markup>,
+}
+
+/// The fields of other records that a value came through, down to the line that wrote it.
+#[derive(Template)]
+#[template(path = "parts/copies.html")]
+pub(crate) struct Copies<'a> {
+    links: Links<'a>,
+    values: ValueLinker<'a>,
+    /// Each comes with the arguments that handed its value down.
+    copies: Vec<(&'a CopyView, Option<Markup>)>,
 }
 
 /// The arguments that handed a value down to an assignment.
@@ -88,6 +100,7 @@ impl<'a> FieldRow<'a> {
         values: ValueLinker<'a>,
         field: &'a FieldView,
         passed: Vec<Option<Markup>>,
+        copied: Option<Markup>,
     ) -> FieldRow<'a> {
         let bits = parse_bits(&field.value);
         let text = match spell(&bits) {
@@ -107,6 +120,7 @@ impl<'a> FieldRow<'a> {
             is_summarized: text != field.value,
             runs: runs.collect(),
             passed,
+            copied,
         }
     }
 
@@ -125,7 +139,9 @@ impl<'a> FieldRow<'a> {
     }
 
     fn has_story(&self) -> bool {
-        self.field.history.len() > 1 || self.passed.iter().any(Option::is_some)
+        self.field.history.len() > 1
+            || self.passed.iter().any(Option::is_some)
+            || self.copied.is_some()
     }
 
     /// Names what was assigned to a run, unless its value says that already.
@@ -135,6 +151,33 @@ impl<'a> FieldRow<'a> {
 
     fn span(run: &BitRun) -> String {
         bit_grid::span(run.high as u32, run.low as u32)
+    }
+}
+
+impl Copies<'_> {
+    /// Gives `None` if there are no copies.
+    pub(crate) fn draw(values: ValueLinker<'_>, copies: &[CopyView]) -> Result<Option<Markup>> {
+        let with_hops = |copy| Ok((copy, PassedArguments::draw(values, Self::hops(copy))?));
+        let copies: Vec<_> = copies.iter().map(with_hops).collect::<Result<_>>()?;
+        let drawn = (!copies.is_empty()).then_some(Copies { links: values.links, values, copies });
+        Ok(drawn.as_ref().map(Markup::of).transpose()?)
+    }
+
+    /// Draws only the first step, as a link to that field's own history. The address and the name
+    /// of its record go in as they are given.
+    pub(crate) fn first_step(url: &Markup, record: &Markup, field: &str) -> Markup {
+        let mut markup = Markup::default();
+        markup
+            .tag("<li class=\"copied\">copied from <a href=\"")
+            .append(url)
+            .tag("#field-")
+            .text(field);
+        markup.tag("\"><code>").append(record).tag(".").text(field).tag("</code></a></li>");
+        markup
+    }
+
+    fn hops(copy: &CopyView) -> &[HopView] {
+        &copy.assignment.passed
     }
 }
 

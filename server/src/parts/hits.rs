@@ -123,9 +123,9 @@ fn line_of(references: &[Reference]) -> HitLine {
 /// The label says what sets a symbol apart from the others that the line might mean.
 fn tag(links: Links<'_>, symbol: &Symbol, hit: &Hit) -> LabelledLink {
     let is_marked = hit.marks.iter().any(|mark| hit.text.get(mark.clone()) == Some(&symbol.name));
-    let targets = links.snapshot.roots().of(symbol);
-    let label = match (&symbol.scope, symbol.kind, targets.first()) {
+    let label = match (&symbol.scope, symbol.kind, links.target_of(symbol)) {
         (_, SymbolKind::Def, Some(target)) if is_marked => format!("record of {}", target.name),
+        (_, SymbolKind::Def, None) if is_marked => "shared record".to_owned(),
         (_, SymbolKind::Def, _) => symbol.name.clone(),
         // A class and a multiclass can share a name, as can their arguments.
         (Some(scope), ..) if symbol.ordinal > 0 => format!("in {scope}:{}", symbol.definition.line),
@@ -149,10 +149,15 @@ impl Namesakes {
         }
     }
 
-    /// Each symbol that occurs, with its number of lines.
-    pub(crate) fn counted(&self) -> Vec<(&Symbol, usize)> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.symbols.is_empty()
+    }
+
+    /// Each symbol that occurs in the wanted files, with its number of lines there.
+    pub(crate) fn counted(&self, is_wanted: impl Fn(FileId) -> bool) -> Vec<(&Symbol, usize)> {
         let mut counts = vec![0; self.symbols.len()];
-        self.by_line.values().flatten().for_each(|&index| counts[index] += 1);
+        let lines = self.by_line.iter().filter(|((file, _), _)| is_wanted(*file));
+        lines.flat_map(|(_, meant)| meant).for_each(|&index| counts[index] += 1);
         self.symbols.iter().zip(counts).filter(|&(_, lines)| lines > 0).collect()
     }
 

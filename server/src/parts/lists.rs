@@ -7,6 +7,7 @@ use tdgrok_store::{
 };
 
 use super::hits::FileHits;
+use super::navigation::LabelledLink;
 use super::pager::Pager;
 use crate::addresses::{Links, SymbolList, SymbolParams, View};
 use crate::error::Result;
@@ -14,7 +15,7 @@ use crate::format;
 use crate::queries::references::uses_of;
 
 /// An anonymous record such as `getSubRegs<2>` is the result of a call, and is listed with the
-/// first fields that its arguments decide.
+/// first fields that its arguments decide. By custom the result is called `ret`.
 const MOST_RESULTS: usize = 6;
 /// A record with more fields is an instruction or the like, not a call.
 const MOST_FIELDS_OF_A_CALL: usize = 40;
@@ -34,15 +35,15 @@ pub(crate) struct Section<'a> {
 
 pub(crate) enum Items<'a> {
     Symbols(Vec<Relative>),
-    Records { names: Vec<String>, target: Option<&'a str> },
+    Records(Vec<LabelledLink>),
     Values(Vec<(PassedValue, Vec<Symbol>)>),
     Lines(Vec<FileHits<'a>>),
 }
 
 pub(crate) struct Relative {
-    symbol: Symbol,
+    pub(crate) symbol: Symbol,
     /// For an anonymous record, the class and arguments that made it.
-    readable: Option<String>,
+    pub(crate) readable: Option<String>,
     results: Vec<(String, String)>,
 }
 
@@ -157,10 +158,6 @@ impl<'a> Section<'a> {
     fn has_ways(values: &[(PassedValue, Vec<Symbol>)]) -> bool {
         values.iter().any(|(_, through)| !through.is_empty())
     }
-
-    fn record_url(&self, name: &str, target: &Option<&str>) -> String {
-        self.links.to(View::Record { name, target: *target })
-    }
 }
 
 fn list_url(links: Links<'_>, symbol: &Symbol, list: SymbolList, start: usize) -> String {
@@ -178,7 +175,7 @@ fn items<'a>(
     let snapshot = links.snapshot;
     let related = |relation| -> Result<_> {
         let page = snapshot.cross_references().related(symbol.id, relation, paging)?;
-        let relatives = page.items.into_iter().map(|symbol| Relative::new(snapshot, symbol));
+        let relatives = page.items.into_iter().map(|symbol| Relative::new(links, symbol));
         Ok((page.total, Items::Symbols(relatives.collect::<Result<_>>()?)))
     };
     let lines = |total, references: &[Reference]| {
@@ -212,9 +209,13 @@ fn items<'a>(
             Ok(lines(page.total, &with_text(snapshot, &page.items)?))
         }
         SymbolList::Records => {
-            let page = snapshot.evaluations().made_by(symbol, paging)?;
-            let target = snapshot.roots().of(symbol).first().map(|target| target.name.as_str());
-            Ok((page.total, Items::Records { names: page.items, target }))
+            let page = snapshot.evaluations().records_made_by(symbol, links.target, paging)?;
+            let records = page.items.iter().map(|record| LabelledLink {
+                label: format::shortened(&record.readable),
+                url: links
+                    .to(View::Record { name: &record.name, target: record.target.as_deref() }),
+            });
+            Ok((page.total, Items::Records(records.collect())))
         }
         SymbolList::Values => {
             // Real values say more than the arguments that only hand them on.
@@ -253,18 +254,18 @@ fn with_text(snapshot: &Snapshot, found: &[Occurrence]) -> Result<Vec<Reference>
 }
 
 impl Relative {
-    pub(crate) fn new(snapshot: &Snapshot, symbol: Symbol) -> Result<Relative> {
+    pub(crate) fn new(links: Links<'_>, symbol: Symbol) -> Result<Relative> {
         let mut relative = Relative { symbol, readable: None, results: Vec::new() };
         if relative.symbol.kind == SymbolKind::Def
             && relative.symbol.name.starts_with("anonymous_")
-            && let Some(target) = snapshot.roots().of(&relative.symbol).first()
-            && let Some(record) = snapshot.evaluations().records(target)?.get(&relative.symbol.name)
+            && let Some(target) = links.any_target_of(&relative.symbol)
+            && let Some(record) =
+                links.snapshot.evaluations().records(target)?.get(&relative.symbol.name)
         {
             relative.readable = Some(record.readable());
             if record.fields().count() <= MOST_FIELDS_OF_A_CALL {
-                let lineages = record.lineages().into_iter();
-                let decided = lineages.filter(|it| it.story.passed().next_back() == Some(true));
-                let results = decided.map(|lineage| lineage.field).take(MOST_RESULTS);
+                let others = record.fields().filter(|it| it.name() != "ret" && it.is_computed());
+                let results = record.field("ret").into_iter().chain(others).take(MOST_RESULTS);
                 relative.results =
                     results.map(|it| (it.name().to_owned(), it.value().readable())).collect();
             }

@@ -10,7 +10,8 @@ pub(crate) struct InstructionDetails {
     pub(crate) syntax: String,
     /// The manual has the instruction's page under this name.
     pub(crate) mnemonic: Option<String>,
-    pub(crate) cpus: Vec<String>,
+    /// It is `None` if the records do not tell.
+    pub(crate) cpus: Option<Vec<String>>,
     /// The error says why the instruction has no bits.
     pub(crate) encoding: Result<Diagram, String>,
 }
@@ -25,15 +26,16 @@ impl InstructionDetails {
         if target.target_record.is_none() || !record.classes.iter().any(|it| it == "Instruction") {
             return Ok(None);
         }
-        let (isa, records) =
-            (snapshot.evaluations().isa(target)?, snapshot.evaluations().records(target)?);
+        let (manual, records) =
+            (snapshot.evaluations().manual(target)?, snapshot.evaluations().records(target)?);
+        let isa = manual.isa();
         Ok(isa.find(&record.name).map(|instruction| InstructionDetails {
             syntax: instruction.asm_string().trim().replace('\t', " "),
             mnemonic: records.get(&record.name).and_then(|it| mnemonic_of(instruction, it)),
-            cpus: instruction.cpus().into_iter().map(str::to_owned).collect(),
+            cpus: manual.cpus_of(instruction).map(<[String]>::to_vec),
             encoding: instruction
                 .diagram()
-                .ok_or_else(|| why_no_bits(&isa, instruction.is_pseudo())),
+                .ok_or_else(|| why_no_bits(isa, instruction.is_pseudo())),
         }))
     }
 }

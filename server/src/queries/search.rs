@@ -30,8 +30,10 @@ pub(crate) fn files<'a>(
         let found = match snapshot.search().files(query, page) {
             Ok(found) => found,
             // A target or class that one project lacks is no fault if another has it.
-            Err(error @ SearchError::Query(_)) => {
-                results.cut_short.get_or_insert(format!("in {}, {error}", snapshot.project()));
+            Err(SearchError::Query(error)) => {
+                if !query.is_ruled_out_by(&error) {
+                    results.cut_short.get_or_insert(format!("in {}, {error}", snapshot.project()));
+                }
                 refusal = Some(error);
                 continue;
             }

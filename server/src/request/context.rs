@@ -7,7 +7,7 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Response};
-use tdgrok_store::Snapshot;
+use tdgrok_store::{FileId, Snapshot};
 
 use super::extract::Path;
 use crate::addresses::{Addresses, Destination, Links, ProjectSegment, View};
@@ -60,7 +60,7 @@ impl SiteContext {
     }
 
     pub(crate) fn links_in<'a>(&'a self, snapshot: &'a Snapshot) -> Links<'a> {
-        Links { snapshot, addresses: &self.app.addresses }
+        Links { snapshot, addresses: &self.app.addresses, target: None }
     }
 
     /// Replies with a page whose project switch leads to the top of each project.
@@ -83,15 +83,26 @@ impl SiteContext {
 }
 
 impl ProjectContext {
+    /// Any page takes `target`. Unless the page needs it, one that the project lacks is ignored.
     pub(crate) fn links(&self) -> Links<'_> {
-        self.site.links_in(&self.snapshot)
+        let mut params = form_urlencoded::parse(self.uri.query().unwrap_or_default().as_bytes());
+        let name = params.find(|(key, _)| key == "target");
+        let target = name.and_then(|(_, name)| self.snapshot.roots().named(&name).ok());
+        Links { target, ..self.site.links_in(&self.snapshot) }
+    }
+
+    /// Gives the links of a page about a file, whose home is the target unless one was chosen.
+    pub(crate) fn links_from(&self, file: FileId) -> Links<'_> {
+        let links = self.links();
+        Links { target: links.target.or(self.snapshot.roots().home_of_file(file)), ..links }
     }
 
     /// Replies with a page of this project.
     pub(crate) fn page(&self, page: Page) -> Result<Response> {
         let (path, query) = (self.uri.path(), self.uri.query().unwrap_or_default());
         let same_view = |other: &str| self.site.app.addresses.moved_to(other, path, query);
-        self.site.page_about(Some(&self.snapshot), page, same_view)
+        let target = page.target.or_else(|| self.links().target.map(|it| it.name.clone()));
+        self.site.page_about(Some(&self.snapshot), Page { target, ..page }, same_view)
     }
 
     /// Line numbers and symbol ids mean something only in the snapshot that a page was drawn from.

@@ -34,6 +34,7 @@ pub use self::query_error::QueryError;
 pub use self::suggest::Suggestion;
 use crate::error::Error;
 use crate::model::Symbol;
+use crate::paging::{Page, Paging};
 use crate::snapshot::Snapshot;
 
 /// After this long a search stops reading, and gives what it has.
@@ -153,7 +154,7 @@ pub struct SymbolMatches {
 pub struct SymbolMatch {
     pub symbol: Symbol,
     pub reason: Reason,
-    /// For a record, the target to look it up in.
+    /// For a record, the target that the query named or else its home, if it has one.
     pub target: Option<String>,
 }
 
@@ -189,6 +190,11 @@ impl Searcher<'_> {
     /// Results by line, as grep gives them, but with definitions first.
     pub fn lines(self, query: &Query, page: LinePage) -> Result<LineResults, SearchError> {
         Search::new(self.snapshot).lines(query, &page)
+    }
+
+    /// Any part of the list that [`SymbolMatches`] has the beginning of.
+    pub fn symbols(self, query: &Query, paging: Paging) -> Result<Page<SymbolMatch>, SearchError> {
+        Search::new(self.snapshot).symbols(query, paging)
     }
 }
 

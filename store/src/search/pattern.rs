@@ -233,6 +233,14 @@ impl NamePattern {
 
 impl PathPattern {
     pub(super) fn new(pattern: &Pattern, origin: &Origin) -> Result<Self, QueryError> {
+        // As in a shell, `./lib/` is that one folder, counted from the top of the project.
+        if let Some(start) = pattern.text().and_then(|text| text.strip_prefix("./")) {
+            let source = format!("^{}", regex_syntax::escape(start));
+            return Ok(Self {
+                regex: compile(&line_syntax(&source, false, origin)?, origin)?,
+                has_slash: false,
+            });
+        }
         let source = pattern.source_of_words(".");
         let regex = compile(&line_syntax(&source, true, origin)?, origin)?;
         Ok(Self { regex, has_slash: source.contains('/') })

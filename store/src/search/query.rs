@@ -1,6 +1,6 @@
 //! A checked query, made from the fields of a search form.
 
-use super::expr::{Condition, Expr, Key};
+use super::expr::{Condition, Expr, Key, Term};
 use super::query_error::{Origin, QueryError};
 use super::syntax;
 
@@ -58,11 +58,46 @@ impl Query {
 
     /// The name, if the query is one name and nothing else: a miss can then offer the nearest.
     pub fn single_name(&self) -> Option<&str> {
-        let Expr::Term(term) = &self.expr else { return None };
-        match &term.condition {
-            Condition::Text(text) => text.name.literal(),
-            Condition::Defs(name) | Condition::Refs(name, _) => name.literal(),
+        name_in(&self.expr)
+    }
+
+    /// Works like [`Query::single_name`], but allows filters of files beside the name.
+    pub fn filtered_name(&self) -> Option<&str> {
+        let mut parts = self.expr.parts();
+        parts.retain(|part| part.has(|condition| !condition.selects_files()));
+        if let [only] = parts[..] { name_in(only) } else { None }
+    }
+
+    /// The target that the whole query is confined to.
+    pub fn target(&self) -> Option<&str> {
+        self.required_terms().find_map(|term| match &term.condition {
+            Condition::Target(name) => Some(name.as_str()),
             _ => None,
-        }
+        })
+    }
+
+    /// Whether the error says that a project lacks a target, class or field that every match must
+    /// have. Nothing in that project matches, then.
+    pub fn is_ruled_out_by(&self, error: &QueryError) -> bool {
+        self.required_terms().any(|Term { condition, origin }| {
+            matches!(condition, Condition::Target(_) | Condition::Isa(_) | Condition::Field { .. })
+                && (origin.field, &origin.span) == (error.field, &error.span)
+        })
+    }
+
+    fn required_terms(&self) -> impl Iterator<Item = &Term> {
+        self.expr.parts().into_iter().filter_map(|part| match part {
+            Expr::Term(term) => Some(&**term),
+            _ => None,
+        })
+    }
+}
+
+fn name_in(expr: &Expr) -> Option<&str> {
+    let Expr::Term(term) = expr else { return None };
+    match &term.condition {
+        Condition::Text(text) => text.name.literal(),
+        Condition::Defs(name) | Condition::Refs(name, _) => name.literal(),
+        _ => None,
     }
 }

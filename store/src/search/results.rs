@@ -16,6 +16,7 @@ use super::{
 use crate::error::Result;
 use crate::excerpt::{Excerpt, byte_offset};
 use crate::model::{FileId, FileKind, SymbolId, SymbolKind};
+use crate::paging::{Page, Paging};
 
 /// Once a page is full, the rest is still read for the total if it is at most this many runs.
 const COUNTED_RUNS: usize = 512;
@@ -101,6 +102,16 @@ impl Search<'_> {
             symbols: self.best_symbols(query, &matches, files.len())?,
             cut_short: self.cut_short.get().cloned(),
         })
+    }
+
+    pub(super) fn symbols(
+        &self,
+        query: &Query,
+        paging: Paging,
+    ) -> Result<Page<SymbolMatch>, SearchError> {
+        let matches = self.all_matches(query, None, true)?;
+        let page = paging.of(self.ranked_symbols(query, &matches, self.files_in(&matches).count()));
+        Ok(paging.page(self.symbol_matches(&page.items, &matches)?, page.total))
     }
 
     fn all_matches<'q>(
@@ -214,6 +225,20 @@ impl Search<'_> {
         matches: &Matches,
         total: usize,
     ) -> Result<SymbolMatches, SearchError> {
+        let symbols = self.ranked_symbols(query, matches, total);
+        Ok(SymbolMatches {
+            total: symbols.len(),
+            first: self.symbol_matches(&symbols[..symbols.len().min(BEST_SYMBOLS)], matches)?,
+        })
+    }
+
+    /// `total` is the number of files or lines that match.
+    fn ranked_symbols(
+        &self,
+        query: &Query,
+        matches: &Matches,
+        total: usize,
+    ) -> Vec<(SymbolId, Reason)> {
         let mut spots: Vec<Spot> =
             matches.spots.iter().filter(|spot| spot.defines.is_some()).copied().collect();
         // A regex or substring that is in no file may still be in a computed name.
@@ -226,11 +251,7 @@ impl Search<'_> {
             );
         }
         spots.sort_by_key(|spot| (self.is_generated(spot.file), spot.rank, spot.file, spot.line));
-        let symbols: Vec<_> = distinct_symbols(&spots).collect();
-        Ok(SymbolMatches {
-            total: symbols.len(),
-            first: self.symbol_matches(&symbols[..symbols.len().min(BEST_SYMBOLS)], matches)?,
-        })
+        distinct_symbols(&spots).collect()
     }
 
     fn symbol_matches(
@@ -247,7 +268,8 @@ impl Search<'_> {
                 } else {
                     Vec::new()
                 };
-                let target = targets.iter().find(|it| Some(it.id) == asked).or(targets.first());
+                let home = || targets.first().and_then(|_| self.snapshot.roots().home(&symbol));
+                let target = targets.iter().copied().find(|it| Some(it.id) == asked).or_else(home);
                 SymbolMatch { target: target.map(|target| target.name.clone()), symbol, reason }
             },
         );

@@ -1,12 +1,14 @@
 //! Completions for the search box.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Searcher;
+use super::expr::Key;
 use crate::error::Result;
 use crate::model::SymbolKind;
 
@@ -21,7 +23,7 @@ const MNEMONIC: &str = "mnemonic";
 #[non_exhaustive]
 pub struct Suggestion {
     pub phrase: String,
-    /// A kind of symbol, or `mnemonic`.
+    /// A kind of symbol, `mnemonic`, or the key that it is a value of.
     pub kind: &'static str,
     /// How often the name is used, or how many instructions have the mnemonic.
     pub score: u32,
@@ -31,6 +33,60 @@ impl Searcher<'_> {
     /// Names and mnemonics that start with `prefix` in any letter case. First come those in the
     /// case that was typed, then those not generated, then the most used, then the shortest.
     pub fn suggest(self, prefix: &str, limit: usize) -> Result<Vec<Suggestion>> {
+        self.names(prefix, None, limit)
+    }
+
+    /// The values that start with `prefix` and can follow `key:` in a query. For a word that is no
+    /// key, it works like [`Searcher::suggest`].
+    pub fn suggest_for(self, key: &str, prefix: &str, limit: usize) -> Result<Vec<Suggestion>> {
+        let roots = self.snapshot.roots().all().iter();
+        let (kind, values): (_, Vec<(&str, usize)>) = match Key::named(key) {
+            Some(Key::Isa) => return self.names(prefix, Some(SymbolKind::Class.as_str()), limit),
+            Some(Key::Field) => return self.names(prefix, Some(SymbolKind::Field.as_str()), limit),
+            Some(Key::Mnemonic) => return self.names(prefix, Some(MNEMONIC), limit),
+            Some(Key::Opcode) => return Ok(Vec::new()),
+            Some(Key::Target) => (
+                "target",
+                roots
+                    .map(|it| (&*it.name, it.isa.as_ref().map_or(0, |isa| isa.instructions)))
+                    .collect(),
+            ),
+            Some(Key::Kind) => {
+                let kinds = SymbolKind::ALL.iter().filter(|&&kind| kind != SymbolKind::Unknown);
+                (
+                    "kind",
+                    kinds
+                        .map(|kind| kind.as_str())
+                        .chain(["record", "generated"])
+                        .map(|it| (it, 1))
+                        .collect(),
+                )
+            }
+            Some(Key::Type) => ("type", ["td", "cxx", "generated"].map(|it| (it, 1)).into()),
+            Some(Key::Path) => {
+                let parts =
+                    self.snapshot.sources().files().iter().flat_map(|file| file.path.split('/'));
+                ("path", parts.map(|part| (part, 1)).collect())
+            }
+            Some(Key::Full | Key::Defs | Key::Refs) | None => return self.suggest(prefix, limit),
+        };
+        let fits = |value: &str| {
+            value.get(..prefix.len()).is_some_and(|it| it.eq_ignore_ascii_case(prefix))
+        };
+        let mut scores = BTreeMap::<&str, u32>::new();
+        for (value, weight) in values.into_iter().filter(|(value, _)| fits(value)) {
+            *scores.entry(value).or_default() += weight as u32;
+        }
+        let mut found: Vec<_> = scores
+            .into_iter()
+            .map(|(it, score)| Suggestion { phrase: it.to_owned(), kind, score })
+            .collect();
+        found.sort_by_key(|suggestion| Reverse(suggestion.score));
+        found.truncate(limit);
+        Ok(found)
+    }
+
+    fn names(self, prefix: &str, only: Option<&str>, limit: usize) -> Result<Vec<Suggestion>> {
         let prefix = prefix.trim();
         if prefix.is_empty() {
             return Ok(Vec::new());
@@ -41,10 +97,11 @@ impl Searcher<'_> {
             let sql = "
                 SELECT name, kind, sum(uses) + count(*), min(id)
                 FROM (SELECT id, name, kind, uses FROM symbols
-                      WHERE name >= ?1 AND name < ?1 || char(0x10ffff) ORDER BY name LIMIT ?2)
+                      WHERE name >= ?1 AND name < ?1 || char(0x10ffff) AND coalesce(kind = ?4, TRUE)
+                      ORDER BY name LIMIT ?2)
                 WHERE kind NOT IN ('unknown', 'def_template') GROUP BY name
                 ORDER BY name = ?1 DESC, 3 DESC, length(name) LIMIT ?3";
-            let query = sqlx::query(sql).bind(spelling).bind(WEIGHED).bind(fetched);
+            let query = sqlx::query(sql).bind(spelling).bind(WEIGHED).bind(fetched).bind(only);
             for (phrase, kind, score) in
                 self.snapshot.database.rows::<(String, SymbolKind, u32)>(query)?
             {
@@ -63,6 +120,7 @@ impl Searcher<'_> {
             found.push((Suggestion { phrase, kind: MNEMONIC, score }, false));
         }
 
+        found.retain(|(suggestion, _)| only.is_none_or(|kind| suggestion.kind == kind));
         found.sort_by_cached_key(|(Suggestion { phrase, score, .. }, is_generated)| {
             let (is_longer, has_other_case) =
                 (phrase.len() > prefix.len(), !phrase.starts_with(prefix));

@@ -23,9 +23,9 @@ pub use self::cross_references::{
 };
 pub use self::diagnostics::Diagnostic;
 pub use self::evaluations::{
-    AssignmentView, Binding, BitRun, Change, Diff, DiffFilter, DiffTotals, Evaluations, FieldDiff,
-    FieldTotal, FieldView, FrameView, HopView, NamePiece, RecordDiff, RecordReader, RecordSide,
-    RecordUser, RecordView, Sibling,
+    AssignmentView, Binding, BitRun, Change, CopyView, Diff, DiffFilter, DiffTotals, Evaluations,
+    FieldDiff, FieldTotal, FieldView, FrameView, HopView, MadeRecord, NamePiece, RecordDiff,
+    RecordReader, RecordSide, RecordUser, RecordView, Sibling,
 };
 use self::roots::RootTable;
 pub use self::roots::{Roots, Target};

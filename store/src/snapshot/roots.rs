@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::blob::BlobId;
@@ -46,6 +47,8 @@ pub(super) struct RootTable {
     targets: Vec<Target>,
     /// The sets that `symbols.root_set` numbers.
     sets: Vec<Vec<RootId>>,
+    /// For each file that has a home, its position in `targets`.
+    homes: FxHashMap<FileId, usize>,
 }
 
 #[derive(sqlx::FromRow)]
@@ -120,6 +123,16 @@ impl<'s> Roots<'s> {
         targets
     }
 
+    /// The one root that a symbol plainly belongs to. One that many targets share has none.
+    pub fn home(self, symbol: &Symbol) -> Option<&'s Target> {
+        home(self.of(symbol), &symbol.definition.path)
+    }
+
+    /// Works like [`Roots::home`], for a whole file.
+    pub fn home_of_file(self, file: FileId) -> Option<&'s Target> {
+        self.table.homes.get(&file).map(|&position| &self.all()[position])
+    }
+
     /// Each instruction set of either snapshot, by name, as the old one and the new one have it.
     pub fn paired_with(self, new: Roots<'s>) -> Vec<[Option<&'s Target>; 2]> {
         let mut pairs = BTreeMap::<String, [Option<&Target>; 2]>::new();
@@ -161,9 +174,29 @@ impl RootTable {
         // Set 0 is empty, and so has no row.
         let sets = std::iter::once(Ok(Vec::new()))
             .chain(rows.iter().map(|(roots,)| database.parse_json(roots)));
-        Ok(RootTable {
-            targets: targets.collect::<Result<_>>()?,
-            sets: sets.collect::<Result<_>>()?,
-        })
+        let targets: Vec<Target> = targets.collect::<Result<_>>()?;
+        let mut readers = FxHashMap::<FileId, Vec<&Target>>::default();
+        for target in &targets {
+            target.files.iter().for_each(|&file| readers.entry(file).or_default().push(target));
+        }
+        let homes = readers.into_iter().filter_map(|(file, roots)| {
+            let home = home(roots, &sources.file_by_id(file).path)?;
+            Some((file, targets.iter().position(|target| target.id == home.id)?))
+        });
+        Ok(RootTable { homes: homes.collect(), sets: sets.collect::<Result<_>>()?, targets })
     }
+}
+
+/// Narrows the roots that read a file to those in whose folder it is, and then to instruction sets.
+fn home<'t>(mut roots: Vec<&'t Target>, path: &str) -> Option<&'t Target> {
+    let tests: [&dyn Fn(&Target) -> bool; 2] = [&|it| it.holds(path), &|it| it.isa.is_some()];
+    for fits in tests {
+        if roots.iter().any(|root| fits(root)) {
+            roots.retain(|root| fits(root));
+        }
+    }
+    let first = *roots.iter().min_by_key(|root| (root.records, root.id))?;
+    // Neighbours with no instruction set are parts of one thing, such as one dialect.
+    let is_part = first.isa.is_none() && first.holds(path);
+    (is_part || roots.iter().all(|root| root.records_blob == first.records_blob)).then_some(first)
 }

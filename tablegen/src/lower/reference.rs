@@ -9,7 +9,8 @@ use crate::model::{
     Argument, FrameKind, Parameter, Site, SiteId, SymbolId, Term, Text, Type, unqualified,
 };
 use crate::names::Pass;
-use crate::syntax::ast::{self, ExprKind, Name, Reference, TypeExpr, TypeExprKind};
+use crate::source::Span;
+use crate::syntax::ast::{self, Expr, ExprKind, Name, Reference, TypeExpr, TypeExprKind};
 use crate::table::Slice;
 
 /// How a class or multiclass is used.
@@ -220,11 +221,7 @@ impl Lowerer {
         if value == Term::UNSET && argument.name.is_some() {
             fail!(span, "a named argument cannot be `?`");
         }
-        let names = &mut self.engine.names;
-        let is_passed_on =
-            matches!(argument.value.kind, ExprKind::Identifier(_)) && !value.is_concrete();
-        let forwards = names.occurrences.last().filter(|_| is_passed_on).map(|last| last.symbol);
-        names.passes.push(Pass { parameter: parameter.symbol, span, forwards });
+        self.note_pass(parameter.symbol, span, &argument.value, value);
 
         let model = &mut self.engine.model;
         let ty = model.type_of(value);
@@ -246,5 +243,19 @@ impl Lowerer {
             let place = if model.has(Switch::ArgumentErrorPlace) { span } else { callee.span };
             failure.at(place).related(parameter.span, "declared here")
         })
+    }
+
+    /// `written` must be the expression that was lowered last, and `value` what it gave.
+    pub(super) fn note_pass(
+        &mut self,
+        parameter: SymbolId,
+        span: Span,
+        written: &Expr,
+        value: Term,
+    ) {
+        let names = &mut self.engine.names;
+        let is_passed_on = matches!(written.kind, ExprKind::Identifier(_)) && !value.is_concrete();
+        let forwards = names.occurrences.last().filter(|_| is_passed_on).map(|last| last.symbol);
+        names.passes.push(Pass { parameter, span, forwards });
     }
 }

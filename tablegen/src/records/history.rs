@@ -52,6 +52,11 @@ impl<'a> Field<'a> {
         self.history_with(|_| Vec::new())
     }
 
+    /// Whether its last assignment depends on an argument or on another field.
+    pub fn is_computed(self) -> bool {
+        self.assignments().last().is_some_and(|assignment| !assignment.value.is_concrete())
+    }
+
     fn history_with(self, hops: impl Fn(Term) -> Vec<Hop>) -> Vec<Assignment> {
         let model = self.record.model();
         let mut has_value = vec![false; self.slot.ty.width().unwrap_or(1).max(1) as usize];
@@ -109,7 +114,7 @@ impl<'a> Field<'a> {
         sources
     }
 
-    fn assignments(self) -> Vec<&'a AssignmentData> {
+    pub(super) fn assignments(self) -> Vec<&'a AssignmentData> {
         let provenance = &self.record.model().provenance;
         let own = provenance.actions(self.record.data().steps).filter_map(|action| match action {
             Action::Assign(id) => {

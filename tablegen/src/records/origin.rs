@@ -46,6 +46,16 @@ impl<'a> Record<'a> {
         std::iter::once(self.span()).chain(outer)
     }
 
+    /// The multiclasses that took part in making it, innermost first.
+    pub fn multiclasses(self) -> impl Iterator<Item = &'a str> {
+        let (model, provenance) = (self.model(), &self.model().provenance);
+        let sites =
+            provenance.frames_from(self.data().frame).map(|frame| provenance.sites[frame.site]);
+        let uses =
+            sites.filter(|site| matches!(site.kind, FrameKind::Defm | FrameKind::MulticlassParent));
+        uses.map(|site| &model.texts[site.label])
+    }
+
     /// For a class value, the def that was being built when it was first needed.
     pub fn made_for(self) -> Option<Record<'a>> {
         self.makers().skip(1).find(|maker| maker.data().class_value.is_none())

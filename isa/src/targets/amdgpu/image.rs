@@ -3,7 +3,7 @@
 //! The encoding holds only the first register of the data and of the address. Their sizes follow
 //! from the modifiers, so the assembler checks them and the disassembler works them out.
 
-use super::data::ImageFamily;
+use super::data::{Dimension, ImageFamily};
 use super::gpu::Gpu;
 use super::role::Role;
 use super::statement::Statement;
@@ -29,7 +29,16 @@ pub(super) fn address_dwords(statement: &Statement, family: &ImageFamily, gpu: &
     let dimension = gpu
         .dimension(statement.number(Role::Dimension))
         .filter(|_| statement.plan.has(Role::Dimension))?;
-    let a16 = statement.number(Role::A16) != 0;
+    Some(address_size(dimension, statement.number(Role::A16) != 0, family, gpu))
+}
+
+/// The size is in dwords.
+pub(super) fn address_size(
+    dimension: &Dimension,
+    a16: bool,
+    family: &ImageFamily,
+    gpu: &Gpu,
+) -> u8 {
     let coordinates =
         u8::from(family.has_coordinates) * dimension.coordinates + u8::from(family.has_level);
     let gradients = match family.has_gradients {
@@ -43,7 +52,7 @@ pub(super) fn address_dwords(statement: &Statement, family: &ImageFamily, gpu: &
     let dwords = family.extra_arguments
         + gradients
         + if a16 { coordinates.div_ceil(2) } else { coordinates };
-    Some(if family.is_scattered || dwords <= LONGEST_EXACT_TUPLE { dwords } else { 16 })
+    if family.is_scattered || dwords <= LONGEST_EXACT_TUPLE { dwords } else { 16 }
 }
 
 /// The record whose sizes agree with the modifiers of a decoded instruction, if that is another

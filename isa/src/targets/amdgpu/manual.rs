@@ -54,6 +54,11 @@ impl ManualStyle for AmdgpuManual {
         instruction.string("PseudoInstr").unwrap_or(instruction.name())
     }
 
+    /// Each generation gives the opcodes new meanings.
+    fn has_extensions(&self) -> bool {
+        false
+    }
+
     fn format(&self, instruction: Instruction, record: Record) -> Option<String> {
         let (bits, mnemonic) = (instruction.encoding()?.bits(), instruction.mnemonic());
         let derives = |start: &str| record.superclasses().any(|it| it.name().starts_with(start));

@@ -38,6 +38,7 @@ mod print;
 mod register;
 mod role;
 mod rules;
+mod sample;
 mod source;
 mod statement;
 mod symbolic;
@@ -68,6 +69,7 @@ pub(super) struct Amdgpu;
 impl Target for Amdgpu {
     fn conventions(&self) -> Conventions {
         Conventions {
+            triples: &[("amdgcn", &[])],
             is_exact: true,
             default_cpus: &["gfx1100", "gfx1030", "gfx900"],
             // A GPU that can run either size of wave runs 32 lanes unless told otherwise.
@@ -81,6 +83,7 @@ impl Target for Amdgpu {
                 ("GFX12", "gfx12"),
             ],
             namespace_modes_since: 19,
+            mnemonic_suffixes: &opcode::ENCODING_SUFFIXES,
             comment_markers: &["//", ";"],
             ..Conventions::DEFAULT
         }

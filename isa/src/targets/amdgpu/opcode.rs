@@ -21,7 +21,7 @@ pub(super) struct Opcode {
 }
 
 /// Endings of a mnemonic that choose an encoding. A longer one precedes its own endings.
-const ENCODING_SUFFIXES: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"];
+pub(super) const ENCODING_SUFFIXES: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"];
 
 /// Where a packed instruction keeps `op_sel_hi` of each source.
 const OP_SEL_HI_BITS: u128 = 1 << 59 | 1 << 60 | 1 << 14;

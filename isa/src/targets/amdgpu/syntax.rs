@@ -4,9 +4,10 @@ use std::sync::OnceLock;
 
 use super::assemble::{self, Mnemonics};
 use super::disassemble::{self, Disassembler};
+use super::sample;
 use super::tables::Tables;
 use crate::model::InstructionId;
-use crate::syntax::{Encoded, Found, Line, Refusal, Syntax};
+use crate::syntax::{Encoded, Found, Line, Preset, Refusal, Syntax};
 
 pub(super) struct GpuSyntax {
     tables: Tables,
@@ -35,6 +36,10 @@ impl Syntax for GpuSyntax {
 
     fn print(&self, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal> {
         disassemble::print_record(encoded, &self.tables, line)
+    }
+
+    fn presets(&self, instruction: InstructionId) -> Vec<Preset> {
+        sample::presets(instruction, &self.tables)
     }
 
     fn trailing_name(&self, instruction: InstructionId) -> &'static str {

@@ -6,7 +6,7 @@ use tdgrok_tablegen::Record;
 use crate::build::result_of;
 use crate::grammar::{Operation, Packer, Pattern, Values, Variables};
 use crate::machine::Machine;
-use crate::model::{AliasArgument, Id, InstructionId, Isa};
+use crate::model::{AliasArgument, Id, Instruction, InstructionId, Isa};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Compression {
@@ -48,6 +48,31 @@ impl Compression {
             predicates: predicates.map(|predicate| predicate.readable()).collect(),
             is_one_way: record.flag("isCompressOnly"),
         })
+    }
+
+    /// The short instruction, if it can stand for `full` with these arguments. Any that are left out
+    /// can be anything.
+    pub(super) fn short_form(
+        &self,
+        full: Instruction,
+        arguments: &[AliasArgument],
+    ) -> Option<InstructionId> {
+        use AliasArgument::{Integer, Operand, Register};
+        let isa = full.isa();
+        let can_be_equal = |pair: (&AliasArgument, &AliasArgument)| match pair {
+            (Operand(_, Some(kind)), Register(register))
+            | (Register(register), Operand(_, Some(kind))) => {
+                let class = isa.operand_kind(*kind).register_class;
+                class.is_none_or(|it| isa.register_class(it).members.contains(register))
+            }
+            (Operand(_, Some(kind)), Integer(0)) => {
+                !isa.operand_kind(*kind).name.contains("nonzero")
+            }
+            (Operand(..), _) | (_, Operand(..)) => true,
+            (own, given) => own == given,
+        };
+        let fits = self.full.0 == full.id() && self.full.1.iter().zip(arguments).all(can_be_equal);
+        fits.then_some(self.short.0)
     }
 
     /// The short side with the full instruction's ranges, which are all that expanding it tests.

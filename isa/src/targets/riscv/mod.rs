@@ -25,7 +25,7 @@ use crate::error::Error;
 use crate::grammar::Rewriter;
 use crate::machine::Machine;
 use crate::manual_style::{self, ManualStyle};
-use crate::model::{Isa, TargetData};
+use crate::model::{AliasArgument, Instruction, InstructionId, Isa, TargetData};
 use crate::operands::{OperandTable, Spell};
 use crate::target::Target;
 
@@ -34,6 +34,7 @@ pub(super) struct Riscv;
 impl Target for Riscv {
     fn conventions(&self) -> Conventions {
         Conventions {
+            triples: &[("riscv64", &["64bit"]), ("riscv32", &["32bit"])],
             is_exact: true,
             default_cpus: &["generic-rv64"],
             length: Some(length),
@@ -65,6 +66,15 @@ impl ManualStyle for Riscv {
         instruction
             .record("BaseInstr")
             .map_or_else(|| manual_style::pseudo_key(instruction), Record::name)
+    }
+
+    fn shorter_forms(
+        &self,
+        instruction: Instruction,
+        arguments: &[AliasArgument],
+    ) -> Vec<InstructionId> {
+        let Ok(data) = instruction.isa().target_data.get::<RiscvData>() else { return Vec::new() };
+        data.compressions.iter().filter_map(|it| it.short_form(instruction, arguments)).collect()
     }
 }
 

@@ -51,7 +51,7 @@ struct Suggestion {
     kind: String,
 }
 
-/// Names that complete the word at the caret
+/// What completes the word at the caret: names or, after `key:`, values of that key
 #[utoipa::path(get, path = "/api/v1/suggest", tag = "OpenGrok",
     params(SuggestParams, ("projects" = Option<Vec<String>>, Query, description = "Also `projects[]`. All, unless told")),
     responses((status = 200, body = SuggestResponse)))]
@@ -74,8 +74,14 @@ pub(crate) fn suggest(
     let (lead, word) = before.split_at(before.trim_end_matches(is_in_word).len());
 
     let mut by_phrase = BTreeMap::<String, Suggestion>::new();
-    for snapshot in context.projects.select(&projects)? {
-        for found in completions(snapshot, &params.field, word)? {
+    let key = key_before(lead);
+    for snapshot in context
+        .projects
+        .select(&projects)?
+        .into_iter()
+        .filter(|_| key.is_some() || !word.is_empty())
+    {
+        for found in completions(snapshot, key.unwrap_or(&params.field), word)? {
             let entry = by_phrase.entry(found.phrase.clone()).or_insert(found);
             entry.projects.push(snapshot.project().to_owned());
         }
@@ -97,20 +103,19 @@ pub(crate) fn suggest(
     })
 }
 
-fn completions(snapshot: &Snapshot, field: &str, word: &str) -> Result<Vec<Suggestion>> {
-    let suggestion = |phrase, kind, score| Suggestion { phrase, projects: Vec::new(), score, kind };
-    if word.is_empty() {
-        return Ok(Vec::new());
-    }
-    if field == "path" {
-        let parts = snapshot.sources().files().iter().flat_map(|file| file.path.split('/'));
-        let fits =
-            |part: &&str| part.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word));
-        let mut counts = BTreeMap::<&str, u32>::new();
-        parts.filter(fits).for_each(|part| *counts.entry(part).or_default() += 1);
-        let paths = counts.into_iter().map(|(part, n)| suggestion(part.into(), "path".into(), n));
-        return Ok(paths.collect());
-    }
-    let names = snapshot.search().suggest(word, SUGGESTIONS)?.into_iter();
-    Ok(names.map(|it| suggestion(it.phrase, it.kind.replace('_', " "), it.score)).collect())
+/// The key that governs a word, given the text before it: `path` for `refs:X path:lib/`.
+fn key_before(lead: &str) -> Option<&str> {
+    let term = lead.rsplit([' ', '(']).next()?.trim_start_matches(['-', '+']);
+    term.split_once(':').filter(|(_, rest)| !rest.starts_with(':')).map(|(key, _)| key)
+}
+
+fn completions(snapshot: &Snapshot, key: &str, word: &str) -> Result<Vec<Suggestion>> {
+    let found = snapshot.search().suggest_for(key, word, SUGGESTIONS)?.into_iter();
+    let suggestions = found.map(|it| Suggestion {
+        phrase: it.phrase,
+        projects: Vec::new(),
+        score: it.score,
+        kind: it.kind.replace('_', " "),
+    });
+    Ok(suggestions.collect())
 }

@@ -20,7 +20,8 @@ pub enum Relation {
     Parents,
     /// The classes or multiclasses that directly inherit from it.
     Children,
-    /// Of a class, every record that derives from it at any depth. Of a multiclass, its `defm`s.
+    /// Of a class, every record that derives from it at any depth. Of a multiclass, every `defm`
+    /// that reaches it, also through other multiclasses.
     /// Of a `def` in a multiclass or loop, the records that it made.
     Instances,
     /// The earlier fields that this one declares again.
@@ -43,6 +44,8 @@ pub struct PassedValue {
     pub forwards: Option<SymbolId>,
     /// The arguments that handed it down, starting with the one that it was written for.
     pub through: Vec<SymbolId>,
+    /// Whether it is the default of the argument that it was written for.
+    pub is_default: bool,
 }
 
 /// A record that a generated symbol comes from.
@@ -71,7 +74,10 @@ impl<'s> CrossReferences<'s> {
         let mut inward: FxHashMap<SymbolId, SymbolId> = FxHashMap::default();
         let (mut level, mut items, mut total) = (vec![argument], Vec::new(), 0);
         while !level.is_empty() {
-            let query = sqlx::query(sql).bind(json_list(&std::mem::take(&mut level)));
+            let receivers = self.snapshot.symbol_table().get_all(&std::mem::take(&mut level))?;
+            let receivers: FxHashMap<_, _> =
+                receivers.into_iter().map(|it| (it.id, it.definition)).collect();
+            let query = sqlx::query(sql).bind(json_list(&Vec::from_iter(receivers.keys())));
             for (receiver, packed) in self.snapshot.database.rows::<(SymbolId, Vec<u8>)>(query)? {
                 for pass in self.snapshot.database.unpack::<Vec<PackedPass<'_>>>(&packed)? {
                     if let Some(outer) = pass.forwards.filter(|&outer| outer != argument)
@@ -84,7 +90,7 @@ impl<'s> CrossReferences<'s> {
                         let way =
                             std::iter::successors(Some(receiver), |id| inward.get(id).copied());
                         let through = way.take_while(|&id| id != argument).collect();
-                        items.push(self.passed_value(&pass, through)?);
+                        items.push(self.passed_value(&pass, &receivers[&receiver], through)?);
                     }
                     total += 1;
                 }
@@ -116,7 +122,10 @@ impl<'s> CrossReferences<'s> {
         let sql = match relation {
             Relation::Children => return derived(Descent::Child),
             Relation::OverriddenBy => return derived(Descent::Override),
-            Relation::Instances => return Ok(instances(self.hierarchy()?, id)),
+            Relation::Instances => {
+                let records = instances(self.hierarchy()?, id);
+                return if records.is_empty() { self.defms(id) } else { Ok(records) };
+            }
             Relation::Parents => {
                 "SELECT json_group_array(DISTINCT target) FROM edges WHERE kind <> 'overrides' AND
                  source IN (?1, (SELECT parent FROM symbols WHERE id = ?1 AND kind = 'def'))"
@@ -143,10 +152,42 @@ impl<'s> CrossReferences<'s> {
         })
     }
 
-    fn passed_value(self, pass: &PackedPass<'_>, through: Vec<SymbolId>) -> Result<PassedValue> {
-        let words = pass.text.split_whitespace().chain(pass.is_cut.then_some("…"));
+    /// Those that name the multiclass come first.
+    fn defms(self, multiclass: SymbolId) -> Result<Vec<SymbolId>> {
+        let sql = "SELECT json_group_array(DISTINCT parent) FROM symbols
+                   WHERE id IN (SELECT value FROM json_each(?)) AND parent IS NOT NULL";
+        let hierarchy = self.hierarchy()?;
+        let (mut level, mut seen, mut defms) = (vec![multiclass], FxHashSet::default(), Vec::new());
+        while !level.is_empty() {
+            let derived =
+                |descent| level.iter().flat_map(move |&it| hierarchy.derived(it, descent)).copied();
+            let found: Vec<SymbolId> =
+                derived(Descent::Defm).filter(|&it| seen.insert(it)).collect();
+            let mut users: Vec<SymbolId> = derived(Descent::Child).collect();
+            if !found.is_empty() {
+                users.extend(self.snapshot.database.ids(sqlx::query(sql).bind(json_list(&found)))?);
+            }
+            users.retain(|&user| seen.insert(user));
+            defms.extend(found);
+            level = users;
+        }
+        Ok(defms)
+    }
+
+    fn passed_value(
+        self,
+        pass: &PackedPass<'_>,
+        receiver: &Place,
+        through: Vec<SymbolId>,
+    ) -> Result<PassedValue> {
+        let place = self.snapshot.sources().place(pass.file, pass.line, pass.column)?;
+        let default =
+            pass.text.split_once('=').filter(|_| place == *receiver).map(|(_, text)| text);
+        let words =
+            default.unwrap_or(pass.text).split_whitespace().chain(pass.is_cut.then_some("…"));
         Ok(PassedValue {
-            place: self.snapshot.sources().place(pass.file, pass.line, pass.column)?,
+            place,
+            is_default: default.is_some(),
             text: words.collect::<Vec<_>>().join(" "),
             forwards: pass.forwards,
             through,
@@ -161,9 +202,6 @@ fn instances(hierarchy: &Hierarchy, base: SymbolId) -> Vec<SymbolId> {
         records.extend(hierarchy.derived(symbol, Descent::Record));
         let heirs = [Descent::Child, Descent::Template].map(|it| hierarchy.derived(symbol, it));
         pending.extend(heirs.into_iter().flatten().filter(|&&heir| seen.insert(heir)));
-    }
-    if records.is_empty() {
-        return hierarchy.derived(base, Descent::Defm).to_vec();
     }
     records.sort_unstable();
     records.dedup();

@@ -18,10 +18,10 @@ pub use self::diff::{
 };
 pub use self::record_reader::RecordReader;
 pub use self::record_view::{
-    AssignmentView, Binding, BitRun, FieldView, FrameView, HopView, NamePiece, RecordView,
+    AssignmentView, Binding, BitRun, CopyView, FieldView, FrameView, HopView, NamePiece, RecordView,
 };
 pub use self::relatives::Sibling;
-pub use self::users::RecordUser;
+pub use self::users::{MadeRecord, RecordUser};
 use crate::blob::BlobId;
 use crate::cache::Key;
 use crate::error::{Error, Result};

@@ -89,6 +89,20 @@ pub struct FieldView {
     pub history: Vec<AssignmentView>,
     /// For a field of bits, where each run of them was last set, highest first.
     pub bits: Vec<BitRun>,
+    /// If the last assignment copies another record's field: that field, then the one that it
+    /// copies, and so on. The last one's assignment wrote the value.
+    pub copied_from: Vec<CopyView>,
+}
+
+/// A field of another record, and the assignment that gave it its value.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[non_exhaustive]
+pub struct CopyView {
+    pub record: String,
+    /// The record's name or, if it is anonymous, its class and arguments.
+    pub readable: String,
+    pub field: String,
+    pub assignment: AssignmentView,
 }
 
 /// One step of a field's history.
@@ -129,7 +143,25 @@ pub struct BitRun {
     pub set_at: Place,
 }
 
-impl Evaluations<'_> {
+impl<'s> Evaluations<'s> {
+    /// The targets that a record's name can mean, each with its symbol. A record that has a home
+    /// means that alone, and so does a name such as `AMDGPU::COPY`.
+    pub fn owners(self, name: &str) -> Result<Vec<(&'s Target, Symbol)>> {
+        let roots = self.snapshot.roots();
+        let (mut owners, mut evaluations) = (Vec::new(), FxHashSet::default());
+        let named = name.split_once("::").and_then(|(target, _)| roots.named(target).ok());
+        for symbol in self.snapshot.symbol_table().named(name)? {
+            let mut targets =
+                named.or(roots.home(&symbol)).map_or_else(|| roots.of(&symbol), |it| vec![it]);
+            targets.retain(|it| {
+                symbol.kind == SymbolKind::Def && evaluations.insert(&it.records_blob)
+            });
+            owners.extend(targets.into_iter().map(|target| (target, symbol.clone())));
+        }
+        owners.sort_by_cached_key(|(target, _)| (target.isa.is_none(), target.name.to_lowercase()));
+        Ok(owners)
+    }
+
     /// The target may also be written into the name, as in `AMDGPU::COPY`. With none, the record
     /// is looked up in the first target that has it.
     pub fn record(self, name: &str, target: Option<&str>) -> Result<RecordView> {
@@ -149,7 +181,13 @@ impl Evaluations<'_> {
             None if owners.is_empty() => {
                 return Err(self.snapshot.symbol_table().unknown_name("record", name));
             }
-            None => 0,
+            None => {
+                let home = self.snapshot.roots().home(&owners[0].1);
+                owners
+                    .iter()
+                    .position(|(owner, _)| home.is_some_and(|it| it.id == owner.id))
+                    .unwrap_or(0)
+            }
             Some(wanted) => (owners.iter().position(|(owner, _)| owner.id == wanted.id))
                 .ok_or_else(|| self.not_in_target(name, wanted, &owners))?,
         };
@@ -160,7 +198,10 @@ impl Evaluations<'_> {
         let records = self.records(target)?;
         let record = find_record(&records, name)?;
         let relatives = if record.is_a("Instruction") { self.relatives(target)? } else { None };
-        let fields = record.fields().map(|it| field_view(&records, record, it, it.history()));
+        let fields = record.fields().zip(record.copy_sources()).map(|(field, source)| FieldView {
+            copied_from: copies(&records, source),
+            ..field_view(&records, record, field, field.history())
+        });
         Ok(RecordView {
             other_targets: owners.iter().map(|(owner, _)| owner.name.clone()).collect(),
             fields: fields.collect(),
@@ -247,7 +288,20 @@ pub(super) fn field_view(
             .map_or_else(|| Place::of(records, record.span()), |it| it.place.clone()),
         history,
         bits: bit_runs(records, field),
+        copied_from: Vec::new(),
     }
+}
+
+fn copies(records: &Records, source: Option<Field<'_>>) -> Vec<CopyView> {
+    let view = |field: Field<'_>| {
+        Some(CopyView {
+            record: field.record().name().to_owned(),
+            readable: field.record().readable(),
+            field: field.name().to_owned(),
+            assignment: assignment_view(records, field.history().pop()?),
+        })
+    };
+    std::iter::successors(source, |field| field.copy_source()).map_while(view).collect()
 }
 
 fn assignment_view(records: &Records, assignment: Assignment) -> AssignmentView {

@@ -2,16 +2,15 @@
 
 use anyhow::{Result, ensure};
 
-use crate::project::IndexInput;
+use super::reader::Manuals;
 use crate::tools;
 
 /// There are 19,230. A change to what counts as one mnemonic may move that a little.
 const FEWEST_MNEMONICS: usize = 19_000;
 
 /// `tdgrok manual` fails on a page that lacks something, but not on one that is left out.
-pub(super) fn every_mnemonic() -> Result<()> {
-    let data = IndexInput::llvm(19)?.index()?;
-    let table = tools::text(&mut data.command("manual")?)?;
+pub(crate) fn every_mnemonic() -> Result<()> {
+    let table = tools::text(&mut Manuals::of_llvm_19()?.data.command("manual")?)?;
     print!("{table}");
     let counts =
         table.lines().filter_map(|row| row.split_whitespace().nth(1)?.parse::<usize>().ok());

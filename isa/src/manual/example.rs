@@ -1,0 +1,73 @@
+//! An instance of a form, and how to make llvm-mc agree with it.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Manual, Processor};
+use crate::codec::Codec;
+use crate::conventions::LITTLE_ENDIAN;
+use crate::model::Instruction;
+use crate::reply::{Bytes, Fidelity};
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Example {
+    pub text: String,
+    #[schema(value_type = String)]
+    pub bytes: Bytes,
+    pub fidelity: Fidelity,
+    pub cpu: String,
+    /// Changes to the CPU's features.
+    pub features: String,
+}
+
+impl Manual {
+    /// There is none unless its text is known to assemble to its bytes.
+    pub(super) fn example(
+        &self,
+        form: Instruction,
+        processor: Option<&Processor>,
+    ) -> Option<Example> {
+        form.encoding()?;
+        let processor = processor.or_else(|| self.requirement(form).processor(form))?;
+        let instance = self.codec(processor)?.certain_instance(form.id())?;
+        Some(Example {
+            text: instance.line.as_str().to_owned(),
+            bytes: Bytes(instance.encoded.bytes.to_vec()),
+            fidelity: self.isa.fidelity?,
+            cpu: processor.cpu.clone(),
+            features: processor.changes.clone(),
+        })
+    }
+
+    /// Gives `None` for a target that is not LLVM's.
+    pub(super) fn llvm_mc_options(&self, example: &Example) -> Option<String> {
+        let processor = self.processor(&example.cpu, &example.features).ok()?;
+        let is_on =
+            |name: &&str| self.isa.feature(name).is_some_and(|it| processor.features.contains(it));
+        let triples = self.target.conventions().triples;
+        let (triple, implied) =
+            triples.iter().find(|it| it.1.iter().all(is_on)).or(triples.last())?;
+
+        let typed = processor.changes.split([',', ' ', '\t']).filter(|it| !it.is_empty());
+        let changes = typed.chain(implied.iter().copied().filter(|it| !is_on(it)));
+        let changes = changes.filter_map(|change| {
+            let feature = self.isa.feature(change.trim_start_matches(['+', '-']))?;
+            let name = &self.isa.features[feature.index()].name;
+            let sign = if change.starts_with('-') { '-' } else { '+' };
+            (name != LITTLE_ENDIAN).then(|| format!("{sign}{name}"))
+        });
+        let changes = changes.collect::<Vec<_>>().join(",");
+        let options = [("triple", *triple), ("mcpu", &processor.cpu), ("mattr", &changes)];
+        let given = options.into_iter().filter(|(_, value)| !value.is_empty());
+        Some(given.map(|(name, value)| format!("-{name}={value}")).collect::<Vec<_>>().join(" "))
+    }
+
+    pub(super) fn codec(&self, processor: &Processor) -> Option<Arc<Codec>> {
+        self.codecs.get((processor.cpu.clone(), processor.changes.clone()), |(cpu, changes)| {
+            let codec = Codec::for_target(self.target, Arc::clone(&self.isa), Some(cpu), changes);
+            codec.ok().map(Arc::new)
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! A mnemonic's list of CPUs against those on which llvm-mc takes one of its examples.
+
+use anyhow::Result;
+
+use super::reader::{Article, Form, Manuals, assemble, percent_right, print_faults};
+use crate::conformance::Sampling;
+use crate::table::Table;
+
+/// llvm-mc takes nearly every instruction of these on any CPU, so it can only refute a listed one.
+const LENIENT_TARGETS: [&str; 2] = ["PPC", "LoongArch"];
+
+pub(crate) fn cpus_against_llvm_mc(sampling: Sampling) -> Result<()> {
+    let manuals = Manuals::of_llvm_19()?;
+    let targets = manuals.assembled_targets()?;
+    let table = Table::new(&["Target", "CPUs", "Pairs of a mnemonic and a CPU", "% as llvm-mc"]);
+    for target in &targets {
+        let articles = manuals.articles(target, "", sampling, 400)?;
+        let cpus = sampling.choose(manuals.names(target, "cpus", "")?, 4);
+        let (mut claims, mut faults) = (0, Vec::new());
+        for cpu in &cpus {
+            let Some(options) = options_of(&manuals, target, cpu)? else { continue };
+            claims += check(&manuals, target, (cpu, &options), &articles, &mut faults)?;
+        }
+        if claims > 0 {
+            table.row(&[target, &cpus.len(), &claims, &table.at_least(percent_right(claims, &faults), 99.5)]);
+            print_faults(&faults);
+        }
+    }
+    table.finish()
+}
+
+/// The options of any example on the CPU.
+fn options_of(manuals: &Manuals, target: &str, cpu: &str) -> Result<Option<String>> {
+    for word in manuals.names(target, "instructions", &format!("cpu={cpu}"))? {
+        let forms = manuals.article(target, &word, cpu)?.forms;
+        if let Some(options) = forms.into_iter().find_map(|form| form.llvm_mc) {
+            return Ok(Some(options));
+        }
+    }
+    Ok(None)
+}
+
+/// Gives the number of claims that llvm-mc could be asked about.
+fn check(
+    manuals: &Manuals,
+    target: &str,
+    (cpu, options): (&String, &str),
+    articles: &[Article],
+    faults: &mut Vec<String>,
+) -> Result<usize> {
+    let mut questions = Vec::new();
+    for article in articles {
+        let is_listed = article.cpus.contains(cpu);
+        let texts = |forms: &[Form]| -> Vec<String> {
+            let wanted = forms.iter().filter(|form| !is_listed || form.cpus.contains(cpu));
+            wanted.filter_map(|form| Some(form.example.as_ref()?.text.clone())).collect()
+        };
+        let texts = match is_listed {
+            // One form's operands are spelled otherwise on each generation of GPU.
+            true if target == "AMDGPU" => texts(&manuals.article(target, &article.name, cpu)?.forms),
+            false if LENIENT_TARGETS.contains(&target) => Vec::new(),
+            _ => texts(&article.forms),
+        };
+        questions.extend((!texts.is_empty()).then_some((article, is_listed, texts)));
+    }
+    let lines: Vec<String> = questions.iter().flat_map(|(_, _, texts)| texts.clone()).collect();
+    let mut answers = assemble(target, options, &lines)?.into_iter();
+    for (article, is_listed, texts) in &questions {
+        let answers: Vec<_> = texts.iter().zip(answers.by_ref()).collect();
+        // An assembler can take an old name for an instruction that it then prints otherwise.
+        let word = |text: &str| text.split_whitespace().next().map(str::to_owned);
+        let mut taken = answers.iter().filter_map(|(text, answer)| Some((text, answer.as_ref()?)));
+        let taken = taken.find(|(text, answer)| *is_listed || word(text) == word(&answer.text));
+        if taken.is_some() != *is_listed {
+            let (verdict, text) = taken.map_or(("refuses", &texts[0]), |(text, _)| ("takes", text));
+            faults.push(format!("{}: llvm-mc {verdict} `{text}` with {options}", article.name));
+        }
+    }
+    Ok(questions.len())
+}

@@ -1,0 +1,67 @@
+//! Every example goes through llvm-mc, with the options that the page shows.
+
+use std::collections::{BTreeMap, HashSet};
+
+use anyhow::{Context, Result};
+
+use super::reader::{Article, Form, Manuals, assemble, percent_right, print_faults};
+use crate::conformance::Sampling;
+use crate::table::{Table, rounded};
+
+/// These are checked on each of their CPUs too, and nearly all their forms must have an example.
+const EXACT_TARGETS: [&str; 2] = ["AMDGPU", "RISCV"];
+
+struct Tally {
+    forms: usize,
+    examples: usize,
+    faults: Vec<String>,
+}
+
+pub(crate) fn examples_against_llvm_mc(sampling: Sampling) -> Result<()> {
+    let manuals = Manuals::of_llvm_19()?;
+    let targets = manuals.assembled_targets()?;
+    let table = Table::new(&["Target", "CPU", "Forms", "% with an example", "% that assemble"]);
+    for target in &targets {
+        let is_exact = EXACT_TARGETS.contains(&target.as_str());
+        let cpus = if is_exact { manuals.names(target, "cpus", "")? } else { Vec::new() };
+        for cpu in [String::new()].into_iter().chain(sampling.choose(cpus, 4)) {
+            let Tally { forms, examples, faults } = check(target, &manuals.articles(target, &cpu, sampling, 600)?)?;
+            let share = 100.0 * examples as f64 / forms as f64;
+            let share = if is_exact { table.at_least(share, 90.0) } else { rounded(share) };
+            let right = match examples {
+                0 => "none shown".to_owned(),
+                _ => table.at_least(percent_right(examples, &faults), 99.5),
+            };
+            table.row(&[target, &if cpu.is_empty() { "each form's own" } else { &cpu }, &forms, &share, &right]);
+            print_faults(&faults);
+        }
+    }
+    table.finish()
+}
+
+fn check(target: &str, articles: &[Article]) -> Result<Tally> {
+    let mut seen = HashSet::new();
+    let forms = articles.iter().flat_map(|article| &article.forms);
+    // No text stands for a form that only the compiler has.
+    let is_written = |form: &&Form| form.diagram.is_some() && form.restriction.as_deref() != Some("compiler only");
+    let forms: Vec<&Form> = forms.filter(|it| (is_written(it) || it.example.is_some()) && seen.insert(&it.record)).collect();
+
+    let mut by_options = BTreeMap::<&str, Vec<_>>::new();
+    for form in &forms {
+        let Some(example) = &form.example else { continue };
+        let options = form.llvm_mc.as_deref().with_context(|| format!("{} shows no options", form.record))?;
+        by_options.entry(options).or_default().push((&form.record, example));
+    }
+    let mut tally = Tally { forms: forms.len(), examples: 0, faults: Vec::new() };
+    for (options, examples) in by_options {
+        let lines: Vec<String> = examples.iter().map(|(_, example)| example.text.clone()).collect();
+        for ((record, example), answer) in examples.into_iter().zip(assemble(target, options, &lines)?) {
+            tally.examples += 1;
+            let theirs = answer.map_or_else(|| "refused".to_owned(), |it| it.bytes);
+            if theirs != example.bytes {
+                tally.faults.push(format!("{record}: `{}` is {}, but {theirs} with {options}", example.text, example.bytes));
+            }
+        }
+    }
+    Ok(tally)
+}
