@@ -3,11 +3,13 @@
 use std::ops::RangeInclusive;
 
 use serde::Serialize;
-use tdgrok_tablegen::Record;
+use tdgrok_tablegen::{Record, Records};
 use utoipa::ToSchema;
 
 use crate::compiler_tests::CompilerTests;
-use crate::model::{AliasArgument, Instruction, InstructionId};
+use crate::machine::Machine;
+use crate::model::{AliasArgument, Instruction, InstructionId, Isa};
+use crate::syntax::Line;
 use crate::syntax::asm_string::{self, Piece};
 
 /// The defaults suit a target that uses only what LLVM's `Target.td` declares.
@@ -49,6 +51,21 @@ pub(crate) trait ManualStyle: Sync {
     /// Only a target whose assembler takes every instruction on every CPU needs these.
     fn compiler_tests(&self) -> Option<&dyn CompilerTests> {
         None
+    }
+
+    /// Features that instructions need, though no predicate of theirs says so.
+    fn hidden_needs(&self, _isa: &Isa, _records: &Records) -> Vec<(InstructionId, &'static str)> {
+        Vec::new()
+    }
+
+    /// A feature without which LLVM refuses to run with this one.
+    fn companion(&self, _feature: &str) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether the target's own assembler may refuse this text, or give it other bytes than we do.
+    fn doubts_example(&self, _instruction: Instruction, _text: &Line, _machine: &Machine) -> bool {
+        false
     }
 
     /// Whether features add to one instruction set, and do not choose between several.

@@ -48,7 +48,11 @@ fn a_search_names_the_computed_records_that_it_found() {
     let workspace = indexed();
     let line = |query: &str| workspace.stdout(&format!("search {query}"));
     assert!(line("field:Code=16").ends_with("  // makes ld16\n"), "{}", line("field:Code=16"));
-    assert!(line("ld*").ends_with("  // makes ld8, ld16\n"), "{}", line("ld*"));
+    let rows = line("ld*");
+    assert_eq!(
+        rows.lines().filter_map(|row| row.split("// makes ").nth(1)).collect::<Vec<_>>(),
+        ["ld8", "ld16"]
+    );
     assert!(!line("Halt").contains("makes"));
 }
 

@@ -31,7 +31,9 @@ fn every_mnemonic_of_the_demo_has_a_whole_page() {
         assert_eq!(counts[whole], 46, "{whole}");
     }
     // `ldc` is a pseudo instruction.
-    for drawn in ["with_bits", "with_diagram", "with_example"] {
+    for drawn in ["with_bits", "with_diagram"] {
         assert_eq!(counts[drawn], 45, "{drawn}");
     }
+    // Only C++ could spell the operand of `fence`.
+    assert_eq!(counts["with_example"], 44);
 }

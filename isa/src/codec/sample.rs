@@ -3,15 +3,19 @@
 use fastrand::Rng;
 
 use super::Codec;
+use crate::manual_style::ManualStyle;
 use crate::model::{Encoding, Field, Instruction, InstructionId};
 use crate::reply::{Bytes, Explained};
 use crate::syntax::{Encoded, Line, Preset};
 
 /// The first register's number, and the step to the next. Tuples need aligned numbers, some
 /// fields take only a few registers, and an immediate can refuse 0.
-const NUMBERINGS: [(u64, u64); 7] = [(1, 1), (2, 2), (4, 4), (8, 8), (0, 16), (1, 0), (0, 0)];
-/// In a field with a ninth bit, that bit selects a second file of registers.
-const REGISTER_BASES: [u64; 2] = [0x100, 0];
+const NUMBERINGS: [(u64, u64); 9] =
+    [(1, 1), (2, 2), (4, 4), (8, 8), (0, 16), (1, 0), (0, 0), (5, 1), (16, 1)];
+/// In a field with a ninth bit, that bit selects a second file of registers. This many of those
+/// fields take it, from the first on.
+const IN_SECOND_FILE: [usize; 4] = [usize::MAX, 0, 1, 2];
+const SECOND_FILE: u64 = 0x100;
 
 /// A valid instance of a record, with text that assembles to its bytes.
 pub(crate) struct Instance {
@@ -24,24 +28,38 @@ impl Codec {
     pub fn example(&self, id: InstructionId) -> Option<Explained> {
         let is_printable =
             |sample: &Encoded| self.syntax.print(sample, &mut Line::default()).is_ok();
-        let valid = self.instance(id).map(|instance| instance.encoded);
+        let valid = self.instances(id).next().map(|instance| instance.encoded);
         let shown = valid.or_else(|| self.numbered_samples(id).find(is_printable));
         Some(self.explain(&shown.or_else(|| self.numbered_samples(id).last())?))
     }
 
-    /// An instance that the target's own assembler is sure to read as we do.
-    pub(crate) fn certain_instance(&self, id: InstructionId) -> Option<Instance> {
-        let conventions = self.machine.conventions();
-        let is_finished = self.machine.isa().instruction(id).post_encoder().is_empty();
-        let is_certain = |it: &Instance| {
-            conventions.is_exact
-                || conventions.caveat.is_none() && is_finished && !it.line.has_raw_field()
-        };
-        self.instance(id).filter(is_certain)
+    /// An instance that the target's own assembler is sure to read as we do. Its text is the
+    /// record's own, and no alias, if that assembles.
+    pub(crate) fn certain_instance(
+        &self,
+        id: InstructionId,
+        style: &dyn ManualStyle,
+    ) -> Option<Instance> {
+        let (conventions, instruction) =
+            (self.machine.conventions(), self.machine.isa().instruction(id));
+        if !conventions.is_exact
+            && (conventions.caveat.is_some() || !instruction.post_encoder().is_empty())
+        {
+            return None;
+        }
+        self.instances(id).find_map(|Instance { encoded, line }| {
+            let mut own = Line::with_marks();
+            self.syntax.print(&encoded, &mut own).ok()?;
+            if own.has_raw_field() || style.doubts_example(instruction, &own, &self.machine) {
+                return None;
+            }
+            let assembles = self.reassemble(&own).is_some_and(|it| it.bytes == encoded.bytes);
+            Some(Instance { line: if assembles { own } else { line }, encoded })
+        })
     }
 
-    fn instance(&self, id: InstructionId) -> Option<Instance> {
-        self.numbered_samples(id).find_map(|mut sample| {
+    fn instances(&self, id: InstructionId) -> impl Iterator<Item = Instance> {
+        self.numbered_samples(id).filter_map(move |mut sample| {
             let mut line = Line::default();
             while let Err(refusal) = self.syntax.print(&sample, &mut line) {
                 let size = refusal.missing_size().filter(|&size| size > sample.bytes.len())?;
@@ -49,13 +67,19 @@ impl Codec {
             }
             // A printer complains of an operand in a comment.
             let again = self.reassemble(&line).filter(|_| !line.as_str().contains("/*"))?;
-            if again.instruction != id {
-                // Another record with the same bits serves as well, if it reads the same.
-                return (again.bytes == sample.bytes).then_some(Instance { encoded: sample, line });
+            // An assembler may choose another record, which serves if it has this one's bits.
+            let encoding = self.machine.isa().instruction(id).encoding()?;
+            let word = self.machine.word(again.bytes.get(..encoding.size())?);
+            if again.instruction != id
+                && (again.bytes.len() != sample.bytes.len()
+                    || word & encoding.mask() != encoding.bits())
+            {
+                return None;
             }
+            let encoded = Encoded { instruction: id, ..again };
             line.clear();
-            self.syntax.print(&again, &mut line).ok()?;
-            (self.reassemble(&line)? == again).then_some(Instance { encoded: again, line })
+            self.syntax.print(&encoded, &mut line).ok()?;
+            (self.reassemble(&line)?.bytes == encoded.bytes).then_some(Instance { encoded, line })
         })
     }
 
@@ -66,11 +90,11 @@ impl Codec {
         let encoding = instruction.encoding().filter(|_| machine.is_available(instruction));
         let presets = self.syntax.presets(id);
         let numberings =
-            REGISTER_BASES.into_iter().flat_map(|base| NUMBERINGS.map(|it| (base, it)));
+            IN_SECOND_FILE.into_iter().flat_map(|count| NUMBERINGS.map(|it| (count, it)));
         let words = encoding.into_iter().flat_map(move |encoding| {
             let presets = presets.clone();
-            numberings.clone().flat_map(move |(base, (first, step))| {
-                let word = numbered_word(instruction, encoding, base, first, step);
+            numberings.clone().flat_map(move |(count, (first, step))| {
+                let word = numbered_word(instruction, encoding, count, first, step);
                 presets.clone().into_iter().map(move |preset| with_preset(word, encoding, &preset))
             })
         });
@@ -97,7 +121,7 @@ impl Codec {
 fn numbered_word(
     instruction: Instruction,
     encoding: Encoding,
-    base: u64,
+    mut in_second_file: usize,
     first: u64,
     step: u64,
 ) -> u128 {
@@ -108,7 +132,9 @@ fn numbered_word(
         let is_modifier = kind.is_optional() || operand.name.ends_with("modifiers");
         for field in encoding.fields().iter().filter(|field| field.operand == Some(index as u8)) {
             if kind.register_class.is_some() {
-                field.insert(&mut word, base | number);
+                let is_second = field.stored_bits() & SECOND_FILE != 0 && in_second_file > 0;
+                in_second_file -= usize::from(is_second);
+                field.insert(&mut word, if is_second { SECOND_FILE | number } else { number });
                 number += step;
             } else if !is_modifier {
                 field.insert(&mut word, first << field.stored_bits().trailing_zeros());

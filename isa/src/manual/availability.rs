@@ -63,7 +63,7 @@ pub(super) struct Requirement {
 /// Numbers the lists of `Predicates` as it meets them.
 #[derive(Default)]
 pub(super) struct Requirements<'a> {
-    numbers: FxHashMap<(Option<Value<'a>>, Option<Mode>), usize>,
+    numbers: FxHashMap<(Option<Value<'a>>, Option<Mode>, Option<FeatureId>), usize>,
     list: Vec<Requirement>,
 }
 
@@ -72,12 +72,16 @@ impl<'a> Requirements<'a> {
         &mut self,
         instruction: Instruction,
         record: Record<'a>,
+        hidden_need: Option<FeatureId>,
         style: &dyn ManualStyle,
     ) -> usize {
-        *self.numbers.entry((record.value("Predicates"), instruction.mode())).or_insert_with(|| {
-            self.list.push(Requirement::stated(instruction, record, style));
-            self.list.len() - 1
-        })
+        *self
+            .numbers
+            .entry((record.value("Predicates"), instruction.mode(), hidden_need))
+            .or_insert_with(|| {
+                self.list.push(Requirement::stated(instruction, record, hidden_need, style));
+                self.list.len() - 1
+            })
     }
 
     pub(super) fn finish(self) -> Vec<Requirement> {
@@ -116,16 +120,31 @@ impl Requirement {
 
     /// A processor on which the assembler and the compiler both have `form`, which must have this
     /// requirement.
-    pub(super) fn processor(&self, form: Instruction) -> Option<&Processor> {
+    pub(super) fn processor(
+        &self,
+        form: Instruction,
+        style: &dyn ManualStyle,
+    ) -> Option<&Processor> {
         let find = || {
-            let mode = form.mode().map(Mode::condition);
+            let isa = form.isa();
+            let companions = self
+                .features
+                .iter()
+                .filter_map(|it| style.companion(&isa.features[it.index()].name));
+            let companions = companions.filter_map(|name| isa.feature(name)).map(Condition::Has);
+            let others: Vec<_> = companions.chain(form.mode().map(Mode::condition)).collect();
             let conditions = form.predicates().chain(&self.predicates).map(|it| &it.condition);
-            form.isa().processor_that_meets(&conditions.chain(&mode).collect::<Vec<_>>())
+            isa.processor_that_meets(&conditions.chain(&others).collect::<Vec<_>>())
         };
         self.processor.get_or_init(find).as_ref()
     }
 
-    fn stated(instruction: Instruction, record: Record, style: &dyn ManualStyle) -> Requirement {
+    fn stated(
+        instruction: Instruction,
+        record: Record,
+        hidden_need: Option<FeatureId>,
+        style: &dyn ManualStyle,
+    ) -> Requirement {
         let isa = instruction.isa();
         let (mut predicates, mut compiler_predicates) = (Vec::new(), Vec::new());
         for listed in distinct(record.list("Predicates").filter_map(Value::as_record)) {
@@ -138,6 +157,11 @@ impl Requirement {
                 None => compiler_predicates.push(name),
             }
         }
+        predicates.extend(hidden_need.map(|feature| Predicate {
+            name: "no predicate says so, but LLVM requires it".to_owned(),
+            description: String::new(),
+            condition: Condition::Has(feature),
+        }));
         // A mode is worth a mention only where it rules out a CPU that the predicates let in.
         let mut admitted =
             isa.cpus.iter().filter(|cpu| predicates.iter().all(|it| it.holds(&cpu.features)));

@@ -160,9 +160,13 @@ impl Manual {
         (change, ChangeDetail { lost: names(old, new), gained: names(new, old), reencoding })
     }
 
-    /// Assembles an example of each of the first CPU's own records on the second CPU.
+    /// Assembles the first CPU's examples on the second. An extension that only makes the assembler
+    /// choose a shorter instruction re-encodes nothing.
     fn reencoding(&self, old: &Side, new: &Side) -> Option<Reencoding> {
-        let mut own = old.forms.iter().filter(|&&form| !self.is_on(form, Some(new.on)));
+        let mut own = old
+            .forms
+            .iter()
+            .filter(|&&form| !self.style.has_extensions() || !self.is_on(form, Some(new.on)));
         own.find_map(|&form| {
             let example = self.example(form, Some(old.on))?;
             let new_text = example.text.replacen(&old.mnemonic.name, &new.mnemonic.name, 1);

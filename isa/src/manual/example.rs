@@ -30,8 +30,8 @@ impl Manual {
         processor: Option<&Processor>,
     ) -> Option<Example> {
         form.encoding()?;
-        let processor = processor.or_else(|| self.requirement(form).processor(form))?;
-        let instance = self.codec(processor)?.certain_instance(form.id())?;
+        let processor = processor.or_else(|| self.requirement(form).processor(form, self.style))?;
+        let instance = self.codec(processor)?.certain_instance(form.id(), self.style)?;
         Some(Example {
             text: instance.line.as_str().to_owned(),
             bytes: Bytes(instance.encoded.bytes.to_vec()),

@@ -9,6 +9,7 @@ use tdgrok_tablegen::{RecordId, Value};
 
 use super::availability::{Requirement, cpus_that_meet};
 use super::filter::distinct;
+use super::selection::PatternRecord;
 use super::{Basis, Manual};
 use crate::compiler_tests::CompilerTests;
 use crate::model::{Condition, Instruction, Isa, Predicate};
@@ -23,10 +24,11 @@ struct Inference<'a> {
     guards: FxHashMap<RecordId, Option<Predicate>>,
 }
 
-/// A form of which the records tell.
+/// Forms of which the records tell the same.
 struct Sibling {
     needs: Needs,
     encoding_needs: Vec<String>,
+    count: usize,
 }
 
 impl Manual {
@@ -79,8 +81,11 @@ impl Inference<'_> {
                 let is_same = |it: &Sibling| {
                     names(&it.needs) == names(needs) && it.encoding_needs == encoding_needs
                 };
-                if !siblings.iter().any(is_same) {
-                    siblings.push(Sibling { needs: needs.clone(), encoding_needs });
+                match siblings.iter().position(is_same) {
+                    Some(same) => siblings[same].count += 1,
+                    None => {
+                        siblings.push(Sibling { needs: needs.clone(), encoding_needs, count: 1 })
+                    }
                 }
             }
         }
@@ -117,7 +122,10 @@ impl Inference<'_> {
         if !stated.is_empty() {
             return Some((stated, Basis::Predicates));
         }
-        let patterns = manual.patterns_of(form);
+        let mut patterns = manual.patterns_of(form);
+        // What a program asks for by name is selected whether the CPU has it or not.
+        let is_guarded = |it: &PatternRecord| it.record.list("Predicates").next().is_some();
+        patterns.retain(|pattern| is_guarded(pattern) || !pattern.is_asked_for());
         let lists = distinct(patterns.iter().map(|pattern| pattern.record.value("Predicates")));
         let mut choices: Vec<Needs> = lists.into_iter().map(|list| self.needs_of(list)).collect();
         // A pattern for a new feature can well select an old instruction, unless that is encoded as

@@ -101,10 +101,14 @@ impl Manual {
         let mut requirements = Requirements::default();
         let mut by_name = BTreeMap::<String, Mnemonic>::new();
         let mut pseudos = FxHashMap::<String, Vec<InstructionId>>::default();
+        let hidden_needs: FxHashMap<_, _> =
+            style.hidden_needs(&isa, &records).into_iter().collect();
         let mut rows = Vec::new();
         for instruction in isa.instructions() {
             let record = records.get(instruction.name()).expect("an instruction has a record");
-            let requirement = requirements.of(instruction, record, style);
+            let hidden_need =
+                hidden_needs.get(&instruction.id()).and_then(|name| isa.feature(name));
+            let requirement = requirements.of(instruction, record, hidden_need, style);
             rows.push(Row { record: record.id(), requirement, mnemonic: None });
             if instruction.is_pseudo() {
                 pseudos

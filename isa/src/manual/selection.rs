@@ -116,17 +116,31 @@ impl Manual {
     }
 }
 
+impl PatternRecord<'_> {
+    /// Whether it matches an intrinsic, or a node with side effects, as an intrinsic is lowered to.
+    pub(super) fn is_asked_for(self) -> bool {
+        let has_side_effect = |node: Record| {
+            node.list("Properties")
+                .filter_map(Value::as_record)
+                .any(|it| it.name() == "SDNPSideEffect")
+        };
+        operators(self.matches).any(|node| node.is_a("Intrinsic") || has_side_effect(node))
+    }
+}
+
 /// LLVM drops a pattern that has `null_frag` as one of its operators.
 fn is_disabled(pattern: Value) -> bool {
-    let mut pending = vec![pattern];
-    while let Some(value) = pending.pop() {
-        let Some(dag) = value.as_dag() else { continue };
-        if dag.operator().as_record().is_some_and(|it| it.name() == "null_frag") {
-            return true;
-        }
-        pending.extend(dag.args().map(|(argument, _)| argument));
-    }
-    false
+    operators(pattern).any(|operator| operator.name() == "null_frag")
+}
+
+fn operators(pattern: Value<'_>) -> impl Iterator<Item = Record<'_>> {
+    let mut pending: Vec<_> = pattern.as_dag().into_iter().collect();
+    let dags = std::iter::from_fn(move || {
+        let dag = pending.pop()?;
+        pending.extend(dag.args().filter_map(|(argument, _)| argument.as_dag()));
+        Some(dag)
+    });
+    dags.filter_map(|dag| dag.operator().as_record())
 }
 
 /// Looks into pattern fragments too.

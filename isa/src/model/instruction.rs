@@ -107,6 +107,15 @@ impl<'a> Instruction<'a> {
         &self.isa.operand_lists[self.row.operands.index()]
     }
 
+    /// The names of its operands' register classes.
+    pub(crate) fn register_classes(self) -> impl Iterator<Item = &'a str> {
+        let classes = self
+            .operands()
+            .iter()
+            .filter_map(move |it| self.isa.operand_kind(it.kind).register_class);
+        classes.map(move |class| self.isa.register_class(class).name.as_str())
+    }
+
     pub(crate) fn requirement(self) -> RequirementId {
         self.row.requirement
     }

@@ -2,8 +2,10 @@
 
 use crate::byte_order::ByteOrder::LittleUnits;
 use crate::conventions::Conventions;
+use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::Instruction;
+use crate::syntax::Line;
 use crate::target::Target;
 
 const CONDITIONS: [&str; 18] = [
@@ -45,6 +47,11 @@ impl ManualStyle for Arm {
             "imod" => &["ie", "id"],
             _ => &[],
         }
+    }
+
+    /// The C++ doubles the number of a quad register.
+    fn doubts_example(&self, instruction: Instruction, _: &Line, _: &Machine) -> bool {
+        instruction.register_classes().any(|class| class.contains("QPR"))
     }
 
     fn other_words(&self, instruction: Instruction) -> Vec<String> {

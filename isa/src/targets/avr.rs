@@ -2,6 +2,10 @@
 
 use crate::byte_order::ByteOrder::LittleUnits;
 use crate::conventions::Conventions;
+use crate::machine::Machine;
+use crate::manual_style::ManualStyle;
+use crate::model::Instruction;
+use crate::syntax::Line;
 use crate::target::Target;
 
 pub(super) struct Avr;
@@ -14,5 +18,20 @@ impl Target for Avr {
             byte_order: LittleUnits(2),
             ..Conventions::DEFAULT
         }
+    }
+
+    fn manual_style(&self) -> &dyn ManualStyle {
+        self
+    }
+}
+
+impl ManualStyle for Avr {
+    /// The smallest CPUs have only the upper 16 registers.
+    fn doubts_example(&self, _: Instruction, text: &Line, machine: &Machine) -> bool {
+        let mut registers = text
+            .as_str()
+            .split([' ', '\t', ','])
+            .filter_map(|it| it.strip_prefix('r')?.parse::<u8>().ok());
+        registers.any(|number| number < 16) && machine.has("tinyencoding")
     }
 }

@@ -2,6 +2,10 @@
 
 use crate::byte_order::ByteOrder::BigUnits;
 use crate::conventions::Conventions;
+use crate::machine::Machine;
+use crate::manual_style::ManualStyle;
+use crate::model::Instruction;
+use crate::syntax::Line;
 use crate::target::Target;
 
 pub(super) struct M68k;
@@ -16,5 +20,16 @@ impl Target for M68k {
             comment_markers: &["//", ";"],
             ..Conventions::DEFAULT
         }
+    }
+
+    fn manual_style(&self) -> &dyn ManualStyle {
+        self
+    }
+}
+
+impl ManualStyle for M68k {
+    /// The C++ numbers the floating-point control registers otherwise than their records do.
+    fn doubts_example(&self, instruction: Instruction, _: &Line, _: &Machine) -> bool {
+        instruction.register_classes().any(|class| matches!(class, "FPCSC" | "FPIC"))
     }
 }

@@ -2,6 +2,10 @@
 
 use crate::byte_order::ByteOrder::{Big, Little, LittleUnits};
 use crate::conventions::{Conventions, LITTLE_ENDIAN};
+use crate::machine::Machine;
+use crate::manual_style::ManualStyle;
+use crate::model::Instruction;
+use crate::syntax::Line;
 use crate::target::Target;
 
 pub(super) struct Mips;
@@ -32,5 +36,24 @@ impl Target for Mips {
             register_prefix: "$",
             ..Conventions::DEFAULT
         }
+    }
+
+    fn manual_style(&self) -> &dyn ManualStyle {
+        self
+    }
+}
+
+impl ManualStyle for Mips {
+    fn companion(&self, feature: &str) -> Option<&'static str> {
+        (feature == "micromips").then_some("mips32r2")
+    }
+
+    /// LLVM cannot assemble MIPS16. Early CPUs have one condition flag, and no selector of registers.
+    fn doubts_example(&self, instruction: Instruction, text: &Line, machine: &Machine) -> bool {
+        let has_selector = instruction.operands().iter().any(|operand| operand.name == "sel");
+        let has_later_flag = text.as_str().contains("$fcc") && !text.as_str().contains("$fcc0");
+        machine.has("mips16")
+            || has_later_flag && !machine.has("mips4_32")
+            || has_selector && !machine.has("mips32")
     }
 }

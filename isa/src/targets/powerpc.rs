@@ -3,8 +3,10 @@
 use crate::byte_order::ByteOrder::{Big, LittleUnits};
 use crate::compiler_tests::{CompilerTests, PlainTests};
 use crate::conventions::{Conventions, LITTLE_ENDIAN, RegisterNames};
+use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::Instruction;
+use crate::syntax::Line;
 use crate::target::Target;
 
 pub(super) struct PowerPc;
@@ -29,6 +31,12 @@ impl Target for PowerPc {
 impl ManualStyle for PowerPc {
     fn compiler_tests(&self) -> Option<&dyn CompilerTests> {
         Some(&PlainTests)
+    }
+
+    /// The C++ renumbers these classes of registers, and rewrites these instructions.
+    fn doubts_example(&self, instruction: Instruction, _: &Line, _: &Machine) -> bool {
+        instruction.register_classes().any(|class| matches!(class, "VFRC" | "VSRpRC"))
+            || matches!(instruction.name(), "MFTB" | "WAITP10" | "PLApc" | "PLA8pc")
     }
 
     fn other_words(&self, instruction: Instruction) -> Vec<String> {

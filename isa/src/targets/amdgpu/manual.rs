@@ -3,8 +3,10 @@
 use tdgrok_tablegen::Record;
 
 use super::opcode::{split_mnemonic, split_suffix};
+use crate::machine::Machine;
 use crate::manual_style::{self, ManualStyle};
 use crate::model::Instruction;
+use crate::syntax::Line;
 
 /// Formats by the start of a superclass's name. The first that fits wins.
 const FORMATS: [(&str, &str); 23] = [
@@ -52,6 +54,14 @@ impl ManualStyle for AmdgpuManual {
 
     fn pseudo_key<'a>(&self, instruction: Record<'a>) -> &'a str {
         instruction.string("PseudoInstr").unwrap_or(instruction.name())
+    }
+
+    /// llvm-mc takes no half of a register in the long encoding, and no mix of two generations.
+    fn doubts_example(&self, instruction: Instruction, text: &Line, machine: &Machine) -> bool {
+        let has_half =
+            text.as_str().split([' ', ',']).any(|it| it.ends_with(".l") || it.ends_with(".h"));
+        has_half && instruction.name().contains("_e64")
+            || machine.processor().changes.contains("+gfx")
     }
 
     /// Each generation gives the opcodes new meanings.

@@ -68,6 +68,14 @@ impl ManualStyle for Riscv {
             .map_or_else(|| manual_style::pseudo_key(instruction), Record::name)
     }
 
+    fn companion(&self, feature: &str) -> Option<&'static str> {
+        match feature.trim_start_matches("experimental-") {
+            "zabha" | "zacas" => Some("a"),
+            "xwchc" => Some("32bit"),
+            _ => None,
+        }
+    }
+
     fn shorter_forms(
         &self,
         instruction: Instruction,

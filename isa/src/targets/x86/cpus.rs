@@ -85,7 +85,9 @@ impl CompilerTests for X86Tests {
 }
 
 fn is_apx(fields: EncodingFields, instruction: Record) -> bool {
-    let is_promoted = fields.map() == "MAP4" || instruction.flag("hasEVEX_NF");
+    let is_promoted = fields.map() == "MAP4"
+        || instruction.flag("hasEVEX_NF")
+        || instruction.name().ends_with("_EVEX");
     is_promoted || fields.choice("explicitOpPrefix") == "ExplicitREX2"
 }
 

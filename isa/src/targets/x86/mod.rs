@@ -5,12 +5,12 @@ mod fields;
 
 use std::ops::RangeInclusive;
 
-use tdgrok_tablegen::Record;
+use tdgrok_tablegen::{Record, Records};
 
 use self::fields::{EncodingFields, ONE_BYTE_MAP};
 use crate::compiler_tests::CompilerTests;
 use crate::manual_style::{self, Fact, ManualStyle};
-use crate::model::Instruction;
+use crate::model::{Instruction, InstructionId, Isa};
 use crate::syntax::asm_string;
 use crate::target::Target;
 
@@ -63,6 +63,16 @@ impl ManualStyle for X86 {
             Some(format!("{stem}${{{choice}}}{}", instruction.headword()?.strip_prefix(stem)?))
         };
         stems.into_iter().filter(|_| has_choice).filter_map(word).collect()
+    }
+
+    fn hidden_needs(&self, isa: &Isa, _: &Records) -> Vec<(InstructionId, &'static str)> {
+        let need = |instruction: Instruction| match instruction.headword()? {
+            "mulx" => Some("bmi2"),
+            "fisttp" => Some("sse3"),
+            "fcomi" | "fcompi" | "fucomi" | "fucompi" => Some("cmov"),
+            _ => None,
+        };
+        isa.instructions().filter_map(|it| Some((it.id(), need(it)?))).collect()
     }
 
     fn compiler_tests(&self) -> Option<&dyn CompilerTests> {

@@ -22,7 +22,12 @@ pub(crate) fn cpus_against_llvm_mc(sampling: Sampling) -> Result<()> {
             claims += check(&manuals, target, (cpu, &options), &articles, &mut faults)?;
         }
         if claims > 0 {
-            table.row(&[target, &cpus.len(), &claims, &table.at_least(percent_right(claims, &faults), 99.5)]);
+            table.row(&[
+                target,
+                &cpus.len(),
+                &claims,
+                &table.at_least(percent_right(claims, &faults), 100.0),
+            ]);
             print_faults(&faults);
         }
     }
@@ -52,14 +57,14 @@ fn check(
     for article in articles {
         let is_listed = article.cpus.contains(cpu);
         let texts = |forms: &[Form]| -> Vec<String> {
-            let wanted = forms.iter().filter(|form| !is_listed || form.cpus.contains(cpu));
-            wanted.filter_map(|form| Some(form.example.as_ref()?.text.clone())).collect()
+            let own = forms.iter().filter(|form| form.written_as.is_none());
+            own.filter_map(|form| Some(form.example.as_ref()?.text.clone())).collect()
         };
         let texts = match is_listed {
-            // One form's operands are spelled otherwise on each generation of GPU.
-            true if target == "AMDGPU" => texts(&manuals.article(target, &article.name, cpu)?.forms),
+            // Operands that one CPU takes can be out of range on another.
+            true => texts(&manuals.article(target, &article.name, cpu)?.forms),
             false if LENIENT_TARGETS.contains(&target) => Vec::new(),
-            _ => texts(&article.forms),
+            false => texts(&article.forms),
         };
         questions.extend((!texts.is_empty()).then_some((article, is_listed, texts)));
     }
@@ -68,9 +73,11 @@ fn check(
     for (article, is_listed, texts) in &questions {
         let answers: Vec<_> = texts.iter().zip(answers.by_ref()).collect();
         // An assembler can take an old name for an instruction that it then prints otherwise.
-        let word = |text: &str| text.split_whitespace().next().map(str::to_owned);
+        let is_named =
+            |text: &str| text.split([' ', '\t', '(']).any(|word| word.starts_with(&article.name));
         let mut taken = answers.iter().filter_map(|(text, answer)| Some((text, answer.as_ref()?)));
-        let taken = taken.find(|(text, answer)| *is_listed || word(text) == word(&answer.text));
+        let taken =
+            taken.find(|(text, answer)| *is_listed || is_named(text) && is_named(&answer.text));
         if taken.is_some() != *is_listed {
             let (verdict, text) = taken.map_or(("refuses", &texts[0]), |(text, _)| ("takes", text));
             faults.push(format!("{}: llvm-mc {verdict} `{text}` with {options}", article.name));

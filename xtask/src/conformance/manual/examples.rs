@@ -25,14 +25,21 @@ pub(crate) fn examples_against_llvm_mc(sampling: Sampling) -> Result<()> {
         let is_exact = EXACT_TARGETS.contains(&target.as_str());
         let cpus = if is_exact { manuals.names(target, "cpus", "")? } else { Vec::new() };
         for cpu in [String::new()].into_iter().chain(sampling.choose(cpus, 4)) {
-            let Tally { forms, examples, faults } = check(target, &manuals.articles(target, &cpu, sampling, 600)?)?;
+            let Tally { forms, examples, faults } =
+                check(target, &manuals.articles(target, &cpu, sampling, 600)?)?;
             let share = 100.0 * examples as f64 / forms as f64;
             let share = if is_exact { table.at_least(share, 90.0) } else { rounded(share) };
             let right = match examples {
                 0 => "none shown".to_owned(),
-                _ => table.at_least(percent_right(examples, &faults), 99.5),
+                _ => table.at_least(percent_right(examples, &faults), 100.0),
             };
-            table.row(&[target, &if cpu.is_empty() { "each form's own" } else { &cpu }, &forms, &share, &right]);
+            table.row(&[
+                target,
+                &if cpu.is_empty() { "each form's own" } else { &cpu },
+                &forms,
+                &share,
+                &right,
+            ]);
             print_faults(&faults);
         }
     }
@@ -43,23 +50,36 @@ fn check(target: &str, articles: &[Article]) -> Result<Tally> {
     let mut seen = HashSet::new();
     let forms = articles.iter().flat_map(|article| &article.forms);
     // No text stands for a form that only the compiler has.
-    let is_written = |form: &&Form| form.diagram.is_some() && form.restriction.as_deref() != Some("compiler only");
-    let forms: Vec<&Form> = forms.filter(|it| (is_written(it) || it.example.is_some()) && seen.insert(&it.record)).collect();
+    let is_written = |form: &&Form| {
+        form.diagram.is_some() && form.restriction.as_deref() != Some("compiler only")
+    };
+    let forms: Vec<&Form> = forms
+        .filter(|it| (is_written(it) || it.example.is_some()) && seen.insert(&it.record))
+        .collect();
 
     let mut by_options = BTreeMap::<&str, Vec<_>>::new();
     for form in &forms {
         let Some(example) = &form.example else { continue };
-        let options = form.llvm_mc.as_deref().with_context(|| format!("{} shows no options", form.record))?;
+        let options =
+            form.llvm_mc.as_deref().with_context(|| format!("{} shows no options", form.record))?;
         by_options.entry(options).or_default().push((&form.record, example));
     }
     let mut tally = Tally { forms: forms.len(), examples: 0, faults: Vec::new() };
     for (options, examples) in by_options {
         let lines: Vec<String> = examples.iter().map(|(_, example)| example.text.clone()).collect();
-        for ((record, example), answer) in examples.into_iter().zip(assemble(target, options, &lines)?) {
+        for ((record, example), answer) in
+            examples.into_iter().zip(assemble(target, options, &lines)?)
+        {
             tally.examples += 1;
+            // An instruction can be refused for the one before it, as one is after `movprfx`.
+            let alone = || assemble(target, options, std::slice::from_ref(&example.text));
+            let answer = if answer.is_none() { alone()?.remove(0) } else { answer };
             let theirs = answer.map_or_else(|| "refused".to_owned(), |it| it.bytes);
             if theirs != example.bytes {
-                tally.faults.push(format!("{record}: `{}` is {}, but {theirs} with {options}", example.text, example.bytes));
+                tally.faults.push(format!(
+                    "{record}: `{}` is {}, but {theirs} with {options}",
+                    example.text, example.bytes
+                ));
             }
         }
     }

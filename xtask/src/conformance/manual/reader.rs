@@ -31,6 +31,7 @@ pub(super) struct Article {
 pub(super) struct Form {
     pub(super) record: String,
     pub(super) cpus: Vec<String>,
+    pub(super) written_as: Option<String>,
     pub(super) restriction: Option<String>,
     pub(super) diagram: Option<serde::de::IgnoredAny>,
     pub(super) example: Option<Example>,
@@ -58,11 +59,16 @@ impl Manuals {
     pub(super) fn assembled_targets(&self) -> Result<Vec<String>> {
         let known = tools::text(tools::llvm("mc", 19)?.arg("--version"))?;
         let listed = self.server.json("/api/v1/projects/llvm-19/targets")?;
-        let encoded = json::items(&listed["targets"]).iter().filter(|it| it["fidelity"].is_string());
+        let encoded =
+            json::items(&listed["targets"]).iter().filter(|it| it["fidelity"].is_string());
         let names = encoded.map(|target| json::text(&target["name"]).to_owned());
-        let is_built = |name: &String| known.contains(&format!(" {}", name.to_lowercase().replace("amdgpu", "amdgcn")));
+        // llvm-mc lists R600, but has no assembler for it.
+        let is_built = |name: &String| {
+            name != "R600"
+                && known.contains(&format!(" {}", name.to_lowercase().replace("amdgpu", "amdgcn")))
+        };
         let (built, others): (Vec<_>, Vec<_>) = names.partition(is_built);
-        println!("This llvm-mc lacks {}, which are not compared.\n", others.join(", "));
+        println!("This llvm-mc cannot assemble {}, which are not compared.\n", others.join(", "));
         Ok(built)
     }
 
@@ -80,16 +86,33 @@ impl Manuals {
     }
 
     /// The page of each mnemonic or, for a sample, of `count` of them.
-    pub(super) fn articles(&self, target: &str, cpu: &str, sampling: Sampling, count: usize) -> Result<Vec<Article>> {
-        let words = sampling.choose(self.names(target, "instructions", &format!("cpu={cpu}"))?, count);
+    pub(super) fn articles(
+        &self,
+        target: &str,
+        cpu: &str,
+        sampling: Sampling,
+        count: usize,
+    ) -> Result<Vec<Article>> {
+        let words =
+            sampling.choose(self.names(target, "instructions", &format!("cpu={cpu}"))?, count);
         words.par_iter().map(|word| self.article(target, word, cpu)).collect()
     }
 }
 
 /// Runs llvm-mc with options as the manual shows them.
-pub(super) fn assemble(target: &str, options: &str, lines: &[String]) -> Result<Vec<Option<Encoding>>> {
-    let option = |name: &str| options.split(' ').find_map(|it| it.strip_prefix(name)).unwrap_or_default();
-    let machine = Machine { target, triple: option("-triple="), cpu: option("-mcpu="), features: option("-mattr=") };
+pub(super) fn assemble(
+    target: &str,
+    options: &str,
+    lines: &[String],
+) -> Result<Vec<Option<Encoding>>> {
+    let option =
+        |name: &str| options.split(' ').find_map(|it| it.strip_prefix(name)).unwrap_or_default();
+    let machine = Machine {
+        target,
+        triple: option("-triple="),
+        cpu: option("-mcpu="),
+        features: option("-mattr="),
+    };
     LlvmMc { version: 19, machine }.assemble(lines)
 }
 

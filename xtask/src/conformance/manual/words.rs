@@ -29,16 +29,25 @@ const PREFIXES: [&str; 6] = ["lock", "rep", "repne", "notrack", "addr32", "addr1
 
 pub(crate) fn words_of_libc() -> Result<()> {
     let manuals = Manuals::of_llvm_19()?;
-    let table = Table::new(&["llvm-mc's options", "Words", "Pairs of a word and a record", "% found"]);
+    let table =
+        Table::new(&["llvm-mc's options", "Words", "Pairs of a word and a record", "% found"]);
     for (target, folder, options) in LIBRARIES {
-        let (words, mut faults) = (printed_words(folder, options)?, Vec::new());
+        let (mut words, mut faults) = (printed_words(folder, options)?, Vec::new());
+        // Data among Thumb's code can decode to a condition that does not exist.
+        words.retain(|word, _| !word.contains("<und>"));
         for (word, records) in &words {
             let forms = manuals.article(target, word, "").map(|it| it.forms).unwrap_or_default();
-            let missing = records.iter().filter(|&record| forms.iter().all(|it| it.record != *record));
+            let missing =
+                records.iter().filter(|&record| forms.iter().all(|it| it.record != *record));
             faults.extend(missing.map(|record| format!("`{word}` does not open {record}")));
         }
         let pairs = words.values().map(BTreeSet::len).sum();
-        table.row(&[&options, &words.len(), &pairs, &table.at_least(percent_right(pairs, &faults), 100.0)]);
+        table.row(&[
+            &options,
+            &words.len(),
+            &pairs,
+            &table.at_least(percent_right(pairs, &faults), 100.0),
+        ]);
         print_faults(&faults);
     }
     table.finish()
@@ -47,13 +56,22 @@ pub(crate) fn words_of_libc() -> Result<()> {
 /// The first word of each instruction in a library's code, with the records that it stood for.
 fn printed_words(folder: &str, options: &str) -> Result<BTreeMap<String, BTreeSet<String>>> {
     let library = Path::new("/usr").join(folder).join("lib/libc.so.6");
-    ensure!(library.is_file(), MissingInput(format!("{}, of Debian's libc6-*-cross", library.display())));
+    ensure!(
+        library.is_file(),
+        MissingInput(format!("{}, of Debian's libc6-*-cross", library.display()))
+    );
     let mut extract = tools::llvm("objcopy", 19)?;
-    let code = tools::output(extract.args(["-O", "binary", "--only-section=.text"]).arg(&library).arg("-"))?.stdout;
+    let code = tools::output(
+        extract.args(["-O", "binary", "--only-section=.text"]).arg(&library).arg("-"),
+    )?
+    .stdout;
     let input: String = code.iter().map(|byte| format!("{byte:#x}\n")).collect();
     let words = folders::cached("printed-words", &format!("{options}{input}"), || {
         let mut command = tools::llvm("mc", 19)?;
-        let output = tools::run_with_input(command.args(["-disassemble", "-show-inst"]).args(options.split(' ')), &input)?;
+        let output = tools::run_with_input(
+            command.args(["-disassemble", "-show-inst"]).args(options.split(' ')),
+            &input,
+        )?;
         let mut words = BTreeMap::<&str, BTreeSet<&str>>::new();
         let listing = String::from_utf8_lossy(&output.stdout);
         for (word, record) in instructions(&listing) {
@@ -68,8 +86,12 @@ fn printed_words(folder: &str, options: &str) -> Result<BTreeMap<String, BTreeSe
 fn instructions(listing: &str) -> impl Iterator<Item = (&str, &str)> {
     let mut last_word = "";
     listing.lines().filter_map(move |line| {
-        let mut words = line.split_whitespace().take_while(|word| !["#", "//", "@", "!"].contains(word));
-        let word = words.clone().find(|it| !PREFIXES.contains(it) && !it.starts_with('{')).or(words.next());
+        let mut words =
+            line.split_whitespace().take_while(|word| !["#", "//", "@", "!"].contains(word));
+        let word = words
+            .clone()
+            .find(|it| !PREFIXES.contains(it) && !it.starts_with('{'))
+            .or(words.next());
         last_word = word.filter(|word| !word.starts_with('.')).unwrap_or(last_word);
         Some((last_word, line.split_once("<MCInst #")?.1.split([' ', '>']).nth(1)?))
     })
