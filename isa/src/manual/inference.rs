@@ -98,10 +98,12 @@ impl Inference<'_> {
                     |it: &&Sibling| it.encoding_needs.iter().all(|need| own.contains(need));
                 let of_family = |family: &String| {
                     let siblings = families.get(family)?.iter().filter(is_no_newer);
-                    Some((
-                        any_of(isa, siblings.map(|it| it.needs.clone()).collect())?,
-                        Basis::Siblings,
-                    ))
+                    let needs = match tests.trusts_bare_patterns() {
+                        true => any_of(isa, siblings.map(|it| it.needs.clone()).collect())?,
+                        // Where predicates are left out freely, the broadest is likely an oversight.
+                        false => siblings.max_by_key(|it| it.count)?.needs.clone(),
+                    };
+                    Some((needs, Basis::Siblings))
                 };
                 let (mut needs, basis) = told
                     .or_else(|| tests.families(form, record).iter().find_map(of_family))

@@ -44,15 +44,13 @@ impl Target for Mips {
 }
 
 impl ManualStyle for Mips {
-    fn companion(&self, feature: &str) -> Option<&'static str> {
-        (feature == "micromips").then_some("mips32r2")
-    }
-
-    /// LLVM cannot assemble MIPS16. Early CPUs have one condition flag, and no selector of registers.
+    /// LLVM cannot assemble MIPS16, nor microMIPS for 64 bits. Early CPUs have one condition flag,
+    /// and no selector of registers.
     fn doubts_example(&self, instruction: Instruction, text: &Line, machine: &Machine) -> bool {
         let has_selector = instruction.operands().iter().any(|operand| operand.name == "sel");
         let has_later_flag = text.as_str().contains("$fcc") && !text.as_str().contains("$fcc0");
         machine.has("mips16")
+            || machine.has("micromips") && machine.has("gp64")
             || has_later_flag && !machine.has("mips4_32")
             || has_selector && !machine.has("mips32")
     }

@@ -41,6 +41,7 @@ mod systemz;
 mod ve;
 mod webassembly;
 mod x86;
+mod xtensa;
 
 use crate::target::Target;
 
@@ -68,6 +69,7 @@ const TARGETS: &[(&str, &dyn Target)] = &[
     ("VE", &ve::Ve),
     ("WebAssembly", &webassembly::WebAssembly),
     ("X86", &x86::X86),
+    ("Xtensa", &xtensa::Xtensa),
 ];
 
 /// A backend of which we know only the records.

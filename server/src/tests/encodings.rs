@@ -1,8 +1,8 @@
-//! `/encode`, `/decode` and the workbench.
+//! `/encode` and `/decode`.
 
 use serde_json::json;
 
-use super::site::{Site, column, demo_line};
+use super::site::{Site, column};
 
 const API: &str = "/api/v1/projects/demo";
 
@@ -64,62 +64,4 @@ fn targets_list_their_cpus_features_and_fidelity() {
     assert_eq!(targets[0]["cpus"], json!(["wren1", "wren2", "wren3"]));
     assert_eq!(targets[0]["features"].as_array().unwrap().len(), 4);
     assert_eq!(targets[0]["fidelity"], "generic");
-}
-
-#[test]
-fn the_workbench_is_a_plain_form_whose_url_holds_the_view() {
-    let site = Site::demo();
-    let page = site.page("/workbench/demo?target=Wren&cpu=wren2&text=addi r1, r2, -5%0D%0Ahalt&bytes=stale&from=text");
-    assert_eq!(page.select("#bench-bytes")[0].inner_html().lines().next(), Some("03 84 ec ff"));
-    assert_eq!(page.text("[name=cpu] [selected]"), "wren2");
-    assert_eq!(page.texts(".instruction h2"), ["addi r1, r2, -5", "halt"]);
-    let line = demo_line("WrenInstrFormats.td", "let Inst{31-18} = imm;");
-    assert_eq!(page.href(".layout a", ""), format!("/xref/demo/WrenInstrFormats.td#{line}"));
-
-    let page = site.page("/workbench/demo?text=stale&bytes=03 84 ec ff&from=bytes");
-    assert_eq!(page.text("#bench-text"), "addi r1, r2, -5");
-}
-
-#[test]
-fn a_bit_of_any_instruction_can_be_flipped() {
-    let site = Site::demo();
-    let bytes = "03 84 ec ff%0A03 84 ec ff";
-    let page = site.page(&format!("/workbench/demo?bytes={bytes}"));
-    let bit =
-        &page.attributes(".instruction + .instruction [title='Flip bit 11 (rd)']", "value")[0];
-
-    let reply =
-        site.get(&format!("/workbench/demo?bytes={bytes}&text=stale&flip={bit}")).expect(303);
-    assert_eq!(reply.header("location"), "/workbench/demo?bytes=03+84+ec+ff%0A03+8c+ec+ff");
-    assert_eq!(
-        site.page(reply.header("location")).texts("h2"),
-        ["addi r1, r2, -5", "addi r3, r2, -5"]
-    );
-    site.get("/workbench/demo?bytes=03 84 ec ff&flip=32").expect(400);
-}
-
-#[test]
-fn the_workbench_leads_from_a_near_miss_to_a_cpu_that_takes_it() {
-    let site = Site::demo();
-    let page = site.page("/workbench/demo?cpu=wren1&text=mul r1, r2, r3");
-    page.assert_has(".near-miss", "MUL_rr");
-    for choice in ["wren2", "+multiply"] {
-        site.click(&page, ".near-miss a", choice)
-            .assert_has(".instruction:not(.failure)", "MUL_rr");
-    }
-}
-
-#[test]
-fn the_workbench_names_stray_bits() {
-    let page = Site::demo().page("/workbench/demo?bytes=01 84 0c 80");
-    page.assert_has(".instruction .notice", "ignored");
-    assert_eq!(page.select(".run.stray").len(), 1);
-}
-
-#[test]
-fn a_record_opens_on_the_workbench_with_a_cpu_that_has_it() {
-    let site = Site::demo();
-    let page = site.click(&site.page("/record/demo/VADD_h"), "main a", "workbench");
-    assert_eq!(page.text("[name=cpu] [selected]"), "wren3");
-    page.assert_has(".instruction", "VADD_h");
 }

@@ -109,6 +109,7 @@ impl Lowerer {
         draft.steps = engine.model.provenance.step(draft.steps, Action::Assign(assignment));
         let Some(value) = value else { return Ok(()) };
         self.engine.model.provenance.assignments[assignment].value = self.value(value, Some(ty))?;
+        self.note_copy(name.span, value);
         let (engine, draft) = self.engine_and_draft();
         engine.assign(draft, position, assignment).map_err(|failure| failure.at(value.span))
     }
@@ -131,6 +132,7 @@ impl Lowerer {
         }
         let value =
             self.value(item.value, Some(if is_narrowed { Type::bits(width) } else { slot.ty }))?;
+        self.note_copy(item.name.span, item.value);
         let assignment = self.assignment(item.name, bits, value, false);
         let (engine, draft) = self.engine_and_draft();
         engine.assign(draft, position, assignment).map_err(|failure| failure.at(item.name.span))?;

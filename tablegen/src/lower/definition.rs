@@ -144,6 +144,7 @@ impl Lowerer {
             let activity = self.engine.current().unwrap_or(Activity::statement(value.span));
             self.attempt(activity, |this| {
                 let default = this.value(value, Some(ty))?;
+                this.note_copy(written.span, value);
                 // That it starts at the parameter's name tells a default from any other value.
                 this.note_pass(symbol, written.span.to(value.span), value, default);
                 this.engine.fit(slot, default).map_err(|failure| failure.at(value.span))

@@ -20,7 +20,7 @@ use self::scope::Scope;
 use crate::diagnostic::{Failure, Result};
 use crate::dialect::{Dialect, Switch};
 use crate::engine::{Activity, Draft, Engine, Entry, Loop, Within};
-use crate::model::{ClassId, Parameter, StepId, SymbolId, Term, Text, Type};
+use crate::model::{ClassId, Parameter, RecordId, StepId, SymbolId, Term, Text, Type};
 use crate::names::{Role, Symbol, SymbolKind};
 use crate::source::Span;
 use crate::syntax::ast::Name;
@@ -50,6 +50,8 @@ pub(crate) struct Lowerer {
     owner: Option<SymbolId>,
     /// The identifiers of the current def's name that are just text.
     name_pieces: Vec<Span>,
+    /// The latest expression that read a field of a finished record, with that record and field.
+    last_copy: Option<(Span, RecordId, Text)>,
 }
 
 #[derive(Clone, Copy)]
@@ -97,6 +99,7 @@ impl Lowerer {
             within: Within::Nothing,
             owner: None,
             name_pieces: Vec::new(),
+            last_copy: None,
         }
     }
 

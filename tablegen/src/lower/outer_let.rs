@@ -26,6 +26,7 @@ impl Lowerer {
             let assignment = self.attempt(Activity::statement(item.name.span), |this| {
                 let bits = this.bit_ranges(item.bits)?;
                 let value = this.value(item.value, None)?;
+                this.note_copy(item.name.span, item.value);
                 Ok(this.assignment(item.name, bits, value, false))
             });
             if let Some(assignment) = assignment {

@@ -221,6 +221,7 @@ impl Lowerer {
         if value == Term::UNSET && argument.name.is_some() {
             fail!(span, "a named argument cannot be `?`");
         }
+        self.note_copy(span, &argument.value);
         self.note_pass(parameter.symbol, span, &argument.value, value);
 
         let model = &mut self.engine.model;

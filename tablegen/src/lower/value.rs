@@ -20,6 +20,14 @@ impl Lowerer {
         self.expression(expr, expected, false)
     }
 
+    /// Notes if `written`, which was lowered last, is a field of a finished record. Its term is only
+    /// that field's value. `place` is the span of the assignment or argument that it is for.
+    pub(super) fn note_copy(&mut self, place: Span, written: &Expr) {
+        if let Some((_, record, field)) = self.last_copy.take().filter(|it| it.0 == written.span) {
+            self.engine.model.provenance.copies.insert(place, (record, field));
+        }
+    }
+
     /// A value in which a first identifier that is no local variable is just text.
     pub(super) fn name_value(&mut self, expr: &Expr, expected: Option<Type>) -> Result<Term> {
         self.expression(expr, expected, true)
@@ -58,6 +66,7 @@ impl Lowerer {
             }
             ExprKind::Field { record, name } => {
                 let record = self.expression(record, expected, is_name)?;
+                self.last_copy = record.as_record().map(|record| (span, record, name.text));
                 self.field_access(record, name)
             }
             ExprKind::Paste { left, right } => {

@@ -4,9 +4,11 @@
 //! it and at its innermost [`FrameData`]; both are links in chains that records share. A field's
 //! history is read off the steps when someone asks.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Term, Text};
+use super::{RecordId, Term, Text};
 use crate::source::Span;
 use crate::table::{Slice, Table, id};
 
@@ -24,6 +26,8 @@ pub(crate) struct Provenance {
     pub(crate) steps: Table<StepId, Step>,
     pub(crate) frames: Table<FrameId, FrameData>,
     pub(crate) frame_values: Vec<Term>,
+    /// By the span of an assignment or argument, the field of a finished record that it was given.
+    pub(crate) copies: BTreeMap<Span, (RecordId, Text)>,
 }
 
 /// The statement or value behind a [`crate::Frame`].
@@ -144,6 +148,7 @@ impl Provenance {
             + self.frames.heap_size()
             + size_of_val(self.arguments.as_slice())
             + size_of_val(self.frame_values.as_slice())
+            + self.copies.len() * size_of::<(Span, RecordId, Text)>()
     }
 }
 

@@ -1,14 +1,15 @@
 //! Values that one record takes from another, as in `let Uses = ps.Uses`.
 //!
-//! Nothing is kept of which record `ps` was, so it is worked out again from the arguments that the
-//! record was given.
+//! Unless `ps` was known where it is written, nothing is kept of which record it was. That is worked
+//! out again from the arguments that the record was given.
 
 use rustc_hash::FxHashMap;
 
 use super::origin::Binder;
 use super::{Field, Record};
-use crate::model::{Action, Dependencies, Form, FrameKind, Term};
+use crate::model::{Action, Argument, Dependencies, Form, FrameKind, Term};
 use crate::operator::Operator;
+use crate::source::Span;
 
 /// Follows the terms of one record's assignments outward.
 #[derive(Clone, Copy)]
@@ -35,7 +36,7 @@ impl<'a> Record<'a> {
         let tracer = Tracer { record: self, outward: &self.binders_outward() };
         let source = |field: Field<'a>| {
             let whole = last.get(&field.slot.name).filter(|it| it.bits.range().is_empty())?;
-            tracer.source(whole.value)
+            tracer.source_at(whole.span, whole.value)
         };
         self.fields().map(source).collect()
     }
@@ -49,11 +50,21 @@ impl<'a> Field<'a> {
     /// The field of another record that its last assignment copies whole.
     pub fn copy_source(self) -> Option<Field<'a>> {
         let whole = self.assignments().pop().filter(|it| it.bits.range().is_empty())?;
-        Tracer { record: self.record, outward: &self.record.binders_outward() }.source(whole.value)
+        Tracer { record: self.record, outward: &self.record.binders_outward() }
+            .source_at(whole.span, whole.value)
     }
 }
 
 impl<'a, 'b> Tracer<'a, 'b> {
+    /// `place` is the span of the assignment or argument that has the term.
+    fn source_at(self, place: Span, term: Term) -> Option<Field<'a>> {
+        let model = self.record.model();
+        match model.provenance.copies.get(&place) {
+            Some(&(record, field)) => self.record.records.record(record).field(&model.texts[field]),
+            None => self.source(term),
+        }
+    }
+
     fn source(self, term: Term) -> Option<Field<'a>> {
         let model = self.record.model();
         match (model.terms.form(term)?, model.terms.operands(term)) {
@@ -65,7 +76,7 @@ impl<'a, 'b> Tracer<'a, 'b> {
             }
             (Form::Variable, _) => {
                 let (written, _, outer) = self.argument(term)?;
-                outer.source(written?)
+                written.and_then(|it| outer.source_at(it.span, it.value))
             }
             (Form::Operation(Operator::Cast), &[value, ..]) => self.source(value),
             (Form::Bits, _) => {
@@ -127,7 +138,7 @@ impl<'a, 'b> Tracer<'a, 'b> {
     }
 
     /// What was written for a variable, unless it is a loop's; its value; and where to read both.
-    fn argument(self, variable: Term) -> Option<(Option<Term>, Term, Tracer<'a, 'b>)> {
+    fn argument(self, variable: Term) -> Option<(Option<Argument>, Term, Tracer<'a, 'b>)> {
         let (model, provenance) = (self.record.model(), &self.record.model().provenance);
         let name = model.terms.operands(variable)[0].as_name();
         self.outward.iter().enumerate().find_map(|(index, binder)| {
@@ -145,7 +156,7 @@ impl<'a, 'b> Tracer<'a, 'b> {
             let stays = is_default && model.variables(written).iter().any(is_earlier);
             let outer = Tracer { outward: &self.outward[index + usize::from(!stays)..], ..self };
             let is_loop = provenance.sites[binder.site].kind == FrameKind::Foreach;
-            Some(((!is_loop).then_some(written), value, outer))
+            Some(((!is_loop).then_some(arguments[position]), value, outer))
         })
     }
 }

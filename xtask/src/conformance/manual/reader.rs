@@ -62,9 +62,9 @@ impl Manuals {
         let encoded =
             json::items(&listed["targets"]).iter().filter(|it| it["fidelity"].is_string());
         let names = encoded.map(|target| json::text(&target["name"]).to_owned());
-        // llvm-mc lists R600, but has no assembler for it.
+        // llvm-mc lists R600 and XCore, but has no assembler for them.
         let is_built = |name: &String| {
-            name != "R600"
+            !["R600", "XCore"].contains(&name.as_str())
                 && known.contains(&format!(" {}", name.to_lowercase().replace("amdgpu", "amdgcn")))
         };
         let (built, others): (Vec<_>, Vec<_>) = names.partition(is_built);
