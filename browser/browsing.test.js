@@ -65,6 +65,37 @@ test("resting on a name shows its card and marks only its own uses", async (page
   assert(await page.locator(".card").isHidden());
 });
 
+test("Tab goes from a name into its card, and from there to the next name", async (page) => {
+  await page.goto("./xref/demo/WrenInstrVector.td");
+  await page.locator("[id='33']").getByRole("link", { name: "width" }).first().focus();
+  await page.locator(".card", { hasText: "LaneForms::width" }).waitFor();
+  const where = () => page.evaluate(() => (document.activeElement?.closest(".card") ? "card" : document.activeElement?.closest(".line")?.id));
+  const places = [];
+  for (let stops = await page.locator(".card a").count(); stops >= 0; stops--) {
+    await page.keyboard.press("Tab");
+    places.push(await where());
+  }
+  assert.deepEqual([...new Set(places)], ["card", "33"]);
+});
+
+test("j goes on past the definitions that are in view", async (page) => {
+  await page.goto("./search?project=demo&full=isa:Instruction");
+  for (let step = 0; step < 14; step++) await page.keyboard.press("j");
+  assert.equal(await page.locator("#matching-symbols details tr:nth-child(2) a.result:focus").count(), 1);
+});
+
+test("a suggestion completes the word at the caret, as a value of its key", async (page) => {
+  await page.goto("./xref/demo/");
+  await page.keyboard.press("/");
+  await page.keyboard.type(" ADD");
+  await page.keyboard.press("Home");
+  await page.keyboard.type("kind:multi");
+  await page.getByRole("option", { name: "multiclass" }).waitFor();
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Tab");
+  assert.equal(await page.getByRole("combobox").inputValue(), "kind:multiclass ADD");
+});
+
 test("line numbers make links to ranges", async (page) => {
   await page.goto("./xref/demo/WrenInstrFormats.td");
   await page.locator("[id='12'] > .n").click();

@@ -88,6 +88,17 @@ mirrorTest("the search takes several words and wildcards, and any other text as 
   assert.deepEqual(await search(page, "<img src=x>(["), []);
 });
 
+mirrorTest("the search and the filters find what the server's do", async (page) => {
+  for (const [typed, found] of [["mov", "mov"], ["wren3", "wren3"], ["divide", "divide"], ["Wren::ADD_ri", "ADD_ri"], ["ld.w r1, 0(r2)", "ld.w"]]) {
+    assert.equal((await search(page, typed))[0], found);
+  }
+  await page.goto("./manual/Wren/instructions.html");
+  for (const [typed, found] of [["ADD_ri", "addi"], ["ret", "jump"]]) {
+    await page.getByLabel("Filter").fill(typed);
+    assert.deepEqual(await page.locator("#manual-rows tr:visible th a").allTextContents(), [found]);
+  }
+});
+
 mirrorTest("an address can name a field of a packed page, or a page that is not there", async (page) => {
   await page.goto("./detail.html?record=Wren::VADD_h#field-Inst");
   await page.locator("#field-Inst:target details[open] .passed").first().waitFor();

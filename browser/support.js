@@ -1,47 +1,63 @@
-// Starts what the tests drive: Chromium, and tdgrok on a port of its own on loopback.
+// Starts what the tests drive: a browser, and tdgrok on a port of its own on loopback.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
 
 import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 /** @typedef {import("playwright-core").Browser} Browser */
 /** @typedef {import("playwright-core").BrowserContextOptions} ContextOptions */
 /** @typedef {import("playwright-core").Page} Page */
 /** @typedef {{ url: string, stop: () => Promise<void> }} Server */
-/** @typedef {Record<string, Record<string, string>>} Projects each project's files, by path */
+/** @typedef {Record<string, Record<string, string> | string>} Projects each project's files by path, or its tree */
+/** @typedef {Server & { index: (projects: Projects) => void }} Tdgrok */
+/** @typedef {"chromium" | "firefox"} BrowserName */
 
 export const TDGROK = process.env.TDGROK_BIN ?? path.join(import.meta.dirname, "../target/debug/tdgrok");
 export const PHONE = { width: 390, height: 844 };
 export const DESKTOP = { width: 1440, height: 900 };
 
-/** @returns {Promise<Browser>} */
-export function startBrowser() {
-  const candidates = (process.env.PATH ?? "").split(path.delimiter).map((folder) => path.join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
-  assert(executablePath, "chromium is not on PATH; install it, or name a browser in CHROMIUM");
-  return chromium.launch({ executablePath });
+export const LLVM_TREE = path.join(process.env.TDGROK_CORPUS ?? path.join(homedir(), ".cache/tdgrok/corpus"), "llvm-19");
+
+/**
+ * @param {BrowserName} [name]
+ * @returns {Promise<Browser>}
+ */
+export function startBrowser(name = "chromium") {
+  const [program, variable] = name === "chromium" ? ["chromium", "CHROMIUM"] : ["firefox-esr", "FIREFOX"];
+  const candidates = (process.env.PATH ?? "").split(path.delimiter).map((folder) => path.join(folder, program));
+  const executablePath = process.env[variable] ?? candidates.find(existsSync);
+  assert(executablePath, `${program} is not on PATH; install it, or name a browser in ${variable}`);
+  // This channel speaks WebDriver BiDi, and so needs no Firefox of Playwright's own.
+  return name === "chromium" ? chromium.launch({ executablePath }) : firefox.launch({ executablePath, channel: "moz-firefox" });
 }
 
 /**
  * Serves the demo and these projects under a prefix, which no script or link may forget.
  * @param {Projects} projects
- * @returns {Promise<Server>}
+ * @returns {Promise<Tdgrok>}
  */
 export async function startServer(projects) {
   const folder = mkdtempSync(path.join(tmpdir(), "tdgrok-browser-"));
   const data = ["--data", path.join(folder, "data")];
-  for (const [project, files] of Object.entries(projects)) {
-    mkdirSync(path.join(folder, project));
-    for (const [name, text] of Object.entries(files)) writeFileSync(path.join(folder, project, name), text);
-    execFileSync(TDGROK, ["index", path.join(folder, project), ...data], { stdio: "pipe" });
-  }
+  /** @param {Projects} changed */
+  const index = (changed) => {
+    for (const [project, files] of Object.entries(changed)) {
+      const tree = typeof files === "string" ? files : path.join(folder, project);
+      if (typeof files !== "string") {
+        mkdirSync(tree, { recursive: true });
+        for (const [name, text] of Object.entries(files)) writeFileSync(path.join(tree, name), text);
+      }
+      execFileSync(TDGROK, ["index", tree, "--name", project, ...data], { stdio: "pipe" });
+    }
+  };
+  index(projects);
   const demo = path.join(import.meta.dirname, "../demo");
   const flags = [...data, "--listen", "127.0.0.1:0", "--base-path", "/grok", "--quiet"];
   const server = spawn(TDGROK, ["serve", demo, ...flags], { stdio: ["ignore", "ignore", "pipe"] });
@@ -57,7 +73,7 @@ export async function startServer(projects) {
     const url = /^Serving .* at (\S+)$/.exec(line)?.[1];
     if (url) {
       server.stderr.resume();
-      return { url, stop };
+      return { url, stop, index };
     }
     said.push(line);
   }
@@ -65,28 +81,35 @@ export async function startServer(projects) {
 }
 
 /**
- * Starts a browser and a server for one file of tests. The function that it returns declares a test,
- * which is a {@link visit}.
+ * Starts browsers and a server for one file of tests. The function that it returns declares a test
+ * for each browser, which is a {@link visit}. If a project's tree is missing, they are reported as not run.
  * @param {Projects} [projects]
+ * @param {BrowserName[]} [names]
  */
-export function pageTests(projects = {}) {
-  /** @type {Browser} */
-  let browser;
-  /** @type {Server} */
+export function pageTests(projects = {}, names = ["chromium"]) {
+  const missing = Object.values(projects).find((tree) => typeof tree === "string" && !existsSync(tree));
+  /** @type {Map<BrowserName, Browser>} */
+  const browsers = new Map();
+  /** @type {Tdgrok} */
   let server;
   before(async () => {
+    if (missing) return;
     server = await startServer(projects);
-    browser = await startBrowser();
+    for (const name of names) browsers.set(name, await startBrowser(name));
   });
-  after(() => Promise.all([browser?.close(), server?.stop()]));
+  after(() => Promise.all([...[...browsers.values()].map((browser) => browser.close()), server?.stop()]));
 
   /**
-   * @param {string} name
-   * @param {(page: Page) => Promise<void>} body
-   * @param {ContextOptions} [options]
+   * @param {string} title
+   * @param {(page: Page, server: Tdgrok) => Promise<void>} body
+   * @param {ContextOptions & { only?: BrowserName }} [options]
    */
-  return (name, body, options = {}) =>
-    test(name, () => visit(browser, server.url, body, options));
+  return (title, body, { only, ...options } = {}) => {
+    for (const name of only ? [only] : names) {
+      const run = () => visit(/** @type {Browser} */ (browsers.get(name)), server.url, (page) => body(page, server), options);
+      test(names.length > 1 ? `${name}: ${title}` : title, { skip: missing && `NOT RUN: needs ${missing}` }, run);
+    }
+  };
 }
 
 /**

@@ -1,8 +1,18 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 
 import { pageTests } from "./support.js";
 
-const test = pageTests();
+/**
+ * @param {string} name
+ * @param {number} opcode
+ */
+const target = (name, opcode) => `include "Base.td"
+  def ${name} : Target;
+  def : Processor<"${name.toLowerCase()}1", []>;
+  def GO : Instruction { bits<8> Inst = ${opcode}; let Size = 1; let AsmString = "go"; let OutOperandList = (outs); let InOperandList = (ins); }`;
+const BASE = readFileSync(new URL("../demo/base/Target.td", import.meta.url), "utf8");
+const test = pageTests({ two: { "Base.td": BASE, "A.td": target("A", 1), "B.td": target("B", 2) } });
 
 /**
  * Waits until the workbench explains this instruction.
@@ -29,7 +39,7 @@ test("a bit flips, and keeps the focus", async (page) => {
   await page.goto("./workbench/demo?text=addi+r1,+r2,+-5");
   await page.getByTitle("Flip bit 11 ").click();
   await untilExplained(page, "addi r3, r2, -5");
-  assert.match(page.url(), /bytes=03\+8c\+ec\+ff$/);
+  assert.match(page.url(), /text=addi\+r3/);
 
   await page.keyboard.press("Space");
   await untilExplained(page, "addi r1, r2, -5");
@@ -50,6 +60,48 @@ test("a paste too long for an address is answered all the same", async (page) =>
   await page.getByLabel("Assembly").fill(`${"addi r1, r2, -5\n".repeat(600)}halt`);
   await untilExplained(page, "halt");
   assert.equal((await page.getByLabel("Bytes").inputValue()).split("\n").length, 601);
+});
+
+test("a reload shows the view that was typed last, however long it is", async (page) => {
+  await page.goto("./workbench/demo");
+  for (const [lines, isTooLong] of /** @type {const} */ ([[55, false], [600, true]])) {
+    const text = `${"addi r1, r2, -5\n".repeat(lines)}halt`;
+    await page.getByLabel("Assembly").fill(text);
+    await page.reload();
+    await untilExplained(page, "halt");
+    assert.equal(await page.getByLabel("Assembly").inputValue(), text);
+    assert.equal(await page.getByText("too long for a URL").isVisible(), isTooLong);
+  }
+});
+
+test("quick flips all count, change only their instruction, and Back undoes each", async (page) => {
+  /** @param {string} register */
+  const text = (register) => `// head\nnonsense\ntop: addi ${register}, r2, -5 // why`;
+  await page.goto(`./workbench/demo?${new URLSearchParams({ text: text("r1") })}`);
+  await page.evaluate(() => ["bit-11", "bit-12"].forEach((id) => document.getElementById(id)?.click()));
+  for (const register of ["r7", "r3", "r1"]) {
+    await untilExplained(page, `addi ${register}`);
+    assert.equal(await page.getByLabel("Assembly").inputValue(), text(register));
+    if (register !== "r1") await page.goBack();
+  }
+});
+
+test("an error selects its line, and its fix keeps a long input", async (page) => {
+  const text = `${"halt\n".repeat(1500)}rett`;
+  await page.goto("./workbench/demo");
+  await page.getByLabel("Assembly").fill(text);
+  await page.getByRole("link", { name: "Line 1501", exact: true }).click();
+  assert.equal(await page.evaluate("document.activeElement.selectionStart"), text.length - 4);
+  await page.getByRole("status").getByRole("button", { name: "ret", exact: true }).click();
+  await page.locator(".failure").waitFor({ state: "detached" });
+  assert.equal(await page.getByLabel("Assembly").inputValue(), text.slice(0, -1));
+});
+
+test("another target keeps the input", async (page) => {
+  await page.goto("./workbench/two?target=A&cpu=a1&text=go");
+  await page.getByLabel("Target").selectOption("B");
+  await page.waitForURL(/target=B/);
+  assert.equal(await page.getByLabel("Bytes").inputValue(), "02");
 });
 
 test(

@@ -3,6 +3,7 @@
 //! CI runs every part with `--sample`, so a slow part must take its size from the [`Sampling`].
 
 mod amdgpu;
+mod answers;
 mod comparison;
 mod generic_targets;
 mod hosting;
@@ -44,6 +45,7 @@ pub(crate) const PARTS: &[Part<Check>] = &[
     ("pages-10", |_| pages::llvm_10()),
     ("pages-16", |_| pages::llvm_16()),
     ("pages-19", |_| pages::llvm_19()),
+    ("pages-answers", |_| answers::llvm_19()),
     ("encoding-amdgpu-19", amdgpu::llvm_19),
     ("encoding-amdgpu-16", |sampling| amdgpu::other_release(16, sampling)),
     ("encoding-amdgpu-21", |sampling| amdgpu::other_release(21, sampling)),
