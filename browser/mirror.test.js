@@ -151,6 +151,9 @@ test("a packed record says what the server's page says", async () => {
   const words = async (url) => {
     await page.goto(url);
     await page.locator("#record-fields").waitFor();
+    // Of a copied value, the mirror has only the link to the field that it came from.
+    await page.locator(".copied + .copied").evaluateAll((later) => later.forEach((step) => step.remove()));
+    await page.locator(".copied > a:first-child").evaluateAll((links) => links.forEach((link) => link.parentElement?.replaceChildren(link)));
     const parts = page.locator(".page > .title, .facts, #record-encoding, #record-origin, #record-fields, #record-users, #list-references");
     return (await parts.allTextContents()).join(" ").split(/\s+/);
   };

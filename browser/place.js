@@ -24,7 +24,15 @@ export async function restingLine(page) {
  * @param {Page} page
  * @param {number} line
  */
-export const untilAt = (page, line) => page.waitForFunction(`Math.abs((${middleLine})() - ${line}) <= 1`, undefined, { timeout: 10_000 });
+async function untilAt(page, line) {
+  let shown = NaN;
+  for (let tries = 0; tries < 100 && !(Math.abs(shown - line) <= 1); tries++) {
+    await page.waitForTimeout(100);
+    // There is no page to ask while the browser navigates.
+    shown = await page.evaluate(middleLine).catch(() => NaN);
+  }
+  assert(Math.abs(shown - line) <= 1, `the page shows line ${shown}, not ${line}`);
+}
 
 /**
  * Scrolls down a screen at a time, as a reader does, so that the lines on the way are drawn.

@@ -35,6 +35,7 @@ export function startBrowser(name = "chromium") {
   const executablePath = process.env[variable] ?? candidates.find(existsSync);
   assert(executablePath, `${program} is not on PATH; install it, or name a browser in ${variable}`);
   // This channel speaks WebDriver BiDi, and so needs no Firefox of Playwright's own.
+  // Playwright is held at 1.64, since later ones send a command that Firefox ESR 153 does not know.
   return name === "chromium" ? chromium.launch({ executablePath }) : firefox.launch({ executablePath, channel: "moz-firefox" });
 }
 

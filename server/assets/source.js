@@ -56,6 +56,7 @@
       const reply = await fetch(`${windowUrl}&line=${line}`);
       if (reply.status === 410) {
         keepPlace();
+        isSettled = false;
         history.replaceState({ ...history.state, isRenewed: true }, "");
         location.reload();
         return new Promise(() => {});
@@ -106,6 +107,9 @@
       failure?.setAttribute("hidden", "");
       updateEnds();
       markSelection();
+      // A line can lie below the guessed end of its block, and scrolling there would not draw it.
+      const block = document.getElementById(id)?.closest(".block");
+      for (const near of [block?.previousElementSibling, block]) near?.classList.add("drawn");
       for (let frame = 0; frame < SETTLING_FRAMES; frame++) {
         scrollBy(0, (document.getElementById(id)?.getBoundingClientRect().top ?? top) - top);
         if (!document.hidden) await new Promise(requestAnimationFrame);

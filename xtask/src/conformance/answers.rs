@@ -53,7 +53,8 @@ const CASES: &[Case] = &[
     ("record", "/S_GETREG_B32_gfx10", &["copied from S_GETREG_B32.Uses", "SOPInstructions.td:1132"]),
     ("symbol", "/getNumSrcArgs", &[".ret = 2"]),
     ("symbol", "/getAsm32", &[".ret = &#34;$vdst"]),
-    ("symbol", "/RVVBuiltinSet", &["Records made 374"]),
+    // By llvm-tblgen's `!locs`, riscv_vector.td has 374 and riscv_sifive_vector.td has 9.
+    ("symbol", "/RVVBuiltinSet", &["Records made 383"]),
     ("symbol", "/binary_atomic_op_fp", &["Records made", "atomic_load_fadd"]),
 ];
 

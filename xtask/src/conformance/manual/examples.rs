@@ -24,9 +24,11 @@ pub(crate) fn examples_against_llvm_mc(sampling: Sampling) -> Result<()> {
     for target in &targets {
         let is_exact = EXACT_TARGETS.contains(&target.as_str());
         let cpus = if is_exact { manuals.names(target, "cpus", "")? } else { Vec::new() };
+        // A few mnemonics have most of the forms with no example, so a sample would skew the share.
+        let mnemonics = if is_exact { usize::MAX } else { 600 };
         for cpu in [String::new()].into_iter().chain(sampling.choose(cpus, 4)) {
             let Tally { forms, examples, faults } =
-                check(target, &manuals.articles(target, &cpu, sampling, 600)?)?;
+                check(target, &manuals.articles(target, &cpu, sampling, mnemonics)?)?;
             let share = 100.0 * examples as f64 / forms as f64;
             let share = if is_exact { table.at_least(share, 90.0) } else { rounded(share) };
             let right = match examples {
