@@ -45,9 +45,10 @@ impl Target for Mips {
 
 impl ManualStyle for Mips {
     /// LLVM cannot assemble MIPS16, nor microMIPS for 64 bits. Early CPUs have one condition flag,
-    /// and no selector of registers.
+    /// and no selector of registers or kind of `sync`.
     fn doubts_example(&self, instruction: Instruction, text: &Line, machine: &Machine) -> bool {
-        let has_selector = instruction.operands().iter().any(|operand| operand.name == "sel");
+        let has_selector =
+            instruction.operands().iter().any(|it| it.name == "sel" || it.name == "stype");
         let has_later_flag = text.as_str().contains("$fcc") && !text.as_str().contains("$fcc0");
         machine.has("mips16")
             || machine.has("micromips") && machine.has("gp64")

@@ -8,6 +8,9 @@ use crate::table::Table;
 
 /// llvm-mc takes nearly every instruction of these on any CPU, so it can only refute a listed one.
 const LENIENT_TARGETS: [&str; 2] = ["PPC", "LoongArch"];
+/// The same holds for these words. An alias of `hvc` leaves out its predicate, and `memw_phys` has a
+/// slot on hexagonv55 though not on the versions before and after it.
+const LENIENT_WORDS: [(&str, &str); 2] = [("ARM", "hvc"), ("Hexagon", "memw_phys")];
 
 pub(crate) fn cpus_against_llvm_mc(sampling: Sampling) -> Result<()> {
     let manuals = Manuals::of_llvm_19()?;
@@ -64,6 +67,7 @@ fn check(
             // Operands that one CPU takes can be out of range on another.
             true => texts(&manuals.article(target, &article.name, cpu)?.forms),
             false if LENIENT_TARGETS.contains(&target) => Vec::new(),
+            false if LENIENT_WORDS.contains(&(target, &article.name)) => Vec::new(),
             false => texts(&article.forms),
         };
         questions.extend((!texts.is_empty()).then_some((article, is_listed, texts)));

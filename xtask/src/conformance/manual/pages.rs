@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::reader::Manuals;
 use crate::tools;
 
-/// There are 19,230. A change to what counts as one mnemonic may move that a little.
+/// There are 19,184. A change to what counts as one mnemonic may move that a little.
 const FEWEST_MNEMONICS: usize = 19_000;
 
 /// `tdgrok manual` fails on a page that lacks something, but not on one that is left out.
