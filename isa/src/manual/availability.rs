@@ -60,10 +60,13 @@ pub(super) struct Requirement {
     processor: OnceLock<Option<Processor>>,
 }
 
+/// An instruction's `Predicates`, its mode, and a feature that it needs without saying so.
+type Stated<'a> = (Option<Value<'a>>, Option<Mode>, Option<FeatureId>);
+
 /// Numbers the lists of `Predicates` as it meets them.
 #[derive(Default)]
 pub(super) struct Requirements<'a> {
-    numbers: FxHashMap<(Option<Value<'a>>, Option<Mode>, Option<FeatureId>), usize>,
+    numbers: FxHashMap<Stated<'a>, usize>,
     list: Vec<Requirement>,
 }
 
