@@ -8,7 +8,7 @@ use crate::server::Server;
 
 const MATCHER: &str = "gen/lib/Target/AMDGPU/AMDGPUGenAsmMatcher.inc";
 
-/// A search, the text of the link to follow from it, and what that page then says.
+/// A search, the end of the text of the link to follow from it, and what that page then says.
 type Question = (&'static str, &'static str, &'static [&'static str]);
 
 const LLVM_19: &[Question] = &[
@@ -33,7 +33,7 @@ const LLVM_19: &[Question] = &[
     ),
     (
         "target:NVPTX+anonymous_11261",
-        "anonymous_11261",
+        "&#34;.global&#34;, 0, MEMri64&#62;",
         &["NVPTXIntrinsics.td:6677", "wmma.store", ">foreach<"],
     ),
     (
