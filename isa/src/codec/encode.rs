@@ -78,8 +78,6 @@ impl Codec {
     }
 
     pub(crate) fn assemble_one(&self, statement: &str) -> Option<Encoded> {
-        let mut encoded = Vec::new();
-        self.syntax.assemble(statement, &mut encoded).ok()?;
-        encoded.pop().filter(|_| encoded.is_empty())
+        self.syntax.assemble_one(statement)
     }
 }

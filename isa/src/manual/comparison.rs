@@ -170,7 +170,8 @@ impl Manual {
         own.find_map(|&form| {
             let example = self.example(form, Some(old.on))?;
             let new_text = example.text.replacen(&old.mnemonic.name, &new.mnemonic.name, 1);
-            let new_bytes = Bytes(self.codec(new.on)?.assemble_one(&new_text)?.bytes.to_vec());
+            let new_bytes =
+                Bytes(self.codec(new.on)?.codec.assemble_one(&new_text)?.bytes.to_vec());
             let (old_text, old_bytes) = (example.text, example.bytes);
             (old_bytes != new_bytes).then_some(Reencoding {
                 old_text,

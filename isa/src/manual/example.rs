@@ -1,6 +1,6 @@
 //! An instance of a form, and how to make llvm-mc agree with it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -8,7 +8,8 @@ use utoipa::ToSchema;
 use super::{Manual, Processor};
 use crate::codec::Codec;
 use crate::conventions::LITTLE_ENDIAN;
-use crate::model::Instruction;
+use crate::memo::Memo;
+use crate::model::{Instruction, InstructionId};
 use crate::reply::{Bytes, Fidelity};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -22,6 +23,15 @@ pub struct Example {
     pub features: String,
 }
 
+type TextAndBytes = (String, Bytes);
+
+/// The examples are kept, since each comparison from a CPU asks for nearly all of its own.
+pub(super) struct CodecWithExamples {
+    pub(super) codec: Codec,
+    /// The cell lets a search for an example run outside the memo's lock.
+    examples: Memo<InstructionId, Arc<OnceLock<Option<TextAndBytes>>>>,
+}
+
 impl Manual {
     /// There is none unless its text is known to assemble to its bytes.
     pub(super) fn example(
@@ -31,10 +41,16 @@ impl Manual {
     ) -> Option<Example> {
         form.encoding()?;
         let processor = processor.or_else(|| self.requirement(form).processor(form, self.style))?;
-        let instance = self.codec(processor)?.certain_instance(form.id(), self.style)?;
+        let kept = self.codec(processor)?;
+        let search = || {
+            let instance = kept.codec.certain_instance(form.id(), self.style)?;
+            Some((instance.line.as_str().to_owned(), Bytes(instance.encoded.bytes.to_vec())))
+        };
+        let cell = kept.examples.get(form.id(), |_| Arc::default());
+        let (text, bytes) = cell.get_or_init(search).clone()?;
         Some(Example {
-            text: instance.line.as_str().to_owned(),
-            bytes: Bytes(instance.encoded.bytes.to_vec()),
+            text,
+            bytes,
             fidelity: self.isa.fidelity?,
             cpu: processor.cpu.clone(),
             features: processor.changes.clone(),
@@ -64,10 +80,10 @@ impl Manual {
         Some(given.map(|(name, value)| format!("-{name}={value}")).collect::<Vec<_>>().join(" "))
     }
 
-    pub(super) fn codec(&self, processor: &Processor) -> Option<Arc<Codec>> {
+    pub(super) fn codec(&self, processor: &Processor) -> Option<Arc<CodecWithExamples>> {
         self.codecs.get((processor.cpu.clone(), processor.changes.clone()), |(cpu, changes)| {
             let codec = Codec::for_target(self.target, Arc::clone(&self.isa), Some(cpu), changes);
-            codec.ok().map(Arc::new)
+            Some(Arc::new(CodecWithExamples { codec: codec.ok()?, examples: Memo::new() }))
         })
     }
 }

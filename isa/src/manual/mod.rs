@@ -33,6 +33,7 @@ use self::availability::{Requirement, Requirements};
 pub use self::comparison::{ChangeDetail, Changes, Comparison, MnemonicChange, Reencoding};
 pub use self::cpus::{CpuEntry, FeatureEntry};
 pub use self::entry::{AliasEntry, Entry};
+use self::example::CodecWithExamples;
 pub use self::example::Example;
 pub use self::form::{Form, FormOperand};
 use self::format_names::FormatNames;
@@ -43,7 +44,6 @@ pub use self::selection::{Intrinsic, SelectionPattern};
 use self::words::Vocabulary;
 pub use self::words::Word;
 use crate::build::is_common;
-use crate::codec::Codec;
 use crate::error::Error;
 pub use crate::manual_style::Fact;
 use crate::manual_style::ManualStyle;
@@ -74,7 +74,7 @@ pub struct Manual {
     selections: OnceLock<FxHashMap<InstructionId, Vec<RecordId>>>,
     format_names: OnceLock<FormatNames>,
     /// The key is a CPU and the changes to its features.
-    codecs: Memo<(String, String), Option<Arc<Codec>>>,
+    codecs: Memo<(String, String), Option<Arc<CodecWithExamples>>>,
 }
 
 /// The instructions that are written with one word.

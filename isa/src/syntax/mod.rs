@@ -21,6 +21,13 @@ pub(crate) trait Syntax: Send + Sync {
     /// The statement is trimmed and has no comment or label. Its letter case is as typed.
     fn assemble(&self, text: &str, out: &mut Vec<Encoded>) -> Result<(), Refusal>;
 
+    /// Assembles a statement that stands for one instruction, for a caller that needs no reasons.
+    fn assemble_one(&self, text: &str) -> Option<Encoded> {
+        let mut encoded = Vec::new();
+        self.assemble(text, &mut encoded).ok()?;
+        encoded.pop().filter(|_| encoded.is_empty())
+    }
+
     /// Finds the instruction at the start of `bytes`, and prints it into the empty `line`.
     fn disassemble(&self, bytes: &[u8], line: &mut Line) -> Result<Found, Refusal>;
 

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::assemble::{self, Mnemonics};
+use super::assemble::{self, Mnemonics, Reasons};
 use super::disassemble::{self, Disassembler};
 use super::sample;
 use super::tables::Tables;
@@ -19,13 +19,20 @@ impl GpuSyntax {
     pub(super) fn new(tables: Tables) -> GpuSyntax {
         GpuSyntax { tables, mnemonics: OnceLock::new(), disassembler: OnceLock::new() }
     }
+
+    fn mnemonics(&self) -> &Mnemonics {
+        self.mnemonics.get_or_init(|| Mnemonics::new(&self.tables.machine))
+    }
 }
 
 impl Syntax for GpuSyntax {
     fn assemble(&self, text: &str, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
-        let mnemonics = self.mnemonics.get_or_init(|| Mnemonics::new(&self.tables.machine));
-        out.push(assemble::assemble(text, mnemonics, &self.tables)?);
+        out.push(assemble::assemble(text, self.mnemonics(), &self.tables, Reasons::Wanted)?);
         Ok(())
+    }
+
+    fn assemble_one(&self, text: &str) -> Option<Encoded> {
+        assemble::assemble(text, self.mnemonics(), &self.tables, Reasons::Unwanted).ok()
     }
 
     fn disassemble(&self, bytes: &[u8], line: &mut Line) -> Result<Found, Refusal> {

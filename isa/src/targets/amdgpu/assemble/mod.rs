@@ -17,10 +17,18 @@ use super::opcode::split_suffix;
 use super::tables::Tables;
 use crate::syntax::{Cursor, Encoded, Miss, Refusal, lower_case};
 
+/// Explaining a refusal reads the line again with every form of every GPU.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reasons {
+    Wanted,
+    Unwanted,
+}
+
 pub(super) fn assemble(
     text: &str,
     mnemonics: &Mnemonics,
     tables: &Tables,
+    reasons: Reasons,
 ) -> Result<Encoded, Refusal> {
     let mut cursor = Cursor::new(text);
     let excerpt = cursor;
@@ -45,6 +53,9 @@ pub(super) fn assemble(
             Err(Stop::Rule(_)) => chosen = Some(form.variant),
             Err(_) => {}
         }
+    }
+    if reasons == Reasons::Unwanted {
+        return Err(Refusal::default());
     }
     let unavailable = || mnemonics.unavailable_forms(mnemonic, tables);
     Err(explain::refusal(forms, unavailable, (name, suffix), &mut reader, tables))
