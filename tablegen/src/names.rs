@@ -2,7 +2,7 @@
 
 use crate::model::{RecordId, SymbolId, Text};
 use crate::source::Span;
-use crate::table::Id;
+use crate::table::{self, Id};
 
 /// The symbols of one root. Across roots, a symbol is its path, `span.start`, kind and name.
 #[derive(Default)]
@@ -103,15 +103,15 @@ pub struct Pass {
 
 impl Names {
     pub(crate) fn add(&mut self, symbol: Symbol) -> SymbolId {
-        self.symbols.push(symbol);
+        table::push(&mut self.symbols, symbol);
         SymbolId::new(self.symbols.len() - 1)
     }
 
     pub(crate) fn mention(&mut self, span: Span, symbol: SymbolId, role: Role) {
-        self.occurrences.push(Occurrence { span, symbol, role });
+        table::push(&mut self.occurrences, Occurrence { span, symbol, role });
     }
 
     pub(crate) fn relate(&mut self, from: SymbolId, kind: EdgeKind, to: SymbolId) {
-        self.edges.push(Edge { from, to, kind });
+        table::push(&mut self.edges, Edge { from, to, kind });
     }
 }

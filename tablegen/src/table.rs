@@ -5,6 +5,11 @@ use std::ops::{Index, IndexMut, Range};
 
 use serde::{Deserialize, Serialize};
 
+/// A table that outgrows the first size goes straight to the second. Each doubling between them would
+/// copy it to fresh pages, while room that is never written takes no memory.
+const SMALL_BYTES: usize = 64 << 10;
+const LARGE_BYTES: usize = 16 << 20;
+
 pub(crate) trait Id: Copy {
     fn new(index: usize) -> Self;
     fn position(self) -> usize;
@@ -57,7 +62,7 @@ pub(crate) struct Slice {
 
 impl<I: Id, T> Table<I, T> {
     pub(crate) fn push(&mut self, row: T) -> I {
-        self.rows.push(row);
+        push(&mut self.rows, row);
         I::new(self.rows.len() - 1)
     }
 
@@ -111,6 +116,7 @@ impl<I: Id, T> IndexMut<I> for Table<I, T> {
 impl Slice {
     pub(crate) fn append<T: Copy>(shared: &mut Vec<T>, items: &[T]) -> Self {
         let start = shared.len() as u32;
+        make_room(shared, items.len());
         shared.extend_from_slice(items);
         Self { start, len: items.len() as u32 }
     }
@@ -118,5 +124,20 @@ impl Slice {
     #[inline]
     pub(crate) fn range(self) -> Range<usize> {
         self.start as usize..(self.start + self.len) as usize
+    }
+}
+
+/// Adds a row to a table that may grow large.
+#[inline]
+pub(crate) fn push<T>(rows: &mut Vec<T>, row: T) {
+    make_room(rows, 1);
+    rows.push(row);
+}
+
+#[inline]
+fn make_room<T>(rows: &mut Vec<T>, more: usize) {
+    let is_full = rows.capacity() - rows.len() < more;
+    if is_full && (SMALL_BYTES..LARGE_BYTES).contains(&size_of_val(rows.as_slice())) {
+        rows.reserve(LARGE_BYTES / size_of::<T>() - rows.len());
     }
 }

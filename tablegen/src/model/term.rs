@@ -13,7 +13,7 @@ use crate::diagnostic::Result;
 use crate::dialect::Switch;
 use crate::limits;
 use crate::operator::Operator;
-use crate::table::Id;
+use crate::table::{self, Id, Slice};
 
 /// A value. The top four bits are a tag, and the other 28 hold the most common values whole:
 /// small numbers and `bits`, strings and records. The rest are positions of [`Node`]s.
@@ -345,8 +345,7 @@ impl Terms {
         if operands.len() <= 3 {
             return std::array::from_fn(|index| *operands.get(index).unwrap_or(&Term::ABSENT));
         }
-        let start = Term(self.spilled.len() as u32);
-        self.spilled.extend_from_slice(operands);
+        let start = Term(Slice::append(&mut self.spilled, operands).range().start as u32);
         [start, Term(operands.len() as u32), Term::SPILLED]
     }
 }
@@ -457,7 +456,7 @@ impl Model {
         let (operands, depth, size) = (self.terms.store(operands), depth + 1, size as u32);
         let node =
             Node { form, ty, operands, dependencies, depth, size, visitor: 0, result: Term::UNSET };
-        self.terms.nodes.push(node);
+        table::push(&mut self.terms.nodes, node);
         self.terms.table.insert_unique(widen(hash), (hash, term), |entry| widen(entry.0));
         Ok(term)
     }
