@@ -10,6 +10,15 @@ use crate::manual::Manual;
 use crate::model::Isa;
 use crate::{build, targets};
 
+/// What a user chose for a codec. An empty string leaves the choice to the target.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Selection {
+    pub cpu: String,
+    pub features: String,
+    pub syntax: String,
+}
+
 impl Isa {
     /// The instruction set of the first `record_count` records, if they hold a `Target`.
     ///
@@ -27,7 +36,14 @@ impl Isa {
 impl Codec {
     /// `features` is a list such as `+zba,-c`. Without a CPU, the target's default is used.
     pub fn new(isa: Arc<Isa>, cpu: Option<&str>, features: &str) -> Result<Codec, Error> {
-        Codec::for_target(targets::named(isa.name()), isa, cpu, features)
+        Codec::for_target(targets::named(isa.name()), isa, cpu, features, 0)
+    }
+
+    /// Works like [`Codec::new`], with every choice that a user has.
+    pub fn select(isa: Arc<Isa>, selection: &Selection) -> Result<Codec, Error> {
+        let Selection { cpu, features, syntax } = selection;
+        let variant = usize::from(syntax.eq_ignore_ascii_case("intel"));
+        Codec::for_target(targets::named(isa.name()), isa, Some(cpu), features, variant)
     }
 
     /// A codec for some CPU and features that have this record.

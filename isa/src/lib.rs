@@ -43,6 +43,7 @@ mod word_bit;
 
 pub use build::register_tuples;
 pub use codec::{Codec, Remark, Stream};
+pub use constructors::Selection;
 pub use error::{Error, ErrorKind, NearMiss};
 pub use model::{Instruction, InstructionId, Isa, LoadError};
 pub use reply::{

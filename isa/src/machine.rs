@@ -7,12 +7,13 @@ use smallvec::SmallVec;
 use crate::byte_order::ByteOrder;
 use crate::conventions::Conventions;
 use crate::model::{FeatureSet, Id, Instruction, Isa, Processor, RequirementId};
-use crate::syntax::Encoded;
+use crate::syntax::{Encoded, State};
 
 pub(crate) struct Machine {
     isa: Arc<Isa>,
     processor: Processor,
     conventions: Conventions,
+    variant: usize,
     /// This is indexed by `RequirementId`.
     is_met: Vec<bool>,
     byte_order: ByteOrder,
@@ -20,12 +21,22 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    pub(crate) fn new(isa: Arc<Isa>, processor: Processor, conventions: Conventions) -> Machine {
+    pub(crate) fn new(
+        isa: Arc<Isa>,
+        processor: Processor,
+        conventions: Conventions,
+        variant: usize,
+    ) -> Machine {
         let features = &processor.features;
         let requirements = (0..isa.requirements.len()).map(RequirementId::new);
         let is_met = requirements.map(|requirement| isa.meets(requirement, features)).collect();
         let byte_order = isa.byte_order_with(features);
-        Machine { isa, processor, conventions, is_met, byte_order, sizes: OnceLock::new() }
+        Machine { isa, processor, conventions, variant, is_met, byte_order, sizes: OnceLock::new() }
+    }
+
+    /// The same machine, for another alternative of each `AsmString`.
+    pub(crate) fn with_variant(&self, variant: usize) -> Machine {
+        Machine::new(Arc::clone(&self.isa), self.processor.clone(), self.conventions, variant)
     }
 
     pub(crate) fn isa(&self) -> &Isa {
@@ -34,6 +45,11 @@ impl Machine {
 
     pub(crate) fn conventions(&self) -> &Conventions {
         &self.conventions
+    }
+
+    /// Which alternative of `{att|intel}` in an `AsmString` is read and printed.
+    pub(crate) fn variant(&self) -> usize {
+        self.variant
     }
 
     pub(crate) fn processor(&self) -> &Processor {
@@ -85,7 +101,7 @@ impl Machine {
         let size = instruction.encoding().map_or(0, |encoding| encoding.size());
         let mut bytes = SmallVec::from_elem(0, size);
         self.byte_order.write(word, &mut bytes);
-        Encoded { instruction: instruction.id(), bytes }
+        Encoded { instruction: instruction.id(), bytes, state: State::default() }
     }
 
     /// The sizes that the available instructions have, in rising order.

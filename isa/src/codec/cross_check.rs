@@ -5,7 +5,7 @@ use super::Codec;
 use crate::error::excerpt;
 use crate::input::{self, Digits};
 use crate::reply::{Bytes, Explained, Fidelity};
-use crate::syntax::{Line, Miss};
+use crate::syntax::{Line, Miss, State};
 
 impl Codec {
     /// `ours` is what the line's bytes were decoded to.
@@ -29,24 +29,26 @@ impl Codec {
             return;
         }
         let (listed, _) = self.settle_reading(&digits);
-        if *listed != ours.bytes.0 && self.text_of(&listed).as_ref() != Some(&ours.text) {
+        if *listed != ours.bytes.0
+            && self.text_of(&listed, State::default()).as_ref() != Some(&ours.text)
+        {
             ours.notes
                 .push(self.doubt(format!("the listing has `{}` here", Bytes(listed.to_vec()))));
         }
     }
 
     /// The text of bytes that are one whole instruction.
-    pub(super) fn text_of(&self, bytes: &[u8]) -> Option<String> {
+    pub(super) fn text_of(&self, bytes: &[u8], mut state: State) -> Option<String> {
         let mut line = Line::default();
-        let found = self.syntax.disassemble(bytes, &mut line).ok()?;
+        let found = self.syntax.disassemble(bytes, &mut state, &mut line).ok()?;
         (found.size == bytes.len()).then(|| line.as_str().to_owned())
     }
 
     /// Tools differ in their aliases and in how they write numbers, so the meanings are compared.
     fn can_mean(&self, listed: &str, ours: &Explained) -> bool {
         let mut encoded = Vec::new();
-        let Err(refusal) = self.syntax.assemble(listed, &mut encoded) else {
-            let texts = encoded.iter().map(|it| self.text_of(&it.bytes));
+        let Err(refusal) = self.syntax.assemble(listed, &mut State::default(), &mut encoded) else {
+            let texts = encoded.iter().map(|it| self.text_of(&it.bytes, it.state));
             return encoded.iter().any(|it| *it.bytes == ours.bytes.0)
                 || texts.flatten().any(|text| text == ours.text);
         };

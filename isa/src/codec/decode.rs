@@ -7,7 +7,7 @@ use crate::decoder::Decoder;
 use crate::error::{Error, excerpt};
 use crate::input::{Digits, Reading};
 use crate::reply::{Bytes, Explained, Failure, Listing};
-use crate::syntax::{Encoded, Found, Line, Miss, Refusal};
+use crate::syntax::{Encoded, Found, Line, Miss, Refusal, State};
 
 /// An instruction that was found in bytes.
 pub(super) struct Decoded {
@@ -19,6 +19,10 @@ pub(super) struct Decoded {
 impl Codec {
     /// Decodes lines of bytes as one stream, going on after any word that is no instruction.
     pub fn decode(&self, text: &str) -> Listing {
+        self.decode_after(&mut State::default(), text)
+    }
+
+    pub(super) fn decode_after(&self, state: &mut State, text: &str) -> Listing {
         let mut listing = Listing { tolerates_failures: true, ..self.empty_listing() };
         let mut digits = Digits::default();
         let mut line_starts = Vec::new();
@@ -40,7 +44,7 @@ impl Codec {
         while offset < bytes.len() && !is_full(&listing) {
             let line = line_starts.partition_point(|&start| start <= offset);
             let rest = &bytes[offset..];
-            offset += match self.disassemble(rest, &mut printed) {
+            offset += match self.disassemble(rest, state, &mut printed) {
                 Ok(decoded) => {
                     let explained = self.explain_decoded(&decoded, &printed);
                     listing.instructions.push(Explained { line, offset, ..explained });
@@ -82,15 +86,21 @@ impl Codec {
     }
 
     /// Reads the instruction at the start of `bytes` with the syntax, or else as bare fields.
-    pub(super) fn disassemble(&self, bytes: &[u8], line: &mut Line) -> Result<Decoded, Refusal> {
+    pub(super) fn disassemble(
+        &self,
+        bytes: &[u8],
+        state: &mut State,
+        line: &mut Line,
+    ) -> Result<Decoded, Refusal> {
         line.clear();
-        match self.syntax.disassemble(bytes, line) {
+        let before = *state;
+        match self.syntax.disassemble(bytes, state, line) {
             Ok(Found { instruction, size, .. }) => {
-                let encoded = Encoded { instruction, bytes: bytes[..size].into() };
+                let encoded = Encoded { instruction, bytes: bytes[..size].into(), state: before };
                 Ok(Decoded { encoded, objection: None })
             }
             Err(refusal) if refusal.missing_size().is_some() => Err(refusal),
-            Err(refusal) => self.disassemble_fields(bytes, line, refusal),
+            Err(refusal) => self.disassemble_fields(bytes, before, line, refusal),
         }
     }
 
@@ -121,6 +131,7 @@ impl Codec {
     fn disassemble_fields(
         &self,
         bytes: &[u8],
+        state: State,
         line: &mut Line,
         refusal: Refusal,
     ) -> Result<Decoded, Refusal> {
@@ -128,16 +139,17 @@ impl Codec {
         let Some(found) = decoder.candidates(bytes).next() else {
             return Err(refusal);
         };
-        let encoded = Encoded { instruction: found.instruction, bytes: bytes[..found.size].into() };
+        let encoded =
+            Encoded { instruction: found.instruction, bytes: bytes[..found.size].into(), state };
         let objection = Some(self.print_fields(&encoded, line, refusal));
         Ok(Decoded { encoded, objection })
     }
 
     fn decodes_cleanly(&self, mut bytes: &[u8]) -> bool {
-        let mut line = Line::default();
+        let (mut line, mut state) = (Line::default(), State::default());
         while !bytes.is_empty() {
             line.clear();
-            match self.syntax.disassemble(bytes, &mut line) {
+            match self.syntax.disassemble(bytes, &mut state, &mut line) {
                 Ok(found) => bytes = &bytes[found.size..],
                 Err(_) => return false,
             }

@@ -3,18 +3,20 @@
 use super::Codec;
 use crate::input::{self, Digits};
 use crate::reply::{Bytes, Listing};
+use crate::syntax::{Line, State};
 
 impl Codec {
     /// Works like [`Codec::encode`], but also explains the bytes of a `.byte` directive. That is
     /// how [`Codec::flip_in_text`] writes bytes that no text gives.
     pub fn encode_draft(&self, text: &str) -> Listing {
+        let state = &mut State::default();
         self.encode_with(text, |statement, listing| match input::byte_directive(statement) {
             Some(bytes) => {
                 let size = bytes.len();
-                *listing = self.decode(&Bytes(bytes).to_string());
+                *listing = self.decode_after(state, &Bytes(bytes).to_string());
                 size
             }
-            None => self.list_statement(statement, listing),
+            None => self.list_statement(statement, state, listing),
         })
     }
 
@@ -22,6 +24,7 @@ impl Codec {
     /// offset, plus its number in the byte. Gives `None` if there is no such bit.
     pub fn flip_in_text(&self, text: &str, bit: usize) -> Option<String> {
         let (mut offset, mut line_start) = (bit / 8, 0);
+        let mut state = State::default();
         for line in text.split_inclusive('\n') {
             let mut statements = Vec::new();
             self.statements(line, |statement| statements.push(statement.to_owned()));
@@ -31,13 +34,15 @@ impl Codec {
                 let found = line[searched..].find(&statement).map(|at| searched + at);
                 let place = found.map_or(0..line.trim_end().len(), |at| at..at + statement.len());
                 searched = place.end;
-                let mut pieces = self.pieces_of(&statement);
+                let before = state;
+                let mut pieces = self.pieces_of(&statement, &mut state);
                 if let Some(byte) = pieces.iter_mut().flatten().nth(offset) {
                     *byte ^= 1 << (bit % 8);
-                    let spelled: Vec<String> = pieces.iter().map(|it| self.spell(it)).collect();
-                    let (before, after) =
+                    let spelled: Vec<String> =
+                        pieces.iter().map(|it| self.spell(it, before)).collect();
+                    let (head, tail) =
                         (&text[..line_start + place.start], &text[line_start + place.end..]);
-                    return Some([before, &spelled.join("\n"), after].concat());
+                    return Some([head, &spelled.join("\n"), tail].concat());
                 }
                 offset -= pieces.iter().map(Vec::len).sum::<usize>();
             }
@@ -66,19 +71,23 @@ impl Codec {
     }
 
     /// The bytes of each instruction that a statement stands for. One that fails has none.
-    fn pieces_of(&self, statement: &str) -> Vec<Vec<u8>> {
+    fn pieces_of(&self, statement: &str, state: &mut State) -> Vec<Vec<u8>> {
         let mut encoded = Vec::new();
         match input::byte_directive(statement) {
-            Some(bytes) => vec![bytes],
-            None if self.syntax.assemble(statement, &mut encoded).is_err() => Vec::new(),
+            Some(bytes) => {
+                _ = self.syntax.disassemble(&bytes, state, &mut Line::default());
+                vec![bytes]
+            }
+            None if self.syntax.assemble(statement, state, &mut encoded).is_err() => Vec::new(),
             None => encoded.iter().map(|it| it.bytes.to_vec()).collect(),
         }
     }
 
-    fn spell(&self, bytes: &[u8]) -> String {
-        let gives_them =
-            |text: &String| self.assemble_one(text).is_some_and(|it| *it.bytes == *bytes);
-        self.text_of(bytes).filter(gives_them).unwrap_or_else(|| {
+    fn spell(&self, bytes: &[u8], state: State) -> String {
+        let gives_them = |text: &String| {
+            self.syntax.assemble_one(text, state).is_some_and(|it| *it.bytes == *bytes)
+        };
+        self.text_of(bytes, state).filter(gives_them).unwrap_or_else(|| {
             let listed: Vec<String> = bytes.iter().map(|byte| format!("{byte:#04x}")).collect();
             format!(".byte {}", listed.join(", "))
         })

@@ -4,19 +4,23 @@ use super::{Codec, is_full, near_miss};
 use crate::error::{Error, excerpt};
 use crate::input;
 use crate::reply::{Explained, Failure, Listing};
-use crate::syntax::{Encoded, Line, Miss};
+use crate::syntax::{Encoded, Line, Miss, State};
 
 impl Codec {
     /// Encodes lines of assembly.
     pub fn encode(&self, text: &str) -> Listing {
-        self.encode_with(text, |statement, listing| self.list_statement(statement, listing))
+        self.encode_after(&mut State::default(), text)
+    }
+
+    pub(super) fn encode_after(&self, state: &mut State, text: &str) -> Listing {
+        self.encode_with(text, |statement, listing| self.list_statement(statement, state, listing))
     }
 
     /// `list` adds a statement to an empty listing, as if it were all the input, and gives its size.
     pub(super) fn encode_with(
         &self,
         text: &str,
-        list: impl Fn(&str, &mut Listing) -> usize,
+        mut list: impl FnMut(&str, &mut Listing) -> usize,
     ) -> Listing {
         let (mut listing, mut part) = (self.empty_listing(), Listing::default());
         let mut start = 0;
@@ -46,9 +50,14 @@ impl Codec {
         self.within_limits(listing)
     }
 
-    pub(super) fn list_statement(&self, statement: &str, listing: &mut Listing) -> usize {
+    pub(super) fn list_statement(
+        &self,
+        statement: &str,
+        state: &mut State,
+        listing: &mut Listing,
+    ) -> usize {
         let (mut encoded, mut offset) = (Vec::new(), 0);
-        if let Err(error) = self.assemble(statement, &mut encoded) {
+        if let Err(error) = self.assemble(statement, state, &mut encoded) {
             listing.failures.push(Failure { line: 1, offset, input: excerpt(statement), error });
         }
         for encoded in &encoded {
@@ -62,8 +71,13 @@ impl Codec {
         input::statements(line, self.machine.conventions().comment_markers, each);
     }
 
-    pub(super) fn assemble(&self, statement: &str, out: &mut Vec<Encoded>) -> Result<(), Error> {
-        self.syntax.assemble(statement, out).map_err(|refusal| {
+    pub(super) fn assemble(
+        &self,
+        statement: &str,
+        state: &mut State,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Error> {
+        self.syntax.assemble(statement, state, out).map_err(|refusal| {
             out.clear();
             match refusal.0.first() {
                 Some(Miss::UnknownMnemonic(mnemonic)) => self.misspelled(statement, mnemonic),
@@ -73,11 +87,11 @@ impl Codec {
     }
 
     /// The one instruction that a printed line gives.
-    pub(super) fn reassemble(&self, line: &Line) -> Option<Encoded> {
-        self.assemble_one(&input::without_block_comments(line.as_str()))
+    pub(super) fn reassemble(&self, line: &Line, state: State) -> Option<Encoded> {
+        self.syntax.assemble_one(&input::without_block_comments(line.as_str()), state)
     }
 
     pub(crate) fn assemble_one(&self, statement: &str) -> Option<Encoded> {
-        self.syntax.assemble_one(statement)
+        self.syntax.assemble_one(statement, State::default())
     }
 }

@@ -20,10 +20,11 @@ impl Codec {
     pub(super) fn explain_decoded(&self, decoded: &Decoded, line: &Line) -> Explained {
         let encoded = &decoded.encoded;
         let mut explained = self.explain_printed(encoded, line, decoded.objection.clone());
-        let again = self.reassemble(line);
+        let again = self.reassemble(line, encoded.state);
         let clean = again.as_ref().filter(|again| again.instruction == encoded.instruction);
         explained.stray_bits = self.bits(encoded).stray_bits(clean.map(|clean| &clean.bytes[..]));
         explained.notes.extend(explained.stray_bits.iter().map(ToString::to_string));
+        explained.notes.extend(self.syntax.doubt(encoded));
         if let Some(again) = again.filter(|again| again.bytes != encoded.bytes) {
             let bytes = Bytes(again.bytes.to_vec());
             explained.notes.push(format!("encoding this text again gives other bytes: {bytes}"));

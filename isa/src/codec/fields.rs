@@ -6,7 +6,7 @@ use super::{Codec, near_miss};
 use crate::error::{Error, ErrorKind, excerpt};
 use crate::model::{Field, low_bits};
 use crate::reply::Listing;
-use crate::syntax::{Encoded, Line, Miss};
+use crate::syntax::{Encoded, Line, Miss, State};
 
 impl Codec {
     /// Encodes a record from the variables of its `Inst`. One that is left out is 0.
@@ -53,7 +53,8 @@ impl Codec {
     /// Adds zeros for whatever the fields say must follow, such as a literal. Gives their number.
     fn complete(&self, encoded: &mut Encoded) -> usize {
         let own_size = encoded.bytes.len();
-        while let Err(refusal) = self.syntax.disassemble(&encoded.bytes, &mut Line::default())
+        while let Err(refusal) =
+            self.syntax.disassemble(&encoded.bytes, &mut State::default(), &mut Line::default())
             && let Some(size) = refusal.missing_size().filter(|&size| size > encoded.bytes.len())
         {
             encoded.bytes.resize(size, 0);

@@ -5,7 +5,7 @@ use tdgrok_tablegen::nearest_names;
 use super::{Codec, near_miss};
 use crate::error::{Error, NearMiss};
 use crate::machine::Machine;
-use crate::syntax::{Miss, asm_string};
+use crate::syntax::{Miss, State, asm_string};
 
 impl Codec {
     /// `statement` starts with `mnemonic`, in some letter case.
@@ -32,7 +32,10 @@ impl Codec {
 
     /// The flag says whether the statement assembles with that name.
     fn offer(&self, name: &str, operands: &str) -> (bool, NearMiss) {
-        let refusal = self.syntax.assemble(&format!("{name}{operands}"), &mut Vec::new()).err();
+        let refusal = self
+            .syntax
+            .assemble(&format!("{name}{operands}"), &mut State::default(), &mut Vec::new())
+            .err();
         let fits = refusal.is_none();
         let lack = refusal.and_then(|refusal| refusal.0.into_iter().next());
         let lack =

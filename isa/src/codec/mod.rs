@@ -47,12 +47,13 @@ impl Codec {
         isa: Arc<Isa>,
         cpu: Option<&str>,
         features: &str,
+        variant: usize,
     ) -> Result<Codec, Error> {
         if let Some(reason) = isa.why_no_encodings() {
             return Err(Error::new(ErrorKind::Refused, reason));
         }
         let processor = isa.processor(cpu.unwrap_or_default(), features)?;
-        let machine = Arc::new(Machine::new(isa, processor, target.conventions()));
+        let machine = Arc::new(Machine::new(isa, processor, target.conventions(), variant));
         let syntax = target.syntax(Arc::clone(&machine))?;
         let (fields_decoder, known_mnemonics) = Default::default();
         Ok(Codec { machine, syntax, fields_decoder, known_mnemonics })
@@ -66,6 +67,12 @@ impl Codec {
     /// The list of features that it was made with.
     pub fn features(&self) -> &str {
         &self.machine.processor().changes
+    }
+
+    /// Whether an instruction can change how the next ones are written, as Thumb's `it` does. The
+    /// lines of such an input must go through one [`Stream`], in order.
+    pub fn has_state(&self) -> bool {
+        self.syntax.has_state()
     }
 
     fn empty_listing(&self) -> Listing {

@@ -53,7 +53,8 @@ impl Codec {
             if own.has_raw_field() || style.doubts_example(instruction, &own, &self.machine) {
                 return None;
             }
-            let assembles = self.reassemble(&own).is_some_and(|it| it.bytes == encoded.bytes);
+            let assembles =
+                self.reassemble(&own, encoded.state).is_some_and(|it| it.bytes == encoded.bytes);
             Some(Instance { line: if assembles { own } else { line }, encoded })
         })
     }
@@ -66,7 +67,8 @@ impl Codec {
                 sample.bytes.resize(size, 0);
             }
             // A printer complains of an operand in a comment.
-            let again = self.reassemble(&line).filter(|_| !line.as_str().contains("/*"))?;
+            let again =
+                self.reassemble(&line, sample.state).filter(|_| !line.as_str().contains("/*"))?;
             // An assembler may choose another record, which serves if it has this one's bits.
             let encoding = self.machine.isa().instruction(id).encoding()?;
             let word = self.machine.word(again.bytes.get(..encoding.size())?);
@@ -79,7 +81,8 @@ impl Codec {
             let encoded = Encoded { instruction: id, ..again };
             line.clear();
             self.syntax.print(&encoded, &mut line).ok()?;
-            (self.reassemble(&line)?.bytes == encoded.bytes).then_some(Instance { encoded, line })
+            (self.reassemble(&line, encoded.state)?.bytes == encoded.bytes)
+                .then_some(Instance { encoded, line })
         })
     }
 

@@ -2,15 +2,16 @@
 
 use super::Codec;
 use crate::input::Digits;
-use crate::reply::push_bytes;
-use crate::syntax::{Encoded, Line};
+use crate::reply::{Listing, push_bytes};
+use crate::syntax::{Encoded, Line, State};
 
-/// Keeps its buffers from line to line. Each line stands alone.
+/// Keeps its buffers from line to line, and what an instruction such as `it` leaves for the next.
 pub struct Stream<'a> {
     codec: &'a Codec,
     encoded: Vec<Encoded>,
     digits: Digits,
     line: Line,
+    state: State,
 }
 
 /// Something to tell the user about a line.
@@ -24,13 +25,29 @@ pub enum Remark {
 
 impl<'a> Stream<'a> {
     pub fn new(codec: &'a Codec) -> Self {
-        Stream { codec, encoded: Vec::new(), digits: Digits::default(), line: Line::default() }
+        Stream {
+            codec,
+            encoded: Vec::new(),
+            digits: Digits::default(),
+            line: Line::default(),
+            state: State::default(),
+        }
+    }
+
+    /// Works like [`Codec::encode`], after the lines so far.
+    pub fn encode_explained(&mut self, text: &str) -> Listing {
+        self.codec.encode_after(&mut self.state, text)
+    }
+
+    /// Works like [`Codec::decode`], after the lines so far.
+    pub fn decode_explained(&mut self, text: &str) -> Listing {
+        self.codec.decode_after(&mut self.state, text)
     }
 
     /// Appends a line of bytes to `output` for each instruction of a line of text.
     pub fn encode(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
         self.codec.statements(text, |statement| {
-            if let Err(error) = self.codec.assemble(statement, &mut self.encoded) {
+            if let Err(error) = self.codec.assemble(statement, &mut self.state, &mut self.encoded) {
                 remark(Remark::Error(error.detail));
             }
             for encoded in self.encoded.drain(..) {
@@ -55,13 +72,14 @@ impl<'a> Stream<'a> {
         let mut rest = &bytes[..];
         while !rest.is_empty() {
             self.line.clear();
-            let size = match codec.syntax.disassemble(rest, &mut self.line) {
+            let before = self.state;
+            let size = match codec.syntax.disassemble(rest, &mut self.state, &mut self.line) {
                 Ok(found) if !found.has_stray_bits => {
                     output.push_str(self.line.as_str());
                     output.push('\n');
                     found.size
                 }
-                _ => decode_with_remarks(codec, rest, output, &mut remark),
+                _ => decode_with_remarks(codec, rest, before, output, &mut remark),
             };
             rest = &rest[size..];
         }
@@ -73,11 +91,12 @@ impl<'a> Stream<'a> {
 fn decode_with_remarks(
     codec: &Codec,
     bytes: &[u8],
+    mut state: State,
     output: &mut String,
     mut remark: impl FnMut(Remark),
 ) -> usize {
     let mut line = Line::default();
-    match codec.disassemble(bytes, &mut line) {
+    match codec.disassemble(bytes, &mut state, &mut line) {
         Ok(decoded) => {
             output.extend([line.as_str(), "\n"]);
             let notes = codec.explain_decoded(&decoded, &line).notes;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::form::{Form, Forms};
 use super::template::{Expected, Stop};
-use super::{Operation, Rewriter};
+use super::{Idiom, Operation, Rewriter};
 use crate::error::excerpt;
 use crate::machine::Machine;
 use crate::model::{InstructionId, Isa, RequirementId};
@@ -20,37 +20,57 @@ pub(super) struct Matcher {
 
 struct Entry {
     instruction: InstructionId,
-    /// An index into the model's aliases, unless this is the record's own form.
-    alias: Option<usize>,
+    source: Source,
     /// An alias's requirement replaces the record's, as in LLVM.
     requirement: RequirementId,
     is_available: bool,
     form: OnceLock<Option<Form>>,
 }
 
+#[derive(Clone, Copy)]
+enum Source {
+    Own,
+    /// This is an index into the model's aliases.
+    Alias(usize),
+    Idiom(&'static Idiom),
+}
+
 impl Matcher {
     pub(super) fn new(machine: &Machine, rewriter: &dyn Rewriter) -> Matcher {
         let isa = machine.isa();
         let mut by_mnemonic: FxHashMap<Box<str>, Vec<Entry>> = FxHashMap::default();
-        let mut add = |mnemonic: &str, instruction, alias, requirement| {
+        let mut add = |asm_string: &str, instruction, source, requirement| {
             let is_available = machine.meets(requirement);
             let entry =
-                Entry { instruction, alias, requirement, is_available, form: OnceLock::new() };
-            let key = Cursor::new(&lower_case(mnemonic)).word().into();
-            by_mnemonic.entry(key).or_default().push(entry);
+                Entry { instruction, source, requirement, is_available, form: OnceLock::new() };
+            let word = asm_string::first_word(asm_string, machine.variant());
+            match by_mnemonic.get_mut(&*lower_case(&word)) {
+                Some(entries) => entries.push(entry),
+                None => _ = by_mnemonic.insert(lower_case(&word).into(), vec![entry]),
+            }
         };
         for instruction in
             isa.instructions().filter(|&it| !it.is_codegen_only() && rewriter.assembles(it))
         {
-            add(instruction.mnemonic(), instruction.id(), None, instruction.requirement());
+            let (id, requirement) = (instruction.id(), instruction.requirement());
+            let mut is_replaced = false;
+            for idiom in rewriter.idioms(instruction) {
+                is_replaced |=
+                    asm_string::first_word(idiom.asm_string, 0) == instruction.mnemonic();
+                add(idiom.asm_string, id, Source::Idiom(idiom), requirement);
+            }
+            if !is_replaced {
+                add(instruction.asm_string(), id, Source::Own, requirement);
+            }
         }
         for (index, alias) in isa.aliases.iter().enumerate() {
             if rewriter.assembles(isa.instruction(alias.instruction)) {
-                let mnemonic = asm_string::mnemonic(&alias.asm_string);
-                add(&mnemonic, alias.instruction, Some(index), alias.requirement);
+                add(&alias.asm_string, alias.instruction, Source::Alias(index), alias.requirement);
             }
         }
-        by_mnemonic.values_mut().for_each(|entries| entries.sort_by_key(|entry| entry.turn(isa)));
+        by_mnemonic
+            .values_mut()
+            .for_each(|entries| entries.sort_by_cached_key(|entry| entry.turn(isa, rewriter)));
         Matcher { by_mnemonic }
     }
 
@@ -76,7 +96,10 @@ impl Matcher {
             let named = named.iter().map(move |entry| (entry, after_mnemonic));
             named.chain(std::iter::once_with(unnamed).flatten())
         };
-        let attempt = |(entry, cursor): (&'_ Entry, Cursor)| entry.form(forms)?.parse(cursor).ok();
+        let attempt = |(entry, cursor): (&'_ Entry, Cursor)| {
+            let form = entry.form(forms).filter(|form| form.can_start(cursor))?;
+            form.parse(&forms.packer, cursor).ok()
+        };
 
         if let Some(operation) = entries().filter(|it| it.0.is_available).find_map(attempt) {
             return Ok(operation);
@@ -102,25 +125,34 @@ impl Matcher {
 impl Entry {
     /// Where several forms fit, a real instruction beats an alias and a macro, a short form beats
     /// one with an operand left out, and a CPU's own form beats one that any CPU has.
-    fn turn(&self, isa: &Isa) -> impl Ord + use<> {
+    fn turn(&self, isa: &Isa, rewriter: &dyn Rewriter) -> impl Ord + use<> {
         let instruction = isa.instruction(self.instruction);
-        let indirectness = (instruction.is_pseudo(), self.alias.is_some());
+        let indirectness = (
+            rewriter.turn(instruction),
+            instruction.is_pseudo(),
+            match self.source {
+                Source::Own => 0,
+                Source::Alias(_) => 1,
+                Source::Idiom(_) => 2,
+            },
+        );
         let demands = isa.predicates_of(self.requirement).count();
         (!self.is_available, indirectness, instruction.operands().len(), Reverse(demands))
     }
 
     #[inline]
     fn form(&self, forms: &Forms) -> Option<&Form> {
-        let build = || match self.alias {
-            Some(index) => forms.alias(&forms.packer.isa().aliases[index]),
-            None => Some(forms.own(self.instruction)),
+        let build = || match self.source {
+            Source::Idiom(idiom) => forms.idiom(self.instruction, idiom),
+            Source::Alias(index) => forms.alias(&forms.packer.isa().aliases[index]),
+            Source::Own => Some(forms.own(self.instruction)),
         };
         self.form.get_or_init(build).as_ref()
     }
 
     fn unavailable(&self, mnemonic: &str) -> Miss {
         let Entry { instruction, requirement, .. } = *self;
-        if self.alias.is_none() {
+        if matches!(self.source, Source::Own) {
             return Miss::Unavailable(instruction);
         }
         Miss::UnavailableAlias { instruction, mnemonic: mnemonic.to_owned(), requirement }
@@ -135,14 +167,15 @@ fn nearest_forms<'a>(
     mnemonic: &str,
     entries: impl Iterator<Item = (&'a Entry, Cursor<'a>)>,
 ) -> Vec<Miss> {
-    let stops = entries
-        .filter_map(|(entry, cursor)| Some((entry, entry.form(forms)?.parse(cursor).err()?)));
+    let stops = entries.filter_map(|(entry, cursor)| {
+        Some((entry, entry.form(forms)?.parse(&forms.packer, cursor).err()?))
+    });
     let left = |stop: &Stop| stop.reached.rest().len();
     let mut stops: Vec<_> = stops.filter(|(_, stop)| left(stop) < statement.rest().len()).collect();
     let least_left = stops.iter().map(|(_, stop)| left(stop)).min();
     stops.retain(|(_, stop)| Some(left(stop)) == least_left);
     stops.sort_by_key(|(entry, stop)| {
-        (!entry.is_available, !matches!(stop.expected, Expected::Operand(_)))
+        (!entry.is_available, !matches!(stop.expected, Expected::Operand(_) | Expected::Rule(_)))
     });
 
     let mut misses: Vec<_> = stops
@@ -166,7 +199,8 @@ fn complaint<'a>(statement: Cursor<'a>, stop: &Stop<'a>) -> String {
         "" => format!("not `{}`", excerpt(rest)),
         next => format!("not `{}`", excerpt(next)),
     };
-    match stop.expected {
+    match &stop.expected {
+        Expected::Rule(reason) => reason.clone(),
         Expected::Operand(operand) if operand.is_repeat => {
             format!("operand `{}` must equal the one that it is tied to, {found}", operand.name)
         }

@@ -9,6 +9,7 @@
 //! that a long stream touches in the CPU's cache.
 
 mod form;
+mod idiom;
 mod matcher;
 mod operation;
 mod packer;
@@ -22,6 +23,7 @@ mod template;
 use std::sync::{Arc, OnceLock};
 
 use self::form::Forms;
+pub(crate) use self::idiom::{Idiom, Subject};
 use self::matcher::Matcher;
 pub(crate) use self::operation::{Operation, Values};
 pub(crate) use self::packer::Packer;
@@ -33,7 +35,7 @@ use crate::decoder::Decoder;
 use crate::machine::Machine;
 use crate::model::InstructionId;
 use crate::operands::{OperandTable, Spell};
-use crate::syntax::{Encoded, Found, Line, Miss, Refusal, Syntax};
+use crate::syntax::{Encoded, Found, Line, Miss, Refusal, State, Syntax};
 
 pub(crate) struct Grammar {
     forms: Forms,
@@ -45,24 +47,25 @@ pub(crate) struct Grammar {
 }
 
 impl Syntax for Grammar {
-    fn assemble(&self, text: &str, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
+    fn assemble(&self, text: &str, _: &mut State, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
         let packer = &self.forms.packer;
         let matcher = self.matcher.get_or_init(|| Matcher::new(&packer.machine, &*self.rewriter));
         Ok(self.rewriter.emit(packer, &matcher.parse(&self.forms, text)?, out)?)
     }
 
     /// Takes the first record that the bytes are a valid instance of.
-    fn disassemble(&self, bytes: &[u8], line: &mut Line) -> Result<Found, Refusal> {
+    fn disassemble(&self, bytes: &[u8], _: &mut State, line: &mut Line) -> Result<Found, Refusal> {
         let machine = &self.forms.packer.machine;
         let decoder = self.decoder.get_or_init(|| Decoder::new(machine));
         let mut refusal = Refusal::default();
         for candidate in decoder.candidates(bytes) {
             let (instruction, word) = (candidate.instruction, candidate.word);
             match self.print_word(instruction, word, line) {
-                Ok(plan) => {
+                Ok((plan, is_doubtful)) => {
                     let encoding = || machine.isa().instruction(instruction).encoding();
-                    let has_stray_bits = plan.ignored != 0
-                        && encoding().is_some_and(|it| (word ^ it.blank()) & plan.ignored != 0);
+                    let has_stray_bits = is_doubtful
+                        || plan.ignored != 0
+                            && encoding().is_some_and(|it| (word ^ it.blank()) & plan.ignored != 0);
                     return Ok(Found { instruction, size: candidate.size, has_stray_bits });
                 }
                 Err(miss) => refusal.0.push(miss),
@@ -74,6 +77,14 @@ impl Syntax for Grammar {
     fn print(&self, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal> {
         self.print_word(encoded.instruction, self.forms.packer.machine.word(&encoded.bytes), line)?;
         Ok(())
+    }
+
+    fn doubt(&self, encoded: &Encoded) -> Option<String> {
+        let packer = &self.forms.packer;
+        let mut operation = Operation { instruction: encoded.instruction, values: Values::new() };
+        let word = packer.machine.word(&encoded.bytes);
+        packer.plan(encoded.instruction).unpack(word, &mut operation.values).ok()?;
+        self.rewriter.judge_decoded(packer, &operation).ok()?
     }
 }
 
@@ -92,9 +103,14 @@ impl Grammar {
         }
     }
 
-    /// Prints a word as an instance of a record, and gives the record's plan.
+    /// Prints a word as an instance of a record, and gives the record's plan and whether there is a doubt.
     #[inline]
-    fn print_word(&self, id: InstructionId, word: u128, line: &mut Line) -> Result<&Plan, Miss> {
+    fn print_word(
+        &self,
+        id: InstructionId,
+        word: u128,
+        line: &mut Line,
+    ) -> Result<(&Plan, bool), Miss> {
         let packer = &self.forms.packer;
         let plan = packer.plan(id);
         let mut operation = Operation { instruction: id, values: Values::new() };
@@ -102,17 +118,19 @@ impl Grammar {
             let reason = slot.complaint(packer.isa().instruction(id).title(), word);
             return Err(Miss::Invalid { instruction: Some(id), reason });
         }
+        let doubt = self.rewriter.judge_decoded(packer, &operation)?;
         if line.has_marks() {
             self.printer(id).print_own_form(&operation.values, line);
         } else {
             self.rewriter.before_printing(packer, &mut operation);
-            self.printer(operation.instruction).print(&operation.values, line);
+            self.printer(operation.instruction).print(packer, &operation.values, line);
         }
-        Ok(plan)
+        Ok((plan, doubt.is_some()))
     }
 
     #[inline]
     fn printer(&self, id: InstructionId) -> &Printer {
-        self.printers[id.index()].get_or_init(|| Box::new(Printer::new(&self.forms, id)))
+        self.printers[id.index()]
+            .get_or_init(|| Box::new(Printer::new(&self.forms, &*self.rewriter, id)))
     }
 }

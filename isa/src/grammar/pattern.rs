@@ -35,14 +35,32 @@ impl Pattern {
         variables: &mut Variables,
     ) -> Option<Pattern> {
         let plan = packer.plan(instruction);
-        let mut terms = Vec::new();
-        for (position, argument) in arguments.iter().enumerate() {
-            let lists_tied = arguments.len() == plan.leaves.len();
-            let slot = if lists_tied { plan.leaves[position].slot } else { position };
-            if slot == terms.len() {
-                terms.push(term(packer, plan.slots.get(slot)?, argument, variables)?);
+        let isa = packer.isa();
+        let operands = isa.instruction(instruction).operands();
+        // An alias may list the operands that are tied to others, or leave them out.
+        let split = |lists_tied: bool| {
+            let (mut rest, mut listed) = (arguments, Vec::new());
+            for leaf in &plan.leaves {
+                let is_tied = leaf.slot < listed.len();
+                if is_tied && !lists_tied {
+                    continue;
+                }
+                let is_whole = plan.only_slot(leaf.operand).is_some();
+                let parts = isa.operand_kind(operands[leaf.operand].kind).parts.len();
+                let is_in_parts = is_whole && !matches!(rest.first()?, AliasArgument::Operand(..));
+                let taken = rest.split_off(..if is_in_parts { parts.max(1) } else { 1 })?;
+                if !is_tied {
+                    listed.push(taken);
+                }
             }
-        }
+            rest.is_empty().then_some(listed)
+        };
+        let listed = split(false).or_else(|| split(true))?;
+        let terms = listed.into_iter().zip(&plan.slots).map(|(arguments, slot)| match arguments {
+            [argument] => term(packer, slot, argument, variables),
+            parts => joined(slot, parts),
+        });
+        let terms = terms.collect::<Option<Vec<_>>>()?;
         let variable_count = variables.0.len();
         let is_whole = terms.len() == plan.slots.len() && variable_count <= VARIABLE_LIMIT;
         is_whole.then_some(Pattern { instruction, terms, variable_count })
@@ -79,6 +97,16 @@ impl Pattern {
         };
         Operation { instruction: self.instruction, values: self.terms.iter().map(value).collect() }
     }
+}
+
+fn joined(slot: &Slot, parts: &[AliasArgument]) -> Option<Term> {
+    let values = parts.iter().map(|part| match *part {
+        AliasArgument::Integer(value) => Some(value),
+        AliasArgument::Register(id) => Some(id.index() as Value),
+        AliasArgument::NoRegister => Some(NO_REGISTER),
+        AliasArgument::Operand(..) => None,
+    });
+    slot.spelling.as_ref()?.join(&values.collect::<Option<Values>>()?).map(Term::Constant)
 }
 
 fn term(

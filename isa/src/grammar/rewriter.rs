@@ -1,6 +1,6 @@
 //! What a target's assembler and disassembler do to an instruction as a whole.
 
-use super::{Operation, Packer};
+use super::{Idiom, Operation, Packer};
 use crate::model::Instruction;
 use crate::syntax::{Encoded, Miss};
 
@@ -8,6 +8,16 @@ pub(crate) trait Rewriter: Send + Sync {
     /// Whether the assembler knows this record.
     fn assembles(&self, instruction: Instruction) -> bool {
         instruction.has_encoding()
+    }
+
+    /// Where the forms of several records fit a statement, the record with the least turn wins.
+    fn turn(&self, _instruction: Instruction) -> u32 {
+        0
+    }
+
+    /// The most preferred for printing comes first.
+    fn idioms(&self, _instruction: Instruction) -> &'static [Idiom] {
+        &[]
     }
 
     /// Pushes the bytes of a statement that has been read. This is the place to refuse operands
@@ -20,6 +30,15 @@ pub(crate) trait Rewriter: Send + Sync {
     ) -> Result<(), Miss> {
         out.push(packer.pack(operation));
         Ok(())
+    }
+
+    /// Refuses a decoded operation, so that the next record is tried, or gives a doubt about it.
+    fn judge_decoded(
+        &self,
+        _packer: &Packer,
+        _operation: &Operation,
+    ) -> Result<Option<String>, Miss> {
+        Ok(None)
     }
 
     /// Turns a decoded operation into the one that is printed for it.

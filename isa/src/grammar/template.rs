@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::plan::Plan;
 use super::raw::RawField;
-use super::{Packer, Values, Variables};
-use crate::model::Instruction;
-use crate::operands::{Spelling, Value};
+use super::{Idiom, Packer, Values, Variables};
+use crate::model::{Instruction, InstructionId};
+use crate::operands::{Site, Spelling, Value};
 use crate::syntax::asm_string::Piece;
 use crate::syntax::{Cursor, Line, is_identifier_byte};
 
@@ -14,6 +14,8 @@ pub(super) struct Template {
     steps: Vec<Step>,
     /// The values before any operand is read.
     defaults: Values,
+    /// Has a one for each ASCII character that the text can start with.
+    first_characters: u128,
 }
 
 enum Step {
@@ -25,6 +27,8 @@ pub(super) struct Token {
     pub(super) text: String,
     /// Whether a letter or digit right after it would make it another word.
     ends_word: bool,
+    /// The value of a constant such as `#16`, which can be written as any number can.
+    number: Option<f64>,
 }
 
 pub(super) struct Operand {
@@ -38,7 +42,6 @@ pub(super) struct Operand {
 }
 
 /// Where reading a statement failed.
-#[derive(Clone, Copy)]
 pub(super) struct Stop<'a> {
     /// Where the thing that did not fit starts.
     pub(super) start: Cursor<'a>,
@@ -47,11 +50,12 @@ pub(super) struct Stop<'a> {
     pub(super) expected: Expected<'a>,
 }
 
-#[derive(Clone, Copy)]
 pub(super) enum Expected<'a> {
     Token(&'a Token),
     Operand(&'a Operand),
     End,
+    /// Each operand is right, but they do not go together for this reason.
+    Rule(String),
 }
 
 impl Template {
@@ -63,7 +67,7 @@ impl Template {
     ) -> Template {
         let plan = packer.plan(instruction.id());
         let defaults = plan.slots.iter().map(|slot| slot.implied().unwrap_or(0)).collect();
-        let mut template = Template { steps: Vec::new(), defaults };
+        let mut template = Template::new(defaults);
         let operands = instruction.operands();
         // Tied operands share a slot, but each can be written in a way of its own.
         let spelled = |operand: usize| {
@@ -86,6 +90,7 @@ impl Template {
                 Some((spelling, slot)) => {
                     template.push_operand(name, spelling, slot, Some(plan.slots[slot].operand))
                 }
+                None if template.push_parts(packer, instruction, name, operand).is_some() => {}
                 None => template.push_unspelled(plan, name, operand),
             }
         }
@@ -96,13 +101,16 @@ impl Template {
                 template.push_raw(plan, index);
             }
         }
-        template.tokenized()
+        template.tokenized(packer)
     }
 
     /// Gives `None` unless the pieces name the variables, all of them and nothing else.
-    pub(super) fn of_alias(pieces: &[Piece], Variables(variables): &Variables) -> Option<Template> {
-        let mut template =
-            Template { steps: Vec::new(), defaults: Values::from_elem(0, variables.len()) };
+    pub(super) fn of_alias(
+        packer: &Packer,
+        pieces: &[Piece],
+        Variables(variables): &Variables,
+    ) -> Option<Template> {
+        let mut template = Template::new(Values::from_elem(0, variables.len()));
         for piece in pieces {
             match piece {
                 Piece::Text(text) => template.push_text(text),
@@ -114,7 +122,37 @@ impl Template {
         }
         (0..variables.len())
             .all(|variable| template.mentions(variable))
-            .then(|| template.tokenized())
+            .then(|| template.tokenized(packer))
+    }
+
+    /// The variables are the slots of the instruction's plan, and need not all be named.
+    pub(super) fn of_idiom(
+        packer: &Packer,
+        instruction: InstructionId,
+        pieces: &[Piece],
+        idiom: &Idiom,
+    ) -> Option<Template> {
+        let (machine, slots) = (&*packer.machine, &packer.plan(instruction).slots);
+        let mut template = Template::new(Values::from_elem(0, slots.len()));
+        for piece in pieces {
+            match piece {
+                Piece::Text(text) => template.push_text(text),
+                Piece::Operand { name, .. } => {
+                    let &(_, index, spell) = idiom.operands.iter().find(|it| it.0 == name)?;
+                    let slot = slots.get(index)?;
+                    let kind = machine.isa().operand_kind(slot.kind);
+                    let site = Site { machine, kind, stored_bits: slot.stored_bits() };
+                    let spelling = spell.map_or(slot.spelling.clone(), |spell| spell(site))?;
+                    template.push_operand(name, spelling, index, None);
+                }
+            }
+        }
+        Some(template.tokenized(packer))
+    }
+
+    #[inline]
+    pub(super) fn can_start(&self, cursor: Cursor) -> bool {
+        cursor.peek().is_none_or(|byte| self.first_characters >> (byte & 0x7f) & 1 == 1)
     }
 
     #[inline]
@@ -148,15 +186,53 @@ impl Template {
                     }
                 }
                 Step::Operand(operand) => {
-                    let stop = stop_at(cursor, Expected::Operand(operand));
+                    let start = cursor;
                     let parsed = operand.spelling.parse(&mut cursor, &values);
                     let known = &mut values[operand.variable];
                     let agreed = parsed.filter(|value| !operand.is_repeat || value == known);
-                    *known = agreed.ok_or(Stop { reached: cursor, ..stop })?;
+                    *known = agreed.ok_or_else(|| Stop {
+                        start,
+                        reached: cursor,
+                        expected: Expected::Operand(operand),
+                    })?;
                 }
             }
         }
         if cursor.at_end() { Ok(values) } else { Err(stop_at(cursor, Expected::End)) }
+    }
+
+    fn new(defaults: Values) -> Template {
+        Template { steps: Vec::new(), defaults, first_characters: u128::MAX }
+    }
+
+    /// Adds an operand whose parts have fields of their own, or the one part that has this name.
+    fn push_parts(
+        &mut self,
+        packer: &Packer,
+        instruction: Instruction,
+        name: &str,
+        operand: Option<usize>,
+    ) -> Option<()> {
+        let plan = packer.plan(instruction.id());
+        let Some(operand) = operand else {
+            let index = plan.slots.iter().position(|slot| slot.name == name);
+            let index = index.filter(|_| packer.machine.conventions().is_exact)?;
+            let slot = &plan.slots[index];
+            self.push_operand(name, slot.spelling.clone()?, index, Some(slot.operand));
+            return Some(());
+        };
+        let separator =
+            packer.spellings.get(instruction.operands()[operand].kind, 0)?.separator()?;
+        let parts = plan.leaves.iter().filter(|leaf| leaf.operand == operand);
+        let parts = parts.map(|leaf| Some((leaf.slot, plan.slots[leaf.slot].spelling.clone()?)));
+        for (index, (slot, spelling)) in parts.collect::<Option<Vec<_>>>()?.into_iter().enumerate()
+        {
+            if index > 0 {
+                self.push_text(separator);
+            }
+            self.push_operand(&plan.slots[slot].name, spelling, slot, Some(operand));
+        }
+        Some(())
     }
 
     /// Adds the raw fields of an operand, or of the part of one that has this name.
@@ -202,21 +278,43 @@ impl Template {
         }
     }
 
-    fn tokenized(mut self) -> Template {
+    fn tokenized(mut self, packer: &Packer) -> Template {
+        self.steps.retain(|step| !matches!(step, Step::Text { printed, .. } if printed.is_empty()));
+        let conventions = packer.machine.conventions();
+        let has_constants = conventions.is_exact && conventions.immediate_prefix == "#";
         let last = self.steps.len().saturating_sub(1);
         for (index, step) in self.steps.iter_mut().enumerate() {
             let Step::Text { printed, tokens } = step else { continue };
             let lower = printed.to_ascii_lowercase();
             let mut cursor = Cursor::new(&lower);
             while let Some(first) = cursor.rest().chars().next() {
+                let start = cursor;
+                let constant = |it: &mut Cursor| it.require("#").and_then(|()| number(it));
+                if has_constants && let number @ Some(_) = cursor.attempt(constant) {
+                    tokens.push(Token {
+                        text: start.until(cursor).to_owned(),
+                        ends_word: false,
+                        number,
+                    });
+                    continue;
+                }
                 let word = cursor.identifier();
                 let text = if word.is_empty() { first.to_string() } else { word.to_owned() };
                 if word.is_empty() {
                     cursor.eat_text(&text);
                 }
                 let touches_operand = cursor.at_end() && !lower.ends_with(' ') && index < last;
-                tokens.push(Token { text, ends_word: !word.is_empty() && !touches_operand });
+                tokens.push(Token {
+                    text,
+                    ends_word: !word.is_empty() && !touches_operand,
+                    number: None,
+                });
             }
+        }
+        let is_blank =
+            |step: &&Step| matches!(step, Step::Text { tokens, .. } if tokens.is_empty());
+        if let Some(Step::Operand(operand)) = self.steps.iter().find(|step| !is_blank(step)) {
+            self.first_characters = operand.spelling.first_characters();
         }
         self
     }
@@ -229,8 +327,25 @@ impl Template {
 impl Token {
     #[inline]
     fn eat(&self, cursor: &mut Cursor) -> bool {
+        if self.number.is_some() {
+            return self.eat_constant(cursor);
+        }
         let after = cursor.rest().as_bytes().get(self.text.len());
         !(self.ends_word && after.is_some_and(|&byte| is_identifier_byte(byte)))
             && cursor.eat_text(&self.text)
     }
+
+    fn eat_constant(&self, cursor: &mut Cursor) -> bool {
+        let is_float = self.text.contains('.');
+        let read = |cursor: &mut Cursor| {
+            cursor.eat(b'#');
+            let value = if is_float { number(cursor)? } else { cursor.integer()? as f64 };
+            (Some(value.to_bits()) == self.number.map(f64::to_bits)).then_some(())
+        };
+        cursor.attempt(read).is_some()
+    }
+}
+
+fn number(cursor: &mut Cursor) -> Option<f64> {
+    cursor.float().or_else(|| Some(cursor.integer()? as f64))
 }

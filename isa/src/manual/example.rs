@@ -82,7 +82,8 @@ impl Manual {
 
     pub(super) fn codec(&self, processor: &Processor) -> Option<Arc<CodecWithExamples>> {
         self.codecs.get((processor.cpu.clone(), processor.changes.clone()), |(cpu, changes)| {
-            let codec = Codec::for_target(self.target, Arc::clone(&self.isa), Some(cpu), changes);
+            let codec =
+                Codec::for_target(self.target, Arc::clone(&self.isa), Some(cpu), changes, 0);
             Some(Arc::new(CodecWithExamples { codec: codec.ok()?, examples: Memo::new() }))
         })
     }

@@ -24,6 +24,7 @@ pub(crate) struct Immediate {
     pub(crate) is_distance: bool,
     pub(crate) relocation: Option<&'static RelocationOperator>,
     pub(crate) prefix: &'static str,
+    pub(crate) is_prefix_optional: bool,
     pub(crate) suffix: &'static str,
 }
 
@@ -47,6 +48,7 @@ impl Immediate {
             is_distance: false,
             relocation: None,
             prefix: "",
+            is_prefix_optional: false,
             suffix: "",
         }
     }
@@ -76,6 +78,11 @@ impl Immediate {
     /// Puts text before and after the number, as in `#1` or `[1]`.
     pub(crate) fn written(self, prefix: &'static str, suffix: &'static str) -> Immediate {
         Immediate { prefix, suffix, ..self }
+    }
+
+    /// Prints `#1`, and reads `1` as well, as both of Arm's assemblers do.
+    pub(crate) fn hashed(self) -> Immediate {
+        Immediate { prefix: "#", is_prefix_optional: true, ..self }
     }
 
     /// Lets the number be written as this part of a wider one.
@@ -117,7 +124,9 @@ impl Spelling for Immediate {
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        cursor.require(self.prefix)?;
+        if !cursor.eat_text(self.prefix) && !self.is_prefix_optional {
+            return None;
+        }
         let value = match cursor.integer() {
             Some(value) => {
                 let wrapped = u32::try_from(value).ok().filter(|_| self.wraps_at_32_bits);
@@ -142,6 +151,7 @@ impl Spelling for Immediate {
         let meaning = if self.is_distance { "a distance in bytes, which is " } else { "" };
         match (self.prefix, self.suffix) {
             ("", _) => format!("{meaning}{range}"),
+            _ if self.is_prefix_optional => format!("{meaning}{range}"),
             (prefix, "") => format!("`{prefix}` and {meaning}{range}"),
             (prefix, suffix) => format!("{meaning}{range} between `{prefix}` and `{suffix}`"),
         }

@@ -11,6 +11,7 @@
 //! | A list of registers | [`register_list`] |
 //! | One of a few words | [`Keywords`] |
 //! | A number that may have a name | [`NamedNumbers`] |
+//! | Several of these in turn | [`Parts`] |
 //! | A label | [`Symbol`] |
 
 mod generic;
@@ -27,6 +28,6 @@ pub(crate) use self::immediate::{Immediate, RelocationOperator};
 pub(crate) use self::named::{Keywords, NamedNumbers, Symbol};
 pub(crate) use self::register::{NO_REGISTER, Registers};
 pub(crate) use self::site::{Site, Spell};
-pub(crate) use self::spelling::{Spelling, Value, spelled};
+pub(crate) use self::spelling::{Parts, Spelling, Value, spelled};
 pub(crate) use self::spellings::Spellings;
 pub(crate) use self::table::{Key, OperandTable};

@@ -28,6 +28,21 @@ pub(crate) trait Spelling: Send + Sync {
         None
     }
 
+    /// The value of an operand whose `MIOperandInfo` an alias gives part by part.
+    fn join(&self, parts: &[Value]) -> Option<Value> {
+        parts.iter().all(|&part| part == 0).then_some(0)
+    }
+
+    /// If the operand's parts have fields of their own and are written in turn, the text between.
+    fn separator(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Has a one for each ASCII character that the text can start with. It only saves time.
+    fn first_characters(&self) -> u128 {
+        u128::MAX
+    }
+
     /// `others` are the values of all operands.
     fn print(&self, value: Value, others: &[Value], line: &mut Line);
 
@@ -37,6 +52,27 @@ pub(crate) trait Spelling: Send + Sync {
 
     /// Completes "the operand must be ...".
     fn expectation(&self) -> String;
+}
+
+/// An operand that is written as its parts are, with this text between them.
+pub(crate) struct Parts(pub(crate) &'static str);
+
+impl Spelling for Parts {
+    fn separator(&self) -> Option<&'static str> {
+        Some(self.0)
+    }
+
+    fn print(&self, _: Value, _: &[Value], line: &mut Line) {
+        line.unknown("operand");
+    }
+
+    fn parse(&self, _: &mut Cursor, _: &[Value]) -> Option<Value> {
+        None
+    }
+
+    fn expectation(&self) -> String {
+        "in parts that have no fields".to_owned()
+    }
 }
 
 /// Wraps a spelling as a row of an operand table must give it.

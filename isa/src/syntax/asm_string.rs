@@ -1,7 +1,10 @@
 //! The little language of `AsmString`: `add $rd, ${imm:hex}`, `{att|intel}` and `\{`.
 
+use std::borrow::Cow;
 use std::iter::Peekable;
 use std::str::Chars;
+
+use super::Cursor;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Piece {
@@ -11,7 +14,11 @@ pub(crate) enum Piece {
 
 /// Splits a string into text and operands, taking the first of any alternatives.
 pub(crate) fn pieces(asm_string: &str) -> Vec<Piece> {
-    let chosen = variant(asm_string, 0);
+    pieces_of_variant(asm_string, 0)
+}
+
+pub(crate) fn pieces_of_variant(asm_string: &str, number: usize) -> Vec<Piece> {
+    let chosen = variant(asm_string, number);
     let mut characters = chosen.trim().chars().peekable();
     let mut pieces = Vec::new();
     while let Some(character) = characters.next() {
@@ -36,6 +43,17 @@ pub(crate) fn mnemonic(asm_string: &str) -> String {
     match pieces(asm_string).first() {
         Some(Piece::Text(text)) => text.split_whitespace().next().unwrap_or_default().to_owned(),
         _ => String::new(),
+    }
+}
+
+/// The letters, digits and dots that a variant starts with. Nearly always it takes no allocation.
+pub(crate) fn first_word(asm_string: &str, number: usize) -> Cow<'_, str> {
+    let word = Cursor::new(asm_string).word();
+    let after = asm_string.trim_ascii_start()[word.len()..].as_bytes();
+    match after {
+        [b'{', b' ' | b'\t', ..] if number == 0 => word.into(),
+        [b'{' | b'\\', ..] => Cursor::new(&variant(asm_string, number)).word().to_owned().into(),
+        _ => word.into(),
     }
 }
 

@@ -19,20 +19,40 @@ use crate::model::{InstructionId, RequirementId};
 pub(crate) trait Syntax: Send + Sync {
     /// Pushes the instruction that a statement stands for, or several for a macro.
     /// The statement is trimmed and has no comment or label. Its letter case is as typed.
-    fn assemble(&self, text: &str, out: &mut Vec<Encoded>) -> Result<(), Refusal>;
+    fn assemble(
+        &self,
+        text: &str,
+        state: &mut State,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Refusal>;
 
     /// Assembles a statement that stands for one instruction, for a caller that needs no reasons.
-    fn assemble_one(&self, text: &str) -> Option<Encoded> {
+    fn assemble_one(&self, text: &str, mut state: State) -> Option<Encoded> {
         let mut encoded = Vec::new();
-        self.assemble(text, &mut encoded).ok()?;
+        self.assemble(text, &mut state, &mut encoded).ok()?;
         encoded.pop().filter(|_| encoded.is_empty())
     }
 
     /// Finds the instruction at the start of `bytes`, and prints it into the empty `line`.
-    fn disassemble(&self, bytes: &[u8], line: &mut Line) -> Result<Found, Refusal>;
+    fn disassemble(
+        &self,
+        bytes: &[u8],
+        state: &mut State,
+        line: &mut Line,
+    ) -> Result<Found, Refusal>;
 
     /// Prints these bytes as this very record.
     fn print(&self, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal>;
+
+    /// Why an instruction that decodes should not be used, as when its effect is unpredictable.
+    fn doubt(&self, _encoded: &Encoded) -> Option<String> {
+        None
+    }
+
+    /// Whether an instruction can change how the next ones are written.
+    fn has_state(&self) -> bool {
+        false
+    }
 
     /// Settings under which a record may be valid, where it is not with all its modifiers off.
     fn presets(&self, _instruction: InstructionId) -> Vec<Preset> {
@@ -45,6 +65,11 @@ pub(crate) trait Syntax: Send + Sync {
     }
 }
 
+/// What earlier instructions leave for the next one, as Thumb's `it` leaves its conditions. Only
+/// the syntax knows its meaning, and moves it on, after a refusal too.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct State(pub(crate) u32);
+
 /// Values for some fields of `Inst`, by name. A name that the record lacks is passed over.
 pub(crate) type Preset = Vec<(&'static str, u64)>;
 
@@ -53,6 +78,8 @@ pub(crate) type Preset = Vec<(&'static str, u64)>;
 pub(crate) struct Encoded {
     pub(crate) instruction: InstructionId,
     pub(crate) bytes: SmallVec<[u8; 24]>,
+    /// This is the state before the instruction.
+    pub(crate) state: State,
 }
 
 /// The instruction at the start of some bytes.
@@ -61,7 +88,8 @@ pub(crate) struct Found {
     pub(crate) instruction: InstructionId,
     /// The size is in bytes, and includes any literal.
     pub(crate) size: usize,
-    /// Whether any bit outside the operands differs from what an assembler would give.
+    /// Whether any bit outside the operands differs from what an assembler would give, or the
+    /// syntax has a doubt.
     pub(crate) has_stray_bits: bool,
 }
 

@@ -3,8 +3,10 @@
 //! The expected bytes of RISC-V and AMDGPU are llvm-mc's. `cargo xtask conformance` compares with
 //! it in bulk.
 
+mod aarch64;
 mod amdgpu;
 mod amdgpu_cases;
+mod arm;
 mod fixtures;
 mod generic;
 mod llvm;
@@ -12,6 +14,7 @@ mod manual;
 mod model;
 mod properties;
 mod riscv;
+mod x86;
 
 use std::sync::Arc;
 

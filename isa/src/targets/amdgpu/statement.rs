@@ -14,7 +14,7 @@ use super::source::ACCUMULATOR_BIT;
 use super::symbolic;
 use super::traits::Trait;
 use super::value::{MOST_OPERANDS, Operands, Value};
-use crate::syntax::Encoded;
+use crate::syntax::{Encoded, State};
 
 /// An instruction with its operands.
 #[derive(Clone)]
@@ -104,6 +104,7 @@ impl<'a> Statement<'a> {
             }
         }
         let mut encoded = Encoded {
+            state: State::default(),
             instruction: self.opcode.instruction,
             bytes: word.to_le_bytes()[..plan.size].into(),
         };

@@ -7,7 +7,7 @@ use super::disassemble::{self, Disassembler};
 use super::sample;
 use super::tables::Tables;
 use crate::model::InstructionId;
-use crate::syntax::{Encoded, Found, Line, Preset, Refusal, Syntax};
+use crate::syntax::{Encoded, Found, Line, Preset, Refusal, State, Syntax};
 
 pub(super) struct GpuSyntax {
     tables: Tables,
@@ -26,16 +26,16 @@ impl GpuSyntax {
 }
 
 impl Syntax for GpuSyntax {
-    fn assemble(&self, text: &str, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
+    fn assemble(&self, text: &str, _: &mut State, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
         out.push(assemble::assemble(text, self.mnemonics(), &self.tables, Reasons::Wanted)?);
         Ok(())
     }
 
-    fn assemble_one(&self, text: &str) -> Option<Encoded> {
+    fn assemble_one(&self, text: &str, _: State) -> Option<Encoded> {
         assemble::assemble(text, self.mnemonics(), &self.tables, Reasons::Unwanted).ok()
     }
 
-    fn disassemble(&self, bytes: &[u8], line: &mut Line) -> Result<Found, Refusal> {
+    fn disassemble(&self, bytes: &[u8], _: &mut State, line: &mut Line) -> Result<Found, Refusal> {
         let disassembler =
             self.disassembler.get_or_init(|| Disassembler::new(&self.tables.machine));
         disassembler.disassemble(bytes, &self.tables, line)
