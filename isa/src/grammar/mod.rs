@@ -47,10 +47,23 @@ pub(crate) struct Grammar {
 }
 
 impl Syntax for Grammar {
-    fn assemble(&self, text: &str, _: &mut State, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
+    fn assemble(
+        &self,
+        text: &str,
+        state: &mut State,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Refusal> {
         let packer = &self.forms.packer;
         let matcher = self.matcher.get_or_init(|| Matcher::new(&packer.machine, &*self.rewriter));
-        Ok(self.rewriter.emit(packer, &matcher.parse(&self.forms, text)?, out)?)
+        let parsed = matcher.parse(&self.forms, &*self.rewriter, text);
+        let advanced = self.rewriter.advance(packer, parsed.as_ref().ok(), state);
+        let operation = parsed?;
+        advanced?;
+        Ok(self.rewriter.emit(packer, &operation, out)?)
+    }
+
+    fn has_state(&self) -> bool {
+        self.rewriter.has_state()
     }
 
     /// Takes the first record that the bytes are a valid instance of.

@@ -39,6 +39,20 @@ impl Packer {
             .encoded(instruction, self.plan(instruction.id()).pack(blank, &operation.values))
     }
 
+    /// Where the operand or part of this name is among an operation's values. It searches.
+    pub(crate) fn position(&self, id: InstructionId, name: &str) -> Option<usize> {
+        let plan = self.plan(id);
+        plan.slots.iter().position(|slot| slot.name == name).or_else(|| {
+            let operands = self.isa().instruction(id).operands();
+            plan.only_slot(operands.iter().position(|operand| operand.name == name)?)
+        })
+    }
+
+    #[allow(dead_code, reason = "the rewriters of AArch64 and ARM are about to use it")]
+    pub(crate) fn value(&self, operation: &Operation, name: &str) -> Option<Value> {
+        operation.values.get(self.position(operation.instruction, name)?).copied()
+    }
+
     /// The values of an operation that are registers, with their positions.
     pub(crate) fn registers(&self, operation: &Operation) -> impl Iterator<Item = (usize, Value)> {
         let slots = &self.plan(operation.instruction).slots;

@@ -2,7 +2,7 @@
 
 use super::{Idiom, Operation, Packer};
 use crate::model::Instruction;
-use crate::syntax::{Encoded, Miss};
+use crate::syntax::{Encoded, Miss, State};
 
 pub(crate) trait Rewriter: Send + Sync {
     /// Whether the assembler knows this record.
@@ -18,6 +18,27 @@ pub(crate) trait Rewriter: Send + Sync {
     /// The most preferred for printing comes first.
     fn idioms(&self, _instruction: Instruction) -> &'static [Idiom] {
         &[]
+    }
+
+    /// Turns down an operation that a form has read, so that the next form is tried.
+    fn admit(&self, _packer: &Packer, _operation: &Operation) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Whether [`Rewriter::advance`] ever changes the state.
+    fn has_state(&self) -> bool {
+        false
+    }
+
+    /// Moves the state past a statement, before its bytes are made, and refuses one that cannot
+    /// come here. There is no operation if the statement could not be read.
+    fn advance(
+        &self,
+        _packer: &Packer,
+        _operation: Option<&Operation>,
+        _state: &mut State,
+    ) -> Result<(), Miss> {
+        Ok(())
     }
 
     /// Pushes the bytes of a statement that has been read. This is the place to refuse operands
