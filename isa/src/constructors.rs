@@ -8,16 +8,9 @@ use crate::codec::Codec;
 use crate::error::Error;
 use crate::manual::Manual;
 use crate::model::Isa;
+use crate::selection::Selection;
+use crate::targets::triples::Setting;
 use crate::{build, targets};
-
-/// What a user chose for a codec. An empty string leaves the choice to the target.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Selection {
-    pub cpu: String,
-    pub features: String,
-    pub syntax: String,
-}
 
 impl Isa {
     /// The instruction set of the first `record_count` records, if they hold a `Target`.
@@ -41,9 +34,9 @@ impl Codec {
 
     /// Works like [`Codec::new`], with every choice that a user has.
     pub fn select(isa: Arc<Isa>, selection: &Selection) -> Result<Codec, Error> {
-        let Selection { cpu, features, syntax } = selection;
-        let variant = usize::from(syntax.eq_ignore_ascii_case("intel"));
-        Codec::for_target(targets::named(isa.name()), isa, Some(cpu), features, variant)
+        let Setting { cpu, features } = selection.setting(&isa)?;
+        let variant = selection.variant(&isa)?;
+        Codec::for_target(targets::named(isa.name()), isa, Some(&cpu), &features, variant)
     }
 
     /// A codec for some CPU and features that have this record.

@@ -8,7 +8,7 @@
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | Entry | `constructors`, which alone looks a target up |
+//! | Entry | `constructors`, which alone looks a target up, and `selection` |
 //! | Targets | `targets`, which alone names one |
 //! | Services | `manual`, `codec`, `build` |
 //! | The seam | `target`, the trait that is all that the services know of a target |
@@ -34,6 +34,7 @@ mod model;
 mod operands;
 mod problem;
 mod reply;
+mod selection;
 mod syntax;
 mod target;
 mod targets;
@@ -43,10 +44,11 @@ mod word_bit;
 
 pub use build::register_tuples;
 pub use codec::{Codec, Remark, Stream};
-pub use constructors::Selection;
 pub use error::{Error, ErrorKind, NearMiss};
 pub use model::{Instruction, InstructionId, Isa, LoadError};
 pub use reply::{
     Bytes, Diagram, Explained, Failure, Fidelity, Listing, Place, Row, Segment, SegmentKind,
     StrayBits, Summary,
 };
+pub use selection::Selection;
+pub use targets::choices::{Mode, SyntaxName};
