@@ -35,8 +35,11 @@ impl Codec {
     /// Works like [`Codec::new`], with every choice that a user has.
     pub fn select(isa: Arc<Isa>, selection: &Selection) -> Result<Codec, Error> {
         let Setting { cpu, features } = selection.setting(&isa)?;
-        let variant = selection.variant(&isa)?;
-        Codec::for_target(targets::named(isa.name()), isa, Some(&cpu), &features, variant)
+        let (variant, caveat) = (selection.variant(&isa)?, selection.caveat(&isa));
+        let target = targets::named(isa.name());
+        let mut codec = Codec::for_target(target, isa, Some(&cpu), &features, variant)?;
+        codec.caveat = caveat;
+        Ok(codec)
     }
 
     /// A codec for some CPU and features that have this record.

@@ -20,13 +20,19 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// The arguments are the fields, in their order.
+    pub fn new(triple: &str, cpu: &str, features: &str, syntax: &str) -> Selection {
+        let [triple, cpu, features, syntax] = [triple, cpu, features, syntax].map(str::to_owned);
+        Selection { triple, cpu, features, syntax }
+    }
+
     /// The name of the `Target` record that the triple stands for, if there is a triple.
     pub fn target(&self) -> Result<Option<&'static str>, Error> {
         Ok(self.parsed_triple()?.map(|triple| triple.target()))
     }
 
     /// Says where the answers are not what the triple leads one to expect.
-    pub fn caveat(&self, isa: &Isa) -> Option<String> {
+    pub(crate) fn caveat(&self, isa: &Isa) -> Option<String> {
         self.parsed_triple().ok()??.caveat(isa)
     }
 
@@ -41,22 +47,22 @@ impl Selection {
         isa.modes().iter().rfind(is_on).or(isa.modes().first())
     }
 
-    /// The same choice, with a feature such as `+32bit-mode` said by the triple of that mode.
-    /// A triple that says more than a mode is kept.
-    pub fn with_mode_as_triple(mut self, target: &str) -> Selection {
-        let modes = choices::modes(target);
+    /// The same choice, with a feature such as `+32bit-mode` said by the triple of that mode. A
+    /// triple that says more than a mode is kept, and so is a feature that overrules the CPU.
+    pub fn with_mode_as_triple(self, isa: &Isa) -> Selection {
+        let modes = isa.modes();
         let is_plain = self.triple.is_empty() || modes.iter().any(|it| it.triple == self.triple);
-        // Only the feature takes a CPU out of the mode that it brings.
-        let asked = choices::mode_among(target, &self.features);
-        if let Some(mode) = asked.filter(|it| is_plain && it.change.starts_with('+')) {
-            let is_mode = |change: &str| {
-                modes.iter().any(|it| it.is_selected_by(change.trim_start_matches('-')))
-            };
-            let changes = self.features.split([',', ' ', '\t']);
-            let others: Vec<_> = changes.filter(|it| !it.is_empty() && !is_mode(it)).collect();
-            (self.triple, self.features) = (mode.triple.to_owned(), others.join(","));
-        }
-        self
+        let changes = self.features.split([',', ' ', '\t']).filter(|it| !it.is_empty());
+        let (of_modes, others): (Vec<_>, Vec<_>) =
+            changes.partition(|change| modes.iter().any(|mode| mode.is_changed_by(change)));
+        let Some(mode) = self.mode(isa).filter(|_| is_plain && !of_modes.is_empty()) else {
+            return self;
+        };
+        // A triple would bring another default CPU than the target's.
+        let is_default = self.triple.is_empty() && self.cpu.is_empty();
+        let cpu = if is_default { isa.default_cpu() } else { &self.cpu };
+        let respelled = Selection::new(mode.triple, cpu, &others.join(","), &self.syntax);
+        if respelled.mode(isa) == Some(mode) { respelled } else { self }
     }
 
     pub(crate) fn setting(&self, isa: &Isa) -> Result<Setting, Error> {

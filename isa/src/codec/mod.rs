@@ -39,6 +39,7 @@ pub struct Codec {
     /// This has every available record, for bytes that the syntax does not accept.
     fields_decoder: OnceLock<Decoder>,
     known_mnemonics: OnceLock<Vec<String>>,
+    pub(crate) caveat: Option<String>,
 }
 
 impl Codec {
@@ -56,7 +57,7 @@ impl Codec {
         let machine = Arc::new(Machine::new(isa, processor, target.conventions(), variant));
         let syntax = target.syntax(Arc::clone(&machine))?;
         let (fields_decoder, known_mnemonics) = Default::default();
-        Ok(Codec { machine, syntax, fields_decoder, known_mnemonics })
+        Ok(Codec { machine, syntax, fields_decoder, known_mnemonics, caveat: None })
     }
 
     /// The name of its CPU, which is empty if the target defines none.
@@ -69,6 +70,12 @@ impl Codec {
         &self.machine.processor().changes
     }
 
+    /// Says where its answers are not what its triple leads one to expect. Every listing has this
+    /// among its notes.
+    pub fn caveat(&self) -> Option<&str> {
+        self.caveat.as_deref()
+    }
+
     /// Whether an instruction can change how the next ones are written, as Thumb's `it` does. The
     /// lines of such an input must go through one [`Stream`], in order.
     pub fn has_state(&self) -> bool {
@@ -79,6 +86,7 @@ impl Codec {
         Listing {
             cpu: self.cpu().to_owned(),
             features: self.features().to_owned(),
+            notes: self.caveat.iter().cloned().collect(),
             ..Listing::default()
         }
     }

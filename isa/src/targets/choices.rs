@@ -56,8 +56,13 @@ pub(crate) fn mode_among(target: &str, features: &str) -> Option<&'static Mode> 
 }
 
 impl Mode {
+    /// Whether the change switches its feature, either on or off.
+    pub(crate) fn is_changed_by(&self, change: &str) -> bool {
+        self.change[1..].eq_ignore_ascii_case(change.trim_start_matches(['+', '-']))
+    }
+
     /// A name with no sign is switched on.
-    pub(crate) fn is_selected_by(&self, change: &str) -> bool {
+    fn is_selected_by(&self, change: &str) -> bool {
         self.change.trim_start_matches('+').eq_ignore_ascii_case(change.trim_start_matches('+'))
     }
 }
