@@ -22,7 +22,12 @@ impl Isa {
 
     /// An instruction of a CPU that makes a good first example: an addition, if it has one.
     pub fn typical_instruction(&self, cpu: &str) -> Option<Instruction<'_>> {
-        let features = self.processor(cpu, "").ok()?.features;
+        self.typical_instruction_with(cpu, "")
+    }
+
+    /// The same for a CPU with changes to its features, such as `+thumb-mode`.
+    pub fn typical_instruction_with(&self, cpu: &str, changes: &str) -> Option<Instruction<'_>> {
+        let features = self.processor(cpu, changes).ok()?.features;
         let real = self.instructions().filter(|it| it.has_encoding() && !it.is_codegen_only());
         let usable = real.filter(|it| it.is_on(&features));
         usable.min_by_key(|it| (!it.mnemonic().contains("add"), it.mnemonic().len()))
