@@ -2,6 +2,7 @@
 
 use crate::byte_order::ByteOrder;
 use crate::model::Register;
+use crate::word_bit::WordBit;
 
 /// We add a feature of this name to targets whose byte order LLVM takes from the triple.
 pub(crate) const LITTLE_ENDIAN: &str = "little-endian";
@@ -26,6 +27,7 @@ pub(crate) struct Conventions {
     pub(crate) byte_order_modes: &'static [(&'static [&'static str], ByteOrder)],
     /// Gives the size of any instruction from its first bytes, if the target's encoding tells it.
     pub(crate) length: Option<fn(&[u8]) -> usize>,
+    pub(crate) post_encoder: Option<PostEncoder>,
 
     /// A decoder namespace that starts with the first word of a pair is in use only while that
     /// feature is on, or off if it has a minus sign.
@@ -43,6 +45,14 @@ pub(crate) struct Conventions {
     pub(crate) register_prefix: &'static str,
     pub(crate) register_names: RegisterNames,
     pub(crate) immediate_prefix: &'static str,
+}
+
+/// What the `PostEncoderMethod`s do to `Inst` while a feature is on, as Thumb does to Neon's.
+#[derive(Clone, Copy)]
+pub(crate) struct PostEncoder {
+    pub(crate) feature: &'static str,
+    /// It is given the method's name.
+    pub(crate) apply: fn(&str, &mut [WordBit]),
 }
 
 /// Which of a register's names is printed.
@@ -64,6 +74,7 @@ impl Conventions {
         byte_order: ByteOrder::Little,
         byte_order_modes: &[],
         length: None,
+        post_encoder: None,
         namespace_modes: &[],
         namespace_modes_since: 0,
         late_namespaces: &[""],

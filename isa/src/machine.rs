@@ -17,6 +17,7 @@ pub(crate) struct Machine {
     /// This is indexed by `RequirementId`.
     is_met: Vec<bool>,
     byte_order: ByteOrder,
+    post_encodes: bool,
     sizes: OnceLock<Vec<usize>>,
 }
 
@@ -31,7 +32,10 @@ impl Machine {
         let requirements = (0..isa.requirements.len()).map(RequirementId::new);
         let is_met = requirements.map(|requirement| isa.meets(requirement, features)).collect();
         let byte_order = isa.byte_order_with(features);
-        Machine { isa, processor, conventions, variant, is_met, byte_order, sizes: OnceLock::new() }
+        let mode = conventions.post_encoder.and_then(|it| isa.feature(it.feature));
+        let post_encodes = mode.is_some_and(|mode| features.contains(mode));
+        let sizes = OnceLock::new();
+        Machine { isa, processor, conventions, variant, is_met, byte_order, post_encodes, sizes }
     }
 
     /// The same machine, for another alternative of each `AsmString`.
@@ -41,6 +45,11 @@ impl Machine {
 
     pub(crate) fn isa(&self) -> &Isa {
         &self.isa
+    }
+
+    /// The record with the encoding that it has on this machine.
+    pub(crate) fn view<'a>(&self, instruction: Instruction<'a>) -> Instruction<'a> {
+        instruction.post_encoded(self.post_encodes)
     }
 
     pub(crate) fn conventions(&self) -> &Conventions {

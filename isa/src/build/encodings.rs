@@ -38,8 +38,10 @@ impl Builder<'_> {
         record: Record,
         operands: &mut Operands,
         numbering: Numbering,
+        change: impl FnOnce(&mut [WordBit]),
     ) -> Option<EncodingRow> {
-        let bits = word_bits(record, numbering.is_reversed, self.target)?;
+        let mut bits = word_bits(record, numbering.is_reversed, self.target)?;
+        change(&mut bits);
         let size = (bits.len() / 8) as u8;
         let bits = &bits[..bits.len().min(u128::BITS as usize)];
 

@@ -57,7 +57,11 @@ impl Builder<'_> {
         numbering: Numbering,
     ) -> InstructionRow {
         let mut operands = self.operands(record);
-        let encoding = self.encoding(record, &mut operands, numbering);
+        let encoding = self.encoding(record, &mut operands, numbering, |_| {});
+        let method = record.string("PostEncoderMethod").filter(|method| !method.is_empty());
+        let post_encoding = method.zip(self.conventions.post_encoder).and_then(|(method, it)| {
+            self.encoding(record, &mut operands, numbering, |bits| (it.apply)(method, bits))
+        });
         let asm_string = record.string("AsmString").unwrap_or_default();
         let mnemonic = asm_string::mnemonic(asm_string);
         let namespace = record.string("DecoderNamespace").unwrap_or_default();
@@ -85,6 +89,7 @@ impl Builder<'_> {
             operands: self.operand_lists.intern(&operands.list),
             requirement: self.requirement(record),
             encoding,
+            post_encoding,
         }
     }
 }

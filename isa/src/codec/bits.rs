@@ -34,7 +34,8 @@ impl Instruction<'_> {
 
 impl<'a> Bits<'a> {
     pub(super) fn new(machine: &Machine, instruction: Instruction<'a>, bytes: &'a [u8]) -> Self {
-        let encoding = instruction.encoding().expect("only records with bits are encoded");
+        let encoding =
+            machine.view(instruction).encoding().expect("only records with bits are encoded");
         Bits { instruction, encoding, bytes, order: machine.byte_order() }
     }
 

@@ -16,7 +16,7 @@ impl Codec {
         fields: &BTreeMap<String, i128>,
     ) -> Result<Listing, Error> {
         let instruction = self.machine.isa().instruction_named(record)?;
-        let Some(encoding) = instruction.encoding() else {
+        let Some(encoding) = self.machine.view(instruction).encoding() else {
             let what = if instruction.is_pseudo() { "is a pseudo" } else { "fixes no bits" };
             return Err(Error::new(
                 ErrorKind::Refused,

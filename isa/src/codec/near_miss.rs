@@ -48,7 +48,7 @@ pub(super) fn scan(machine: &Machine, bytes: &[u8]) -> Vec<Miss> {
 
     let mut found = Vec::new();
     for instruction in isa.instructions().filter(|instruction| instruction.is_decodable()) {
-        let Some(encoding) = instruction.encoding() else { continue };
+        let Some(encoding) = machine.view(instruction).encoding() else { continue };
         let (word, covered) = read(encoding.size());
         if (word ^ encoding.bits()) & encoding.mask() & covered != 0 {
             continue;

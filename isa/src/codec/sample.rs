@@ -70,7 +70,7 @@ impl Codec {
             let again =
                 self.reassemble(&line, sample.state).filter(|_| !line.as_str().contains("/*"))?;
             // An assembler may choose another record, which serves if it has this one's bits.
-            let encoding = self.machine.isa().instruction(id).encoding()?;
+            let encoding = self.machine.view(self.machine.isa().instruction(id)).encoding()?;
             let word = self.machine.word(again.bytes.get(..encoding.size())?);
             if again.instruction != id
                 && (again.bytes.len() != sample.bytes.len()
@@ -89,7 +89,7 @@ impl Codec {
     /// There are none of a record that has no bits, or that this CPU lacks.
     fn numbered_samples(&self, id: InstructionId) -> impl Iterator<Item = Encoded> {
         let machine = &self.machine;
-        let instruction = machine.isa().instruction(id);
+        let instruction = machine.view(machine.isa().instruction(id));
         let encoding = instruction.encoding().filter(|_| machine.is_available(instruction));
         let presets = self.syntax.presets(id);
         let numberings =
@@ -114,7 +114,7 @@ impl Codec {
             .filter(move |&it| it.is_decodable() && machine.rank(it).is_some())
             .flat_map(move |instruction| std::iter::repeat_n(instruction, count))
             .filter_map(move |instruction| {
-                let word = random_word(instruction.encoding()?, &mut random);
+                let word = random_word(machine.view(instruction).encoding()?, &mut random);
                 Some((instruction.name(), Bytes(machine.encoded(instruction, word).bytes.to_vec())))
             })
     }

@@ -48,7 +48,7 @@ impl Decoder {
     }
 
     fn ranked(machine: &Machine, rank: impl Fn(Instruction) -> Option<u32>) -> Decoder {
-        let instructions = machine.isa().instructions();
+        let instructions = machine.isa().instructions().map(|it| machine.view(it));
         let ranked: Vec<_> =
             instructions.filter_map(|it| Some((it, it.encoding()?.size(), rank(it)?))).collect();
         let tree_of = |size: usize| {

@@ -12,6 +12,7 @@ pub struct Instruction<'a> {
     isa: &'a Isa,
     id: InstructionId,
     row: &'a InstructionRow,
+    is_post_encoded: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,7 +25,7 @@ impl Isa {
     }
 
     pub fn instruction(&self, id: InstructionId) -> Instruction<'_> {
-        Instruction { isa: self, id, row: &self.instructions[id.index()] }
+        Instruction { isa: self, id, row: &self.instructions[id.index()], is_post_encoded: false }
     }
 
     /// The instruction with this record name.
@@ -155,10 +156,14 @@ impl<'a> Instruction<'a> {
     }
 
     pub(crate) fn encoding(self) -> Option<Encoding<'a>> {
-        self.row
-            .encoding
-            .as_ref()
-            .map(|row| Encoding::new(row, &self.isa.layouts, &self.isa.origins))
+        let changed = self.row.post_encoding.as_ref().filter(|_| self.is_post_encoded);
+        let row = changed.or(self.row.encoding.as_ref())?;
+        Some(Encoding::new(row, &self.isa.layouts, &self.isa.origins))
+    }
+
+    /// The same record, with its encoding before or after the target's `PostEncoder`.
+    pub(crate) fn post_encoded(self, is_post_encoded: bool) -> Self {
+        Instruction { is_post_encoded, ..self }
     }
 
     /// The C++ method, if any, that can change the word after its fields are in.

@@ -61,6 +61,8 @@ pub(crate) struct InstructionRow {
     pub(crate) operands: OperandListId,
     pub(crate) requirement: RequirementId,
     pub(crate) encoding: Option<EncodingRow>,
+    /// This is the encoding after the target's `PostEncoder`, if the record names a method.
+    pub(crate) post_encoding: Option<EncodingRow>,
 }
 
 /// The bytes are not an [`Isa`] of this version.

@@ -1,12 +1,13 @@
 //! ARM and Thumb share one target, and a feature chooses between them.
 
 use crate::byte_order::ByteOrder::LittleUnits;
-use crate::conventions::Conventions;
+use crate::conventions::{Conventions, PostEncoder};
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::Instruction;
 use crate::syntax::Line;
 use crate::target::Target;
+use crate::word_bit::{Meaning, WordBit};
 
 const CONDITIONS: [&str; 18] = [
     "", "eq", "ne", "hs", "cs", "lo", "cc", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt",
@@ -24,6 +25,7 @@ impl Target for Arm {
             triples: &[("thumb", &["thumb-mode"]), ("arm", &[])],
             default_cpus: &["cortex-a15"],
             byte_order_modes: &[(&["thumb-mode"], LittleUnits(2))],
+            post_encoder: Some(PostEncoder { feature: "thumb-mode", apply: move_to_thumb }),
             namespace_modes: &[("Thumb", "thumb-mode"), ("MVE", "thumb-mode")],
             late_namespaces: &["CoProc", "Thumb2CoProc"],
             immediate_prefix: "#",
@@ -34,6 +36,24 @@ impl Target for Arm {
 
     fn manual_style(&self) -> &dyn ManualStyle {
         self
+    }
+}
+
+/// The records of VFP and Neon have ARM's bits. Thumb's differ in the top byte.
+fn move_to_thumb(method: &str, bits: &mut [WordBit]) {
+    let Some(top_byte) = bits.get_mut(24..32) else { return };
+    let (low, nibble) = match method {
+        "NEONThumb2DataIPostEncoder" => {
+            top_byte.swap(0, 4);
+            (0, 0b1111)
+        }
+        "NEONThumb2V8PostEncoder" => (0, 0b1111),
+        "NEONThumb2LoadStorePostEncoder" => (0, 0b1001),
+        "NEONThumb2DupPostEncoder" | "VFPThumb2PostEncoder" => (4, 0b1110),
+        _ => return,
+    };
+    for (index, bit) in top_byte[low..low + 4].iter_mut().enumerate() {
+        bit.meaning = Meaning::Fixed(nibble >> index & 1 == 1);
     }
 }
 
