@@ -64,7 +64,9 @@ impl Matcher {
             }
         }
         for (index, alias) in isa.aliases.iter().enumerate() {
-            if rewriter.assembles(isa.instruction(alias.instruction)) {
+            if rewriter.assembles(isa.instruction(alias.instruction))
+                && rewriter.assembles_alias(alias)
+            {
                 add(&alias.asm_string, alias.instruction, Source::Alias(index), alias.requirement);
             }
         }

@@ -1,13 +1,18 @@
 //! What a target's assembler and disassembler do to an instruction as a whole.
 
 use super::{Idiom, Operation, Packer};
-use crate::model::Instruction;
+use crate::model::{Alias, Instruction};
 use crate::syntax::{Encoded, Miss, State};
 
 pub(crate) trait Rewriter: Send + Sync {
     /// Whether the assembler knows this record.
     fn assembles(&self, instruction: Instruction) -> bool {
         instruction.has_encoding()
+    }
+
+    /// Whether the assembler reads this alias of such a record.
+    fn assembles_alias(&self, _alias: &Alias) -> bool {
+        true
     }
 
     /// Where the forms of several records fit a statement, the record with the least turn wins.
