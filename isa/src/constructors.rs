@@ -7,7 +7,8 @@ use tdgrok_tablegen::Records;
 use crate::codec::Codec;
 use crate::error::Error;
 use crate::manual::Manual;
-use crate::model::Isa;
+use crate::model::{Instruction, Isa};
+use crate::reply::Diagram;
 use crate::selection::Selection;
 use crate::targets::triples::Setting;
 use crate::{build, targets};
@@ -48,6 +49,13 @@ impl Codec {
             Some(processor) => Codec::new(isa, Some(&processor.cpu), &processor.changes),
             None => Codec::new(isa, None, ""),
         }
+    }
+}
+
+impl Instruction<'_> {
+    /// The layout of the record's bits. Gives `None` if it has no encoding.
+    pub fn diagram(self) -> Option<Diagram> {
+        self.diagram_for(targets::named(self.isa().name()))
     }
 }
 

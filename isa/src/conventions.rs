@@ -21,6 +21,8 @@ pub(crate) struct Conventions {
     pub(crate) default_cpus: &'static [&'static str],
     /// The first feature of each pair is on unless the CPU or the user chose the second.
     pub(crate) default_features: &'static [(&'static str, &'static str)],
+    /// Exactly one of these features is on: the last that the user chose, or else the first.
+    pub(crate) exclusive_modes: &'static [&'static str],
 
     pub(crate) byte_order: ByteOrder,
     /// Other byte orders, each with the features that select it. The first that applies wins.
@@ -41,6 +43,8 @@ pub(crate) struct Conventions {
     pub(crate) mnemonic_suffixes: &'static [&'static str],
     /// `;` separates statements unless it is one of these.
     pub(crate) comment_markers: &'static [&'static str],
+    /// What goes before a branch's distance from its own start, where a bare number is not that.
+    pub(crate) distance_prefix: &'static str,
     /// These three apply to operands that have no row in the target's table.
     pub(crate) register_prefix: &'static str,
     pub(crate) register_names: RegisterNames,
@@ -71,6 +75,7 @@ impl Conventions {
         triples: &[],
         default_cpus: &[],
         default_features: &[],
+        exclusive_modes: &[],
         byte_order: ByteOrder::Little,
         byte_order_modes: &[],
         length: None,
@@ -80,6 +85,7 @@ impl Conventions {
         late_namespaces: &[""],
         mnemonic_suffixes: &[],
         comment_markers: &["//", ";", "#"],
+        distance_prefix: "",
         register_prefix: "",
         register_names: RegisterNames::AsmName,
         immediate_prefix: "",

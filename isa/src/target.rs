@@ -9,8 +9,9 @@ use crate::error::Error;
 use crate::grammar::{Grammar, Rewriter, Verbatim};
 use crate::machine::Machine;
 use crate::manual_style::{ManualStyle, PlainManual};
-use crate::model::{Isa, TargetData};
+use crate::model::{Instruction, InstructionId, Isa, TargetData};
 use crate::operands::{OperandTable, Spell};
+use crate::reply::Diagram;
 use crate::syntax::Syntax;
 use crate::word_bit::WordBit;
 
@@ -28,6 +29,16 @@ pub(crate) trait Target: Sync {
     /// Reads what the target's code needs beyond the model, since a codec has no records.
     fn gather(&self, _records: &Records, _isa: &Isa) -> TargetData {
         TargetData::default()
+    }
+
+    /// The instructions that have bytes but no `Inst`. The syntax must then have a `composer`.
+    fn composed(&self, _isa: &Isa) -> Vec<InstructionId> {
+        Vec::new()
+    }
+
+    /// The layout of one of the [`Target::composed`] instructions.
+    fn diagram(&self, _instruction: Instruction) -> Option<Diagram> {
+        None
     }
 
     /// Says how each kind of operand is stored and written.

@@ -85,6 +85,8 @@ impl Builder<'_> {
             Some(DefaultFeature { feature, unless })
         });
         self.isa.default_features = defaults.collect();
+        let modes = self.conventions.exclusive_modes.iter();
+        self.isa.exclusive_modes = modes.filter_map(|name| self.isa.feature(name)).collect();
     }
 
     fn add_cpu(&mut self, record: Record) {

@@ -5,9 +5,7 @@ use tdgrok_tablegen::Record;
 
 use super::builder::Builder;
 use super::encodings::Numbering;
-use crate::conventions::Conventions;
 use crate::model::InstructionRow;
-use crate::reply::Fidelity;
 use crate::syntax::asm_string;
 
 impl Builder<'_> {
@@ -30,23 +28,6 @@ impl Builder<'_> {
             let opcode = (opcode >= common_count || knows_common_order).then_some(opcode as u32);
             let row = self.instruction(record, opcode, numbering);
             self.isa.instructions.push(row);
-        }
-
-        if self.isa.instructions.iter().all(|row| row.encoding.is_none()) {
-            let cause = if records.iter().any(|record| record.field("Inst").is_some()) {
-                "its instructions declare `Inst` but fix none of its bits, as in a target that is \
-                 only ever written as text"
-            } else {
-                "its instructions have no `Inst` field, so their bytes are put together by C++"
-            };
-            self.isa.why_no_encodings =
-                Some(format!("{} has no encodings: {cause}", self.isa.name));
-        } else {
-            self.isa.fidelity = Some(match self.conventions {
-                Conventions { is_exact: true, .. } => Fidelity::Exact,
-                Conventions { caveat: Some(_), .. } => Fidelity::Fields,
-                _ => Fidelity::Generic,
-            });
         }
     }
 
@@ -89,6 +70,7 @@ impl Builder<'_> {
             operands: self.operand_lists.intern(&operands.list),
             requirement: self.requirement(record),
             encoding,
+            is_composed: false,
             post_encoding,
         }
     }

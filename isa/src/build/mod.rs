@@ -18,7 +18,9 @@ pub(crate) use self::aliases::result_of;
 use self::builder::{Builder, Source};
 pub(crate) use self::instructions::is_common;
 pub use self::registers::register_tuples;
+use crate::conventions::Conventions;
 use crate::model::Isa;
+use crate::reply::Fidelity;
 use crate::target::Target;
 
 /// `target_named` is given the name of the `Target` record.
@@ -39,5 +41,29 @@ pub(crate) fn build(
 
     let mut isa = builder.finish();
     isa.target_data = target.gather(records, &isa);
+    for id in target.composed(&isa) {
+        isa.instructions[id.index()].is_composed = true;
+        isa.is_composed = true;
+    }
+    judge_encodings(&mut isa, source, target.conventions());
     Some(isa)
+}
+
+/// Says how far the target's encodings can be relied on, or else why it has none.
+fn judge_encodings(isa: &mut Isa, source: Source, conventions: Conventions) {
+    if isa.instructions().any(|instruction| instruction.has_encoding()) {
+        isa.fidelity = Some(match conventions {
+            Conventions { is_exact: true, .. } => Fidelity::Exact,
+            Conventions { caveat: Some(_), .. } => Fidelity::Fields,
+            _ => Fidelity::Generic,
+        });
+        return;
+    }
+    let cause = if source.derived_from("Instruction").any(|it| it.field("Inst").is_some()) {
+        "its instructions declare `Inst` but fix none of its bits, as in a target that is only \
+         ever written as text"
+    } else {
+        "its instructions have no `Inst` field, so their bytes are put together by C++"
+    };
+    isa.why_no_encodings = Some(format!("{} has no encodings: {cause}", isa.name));
 }

@@ -5,6 +5,7 @@ use crate::machine::Machine;
 use crate::model::{Encoding, Field, Instruction, low_bits};
 use crate::reply::{Diagram, Place, Segment, SegmentKind, StrayBits};
 use crate::syntax::Line;
+use crate::target::Target;
 
 /// A literal is one such word.
 const TRAILING_WORD_SIZE: usize = 4;
@@ -18,9 +19,8 @@ pub(super) struct Bits<'a> {
 }
 
 impl Instruction<'_> {
-    /// The layout of the record's bits. Gives `None` if it has no encoding.
-    pub fn diagram(self) -> Option<Diagram> {
-        let encoding = self.encoding()?;
+    pub(crate) fn diagram_for(self, target: &dyn Target) -> Option<Diagram> {
+        let Some(encoding) = self.encoding() else { return target.diagram(self) };
         let features = self.processor().map(|it| it.features).unwrap_or_default();
         let order = self.isa().byte_order_with(&features);
         let mut layout = segments(self, encoding);

@@ -77,7 +77,9 @@ impl Codec {
         digits: &'a Digits,
     ) -> (Cow<'a, [u8]>, Option<Reading>) {
         let order = self.machine.byte_order();
-        let &[likely, other] = digits.readings(order, || self.machine.smallest_size()) else {
+        let is_bytewise = self.machine.isa().is_bytewise();
+        let readings = digits.readings(order, is_bytewise, || self.machine.smallest_size());
+        let &[likely, other] = readings else {
             return (Cow::Borrowed(&digits.bytes), None);
         };
         let is_clean = |reading| self.decodes_cleanly(&digits.read_as(reading, order));
@@ -112,6 +114,10 @@ impl Codec {
         line_length: usize,
         refusal: Refusal,
     ) -> (Error, usize) {
+        if let Some(composer) = self.syntax.composer() {
+            let size = composer.refused_size(bytes).clamp(1, bytes.len());
+            return (near_miss::not_decoded(&self.machine, &bytes[..size], refusal.0), size);
+        }
         let isa = self.machine.isa();
         let is_truncated = refusal.missing_size().is_some();
         let mut misses = refusal.0;

@@ -68,7 +68,8 @@ impl Codec {
     }
 
     pub(super) fn statements(&self, line: &str, each: impl FnMut(&str)) {
-        input::statements(line, self.machine.conventions().comment_markers, each);
+        let conventions = self.machine.conventions();
+        input::statements(line, conventions.comment_markers, conventions.distance_prefix, each);
     }
 
     pub(super) fn assemble(

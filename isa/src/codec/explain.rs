@@ -5,8 +5,15 @@ use super::decode::Decoded;
 use super::{Codec, near_miss};
 use crate::machine::Machine;
 use crate::model::Instruction;
-use crate::reply::{Bytes, Explained, Fidelity};
+use crate::reply::{Bytes, Explained, Fidelity, Segment, SegmentKind};
 use crate::syntax::{Encoded, Line, Refusal};
+
+/// What the bits of one instruction stand for.
+struct Meaning {
+    fields: Vec<(String, u64)>,
+    layout: Vec<Segment>,
+    byte_positions: Vec<u8>,
+}
 
 impl Codec {
     pub(super) fn explain(&self, encoded: &Encoded) -> Explained {
@@ -22,7 +29,10 @@ impl Codec {
         let mut explained = self.explain_printed(encoded, line, decoded.objection.clone());
         let again = self.reassemble(line, encoded.state);
         let clean = again.as_ref().filter(|again| again.instruction == encoded.instruction);
-        explained.stray_bits = self.bits(encoded).stray_bits(clean.map(|clean| &clean.bytes[..]));
+        explained.stray_bits = match self.syntax.composer() {
+            Some(composer) => composer.layout(encoded, &Line::default()).1,
+            None => self.bits(encoded).stray_bits(clean.map(|clean| &clean.bytes[..])),
+        };
         explained.notes.extend(explained.stray_bits.iter().map(ToString::to_string));
         explained.notes.extend(self.syntax.doubt(encoded));
         if let Some(again) = again.filter(|again| again.bytes != encoded.bytes) {
@@ -41,8 +51,8 @@ impl Codec {
     ) -> String {
         line.clear();
         line.text(self.machine.isa().instruction(encoded.instruction).title());
-        for (field, value) in self.bits(encoded).fields() {
-            line.text(" ").raw_field(&field.name, value);
+        for (name, value) in self.meaning(encoded, &Line::default()).fields {
+            line.text(" ").raw_field(&name, value);
         }
         let reason = near_miss::first_reason(&self.machine, refusal);
         let reason = reason.unwrap_or_else(|| "no disassembler gives this record".to_owned());
@@ -57,24 +67,43 @@ impl Codec {
     ) -> Explained {
         let isa = self.machine.isa();
         let instruction = isa.instruction(encoded.instruction);
-        let bits = self.bits(encoded);
         let is_raw = line.has_raw_field() || objection.is_some();
         let mut operands = Line::with_marks();
         if self.syntax.print(encoded, &mut operands).is_err() {
             operands.clear();
         }
+        let Meaning { fields, layout, byte_positions } = self.meaning(encoded, &operands);
         Explained {
             record: instruction.name().to_owned(),
             text: line.as_str().to_owned(),
             bytes: Bytes(encoded.bytes.to_vec()),
             fidelity: isa.fidelity.filter(|_| !is_raw).unwrap_or(Fidelity::Fields),
-            fields: bits.fields().map(|(field, value)| (field.name.clone(), value)).collect(),
-            layout: bits.layout(&operands, self.syntax.trailing_name(encoded.instruction)),
-            byte_positions: bits.byte_positions(),
+            fields: fields.into_iter().collect(),
+            layout,
+            byte_positions,
             stray_bits: Vec::new(),
             notes: objection.into_iter().chain(caveat(&self.machine, instruction)).collect(),
             line: 1,
             offset: 0,
+        }
+    }
+
+    /// `operands` is the instruction's own form, with marks.
+    fn meaning(&self, encoded: &Encoded, operands: &Line) -> Meaning {
+        let Some(composer) = self.syntax.composer() else {
+            let bits = self.bits(encoded);
+            return Meaning {
+                fields: bits.fields().map(|(field, value)| (field.name.clone(), value)).collect(),
+                layout: bits.layout(operands, self.syntax.trailing_name(encoded.instruction)),
+                byte_positions: bits.byte_positions(),
+            };
+        };
+        let (layout, _) = composer.layout(encoded, operands);
+        let fields = layout.iter().filter(|segment| segment.kind == SegmentKind::Field);
+        Meaning {
+            fields: fields.filter_map(|it| it.field.clone().zip(it.value)).collect(),
+            layout,
+            byte_positions: (0..encoded.bytes.len()).map(|position| position as u8).collect(),
         }
     }
 

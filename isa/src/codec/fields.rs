@@ -17,11 +17,12 @@ impl Codec {
     ) -> Result<Listing, Error> {
         let instruction = self.machine.isa().instruction_named(record)?;
         let Some(encoding) = self.machine.view(instruction).encoding() else {
-            let what = if instruction.is_pseudo() { "is a pseudo" } else { "fixes no bits" };
-            return Err(Error::new(
-                ErrorKind::Refused,
-                format!("`{record}` {what}: it has no encoding"),
-            ));
+            let reason = match instruction.is_pseudo() {
+                _ if instruction.has_encoding() => "has no `Inst` with fields: encode its text",
+                true => "is a pseudo: it has no encoding",
+                false => "fixes no bits: it has no encoding",
+            };
+            return Err(Error::new(ErrorKind::Refused, format!("`{record}` {reason}")));
         };
         let refuse = |miss: Miss| near_miss::not_encoded(&self.machine, record, vec![miss]);
         if !self.machine.is_available(instruction) {

@@ -133,12 +133,19 @@ fn unavailable(
     });
     let conditions = isa.predicates_of(requirement).map(|it| &it.condition);
     let features = isa.changes_to_meet(conditions, machine.features()).unwrap_or_default();
-    let mut cpus: Vec<_> = isa.cpus_that_meet(requirement).collect();
+    // No CPU has a mode of its own, so another CPU would not help.
+    let is_mode =
+        |name: &str| isa.feature(name).is_some_and(|it| isa.exclusive_modes.contains(&it));
+    let lacks_mode = features.iter().any(|change| is_mode(&change[1..]));
+    let mut cpus: Vec<_> = isa.cpus_that_meet(requirement).filter(|_| !lacks_mode).collect();
     cpus.sort_by_key(|cpu| cpu.features.distance(machine.features()));
     let cpus: Vec<_> = cpus.into_iter().map(|cpu| cpu.name.clone()).collect();
 
     let needs = described.collect::<Vec<_>>().join(" and ");
-    let mut reason = format!("`{mnemonic}` needs {needs}, which {} lacks", machine.title());
+    let mut reason = format!("`{mnemonic}` needs {needs}");
+    if !lacks_mode {
+        reason += &format!(", which {} lacks", machine.title());
+    }
     if !features.is_empty() {
         reason += &format!("; try the features {}", features.join(","));
     }

@@ -70,12 +70,16 @@ impl Codec {
             let again =
                 self.reassemble(&line, sample.state).filter(|_| !line.as_str().contains("/*"))?;
             // An assembler may choose another record, which serves if it has this one's bits.
-            let encoding = self.machine.view(self.machine.isa().instruction(id)).encoding()?;
-            let word = self.machine.word(again.bytes.get(..encoding.size())?);
-            if again.instruction != id
-                && (again.bytes.len() != sample.bytes.len()
-                    || word & encoding.mask() != encoding.bits())
-            {
+            let instruction = self.machine.view(self.machine.isa().instruction(id));
+            let has_its_bits = match instruction.encoding() {
+                Some(encoding) => {
+                    let word = self.machine.word(again.bytes.get(..encoding.size())?);
+                    again.bytes.len() == sample.bytes.len()
+                        && word & encoding.mask() == encoding.bits()
+                }
+                None => again.bytes == sample.bytes,
+            };
+            if again.instruction != id && !has_its_bits {
                 return None;
             }
             let encoded = Encoded { instruction: id, ..again };
@@ -101,7 +105,8 @@ impl Codec {
                 presets.clone().into_iter().map(move |preset| with_preset(word, encoding, &preset))
             })
         });
-        words.map(move |word| machine.encoded(instruction, word))
+        let composed = self.syntax.composer().and_then(|composer| composer.example(id));
+        words.map(move |word| machine.encoded(instruction, word)).chain(composed)
     }
 
     /// `count` words of each record that this CPU's disassembler knows, with the record's name.
@@ -109,13 +114,21 @@ impl Codec {
     pub fn samples(&self, count: usize, seed: u64) -> impl Iterator<Item = (&str, Bytes)> {
         let machine = &self.machine;
         let mut random = Rng::with_seed(seed);
-        let instructions = machine.isa().instructions();
+        let (instructions, composer) = (machine.isa().instructions(), self.syntax.composer());
         instructions
-            .filter(move |&it| it.is_decodable() && machine.rank(it).is_some())
+            .filter(move |&it| {
+                composer.is_some() || it.is_decodable() && machine.rank(it).is_some()
+            })
             .flat_map(move |instruction| std::iter::repeat_n(instruction, count))
             .filter_map(move |instruction| {
-                let word = random_word(machine.view(instruction).encoding()?, &mut random);
-                Some((instruction.name(), Bytes(machine.encoded(instruction, word).bytes.to_vec())))
+                let sample = match composer {
+                    Some(composer) => composer.sample(instruction.id(), &mut random)?,
+                    None => {
+                        let word = random_word(machine.view(instruction).encoding()?, &mut random);
+                        machine.encoded(instruction, word)
+                    }
+                };
+                Some((instruction.name(), Bytes(sample.bytes.to_vec())))
             })
     }
 }

@@ -55,12 +55,15 @@ impl Digits {
     pub(crate) fn readings(
         &self,
         order: ByteOrder,
+        is_bytewise: bool,
         smallest_size: impl Fn() -> usize,
     ) -> &'static [Reading] {
         let is_word = |group: &Range<usize>| {
             group.len().is_power_of_two() && group.len() <= WORD_SIZE.max(smallest_size())
         };
-        if self.groups.is_empty() || order == ByteOrder::Big {
+        // Where instructions are not words, only `0x` makes digits a number.
+        let has_no_words = self.groups.is_empty() || is_bytewise && !self.has_prefixed_group;
+        if has_no_words || order == ByteOrder::Big {
             &[Reading::MemoryOrder]
         } else if self.has_prefixed_group || self.groups.iter().all(is_word) {
             &[Reading::Words, Reading::MemoryOrder]
@@ -230,7 +233,7 @@ mod tests {
     fn read(line: &str) -> Result<Vec<u8>, String> {
         let mut digits = Digits::default();
         digits.push_line(line).map_err(|error| error.detail)?;
-        Ok(digits.read_as(digits.readings(ByteOrder::Little, || 2)[0], ByteOrder::Little))
+        Ok(digits.read_as(digits.readings(ByteOrder::Little, false, || 2)[0], ByteOrder::Little))
     }
 
     #[test]

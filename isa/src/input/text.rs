@@ -6,7 +6,13 @@ use super::listing::{self, Listed};
 use super::plain_characters;
 
 /// Calls `each` with every statement of a line, trimmed, without comments, labels or listed bytes.
-pub(crate) fn statements(line: &str, comment_markers: &[&str], mut each: impl FnMut(&str)) {
+/// A listed branch's target becomes its distance from the branch, after `distance_prefix`.
+pub(crate) fn statements(
+    line: &str,
+    comment_markers: &[&str],
+    distance_prefix: &str,
+    mut each: impl FnMut(&str),
+) {
     let line = plain_characters(line);
     let line = line.trim();
     if !line.bytes().any(|byte| IS_SPECIAL[usize::from(byte)]) && !line.starts_with(['.', 'D']) {
@@ -23,7 +29,9 @@ pub(crate) fn statements(line: &str, comment_markers: &[&str], mut each: impl Fn
     let code = without_block_comments(listed.as_ref().map_or(line, |listed| listed.text));
     let starts = comment_markers.iter().filter_map(|marker| code.find(marker));
     let code = code[..starts.min().unwrap_or(code.len())].trim();
-    if let Some(branch) = listed.and_then(|listed| with_relative_target(code, &listed)) {
+    if let Some(branch) =
+        listed.and_then(|listed| with_relative_target(code, &listed, distance_prefix))
+    {
         return each(&branch);
     }
     // `#` starts an immediate in some languages, but never a statement.
@@ -73,14 +81,14 @@ fn without_labels(statement: &str) -> &str {
 }
 
 /// objdump prints a branch's target as `0x1010 <main+0x10>`, where an assembler takes a distance.
-fn with_relative_target(code: &str, listed: &Listed) -> Option<String> {
+fn with_relative_target(code: &str, listed: &Listed, prefix: &str) -> Option<String> {
     let (code, _) = code.strip_suffix('>')?.rsplit_once(" <").filter(|it| !it.1.contains('='))?;
     let code = code.trim_end();
     let (start, last) = code.split_at(code.rfind([' ', '\t', ',']).map_or(0, |at| at + 1));
     // `a0` is a register, not an address.
     let is_number = last.len() > 2 || last.starts_with(|first: char| first.is_ascii_digit());
     Some(match listing::hexadecimal(last).filter(|_| is_number) {
-        Some(target) => format!("{start}{}", target.wrapping_sub(listed.address?) as i64),
+        Some(target) => format!("{start}{prefix}{}", target.wrapping_sub(listed.address?) as i64),
         None => code.to_owned(),
     })
 }
@@ -90,7 +98,7 @@ mod tests {
     #[track_caller]
     fn check(line: &str, expected: &[&str]) {
         let mut found = Vec::new();
-        super::statements(line, &["//", "#"], |statement| found.push(statement.to_owned()));
+        super::statements(line, &["//", "#"], "", |statement| found.push(statement.to_owned()));
         assert_eq!(found, expected);
     }
 

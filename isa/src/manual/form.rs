@@ -118,7 +118,7 @@ impl Manual {
             flags: FLAGS.into_iter().filter(|flag| described.flag(flag)).collect(),
             facts,
             pseudos: self.pseudos_of(form).map(|pseudo| pseudo.name().to_owned()).collect(),
-            diagram: form.diagram(),
+            diagram: form.diagram_for(self.target),
             example: self.example(form, processor),
         }
     }

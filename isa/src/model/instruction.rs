@@ -147,7 +147,7 @@ impl<'a> Instruction<'a> {
 
     /// Whether it has bits. A pseudo has none, nor has a record whose `Inst` fixes none.
     pub fn has_encoding(self) -> bool {
-        self.row.encoding.is_some()
+        self.row.encoding.is_some() || self.row.is_composed
     }
 
     /// Outputs and inputs together.

@@ -37,6 +37,10 @@ pub struct Isa {
     pub(crate) fidelity: Option<Fidelity>,
     pub(crate) default_cpu: String,
     pub(crate) default_features: Vec<DefaultFeature>,
+    /// A processor has exactly one of these features, and the first unless another is chosen.
+    pub(crate) exclusive_modes: Vec<FeatureId>,
+    /// Whether the target's own code puts its bytes together, as it has no `Inst`.
+    pub(crate) is_composed: bool,
     pub(crate) byte_order: ByteOrder,
     /// Other byte orders, each with the features that select it. The first that applies wins.
     pub(crate) byte_order_modes: Vec<(Vec<FeatureId>, ByteOrder)>,
@@ -61,6 +65,8 @@ pub(crate) struct InstructionRow {
     pub(crate) operands: OperandListId,
     pub(crate) requirement: RequirementId,
     pub(crate) encoding: Option<EncodingRow>,
+    /// Whether it has bytes although it has no `encoding`.
+    pub(crate) is_composed: bool,
     /// This is the encoding after the target's `PostEncoder`, if the record names a method.
     pub(crate) post_encoding: Option<EncodingRow>,
 }
@@ -84,6 +90,12 @@ impl Isa {
     /// The name of the `Target` record.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether an instruction is a row of bytes that each have a part to play, and not one word.
+    /// The fields of its layout are then named for their parts, as `ModRM.reg` is.
+    pub fn is_bytewise(&self) -> bool {
+        self.is_composed
     }
 
     /// A sentence, if no instruction of the target has fixed bits.

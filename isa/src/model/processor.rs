@@ -51,6 +51,7 @@ impl Isa {
             self.switch(&mut features, feature, !change.starts_with('-'));
         }
         self.add_default_features(&mut features);
+        let features = self.with_mode(features);
         let cpu = cpu.map(|cpu| cpu.name.clone()).unwrap_or_default();
         Ok(Processor { cpu, changes: changes.trim().to_owned(), features, fixed_features: None })
     }
@@ -59,21 +60,27 @@ impl Isa {
     /// each other. Among equals it prefers the default CPU, and then the first.
     pub(crate) fn processor_that_meets(&self, conditions: &[&Condition]) -> Option<Processor> {
         let cpus = self.cpu(self.default_cpu()).into_iter().chain(&self.cpus);
-        let cpus = cpus.map(|cpu| (cpu.name.as_str(), &cpu.features));
-        let none = FeatureSet::default();
-        let cpus = cpus.chain(self.cpus.is_empty().then_some(("", &none)));
+        let cpus = cpus.map(|cpu| (cpu.name.as_str(), self.with_mode(cpu.features.clone())));
+        let none = self.with_mode(FeatureSet::default());
+        let cpus = cpus.chain(self.cpus.is_empty().then_some(("", none)));
         let meets = |features: &FeatureSet| conditions.iter().all(|it| it.holds(features));
         if let Some((cpu, _)) = cpus.clone().find(|(_, features)| meets(features)) {
             return self.processor(cpu, "").ok();
         }
         let adapted = cpus.filter_map(|(cpu, features)| {
-            let changes = self.changes_to_meet(conditions.iter().copied(), features)?;
+            let changes = self.changes_to_meet(conditions.iter().copied(), &features)?;
             let processor = self.processor(cpu, &changes.join(",")).ok()?;
             // Taking a feature away makes a CPU that does not exist sooner than adding one does.
             let removals = changes.iter().filter(|change| change.starts_with('-')).count();
             meets(&processor.features).then_some(((removals, changes.len()), processor))
         });
         adapted.min_by_key(|(cost, _)| *cost).map(|(_, processor)| processor)
+    }
+
+    /// A CPU has no mode of its own, so only a processor gets one.
+    fn with_mode(&self, mut features: FeatureSet) -> FeatureSet {
+        self.mode_among(&features).into_iter().for_each(|mode| features.insert(mode));
+        features
     }
 
     pub(crate) fn add_default_features(&self, features: &mut FeatureSet) {

@@ -49,6 +49,9 @@ impl Isa {
 
     /// Switches a feature on with all that it implies, or off with all that imply it.
     pub(crate) fn switch(&self, features: &mut FeatureSet, feature: FeatureId, is_on: bool) {
+        if self.exclusive_modes.contains(&feature) {
+            return self.switch_mode(features, feature, is_on);
+        }
         let mut reached = FeatureSet::default();
         let mut pending = vec![feature];
         while let Some(feature) = pending.pop() {
@@ -65,6 +68,21 @@ impl Isa {
                 pending.extend(features.iter().filter(implies));
             }
         }
+    }
+
+    /// To switch off the mode that is on is to choose the first of the others.
+    fn switch_mode(&self, features: &mut FeatureSet, mode: FeatureId, is_on: bool) {
+        let others = || self.exclusive_modes.iter().copied().filter(move |&it| it != mode);
+        let other = || others().find(|&it| features.contains(it)).or(others().next());
+        let chosen = if is_on { Some(mode) } else { other() };
+        self.exclusive_modes.iter().for_each(|&it| features.remove(it));
+        chosen.into_iter().for_each(|it| features.insert(it));
+    }
+
+    /// The one of the exclusive modes that is on, or that would be if none was chosen.
+    pub(crate) fn mode_among(&self, features: &FeatureSet) -> Option<FeatureId> {
+        let modes = &self.exclusive_modes;
+        modes.iter().find(|&&it| features.contains(it)).or(modes.first()).copied()
     }
 
     /// The changes, such as `+zba`, with which `features` would meet all the conditions.
@@ -93,8 +111,11 @@ impl Isa {
             _ if condition.holds(features) == wanted => {}
             Condition::Has(feature) => {
                 self.switch(features, *feature, wanted);
-                let sign = if wanted { '+' } else { '-' };
-                changes.push(format!("{sign}{}", self.features[feature.index()].name));
+                let mode = self.mode_among(features);
+                let mode = mode.filter(|_| self.exclusive_modes.contains(feature));
+                let sign = if wanted || mode.is_some() { '+' } else { '-' };
+                let name = &self.features[mode.unwrap_or(*feature).index()].name;
+                changes.push(format!("{sign}{name}"));
             }
             Condition::Not(inner) => self.force(inner, !wanted, features, changes),
             Condition::All(parts) | Condition::Any(parts) => {

@@ -16,7 +16,7 @@ impl Isa {
             default_cpu: self.default_cpu().to_owned(),
             why_no_encodings: self.why_no_encodings.clone(),
             instructions: self.instructions.len(),
-            encodable: self.instructions.iter().filter(|row| row.encoding.is_some()).count(),
+            encodable: self.instructions().filter(|it| it.has_encoding()).count(),
         }
     }
 

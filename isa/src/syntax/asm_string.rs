@@ -70,7 +70,7 @@ fn operand(characters: &mut Peekable<Chars>) -> Piece {
 }
 
 /// Replaces each `{a|b}` by its alternative of that number. Braces after a dollar sign or a
-/// backslash stay.
+/// backslash stay, and so do those inside an alternative.
 pub(crate) fn variant(asm_string: &str, number: usize) -> String {
     let mut chosen = String::with_capacity(asm_string.len());
     let mut open_braces: Vec<Brace> = Vec::new();
@@ -80,16 +80,16 @@ pub(crate) fn variant(asm_string: &str, number: usize) -> String {
             open_braces.iter().any(|brace| matches!(brace, Brace::Variant(it) if *it != number));
         let is_kept = match (previous, character, open_braces.last_mut()) {
             ('\\', _, _) => true,
-            (_, '{', _) => {
-                let is_operand = previous == '$';
-                open_braces.push(if is_operand { Brace::Operand } else { Brace::Variant(0) });
-                is_operand
+            (_, '{', outer) => {
+                let is_kept = previous == '$' || outer.is_some();
+                open_braces.push(if is_kept { Brace::Kept } else { Brace::Variant(0) });
+                is_kept
             }
             (_, '|', Some(Brace::Variant(current))) => {
                 *current += 1;
                 false
             }
-            (_, '}', Some(_)) => open_braces.pop() == Some(Brace::Operand),
+            (_, '}', Some(_)) => open_braces.pop() == Some(Brace::Kept),
             _ => true,
         };
         if is_kept && !is_skipping {
@@ -102,7 +102,7 @@ pub(crate) fn variant(asm_string: &str, number: usize) -> String {
 
 #[derive(PartialEq)]
 enum Brace {
-    Operand,
+    Kept,
     Variant(usize),
 }
 
@@ -121,6 +121,7 @@ mod tests {
         };
         assert_eq!(shown("lw $rd, ${imm:hex}(${rs})"), "lw <rd/>, <imm/hex>(<rs/>)");
         assert_eq!(shown("add{\t${d}.8b|.8b\t${d}}, $n"), "add\t<d/>.8b, <n/>");
+        assert_eq!(shown("or {$d {${k}} {z}|$d}"), "or <d/> {<k/>} {z}");
         assert_eq!(shown(r"push \{$r\} $$sp|"), "push {<r/>} $sp|");
     }
 }

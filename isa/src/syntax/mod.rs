@@ -9,11 +9,13 @@ mod cursor;
 mod expression;
 mod line;
 
+use fastrand::Rng;
 use smallvec::SmallVec;
 
 pub(crate) use self::cursor::{Cursor, Parsed, is_identifier_byte, lower_case};
 pub(crate) use self::line::Line;
 use crate::model::{InstructionId, RequirementId};
+use crate::reply::{Segment, StrayBits};
 
 /// The assembly language of one CPU.
 pub(crate) trait Syntax: Send + Sync {
@@ -63,6 +65,26 @@ pub(crate) trait Syntax: Send + Sync {
     fn trailing_name(&self, _instruction: InstructionId) -> &'static str {
         "literal"
     }
+
+    /// Only a target whose records have no `Inst` has one.
+    fn composer(&self) -> Option<&dyn Composer> {
+        None
+    }
+}
+
+/// Tells what the core would read from `Inst`, where a target's own code puts the bytes together.
+pub(crate) trait Composer: Sync {
+    /// Every bit, the highest first, with operands as `line` marks them. Bit 0 is in the first byte.
+    fn layout(&self, encoded: &Encoded, line: &Line) -> (Vec<Segment>, Vec<StrayBits>);
+
+    /// An instance of a record that reads well, if the CPU has the record.
+    fn example(&self, instruction: InstructionId) -> Option<Encoded>;
+
+    /// A random instance of a record, if the CPU's disassembler knows it.
+    fn sample(&self, instruction: InstructionId, random: &mut Rng) -> Option<Encoded>;
+
+    /// How many bytes to step over where `bytes` start with no instruction.
+    fn refused_size(&self, bytes: &[u8]) -> usize;
 }
 
 /// What earlier instructions leave for the next one, as Thumb's `it` leaves its conditions. Only
