@@ -104,7 +104,7 @@ impl Line {
         self.has_raw_field
     }
 
-    fn hex_digits(&mut self, value: u64) -> &mut Line {
+    pub(crate) fn hex_digits(&mut self, value: u64) -> &mut Line {
         for position in (0..=value.checked_ilog2().unwrap_or(0) / 4).rev() {
             self.text.push(b"0123456789abcdef"[(value >> (4 * position) & 15) as usize].into());
         }
