@@ -19,7 +19,11 @@ pub(crate) struct Pattern {
 
 /// The names and spellings of the variables of one pattern, or of several that share them.
 #[derive(Default)]
-pub(crate) struct Variables(pub(super) Vec<(String, Arc<dyn Spelling>)>);
+pub(crate) struct Variables {
+    pub(super) named: Vec<(String, Arc<dyn Spelling>)>,
+    /// An operand that is tied to a variable can have a name and a spelling of its own.
+    pub(super) tied: Vec<(String, Arc<dyn Spelling>, usize)>,
+}
 
 enum Term {
     Constant(Value),
@@ -39,7 +43,7 @@ impl Pattern {
         let operands = isa.instruction(instruction).operands();
         // An alias may list the operands that are tied to others, or leave them out.
         let split = |lists_tied: bool| {
-            let (mut rest, mut listed) = (arguments, Vec::new());
+            let (mut rest, mut listed, mut tied) = (arguments, Vec::new(), Vec::new());
             for leaf in &plan.leaves {
                 let is_tied = leaf.slot < listed.len();
                 if is_tied && !lists_tied {
@@ -49,19 +53,29 @@ impl Pattern {
                 let parts = isa.operand_kind(operands[leaf.operand].kind).parts.len();
                 let is_in_parts = is_whole && !matches!(rest.first()?, AliasArgument::Operand(..));
                 let taken = rest.split_off(..if is_in_parts { parts.max(1) } else { 1 })?;
-                if !is_tied {
+                if is_tied {
+                    tied.push((leaf.slot, taken));
+                } else {
                     listed.push(taken);
                 }
             }
-            rest.is_empty().then_some(listed)
+            rest.is_empty().then_some((listed, tied))
         };
-        let listed = split(false).or_else(|| split(true))?;
+        let (listed, tied) = split(false).or_else(|| split(true))?;
         let terms = listed.into_iter().zip(&plan.slots).map(|(arguments, slot)| match arguments {
             [argument] => term(packer, slot, argument, variables),
             parts => joined(slot, parts),
         });
         let terms = terms.collect::<Option<Vec<_>>>()?;
-        let variable_count = variables.0.len();
+        for (slot, arguments) in tied {
+            if let ([AliasArgument::Operand(name, Some(kind))], Some(Term::Variable(index, _))) =
+                (arguments, terms.get(slot))
+                && let Some(spelling) = packer.spellings.get(*kind, plan.slots[slot].stored_bits())
+            {
+                variables.tied.push((name.clone(), spelling, *index));
+            }
+        }
+        let variable_count = variables.named.len();
         let is_whole = terms.len() == plan.slots.len() && variable_count <= VARIABLE_LIMIT;
         is_whole.then_some(Pattern { instruction, terms, variable_count })
     }
@@ -126,10 +140,10 @@ fn term(
         AliasArgument::NoRegister if is_spelled => NO_REGISTER,
         AliasArgument::Operand(ref name, kind) if is_spelled => {
             let spelling = packer.spellings.get(kind.unwrap_or(slot.kind), slot.stored_bits())?;
-            let known = variables.0.iter().position(|(other, _)| other == name);
+            let known = variables.named.iter().position(|(other, _)| other == name);
             let index = known.unwrap_or_else(|| {
-                variables.0.push((name.clone(), spelling.clone()));
-                variables.0.len() - 1
+                variables.named.push((name.clone(), spelling.clone()));
+                variables.named.len() - 1
             });
             return Some(Term::Variable(index, spelling));
         }

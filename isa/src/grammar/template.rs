@@ -108,15 +108,17 @@ impl Template {
     pub(super) fn of_alias(
         packer: &Packer,
         pieces: &[Piece],
-        Variables(variables): &Variables,
+        Variables { named: variables, tied }: &Variables,
     ) -> Option<Template> {
         let mut template = Template::new(Values::from_elem(0, variables.len()));
         for piece in pieces {
             match piece {
                 Piece::Text(text) => template.push_text(text),
                 Piece::Operand { name, .. } => {
-                    let variable = variables.iter().position(|(other, _)| other == name)?;
-                    template.push_operand(name, variables[variable].1.clone(), variable, None);
+                    let named = variables.iter().zip(0..).map(|(it, at)| (&it.0, &it.1, at));
+                    let mut all = named.chain(tied.iter().map(|it| (&it.0, &it.1, it.2)));
+                    let (_, spelling, variable) = all.find(|it| it.0 == name)?;
+                    template.push_operand(name, spelling.clone(), variable, None);
                 }
             }
         }
