@@ -70,7 +70,8 @@ impl Cursor<'_> {
         let word = ahead.peek_word();
         let is_hex = strip_radix(word, "0x").is_some();
         let exponent_marks = if is_hex { ['p', 'P'] } else { ['e', 'E'] };
-        if !word.contains(['.', exponent_marks[0], exponent_marks[1]]) {
+        let is_octal = matches!(word.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        if is_octal || !word.contains(['.', exponent_marks[0], exponent_marks[1]]) {
             return None;
         }
         let mut length = word.len();

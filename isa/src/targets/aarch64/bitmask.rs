@@ -48,7 +48,8 @@ impl Spelling for Bitmask {
         let Some(mask) = expanded(field).filter(|&mask| has_period(mask, self.width)) else {
             return false;
         };
-        let is_duplicate = |width| has_period(mask, width) && suits_dup(sign_extended(mask, width), width);
+        let is_duplicate =
+            |width| has_period(mask, width) && suits_dup(sign_extended(mask, width), width);
         self.usage != Usage::Move || ![8, 16, 32, 64].into_iter().any(is_duplicate)
     }
 
@@ -94,7 +95,8 @@ pub(super) fn field_of(number: Value, width: u32) -> Option<Value> {
     let period = 64u32.checked_div(starts.count_ones()).filter(|it| it.is_power_of_two())?;
     let length = mask.rotate_right(starts.trailing_zeros()).trailing_ones();
     let rotation = starts.trailing_zeros().wrapping_neg() & (period - 1);
-    let field = (period & 64) << 6 | rotation << 6 | (period * 2).wrapping_neg() & 0x3f | (length - 1);
+    let field =
+        (period & 64) << 6 | rotation << 6 | (period * 2).wrapping_neg() & 0x3f | (length - 1);
     Some(field.into()).filter(|&field| expanded(field) == Some(mask as Value))
 }
 

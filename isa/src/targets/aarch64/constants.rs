@@ -57,7 +57,8 @@ impl ShiftedByte {
     /// The field for a number, if an element of this width can be given it.
     pub(super) fn field_of(&self, number: Value) -> Option<Value> {
         let element = if self.is_signed { truncated(number, self.element_width)? } else { number };
-        let fits = |byte: Value| byte == if self.is_signed { sign_extended(byte, 8) } else { byte & 0xff };
+        let fits =
+            |byte: Value| byte == if self.is_signed { sign_extended(byte, 8) } else { byte & 0xff };
         if number & 0xff != 0 || number == 0 {
             return fits(element).then_some(element & 0xff);
         }
@@ -177,7 +178,8 @@ fn float(cursor: &mut Cursor) -> Option<f64> {
     cursor.eat(b'#');
     cursor.float().or_else(|| {
         let is_negative = cursor.eat(b'-');
-        let word = cursor.attempt(|it| Some(it.word()).filter(|it| it.starts_with(char::is_numeric)))?;
+        let word =
+            cursor.attempt(|it| Some(it.word()).filter(|it| it.starts_with(char::is_numeric)))?;
         match word.strip_prefix("0x") {
             Some(_) if is_negative => None,
             Some(digits) => Some(small_float(u8::from_str_radix(digits, 16).ok()?.into())),

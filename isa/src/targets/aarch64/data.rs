@@ -140,7 +140,8 @@ impl Entry {
         // The features are C++: `{AArch64::FeaturePAN, AArch64::FeatureXS}`.
         let code = record.string("RequiresStr").or(record.string("Requires")).unwrap_or_default();
         let names = code.split(|it: char| !it.is_alphanumeric() && it != '_');
-        let requires = names.filter_map(|name| isa.features.iter().position(|it| it.record == name));
+        let requires =
+            names.filter_map(|name| isa.features.iter().position(|it| it.record == name));
         let is_not_off = |field| record.int(field) != Some(0);
         let repr = record.string("Repr").map(str::to_owned);
         Some(Entry {

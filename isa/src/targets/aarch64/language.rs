@@ -8,7 +8,9 @@ use super::{conditions, names};
 use crate::error::Error;
 use crate::grammar::Grammar;
 use crate::machine::Machine;
-use crate::syntax::{Cursor, Encoded, Found, Line, Miss, Refusal, State, Syntax, is_identifier_byte};
+use crate::syntax::{
+    Cursor, Encoded, Found, Line, Miss, Refusal, State, Syntax, is_identifier_byte,
+};
 
 /// The alternative of an `AsmString` that Apple's tools write: `add.4s v0, v1, v2`.
 const APPLE_VARIANT: usize = 1;
@@ -35,33 +37,53 @@ impl Language {
     ) -> Result<(), Refusal> {
         let mnemonic = Cursor::new(text).word().to_ascii_lowercase();
         let is_unknown = matches!(refusal.0[..], [Miss::UnknownMnemonic(_)]);
-        if is_unknown && mnemonic.strip_prefix('b').is_some_and(|it| conditions::NAMES.contains(&it)) {
+        if is_unknown
+            && mnemonic.strip_prefix('b').is_some_and(|it| conditions::NAMES.contains(&it))
+        {
             return self.standard.assemble(&format!("b.{}", &text[1..]), state, out);
         }
         let build = || grammar(self.machine.with_variant(APPLE_VARIANT).into()).ok();
-        let is_short = mnemonic.split_once('.').is_some_and(|(stem, _)| !["b", "bc"].contains(&stem));
+        let is_short =
+            mnemonic.split_once('.').is_some_and(|(stem, _)| !["b", "bc"].contains(&stem));
         if is_short && let Some(apple) = self.apple.get_or_init(build) {
             return apple.assemble(text, state, out);
         }
         let words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_').skip(1);
         let unavailable = words.filter(|word| word.len() > 2).take(2);
-        match (refusal.0.first(), unavailable.filter_map(|it| names::unavailability(&self.machine, it)).next()) {
-            (Some(&Miss::Invalid { instruction, .. }), Some(reason)) => Err(Miss::Invalid { instruction, reason }.into()),
+        match (
+            refusal.0.first(),
+            unavailable.filter_map(|it| names::unavailability(&self.machine, it)).next(),
+        ) {
+            (Some(&Miss::Invalid { instruction, .. }), Some(reason)) => {
+                Err(Miss::Invalid { instruction, reason }.into())
+            }
             _ => Err(refusal),
         }
     }
 }
 
 impl Syntax for Language {
-    fn assemble(&self, text: &str, state: &mut State, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
+    fn assemble(
+        &self,
+        text: &str,
+        state: &mut State,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Refusal> {
         if has_loose_dot(text) {
             let reason = "no blank may stand beside the dot of a suffix".to_owned();
             return Err(Miss::Invalid { instruction: None, reason }.into());
         }
-        self.standard.assemble(text, state, out).or_else(|it| self.assemble_again(text, state, out, it))
+        self.standard
+            .assemble(text, state, out)
+            .or_else(|it| self.assemble_again(text, state, out, it))
     }
 
-    fn disassemble(&self, bytes: &[u8], state: &mut State, line: &mut Line) -> Result<Found, Refusal> {
+    fn disassemble(
+        &self,
+        bytes: &[u8],
+        state: &mut State,
+        line: &mut Line,
+    ) -> Result<Found, Refusal> {
         self.standard.disassemble(bytes, state, line)
     }
 

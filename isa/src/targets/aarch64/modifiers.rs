@@ -63,16 +63,20 @@ impl Shift {
     }
 
     fn value_of(&self, name: &str, amount: Value) -> Option<Value> {
-        let kind = SHIFTS.iter().position(|&it| it == name).filter(|_| self.names.contains(&name))?;
+        let kind =
+            SHIFTS.iter().position(|&it| it == name).filter(|_| self.names.contains(&name))?;
         let is_step = self.step == 1 || amount % self.step == 0;
-        ((self.least..=self.most).contains(&amount) && is_step).then(|| (kind as Value) << 6 | amount)
+        ((self.least..=self.most).contains(&amount) && is_step)
+            .then(|| (kind as Value) << 6 | amount)
     }
 }
 
 impl Spelling for Shift {
     fn decode(&self, field: u64) -> Option<Value> {
         match field as Value {
-            count if self.is_counted => self.value_of(self.names[0], self.least + count * self.step),
+            count if self.is_counted => {
+                self.value_of(self.names[0], self.least + count * self.step)
+            }
             0 => Some(0),
             value => self.value_of(SHIFTS.get(field as usize >> 6)?, value & 63),
         }
@@ -98,7 +102,8 @@ impl Spelling for Shift {
 
     fn expectation(&self) -> String {
         let Shift { least, most, step, .. } = *self;
-        let amount = if step == 1 { "an integer".to_owned() } else { format!("a multiple of {step}") };
+        let amount =
+            if step == 1 { "an integer".to_owned() } else { format!("a multiple of {step}") };
         format!("a shift ({}) by {amount} in the range [{least}, {most}]", self.names.join(", "))
     }
 }
@@ -131,7 +136,8 @@ impl Spelling for Extension {
 
     fn print(&self, value: Value, others: &[Value], line: &mut Line) {
         let (kind, amount) = (value >> 3 & 7, value & 7);
-        let is_shift = others.iter().take(2).any(|&it| self.stack_pointers.contains(&(Some(it), kind)));
+        let is_shift =
+            others.iter().take(2).any(|&it| self.stack_pointers.contains(&(Some(it), kind)));
         if !is_shift || amount != 0 {
             line.text(", ").text(if is_shift { "lsl" } else { EXTENSIONS[kind as usize] });
         }
@@ -145,7 +151,8 @@ impl Spelling for Extension {
         if self.allowed >> UXTX & 1 == 1
             && let Some((_, amount)) = modifier(cursor, &["lsl"])
         {
-            return self.value_of(if self.takes_only_whole_registers() { UXTX } else { UXTW }, amount?);
+            return self
+                .value_of(if self.takes_only_whole_registers() { UXTX } else { UXTW }, amount?);
         }
         let (name, amount) = modifier(cursor, &EXTENSIONS)?;
         self.value_of(EXTENSIONS.iter().position(|&it| it == name)? as Value, amount.unwrap_or(0))

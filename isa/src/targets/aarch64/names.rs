@@ -34,14 +34,17 @@ pub(super) enum Unnamed {
     Unread,
     /// `#3` or `3`
     Number,
-    /// `#3`, but not `3`
-    HashedNumber,
     /// `S3_0_C15_C2_0`
     RegisterParts,
 }
 
 impl Names {
-    pub(super) fn new(site: Site, table: Table, what: &'static str, unnamed: Unnamed) -> Option<Names> {
+    pub(super) fn new(
+        site: Site,
+        table: Table,
+        what: &'static str,
+        unnamed: Unnamed,
+    ) -> Option<Names> {
         Names::among(site, table, what, unnamed, |_| true)
     }
 
@@ -72,7 +75,8 @@ impl Names {
         let names = Names::new(site, Table::BranchTarget, "a kind of branch", Unnamed::Never)?;
         // Older trees leave out the lowest bit, which is always zero.
         let scale = if names.by_value.contains_key(&1) { 2 } else { 1 };
-        let hints = names.by_name.iter().map(|(name, it)| (name.clone(), FIRST_BRANCH_TARGET + it * scale));
+        let hints =
+            names.by_name.iter().map(|(name, it)| (name.clone(), FIRST_BRANCH_TARGET + it * scale));
         let by_value = hints.clone().map(|(name, hint)| (hint, name)).collect();
         Some(Names { by_name: hints.collect(), by_value, ..names })
     }
@@ -128,15 +132,14 @@ impl Spelling for Names {
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
         let has_hash = cursor.eat(b'#');
-        let Some(number) = (if has_hash { Some(cursor.integer()?) } else { literal(cursor) }) else {
+        let Some(number) = (if has_hash { Some(cursor.integer()?) } else { literal(cursor) })
+        else {
             let word = cursor.word();
             let parts = || register_parts(word).filter(|_| self.unnamed == Unnamed::RegisterParts);
             return self.by_name.get(word).copied().or_else(parts);
         };
-        match (self.unnamed, has_hash) {
-            (Unnamed::Number, _) | (Unnamed::HashedNumber, true) => {
-                (0..=self.stored_bits).contains(&number).then_some(number)
-            }
+        match self.unnamed {
+            Unnamed::Number => (0..=self.stored_bits).contains(&number).then_some(number),
             _ => self.by_name.get(&number.to_string()).copied(),
         }
     }
@@ -150,7 +153,7 @@ impl Spelling for Names {
             _ => self.what.to_owned(),
         };
         match self.unnamed {
-            Unnamed::Number | Unnamed::HashedNumber => {
+            Unnamed::Number => {
                 format!("{what}, or `#` and an integer in the range [0, {}]", self.stored_bits)
             }
             _ => what,
@@ -174,9 +177,8 @@ pub(super) fn unavailability(machine: &Machine, name: &str) -> Option<String> {
     let data = AArch64Data::of(machine).filter(|_| !machine.has("all"))?;
     let entries = data.entries().filter(|entry| entry.name.eq_ignore_ascii_case(name));
     let missing = entries.map(|it| it.missing(machine).collect::<Vec<_>>()).min_by_key(Vec::len)?;
-    (!missing.is_empty()).then(|| {
-        format!("`{name}` needs +{}, which {} lacks", missing.join(",+"), machine.title())
-    })
+    (!missing.is_empty())
+        .then(|| format!("`{name}` needs +{}, which {} lacks", missing.join(",+"), machine.title()))
 }
 
 fn print_register_parts(value: Value, line: &mut Line) {

@@ -46,7 +46,12 @@ impl Steps {
     pub(super) fn of_width(width: u8, is_signed: bool, step: Value) -> Option<Steps> {
         let count = (width < 32 && step != 0).then(|| 1 << width)?;
         let least_field = if is_signed { -count / 2 } else { 0 };
-        Some(Steps { step, least_field, most_field: least_field + count - 1, ..Steps::between(0, 0) })
+        Some(Steps {
+            step,
+            least_field,
+            most_field: least_field + count - 1,
+            ..Steps::between(0, 0)
+        })
     }
 
     /// Reads names such as `Imm1_16`, `IndexRange0_3`, `SImm7s8` and `UImm12Offset4`. A class that
@@ -74,7 +79,10 @@ impl Steps {
     pub(super) fn rotation(site: Site) -> Option<Steps> {
         let (step, first) = site.print_arguments().split_once(',')?;
         let number = |text: &str| text.trim().parse::<u16>().ok().map(Value::from);
-        Some(Steps { first: number(first)?, ..Steps::of_width(site.width()?, false, number(step)?)? })
+        Some(Steps {
+            first: number(first)?,
+            ..Steps::of_width(site.width()?, false, number(step)?)?
+        })
     }
 
     /// The number of bits after a fixed point, which is up to the width of the register.
@@ -165,7 +173,8 @@ impl Spelling for Steps {
     fn expectation(&self) -> String {
         let [one_end, other_end] =
             [self.least_field, self.most_field].map(|field| self.at(field) - self.excess);
-        let range = format!("in the range [{}, {}]", one_end.min(other_end), one_end.max(other_end));
+        let range =
+            format!("in the range [{}, {}]", one_end.min(other_end), one_end.max(other_end));
         let number = match (self.step.abs(), self.most_field - self.least_field) {
             (_, 0) => one_end.to_string(),
             (2.., 1) => format!("{one_end} or {other_end}"),

@@ -60,7 +60,7 @@ pub(super) const OPERANDS: OperandTable<Spell> = OperandTable(&[
     (MatchClass("Prefetch"), |it| spelled(Names::prefetches(it, Table::Prefetch)?)),
     (MatchClass("SVEPrefetch"), |it| spelled(Names::prefetches(it, Table::SvePrefetch)?)),
     (MatchClass("RangePrefetch"), |it| spelled(Names::prefetches(it, Table::RangePrefetch)?)),
-    (MatchClass("SVEPattern"), |it| named(it, Table::Pattern, "a pattern", Unnamed::HashedNumber)),
+    (MatchClass("SVEPattern"), |it| named(it, Table::Pattern, "a pattern", Unnamed::Number)),
     (MatchClass("SVEVecLen*"), |it| named(it, Table::VectorCount, "a length", Unnamed::Never)),
 
     // Constants
@@ -144,6 +144,7 @@ fn size(site: Site) -> String {
 }
 
 fn size_letter(site: Site) -> Option<&'static str> {
-    let position = ["8", "16", "32", "64", "128"].iter().position(|&it| it == site.print_arguments())?;
+    let position =
+        ["8", "16", "32", "64", "128"].iter().position(|&it| it == site.print_arguments())?;
     Some(["b", "h", "s", "d", "q"][position])
 }

@@ -38,7 +38,8 @@ impl Prefix {
         operation: &Operation,
     ) -> Result<(), String> {
         let is_prefixed = |it: &Register| {
-            it.encoding == u16::from(self.destination) && it.asm_name.starts_with(['z', 'b', 'h', 's', 'd', 'q'])
+            it.encoding == u16::from(self.destination)
+                && it.asm_name.starts_with(['z', 'b', 'h', 's', 'd', 'q'])
         };
         let mut registers = registers(packer, operation);
         let own_predicate = predicate(data, packer, operation);
@@ -63,6 +64,11 @@ fn predicate(data: &AArch64Data, packer: &Packer, operation: &Operation) -> Opti
     Some((predicate.encoding as u8, data.prefixing[operation.instruction.index()].element_size))
 }
 
-fn registers<'a>(packer: &'a Packer, operation: &'a Operation) -> impl Iterator<Item = &'a Register> {
-    packer.registers(operation).map(|(_, value)| packer.isa().register(RegisterId::new(value as usize)))
+fn registers<'a>(
+    packer: &'a Packer,
+    operation: &'a Operation,
+) -> impl Iterator<Item = &'a Register> {
+    packer
+        .registers(operation)
+        .map(|(_, value)| packer.isa().register(RegisterId::new(value as usize)))
 }

@@ -29,7 +29,9 @@ const OFFSET: usize = 4;
 impl AArch64Rewriter {
     pub(super) fn new(machine: &Machine) -> Result<AArch64Rewriter, Error> {
         let isa = machine.isa();
-        let id = |name, operands| isa.find(name).filter(|it| it.operand_count() == operands).map(Instruction::id);
+        let id = |name, operands| {
+            isa.find(name).filter(|it| it.operand_count() == operands).map(Instruction::id)
+        };
         let zeroing = id("MOVIv2d_ns", 2).zip(id("MOVIv16b_ns", 2));
         Ok(AArch64Rewriter {
             data: isa.target_data.get()?,
@@ -76,16 +78,28 @@ impl Rewriter for AArch64Rewriter {
         true
     }
 
-    fn advance(&self, packer: &Packer, operation: Option<&Operation>, state: &mut State) -> Result<(), Miss> {
+    fn advance(
+        &self,
+        packer: &Packer,
+        operation: Option<&Operation>,
+        state: &mut State,
+    ) -> Result<(), Miss> {
         let Some(operation) = operation else { return Ok(()) };
         let before = std::mem::replace(state, Prefix::state_after(&self.data, packer, operation));
         let checked = Prefix::in_state(before).map(|it| it.check(&self.data, packer, operation));
         checked.unwrap_or(Ok(())).map_err(|reason| invalid(operation, reason))
     }
 
-    fn emit(&self, packer: &Packer, operation: &Operation, out: &mut Vec<Encoded>) -> Result<(), Miss> {
+    fn emit(
+        &self,
+        packer: &Packer,
+        operation: &Operation,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Miss> {
         let values = &operation.values;
-        if let Some(clash) = self.clash(packer, operation).filter(|it| it.severity != Severity::Doubtful) {
+        if let Some(clash) =
+            self.clash(packer, operation).filter(|it| it.severity != Severity::Doubtful)
+        {
             return Err(invalid(operation, clash.reason));
         }
         if self.is_array_transfer(operation) && values[SLICE] != values[OFFSET] {
@@ -101,16 +115,25 @@ impl Rewriter for AArch64Rewriter {
         Ok(())
     }
 
-    fn judge_decoded(&self, packer: &Packer, operation: &Operation) -> Result<Option<String>, Miss> {
+    fn judge_decoded(
+        &self,
+        packer: &Packer,
+        operation: &Operation,
+    ) -> Result<Option<String>, Miss> {
         let instruction = packer.isa().instruction(operation.instruction);
-        if operation.values.len() == 4 && instruction.mnemonic() == "prfm" && operation.values[0] >= 24 {
+        if operation.values.len() == 4
+            && instruction.mnemonic() == "prfm"
+            && operation.values[0] >= 24
+        {
             let reason = "with an index, a kind of prefetch from 24 up is one of `rprfm`";
             if packer.isa().find("RPRFM").is_some() {
                 return Err(invalid(operation, reason.to_owned()));
             }
         }
         match self.clash(packer, operation) {
-            Some(Clash { reason, severity: Severity::Undefined }) => Err(invalid(operation, reason)),
+            Some(Clash { reason, severity: Severity::Undefined }) => {
+                Err(invalid(operation, reason))
+            }
             clash => Ok(clash.map(|it| it.reason)),
         }
     }

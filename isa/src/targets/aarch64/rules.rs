@@ -49,8 +49,8 @@ fn pairs(mnemonic: &str) -> (&'static [Pair], Severity) {
     match mnemonic {
         "ldp" | "ldpsw" => (&[BOTH_LOADED, WRITTEN_BACK[0], WRITTEN_BACK[1]], Severity::Refused),
         "ldnp" | "ldxp" | "ldaxp" | "ldtnp" => (&[BOTH_LOADED], Severity::Doubtful),
-        "stp" | "ldr" | "ldrb" | "ldrh" | "ldrsb" | "ldrsh" | "ldrsw" | "ldraa" | "ldrab" | "str"
-        | "strb" | "strh" => (&WRITTEN_BACK, Severity::Refused),
+        "stp" | "ldr" | "ldrb" | "ldrh" | "ldrsb" | "ldrsh" | "ldrsw" | "ldraa" | "ldrab"
+        | "str" | "strb" | "strh" => (&WRITTEN_BACK, Severity::Refused),
         "stxr" | "stxrb" | "stxrh" | "stxp" | "stlxr" | "stlxrb" | "stlxrh" | "stlxp" => {
             (&STATUS, Severity::Refused)
         }
@@ -73,13 +73,16 @@ impl Rules {
         let position = |name| {
             packer.position(id, name).filter(|&at| packer.registers(operation).any(|it| it.0 == at))
         };
-        let placed = pairs.iter().filter_map(|&(one, other, what)| Some((position(one)?, position(other)?, what)));
+        let placed = pairs
+            .iter()
+            .filter_map(|&(one, other, what)| Some((position(one)?, position(other)?, what)));
         Rules { pairs: placed.collect(), severity }
     }
 
     #[inline]
     pub(super) fn clash(&self, packer: &Packer, operation: &Operation) -> Option<Clash> {
-        let register = |at: usize| packer.isa().register(RegisterId::new(operation.values[at] as usize));
+        let register =
+            |at: usize| packer.isa().register(RegisterId::new(operation.values[at] as usize));
         let (.., what) = self.pairs.iter().find(|it| overlap(register(it.0), register(it.1)))?;
         let reason = format!("{what} must differ, or the effect is unpredictable");
         Some(Clash { reason, severity: self.severity })

@@ -32,11 +32,8 @@ pub(super) const UNSIGNED: [Idiom; 7] = [
     extraction("ubfx $Rd, $Rn, $lsb, $width"),
 ];
 
-pub(super) const MERGING: [Idiom; 3] = [
-    CLEAR,
-    insertion("bfi $Rd, $Rn, $lsb, $width"),
-    extraction("bfxil $Rd, $Rn, $lsb, $width"),
-];
+pub(super) const MERGING: [Idiom; 3] =
+    [CLEAR, insertion("bfi $Rd, $Rn, $lsb, $width"), extraction("bfxil $Rd, $Rn, $lsb, $width")];
 
 type Operands = &'static [(&'static str, usize, Option<Spell>)];
 
@@ -49,7 +46,8 @@ const OPERANDS: Operands = &[
 ];
 
 /// The source of a 64-bit extension is written as a 32-bit register.
-const NARROW_SOURCE: Operands = &[("Rd", 0, None), ("Rn", SOURCE, Some(|it| spelled(Single::narrowed(it)?)))];
+const NARROW_SOURCE: Operands =
+    &[("Rd", 0, None), ("Rn", SOURCE, Some(|it| spelled(Single::narrowed(it)?)))];
 
 /// Only the 32-bit record extends with zeros, since that clears the upper half anyway.
 const NARROW_RESULT: Operands = &[
@@ -114,7 +112,9 @@ const fn insertion(asm_string: &'static str) -> Idiom {
     Idiom {
         asm_string,
         operands: OPERANDS,
-        to_written: |subject, values| values[HIGHEST] < values[ROTATION] && to_position(subject, values),
+        to_written: |subject, values| {
+            values[HIGHEST] < values[ROTATION] && to_position(subject, values)
+        },
         to_record: from_position,
     }
 }

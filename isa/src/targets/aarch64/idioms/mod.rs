@@ -16,7 +16,9 @@ pub(super) fn of(instruction: Instruction) -> &'static [Idiom] {
         ("bfm", 5) => &bitfields::MERGING,
         ("movz", 3) => &moves::ZEROING,
         ("movn", 3) => &moves::INVERTING,
-        ("orr", 3) if has_operand(instruction, "LogicalImm") && is_integer(instruction) => &moves::MASK,
+        ("orr", 3) if has_operand(instruction, "LogicalImm") && is_integer(instruction) => {
+            &moves::MASK
+        }
         ("sys", 5) => &system::OPERATIONS,
         ("sysp", 5) => &system::PAIRED_OPERATIONS,
         ("isb", 1) => &system::INSTRUCTION_BARRIER,
@@ -41,7 +43,8 @@ pub(super) fn has_operand(instruction: Instruction, start: &str) -> bool {
 
 /// The width of the record's result.
 fn width(subject: Subject) -> Value {
-    let is_narrow = subject.instruction.register_classes().next().is_some_and(|it| it.contains("32"));
+    let is_narrow =
+        subject.instruction.register_classes().next().is_some_and(|it| it.contains("32"));
     if is_narrow { 32 } else { 64 }
 }
 

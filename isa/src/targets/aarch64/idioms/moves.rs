@@ -46,7 +46,8 @@ pub(super) const MASK: [Idiom; 1] = [Idiom {
     },
     to_record: |subject, values| {
         let (number, width) = (values[2], width(subject));
-        let field = truncated(number, width as u32).and_then(|it| bitmask::field_of(it, width as u32));
+        let field =
+            truncated(number, width as u32).and_then(|it| bitmask::field_of(it, width as u32));
         values[1] = zero_register(subject, width);
         values[2] = field.ok_or_else(|| refusal(number))?;
         Ok(())

@@ -60,14 +60,22 @@ pub(super) const PAIRED_OPERATIONS: [Idiom; 1] = [Idiom {
 
 pub(super) const INSTRUCTION_BARRIER: [Idiom; 1] = [Idiom {
     asm_string: "isb $CRm",
-    operands: &[("CRm", 0, Some(|it| spelled(Names::barriers(it, Table::InstructionBarrier, Unnamed::Number)?)))],
+    operands: &[(
+        "CRm",
+        0,
+        Some(|it| spelled(Names::barriers(it, Table::InstructionBarrier, Unnamed::Number)?)),
+    )],
     to_written: |_, values| values[0] != 15,
     to_record: |_, _| Ok(()),
 }];
 
 pub(super) const TRACE_BARRIER: [Idiom; 1] = [Idiom {
     asm_string: "tsb $CRm",
-    operands: &[("CRm", 0, Some(|it| spelled(Names::barriers(it, Table::TraceBarrier, Unnamed::Never)?)))],
+    operands: &[(
+        "CRm",
+        0,
+        Some(|it| spelled(Names::barriers(it, Table::TraceBarrier, Unnamed::Never)?)),
+    )],
     to_written: |_, _| true,
     to_record: |_, _| Ok(()),
 }];
