@@ -3,8 +3,9 @@
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::ExitCode;
 
+use clap::builder::NonEmptyStringValueParser;
 use rayon::prelude::*;
-use tdgrok_isa::{Codec, Remark, Stream};
+use tdgrok_isa::{Codec, Remark, Selection, Stream};
 
 use crate::options::Project;
 use crate::output::{plain, stdout};
@@ -17,14 +18,21 @@ const TASK_SIZE: usize = 1 << 13;
 #[derive(clap::Args)]
 struct Machine {
     /// The target, by the name of its `Target` record or of its folder
-    #[arg(long)]
-    target: String,
-    /// The CPU, by llvm-mc's name [default: the target's own]
+    #[arg(long, required_unless_present = "triple")]
+    target: Option<String>,
+    /// llvm-mc's triple or its first part, such as i686 or thumbv7, in place of --target. It also
+    /// sets the mode and the byte order
+    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+    triple: Option<String>,
+    /// The CPU, by llvm-mc's name [default: the triple's or the target's own]
     #[arg(long)]
     cpu: Option<String>,
     /// Features to add to the CPU's or to take away, such as +zba,-c
     #[arg(long, allow_hyphen_values = true)]
     features: Vec<String>,
+    /// X86's assembly language: att or intel [default: att]
+    #[arg(long)]
+    syntax: Option<String>,
     #[command(flatten)]
     project: Project,
 }
@@ -61,6 +69,7 @@ pub(crate) enum Direction {
 
 struct Translator<'a> {
     codec: &'a Codec,
+    stream: Stream<'a>,
     direction: Direction,
     is_json: bool,
 }
@@ -85,10 +94,13 @@ struct Reporter {
 
 pub(crate) fn run(args: Args, direction: Direction) -> anyhow::Result<ExitCode> {
     let codec = args.machine.codec()?;
-    let translator = Translator { codec: &codec, direction, is_json: args.json };
+    if let Some(caveat) = codec.caveat().filter(|_| !args.json) {
+        eprintln!("note: {caveat}");
+    }
+    let mut translator = Translator::new(&codec, direction, args.json);
     let mut reporter = Reporter::default();
     if args.input.is_empty() {
-        translate_stdin(&translator, &mut reporter)?;
+        translate_stdin(&mut translator, &mut reporter)?;
     } else {
         let input = args.input.join(" ");
         let lines = if args.json { vec![input.as_str()] } else { input.lines().collect() };
@@ -109,14 +121,17 @@ pub(crate) fn samples(args: SamplesArgs) -> anyhow::Result<ExitCode> {
 
 impl Machine {
     fn codec(&self) -> anyhow::Result<Codec> {
-        let isa = self.project.isa(&self.target)?;
-        Ok(Codec::new(isa, self.cpu.as_deref(), &self.features.join(","))?)
+        let [triple, cpu, syntax] =
+            [&self.triple, &self.cpu, &self.syntax].map(|it| it.as_deref().unwrap_or_default());
+        let selection = Selection::new(triple, cpu, &self.features.join(","), syntax);
+        let target = self.target.as_deref().or(selection.target()?).unwrap_or_default();
+        Ok(Codec::select(self.project.isa(target)?, &selection)?)
     }
 }
 
 /// Answers whatever has arrived before it waits for more, so that a person or a program can hold
 /// a dialogue.
-fn translate_stdin(translator: &Translator, reporter: &mut Reporter) -> io::Result<()> {
+fn translate_stdin(translator: &mut Translator, reporter: &mut Reporter) -> io::Result<()> {
     let mut stdin = BufReader::with_capacity(BLOCK_SIZE, io::stdin().lock());
     let mut block = Vec::new();
     loop {
@@ -129,9 +144,7 @@ fn translate_stdin(translator: &Translator, reporter: &mut Reporter) -> io::Resu
             Some(_) => _ = stdin.read_until(b'\n', &mut block)?,
         }
         let (text, _, _) = encoding_rs::UTF_8.decode(&block);
-        let tasks: Vec<_> = tasks(&text).collect();
-        let answers = tasks.par_iter().map(|task| translator.translate(task.lines()));
-        for translated in answers.collect::<io::Result<Vec<_>>>()? {
+        for translated in translator.translate_block(&text)? {
             reporter.report(translated, true)?;
         }
     }
@@ -147,11 +160,28 @@ fn tasks(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-impl Translator<'_> {
-    fn translate<'a>(&self, lines: impl Iterator<Item = &'a str>) -> io::Result<Translated> {
+impl<'a> Translator<'a> {
+    fn new(codec: &'a Codec, direction: Direction, is_json: bool) -> Self {
+        Translator { codec, stream: Stream::new(codec), direction, is_json }
+    }
+
+    /// Lines are shared among threads only if none can change the meaning of the next, as Thumb's
+    /// `it` does, and if there are enough to pay for starting the threads.
+    fn translate_block(&mut self, text: &str) -> io::Result<Vec<Translated>> {
+        let Translator { codec, direction, is_json, .. } = *self;
+        if codec.has_state() || text.len() <= TASK_SIZE {
+            return Ok(vec![self.translate(text.lines())?]);
+        }
+        let tasks: Vec<_> = tasks(text).collect();
+        let translate =
+            |task: &&str| Translator::new(codec, direction, is_json).translate(task.lines());
+        tasks.par_iter().map(translate).collect()
+    }
+
+    fn translate<'t>(&mut self, lines: impl Iterator<Item = &'t str>) -> io::Result<Translated> {
         let mut translated = Translated::default();
-        let mut stream = Stream::new(self.codec);
         for line in lines {
+            let stream = &mut self.stream;
             translated.lines += 1;
             let remark = |remark| translated.remarks.push((translated.lines, remark));
             match (self.is_json, self.direction) {
@@ -163,10 +193,10 @@ impl Translator<'_> {
         Ok(translated)
     }
 
-    fn explain(&self, line: &str, translated: &mut Translated) -> io::Result<()> {
+    fn explain(&mut self, line: &str, translated: &mut Translated) -> io::Result<()> {
         let listing = match self.direction {
-            Direction::Encode => self.codec.encode(line),
-            Direction::Decode => self.codec.decode(line),
+            Direction::Encode => self.stream.encode_explained(line),
+            Direction::Decode => self.stream.decode_explained(line),
         };
         translated.has_failed |= !listing.failures.is_empty();
         translated.output += &match listing.into_result() {

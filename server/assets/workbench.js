@@ -15,11 +15,13 @@
     /** @type {(name: string, within?: ParentNode) => HTMLInputElement | HTMLTextAreaElement} */
     const field = (name, within = form) => /** @type {HTMLInputElement} */ (within.querySelector(`:is(input, select, textarea)[name=${name}]`));
     const source = field("source");
+    /** Only some targets have a menu of modes or of syntaxes. */
+    const options = ["triple", "cpu", "features", "syntax"].filter((name) => field(name));
 
     /** The query that holds the whole view. */
     const view = () => {
       const query = new URLSearchParams();
-      for (const name of ["target", "cpu", "features", source.value]) {
+      for (const name of ["target", ...options, source.value]) {
         if (field(name).value || name === source.value) query.set(name, field(name).value);
       }
       return query;
@@ -71,7 +73,7 @@
      */
     const adopt = (page, names) => {
       const focused = document.activeElement?.id;
-      for (const name of names) field(name).value = field(name, page).value;
+      for (const name of names) field(name).value = field(name, page)?.value ?? "";
       for (const part of document.querySelectorAll("[data-live]")) {
         part.replaceChildren(...(page.getElementById(part.id)?.childNodes ?? []));
       }
@@ -87,8 +89,11 @@
       stopRefreshing();
       request = new AbortController();
       const page = await ask(view(), request.signal);
-      if (page) adopt(page, [source.value === "text" ? "bytes" : "text"]);
-      if (page) remember("replaceState");
+      if (!page) return;
+      // A CPU or a feature can bring a mode of its own.
+      const mode = options.filter((name) => name === "triple");
+      adopt(page, [source.value === "text" ? "bytes" : "text", ...mode]);
+      remember("replaceState");
     };
 
     /**
@@ -103,7 +108,7 @@
       // What was typed meanwhile counts for more.
       if (!page || view().toString() !== before) return;
       remember("replaceState");
-      adopt(page, ["cpu", "features", "text", "bytes"]);
+      adopt(page, [...options, "text", "bytes"]);
       remember("pushState");
     };
 
@@ -112,7 +117,7 @@
       if (!history.state?.view) return;
       const query = new URLSearchParams(history.state.view);
       source.value = query.has("bytes") ? "bytes" : "text";
-      for (const name of ["target", "cpu", "features", source.value]) field(name).value = query.get(name) ?? "";
+      for (const name of ["target", ...options, source.value]) field(name).value = query.get(name) ?? "";
       refresh();
     };
 

@@ -1,6 +1,7 @@
 //! The parameters of the workbench.
 
 use serde::{Deserialize, Serialize};
+use tdgrok_isa::Selection;
 use tdgrok_isa::manual::Example;
 
 /// These hold the whole view. Without `text`, `bytes` or `record` it shows an example.
@@ -10,9 +11,13 @@ pub(crate) struct WorkbenchParams {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) target: String,
     #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) triple: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) cpu: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) features: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) syntax: String,
     pub(crate) text: Option<String>,
     pub(crate) bytes: Option<String>,
     /// The workbench shows an example of this instruction.
@@ -21,7 +26,7 @@ pub(crate) struct WorkbenchParams {
     pub(crate) from: Option<Pane>,
     /// This is the input for any other button.
     pub(crate) source: Option<Pane>,
-    /// The target that `cpu` and `features` were chosen for. Another target drops them.
+    /// The target that the triple, CPU, features and syntax are for. Another target drops them.
     pub(crate) was: Option<String>,
     /// The bit to flip is given as 8 times the byte's offset, plus its number in the byte.
     pub(crate) flip: Option<usize>,
@@ -67,8 +72,17 @@ impl WorkbenchParams {
     pub(crate) fn with_input(&self, pane: Pane, input: String) -> WorkbenchParams {
         let (text, bytes) =
             if pane == Pane::Text { (Some(input), None) } else { (None, Some(input)) };
-        let on = WorkbenchParams::on(&self.target, &self.cpu);
-        WorkbenchParams { text, bytes, features: self.features.clone(), ..on }
+        let on = WorkbenchParams::on(&self.target, "").with_selection(self.selection());
+        WorkbenchParams { text, bytes, ..on }
+    }
+
+    pub(crate) fn with_selection(self, selection: Selection) -> WorkbenchParams {
+        let Selection { triple, cpu, features, syntax, .. } = selection;
+        WorkbenchParams { triple, cpu, features, syntax, ..self }
+    }
+
+    pub(crate) fn selection(&self) -> Selection {
+        Selection::new(&self.triple, &self.cpu, &self.features, &self.syntax)
     }
 
     pub(crate) fn fixed(&self, fix: &Fix) -> WorkbenchParams {

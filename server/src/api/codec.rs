@@ -1,12 +1,11 @@
 //! Assembly to bytes, and back.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use axum::response::Response;
 use serde::Deserialize;
-use tdgrok_isa::{Codec, Listing};
-use tdgrok_store::Snapshot;
+use tdgrok_isa::{Codec, Listing, Selection};
+use tdgrok_store::{Snapshot, Target};
 use utoipa::{IntoParams, ToSchema};
 
 use super::reply::json;
@@ -18,11 +17,18 @@ use crate::request::{Json, ProjectContext, Query};
 #[derive(Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
 pub(super) struct EncodeRequest {
-    target: String,
-    /// As llvm-mc names it. Without one, the target's default, or with `record` one that has it.
+    /// Give this or `triple`.
+    target: Option<String>,
+    /// llvm-mc's, whole or only its first part, such as `i686` or `thumbv7`. It sets the target,
+    /// the mode and the byte order.
+    triple: Option<String>,
+    /// As llvm-mc names it. Without one, the triple's or the target's default.
+    /// A `record` with no triple, CPU or features gets a CPU that has it.
     cpu: Option<String>,
     /// Changes to the CPU's features, such as `+zba,-c`.
     features: Option<String>,
+    /// X86's assembly language: `att`, which is the default, or `intel`.
+    syntax: Option<String>,
     /// Lines of assembly. Give this or `record`.
     text: Option<String>,
     /// An instruction's record, to encode from `fields`.
@@ -36,11 +42,17 @@ pub(super) struct EncodeRequest {
 #[derive(Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
 pub(super) struct DecodeRequest {
-    target: String,
-    /// As llvm-mc names it. Without one, the target's default.
+    /// Give this or `triple`.
+    target: Option<String>,
+    /// llvm-mc's, whole or only its first part, such as `i686` or `thumbv7`. It sets the target,
+    /// the mode and the byte order.
+    triple: Option<String>,
+    /// As llvm-mc names it. Without one, the triple's or the target's default.
     cpu: Option<String>,
     /// Changes to the CPU's features, such as `+zba,-c`.
     features: Option<String>,
+    /// X86's assembly language: `att`, which is the default, or `intel`.
+    syntax: Option<String>,
     /// In memory order, as `02 f8 02 b9` or `0x02,0xf8,...`; or whole words, as objdump prints them.
     bytes: String,
 }
@@ -95,18 +107,21 @@ pub(super) fn decode_body(
 
 impl EncodeRequest {
     fn answer(self, snapshot: &Snapshot) -> Result<Response> {
-        let EncodeRequest { target, cpu, features, text, record, fields } = self;
+        let EncodeRequest { target, triple, cpu, features, syntax, text, record, fields } = self;
+        let is_cpu_open = triple.is_none() && cpu.is_none() && features.is_none();
+        let (target, mut selection) = choice(snapshot, [target, triple, cpu, features, syntax])?;
+        let evaluations = snapshot.evaluations();
         let listing = match (text, record) {
-            (Some(text), None) => codec(snapshot, &target, cpu, features)?.encode(&text),
-            (None, Some(record)) if cpu.is_none() && features.is_none() => {
-                let codec = Codec::for_record(
-                    snapshot.evaluations().isa(snapshot.roots().named(&target)?)?,
-                    &record,
-                )?;
+            (Some(text), None) => evaluations.codec(target, &selection)?.encode(&text),
+            (None, Some(record)) => {
+                if is_cpu_open {
+                    let found = Codec::for_record(evaluations.isa(target)?, &record)?;
+                    selection =
+                        Selection::new("", found.cpu(), found.features(), &selection.syntax);
+                }
+                let codec = evaluations.codec(target, &selection)?;
                 codec.encode_fields(&record, &field_values(fields)?)?
             }
-            (None, Some(record)) => codec(snapshot, &target, cpu, features)?
-                .encode_fields(&record, &field_values(fields)?)?,
             _ => return Err(Error::malformed("give either `text`, or `record` and `fields`")),
         };
         json(listing.into_result()?)
@@ -115,19 +130,17 @@ impl EncodeRequest {
 
 impl DecodeRequest {
     fn answer(self, snapshot: &Snapshot) -> Result<Response> {
-        let DecodeRequest { target, cpu, features, bytes } = self;
-        json(codec(snapshot, &target, cpu, features)?.decode(&bytes).into_result()?)
+        let DecodeRequest { target, triple, cpu, features, syntax, bytes } = self;
+        let (target, selection) = choice(snapshot, [target, triple, cpu, features, syntax])?;
+        json(snapshot.evaluations().codec(target, &selection)?.decode(&bytes).into_result()?)
     }
 }
 
-fn codec(
-    snapshot: &Snapshot,
-    target: &str,
-    cpu: Option<String>,
-    features: Option<String>,
-) -> Result<Arc<Codec>> {
-    let (cpu, features) = (cpu.unwrap_or_default(), features.unwrap_or_default());
-    targets::codec(snapshot, snapshot.roots().named(target)?, &cpu, &features)
+fn choice(snapshot: &Snapshot, parameters: [Option<String>; 5]) -> Result<(&Target, Selection)> {
+    let [target, triple, cpu, features, syntax] = parameters.map(Option::unwrap_or_default);
+    let selection = Selection::new(&triple, &cpu, &features, &syntax);
+    let target = targets::chosen(snapshot, &target, &selection)?;
+    Ok((target.ok_or_else(|| Error::malformed("give a `target` or a `triple`"))?, selection))
 }
 
 fn field_values(fields: Option<serde_json::Value>) -> Result<BTreeMap<String, i128>> {

@@ -1,8 +1,6 @@
-//! Which targets can encode, and their codecs.
+//! Which targets can encode, and which one a request means.
 
-use std::sync::Arc;
-
-use tdgrok_isa::{Codec, Fidelity, Summary};
+use tdgrok_isa::{Fidelity, Selection, Summary};
 use tdgrok_store::{Snapshot, Target};
 
 use crate::error::Result;
@@ -18,13 +16,12 @@ pub(crate) fn default_target(snapshot: &Snapshot) -> Option<&Target> {
     targets.max_by_key(|target| target.isa.as_ref().map(merit))
 }
 
-/// An empty `cpu` is the target's default, since that is how a form leaves it out.
-pub(crate) fn codec(
-    snapshot: &Snapshot,
-    target: &Target,
-    cpu: &str,
-    features: &str,
-) -> Result<Arc<Codec>> {
-    let cpu = Some(cpu).filter(|cpu| !cpu.is_empty());
-    Ok(snapshot.evaluations().codec(target, cpu, features)?)
+/// The target that is named or else the triple's, if there is either.
+pub(crate) fn chosen<'s>(
+    snapshot: &'s Snapshot,
+    name: &str,
+    selection: &Selection,
+) -> Result<Option<&'s Target>> {
+    let name = if name.is_empty() { selection.target()? } else { Some(name) };
+    Ok(name.map(|name| snapshot.roots().named(name)).transpose()?)
 }

@@ -1,11 +1,12 @@
 //! `/workbench/<project>`: assembly and bytes side by side, with every bit explained.
 
+mod choices;
 mod view;
 
 use axum::http::Method;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::MethodFilter;
-use tdgrok_isa::{Codec, Isa};
+use tdgrok_isa::{Codec, Isa, Selection};
 use tdgrok_store::{Snapshot, Target};
 
 use self::view::{Bench, LONGEST_URL_INPUT};
@@ -27,11 +28,9 @@ fn handle(
     Form(mut params): Form<WorkbenchParams>,
 ) -> Result<Response> {
     let snapshot = &*context.snapshot;
-    let target = match params.target.as_str() {
-        "" => targets::default_target(snapshot)
-            .ok_or_else(|| Error::not_found("no target of this project has encodings"))?,
-        name => snapshot.roots().named(name)?,
-    };
+    let target = targets::chosen(snapshot, &params.target, &params.selection())?
+        .or_else(|| targets::default_target(snapshot))
+        .ok_or_else(|| Error::not_found("no target of this project has encodings"))?;
     let (links, isa) = (context.links().within(target), snapshot.evaluations().isa(target)?);
     let mut notice = None;
     if params.input().is_none() {
@@ -44,13 +43,16 @@ fn handle(
         }
     }
 
+    // The manual's links and the fixes name a mode by its feature, but the form has a menu for it.
+    let selection = params.selection().with_mode_as_triple(&isa);
+    let codec = snapshot.evaluations().codec(target, &selection).map_err(Error::from);
+    let params = params.with_selection(selection);
     let input = params.input().unwrap_or_default();
-    let codec = targets::codec(snapshot, target, &params.cpu, &params.features);
     let listing = codec.map(|codec| match params.pane() {
         Pane::Text => codec.encode_draft(input),
         Pane::Bytes => codec.decode(input),
     });
-    let bench = Bench { links, target, isa: &isa.summary(), params: &params, notice };
+    let bench = Bench { links, target, isa: &isa, params: &params, notice };
     let response = context.page(bench.render(&listing)?.within(target))?;
     Ok((listing.err().map(|error| error.status()).unwrap_or_default(), response).into_response())
 }
@@ -71,7 +73,7 @@ fn changed(
         return Ok(Some(params.fixed(&fix)));
     }
     // The page itself says what is wrong with a CPU or its features.
-    let codec = || targets::codec(snapshot, target, &params.cpu, &params.features).ok();
+    let codec = || snapshot.evaluations().codec(target, &params.selection()).ok();
     let Some((bit, codec)) = params.flip.and_then(|bit| Some((bit, codec()?))) else {
         return Ok(None);
     };
@@ -92,17 +94,18 @@ fn example(
     isa: &Isa,
     mut params: WorkbenchParams,
 ) -> Result<(WorkbenchParams, Option<String>)> {
-    let instruction = match &params.record {
-        Some(record) => isa.find(record),
-        None if params.cpu.is_empty() => isa.typical_instruction(isa.default_cpu()),
-        None => isa.typical_instruction(&params.cpu),
-    };
+    let codec_of =
+        |params: &WorkbenchParams| snapshot.evaluations().codec(target, &params.selection());
     let example_on = |params: &WorkbenchParams| {
-        targets::codec(snapshot, target, &params.cpu, &params.features)
-            .ok()?
-            .example(instruction?.id())
+        let codec = codec_of(params).ok()?;
+        let instruction = match &params.record {
+            Some(record) => isa.find(record),
+            None => isa.typical_instruction_with(codec.cpu(), codec.features()),
+        };
+        codec.example(instruction?.id())
     };
-    let chosen = format!("{} {}", params.cpu, params.features).trim().to_owned();
+    let chosen = format!("{} {} {}", params.triple, params.cpu, params.features);
+    let chosen = chosen.split_whitespace().collect::<Vec<_>>().join(" ");
     let mut notice = None;
     if let Some(record) = &params.record
         && (chosen.is_empty() || example_on(&params).is_none())
@@ -110,11 +113,12 @@ fn example(
         let codec = Codec::for_record(snapshot.evaluations().isa(target)?, record)?;
         let other = format!("{} {}", codec.cpu(), codec.features());
         if !chosen.is_empty() {
-            targets::codec(snapshot, target, &params.cpu, &params.features)?;
+            codec_of(&params)?;
             notice =
                 Some(format!("`{chosen}` has no `{record}`, so this is on `{}`", other.trim()));
         }
-        (params.cpu, params.features) = (codec.cpu().to_owned(), codec.features().to_owned());
+        let selection = Selection::new("", codec.cpu(), codec.features(), &params.syntax);
+        params = params.with_selection(selection);
     }
     let params = match example_on(&params) {
         Some(example) => params.with_input(Pane::Bytes, example.bytes.to_string()),

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
-use tdgrok_isa::{Explained, Failure, Listing, NearMiss, Row, Summary};
+use tdgrok_isa::{Explained, Failure, Isa, Listing, NearMiss, Row, Summary};
 use tdgrok_store::Target;
 
+use super::choices::Menu;
 use crate::addresses::{Fix, Links, Pane, WorkbenchParams};
 use crate::error::{Error, Result};
 use crate::format;
@@ -26,7 +27,7 @@ const FAILURES_BESIDE_INPUT: usize = 3;
 pub(super) struct Bench<'a> {
     pub(super) links: Links<'a>,
     pub(super) target: &'a Target,
-    pub(super) isa: &'a Summary,
+    pub(super) isa: &'a Isa,
     pub(super) params: &'a WorkbenchParams,
     /// This says how the view differs from the one that was asked for.
     pub(super) notice: Option<String>,
@@ -37,8 +38,9 @@ pub(super) struct Bench<'a> {
 struct WorkbenchPage<'a> {
     links: Links<'a>,
     target: &'a Target,
-    isa: &'a Summary,
+    isa: Summary,
     params: &'a WorkbenchParams,
+    menus: [Menu<'a>; 2],
     cpu: &'a str,
     text: String,
     bytes: String,
@@ -81,8 +83,9 @@ impl Bench<'_> {
         let page = WorkbenchPage {
             links,
             target,
-            isa,
+            isa: isa.summary(),
             params,
+            menus: [Menu::of_modes(isa, params), Menu::of_syntaxes(isa, params)],
             cpu: listing.as_ref().map_or(&params.cpu, |listing| &listing.cpu),
             text,
             bytes,

@@ -10,7 +10,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use tdgrok_isa::manual::Manual;
-use tdgrok_isa::{Codec, Isa};
+use tdgrok_isa::{Codec, Isa, Selection};
 use tdgrok_tablegen::{Record, Records};
 
 pub use self::diff::{
@@ -70,15 +70,13 @@ impl<'s> Evaluations<'s> {
         })
     }
 
-    /// `features` is a list such as `+zba,-c`. Without a CPU, the target's default is used.
-    ///
-    /// A CPU or feature that the target refuses is an [`Error::Isa`].
-    pub fn codec(self, target: &Target, cpu: Option<&str>, features: &str) -> Result<Arc<Codec>> {
-        let key = Key::of(self.isa_blob(target)?).part(0, format!("{cpu:?} {features}"));
+    /// A choice that the target refuses is an [`Error::Isa`].
+    pub fn codec(self, target: &Target, selection: &Selection) -> Result<Arc<Codec>> {
+        let key = Key::of(self.isa_blob(target)?).part(0, format!("{selection:?}"));
         let codec = self.snapshot.cache.get_or_load(key, || {
             let isa = self.isa(target)?;
             let bytes = isa.instructions().count() * CODEC_BYTES_PER_INSTRUCTION;
-            Ok((Codec::new(isa, cpu, features).map_err(|error| Error::Isa(error.into()))?, bytes))
+            Ok((Codec::select(isa, selection).map_err(|error| Error::Isa(error.into()))?, bytes))
         })?;
         // The codec holds the instruction set, so the cache must go on counting that.
         self.isa(target)?;
