@@ -341,7 +341,12 @@ impl Token {
         let is_float = self.text.contains('.');
         let read = |cursor: &mut Cursor| {
             cursor.eat(b'#');
-            let value = if is_float { number(cursor)? } else { cursor.integer()? as f64 };
+            let has_point = cursor.peek_word().contains('.');
+            let value = if is_float {
+                cursor.float().filter(|_| has_point)?
+            } else {
+                cursor.integer()? as f64
+            };
             (Some(value.to_bits()) == self.number.map(f64::to_bits)).then_some(())
         };
         cursor.attempt(read).is_some()
