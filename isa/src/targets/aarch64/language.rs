@@ -42,6 +42,10 @@ impl Language {
         {
             return self.standard.assemble(&format!("b.{}", &text[1..]), state, out);
         }
+        // Only `fmov` takes an integer where its record has `#0.0`.
+        if mnemonic == "fmov" && text.rsplit([',', '#']).next().map(str::trim) == Some("0") {
+            return self.standard.assemble(&format!("{text}.0"), state, out);
+        }
         let build = || grammar(self.machine.with_variant(APPLE_VARIANT).into()).ok();
         let is_short =
             mnemonic.split_once('.').is_some_and(|(stem, _)| !["b", "bc"].contains(&stem));
@@ -110,7 +114,10 @@ fn grammar(machine: Arc<Machine>) -> Result<Grammar, Error> {
 fn has_loose_dot(text: &str) -> bool {
     text.match_indices('.').any(|(at, _)| {
         let (before, after) = (&text[..at], &text[at + 1..]);
-        let is_suffix = before.trim_end().bytes().last().is_some_and(is_identifier_byte);
-        is_suffix && (before.ends_with([' ', '\t']) || after.starts_with([' ', '\t']))
+        let follows_word = |text: &str| text.bytes().last().is_some_and(is_identifier_byte);
+        let stem = before.trim_end();
+        // After the mnemonic, a dot starts a label.
+        let is_apart = stem.len() < before.len() && stem.contains([' ', '\t']);
+        follows_word(stem) && (is_apart || after.starts_with([' ', '\t']))
     })
 }

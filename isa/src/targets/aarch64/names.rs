@@ -70,6 +70,15 @@ impl Names {
         Some(names)
     }
 
+    /// Every CPU decodes these, since `smstart` needs no feature.
+    pub(super) fn streaming_controls(site: Site) -> Option<Names> {
+        let table = Table::StreamingControl;
+        let mut names = Names::new(site, table, "a mode of SME", Unnamed::Never)?;
+        let data = AArch64Data::of(site.machine)?;
+        names.by_value.extend(data.table(table).iter().map(|it| (it.value, it.name.clone())));
+        Some(names)
+    }
+
     /// Its value is that of the hint.
     pub(super) fn branch_targets(site: Site) -> Option<Names> {
         let names = Names::new(site, Table::BranchTarget, "a kind of branch", Unnamed::Never)?;

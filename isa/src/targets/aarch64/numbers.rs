@@ -165,6 +165,7 @@ impl Spelling for Steps {
             Style::ControlRegister => {
                 cursor.attempt(|it| it.word().strip_prefix('c')?.parse().ok())?
             }
+            Style::Bare if self.step > 1 => cursor.integer()?,
             _ => integer(cursor)?,
         };
         Some(number.wrapping_add(self.excess)).filter(|&value| self.accepts(value))

@@ -51,7 +51,7 @@ pub(super) const OPERANDS: OperandTable<Spell> = OperandTable(&[
     (PrintMethod("printMSRSystemRegister"), |it| spelled(Names::system_registers(it, true)?)),
     (MatchClass("SystemPStateFieldWithImm0_15"), |it| state_field(it, Table::WideStateField)),
     (MatchClass("SystemPStateFieldWithImm0_1"), |it| state_field(it, Table::NarrowStateField)),
-    (MatchClass("SVCR"), |it| state_field(it, Table::StreamingControl)),
+    (MatchClass("SVCR"), |it| spelled(Names::streaming_controls(it)?)),
     (MatchClass("Barrier"), |it| barrier(it, Table::DataBarrier, Unnamed::Number)),
     (MatchClass("BarriernXS"), |it| barrier(it, Table::DataBarrierNxs, Unnamed::Never)),
     (MatchClass("PSBHint"), |it| barrier(it, Table::ProfilingBarrier, Unnamed::Never)),

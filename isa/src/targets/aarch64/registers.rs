@@ -225,7 +225,13 @@ impl Spelling for Single {
             let other = Notation { letters, ..self.notation.clone() };
             return self.members.numbered(other.parse(cursor)?);
         }
-        self.members.numbered(self.notation.parse(cursor)?)
+        let start = *cursor;
+        let member = self.members.numbered(self.notation.parse(cursor)?);
+        // A form that takes only `sp` is no nearer for having read another register.
+        if member.is_none() {
+            *cursor = start;
+        }
+        member
     }
 
     fn expectation(&self) -> String {
