@@ -119,7 +119,12 @@ impl Isa {
             }
             Condition::Not(inner) => self.force(inner, !wanted, features, changes),
             Condition::All(parts) | Condition::Any(parts) => {
-                for part in parts.iter().take(if takes_all { parts.len() } else { 1 }) {
+                // `+all` meets every predicate that names it, and so tells the user nothing.
+                let is_all = |part: &&Condition| matches!(part, Condition::Has(it) if self.features[it.index()].name == "all");
+                let first = parts.iter().find(|part| !is_all(part)).or(parts.first());
+                for part in
+                    if takes_all { parts } else { first.map_or(&[][..], std::slice::from_ref) }
+                {
                     self.force(part, wanted, features, changes);
                 }
             }
