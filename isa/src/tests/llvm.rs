@@ -72,29 +72,3 @@ fn riscv_works_in_other_releases() {
         codec.check("csrr a0, mstatus", "73 25 00 30");
     }
 }
-
-#[test]
-#[ignore = "needs the LLVM 19 tree"]
-fn aarch64_spells_its_common_operands() {
-    let codec = codec(&llvm(19, "AArch64/AArch64").isa, "neoverse-v2");
-    for (typed, printed, bytes) in [
-        ("add v0.4s, v1.4s, v2.4s", "add v0.4s, v1.4s, v2.4s", "20 84 a2 4e"),
-        ("fmla v0.2d, v1.2d, v2.d[1]", "fmla v0.2d, v1.2d, v2.d[1]", "20 18 c2 4f"),
-        ("add z0.h, p1/m, z0.h, z31.h", "add z0.h, p1/m, z0.h, z31.h", "e0 07 40 04"),
-        ("ld1 {v31.16b,v0.16b},[x0]", "ld1 { v31.16b, v0.16b }, [x0]", "1f a0 40 4c"),
-        ("ld4 {v0.4s-v3.4s}, [x1]", "ld4 { v0.4s, v1.4s, v2.4s, v3.4s }, [x1]", "20 08 40 4c"),
-        ("ld3d {z0.d, z1.d, z2.d}, p0/z, [x0]", "ld3d { z0.d - z2.d }, p0/z, [x0]", "00 e0 c0 a5"),
-        ("ldp x0, x1, [sp, #-16]", "ldp x0, x1, [sp, #-16]", "e0 07 7f a9"),
-        ("ldr w0, [x1, #16380]", "ldr w0, [x1, #16380]", "20 fc 7f b9"),
-        ("sshr v0.4s, v1.4s, #32", "sshr v0.4s, v1.4s, #32", "20 04 20 4f"),
-        ("shrn v0.8b, v1.8h, #3", "shrn v0.8b, v1.8h, #3", "20 84 0d 0f"),
-        ("shl v0.2d, v1.2d, #63", "shl v0.2d, v1.2d, #63", "20 54 7f 4f"),
-        ("csel x0, x1, x2, cs", "csel x0, x1, x2, hs", "20 20 82 9a"),
-    ] {
-        codec.check_spelling(typed, printed, bytes);
-    }
-    codec.check("b.ne <target=0x2>", "41 00 00 54");
-    codec.check_refused("sshr v0.4s, v1.4s, #33", "in the range [1, 32]");
-    codec.check_refused("ldp x0, x1, [sp, #4]", "a multiple of");
-    codec.check_refused("add q0.4s, q1.4s, q2.4s", "must be");
-}

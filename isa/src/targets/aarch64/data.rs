@@ -15,6 +15,8 @@ pub(super) struct AArch64Data {
     tables: Vec<Vec<Entry>>,
     /// This is indexed by `InstructionId`.
     pub(super) prefixing: Vec<Prefixing>,
+    /// Whether the tree's llvm-mc prints `{ z0.d - z2.d }`.
+    pub(super) prints_ranges: bool,
 }
 
 /// A table of named operands in AArch64SystemOperands.td.
@@ -102,7 +104,11 @@ impl AArch64Data {
                 element_size: value("ElementSize").unwrap_or(0) as u8,
             }
         });
-        AArch64Data { tables: tables.collect(), prefixing: prefixing.collect() }
+        AArch64Data {
+            tables: tables.collect(),
+            prefixing: prefixing.collect(),
+            prints_ranges: records.dialect().version() >= 16,
+        }
     }
 
     /// It is there once the machine has a rewriter, which says so if the stored data is damaged.

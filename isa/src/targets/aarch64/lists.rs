@@ -1,5 +1,6 @@
 //! Lists in braces: of vectors, of predicates, and of SME's tiles.
 
+use super::data::AArch64Data;
 use super::registers::{Members, Notation, letters_of, parts_of};
 use crate::operands::{Site, Spelling, Value};
 use crate::syntax::{Cursor, Line};
@@ -11,6 +12,7 @@ pub(super) struct VectorList {
     count: u8,
     stride: u8,
     file_size: u8,
+    prefers_range: bool,
 }
 
 /// A mask of the eight 64-bit tiles. Any larger tile is every second or fourth of them.
@@ -22,7 +24,10 @@ impl VectorList {
         let first = isa.register(*isa.register_class(site.kind.register_class?).members.first()?);
         let parts = parts_of(isa, first);
         let letters = Some(letters_of(isa, first)?).filter(|&it| it == "z" || it == "p");
+        let prints_ranges = AArch64Data::of(site.machine)?.prints_ranges;
         Some(VectorList {
+            // SVE prints three or more neighbours as a range, and Neon never does.
+            prefers_range: prints_ranges && letters.is_some() && parts.len() > 2,
             members: Members::of(site)?,
             notation: Notation { letters: letters.unwrap_or("v"), suffix: suffix.to_owned() },
             count: parts.len().min(8) as u8,
@@ -53,12 +58,11 @@ impl Spelling for VectorList {
         1 << b'{'
     }
 
-    /// SVE prints three or more neighbours as a range, and Neon never does.
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
         let first = self.members.number(value).unwrap_or(0);
         let last = self.number_at(first, self.count - 1);
         self.notation.print(first, line.text("{ "));
-        if self.notation.letters != "v" && self.count > 2 && self.stride == 1 && first < last {
+        if self.prefers_range && self.stride == 1 && first < last {
             self.notation.print(last, line.text(" - "));
         } else {
             for index in 1..self.count {
