@@ -10,7 +10,7 @@ use crate::model::{
 
 impl Builder<'_> {
     pub(super) fn add_aliases(&mut self) {
-        let rows = self.isa.instructions.iter().enumerate();
+        let rows = self.rows.iter().enumerate();
         let by_name: FxHashMap<_, _> =
             rows.map(|(index, row)| (row.name, InstructionId::new(index))).collect();
         let registers = std::mem::take(&mut self.registers);

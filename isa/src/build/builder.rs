@@ -8,8 +8,8 @@ use tdgrok_tablegen::{Record, RecordId, Records};
 
 use crate::conventions::Conventions;
 use crate::model::{
-    FeatureId, Id, Isa, Layout, LayoutId, Operand, OperandKindId, OperandListId, Origin, OriginsId,
-    PredicateId, RegisterClassId, RegisterId, RequirementId, StringId,
+    FeatureId, Id, InstructionRow, Isa, Layout, LayoutId, Operand, OperandKindId, OperandListId,
+    Origin, OriginsId, PredicateId, RegisterClassId, RegisterId, RequirementId, Rows, StringId,
 };
 use crate::target::Target;
 
@@ -30,6 +30,7 @@ pub(super) struct Builder<'a> {
     pub(super) registers: FxHashMap<String, RegisterId>,
     pub(super) register_classes: FxHashMap<RecordId, RegisterClassId>,
     pub(super) operand_kinds: FxHashMap<RecordId, OperandKindId>,
+    pub(super) rows: Vec<InstructionRow>,
     pub(super) strings: Interner<String, StringId>,
     pub(super) requirements: Interner<Vec<PredicateId>, RequirementId>,
     pub(super) operand_lists: Interner<Vec<Operand>, OperandListId>,
@@ -58,6 +59,7 @@ impl<'a> Builder<'a> {
             registers: FxHashMap::default(),
             register_classes: FxHashMap::default(),
             operand_kinds: FxHashMap::default(),
+            rows: Vec::new(),
             strings: Interner::new(),
             requirements: Interner::new(),
             operand_lists: Interner::new(),
@@ -68,6 +70,7 @@ impl<'a> Builder<'a> {
 
     pub(super) fn finish(self) -> Isa {
         let mut isa = Isa {
+            instructions: Rows::new(&self.rows),
             strings: self.strings.into_values().collect(),
             requirements: self.requirements.into_values().collect(),
             operand_lists: self.operand_lists.into_values().collect(),
@@ -77,7 +80,7 @@ impl<'a> Builder<'a> {
         };
         let mut by_name: Vec<_> = isa.instructions().collect();
         by_name.sort_by_key(|instruction| instruction.name());
-        isa.instructions_by_name =
+        *isa.instructions_by_name =
             by_name.into_iter().map(|instruction| instruction.id()).collect();
         isa
     }

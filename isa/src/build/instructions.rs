@@ -25,16 +25,16 @@ impl Builder<'_> {
 
         let numbering = Numbering::of(target, self.source.records.dialect());
         for (opcode, &record) in records.iter().enumerate() {
-            let opcode = (opcode >= common_count || knows_common_order).then_some(opcode as u32);
-            let row = self.instruction(record, opcode, numbering);
-            self.isa.instructions.push(row);
+            let has_opcode = opcode >= common_count || knows_common_order;
+            let row = self.instruction(record, has_opcode, numbering);
+            self.rows.push(row);
         }
     }
 
     fn instruction(
         &mut self,
         record: Record,
-        opcode: Option<u32>,
+        has_opcode: bool,
         numbering: Numbering,
     ) -> InstructionRow {
         let mut operands = self.operands(record);
@@ -62,7 +62,7 @@ impl Builder<'_> {
             name: self.strings.intern(record.name()),
             mnemonic: self.strings.intern(&mnemonic),
             headword: self.strings.intern(&headword.unwrap_or_default()),
-            opcode,
+            has_opcode,
             mode,
             is_pseudo,
             is_codegen_only,
@@ -70,7 +70,6 @@ impl Builder<'_> {
             operands: self.operand_lists.intern(&operands.list),
             requirement: self.requirement(record),
             encoding,
-            is_composed: false,
             post_encoding,
         }
     }

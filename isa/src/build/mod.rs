@@ -42,8 +42,8 @@ pub(crate) fn build(
     let mut isa = builder.finish();
     isa.target_data = target.gather(records, &isa);
     for id in target.composed(&isa) {
-        isa.instructions[id.index()].is_composed = true;
-        isa.is_composed = true;
+        isa.composed.resize(isa.instructions.len(), false);
+        isa.composed[id.index()] = true;
     }
     judge_encodings(&mut isa, source, target.conventions());
     Some(isa)

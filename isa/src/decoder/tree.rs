@@ -3,9 +3,11 @@
 //! A node switches on a few neighbouring bits. A pattern goes to every child that it agrees
 //! with, so one that leaves some of those bits open is in several. Every pattern that can match
 //! a word is therefore in the one leaf that the word reaches, and the leaf tests each in full.
-//! Which bits a node takes affects speed alone.
+//! Which bits a node takes affects speed alone. A node is split when a word first reaches it, so one
+//! instruction pays for one path.
 
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use crate::model::{Instruction, InstructionId};
 
@@ -15,16 +17,17 @@ const WIDEST_SWITCH: u32 = 8;
 /// Bounds the copies of patterns that no choice of bits tells apart.
 const DEEPEST: u32 = 8;
 
+/// Any node of the tree is a tree too.
 pub(crate) struct DecodeTree {
-    /// The root is first, and the children of a node are consecutive.
-    nodes: Vec<Node>,
-    leaves: Vec<Pattern>,
+    patterns: Vec<Pattern>,
+    /// A leaf has none.
+    switch: OnceLock<Option<Switch>>,
 }
 
-#[derive(Clone, Copy)]
-enum Node {
-    Switch { shift: u8, mask: u8, first_child: u32 },
-    Leaf { start: u32, end: u32 },
+struct Switch {
+    shift: u8,
+    mask: u8,
+    children: Box<[DecodeTree]>,
 }
 
 #[derive(Clone, Copy)]
@@ -52,56 +55,35 @@ impl DecodeTree {
 
     #[inline]
     pub(crate) fn matches(&self, word: u128) -> impl Iterator<Item = InstructionId> {
-        let mut node = self.nodes[0];
-        let leaf = loop {
-            match node {
-                Node::Switch { shift, mask, first_child } => {
-                    let child = (word >> shift) as u8 & mask;
-                    node = self.nodes[first_child as usize + usize::from(child)];
-                }
-                Node::Leaf { start, end } => break &self.leaves[start as usize..end as usize],
-            }
-        };
-        let matching = leaf.iter().filter(move |pattern| word & pattern.mask == pattern.bits);
+        let (mut node, mut tested, mut depth) = (self, 0, 0);
+        while let Some(switch) = node.switch.get_or_init(|| node.split(tested, depth)) {
+            node = &switch.children[usize::from((word >> switch.shift) as u8 & switch.mask)];
+            tested |= u128::from(switch.mask) << switch.shift;
+            depth += 1;
+        }
+        let matching = node.patterns.iter().filter(move |it| word & it.mask == it.bits);
         matching.map(|pattern| pattern.instruction)
     }
 
     fn from_patterns(patterns: Vec<Pattern>) -> DecodeTree {
-        let mut tree = DecodeTree { nodes: vec![Node::EMPTY], leaves: Vec::new() };
-        tree.nodes[0] = tree.grow(patterns, 0, 0);
-        tree
+        DecodeTree { patterns, switch: OnceLock::new() }
     }
 
-    fn grow(&mut self, patterns: Vec<Pattern>, tested: u128, depth: u32) -> Node {
-        let is_worth_splitting = patterns.len() > LEAF_SIZE && depth < DEEPEST;
-        let Some((shift, width)) =
-            is_worth_splitting.then(|| best_switch(&patterns, tested)).flatten()
-        else {
-            let start = self.leaves.len() as u32;
-            self.leaves.extend(patterns);
-            return Node::Leaf { start, end: self.leaves.len() as u32 };
-        };
-
+    /// `tested` has the bits that the nodes above have switched on.
+    #[cold]
+    fn split(&self, tested: u128, depth: u32) -> Option<Switch> {
+        let is_worth_splitting = self.patterns.len() > LEAF_SIZE && depth < DEEPEST;
+        let (shift, width) = is_worth_splitting.then(|| best_switch(&self.patterns, tested))??;
         let mask = (u32::MAX >> (32 - width)) as u8;
         let mut children = vec![Vec::new(); 1 << width];
-        for pattern in patterns {
+        for &pattern in &self.patterns {
             let fixed = (pattern.bits >> shift) as u8 & mask;
             let open = !(pattern.mask >> shift) as u8 & mask;
             subsets(open.into()).for_each(|it| children[usize::from(fixed) | it].push(pattern));
         }
-
-        let first_child = self.nodes.len();
-        self.nodes.resize(first_child + children.len(), Node::EMPTY);
-        let tested = tested | u128::from(mask) << shift;
-        for (index, child) in children.into_iter().enumerate() {
-            self.nodes[first_child + index] = self.grow(child, tested, depth + 1);
-        }
-        Node::Switch { shift: shift as u8, mask, first_child: first_child as u32 }
+        let children = children.into_iter().map(DecodeTree::from_patterns).collect();
+        Some(Switch { shift: shift as u8, mask, children })
     }
-}
-
-impl Node {
-    const EMPTY: Node = Node::Leaf { start: 0, end: 0 };
 }
 
 /// Every mask that has only bits of `mask`.

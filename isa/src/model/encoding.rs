@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{LayoutId, OriginsId, StringId};
+use super::{LayoutId, LazyList, OriginsId, StringId};
 
 /// A view of one instruction's `Inst`. Of a longer one it covers the low 128 bits.
 #[derive(Clone, Copy)]
 pub(crate) struct Encoding<'a> {
-    row: &'a EncodingRow,
+    row: EncodingRow,
     layout: &'a Layout,
-    all_origins: &'a [Vec<Origin>],
+    all_origins: &'a LazyList<Vec<Origin>>,
 }
 
 /// A variable of `Inst`, such as a register's number.
@@ -34,7 +34,7 @@ pub(crate) struct Run {
     pub(crate) length: u8,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct EncodingRow {
     /// The word with every field zero.
     pub(crate) blank: u128,
@@ -65,10 +65,11 @@ pub(crate) struct Origin {
 }
 
 impl<'a> Encoding<'a> {
+    #[inline]
     pub(super) fn new(
-        row: &'a EncodingRow,
-        layouts: &'a [Layout],
-        all_origins: &'a [Vec<Origin>],
+        row: EncodingRow,
+        layouts: &'a LazyList<Layout>,
+        all_origins: &'a LazyList<Vec<Origin>>,
     ) -> Self {
         Encoding { row, layout: &layouts[row.layout.index()], all_origins }
     }

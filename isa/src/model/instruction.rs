@@ -1,8 +1,9 @@
 //! The view that reads an instruction's row.
 
+use super::rows::{Column, Flag, Row};
 use super::{
-    Encoding, FeatureSet, Id, InstructionId, InstructionRow, Isa, LayoutId, Mode, Operand,
-    OperandListId, Predicate, RequirementId,
+    Encoding, FeatureSet, Id, InstructionId, Isa, LayoutId, Mode, Operand, OperandListId,
+    Predicate, RequirementId,
 };
 use crate::error::Error;
 
@@ -11,7 +12,7 @@ use crate::error::Error;
 pub struct Instruction<'a> {
     isa: &'a Isa,
     id: InstructionId,
-    row: &'a InstructionRow,
+    row: Row<'a>,
     is_post_encoded: bool,
 }
 
@@ -24,8 +25,9 @@ impl Isa {
         (0..self.instructions.len()).map(|index| self.instruction(InstructionId::new(index)))
     }
 
+    #[inline]
     pub fn instruction(&self, id: InstructionId) -> Instruction<'_> {
-        Instruction { isa: self, id, row: &self.instructions[id.index()], is_post_encoded: false }
+        Instruction { isa: self, id, row: self.instructions.get(id), is_post_encoded: false }
     }
 
     /// The instruction with this record name.
@@ -43,8 +45,9 @@ impl Isa {
 
     /// The instruction with this number in the generated `enum`.
     pub fn by_opcode(&self, opcode: u32) -> Option<Instruction<'_>> {
-        self.instructions.get(opcode as usize)?.opcode?;
-        Some(self.instruction(InstructionId::new(opcode as usize)))
+        let id = Some(InstructionId::new(opcode as usize));
+        let found = self.instruction(id.filter(|id| id.index() < self.instructions.len())?);
+        found.opcode().map(|_| found)
     }
 }
 
@@ -55,57 +58,59 @@ impl<'a> Instruction<'a> {
 
     /// The record's name.
     pub fn name(self) -> &'a str {
-        self.isa.strings.get(self.row.name)
+        self.string(Column::Name)
     }
 
     /// The value of its enumerator in the generated `InstrInfo`.
     pub fn opcode(self) -> Option<u32> {
-        self.row.opcode
+        self.row.has(Flag::HasOpcode).then_some(self.id.index() as u32)
     }
 
     /// The first word of the assembly syntax. It is empty where an operand comes first.
     pub fn mnemonic(self) -> &'a str {
-        self.isa.strings.get(self.row.mnemonic)
+        self.string(Column::Mnemonic)
     }
 
     /// The word that the manual lists it under. It has none if its `AsmString` is no instruction.
     pub(crate) fn headword(self) -> Option<&'a str> {
-        Some(self.isa.strings.get(self.row.headword)).filter(|word| !word.is_empty())
+        Some(self.string(Column::Headword)).filter(|word| !word.is_empty())
     }
 
     pub fn asm_string(self) -> &'a str {
-        self.isa.strings.get(self.row.asm_string)
+        self.string(Column::AsmString)
     }
 
     pub(crate) fn decoder_namespace(self) -> &'a str {
-        self.isa.strings.get(self.row.decoder_namespace)
+        self.string(Column::DecoderNamespace)
     }
 
     /// The value of `AsmVariantName`.
     pub(crate) fn variant(self) -> &'a str {
-        self.isa.strings.get(self.row.variant)
+        self.string(Column::Variant)
     }
 
     pub fn is_pseudo(self) -> bool {
-        self.row.is_pseudo
+        self.row.has(Flag::IsPseudo)
     }
 
     pub(crate) fn is_codegen_only(self) -> bool {
-        self.row.is_codegen_only
+        self.row.has(Flag::IsCodegenOnly)
     }
 
     pub(crate) fn is_parser_only(self) -> bool {
-        self.row.is_parser_only
+        self.row.has(Flag::IsParserOnly)
     }
 
     /// Whether LLVM's disassembler can give this record.
     pub(crate) fn is_decodable(self) -> bool {
-        self.row.encoding.is_some() && !self.row.is_codegen_only && !self.row.is_parser_only
+        self.row.has(Flag::HasEncoding)
+            && !self.row.has(Flag::IsCodegenOnly)
+            && !self.row.has(Flag::IsParserOnly)
     }
 
     /// The outputs, then the inputs.
     pub(crate) fn operands(self) -> &'a [Operand] {
-        &self.isa.operand_lists[self.row.operands.index()]
+        &self.isa.operand_lists[self.operand_list().index()]
     }
 
     /// The names of its operands' register classes.
@@ -118,25 +123,25 @@ impl<'a> Instruction<'a> {
     }
 
     pub(crate) fn requirement(self) -> RequirementId {
-        self.row.requirement
+        self.row.id(Column::Requirement)
     }
 
     /// The members of `Predicates` that the assembler tests.
     pub(crate) fn predicates(self) -> impl Iterator<Item = &'a Predicate> + Clone {
-        self.isa.predicates_of(self.row.requirement)
+        self.isa.predicates_of(self.requirement())
     }
 
     pub(crate) fn mode(self) -> Option<Mode> {
-        self.row.mode
+        self.row.mode()
     }
 
     pub(crate) fn is_in_use(self, features: &FeatureSet) -> bool {
-        self.row.mode.is_none_or(|mode| mode.holds(features))
+        self.row.mode().is_none_or(|mode| mode.holds(features))
     }
 
     /// Whether its predicates hold, and its decoder namespace is in use.
     pub(crate) fn is_on(self, features: &FeatureSet) -> bool {
-        self.is_in_use(features) && self.isa.meets(self.row.requirement, features)
+        self.is_in_use(features) && self.isa.meets(self.requirement(), features)
     }
 
     /// The CPUs that have the instruction with no feature added.
@@ -147,7 +152,7 @@ impl<'a> Instruction<'a> {
 
     /// Whether it has bits. A pseudo has none, nor has a record whose `Inst` fixes none.
     pub fn has_encoding(self) -> bool {
-        self.row.encoding.is_some() || self.row.is_composed
+        self.row.has(Flag::HasEncoding) || self.isa.composed.get(self.id.index()) == Some(&true)
     }
 
     /// Outputs and inputs together.
@@ -155,9 +160,9 @@ impl<'a> Instruction<'a> {
         self.operands().len()
     }
 
+    #[inline]
     pub(crate) fn encoding(self) -> Option<Encoding<'a>> {
-        let changed = self.row.post_encoding.as_ref().filter(|_| self.is_post_encoded);
-        let row = changed.or(self.row.encoding.as_ref())?;
+        let row = self.isa.instructions.encoding(self.row, self.is_post_encoded)?;
         Some(Encoding::new(row, &self.isa.layouts, &self.isa.origins))
     }
 
@@ -168,7 +173,7 @@ impl<'a> Instruction<'a> {
 
     /// The C++ method, if any, that can change the word after its fields are in.
     pub(crate) fn post_encoder(self) -> &'a str {
-        self.isa.strings.get(self.row.post_encoder)
+        self.string(Column::PostEncoder)
     }
 
     /// What to call it in a message: the mnemonic if there is one.
@@ -178,10 +183,20 @@ impl<'a> Instruction<'a> {
 
     /// Instructions with the same operands in the same bits have the same format.
     pub(crate) fn format(self) -> FormatId {
-        FormatId(self.row.operands, self.row.encoding.as_ref().map(|encoding| encoding.layout))
+        let encoding = self.isa.instructions.encoding(self.row, false);
+        FormatId(self.operand_list(), encoding.map(|encoding| encoding.layout))
     }
 
     pub(crate) fn isa(self) -> &'a Isa {
         self.isa
+    }
+
+    fn operand_list(self) -> OperandListId {
+        self.row.id(Column::Operands)
+    }
+
+    #[inline]
+    fn string(self, column: Column) -> &'a str {
+        self.isa.strings.get(self.row.id(column))
     }
 }

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::stored::{self, Shared};
 use super::{
-    Alias, Cpu, DefaultFeature, EncodingRow, Feature, FeatureId, Id, InstructionId, Layout,
-    MnemonicAlias, Mode, Operand, OperandKind, OperandKindId, OperandListId, Origin, Predicate,
-    PredicateId, Register, RegisterClass, RegisterClassId, RegisterId, RequirementId, StringId,
-    Strings, TargetData,
+    Alias, Cpu, DefaultFeature, Feature, FeatureId, Id, InstructionId, Layout, Lazy, LazyList,
+    MnemonicAlias, Operand, OperandKind, OperandKindId, Origin, Predicate, PredicateId, Register,
+    RegisterClass, RegisterClassId, RegisterId, Rows, Strings, TargetData,
 };
 use crate::byte_order::ByteOrder;
 use crate::error::{Error, excerpt};
@@ -21,17 +21,17 @@ pub struct Isa {
     pub(crate) cpus: Vec<Cpu>,
     pub(crate) predicates: Vec<Predicate>,
     pub(crate) requirements: Vec<Vec<PredicateId>>,
-    pub(crate) registers: Vec<Register>,
-    pub(crate) register_classes: Vec<RegisterClass>,
-    pub(crate) operand_kinds: Vec<OperandKind>,
-    pub(crate) operand_lists: Vec<Vec<Operand>>,
-    pub(crate) layouts: Vec<Layout>,
-    pub(crate) origins: Vec<Vec<Origin>>,
+    pub(crate) registers: Lazy<Vec<Register>>,
+    pub(crate) register_classes: Lazy<Vec<RegisterClass>>,
+    pub(crate) operand_kinds: Lazy<Vec<OperandKind>>,
+    pub(crate) operand_lists: LazyList<Vec<Operand>>,
+    pub(crate) layouts: LazyList<Layout>,
+    pub(crate) origins: LazyList<Vec<Origin>>,
     /// The rows are in opcode order.
-    pub(crate) instructions: Vec<InstructionRow>,
-    pub(crate) instructions_by_name: Vec<InstructionId>,
-    pub(crate) aliases: Vec<Alias>,
-    pub(crate) mnemonic_aliases: Vec<MnemonicAlias>,
+    pub(crate) instructions: Rows,
+    pub(crate) instructions_by_name: Lazy<Vec<InstructionId>>,
+    pub(crate) aliases: Lazy<Vec<Alias>>,
+    pub(crate) mnemonic_aliases: Lazy<Vec<MnemonicAlias>>,
     pub(crate) why_no_encodings: Option<String>,
     /// The best that the target has, though a reply can name a lower one.
     pub(crate) fidelity: Option<Fidelity>,
@@ -39,36 +39,13 @@ pub struct Isa {
     pub(crate) default_features: Vec<DefaultFeature>,
     /// A processor has exactly one of these features, and the first unless another is chosen.
     pub(crate) exclusive_modes: Vec<FeatureId>,
-    /// Whether the target's own code puts its bytes together, as it has no `Inst`.
-    pub(crate) is_composed: bool,
+    /// Whether the target's own code puts each instruction's bytes together, as it has no `Inst`.
+    /// It is indexed by `InstructionId`, and is empty on other targets.
+    pub(crate) composed: Vec<bool>,
     pub(crate) byte_order: ByteOrder,
     /// Other byte orders, each with the features that select it. The first that applies wins.
     pub(crate) byte_order_modes: Vec<(Vec<FeatureId>, ByteOrder)>,
     pub(crate) target_data: TargetData,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct InstructionRow {
-    pub(crate) name: StringId,
-    pub(crate) opcode: Option<u32>,
-    pub(crate) mnemonic: StringId,
-    /// The word that the manual lists it under, or the empty string.
-    pub(crate) headword: StringId,
-    pub(crate) asm_string: StringId,
-    pub(crate) decoder_namespace: StringId,
-    pub(crate) mode: Option<Mode>,
-    pub(crate) variant: StringId,
-    pub(crate) post_encoder: StringId,
-    pub(crate) is_pseudo: bool,
-    pub(crate) is_codegen_only: bool,
-    pub(crate) is_parser_only: bool,
-    pub(crate) operands: OperandListId,
-    pub(crate) requirement: RequirementId,
-    pub(crate) encoding: Option<EncodingRow>,
-    /// Whether it has bytes although it has no `encoding`.
-    pub(crate) is_composed: bool,
-    /// This is the encoding after the target's `PostEncoder`, if the record names a method.
-    pub(crate) post_encoding: Option<EncodingRow>,
 }
 
 /// The bytes are not an [`Isa`] of this version.
@@ -79,12 +56,17 @@ pub struct LoadError(#[from] postcard::Error);
 impl Isa {
     /// The stored form, which only this version of the crate can read.
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("every part of the model has a known length")
+        stored::write(self)
     }
 
     /// Reads what [`Isa::to_bytes`] gave.
     pub fn from_bytes(bytes: &[u8]) -> Result<Isa, LoadError> {
-        Ok(postcard::from_bytes(bytes)?)
+        Isa::from_owned_bytes(bytes.to_vec())
+    }
+
+    /// Works like [`Isa::from_bytes`], but keeps the bytes and copies none. They may be a mapped file.
+    pub fn from_owned_bytes(bytes: impl AsRef<[u8]> + Send + 'static) -> Result<Isa, LoadError> {
+        Ok(stored::read(&Shared::new(bytes))?)
     }
 
     /// The name of the `Target` record.
@@ -95,7 +77,7 @@ impl Isa {
     /// Whether an instruction is a row of bytes that each have a part to play, and not one word.
     /// The fields of its layout are then named for their parts, as `ModRM.reg` is.
     pub fn is_bytewise(&self) -> bool {
-        self.is_composed
+        !self.composed.is_empty()
     }
 
     /// A sentence, if no instruction of the target has fixed bits.

@@ -14,6 +14,8 @@ mod operand;
 mod processor;
 mod register;
 mod requirement;
+mod rows;
+mod stored;
 mod summary;
 mod table;
 mod target_data;
@@ -25,11 +27,12 @@ pub(crate) use self::feature::{
 };
 pub(crate) use self::instruction::FormatId;
 pub use self::instruction::Instruction;
-pub(crate) use self::isa::InstructionRow;
 pub use self::isa::{Isa, LoadError};
 pub(crate) use self::operand::{MatchClass, Operand, OperandKind};
 pub use self::processor::Processor;
 pub(crate) use self::register::{Register, RegisterClass};
+pub(crate) use self::rows::{InstructionRow, Rows};
+pub(crate) use self::stored::{Lazy, LazyList};
 pub use self::table::InstructionId;
 pub(crate) use self::table::{
     FeatureId, Id, LayoutId, OperandKindId, OperandListId, OriginsId, PredicateId, RegisterClassId,

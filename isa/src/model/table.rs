@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::stored::Pieces;
+
 pub(crate) trait Id: Copy {
     fn new(index: usize) -> Self;
 }
@@ -44,25 +46,21 @@ ids! {
 
 /// Many strings in one allocation.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Strings {
-    text: String,
-    ends: Vec<u32>,
-}
+pub(crate) struct Strings(Pieces);
 
 impl Strings {
+    #[inline]
     pub(crate) fn get(&self, id: StringId) -> &str {
-        let start = id.index().checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        &self.text[start as usize..self.ends[id.index()] as usize]
+        str::from_utf8(self.0.get(id.index())).unwrap_or_default()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.0.len()).map(|index| self.get(StringId::new(index)))
     }
 }
 
 impl FromIterator<String> for Strings {
     fn from_iter<I: IntoIterator<Item = String>>(strings: I) -> Self {
-        let mut table = Strings::default();
-        for string in strings {
-            table.text += &string;
-            table.ends.push(table.text.len() as u32);
-        }
-        table
+        Strings(strings.into_iter().map(String::into_bytes).collect())
     }
 }

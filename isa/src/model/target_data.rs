@@ -7,11 +7,12 @@ use std::sync::{Arc, OnceLock};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::stored::{self, Shared};
 use crate::error::{Error, ErrorKind};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct TargetData {
-    bytes: Vec<u8>,
+    bytes: Shared,
     /// Every codec of the instruction set shares this. It is unwind safe because it never changes.
     #[serde(skip)]
     decoded: AssertUnwindSafe<OnceLock<Option<Arc<dyn Any + Send + Sync>>>>,
@@ -19,13 +20,12 @@ pub(crate) struct TargetData {
 
 impl TargetData {
     pub(crate) fn new(value: &impl Serialize) -> TargetData {
-        let bytes = postcard::to_stdvec(value).expect("a target's tables have known lengths");
-        TargetData { bytes, ..TargetData::default() }
+        TargetData { bytes: Shared::new(stored::write(value)), ..TargetData::default() }
     }
 
     /// `T` must be the type that was given to [`TargetData::new`].
     pub(crate) fn get<T: DeserializeOwned + Send + Sync + 'static>(&self) -> Result<Arc<T>, Error> {
-        let decode = || postcard::from_bytes::<T>(&self.bytes).ok().map(|it| Arc::new(it) as _);
+        let decode = || stored::read::<T>(&self.bytes).ok().map(|it| Arc::new(it) as _);
         let value = self.decoded.get_or_init(decode).clone().and_then(|it| it.downcast().ok());
         value.ok_or_else(|| Error::new(ErrorKind::Refused, "the stored instruction set is damaged"))
     }
@@ -42,7 +42,8 @@ mod tests {
         assert_eq!(*first, [1, 300]);
         assert!(Arc::ptr_eq(&first, &data.get().unwrap()));
 
-        let cut_short = TargetData { bytes: data.bytes[..2].to_vec(), ..TargetData::default() };
+        let cut_short =
+            TargetData { bytes: Shared::new(data.bytes[..2].to_vec()), ..TargetData::default() };
         assert!(cut_short.get::<Vec<u32>>().unwrap_err().detail.contains("damaged"));
     }
 }

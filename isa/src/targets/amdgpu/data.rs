@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::{Record, Records};
 
+use super::spellings::Spellings;
 use super::traits::{Traits, target_flag_positions};
-use crate::model::{InstructionId, Isa};
+use crate::model::{InstructionId, Isa, Lazy};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct AmdgpuData {
@@ -15,8 +16,9 @@ pub(super) struct AmdgpuData {
     /// This is indexed by `InstructionId`.
     traits: Vec<Traits>,
     /// These are sorted by instruction, for a binary search.
-    image_shapes: Vec<ImageShape>,
-    image_families: Vec<ImageFamily>,
+    image_shapes: Lazy<Vec<ImageShape>>,
+    image_families: Lazy<Vec<ImageFamily>>,
+    pub(super) spellings: Spellings,
 }
 
 /// A value of an image instruction's `dim:`.
@@ -61,8 +63,9 @@ impl AmdgpuData {
             release: records.dialect().version(),
             dimensions: records.derived_from("AMDGPUDimProps").map(Dimension::new).collect(),
             traits: Vec::new(),
-            image_shapes: Vec::new(),
-            image_families: Vec::new(),
+            image_shapes: Lazy::default(),
+            image_families: Lazy::default(),
+            spellings: Spellings::gather(isa),
         };
         let flag_positions = target_flag_positions(records);
         let mut families = FxHashMap::default();

@@ -44,7 +44,8 @@ impl Disassembler {
         let decodable = machine.isa().instructions().filter(|&instruction| {
             // A padded branch is two instructions, which the compiler emits as one.
             instruction.is_decodable()
-                && instruction.is_on(machine.features())
+                && machine.is_available(instruction)
+                && instruction.is_in_use(machine.features())
                 && !instruction.mnemonic().ends_with("_pad_s_nop")
         });
         let ranked =

@@ -40,6 +40,7 @@ mod role;
 mod rules;
 mod sample;
 mod source;
+mod spellings;
 mod statement;
 mod symbolic;
 mod syntax;
@@ -83,7 +84,7 @@ impl Target for Amdgpu {
                 ("GFX12", "gfx12"),
             ],
             namespace_modes_since: 19,
-            mnemonic_suffixes: &opcode::ENCODING_SUFFIXES,
+            mnemonic_suffixes: &spellings::ENCODING_SUFFIXES,
             comment_markers: &["//", ";"],
             ..Conventions::DEFAULT
         }

@@ -7,6 +7,7 @@ use super::gpu::Gpu;
 use super::kind::Kinds;
 use super::plan::{Plan, Plans};
 use super::register::Register;
+use super::spellings::{split_mnemonic, split_suffix};
 use super::traits::{Trait, Traits};
 use super::value::MOST_OPERANDS;
 use crate::model::{Instruction, InstructionId};
@@ -19,9 +20,6 @@ pub(super) struct Opcode {
     pub(super) image: Option<ImageShape>,
     pub(super) plan: Arc<Plan>,
 }
-
-/// Endings of a mnemonic that choose an encoding. A longer one precedes its own endings.
-pub(super) const ENCODING_SUFFIXES: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"];
 
 /// Where a packed instruction keeps `op_sel_hi` of each source.
 const OP_SEL_HI_BITS: u128 = 1 << 59 | 1 << 60 | 1 << 14;
@@ -49,18 +47,6 @@ impl Opcode {
             plan: plans.get(instruction, encoding, operand_text, traits, gpu, kinds),
         })
     }
-}
-
-/// The first word of an `AsmString`, and the rest.
-pub(super) fn split_mnemonic(asm_string: &str) -> (&str, &str) {
-    let length = asm_string.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_');
-    asm_string.split_at(length.unwrap_or(asm_string.len()))
-}
-
-/// `v_add_f32_e64` as `v_add_f32` and `_e64`.
-pub(super) fn split_suffix(mnemonic: &str) -> (&str, &'static str) {
-    let split = |suffix| Some((mnemonic.strip_suffix(suffix)?, suffix));
-    ENCODING_SUFFIXES.into_iter().find_map(split).unwrap_or((mnemonic, ""))
 }
 
 /// The traits that no record states. This is the only place that knows instructions by name.

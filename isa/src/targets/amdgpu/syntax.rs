@@ -21,7 +21,7 @@ impl GpuSyntax {
     }
 
     fn mnemonics(&self) -> &Mnemonics {
-        self.mnemonics.get_or_init(|| Mnemonics::new(&self.tables.machine))
+        self.mnemonics.get_or_init(|| Mnemonics::new(&self.tables))
     }
 }
 

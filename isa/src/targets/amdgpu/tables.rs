@@ -26,7 +26,7 @@ impl Tables {
             gpu: Gpu::new(&machine, &data),
             kinds: Kinds::new(Arc::clone(&machine)),
             plans: Plans::new(),
-            opcodes: machine.isa().instructions.iter().map(|_| OnceLock::new()).collect(),
+            opcodes: machine.isa().instructions().map(|_| OnceLock::new()).collect(),
             machine,
             data,
         }

@@ -3,13 +3,14 @@
 use std::ops::RangeInclusive;
 
 use super::attempt::attempt;
-use super::form::{Definition, Form, Step};
+use super::form::{Form, Step};
 use super::reader::{Reader, Stop};
 use crate::syntax::{Cursor, Miss, Refusal};
 use crate::targets::amdgpu::kind::Kind;
 use crate::targets::amdgpu::plan::Plan;
 use crate::targets::amdgpu::register::Register;
 use crate::targets::amdgpu::source::Source;
+use crate::targets::amdgpu::spellings::Definition;
 use crate::targets::amdgpu::statement::Statement;
 use crate::targets::amdgpu::tables::Tables;
 

@@ -7,20 +7,13 @@ use crate::memo::Memo;
 use crate::model::{Alias, AliasArgument, InstructionId};
 use crate::syntax::asm_string::{self, Piece};
 use crate::targets::amdgpu::kind::Kind;
-use crate::targets::amdgpu::opcode::{Opcode, split_mnemonic};
+use crate::targets::amdgpu::opcode::Opcode;
 use crate::targets::amdgpu::plan::Plan;
 use crate::targets::amdgpu::role::Role;
+use crate::targets::amdgpu::spellings::{Definition, split_mnemonic};
 use crate::targets::amdgpu::symbolic::FORMAT_BEFORE_OFFSET;
 use crate::targets::amdgpu::tables::Tables;
 use crate::targets::amdgpu::traits::Trait;
-
-/// The record whose `AsmString` a form is.
-#[derive(Clone, Copy)]
-pub(super) enum Definition {
-    Record(InstructionId),
-    /// An index in the model's aliases.
-    Alias(usize),
-}
 
 pub(super) struct Form {
     pub(super) definition: Definition,

@@ -5,10 +5,9 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::form::{Definition, Form, SharedSteps};
-use crate::machine::Machine;
+use super::form::{Form, SharedSteps};
 use crate::syntax::lower_case;
-use crate::targets::amdgpu::opcode::{split_mnemonic, split_suffix};
+use crate::targets::amdgpu::spellings::Definition;
 use crate::targets::amdgpu::tables::Tables;
 
 pub(crate) struct Mnemonics {
@@ -20,33 +19,19 @@ pub(crate) struct Mnemonics {
 
 #[derive(Default)]
 pub(super) struct Mnemonic {
-    /// These include the definitions that this GPU lacks.
-    definitions: Vec<Definition>,
+    /// Its position among the spellings.
+    index: usize,
     available: OnceLock<Box<[Form]>>,
     unavailable: OnceLock<Box<[Form]>>,
 }
 
 impl Mnemonics {
-    pub(crate) fn new(machine: &Machine) -> Self {
-        let isa = machine.isa();
-        let records = isa
-            .instructions()
-            .filter(|instruction| instruction.has_encoding() && !instruction.is_codegen_only())
-            .map(|instruction| (instruction.asm_string(), Definition::Record(instruction.id())));
-        let aliases = isa
-            .aliases
-            .iter()
-            .enumerate()
-            .map(|(index, alias)| (alias.asm_string.as_str(), Definition::Alias(index)));
-        let mut by_name = FxHashMap::<Box<str>, Mnemonic>::default();
-        for (asm_string, definition) in records.chain(aliases) {
-            let spelled = lower_case(split_mnemonic(asm_string).0);
-            let (name, _) = split_suffix(&spelled);
-            match by_name.get_mut(name) {
-                Some(mnemonic) => mnemonic.definitions.push(definition),
-                None => by_name.entry(name.into()).or_default().definitions.push(definition),
-            }
-        }
+    pub(crate) fn new(tables: &Tables) -> Self {
+        let (machine, isa) = (&tables.machine, tables.isa());
+        let names = tables.data.spellings.mnemonics.iter().enumerate();
+        let by_name =
+            names.map(|(index, name)| (name.into(), Mnemonic { index, ..Mnemonic::default() }));
+        let by_name = by_name.collect();
         let renamed = (isa.mnemonic_aliases.iter())
             .filter(|alias| machine.meets(alias.requirement))
             .map(|alias| (lower_case(&alias.from).into(), lower_case(&alias.to).into()))
@@ -67,8 +52,7 @@ impl Mnemonics {
         mnemonic: &'a Mnemonic,
         tables: &Tables,
     ) -> &'a [Form] {
-        let definitions = mnemonic
-            .definitions
+        let definitions = tables.data.spellings.definitions[mnemonic.index]
             .iter()
             .filter(|definition| definition.is_available(&tables.machine));
         mnemonic.available.get_or_init(|| self.forms(definitions, tables))
@@ -80,8 +64,7 @@ impl Mnemonics {
         mnemonic: &'a Mnemonic,
         tables: &Tables,
     ) -> &'a [Form] {
-        let definitions = mnemonic
-            .definitions
+        let definitions = tables.data.spellings.definitions[mnemonic.index]
             .iter()
             .filter(|definition| !definition.is_available(&tables.machine));
         mnemonic.unavailable.get_or_init(|| self.forms(definitions, tables))

@@ -13,7 +13,7 @@ mod written;
 use self::attempt::attempt;
 pub(super) use self::mnemonics::Mnemonics;
 use self::reader::{Reader, Stop};
-use super::opcode::split_suffix;
+use super::spellings::split_suffix;
 use super::tables::Tables;
 use crate::syntax::{Cursor, Encoded, Miss, Refusal, lower_case};
 
