@@ -6,17 +6,10 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
+use crate::blocks::{self, SEPARATOR};
+use crate::machines::Machine;
 use crate::project::DataFolder;
 use crate::tools;
-
-/// A CPU, in the terms of both tools.
-#[derive(Clone, Copy)]
-pub(crate) struct Machine<'a> {
-    pub(crate) target: &'a str,
-    pub(crate) triple: &'a str,
-    pub(crate) cpu: &'a str,
-    pub(crate) features: &'a str,
-}
 
 /// The text and bytes that one line of input comes to. Several instructions are joined by ` ; `.
 #[derive(Clone, PartialEq)]
@@ -60,9 +53,10 @@ struct JsonInstruction {
 impl Codec<'_> {
     /// The command `encode`, `decode` or `samples`, set to the machine.
     pub(crate) fn command(&self, name: &str) -> Result<Command> {
-        let Machine { target, cpu, features, .. } = self.machine;
+        let Machine { triple, cpu, features, is_intel, .. } = self.machine;
         let mut command = self.data.command(name)?;
-        command.args(["--target", target, "--cpu", cpu]).arg(format!("--features={features}"));
+        command.args(["--triple", triple, "--cpu", cpu]).arg(format!("--features={features}"));
+        command.args(is_intel.then_some("--syntax=intel"));
         Ok(command)
     }
 
@@ -75,21 +69,46 @@ impl Codec<'_> {
     }
 
     pub(crate) fn encode(&self, lines: &[String]) -> Result<Vec<Reply>> {
-        self.ask("encode", lines)
+        self.ask("encode", lines, |text| blocks::filler_after_text(text).to_vec())
     }
 
     pub(crate) fn decode(&self, byte_strings: &[String]) -> Result<Vec<Reply>> {
-        self.ask("decode", byte_strings)
+        let filler = |bytes: &str| Vec::from_iter(blocks::filler_after_bytes(self.machine, bytes));
+        self.ask("decode", byte_strings, filler)
     }
 
-    fn ask(&self, name: &str, lines: &[String]) -> Result<Vec<Reply>> {
-        let input: String = lines.iter().map(|line| format!("{line}\n")).collect();
+    /// Each instruction of a question gets a line, so blocks must last from one line to the next.
+    fn ask(
+        &self,
+        name: &str,
+        questions: &[String],
+        filler: impl Fn(&str) -> Vec<&'static str>,
+    ) -> Result<Vec<Reply>> {
+        let lines = questions.iter().flat_map(|it| it.split(SEPARATOR).chain(filler(it)));
+        let input: String = lines.flat_map(|line| [line, "\n"]).collect();
         let output = tools::run_with_input(self.command(name)?.arg("--json"), &input)?;
         let replies = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
-        let replies = replies.map(|json| Ok(Reply::read(json?))).collect::<Result<Vec<_>>>()?;
+        let replies: Vec<JsonReply> = replies.collect::<Result<_, _>>()?;
         let errors = String::from_utf8_lossy(&output.stderr);
-        ensure!(replies.len() == lines.len(), "{name} did not answer each line: {errors}");
-        Ok(replies)
+        ensure!(
+            replies.len() == input.lines().count(),
+            "{name} did not answer each line on {}: {errors}",
+            self.machine
+        );
+        let mut replies = replies.into_iter();
+        let answers = questions.iter().map(|question| {
+            let own = replies.by_ref().take(question.split(SEPARATOR).count()).collect();
+            replies.by_ref().take(filler(question).len()).for_each(drop);
+            Reply::read(own)
+        });
+        Ok(answers.collect())
+    }
+}
+
+impl Encoding {
+    /// It does not matter where one instruction ends, since X86's prefixes may count as their own.
+    pub(crate) fn has_bytes_of(&self, other: &Encoding) -> bool {
+        self.bytes.replace(SEPARATOR, " ") == other.bytes.replace(SEPARATOR, " ")
     }
 }
 
@@ -101,12 +120,16 @@ impl Reply {
         }
     }
 
-    fn read(json: JsonReply) -> Self {
-        let Some(instructions) = json.instructions else {
-            return Self::Refused(json.detail);
-        };
+    fn read(lines: Vec<JsonReply>) -> Self {
+        let mut instructions = Vec::new();
+        for json in lines {
+            match json.instructions {
+                Some(more) => instructions.extend(more),
+                None => return Self::Refused(json.detail),
+            }
+        }
         let joined = |member: fn(&JsonInstruction) -> &str| {
-            instructions.iter().map(member).collect::<Vec<_>>().join(" ; ")
+            instructions.iter().map(member).collect::<Vec<_>>().join(SEPARATOR)
         };
         let answer = Encoding { text: joined(|it| &it.text), bytes: joined(|it| &it.bytes) };
         if instructions.iter().any(|it| it.fidelity == "fields") {

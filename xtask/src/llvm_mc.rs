@@ -1,10 +1,13 @@
 //! Asks llvm-mc to encode and decode, many instructions at a time.
 
+use std::collections::HashSet;
 use std::process::Command;
 
 use anyhow::Result;
 
-use crate::codec::{Encoding, Machine};
+use crate::blocks::{self, SEPARATOR};
+use crate::codec::Encoding;
+use crate::machines::Machine;
 use crate::{folders, tools};
 
 /// One run of llvm-mc takes this many questions, so that a crash costs little.
@@ -17,36 +20,66 @@ pub(crate) struct LlvmMc<'a> {
     pub(crate) machine: Machine<'a>,
 }
 
+/// What llvm-mc makes of some text.
+#[derive(Clone)]
+pub(crate) enum Verdict {
+    Encoded(Encoding),
+    /// It takes a branch to a number for an address, and leaves the distance to the linker.
+    NeedsAddress,
+    /// It refuses the text, crashes on it, or leaves a symbol's bits to the linker.
+    Refused,
+}
+
 impl LlvmMc<'_> {
     pub(crate) fn command(&self, mode: &str) -> Result<Command> {
-        let Machine { triple, cpu, features, .. } = self.machine;
+        let Machine { triple, cpu, features, is_intel, .. } = self.machine;
         let mut command = tools::llvm("mc", self.version)?;
         command.args([mode, "-triple", triple, "-mcpu", cpu]).arg(format!("-mattr={features}"));
+        if is_intel {
+            command.args(["-x86-asm-syntax=intel", "-output-asm-variant=1"]);
+        }
         Ok(command)
     }
 
     /// Gives `None` where it refuses the line, crashes on it, or leaves some bits to the linker.
     pub(crate) fn assemble(&self, lines: &[String]) -> Result<Vec<Option<Encoding>>> {
-        in_batches(lines, &|lines| {
-            let input: String =
-                lines.iter().zip(0..).map(|(it, n)| format!("{it}\nend_{n}:\n")).collect();
-            // Without this, llvm-mc would fill each delay slot with an instruction of its own.
-            let preamble = if self.machine.target == "Mips" { ".set noreorder\n" } else { "" };
-            let (output, _) = self.run("-show-encoding", &format!("{preamble}{input}"))?;
-            let mut rest = output.as_str();
-            let answers = (0..lines.len()).map(|number| {
-                let (answer, after) = rest.split_once(&format!("end_{number}:"))?;
-                rest = after;
-                Some(assembled(answer))
-            });
-            Ok(answers.collect())
-        })
+        let encoding = |verdict| if let Verdict::Encoded(it) = verdict { Some(it) } else { None };
+        Ok(self.judge(lines)?.into_iter().map(encoding).collect())
     }
 
-    /// The text of each string of bytes, or `None` unless it is exactly one valid instruction.
+    pub(crate) fn judge(&self, questions: &[String]) -> Result<Vec<Verdict>> {
+        let verdicts = in_batches(questions, &|questions| {
+            // Without this, llvm-mc would fill each delay slot with an instruction of its own.
+            let preamble = if self.machine.target == "Mips" { ".set noreorder" } else { "" };
+            let (mut lines, mut places) = (vec![preamble.to_owned()], Vec::new());
+            for (number, question) in questions.iter().enumerate() {
+                lines.push(format!("start_{number}:"));
+                let first = lines.len() + 1;
+                lines.extend(question.split(SEPARATOR).map(str::to_owned));
+                places.push(first..=lines.len());
+                lines.push(format!("end_{number}:"));
+                lines.extend(blocks::filler_after_text(question).iter().map(|&it| it.to_owned()));
+            }
+            let (output, messages) = self.run("-show-encoding", &(lines.join("\n") + "\n"))?;
+            let (mut rest, wrong_lines) = (output.as_str(), lines_with("error", &messages));
+            let verdicts = places.into_iter().enumerate().map(|(number, mut place)| {
+                let (_, after) = rest.split_once(&format!("start_{number}:"))?;
+                let (answer, after) = after.split_once(&format!("end_{number}:"))?;
+                rest = after;
+                let is_wrong = place.any(|line| wrong_lines.contains(&line));
+                Some(Some(if is_wrong { Verdict::Refused } else { verdict(answer) }))
+            });
+            Ok(verdicts.collect())
+        })?;
+        Ok(verdicts.into_iter().map(|it| it.unwrap_or(Verdict::Refused)).collect())
+    }
+
+    /// The text of each string of bytes, or `None` unless it is exactly one valid instruction, or
+    /// one for each part of a block.
     pub(crate) fn disassemble(&self, byte_strings: &[String]) -> Result<Vec<Option<String>>> {
+        let filler = |bytes: &str| blocks::filler_after_bytes(self.machine, bytes);
         // Nothing ties its output to its input, so a known instruction goes between the questions.
-        let mut alone = byte_strings.iter().rev().map(|bytes| {
+        let mut alone = byte_strings.iter().rev().filter(|it| filler(it).is_none()).map(|bytes| {
             let (output, warnings) = self.run("-disassemble", &bracketed(bytes))?;
             let is_one = instruction_lines(&output).count() == 1 && warnings.is_empty();
             anyhow::Ok(is_one.then(|| (bytes, instruction_lines(&output).collect::<String>())))
@@ -55,16 +88,19 @@ impl LlvmMc<'_> {
             return Ok(vec![None; byte_strings.len()]);
         };
         in_batches(byte_strings, &|batch| {
-            let asked =
-                batch.iter().map(|it| if it == marker { "\n".to_owned() } else { bracketed(it) });
-            let input: String = asked.map(|line| line + &bracketed(marker)).collect();
-            let (output, warnings) = self.run("-disassemble", &input)?;
-            let lines: Vec<_> = instruction_lines(&output).collect();
+            let asked = batch.iter().map(|bytes| {
+                let question = if bytes == marker { "\n".to_owned() } else { bracketed(bytes) };
+                question + &filler(bytes).map_or("\n".to_owned(), bracketed) + &bracketed(marker)
+            });
+            let (output, warnings) = self.run("-disassemble", &asked.collect::<String>())?;
+            let lines = instruction_lines(&output).filter(|line| line != blocks::FILLER_TEXT);
+            let (lines, doubted) = (Vec::from_iter(lines), lines_with("warning", &warnings));
             let groups: Vec<_> = lines.split(|line| *line == marker_text).collect();
             let answers = groups.iter().zip(batch).enumerate().map(|(index, (group, bytes))| {
-                let is_doubtful = warnings.contains(&format!("<stdin>:{}:", 2 * index + 1));
-                let text = if bytes == marker { Some(&marker_text) } else { group.first() };
-                text.filter(|_| group.len() <= 1 && !is_doubtful).cloned()
+                let is_whole = group.len() == bytes.split(SEPARATOR).count();
+                let is_sound = is_whole && !doubted.contains(&(3 * index + 1));
+                let text = is_sound.then(|| group.join(SEPARATOR));
+                if bytes == marker { Some(marker_text.clone()) } else { text }
             });
             Ok((groups.len() == batch.len() + 1).then(|| answers.collect()))
         })
@@ -86,7 +122,17 @@ impl LlvmMc<'_> {
 
 /// Spells `02 f8` as llvm-mc reads it, on a line of its own that no instruction can span.
 fn bracketed(bytes: &str) -> String {
-    format!("[0x{}]\n", bytes.replace(' ', ",0x"))
+    format!("[0x{}]\n", bytes.replace(SEPARATOR, " ").replace(' ', ",0x"))
+}
+
+/// The numbers of the input's lines that got a message of this level.
+fn lines_with(level: &str, messages: &str) -> HashSet<usize> {
+    let lines = messages.lines().filter_map(|message| {
+        let mut parts = message.strip_prefix("<stdin>:")?.split(':');
+        let line = parts.next()?.parse().ok();
+        line.filter(|_| parts.nth(1).is_some_and(|it| it.trim() == level))
+    });
+    lines.collect()
 }
 
 /// Asks in batches, and halves a batch that `ask` cannot match its answers to, as after a crash.
@@ -105,12 +151,18 @@ fn in_batches<T>(
     }
 }
 
-fn assembled(output: &str) -> Option<Encoding> {
+fn verdict(output: &str) -> Verdict {
     let encodings = output.split("encoding: [").skip(1).filter_map(|rest| rest.split(']').next());
     let bytes: Vec<_> = encodings.map(|list| list.replace("0x", "").replace(',', " ")).collect();
-    let text = instruction_lines(output).collect::<Vec<_>>().join(" ; ");
-    (!bytes.is_empty() && !output.contains("fixup A"))
-        .then(|| Encoding { text, bytes: bytes.join(" ; ") })
+    let text = instruction_lines(output).collect::<Vec<_>>().join(SEPARATOR);
+    let fixup = output.split_once("fixup A").and_then(|(_, rest)| rest.split_once("value: "));
+    match fixup.map(|(_, value)| value.trim_start_matches(['(', '-'])) {
+        Some(value) if value.starts_with(|it: char| it.is_ascii_digit()) => Verdict::NeedsAddress,
+        None if !bytes.is_empty() => {
+            Verdict::Encoded(Encoding { text, bytes: bytes.join(SEPARATOR) })
+        }
+        _ => Verdict::Refused,
+    }
 }
 
 /// The lines of llvm-mc's output without directives, comments and the braces of a packet.

@@ -6,6 +6,7 @@
 
 mod api;
 mod bench;
+mod blocks;
 mod codec;
 mod conformance;
 mod dist;
@@ -14,12 +15,15 @@ mod freeze;
 mod generated_files;
 mod json;
 mod layers;
+mod libraries;
 mod llvm_mc;
+mod machines;
 mod other_builds;
 mod project;
 mod releases;
 mod roots;
 mod server;
+mod shared_lines;
 mod suite;
 mod table;
 mod tools;
@@ -48,6 +52,8 @@ enum Task {
     FreezeFormat(freeze::Args),
     #[command(hide = true)]
     Measure(bench::measure::Args),
+    #[command(hide = true)]
+    Iced(bench::iced::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -61,5 +67,6 @@ fn main() -> anyhow::Result<()> {
         Task::Dist => dist::run(),
         Task::FreezeFormat(args) => freeze::run(&args),
         Task::Measure(args) => bench::measure::run(&args),
+        Task::Iced(args) => bench::iced::run(&args),
     }
 }

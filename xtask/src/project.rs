@@ -48,6 +48,12 @@ impl IndexInput {
         self
     }
 
+    /// For a backend that is kept outside its LLVM tree.
+    pub(crate) fn including(mut self, folder: PathBuf) -> Self {
+        self.flags.extend(["-I".into(), folder.into()]);
+        self
+    }
+
     pub(crate) fn named(mut self, project: &str) -> Self {
         self.flags.extend(["--name".into(), project.into()]);
         self

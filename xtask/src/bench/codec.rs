@@ -1,51 +1,79 @@
 //! The encoder and decoder beside llvm-mc, through standard input and one instruction at a time.
 
+use std::collections::{BTreeSet, HashMap};
 use std::io::Write;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
 use super::PEERS;
 use super::measure::{self, Cost};
-use crate::codec::{Codec, Machine};
+use crate::blocks::SEPARATOR;
+use crate::codec::{Codec, Encoding};
+use crate::libraries::LIBRARIES;
 use crate::llvm_mc::LlvmMc;
+use crate::machines::{Machine, TYPICAL};
 use crate::project::IndexInput;
+use crate::shared_lines;
 use crate::table::{Table, rounded};
 
 const STREAM_LENGTH: usize = 300_000;
-const RUNS: usize = 5;
-/// One instruction may take as long as five runs of the peer.
-const LEAST_SPEEDUP_OF_ONE: f64 = 0.2;
+const RUNS_OF_STREAM: usize = 5;
+const RUNS_OF_ONE: usize = 30;
+const LEAST_SAVING_ON_LIBC: f64 = 2.0;
 
-struct Workload {
-    title: &'static str,
-    machine: Machine<'static>,
-    samples_per_record: usize,
-    least_speedup: f64,
+/// Each row has a target, how many samples of each record are taken, and the least speed-up.
+const SAMPLED: [(&str, usize, f64); 2] = [("AMDGPU", 8, 3.0), ("RISCV", 32, 1.5)];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Decode,
+    Encode,
 }
 
-const WORKLOADS: [Workload; 2] = [
-    Workload {
-        title: "gfx1100",
-        machine: Machine { target: "AMDGPU", triple: "amdgcn", cpu: "gfx1100", features: "" },
-        samples_per_record: 8,
-        least_speedup: 3.0,
-    },
-    Workload {
-        title: "RV64GCBV",
-        machine: Machine {
-            target: "RISCV",
-            triple: "riscv64",
-            cpu: "generic-rv64",
-            features: "+m,+a,+f,+d,+c,+zba,+zbb,+zbs,+v",
-        },
-        samples_per_record: 32,
-        least_speedup: 1.5,
-    },
-];
+/// What the same input cost tdgrok and the faster release of llvm-mc.
+struct Race {
+    ours: Cost,
+    peer: Cost,
+    version: u32,
+}
 
-pub(super) fn against_llvm_mc() -> Result<()> {
+pub(super) fn libraries() -> Result<()> {
+    let data = &IndexInput::llvm(19)?.only("AArch64,ARM,X86").index()?;
+    let table = Table::new(&[
+        "Work",
+        "Instructions",
+        "CPU time",
+        "Peer's",
+        "Times less CPU time",
+        "iced-x86's",
+    ]);
+    for library in &LIBRARIES {
+        let (codec, all) = (Codec { data, machine: library.machine }, library.instructions()?);
+        let distinct = Vec::from_iter(BTreeSet::from_iter(all.iter().cloned()));
+        let shared = shared_lines::among(codec, &PEERS, &distinct)?;
+        let shared: HashMap<_, _> = shared.iter().map(|it| (&it.bytes, it)).collect();
+        for direction in Direction::BOTH {
+            let input = direction.input(all.iter().filter_map(|bytes| shared.get(bytes).copied()));
+            let Race { ours, peer, version } = direction.race(codec, &input, RUNS_OF_STREAM)?;
+            let iced = iced(library.machine).filter(|_| direction == Direction::Decode);
+            let iced =
+                iced.map(|command| best_cost(&command, &input, RUNS_OF_STREAM)).transpose()?;
+            table.row(&[
+                &format!("{}, {}", library.title, direction.name()),
+                &input.lines().count(),
+                &milliseconds(ours.cpu_seconds),
+                &format!("llvm-mc {version}: {}", milliseconds(peer.cpu_seconds)),
+                &table.at_least(peer.cpu_seconds / ours.cpu_seconds, LEAST_SAVING_ON_LIBC),
+                &iced.map(|cost| milliseconds(cost.cpu_seconds)).unwrap_or_default(),
+            ]);
+        }
+    }
+    table.finish()
+}
+
+pub(super) fn every_record() -> Result<()> {
     let data = &IndexInput::llvm(19)?.only("AMDGPU,RISCV").index()?;
     let table = Table::new(&[
         "Work",
@@ -56,62 +84,89 @@ pub(super) fn against_llvm_mc() -> Result<()> {
         "Peer's",
         "Times less CPU time",
     ]);
-    for Workload { title, machine, samples_per_record, least_speedup } in WORKLOADS {
+    for (target, samples_per_record, least_speedup) in SAMPLED {
+        let machine = TYPICAL.into_iter().find(|it| it.target == target).context(target)?;
         let codec = Codec { data, machine };
-        let (texts, bytes) = shared_lines(codec, samples_per_record)?;
-        for (name, mode, lines) in
-            [("decode", "-disassemble", bytes), ("encode", "-show-encoding", texts)]
-        {
-            for (count, least) in [(STREAM_LENGTH, least_speedup), (1, LEAST_SPEEDUP_OF_ONE)] {
-                let input: String = lines.iter().cycle().take(count).map(String::as_str).collect();
-                let ours = best_cost(&codec.command(name)?, &input)?;
-                let [old, new] = PEERS.map(|version| {
-                    let cost = best_cost(&LlvmMc { version, machine }.command(mode)?, &input)?;
-                    anyhow::Ok((cost, version))
-                });
-                let (peer, version) = std::cmp::min_by(old?, new?, |old, new| {
-                    old.0.seconds.total_cmp(&new.0.seconds)
-                });
-                table.row(&[
-                    &format!("{title}, {name} {count}"),
-                    &milliseconds(ours.seconds),
-                    &format!("llvm-mc {version}: {}", milliseconds(peer.seconds)),
-                    &table.at_least(peer.seconds / ours.seconds, least),
-                    &milliseconds(ours.cpu_seconds),
-                    &milliseconds(peer.cpu_seconds),
-                    &rounded(peer.cpu_seconds / ours.cpu_seconds),
-                ]);
-            }
+        let shared = shared_lines::of_every_record(codec, &PEERS, samples_per_record)?;
+        for direction in Direction::BOTH {
+            let input = direction.input(shared.iter().cycle().take(STREAM_LENGTH));
+            let Race { ours, peer, version } = direction.race(codec, &input, RUNS_OF_STREAM)?;
+            table.row(&[
+                &format!("{}, {} {STREAM_LENGTH}", machine.cpu, direction.name()),
+                &milliseconds(ours.seconds),
+                &format!("llvm-mc {version}: {}", milliseconds(peer.seconds)),
+                &table.at_least(peer.seconds / ours.seconds, least_speedup),
+                &milliseconds(ours.cpu_seconds),
+                &milliseconds(peer.cpu_seconds),
+                &rounded(peer.cpu_seconds / ours.cpu_seconds),
+            ]);
         }
     }
     table.finish()
 }
 
-/// Lines of text and of bytes in a random order, of every record that all three tools accept.
-fn shared_lines(codec: Codec, samples_per_record: usize) -> Result<(Vec<String>, Vec<String>)> {
-    let [old, new] = PEERS.map(|version| LlvmMc { version, machine: codec.machine });
-    let (bytes, _): (Vec<_>, Vec<_>) = codec.samples(samples_per_record, 1)?.into_iter().unzip();
-    let texts: Vec<_> = old.disassemble(&bytes)?.into_iter().flatten().collect();
-    let (by_old, by_new) = (old.assemble(&texts)?, new.assemble(&texts)?);
-    let by_us = codec.encode(&texts)?;
-
-    let mut kept = Vec::new();
-    for ((old, new), ours) in by_old.into_iter().zip(by_new).zip(by_us) {
-        let is_shared = ours.encoding().is_some();
-        kept.extend(old.filter(|old| is_shared && new.is_some_and(|new| new.bytes == old.bytes)));
+/// The project is all of LLVM, since a larger one takes longer to open.
+pub(super) fn one_instruction() -> Result<()> {
+    let data = &IndexInput::llvm(19)?.index()?;
+    let table =
+        Table::new(&["Triple", "Decode", "Peer", "Times faster", "Encode", "Peer", "Times faster"]);
+    for machine in TYPICAL {
+        let codec = Codec { data, machine };
+        let shared = shared_lines::of_every_record(codec, &PEERS, 1)?;
+        let [decoding, encoding] = Direction::BOTH.map(|direction| {
+            let race = direction.race(codec, &direction.input(&shared[..1]), RUNS_OF_ONE)?;
+            anyhow::Ok([
+                milliseconds(race.ours.seconds),
+                format!("llvm-mc {}: {}", race.version, milliseconds(race.peer.seconds)),
+                table.at_least(race.peer.seconds / race.ours.seconds, 1.0),
+            ])
+        });
+        let ([a, b, c], [d, e, f]) = (decoding?, encoding?);
+        table.row(&[&machine.triple, &a, &b, &c, &d, &e, &f]);
     }
-    ensure!(kept.len() * 4 > texts.len(), "only {} of {} lines assemble", kept.len(), texts.len());
-    fastrand::Rng::with_seed(1).shuffle(&mut kept);
-    Ok(kept
-        .into_iter()
-        .map(|it| (it.text + "\n", format!("0x{}\n", it.bytes.replace(' ', ",0x"))))
-        .unzip())
+    table.finish()
 }
 
-fn best_cost(command: &Command, input: &str) -> Result<Cost> {
+impl Direction {
+    const BOTH: [Direction; 2] = [Direction::Decode, Direction::Encode];
+
+    fn name(self) -> &'static str {
+        if self == Direction::Decode { "decode" } else { "encode" }
+    }
+
+    /// A line for each instruction, spelled so that both tools read it.
+    fn input<'a>(self, instructions: impl IntoIterator<Item = &'a Encoding>) -> String {
+        let lines = |it: &Encoding| match self {
+            Direction::Decode => {
+                format!("0x{}\n", it.bytes.replace(SEPARATOR, "\n0x").replace(' ', ",0x"))
+            }
+            Direction::Encode => it.text.replace(SEPARATOR, "\n") + "\n",
+        };
+        instructions.into_iter().map(lines).collect()
+    }
+
+    fn race(self, codec: Codec, input: &str, runs: usize) -> Result<Race> {
+        let ours = best_cost(&codec.command(self.name())?, input, runs)?;
+        let mode = if self == Direction::Decode { "-disassemble" } else { "-show-encoding" };
+        let [old, new] = PEERS.map(|version| {
+            let command = LlvmMc { version, machine: codec.machine }.command(mode)?;
+            anyhow::Ok(Race { ours, peer: best_cost(&command, input, runs)?, version })
+        });
+        Ok(std::cmp::min_by(old?, new?, |old, new| old.peer.seconds.total_cmp(&new.peer.seconds)))
+    }
+}
+
+/// It has no assembler for text, and is built with AT&T's syntax alone.
+fn iced(machine: Machine) -> Option<Command> {
+    let mut command = Command::new(std::env::current_exe().ok()?);
+    command.args(["iced", if machine.triple == "x86_64" { "64" } else { "32" }]);
+    (machine.target == "X86" && !machine.is_intel).then_some(command)
+}
+
+fn best_cost(command: &Command, input: &str, runs: usize) -> Result<Cost> {
     let mut file = NamedTempFile::new()?;
     file.write_all(input.as_bytes())?;
-    measure::best(RUNS, || measure::with_input(command, file.reopen()?))
+    measure::best(runs, || measure::with_input(command, file.reopen()?))
 }
 
 fn milliseconds(seconds: f64) -> String {

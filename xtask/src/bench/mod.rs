@@ -4,6 +4,7 @@
 mod codec;
 mod evaluate;
 mod http;
+pub(crate) mod iced;
 mod index;
 pub(crate) mod measure;
 mod mirror;
@@ -18,7 +19,9 @@ pub(crate) const PARTS: &[Part] = &[
     ("scaling", evaluate::scaling),
     ("index", index::whole_tree),
     ("watch", index::edit_to_answer),
-    ("codec", codec::against_llvm_mc),
+    ("codec-libc", codec::libraries),
+    ("codec-records", codec::every_record),
+    ("codec-one", codec::one_instruction),
     ("http-requests", http::requests),
     ("http-load", http::load),
     ("http-projects", http::projects),

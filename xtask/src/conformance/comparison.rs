@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::target_records::TargetRecords;
-use crate::codec::{Codec, Encoding, Machine, Reply};
+use crate::codec::{Codec, Encoding, Reply};
 use crate::llvm_mc::LlvmMc;
+use crate::machines::Machine;
 use crate::project::DataFolder;
 
 /// Both tools, set to one machine.
@@ -143,8 +144,12 @@ impl Tally {
         let is_met = percent >= required_percent;
         let (equal, total, verdict) = (self.equal, self.total, if is_met { "" } else { "MISSED " });
         println!("  {title}: {equal} of {total}, {percent:.2}% ({verdict}≥ {required_percent})");
-        self.differences.iter().take(DIFFERENCES_SHOWN).for_each(|line| println!("      {line}"));
+        self.print_differences();
         is_met
+    }
+
+    pub(super) fn print_differences(&self) {
+        self.differences.iter().take(DIFFERENCES_SHOWN).for_each(|line| println!("      {line}"));
     }
 
     pub(super) fn merge(&mut self, other: Self) {
@@ -170,11 +175,22 @@ impl Tally {
         is_declined: bool,
         describe: impl FnOnce() -> String,
     ) {
-        self.total += 1;
+        self.add_many(1, is_equal, is_declined, describe);
+    }
+
+    /// Counts an answer as often as its question came up.
+    pub(super) fn add_many(
+        &mut self,
+        count: usize,
+        is_equal: bool,
+        is_declined: bool,
+        describe: impl FnOnce() -> String,
+    ) {
+        self.total += count;
         if is_equal {
-            self.equal += 1;
+            self.equal += count;
         } else {
-            self.declined += usize::from(is_declined);
+            self.declined += if is_declined { count } else { 0 };
             self.differences.push(describe());
         }
     }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::comparison::{Comparison, Tally};
 use super::sampling::Sampling;
 use super::target_records::TargetRecords;
-use crate::codec::Machine;
+use crate::machines::Machine;
 use crate::project::IndexInput;
 use crate::table::{Table, rounded};
 
@@ -15,10 +15,7 @@ const WORDS_PER_RECORD: usize = 3;
 /// disassemble. Three percentages follow: the least of its records that must have a vector, the
 /// least of its answers that must be the same, and the most that may differ with no mark. They
 /// leave room for other seeds, and no more.
-const MACHINES: [([&str; 4], f64, f64, f64); 18] = [
-    (["AArch64", "aarch64", "neoverse-v2", ""], 99.0, 80.0, 1.0),
-    (["ARM", "arm", "cortex-a15", ""], 25.0, 4.0, 1.0),
-    (["ARM", "thumb", "cortex-m4", "+thumb-mode"], 77.0, 1.0, 1.0),
+const MACHINES: [([&str; 4], f64, f64, f64); 15] = [
     (["AVR", "avr", "avr5", ""], 96.0, 42.0, 7.0),
     (["BPF", "bpfel", "generic", ""], 80.0, 38.0, 14.0),
     (["Hexagon", "hexagon", "hexagonv73", ""], 76.0, 36.0, 3.0),
@@ -45,7 +42,7 @@ pub(super) fn against_llvm_mc(sampling: Sampling) -> Result<()> {
         &[&["Target", "CPU", "Records", "With a vector, %", "Vectors"][..], &text, &bytes].concat(),
     );
     for ([target, triple, cpu, features], least_covered, least_same, most_unlike) in MACHINES {
-        let comparison = Comparison::new(&data, 19, Machine { target, triple, cpu, features });
+        let comparison = Comparison::new(&data, 19, Machine::new(target, triple, cpu, features));
         let vectors = comparison.vectors(
             &TargetRecords::read(19, target)?,
             WORDS_PER_RECORD,

@@ -5,6 +5,7 @@
 mod amdgpu;
 mod answers;
 mod comparison;
+mod exact;
 mod generic_targets;
 mod hosting;
 mod install;
@@ -19,6 +20,7 @@ mod riscv;
 mod sampling;
 mod search;
 mod target_records;
+mod triples;
 mod upgrade;
 
 use anyhow::Result;
@@ -51,6 +53,10 @@ pub(crate) const PARTS: &[Part<Check>] = &[
     ("encoding-amdgpu-21", |sampling| amdgpu::other_release(21, sampling)),
     ("encoding-amdgpu-10", |_| amdgpu::hardware_registers_in_llvm_10()),
     ("encoding-riscv", riscv::against_llvm_mc),
+    ("encoding-aarch64", |sampling| exact::check(&exact::AARCH64, sampling)),
+    ("encoding-arm", |sampling| exact::check(&exact::ARM, sampling)),
+    ("encoding-x86", |sampling| exact::check(&exact::X86, sampling)),
+    ("encoding-triples", triples::against_llvm_mc),
     ("encoding-generic", generic_targets::against_llvm_mc),
     ("manual-pages", |_| manual::every_mnemonic()),
     ("manual-examples", manual::examples_against_llvm_mc),

@@ -8,8 +8,8 @@ use fastrand::Rng;
 use super::comparison::Comparison;
 use super::sampling::Sampling;
 use super::target_records::TargetRecords;
-use crate::codec::Machine;
 use crate::folders;
+use crate::machines::Machine;
 use crate::project::IndexInput;
 
 const REQUIRED_PERCENT: f64 = 99.5;
@@ -69,8 +69,7 @@ pub(super) fn against_llvm_mc(sampling: Sampling) -> Result<()> {
     let mut failed = Vec::new();
     for (title, cpu, features) in machines {
         let triple = if cpu.ends_with("32") { "riscv32" } else { "riscv64" };
-        let comparison =
-            Comparison::new(&data, 19, Machine { target: "RISCV", triple, cpu, features });
+        let comparison = Comparison::new(&data, 19, Machine::new("RISCV", triple, cpu, features));
         println!("{title}");
         if !check_machine(&comparison, &records, &templates, sampling)? {
             failed.push(title);

@@ -9,15 +9,17 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::codec::Machine;
+use crate::machines::Machine;
 use crate::{folders, roots, tools};
 
 /// The other fields are dropped as they are read, since AMDGPU's records come to 356 MB.
-const KEPT_FIELDS: [&str; 18] = [
+const KEPT_FIELDS: [&str; 20] = [
     "AsmString",
     "AssemblerCondDag",
     "AssemblerMatcherPredicate",
     "Features",
+    "ForceDisassemble",
+    "Form",
     "Implies",
     "InOperandList",
     "Inst",
@@ -76,7 +78,7 @@ impl TargetRecords {
     }
 
     pub(super) fn of_class(&self, class: &str) -> impl Iterator<Item = &Record> {
-        self.records.iter().filter(move |it| it.classes.split(' ').any(|other| other == class))
+        self.records.iter().filter(move |it| it.is_of(class))
     }
 
     /// The features of a CPU after its `+a,-b`, which imply each other as they do in llvm-mc.
@@ -85,10 +87,10 @@ impl TargetRecords {
             let found = self.of_class(class).find(|it| it.field("Name") == name);
             found.with_context(|| format!("{} has no {class} `{name}`", machine.target))
         };
-        let cpu = named("Processor", machine.cpu)?;
+        let cpu = named("Processor", if machine.cpu.is_empty() { "generic" } else { machine.cpu })?;
         let own = cpu.list("Features").chain(cpu.list("TuneFeatures"));
         let mut features: Features = own.flat_map(|it| self.implied_by(it)).collect();
-        for flag in machine.features.split(',').filter(|flag| !flag.is_empty()) {
+        for flag in machine.features.split(',').chain([mode(machine)]).filter(|it| !it.is_empty()) {
             let feature = named("SubtargetFeature", &flag[1..])?.name.as_str();
             if flag.starts_with('+') {
                 features.extend(self.implied_by(feature));
@@ -146,18 +148,37 @@ impl Record {
         self.field(name) == "1"
     }
 
+    fn is_of(&self, class: &str) -> bool {
+        self.classes.split(' ').any(|other| other == class)
+    }
+
     fn list(&self, name: &str) -> impl Iterator<Item = &str> {
         self.field(name).split(['[', ',', ' ', ']']).filter(|it| !matches!(*it, "" | "?"))
     }
 
     /// Follows the rule by which llvm-tblgen leaves records out of the disassembler's tables.
     fn has_encoding(&self) -> bool {
+        if self.is_of("X86Inst") {
+            let is_hidden = self.is_set("isCodeGenOnly") && !self.is_set("ForceDisassemble");
+            return self.field("Form") != "Pseudo" && !is_hidden;
+        }
         let bits = self.field("Inst");
         let has_variable_length = bits.starts_with('(');
         let has_bits = bits.contains(char::is_alphanumeric) && self.field("Size") != "0";
         (has_bits || has_variable_length)
             && !self.is_set("isPseudo")
             && !self.is_set("isCodeGenOnly")
+    }
+}
+
+/// The feature that llvm-mc takes from the triple, if the CPU does not bring it.
+fn mode(machine: Machine) -> &'static str {
+    match (machine.target, machine.triple) {
+        ("ARM", "thumb") => "+thumb-mode",
+        ("X86", "x86_64") => "+64bit-mode",
+        ("X86", "i386") => "+32bit-mode",
+        ("X86", _) => "+16bit-mode",
+        _ => "",
     }
 }
 
@@ -246,7 +267,7 @@ def PSEUDO { // Instruction
     #[test]
     fn a_machine_has_the_instructions_whose_predicates_its_features_meet() {
         let decodable = |features| {
-            let machine = Machine { target: "T", triple: "t", cpu: "big", features };
+            let machine = Machine::new("T", "t", "big", features);
             Vec::from_iter(TargetRecords::parse(RECORDS).decodable(machine).unwrap())
         };
         assert_eq!(decodable(""), ["NEEDS_A"]);

@@ -11,7 +11,8 @@ use self::instructions::Instruction;
 use super::comparison::{Comparison, Tally, Vectors};
 use super::sampling::Sampling;
 use super::target_records::TargetRecords;
-use crate::codec::{Encoding, Machine, Reply};
+use crate::codec::{Encoding, Reply};
+use crate::machines::Machine;
 use crate::project::{DataFolder, IndexInput};
 
 const WORDS_PER_RECORD: usize = 6;
@@ -81,7 +82,7 @@ fn comparison<'a>(
     cpu: &'a str,
     features: &'a str,
 ) -> Comparison<'a> {
-    Comparison::new(data, version, Machine { target: "AMDGPU", triple: "amdgcn", cpu, features })
+    Comparison::new(data, version, Machine::new("AMDGPU", "amdgcn", cpu, features))
 }
 
 fn check_release(

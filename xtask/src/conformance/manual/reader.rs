@@ -5,9 +5,10 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::codec::{Encoding, Machine};
+use crate::codec::Encoding;
 use crate::conformance::Sampling;
 use crate::llvm_mc::LlvmMc;
+use crate::machines::Machine;
 use crate::project::{DataFolder, IndexInput};
 use crate::server::Server;
 use crate::{json, tools};
@@ -112,6 +113,7 @@ pub(super) fn assemble(
         triple: option("-triple="),
         cpu: option("-mcpu="),
         features: option("-mattr="),
+        is_intel: option("-x86-asm-syntax=") == "intel",
     };
     LlvmMc { version: 19, machine }.assemble(lines)
 }

@@ -1,14 +1,12 @@
 //! Every word that llvm-mc prints for a C library opens a page that has the record it printed.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::reader::{Manuals, percent_right, print_faults};
-use crate::suite::MissingInput;
 use crate::table::Table;
-use crate::{folders, tools};
+use crate::{folders, libraries, tools};
 
 /// Each row has a target, the folder of Debian's `libc6-*-cross`, and llvm-mc's options.
 const LIBRARIES: [(&str, &str, &str); 11] = [
@@ -55,11 +53,7 @@ pub(crate) fn words_of_libc() -> Result<()> {
 
 /// The first word of each instruction in a library's code, with the records that it stood for.
 fn printed_words(folder: &str, options: &str) -> Result<BTreeMap<String, BTreeSet<String>>> {
-    let library = Path::new("/usr").join(folder).join("lib/libc.so.6");
-    ensure!(
-        library.is_file(),
-        MissingInput(format!("{}, of Debian's libc6-*-cross", library.display()))
-    );
+    let library = libraries::path(folder)?;
     let mut extract = tools::llvm("objcopy", 19)?;
     let code = tools::output(
         extract.args(["-O", "binary", "--only-section=.text"]).arg(&library).arg("-"),

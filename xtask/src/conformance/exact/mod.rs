@@ -1,0 +1,124 @@
+//! AArch64, ARM and X86 against llvm-mc, each tree beside its own release: on a C library, on
+//! samples of every record, on mistyped lines, and with an instruction added to the records.
+
+mod both_ways;
+mod mutation;
+mod new_instruction;
+mod targets;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, ensure};
+
+use self::both_ways::{Agreement, Occurrences};
+use self::targets::Target;
+pub(super) use self::targets::{AARCH64, ARM, X86};
+use super::comparison::{Comparison, Vectors};
+use super::sampling::Sampling;
+use super::target_records::TargetRecords;
+use crate::blocks::SEPARATOR;
+use crate::libraries::{LIBRARIES, Library};
+use crate::project::{DataFolder, IndexInput};
+
+/// The least percentages that must be alike on one tree.
+#[derive(Clone, Copy)]
+struct Bounds {
+    version: u32,
+    library: f64,
+    vectors: f64,
+    refusals: f64,
+}
+
+const BOUNDS: [Bounds; 3] = [
+    Bounds { version: 19, library: 99.9, vectors: 99.0, refusals: 100.0 },
+    Bounds { version: 16, library: 98.0, vectors: 98.0, refusals: 99.0 },
+    Bounds { version: 21, library: 98.0, vectors: 98.0, refusals: 99.0 },
+];
+/// The percentage of records of which llvm-mc must take a vector on some machine.
+const REQUIRED_COVERAGE: f64 = 98.0;
+/// People type more than disassemblers print, and a refusal is the safe way to differ.
+const REQUIRED_OF_RETYPED: f64 = 95.0;
+
+pub(super) fn check(target: &Target, sampling: Sampling) -> Result<()> {
+    let mut failed = Vec::new();
+    for bounds in BOUNDS {
+        let data = IndexInput::llvm(bounds.version)?.only(target.name).index()?;
+        let mut is_met = check_records(target, &data, bounds, sampling)?;
+        for library in LIBRARIES.iter().filter(|it| it.machine.target == target.name) {
+            is_met &= check_library(library, &data, bounds, sampling)?;
+        }
+        failed.extend((!is_met).then(|| bounds.version.to_string()));
+    }
+    new_instruction::check(target)?;
+    ensure!(failed.is_empty(), "too many differences on LLVM {}", failed.join(", "));
+    Ok(())
+}
+
+fn check_library(
+    library: &Library,
+    data: &DataFolder,
+    bounds: Bounds,
+    sampling: Sampling,
+) -> Result<bool> {
+    println!("LLVM {}, libc of {}", bounds.version, library.title);
+    let mut counts = BTreeMap::<String, usize>::new();
+    for bytes in library.instructions()? {
+        let instructions = bytes.split(SEPARATOR).count();
+        *counts.entry(bytes).or_default() += instructions;
+    }
+    let in_sample = if bounds.version == 19 { 12_000 } else { 3000 };
+    let occurrences = sampling.choose(Vec::from_iter(counts), in_sample);
+    let comparison = Comparison::new(data, bounds.version, library.machine);
+    let Agreement { round_trips, others, .. } = both_ways::compare(&comparison, occurrences)?;
+    Ok(round_trips.report("alike both ways", bounds.library)
+        & (others.total == 0 || others.report("alike where llvm-mc is one-way", bounds.vectors)))
+}
+
+fn check_records(
+    target: &Target,
+    data: &DataFolder,
+    bounds: Bounds,
+    sampling: Sampling,
+) -> Result<bool> {
+    let records = TargetRecords::read(bounds.version, target.name)?;
+    let scale = if bounds.version == 19 { 4 } else { 1 };
+    let (mut all, mut covered) = (BTreeSet::new(), BTreeSet::new());
+    let (mut texts, mut is_met) = (Vec::new(), true);
+    for &(machine, openers) in target.machines {
+        println!("LLVM {}, {machine}", bounds.version);
+        let comparison = Comparison::new(data, bounds.version, machine);
+        let vectors = comparison.vectors(&records, target.samples_per_record, sampling.seed)?;
+        let decodable = records.decodable(machine)?;
+        covered.extend(decodable.difference(&vectors.uncovered).cloned());
+        all.extend(decodable);
+
+        let occurrences = sampling.choose(alone_and_in_blocks(&vectors, openers), 1000 * scale);
+        let Agreement { mut round_trips, others, texts: own } =
+            both_ways::compare(&comparison, occurrences)?;
+        round_trips.merge(others);
+        is_met &= round_trips.report("alike both ways", bounds.vectors);
+
+        let (random, count) = (&mut sampling.random(), sampling.size(5000, 300) * scale);
+        // The lines of the machines before it are apt to need another mode or feature.
+        let mut lines = mutation::mutated_lines(&own, count, random);
+        lines.extend(random.choose_multiple(texts.iter().cloned(), count / 4));
+        let (encoded, refused) = both_ways::compare_typed(&comparison, &lines)?;
+        is_met &= encoded.report("retyped alike", REQUIRED_OF_RETYPED)
+            & refused.report("text refused alike", bounds.refusals);
+        // Any answer will do, since asking fails if the process dies.
+        comparison.ours.decode(&mutation::random_bytes(count / 10, random))?;
+        texts.extend(own);
+    }
+    println!("LLVM {}, on any of those machines", bounds.version);
+    let uncovered = all.difference(&covered).cloned().collect();
+    let coverage = Vectors { records: all.len(), uncovered, ..Vectors::default() };
+    Ok(is_met & coverage.report(REQUIRED_COVERAGE))
+}
+
+/// Each vector alone, and after each instruction that opens a block of one.
+fn alone_and_in_blocks(vectors: &Vectors, openers: &[&str]) -> Occurrences {
+    let in_blocks = openers.iter().flat_map(|opener| {
+        vectors.bytes.iter().map(move |bytes| [opener, SEPARATOR, bytes].concat())
+    });
+    vectors.bytes.iter().cloned().chain(in_blocks).map(|bytes| (bytes, 1)).collect()
+}
