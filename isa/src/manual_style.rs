@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use crate::compiler_tests::CompilerTests;
 use crate::machine::Machine;
-use crate::model::{AliasArgument, Instruction, InstructionId, Isa};
+use crate::model::{AliasArgument, Instruction, InstructionId, Isa, Processor};
 use crate::syntax::Line;
 use crate::syntax::asm_string::{self, Piece};
 
@@ -68,13 +68,18 @@ pub(crate) trait ManualStyle: Sync {
         false
     }
 
+    /// The modes to look for an example in, as features, where the processor's own may not do.
+    fn example_modes(&self, _isa: &Isa, _processor: &Processor) -> Vec<&'static str> {
+        Vec::new()
+    }
+
     /// Whether features add to one instruction set, and do not choose between several.
     fn has_extensions(&self) -> bool {
         true
     }
 
     /// The one fact that tells a form from the others, where that is not its bits.
-    fn headline(&self, _instruction: Record) -> Option<String> {
+    fn headline(&self, _instruction: Instruction, _record: Record) -> Option<String> {
         None
     }
 

@@ -91,7 +91,7 @@ impl Manual {
 
     fn tells_of(&self, form: Instruction, text: &str) -> bool {
         let syntax = self.style.syntax(form.asm_string());
-        let headline = self.style.headline(self.record(form)).unwrap_or_default();
+        let headline = self.style.headline(form, self.record(form)).unwrap_or_default();
         let texts = [&syntax, &headline, form.name(), self.format_name(form).unwrap_or_default()];
         let cpus = self.requirement(form).availability.cpus.iter().map(String::as_str);
         mentions(texts.into_iter().chain(cpus), text)

@@ -39,8 +39,23 @@ impl Manual {
         form: Instruction,
         processor: Option<&Processor>,
     ) -> Option<Example> {
-        form.encoding()?;
-        let processor = processor.or_else(|| self.requirement(form).processor(form, self.style))?;
+        let own = || self.requirement(form).processor(form, self.style);
+        let processor = form.has_encoding().then(|| processor.or_else(own))??;
+        let modes = self.style.example_modes(&self.isa, processor);
+        if modes.is_empty() {
+            return self.example_on(form, processor);
+        }
+        modes.into_iter().find_map(|mode| {
+            if processor.features.contains(self.isa.feature(mode)?) {
+                return self.example_on(form, processor);
+            }
+            let changes = format!("{},+{mode}", processor.changes);
+            let in_mode = self.processor(&processor.cpu, changes.trim_start_matches(','));
+            self.example_on(form, &in_mode.ok()?)
+        })
+    }
+
+    fn example_on(&self, form: Instruction, processor: &Processor) -> Option<Example> {
         let kept = self.codec(processor)?;
         let search = || {
             let instance = kept.codec.certain_instance(form.id(), self.style)?;

@@ -109,7 +109,7 @@ impl Manual {
         Form {
             record: form.name().to_owned(),
             syntax: self.style.syntax(form.asm_string()),
-            headline: self.style.headline(record),
+            headline: self.style.headline(form, record),
             source: self.source(record),
             format: self.format_name(form).map(str::to_owned),
             restriction: restrictions.into_iter().find_map(|(holds, name)| holds.then_some(name)),

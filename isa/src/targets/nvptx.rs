@@ -61,7 +61,7 @@ impl ManualStyle for Nvptx {
         Some(self)
     }
 
-    fn headline(&self, instruction: Record) -> Option<String> {
+    fn headline(&self, _: Instruction, instruction: Record) -> Option<String> {
         Versions::of(instruction).describe()
     }
 

@@ -47,7 +47,6 @@ fn damaged_input_is_survived_on_each_kind_of_gpu() {
 #[ignore = "needs the LLVM 19 tree"]
 fn targets_without_fixed_bits_say_why() {
     assert!(llvm(19, "NVPTX/NVPTX").isa.why_no_encodings().unwrap().contains("fix none"));
-    assert!(llvm(19, "X86/X86").isa.why_no_encodings().unwrap().contains("no `Inst`"));
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! Which CPUs have an instruction. The assembler tests only the mode.
 
-use tdgrok_tablegen::{Record, Value};
+use tdgrok_tablegen::Record;
 
-use super::fields::EncodingFields;
+use super::notation;
 use crate::compiler_tests::{CompilerTests, has_flag, subtarget_test};
 use crate::model::{Condition, Instruction, Isa, Predicate};
+use crate::targets::x86::records::{Map, Recipe, Scheme};
 
 /// Methods of the subtarget that no feature is named for, each with the features that will do.
 const METHODS: [(&str, &[&str]); 10] = [
@@ -39,56 +40,56 @@ impl CompilerTests for X86Tests {
     }
 
     fn encoding_needs(&self, instruction: Record, isa: &Isa) -> Vec<Predicate> {
-        let Some(fields) = EncodingFields::of(instruction) else { return Vec::new() };
-        let mut predicates = instruction.list("Predicates").filter_map(Value::as_record);
-        let is_long = predicates.any(|it| it.name() == "In64BitMode")
-            || fields.scheme().is_none() && instruction.flag("hasREX_W");
+        let Some(recipe) = Recipe::of(instruction) else { return Vec::new() };
+        let is_long =
+            recipe.is_64 == Some(true) || recipe.scheme == Scheme::Legacy && recipe.is_wide;
         let needs = [
             (is_long, "64bit"),
-            (is_apx(fields, instruction), "egpr"),
-            (instruction.flag("hasEVEX_NF") && instruction.name().contains("_NF"), "nf"),
+            (is_apx(&recipe, instruction), "egpr"),
+            (recipe.has_nf && !recipe.hides_nf(), "nf"),
         ];
         needs.into_iter().filter(|it| it.0).filter_map(|(_, name)| need(isa, name)).collect()
     }
 
     fn least_need(&self, instruction: Record, isa: &Isa) -> Option<Predicate> {
-        let fields = EncodingFields::of(instruction).filter(|&it| !is_apx(it, instruction))?;
-        let feature = match fields.scheme()? {
-            "VEX" => "avx",
-            "EVEX" => "avx512f",
-            _ => "xop",
+        let feature = match Recipe::of(instruction).filter(|it| !is_apx(it, instruction))?.scheme {
+            Scheme::Legacy => return None,
+            Scheme::Vex => "avx",
+            Scheme::Evex => "avx512f",
+            Scheme::Xop => "xop",
         };
         need(isa, feature)
     }
 
     /// One mnemonic can name instructions of different ages, as `movsd` and `vpaddb` do.
     fn families(&self, instruction: Instruction, record: Record) -> Vec<String> {
-        let Some((word, fields)) = instruction.headword().zip(EncodingFields::of(record)) else {
+        let Some((word, recipe)) = instruction.headword().zip(Recipe::of(record)) else {
             return Vec::new();
         };
-        let (map, opcode, length) = (fields.map(), fields.opcode, fields.length());
-        match fields.scheme() {
+        let (map, length) = (notation::map(recipe.map), notation::length(&recipe));
+        let (scheme, opcode) = (recipe.scheme.name(), record.int("Opcode").unwrap_or(0));
+        match recipe.scheme {
             // APX gives older instructions another encoding.
-            _ if is_apx(fields, record) => {
+            _ if is_apx(&recipe, record) => {
                 ["one byte", "0F", "0F38", "VEX"].map(|older| format!("{word} {older}")).into()
             }
-            Some(scheme) => vec![
+            Scheme::Legacy => {
+                let prefix = notation::prefix(&recipe);
+                vec![format!("{word} {map} {prefix} {opcode}"), format!("{word} {map}")]
+            }
+            _ => vec![
                 format!("{word} {scheme} {length} {map} {opcode}"),
                 format!("{word} {scheme} {length}"),
                 format!("{word} {scheme}"),
             ],
-            None => {
-                vec![format!("{word} {map} {} {opcode}", fields.prefix()), format!("{word} {map}")]
-            }
         }
     }
 }
 
-fn is_apx(fields: EncodingFields, instruction: Record) -> bool {
-    let is_promoted = fields.map() == "MAP4"
-        || instruction.flag("hasEVEX_NF")
-        || instruction.name().ends_with("_EVEX");
-    is_promoted || fields.choice("explicitOpPrefix") == "ExplicitREX2"
+fn is_apx(recipe: &Recipe, instruction: Record) -> bool {
+    let is_promoted =
+        recipe.map == Map::PROMOTED || recipe.has_nf || instruction.name().ends_with("_EVEX");
+    is_promoted || recipe.needs_rex2()
 }
 
 fn need(isa: &Isa, feature: &str) -> Option<Predicate> {

@@ -1,0 +1,186 @@
+//! Joins text and bytes into the syntax that the core asks for.
+
+use std::sync::{Arc, OnceLock};
+
+use fastrand::Rng;
+
+use super::bytes::{self, DecodeTable, Fault, Frame};
+use super::mode::Mode;
+use super::operation::Operation;
+use super::records::{Plan, Twin};
+use super::sample;
+use super::text::{Assembler, Language, Printer};
+use crate::error::Error;
+use crate::machine::Machine;
+use crate::model::{InstructionId, Isa};
+use crate::reply::{Diagram, Segment, SegmentKind, StrayBits};
+use crate::syntax::{Composer, Encoded, Found, Line, Miss, Refusal, State, Syntax};
+
+/// Each can be what makes the assembler give other bytes than it would.
+const PSEUDO_PREFIXES: [&str; 7] =
+    ["{evex} ", "{vex} ", "{vex3} ", "{disp8} ", "{disp32} ", "{rex} ", "{rex2} "];
+/// Random operands are drawn this often before a record is given up.
+const DRAWS: usize = 16;
+
+pub(super) struct X86Syntax {
+    language: Language,
+    printer: OnceLock<Printer>,
+    table: OnceLock<DecodeTable>,
+    assembler: OnceLock<Result<Assembler, Error>>,
+}
+
+impl X86Syntax {
+    pub(super) fn new(machine: Arc<Machine>) -> Result<X86Syntax, Error> {
+        let (printer, table, assembler) = Default::default();
+        Ok(X86Syntax { language: Language::new(machine)?, printer, table, assembler })
+    }
+
+    fn printer(&self) -> &Printer {
+        self.printer.get_or_init(|| Printer::new(&self.language))
+    }
+
+    fn table(&self) -> &DecodeTable {
+        self.table.get_or_init(|| DecodeTable::new(&self.language.data))
+    }
+
+    #[inline]
+    fn find(&self, bytes: &[u8], mode: Mode) -> Result<(Frame, Plan<'_>), Fault> {
+        let data = &*self.language.data;
+        let frame = Frame::read(bytes, mode, data.release)?;
+        let plan = self.table().find(self.language.isa(), data, &frame, bytes)?;
+        Ok((frame, if frame.is_elision { plan.twin(Twin::Eliding).unwrap_or(plan) } else { plan }))
+    }
+
+    #[cold]
+    fn refusal(&self, bytes: &[u8], fault: Fault) -> Refusal {
+        let Language { machine, mode, .. } = &self.language;
+        let found = |mode| self.find(bytes, mode).ok().map(|(_, plan)| plan.instruction);
+        let reason = match fault {
+            Fault::Truncated => "the bytes end before the instruction does",
+            Fault::Invalid(_, reason) => reason,
+            Fault::Undefined(_) => {
+                let other = found(if mode.is_64() { Mode::Bits32 } else { Mode::Bits64 });
+                let other =
+                    other.filter(|&id| !machine.is_available(machine.isa().instruction(id)));
+                return Refusal(other.into_iter().map(Miss::Unavailable).collect());
+            }
+        };
+        let title = |id| format!("`{}`: ", machine.isa().instruction(id).title());
+        let instruction = found(*mode);
+        Miss::Invalid { instruction, reason: instruction.map(title).unwrap_or_default() + reason }
+            .into()
+    }
+
+    fn read(&self, encoded: &Encoded) -> Option<(Plan<'_>, Frame, Operation)> {
+        let plan = self.language.data.plan(encoded.instruction)?;
+        let (frame, operation) = read(plan, self.language.mode, &encoded.bytes)?;
+        Some((plan, frame, operation))
+    }
+
+    /// The plan of a record that this mode has.
+    fn usable(&self, id: InstructionId) -> Option<Plan<'_>> {
+        let Language { machine, data, mode, .. } = &self.language;
+        data.plan(id).filter(|&plan| {
+            machine.is_available(machine.isa().instruction(id)) && sample::can_be_in(plan, *mode)
+        })
+    }
+}
+
+impl Syntax for X86Syntax {
+    fn assemble(&self, text: &str, _: &mut State, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
+        match self.assembler.get_or_init(|| Assembler::new(&self.language)) {
+            Ok(assembler) => assembler.assemble(&self.language, text, out),
+            Err(error) => {
+                Err(Miss::Invalid { instruction: None, reason: error.detail.clone() }.into())
+            }
+        }
+    }
+
+    fn disassemble(&self, bytes: &[u8], _: &mut State, line: &mut Line) -> Result<Found, Refusal> {
+        let refuse = |fault| self.refusal(bytes, fault);
+        let (frame, plan) = self.find(bytes, self.language.mode).map_err(refuse)?;
+        let (operation, size) = bytes::read_as_disassembler(plan, &frame, bytes).map_err(refuse)?;
+        self.printer().print(&self.language, plan, &operation, line);
+        let has_stray_bits = self.table().misreading(plan, &frame, bytes).is_some();
+        Ok(Found { instruction: plan.instruction, size, has_stray_bits })
+    }
+
+    /// The text has any pseudo-prefix without which it would give other bytes.
+    fn print(&self, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal> {
+        let (plan, _, operation) = self.read(encoded).ok_or_else(Refusal::default)?;
+        let mut plain = Line::default();
+        self.printer().print(&self.language, plan, &operation, &mut plain);
+        let gives_them = |prefix: &&str| {
+            let again = self.assemble_one(&format!("{prefix}{}", plain.as_str()), State::default());
+            again.is_some_and(|again| again.bytes == encoded.bytes)
+        };
+        line.text(std::iter::once("").chain(PSEUDO_PREFIXES).find(gives_them).unwrap_or_default());
+        self.printer().print(&self.language, plan, &operation, line);
+        Ok(())
+    }
+
+    fn doubt(&self, encoded: &Encoded) -> Option<String> {
+        let (plan, frame, _) = self.read(encoded)?;
+        let meant = self.language.isa().instruction(self.table().misreading(
+            plan,
+            &frame,
+            &encoded.bytes,
+        )?);
+        Some(format!(
+            "this is how llvm-mc reads these bytes, but to a CPU they are {}",
+            meant.name()
+        ))
+    }
+
+    fn composer(&self) -> Option<&dyn Composer> {
+        Some(self)
+    }
+}
+
+impl Composer for X86Syntax {
+    fn layout(&self, encoded: &Encoded, line: &Line) -> (Vec<Segment>, Vec<StrayBits>) {
+        let Some((plan, frame, operation)) = self.read(encoded) else { return Default::default() };
+        bytes::layout(self.language.isa(), plan, &frame, &operation, &encoded.bytes, line)
+    }
+
+    fn example(&self, instruction: InstructionId) -> Option<Encoded> {
+        let (plan, mode) = (self.usable(instruction)?, self.language.mode);
+        let bytes = bytes::emit(plan, mode, &sample::example(plan, mode)).ok()?;
+        Some(Encoded { instruction, bytes, state: State::default() })
+    }
+
+    fn sample(&self, instruction: InstructionId, random: &mut Rng) -> Option<Encoded> {
+        let (plan, mode) =
+            (self.usable(instruction).filter(|plan| plan.recipe.is_decodable)?, self.language.mode);
+        let takes_apx = plan.takes_apx(self.language.isa());
+        let bytes = (0..DRAWS).find_map(|_| {
+            bytes::emit(plan, mode, &sample::random(plan, mode, takes_apx, random)).ok()
+        })?;
+        Some(Encoded { instruction, bytes, state: State::default() })
+    }
+
+    fn refused_size(&self, bytes: &[u8]) -> usize {
+        let found = self.find(bytes, self.language.mode);
+        match found.and_then(|(frame, plan)| bytes::read_as_disassembler(plan, &frame, bytes)) {
+            Ok((_, size)) | Err(Fault::Undefined(size) | Fault::Invalid(size, _)) => size,
+            Err(Fault::Truncated) => bytes.len(),
+        }
+    }
+}
+
+/// The layout of a record's example, in the first mode that has it, with no operand's value.
+pub(super) fn diagram(isa: &Isa, plan: Plan) -> Option<Diagram> {
+    let is_long = plan.recipe.is_64 != Some(false) && sample::can_be_in(plan, Mode::Bits64);
+    let mode = if is_long { Mode::Bits64 } else { Mode::Bits32 };
+    let bytes = bytes::emit(plan, mode, &sample::example(plan, mode)).ok()?;
+    let (frame, operation) = read(plan, mode, &bytes)?;
+    let (mut layout, _) = bytes::layout(isa, plan, &frame, &operation, &bytes, &Line::default());
+    layout.iter_mut().filter(|it| it.kind == SegmentKind::Field).for_each(|it| it.value = None);
+    Some(Diagram { size: bytes.len(), layout, byte_positions: (0..bytes.len() as u8).collect() })
+}
+
+/// Reads bytes that are one whole instruction of a known record.
+fn read(plan: Plan, mode: Mode, bytes: &[u8]) -> Option<(Frame, Operation)> {
+    let frame = Frame::read_whole(bytes, mode, plan.data.release).ok()?;
+    Some((frame, bytes::read_as_record(plan, &frame, bytes).ok()?))
+}
