@@ -24,7 +24,7 @@ struct Writer<'a> {
 
 impl Printer {
     pub(crate) fn new(language: &Language) -> Printer {
-        Printer { templates: language.isa().instructions.iter().map(|_| OnceLock::new()).collect() }
+        Printer { templates: language.isa().instructions().map(|_| OnceLock::new()).collect() }
     }
 
     #[inline]
