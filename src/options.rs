@@ -43,9 +43,13 @@ impl Project {
 
     /// A target's instruction set. With no projects yet, the demo's can be tried.
     pub(crate) fn isa(&self, target: &str) -> anyhow::Result<Arc<Isa>> {
+        let catalog = self.data.catalog()?;
+        if let Some(project) = self.name(&catalog)? {
+            return Ok(catalog.isa(&project, target, &TerminalProgress::new())?);
+        }
         let isa_in =
             |snapshot: Arc<Snapshot>| snapshot.evaluations().isa(snapshot.roots().named(target)?);
-        match self.choose(&self.data.catalog()?) {
+        match catalog.choose(None) {
             Err(error @ Error::NoProjects(_)) => {
                 let demo = Demo::index()?;
                 Ok(demo.catalog().choose(None).and_then(isa_in).or(Err(error))?)
@@ -55,11 +59,16 @@ impl Project {
     }
 
     fn choose(&self, catalog: &Catalog) -> Result<Arc<Snapshot>, Error> {
-        match (&self.project, catalog.projects()?.as_slice()) {
-            (Some(name), _) | (None, [name]) => open(catalog, name),
-            // With no project or several, the catalog has the right error.
-            (None, _) => catalog.choose(None),
-        }
+        // With no project or several, the catalog has the right error.
+        self.name(catalog)?.map_or_else(|| catalog.choose(None), |name| open(catalog, &name))
+    }
+
+    /// The project that was named, or else the only one.
+    fn name(&self, catalog: &Catalog) -> Result<Option<String>, Error> {
+        Ok(match (&self.project, catalog.projects()?.as_slice()) {
+            (Some(name), _) | (None, [name]) => Some(name.clone()),
+            (None, _) => None,
+        })
     }
 }
 

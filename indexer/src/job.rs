@@ -115,7 +115,7 @@ impl Job {
                 isa = Isa::build(records, root.records, opcodes.as_deref());
             }
             if let Some(isa) = &isa {
-                root.isa = Some((writer.put_blob(&isa.to_bytes())?, isa.summary()));
+                root.isa = Some((writer.put_isa(isa)?, isa.summary()));
             }
             analysis.add_root(&evaluation, &root.path, root.records, isa.as_ref());
             previous_end = root.records;

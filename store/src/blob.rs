@@ -1,10 +1,11 @@
-//! Large values that are read whole, kept as compressed files named after their content.
-//! The next snapshot shares the unchanged ones by hard link.
+//! Large values that are read whole, kept as files named after their content. Most are
+//! compressed. The next snapshot shares the unchanged ones by hard link.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
+use tantivy::directory::{Directory, MmapDirectory, OwnedBytes};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::packed::decompress;
@@ -26,6 +27,19 @@ impl BlobId {
     }
 
     pub(crate) fn read(&self, snapshot: &Path) -> io::Result<Vec<u8>> {
-        decompress(&fs::read(self.path(snapshot))?)
+        let stored = fs::read(self.path(snapshot))?;
+        if BlobId::of(&stored) == *self { Ok(stored) } else { decompress(&stored) }
+    }
+
+    /// Works like [`BlobId::read`], but maps one that is not compressed into memory.
+    pub(crate) fn map(&self, snapshot: &Path) -> io::Result<OwnedBytes> {
+        let folder = MmapDirectory::open(snapshot.join(FOLDER)).map_err(io::Error::other)?;
+        let stored =
+            folder.open_read(Path::new(&self.0)).map_err(io::Error::other)?.read_bytes()?;
+        if BlobId::of(&stored) == *self {
+            Ok(stored)
+        } else {
+            decompress(&stored).map(OwnedBytes::new)
+        }
     }
 }

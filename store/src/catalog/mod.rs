@@ -1,5 +1,6 @@
 //! The projects of a data folder, and the snapshots of them that this process has open.
 
+mod isa;
 mod rebuild;
 
 use std::collections::HashMap;

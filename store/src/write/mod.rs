@@ -65,12 +65,26 @@ impl Writer {
     }
 
     pub fn put_blob(&self, bytes: &[u8]) -> Result<BlobId> {
+        self.write_blob(bytes, |file| file.write_all(&compress(bytes)))
+    }
+
+    /// This one is not compressed, so that a reader can map it and use only a part.
+    pub fn put_isa(&self, isa: &tdgrok_isa::Isa) -> Result<BlobId> {
+        let bytes = isa.to_bytes();
+        self.write_blob(&bytes, |file| file.write_all(&bytes))
+    }
+
+    fn write_blob(
+        &self,
+        bytes: &[u8],
+        write: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> Result<BlobId> {
         let id = BlobId::of(bytes);
         let path = id.path(&self.draft);
         // Writing to a file that is already there could write through a link to a published one.
         match File::create_new(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-            file => file.and_then(|mut file| file.write_all(&compress(bytes))),
+            file => file.and_then(|mut file| write(&mut file)),
         }
         .doing("write", &path)?;
         Ok(id)

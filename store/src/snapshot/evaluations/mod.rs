@@ -28,7 +28,7 @@ use crate::error::{Error, Result};
 use crate::snapshot::{Snapshot, Target};
 
 /// About how many times more memory an instruction set takes than its bytes.
-const ISA_EXPANSION: usize = 3;
+const ISA_EXPANSION: usize = 2;
 const CODEC_BYTES_PER_INSTRUCTION: usize = 512;
 const MANUAL_BYTES_PER_INSTRUCTION: usize = 200;
 
@@ -64,9 +64,8 @@ impl<'s> Evaluations<'s> {
         let blob = self.isa_blob(target)?;
         self.snapshot.cache.get_or_load(Key::of(blob), || {
             let bytes = self.snapshot.blob(blob)?;
-            let isa =
-                Isa::from_bytes(&bytes).map_err(|error| self.snapshot.database.damaged(error))?;
-            Ok((isa, bytes.len() * ISA_EXPANSION))
+            let (size, isa) = (bytes.len() * ISA_EXPANSION, Isa::from_owned_bytes(bytes));
+            Ok((isa.map_err(|error| self.snapshot.database.damaged(error))?, size))
         })
     }
 
