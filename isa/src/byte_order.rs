@@ -35,6 +35,8 @@ impl ByteOrder {
         let byte = |index| u128::from(bytes[self.position(index, bytes.len())]);
         match (self, bytes) {
             (ByteOrder::Little, &[a, b, c, d]) => u32::from_le_bytes([a, b, c, d]).into(),
+            (ByteOrder::LittleUnits(2), &[a, b]) => u16::from_le_bytes([a, b]).into(),
+            (ByteOrder::LittleUnits(2), &[a, b, c, d]) => u32::from_le_bytes([c, d, a, b]).into(),
             _ => (0..bytes.len().min(16)).rev().fold(0, |word, index| word << 8 | byte(index)),
         }
     }

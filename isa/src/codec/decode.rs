@@ -124,6 +124,7 @@ impl Codec {
         misses.extend(near_miss::scan(&self.machine, bytes));
         let size_of = |id| isa.instruction(id).encoding().map(|encoding| encoding.size());
         let stated = self.machine.conventions().length.map(|length| length(bytes));
+        let stated = stated.or_else(|| self.syntax.length(bytes));
         let size = match misses.first() {
             _ if is_truncated => bytes.len(),
             // The line is one instruction of another CPU, so its second word is none of its own.

@@ -106,6 +106,7 @@ impl Codec {
             })
         });
         let composed = self.syntax.composer().and_then(|composer| composer.example(id));
+        let words = words.map(move |word| self.syntax.tidy_example(id, word));
         words.map(move |word| machine.encoded(instruction, word)).chain(composed)
     }
 

@@ -192,7 +192,7 @@ impl Template {
                     let parsed = operand.spelling.parse(&mut cursor, &values);
                     let known = &mut values[operand.variable];
                     let agreed = parsed.filter(|value| !operand.is_repeat || value == known);
-                    *known = agreed.ok_or_else(|| Stop {
+                    *known = agreed.ok_or(Stop {
                         start,
                         reached: cursor,
                         expected: Expected::Operand(operand),

@@ -61,6 +61,16 @@ pub(crate) trait Syntax: Send + Sync {
         vec![Preset::new()]
     }
 
+    /// Sets the fields of an example's word that a plain number does not suit.
+    fn tidy_example(&self, _instruction: InstructionId, word: u128) -> u128 {
+        word
+    }
+
+    /// The size of any instruction that starts with these bytes, where the CPU's mode decides it.
+    fn length(&self, _bytes: &[u8]) -> Option<usize> {
+        None
+    }
+
     /// What the bytes after the record's own are called.
     fn trailing_name(&self, _instruction: InstructionId) -> &'static str {
         "literal"
