@@ -1,12 +1,11 @@
 //! Says why a statement fits no form.
 
-use std::cmp::Reverse;
 use std::ptr;
 
 use super::arguments::{Argument, Arguments};
 use super::cpu::THUMB_MODE;
 use super::family::Member;
-use super::form::Stop;
+use super::form::{Operand, Stop};
 use super::kinds::Turn;
 use super::matcher::{Matcher, Statement};
 use super::mnemonic::{ALWAYS, Mnemonic};
@@ -15,10 +14,13 @@ use crate::syntax::Miss;
 
 /// A message lists this many of a mnemonic's suffixes.
 const SUFFIX_LIMIT: usize = 12;
+/// It lists this many of the things that an operand can be.
+const CHOICE_LIMIT: usize = 4;
 
 /// The text of each operand as it was typed, and the number of arguments up to its end.
 pub(super) type Typed<'a> = [(&'a str, usize)];
 
+#[derive(Clone, Copy)]
 struct Attempt<'a> {
     member: &'a Member,
     stop: Stop<'a>,
@@ -95,60 +97,90 @@ impl<'a> Matcher<'a> {
         (changes.iter().any(|change| change.ends_with(THUMB_MODE)), unmet.count())
     }
 
-    /// What is wrong with the statement, for each of the forms that read furthest into it.
-    fn nearest(self, members: &[(Statement, &'a Member)], typed: &Typed) -> Vec<Miss> {
-        let Some(&(statement, first)) = members.first() else { return Vec::new() };
+    /// What is wrong with the statement, for the forms that read furthest into it.
+    fn nearest(self, members: &[(Statement, &'a Member)], typed: &Typed) -> Option<Miss> {
+        let &(statement, first) = members.first()?;
         let named: Vec<_> =
             members.iter().filter(|(statement, it)| is_named(*statement, it)).collect();
         if named.is_empty() {
-            return vec![invalid(first, misnamed(members))];
+            return Some(invalid(first, misnamed(members)));
         }
         if let Some(reason) =
             statement.arguments.iter().find_map(|it| needs_more_than_bytes(*it, &first.form.stem))
         {
-            return vec![invalid(first, reason.to_owned())];
+            return Some(invalid(first, reason.to_owned()));
         }
-        let mut attempts: Vec<_> =
-            named.iter().filter_map(|(statement, it)| attempt(*statement, it)).collect();
-        let furthest = attempts.iter().map(|attempt| attempt.reached).max();
-        attempts.retain(|attempt| Some(attempt.reached) == furthest);
-        // A wide form takes all that a narrow one does, and a record's own number is the plainest.
-        attempts.sort_by_key(|Attempt { member, stop, .. }| match stop {
-            Stop::Operand(operand) => {
-                let is_indirect =
-                    operand.kind.complement(0).is_some() || operand.kind.turn() == Turn::Last;
-                (is_indirect, Reverse(member.size), false)
-            }
-            _ => (false, Reverse(member.size), true),
+        let usable = named.iter().filter(|(statement, it)| {
+            !self.is_wrong_branch(&it.form, statement.mnemonic.condition)
         });
-        attempts
-            .iter()
-            .map(|attempt| invalid(attempt.member, self.describe(attempt, typed)))
-            .collect()
+        let mut attempts: Vec<_> =
+            usable.filter_map(|(statement, it)| attempt(*statement, it)).collect();
+        let best = attempts.iter().map(Attempt::promise).max();
+        attempts.retain(|attempt| Some(attempt.promise()) == best);
+        Some(invalid(attempts.first()?.member, self.describe(&attempts, typed)))
     }
 
-    fn describe(self, attempt: &Attempt, typed: &Typed) -> String {
+    /// One sentence for attempts that all stopped at the same place.
+    fn describe(self, attempts: &[Attempt], typed: &Typed) -> String {
+        let Attempt { member, stop, reached, start } = attempts[0];
         let at = |index: usize| typed.iter().position(|&(_, end)| end > index);
-        let found = at(attempt.start).map(|first| {
-            let last = at(attempt.reached.saturating_sub(1)).unwrap_or(first).max(first);
+        let found = at(start).map(|first| {
+            let last = at(reached.saturating_sub(1)).unwrap_or(first).max(first);
             excerpt(&typed[first..=last].iter().map(|it| it.0).collect::<Vec<_>>().join(", "))
         });
         let instead =
             found.as_ref().map_or("but the statement ends".to_owned(), |it| format!("not `{it}`"));
-        match attempt.stop {
+        let operand = match stop {
             Stop::End => {
-                format!("`{}` is more than the instruction takes", found.unwrap_or_default())
+                return format!(
+                    "`{}` is more than the instruction takes",
+                    found.unwrap_or_default()
+                );
             }
             Stop::Text(text) => {
-                format!("`{}` must come next, {instead}", text.printed.trim_matches([' ', ',']))
+                return format!(
+                    "`{}` must come next, {instead}",
+                    text.printed.trim_matches([' ', ','])
+                );
             }
-            Stop::Operand(operand) => {
-                let expected = operand.kind.expectation(&self.plans.cpu.names);
-                let tie =
-                    if operand.is_repeat { " that agrees with the earlier operands" } else { "" };
-                format!("operand `{}` must be {expected}{tie}, {instead}", operand.name)
+            Stop::Operand(operand) => operand,
+        };
+        let (name, names) = (&operand.name, &self.plans.cpu.names);
+        let earlier =
+            member.form.operands.iter().find(|it| it.place.mask() & operand.place.mask() != 0);
+        if let Some(earlier) = earlier.filter(|_| operand.is_repeat) {
+            let relation = if name.ends_with('2') { "follow from" } else { "be the same as" };
+            return format!(
+                "operand `{name}` has no bits of its own, so it must {relation} `{}`, {instead}",
+                earlier.name
+            );
+        }
+        let part = |operand: &Operand| operand.kind.faulty_part(reached - start, names);
+        let mut choices = Vec::new();
+        for attempt in attempts {
+            if let Stop::Operand(other) = attempt.stop {
+                let choice = part(other).map_or_else(|| other.kind.expectation(names), |it| it.1);
+                choices.extend(Some(choice).filter(|choice| !choices.contains(choice)));
             }
         }
+        choices.truncate(CHOICE_LIMIT);
+        let subject = part(operand).map_or(String::new(), |(part, _)| format!("the {part} of "));
+        format!("{subject}operand `{name}` must be {}, {instead}", choices.join(", or "))
+    }
+}
+
+impl Attempt<'_> {
+    /// Of two that read as far, a wide form takes all that a narrow one does, and a record's own
+    /// number is plainer than its negative.
+    fn promise(&self) -> impl Ord + use<> {
+        let (is_operand, is_direct, is_in_address) = match self.stop {
+            Stop::Operand(Operand { kind, .. }) => {
+                let is_indirect = kind.complement(0).is_some() || kind.turn() == Turn::Last;
+                (true, !is_indirect, kind.base(0).is_some())
+            }
+            Stop::Text(_) | Stop::End => (false, true, false),
+        };
+        (self.reached, is_in_address, self.start, is_direct, is_operand, self.member.size)
     }
 }
 

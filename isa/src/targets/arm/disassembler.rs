@@ -61,7 +61,7 @@ impl Plans {
                 // A less exact record of the same group would only hide the fault.
                 Verdict::Invalid => closed = namespace(id),
             }
-            refusal.0.push(self.fault(operation));
+            refusal.0.push(Miss::Invalid { instruction: Some(id), reason: self.fault(operation) });
         }
         Err(refusal)
     }
@@ -78,7 +78,7 @@ impl Plans {
 
     /// Says which field of an operation is not valid.
     #[cold]
-    pub(super) fn fault(&self, operation: Operation) -> Miss {
+    pub(super) fn fault(&self, operation: Operation) -> String {
         let stem = operation.stem();
         let reason = operation.find(|operand, field| {
             (operand.kind.judge(field) != Verdict::Valid).then(|| {
@@ -86,9 +86,7 @@ impl Plans {
                 format!("`{}` of `{stem}` is {field}, but must be {expected}", operand.name)
             })
         });
-        let reason =
-            reason.unwrap_or_else(|| format!("no form of `{stem}` has these values in its fields"));
-        Miss::Invalid { instruction: Some(operation.plan.own.instruction), reason }
+        reason.unwrap_or_else(|| format!("no form of `{stem}` has these values in its fields"))
     }
 
     /// Moves the block past an instruction that was decoded.
@@ -153,14 +151,24 @@ impl Plans {
 
     /// The record that LLVM shows for foreign bits, though they do not all fit it.
     fn stand_in(&self, operation: Operation, block: Block) -> Option<Operation<'_>> {
+        let word = operation.word;
         let name = match self.instruction(operation.plan.own.instruction).name() {
-            // With no effect on interrupts, it only changes the mode.
-            "CPS2p" | "CPS3p" => "CPS1p",
+            // Two bits give the effect on interrupts, and one says that a mode follows.
+            "CPS2p" | "CPS3p" | "QADD" | "SMLABB" | "SMLATB" | "SMLABT" | "SMLATT" | "SWP"
+                if word & 0xfff1_0020 == 0xf100_0000 =>
+            {
+                match word >> 17 & 7 {
+                    0 | 1 => "CPS1p",
+                    4 | 6 => "CPS2p",
+                    5 | 7 => "CPS3p",
+                    _ => return None,
+                }
+            }
             "t2CPS3p" => "t2CPS1p",
             "t2LDRHpci" => "t2PLDpci",
             _ => return None,
         };
         let other = self.cpu.isa().find(name)?;
-        Some(self.operation(self.get(other.id()), operation.word, block))
+        Some(self.operation(self.get(other.id()), word, block))
     }
 }

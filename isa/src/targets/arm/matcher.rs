@@ -126,12 +126,16 @@ impl<'a> Matcher<'a> {
             return (is_marked == operation.loads_its_base())
                 .then_some("its 16-bit form has `!` just when the base is not in the list");
         }
-        let needs_own_condition = condition != ALWAYS && !is_in_block;
-        let is_wrong_branch = self.plans.cpu.is_thumb
-            && form.stem == "b"
-            && needs_own_condition != plan.stored(Infix::Condition).is_some();
-        is_wrong_branch
+        self.is_wrong_branch(form, condition)
             .then_some("a branch has a condition in its own bits only outside an IT block")
+    }
+
+    #[inline]
+    pub(super) fn is_wrong_branch(self, form: &Form, condition: u32) -> bool {
+        let needs_own_condition = condition != ALWAYS && self.block.condition().is_none();
+        let has_own_condition =
+            || self.plans.get(form.instruction).stored(Infix::Condition).is_some();
+        self.plans.cpu.is_thumb && form.stem == "b" && needs_own_condition != has_own_condition()
     }
 }
 

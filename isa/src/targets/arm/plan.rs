@@ -135,6 +135,7 @@ impl Operation<'_> {
         let Plan { traits, results, .. } = self.plan;
         (traits.changes_flow && self.stem() != "svc")
             || results.iter().any(|place| place.extract(self.word) == PC)
+            || (self.plan.writes_back && self.base() == Some(PC))
             || (traits.loads_list && self.get("regs").is_some_and(|list| list >> PC & 1 == 1))
     }
 }

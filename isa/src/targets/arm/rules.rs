@@ -66,9 +66,9 @@ pub(super) fn conflict(cpu: &Cpu, operation: Operation) -> Objection {
     let (size, is_conditional) = (operation.plan.size, operation.condition != ALWAYS);
     let is_thumb1 = cpu.is_thumb && !cpu.has_thumb2;
     let is_strict_thumb = cpu.is_thumb && !cpu.has_v8;
-    let [first, second] =
-        [|it: Operation| it.nth(0), |it: Operation| it.nth(1)].map(|get| move || get(operation));
-    let are_low = || first() < Some(8) && second() < Some(8) && operation.get("Rm").is_some();
+    let (first, second) = (|| operation.nth(0), || operation.nth(1));
+    // The forms that can take high registers have one bit above each low one.
+    let are_low = || operation.get("Rm").is_some() && operation.word & 0b1100_0000 == 0;
     let (is_broken, reason) = match operation.stem() {
         "ldr" | "ldrb" | "ldrh" | "ldrsb" | "ldrsh" | "str" | "strb" | "strh" => {
             let is_reused = operation.plan.writes_back && operation.base() == first();

@@ -90,9 +90,14 @@ impl Syntax for ArmSyntax {
     }
 
     fn print(&self, encoded: &Encoded, line: &mut Line) -> Result<(), Refusal> {
+        // A record that only the compiler uses can leave part of an operand to its fixed bits.
+        if self.plans.instruction(encoded.instruction).is_codegen_only() && !line.has_marks() {
+            return self.disassemble(&encoded.bytes, &mut { encoded.state }, line).map(drop);
+        }
         let operation = self.operation(encoded);
         if self.plans.judge(operation) == Verdict::Invalid {
-            return Err(self.plans.fault(operation).into());
+            let reason = self.plans.fault(operation);
+            return Err(Miss::Invalid { instruction: Some(encoded.instruction), reason }.into());
         }
         self.print_operation(operation, encoded.state.into(), line);
         Ok(())
@@ -100,8 +105,8 @@ impl Syntax for ArmSyntax {
 
     fn doubt(&self, encoded: &Encoded) -> Option<String> {
         let operation = self.operation(encoded);
-        let cause = match (self.plans.judge(operation), self.plans.fault(operation)) {
-            (Verdict::Unpredictable, Miss::Invalid { reason, .. }) => reason,
+        let cause = match self.plans.judge(operation) {
+            Verdict::Unpredictable => self.plans.fault(operation),
             _ => rules::conflict(&self.plans.cpu, operation)?.to_owned(),
         };
         Some(format!("what this does is unpredictable: {cause}"))

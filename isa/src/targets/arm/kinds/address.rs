@@ -115,9 +115,16 @@ impl<Offset: Kind> Kind for Address<Offset> {
         out.text("]");
     }
 
-    fn expectation(&self, names: &Names) -> String {
-        let (base, offset) = (self.base.expectation(names), self.offset.expectation(names));
-        format!("`[base, offset]`, where the base is {base} and the offset is {offset}")
+    fn expectation(&self, _: &Names) -> String {
+        "an address in brackets".to_owned()
+    }
+
+    fn faulty_part(&self, read: usize, names: &Names) -> Option<(&'static str, String)> {
+        match read {
+            0 => None,
+            1 => Some(("base", self.base.expectation(names))),
+            _ => Some(("offset", self.offset.expectation(names))),
+        }
     }
 
     fn judge(&self, field: u32) -> Verdict {
@@ -159,7 +166,11 @@ impl Kind for Literal {
     }
 
     fn expectation(&self, names: &Names) -> String {
-        format!("`[pc, offset]`, where the offset is {}", self.offset.expectation(names))
+        format!("a distance in bytes from `pc`, which is {}", self.offset.expectation(names))
+    }
+
+    fn faulty_part(&self, read: usize, names: &Names) -> Option<(&'static str, String)> {
+        (read > 1).then(|| ("offset", self.offset.expectation(names)))
     }
 
     fn example(&self) -> Option<u32> {

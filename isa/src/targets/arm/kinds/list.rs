@@ -10,6 +10,8 @@ pub(super) struct CoreList {
     pub(super) stored: u32,
     /// `clrm` has `apsr` in the place of `pc`.
     pub(super) has_apsr: bool,
+    /// It can only be used to return from an exception, with `pc` in it.
+    pub(super) is_of_return: bool,
 }
 
 /// Floating-point registers in a row. The field has the first above a byte that counts words.
@@ -80,7 +82,7 @@ impl Kind for CoreList {
     }
 
     fn example(&self) -> Option<u32> {
-        Some(0b11_0000)
+        Some(0b11_0000 | u32::from(self.is_of_return) << PC)
     }
 }
 

@@ -32,6 +32,11 @@ pub(super) trait Kind: Send + Sync {
     /// Completes "the operand must be ...".
     fn expectation(&self, names: &Names) -> String;
 
+    /// The part of an address that is at fault after this many arguments, and what it must be.
+    fn faulty_part(&self, _read: usize, _names: &Names) -> Option<(&'static str, String)> {
+        None
+    }
+
     fn judge(&self, _field: u32) -> Verdict {
         Verdict::Valid
     }

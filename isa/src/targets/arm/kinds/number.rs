@@ -128,6 +128,10 @@ impl Kind for Number {
         }
     }
 
+    fn example(&self) -> Option<u32> {
+        self.encode(self.least).filter(|_| self.is_checked)
+    }
+
     fn judge(&self, field: u32) -> Verdict {
         let is_own = !self.is_checked || self.encode(self.decode(field)).is_some();
         if is_own { Verdict::Valid } else { Verdict::Foreign }

@@ -79,7 +79,9 @@ impl Kind for Keywords {
     }
 
     fn expectation(&self, _: &Names) -> String {
-        let words: Vec<_> = self.0.iter().map(|(word, _)| word.as_str()).collect();
+        let mut words: Vec<_> = self.0.iter().map(|(word, _)| word.as_str()).collect();
+        words.sort_unstable();
+        words.dedup();
         format!("one of {}", words.join(", "))
     }
 

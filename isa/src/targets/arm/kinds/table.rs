@@ -91,8 +91,15 @@ fn list(site: Site) -> Chosen {
         boxed(Row { file, file_size, last_start: stored >> 8, ends_in_vpr, is_unbounded })
     };
     match site.record.match_name() {
-        "RegList" => boxed(CoreList { stored, has_apsr: false }),
-        "RegListWithAPSR" => boxed(CoreList { stored, has_apsr: true }),
+        "RegList" => {
+            let syntax = site.instruction.asm_string();
+            boxed(CoreList {
+                stored,
+                has_apsr: false,
+                is_of_return: syntax.contains('!') && syntax.contains('^'),
+            })
+        }
+        "RegListWithAPSR" => boxed(CoreList { stored, has_apsr: true, is_of_return: false }),
         "DPRRegList" if stored == 0 => {
             let size = if site.instruction.name().ends_with("_T2") { 32 } else { 16 };
             boxed(WholeFile { size, is_allowed: size == 32 || !cpu.has_d32 })
@@ -376,6 +383,7 @@ fn coprocessors(site: Site) -> Numbered {
     let decodable = match stem {
         _ if is_transfer && cpu.has_v8 => 1 << 14,
         "ldc2l" | "stc2l" if has_option => !custom,
+        "ldc2" | "stc2" if has_option && !cpu.is_thumb => 0xffff,
         "mcrr2" | "mrrc2" if !cpu.is_thumb => !FLOATING_POINT,
         _ => readable & !FLOATING_POINT,
     };
