@@ -44,8 +44,16 @@ impl ByteOrder {
     /// Lays `word` out over all of `bytes`, which start as zero.
     #[inline]
     pub(crate) fn write(self, word: u128, bytes: &mut [u8]) {
-        for (index, byte) in word.to_le_bytes().into_iter().enumerate().take(bytes.len()) {
-            bytes[self.position(index, bytes.len())] = byte;
+        let [a, b, c, d] = (word as u32).to_le_bytes();
+        match (self, bytes.len()) {
+            (ByteOrder::Little, 4) => bytes.copy_from_slice(&[a, b, c, d]),
+            (ByteOrder::Little | ByteOrder::LittleUnits(2), 2) => bytes.copy_from_slice(&[a, b]),
+            (ByteOrder::LittleUnits(2), 4) => bytes.copy_from_slice(&[c, d, a, b]),
+            (_, size) => {
+                for (index, byte) in word.to_le_bytes().into_iter().enumerate().take(size) {
+                    bytes[self.position(index, size)] = byte;
+                }
+            }
         }
     }
 }

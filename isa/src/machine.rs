@@ -108,7 +108,8 @@ impl Machine {
     /// Lays a word out in as many bytes as the instruction takes.
     pub(crate) fn encoded(&self, instruction: Instruction, word: u128) -> Encoded {
         let size = instruction.encoding().map_or(0, |encoding| encoding.size());
-        let mut bytes = SmallVec::from_elem(0, size);
+        let mut bytes = SmallVec::from_buf([0; _]);
+        bytes.resize(size, 0);
         self.byte_order.write(word, &mut bytes);
         Encoded { instruction: instruction.id(), bytes, state: State::default() }
     }

@@ -5,7 +5,7 @@ use super::decode::Decoded;
 use super::{Codec, near_miss};
 use crate::machine::Machine;
 use crate::model::Instruction;
-use crate::reply::{Bytes, Explained, Fidelity, Segment, SegmentKind};
+use crate::reply::{Bytes, Explained, Fidelity, Segment, SegmentKind, StrayBits};
 use crate::syntax::{Encoded, Line, Refusal};
 
 /// What the bits of one instruction stand for.
@@ -27,19 +27,39 @@ impl Codec {
     pub(super) fn explain_decoded(&self, decoded: &Decoded, line: &Line) -> Explained {
         let encoded = &decoded.encoded;
         let mut explained = self.explain_printed(encoded, line, decoded.objection.clone());
+        explained.stray_bits = self.add_doubts(encoded, line, &mut explained.notes);
+        explained
+    }
+
+    /// The notes of [`Codec::explain_decoded`], without the cost of a layout.
+    pub(super) fn notes_on_decoded(&self, decoded: Decoded, line: &Line) -> Vec<String> {
+        let instruction = self.machine.isa().instruction(decoded.encoded.instruction);
+        let mut notes =
+            decoded.objection.into_iter().chain(caveat(&self.machine, instruction)).collect();
+        self.add_doubts(&decoded.encoded, line, &mut notes);
+        notes
+    }
+
+    /// Notes how the bytes differ from an assembler's, and gives the stray bits.
+    fn add_doubts(
+        &self,
+        encoded: &Encoded,
+        line: &Line,
+        notes: &mut Vec<String>,
+    ) -> Vec<StrayBits> {
         let again = self.reassemble(line, encoded.state);
         let clean = again.as_ref().filter(|again| again.instruction == encoded.instruction);
-        explained.stray_bits = match self.syntax.composer() {
+        let stray_bits = match self.syntax.composer() {
             Some(composer) => composer.layout(encoded, &Line::default()).1,
             None => self.bits(encoded).stray_bits(clean.map(|clean| &clean.bytes[..])),
         };
-        explained.notes.extend(explained.stray_bits.iter().map(ToString::to_string));
-        explained.notes.extend(self.syntax.doubt(encoded));
+        notes.extend(stray_bits.iter().map(ToString::to_string));
+        notes.extend(self.syntax.doubt(encoded));
         if let Some(again) = again.filter(|again| again.bytes != encoded.bytes) {
             let bytes = Bytes(again.bytes.to_vec());
-            explained.notes.push(format!("encoding this text again gives other bytes: {bytes}"));
+            notes.push(format!("encoding this text again gives other bytes: {bytes}"));
         }
-        explained
+        stray_bits
     }
 
     /// Prints an instruction as raw fields, and says why that is all that can be done.

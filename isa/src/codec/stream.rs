@@ -99,9 +99,9 @@ fn decode_with_remarks(
     match codec.disassemble(bytes, &mut state, &mut line) {
         Ok(decoded) => {
             output.extend([line.as_str(), "\n"]);
-            let notes = codec.explain_decoded(&decoded, &line).notes;
-            notes.into_iter().map(Remark::Note).for_each(remark);
-            decoded.encoded.bytes.len()
+            let size = decoded.encoded.bytes.len();
+            codec.notes_on_decoded(decoded, &line).into_iter().map(Remark::Note).for_each(remark);
+            size
         }
         Err(refusal) => {
             let (error, size) = codec.refuse(bytes, bytes.len(), refusal);

@@ -15,7 +15,13 @@ pub(crate) fn statements(
 ) {
     let line = plain_characters(line);
     let line = line.trim();
-    if !line.bytes().any(|byte| IS_SPECIAL[usize::from(byte)]) && !line.starts_with(['.', 'D']) {
+    // In Arm's languages, `#` and `!` are part of most statements.
+    let starts_comment =
+        |byte| comment_markers.iter().any(|it| it.as_bytes().first() == Some(&byte));
+    let is_special = |byte| {
+        IS_SPECIAL[usize::from(byte)] && (!matches!(byte, b'#' | b'!') || starts_comment(byte))
+    };
+    if !line.bytes().any(is_special) && !line.starts_with(['.', 'D', '#']) {
         if !line.is_empty() {
             each(line);
         }
