@@ -16,7 +16,8 @@ pub(crate) fn cpus_against_llvm_mc(sampling: Sampling) -> Result<()> {
     let manuals = Manuals::of_llvm_19()?;
     let targets = manuals.assembled_targets()?;
     let table = Table::new(&["Target", "CPUs", "Pairs of a mnemonic and a CPU", "% as llvm-mc"]);
-    for target in &targets {
+    // X86's assembler tests nothing but the mode, so llc judges its lists.
+    for target in targets.iter().filter(|&it| it != "X86") {
         let articles = manuals.articles(target, "", sampling, 400)?;
         let cpus = sampling.choose(manuals.names(target, "cpus", "")?, 4);
         let (mut claims, mut faults) = (0, Vec::new());

@@ -1,15 +1,20 @@
-//! Every example goes through llvm-mc, with the options that the page shows.
+//! Every example goes through llvm-mc, with the options that the page shows. Its bytes must also
+//! fit X86's encoding string.
 
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Context, Result};
 
 use super::reader::{Article, Form, Manuals, assemble, percent_right, print_faults};
+use super::x86_notation;
+use crate::blocks::SEPARATOR;
 use crate::conformance::Sampling;
 use crate::table::{Table, rounded};
 
-/// These are checked on each of their CPUs too, and nearly all their forms must have an example.
-const EXACT_TARGETS: [&str; 2] = ["AMDGPU", "RISCV"];
+/// Nearly all the forms of these must have an example.
+const EXACT_TARGETS: [&str; 5] = ["AArch64", "AMDGPU", "ARM", "RISCV", "X86"];
+/// An operand of these can be written otherwise on another CPU, so each CPU is checked too.
+const TARGETS_BY_CPU: [&str; 2] = ["AMDGPU", "RISCV"];
 
 struct Tally {
     forms: usize,
@@ -23,7 +28,8 @@ pub(crate) fn examples_against_llvm_mc(sampling: Sampling) -> Result<()> {
     let table = Table::new(&["Target", "CPU", "Forms", "% with an example", "% that assemble"]);
     for target in &targets {
         let is_exact = EXACT_TARGETS.contains(&target.as_str());
-        let cpus = if is_exact { manuals.names(target, "cpus", "")? } else { Vec::new() };
+        let is_by_cpu = TARGETS_BY_CPU.contains(&target.as_str());
+        let cpus = if is_by_cpu { manuals.names(target, "cpus", "")? } else { Vec::new() };
         // A few mnemonics have most of the forms with no example, so a sample would skew the share.
         let mnemonics = if is_exact { usize::MAX } else { 600 };
         for cpu in [String::new()].into_iter().chain(sampling.choose(cpus, 4)) {
@@ -64,12 +70,12 @@ fn check(target: &str, articles: &[Article]) -> Result<Tally> {
         let Some(example) = &form.example else { continue };
         let options =
             form.llvm_mc.as_deref().with_context(|| format!("{} shows no options", form.record))?;
-        by_options.entry(options).or_default().push((&form.record, example));
+        by_options.entry(options).or_default().push((form, example));
     }
     let mut tally = Tally { forms: forms.len(), examples: 0, faults: Vec::new() };
     for (options, examples) in by_options {
         let lines: Vec<String> = examples.iter().map(|(_, example)| example.text.clone()).collect();
-        for ((record, example), answer) in
+        for ((Form { record, headline, .. }, example), answer) in
             examples.into_iter().zip(assemble(target, options, &lines)?)
         {
             tally.examples += 1;
@@ -77,13 +83,27 @@ fn check(target: &str, articles: &[Article]) -> Result<Tally> {
             let alone = || assemble(target, options, std::slice::from_ref(&example.text));
             let answer = if answer.is_none() { alone()?.remove(0) } else { answer };
             let theirs = answer.map_or_else(|| "refused".to_owned(), |it| it.bytes);
+            let theirs = if target == "X86" { theirs.replace(SEPARATOR, " ") } else { theirs };
             if theirs != example.bytes {
                 tally.faults.push(format!(
                     "{record}: `{}` is {}, but {theirs} with {options}",
                     example.text, example.bytes
                 ));
+            } else if let Some(notation) = headline.as_ref().filter(|_| target == "X86")
+                && !x86_notation::describes(notation, &parsed(&theirs)?, x86_mode(options))
+            {
+                tally.faults.push(format!("{record}: `{notation}` does not describe {theirs}"));
             }
         }
     }
     Ok(tally)
+}
+
+fn parsed(bytes: &str) -> Result<Vec<u8>> {
+    Ok(bytes.split(' ').map(|byte| u8::from_str_radix(byte, 16)).collect::<Result<_, _>>()?)
+}
+
+fn x86_mode(options: &str) -> u32 {
+    let modes = [("code16", 16), ("-triple=i386", 32)];
+    modes.into_iter().find(|(mark, _)| options.contains(mark)).map_or(64, |(_, mode)| mode)
 }

@@ -7,6 +7,7 @@ mod examples;
 mod pages;
 mod reader;
 mod words;
+mod x86_notation;
 
 pub(super) use self::changes::changes_against_llvm_mc;
 pub(super) use self::cpus_by_llc::cpus_against_llc;

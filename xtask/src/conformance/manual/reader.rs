@@ -32,6 +32,7 @@ pub(super) struct Article {
 pub(super) struct Form {
     pub(super) record: String,
     pub(super) cpus: Vec<String>,
+    pub(super) headline: Option<String>,
     pub(super) written_as: Option<String>,
     pub(super) restriction: Option<String>,
     pub(super) diagram: Option<serde::de::IgnoredAny>,
