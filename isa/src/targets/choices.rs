@@ -49,20 +49,9 @@ pub(crate) fn syntaxes(target: &str) -> &'static [SyntaxName] {
     }
 }
 
-/// The last mode that a list such as `+avx,+32bit-mode` asks for.
-pub(crate) fn mode_among(target: &str, features: &str) -> Option<&'static Mode> {
-    let mut changes = features.rsplit([',', ' ', '\t']);
-    changes.find_map(|change| modes(target).iter().find(|mode| mode.is_selected_by(change)))
-}
-
 impl Mode {
     /// Whether the change switches its feature, either on or off.
     pub(crate) fn is_changed_by(&self, change: &str) -> bool {
         self.change[1..].eq_ignore_ascii_case(change.trim_start_matches(['+', '-']))
-    }
-
-    /// A name with no sign is switched on.
-    fn is_selected_by(&self, change: &str) -> bool {
-        self.change.trim_start_matches('+').eq_ignore_ascii_case(change.trim_start_matches('+'))
     }
 }

@@ -4,7 +4,6 @@
 
 mod arm;
 
-use super::choices;
 use crate::byte_order::ByteOrder;
 use crate::error::{Error, ErrorKind, excerpt};
 use crate::model::{Isa, Processor};
@@ -131,7 +130,7 @@ impl Triple {
         let takes_own_cpu =
             cpu.is_empty() || is_generic && matches!(target, "LoongArch" | "Mips" | "RISCV");
 
-        let mut changes = self.changes(isa, cpu.is_empty() || is_generic, features);
+        let mut changes = self.changes(isa, cpu.is_empty() || is_generic);
         if takes_own_cpu {
             changes.push(its_changes.to_owned());
         }
@@ -170,7 +169,7 @@ impl Triple {
         self.text.split('-').skip(1).any(|part| starts.iter().any(|it| part.starts_with(it)))
     }
 
-    fn changes(&self, isa: &Isa, is_generic_cpu: bool, typed: &str) -> Vec<String> {
+    fn changes(&self, isa: &Isa, is_generic_cpu: bool) -> Vec<String> {
         let own = self.architecture.features;
         let changes = match self.target() {
             "ARM" => {
@@ -182,8 +181,6 @@ impl Triple {
                 return changes;
             }
             "PPC" if self.mentions(&["aix"]) => vec![own, "+aix"],
-            // Two modes at once would mean nothing.
-            "X86" if choices::mode_among("X86", typed).is_some() => Vec::new(),
             "X86" if own == "+32bit-mode" && self.mentions(&["code16"]) => vec!["+16bit-mode"],
             _ => vec![own],
         };
