@@ -103,6 +103,12 @@ fn neon_has_other_bits_in_thumb_and_each_keeps_its_line() {
 }
 
 #[test]
+fn a_directive_can_confirm_the_mode_but_not_change_it() {
+    assert_eq!(thumb().encoded(".syntax unified\n.thumb\nadds r1, #8"), "08 31");
+    arm().check_refused(".code 16", "+thumb-mode");
+}
+
+#[test]
 fn what_is_unpredictable_is_decoded_with_a_doubt() {
     let decoded = thumb().decoded("01 f1 01 0f");
     assert_eq!(decoded.text, "add.w pc, r1, #1");
@@ -181,10 +187,31 @@ fn llvms_m_profile_is_as_llvm_mc_has_it() {
     m55.check("cx1d p0, r0, r1, #8191", "3f ee ff 00");
     m55.check("cset r0, eq", "5f ea 1f 90");
     m55.check_refused("cx1 p1, r0, #0", "one of p0");
+    m55.check("vmsr p0, sp", "ed ee 10 da");
+    m55.check_refused("vmrs sp, fpscr", "cannot use `sp`");
     m55.check_refused("vaddt.i8 q0, q1, q2", "needs a VPT block");
     m55.check_refused("vrev64.8 q0, q0", "same register");
     let block = "vpte.i8 eq, q0, q1; vaddt.i8 q0, q1, q2; vadde.i8 q0, q1, q2";
     check_stream(&m55, block, "41 fe 02 8f | 02 ef 44 08 | 02 ef 44 08");
+}
+
+#[test]
+#[ignore = "needs the LLVM 10, 13, 16 and 21 trees"]
+fn each_release_is_as_its_own_llvm_mc_has_it() {
+    for (release, minus_one, empty_list) in [
+        (10, "01 f1 ff 30", "vscclrm {s0, vpr}"),
+        (13, "01 f1 ff 30", "vscclrm {s0, vpr}"),
+        (16, "01 f1 ff 30", "vscclrm {s0, vpr}"),
+        (21, "a1 f1 01 00", "vscclrm {vpr}"),
+    ] {
+        let isa = llvm(release, "ARM/ARM").isa;
+        let thumb = codec(&isa, "generic +armv8.1-m.main,+mve.fp,+thumb-mode");
+        assert_eq!(thumb.encoded("add r0, r1, #-1"), minus_one, "{release}");
+        assert_eq!(thumb.decoded("9f ec 00 0a").text, empty_list, "{release}");
+        thumb.check("tbb [r1, r2]", "d1 e8 02 f0");
+        check_samples(&thumb, 1, usize::MAX);
+        check_samples(&codec(&isa, ""), 1, usize::MAX);
+    }
 }
 
 #[test]

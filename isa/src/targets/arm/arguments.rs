@@ -182,5 +182,5 @@ impl<'a> Arguments<'a> {
 
 /// The low 32 bits of a number that has no others but its sign.
 pub(super) fn word_of(value: i64) -> Option<u32> {
-    (value.unsigned_abs() <= u32::MAX.into()).then_some(value as u32)
+    (i64::from(i32::MIN)..=u32::MAX.into()).contains(&value).then_some(value as u32)
 }

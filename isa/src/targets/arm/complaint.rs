@@ -180,7 +180,8 @@ impl Attempt<'_> {
             }
             Stop::Text(_) | Stop::End => (false, true, false),
         };
-        (self.reached, is_in_address, self.start, is_direct, is_operand, self.member.size)
+        let is_tie = matches!(self.stop, Stop::Operand(operand) if operand.is_repeat && self.reached > self.start);
+        (self.reached, is_in_address || is_tie, self.start, is_direct, is_operand, self.member.size)
     }
 }
 

@@ -9,8 +9,9 @@ use super::binding::Bindings;
 use super::cpu::Cpu;
 use super::form::Form;
 use super::kinds::Turn;
-use super::mnemonic::WIDE;
+use super::mnemonic::{POINTER_HINTS, WIDE};
 use super::plan::Plans;
+use super::release;
 use crate::model::{Instruction, InstructionId, RequirementId};
 use crate::syntax::Cursor;
 
@@ -74,12 +75,16 @@ impl Families {
             add(instruction.asm_string(), Source::Own(instruction.id()));
         }
         for (index, alias) in isa.aliases.iter().enumerate() {
-            if is_known(isa.instruction(alias.instruction)) {
+            let is_unread = || POINTER_HINTS.contains(&Cursor::new(&alias.asm_string).identifier());
+            if is_known(isa.instruction(alias.instruction))
+                && (cpu.is_since(release::NEW_MATCHER) || !is_unread())
+            {
                 add(&alias.asm_string, Source::Alias(index));
             }
         }
         let renamed = isa.mnemonic_aliases.iter().filter(|it| cpu.machine.meets(it.requirement));
-        for stem in renamed.clone().map(|it| it.from.as_str()).chain([""]) {
+        let unread = if cpu.is_since(release::NEW_MATCHER) { "" } else { "__brkdiv0" };
+        for stem in renamed.clone().map(|it| it.from.as_str()).chain(["", unread]) {
             by_stem.remove(stem);
         }
         Families {

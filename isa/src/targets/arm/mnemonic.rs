@@ -15,6 +15,9 @@ pub(super) const ALWAYS: u32 = 14;
 /// What `cps` does to interrupts. The encodings are 2 and 3.
 pub(super) const EFFECTS: [&str; 2] = ["ie", "id"];
 
+/// These are hints on a CPU that does not authenticate pointers, but never take a condition.
+pub(super) const POINTER_HINTS: [&str; 4] = ["pac", "aut", "bti", "pacbti"];
+
 /// The suffix that asks for a 32-bit Thumb instruction.
 pub(super) const WIDE: u64 = b'w' as u64;
 pub(super) const NARROW: u64 = b'n' as u64;

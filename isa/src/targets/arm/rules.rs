@@ -5,7 +5,7 @@
 use super::binding::Infix;
 use super::block::Block;
 use super::cpu::Cpu;
-use super::mnemonic::{ALWAYS, CONDITIONS, Mnemonic};
+use super::mnemonic::{ALWAYS, CONDITIONS, Mnemonic, POINTER_HINTS};
 use super::plan::Operation;
 use super::registers::{LR, PC, SP};
 use super::release;
@@ -26,7 +26,7 @@ pub(super) fn misplacement(
         return None;
     }
     let is_beyond_llvm = match mnemonic.stem {
-        "subs" | "pac" | "aut" | "bti" | "pacbti" => condition != ALWAYS,
+        stem if stem == "subs" || POINTER_HINTS.contains(&stem) => condition != ALWAYS,
         "vpnot" => !turn.is_empty() && cpu.is_since(release::NEW_MATCHER),
         _ => false,
     };
@@ -99,7 +99,7 @@ pub(super) fn conflict(cpu: &Cpu, operation: Operation) -> Objection {
                 "before ARMv8, this move cannot use `sp`",
             )
         }
-        "bxj" | "vmrs" | "vmsr" if is_strict_thumb && !names_system_register(operation) => {
+        "bxj" | "vmrs" | "vmsr" if is_strict_thumb && !is_lax_transfer(operation) => {
             (first() == Some(SP), "before ARMv8, it cannot use `sp`")
         }
         "tbb" | "tbh" if is_strict_thumb => {
@@ -142,12 +142,13 @@ pub(super) fn conflict(cpu: &Cpu, operation: Operation) -> Objection {
     is_broken.then_some(reason)
 }
 
-/// Whether it moves one of the floating-point registers that only privileged code can reach.
-fn names_system_register(operation: Operation) -> bool {
+/// LLVM checks only a record's first operand, and not with the registers of privileged code.
+fn is_lax_transfer(operation: Operation) -> bool {
     let own = &operation.plan.own;
-    let mut texts = own.operands.iter().map(|operand| &operand.before).chain([&own.ending]);
-    texts
-        .any(|text| ["fpsid", "fpexc", "fpinst", "mvfr"].iter().any(|it| text.printed.contains(it)))
+    let is_privileged =
+        |text: &str| ["fpsid", "fpexc", "fpinst", "mvfr"].iter().any(|it| text.contains(it));
+    is_privileged(&own.ending.printed)
+        || own.operands.iter().any(|it| it.index > 0 || is_privileged(&it.before.printed))
 }
 
 fn pair_conflict(cpu: &Cpu, operation: Operation) -> Objection {

@@ -1,5 +1,5 @@
 //! The kinds of operand. Each turns arguments into the field that `Inst` takes its bits from, and
-//! that field into text. `table.rs` chooses one for an operand's record.
+//! that field into text. `table` chooses one for an operand's record.
 
 mod address;
 mod distance;

@@ -28,7 +28,7 @@ pub(super) fn rotated_byte(value: u32) -> Option<u32> {
     })
 }
 
-pub(in crate::targets::arm) fn thumb_constant(value: u32) -> Option<u32> {
+pub(crate) fn thumb_constant(value: u32) -> Option<u32> {
     let repeated = REPEATERS.iter().zip(0..).find_map(|(&repeater, mode)| {
         let byte = value >> repeater.trailing_zeros() & 0xff;
         (byte * repeater == value).then_some(mode << 8 | byte)

@@ -27,7 +27,7 @@ pub(super) struct Class {
 }
 
 /// The register after the one in another operand's field, as the second of `ldrd`.
-pub(in crate::targets::arm) struct Successor(pub(in crate::targets::arm) File);
+pub(crate) struct Successor(pub(in crate::targets::arm) File);
 
 /// An even register and the next.
 pub(super) struct Pair {

@@ -38,7 +38,7 @@ pub(super) fn encode_shift((shift, amount): (Shift, i64)) -> Option<u32> {
     Some((amount as u32 & 31) << 7 | (kind as u32) << 5)
 }
 
-pub(in crate::targets::arm) fn decode_shift(field: u32) -> (Shift, u32) {
+pub(crate) fn decode_shift(field: u32) -> (Shift, u32) {
     match (Shift::ENCODED[field as usize >> 5 & 3], field >> 7 & 31) {
         (Shift::Ror, 0) => (Shift::Rrx, 0),
         (shift @ (Shift::Lsr | Shift::Asr), 0) => (shift, 32),

@@ -8,20 +8,20 @@ use crate::targets::arm::registers::{File, Names, SP};
 
 /// The shape of a list of double registers.
 #[derive(Clone, Copy)]
-pub(in crate::targets::arm) struct Structure {
-    pub(in crate::targets::arm) count: u32,
-    pub(in crate::targets::arm) spacing: u32,
+pub(crate) struct Structure {
+    pub(crate) count: u32,
+    pub(crate) spacing: u32,
     /// With one lane, this has the number of lanes.
-    pub(in crate::targets::arm) lane: Lane,
+    pub(crate) lane: Lane,
 }
 
 /// `{d0, d2}`, `{d0[], d1[]}` or `{d0[1], d1[1]}`. Any lane is above the first register's byte.
-pub(in crate::targets::arm) struct VectorList {
-    pub(in crate::targets::arm) structure: Structure,
+pub(crate) struct VectorList {
+    pub(crate) structure: Structure,
     /// The `AsmString` has an operand for each register, not one for the list.
-    pub(in crate::targets::arm) is_spelled_out: bool,
+    pub(crate) is_spelled_out: bool,
     /// A quad register with no braces and no lane stands for its first half alone.
-    pub(in crate::targets::arm) halves_quads: bool,
+    pub(crate) halves_quads: bool,
 }
 
 /// MVE's `{q0, q1}`, with this many registers.
