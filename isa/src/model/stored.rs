@@ -129,7 +129,7 @@ impl<T: DeserializeOwned> Deref for Lazy<T> {
 
 impl<T: DeserializeOwned> DerefMut for Lazy<T> {
     fn deref_mut(&mut self) -> &mut T {
-        Lazy::deref(self);
+        _ = Lazy::deref(self);
         self.value.get_mut().expect("it has just been decoded")
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::machine::Machine;
 use crate::memo::Memo;
-use crate::model::{Alias, AliasArgument, InstructionId};
+use crate::model::{Alias, AliasArgument};
 use crate::syntax::asm_string::{self, Piece};
 use crate::targets::amdgpu::kind::Kind;
 use crate::targets::amdgpu::opcode::Opcode;
