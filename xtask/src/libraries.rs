@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::blocks::{self, SEPARATOR};
-use crate::machines::Machine;
+use crate::machines::{Machine, NEON};
 use crate::suite::MissingInput;
 use crate::{folders, tools};
 
@@ -26,8 +26,8 @@ pub(crate) const LIBRARIES: [Library; 7] = [
     library("x86-64, Intel", "x86_64-linux-gnu", X86_64.in_intel_syntax()),
     library("i386", "i686-linux-gnu", I386),
     library("i386, Intel", "i686-linux-gnu", I386.in_intel_syntax()),
-    library("ARM", "arm-linux-gnueabi", Machine::new("ARM", "armv7a", "", "")),
-    library("Thumb", "arm-linux-gnueabihf", Machine::new("ARM", "thumbv7a", "", "")),
+    library("ARM", "arm-linux-gnueabi", Machine::new("ARM", "armv7a", "", NEON)),
+    library("Thumb", "arm-linux-gnueabihf", Machine::new("ARM", "thumbv7a", "", NEON)),
 ];
 
 const fn library(title: &'static str, folder: &'static str, machine: Machine<'static>) -> Library {

@@ -12,6 +12,9 @@ pub(crate) struct Machine<'a> {
     pub(crate) is_intel: bool,
 }
 
+/// Debian's llvm-mc is patched to leave Neon out of ARMv7-A, although LLVM's records have it there.
+pub(crate) const NEON: &str = "+neon";
+
 /// A well equipped machine of each target that Debian's llvm-mc can assemble and disassemble.
 pub(crate) const TYPICAL: [Machine; 18] = [
     Machine::new("AArch64", "aarch64", "neoverse-v2", ""),
@@ -24,7 +27,7 @@ pub(crate) const TYPICAL: [Machine; 18] = [
     Machine::new("Lanai", "lanai", "generic", ""),
     Machine::new("LoongArch", "loongarch64", "la464", ""),
     Machine::new("M68k", "m68k", "M68000", ""),
-    Machine::new("Mips", "mips64", "mips64r2", ""),
+    Machine::new("Mips", "mips", "mips32r2", ""),
     Machine::new("MSP430", "msp430", "generic", ""),
     Machine::new("PPC", "ppc64", "pwr10", ""),
     Machine::new("RISCV", "riscv64", "generic-rv64", "+m,+a,+f,+d,+c,+zba,+zbb,+zbs,+v"),

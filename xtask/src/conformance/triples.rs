@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::comparison::{Comparison, Tally};
 use super::sampling::Sampling;
 use crate::codec::{Codec, Encoding};
-use crate::machines::{Machine, TYPICAL};
+use crate::machines::{Machine, NEON, TYPICAL};
 use crate::project::IndexInput;
 use crate::shared_lines;
 use crate::table::Table;
@@ -34,7 +34,7 @@ const TRIPLES: [(&str, &str); 18] = [
     ("lanai", "lanai"),
     ("loongarch64", "loongarch32 loongarch64"),
     ("m68k", "m68k"),
-    ("mips64", "mips mipsel mips64 mips64el mips64el-linux-gnuabi64 mipsisa32r6 mipsisa64r6el"),
+    ("mips", "mips mipsel mips64 mips64el mips64el-linux-gnuabi64 mipsisa32r6 mipsisa64r6el"),
     ("msp430", "msp430"),
     ("ppc64", "powerpc ppcle ppc64 powerpc64le-linux-gnu"),
     ("riscv64", "riscv32 riscv64 riscv64-unknown-elf"),
@@ -56,8 +56,10 @@ pub(super) fn against_llvm_mc(sampling: Sampling) -> Result<()> {
         let lines = shared.into_iter().map(|it| it.text).take(sampling.size(2000, 200));
         let lines: Vec<_> = lines.collect();
         for triple in triples.split(' ') {
+            let is_v7a = triple.split('-').any(|it| it.ends_with("v7") || it.ends_with("v7a"));
+            let features = if is_v7a { NEON } else { "" };
             let comparison =
-                Comparison::new(data, 19, Machine::new(machine.target, triple, "", ""));
+                Comparison::new(data, 19, Machine::new(machine.target, triple, "", features));
             let (encoded, refused) = comparison.compare_encoding(&lines, Encoding::has_bytes_of)?;
             let (counts, mut both) = ([encoded.total, refused.total], Tally::default());
             [encoded, refused].into_iter().for_each(|it| both.merge(it));

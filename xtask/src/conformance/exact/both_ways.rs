@@ -9,7 +9,7 @@ use crate::llvm_mc::Verdict;
 use crate::tools;
 
 /// Strings of bytes, each with how many instructions it counts for.
-pub(super) type Occurrences = Vec<(String, usize)>;
+type Occurrences = Vec<(String, usize)>;
 
 /// An instruction is alike if we print llvm-mc's text, and make of that text what llvm-mc does.
 #[derive(Default)]

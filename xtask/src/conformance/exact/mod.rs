@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 
-use self::both_ways::{Agreement, Occurrences};
+use self::both_ways::Agreement;
 use self::targets::Target;
 pub(super) use self::targets::{AARCH64, ARM, X86};
 use super::comparison::{Comparison, Vectors};
@@ -92,11 +92,19 @@ fn check_records(
         covered.extend(decodable.difference(&vectors.uncovered).cloned());
         all.extend(decodable);
 
-        let occurrences = sampling.choose(alone_and_in_blocks(&vectors, openers), 1000 * scale);
-        let Agreement { mut round_trips, others, texts: own } =
-            both_ways::compare(&comparison, occurrences)?;
+        let compare = |all: Vec<String>, in_sample: usize| {
+            let chosen = sampling.choose(all, in_sample * scale).into_iter();
+            both_ways::compare(&comparison, chosen.map(|bytes| (bytes, 1)).collect())
+        };
+        let blocks = compare(in_blocks(&vectors.bytes, openers), 500)?;
+        let Agreement { mut round_trips, others, texts: mut own } = compare(vectors.bytes, 1000)?;
         round_trips.merge(others);
         is_met &= round_trips.report("alike both ways", bounds.vectors);
+        if !openers.is_empty() {
+            // Many instructions may not stand in a block, and llvm-mc then prints what it refuses.
+            is_met &= blocks.round_trips.report("alike in a block", bounds.vectors);
+            own.extend(blocks.texts);
+        }
 
         let (random, count) = (&mut sampling.random(), sampling.size(5000, 300) * scale);
         // The lines of the machines before it are apt to need another mode or feature.
@@ -115,10 +123,8 @@ fn check_records(
     Ok(is_met & coverage.report(REQUIRED_COVERAGE))
 }
 
-/// Each vector alone, and after each instruction that opens a block of one.
-fn alone_and_in_blocks(vectors: &Vectors, openers: &[&str]) -> Occurrences {
-    let in_blocks = openers.iter().flat_map(|opener| {
-        vectors.bytes.iter().map(move |bytes| [opener, SEPARATOR, bytes].concat())
-    });
-    vectors.bytes.iter().cloned().chain(in_blocks).map(|bytes| (bytes, 1)).collect()
+/// Each of the strings of bytes after each instruction that opens a block of one.
+fn in_blocks(all: &[String], openers: &[&str]) -> Vec<String> {
+    let after = |opener| all.iter().map(move |bytes| [opener, SEPARATOR, bytes].concat());
+    openers.iter().copied().flat_map(after).collect()
 }

@@ -1,6 +1,6 @@
 //! What is checked of each target.
 
-use crate::machines::Machine;
+use crate::machines::{Machine, NEON};
 
 pub(crate) struct Target {
     pub(super) name: &'static str,
@@ -43,10 +43,10 @@ pub(crate) const ARM: Target = Target {
     name: "ARM",
     machines: &[
         (Machine::new("ARM", "arm", "cortex-a78", V8_EXTRAS), &[]),
-        (Machine::new("ARM", "arm", "cortex-a15", ""), &[]),
+        (Machine::new("ARM", "arm", "cortex-a15", NEON), &[]),
         (Machine::new("ARM", "arm", "arm7tdmi", ""), &[]),
         (Machine::new("ARM", "thumb", "cortex-a78", V8_EXTRAS), &[IT_NE]),
-        (Machine::new("ARM", "thumb", "cortex-a15", ""), &[IT_NE]),
+        (Machine::new("ARM", "thumb", "cortex-a15", NEON), &[IT_NE]),
         (Machine::new("ARM", "thumb", "cortex-m85", "+8msecext,+cdecp0,+cdecp1"), &[IT_NE, VPST]),
         (Machine::new("ARM", "thumb", "cortex-m0", ""), &[]),
     ],
