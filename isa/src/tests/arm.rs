@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use super::codec;
 use super::fixtures::{llvm, own};
 use super::properties::check_samples;
-use crate::{Codec, Isa};
+use crate::{Codec, Fidelity, Isa};
 
 const SOURCE: &str = include_str!("arm.td");
 
@@ -173,6 +173,7 @@ fn llvms_thumb_is_as_llvm_mc_has_it() {
     thumb.check_spelling("add r0, r1, #-1", "sub.w r0, r1, #1", "a1 f1 01 00");
     thumb.check_spelling("add r0, r1, #4095", "addw r0, r1, #4095", "01 f6 ff 70");
     thumb.check_spelling("bne #256", "bne.w #256", "40 f0 80 80");
+    assert_eq!(thumb.decoded("bf f8 ff ff").fidelity, Fidelity::Fields);
     thumb.check_refused("pop {lr, pc}", "both `lr` and `pc`");
     check_stream(&thumb, "itt lt; vmovlt.f32 s0, s1; movlt r0, #1", "bc bf | b0 ee 60 0a | 01 20");
 }

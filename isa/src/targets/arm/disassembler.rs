@@ -29,6 +29,9 @@ impl Plans {
         let given = block
             .condition()
             .filter(|_| self.cpu.is_thumb && plan.infix(Infix::Condition).is_some());
+        // The opposite of `al` is no condition, but LLVM shows that only outside VFP.
+        let is_vfp = || self.instruction(plan.own.instruction).decoder_namespace() == "VFP";
+        let given = given.filter(|&condition| condition <= ALWAYS || !is_vfp());
         let own = || Some(plan.stored(Infix::Condition)?.extract(word) & 15);
         Operation { plan, word, condition: given.or_else(own).unwrap_or(ALWAYS) }
     }
@@ -130,10 +133,11 @@ impl Plans {
             "adr" if word >> 21 & 1 != word >> 23 & 1 || operation.nth(1) == Some(1 << 12) => {
                 Verdict::Foreign
             }
+            "pldw" if operation.base() == Some(PC) => Verdict::Invalid,
+            "dls" if operation.get("Rn") == Some(PC) => Verdict::Invalid,
             // With `pc` for a base, the bits are those of a load of a literal.
             "ldr" | "ldrb" | "ldrh" | "ldrsb" | "ldrsh" | "ldrt" | "ldrbt" | "ldrht" | "ldrsbt"
-            | "ldrsht" | "pld" | "pli" | "pldw" | "str" | "strb" | "strh" | "strt" | "strbt"
-            | "strht"
+            | "ldrsht" | "pld" | "pli" | "str" | "strb" | "strh" | "strt" | "strbt" | "strht"
                 if operation.base() == Some(PC) =>
             {
                 Verdict::Foreign
