@@ -48,11 +48,6 @@ impl Packer {
         })
     }
 
-    #[allow(dead_code, reason = "the rewriters of AArch64 and ARM are about to use it")]
-    pub(crate) fn value(&self, operation: &Operation, name: &str) -> Option<Value> {
-        operation.values.get(self.position(operation.instruction, name)?).copied()
-    }
-
     /// The values of an operation that are registers, with their positions.
     pub(crate) fn registers(&self, operation: &Operation) -> impl Iterator<Item = (usize, Value)> {
         let slots = &self.plan(operation.instruction).slots;
