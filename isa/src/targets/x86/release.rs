@@ -7,6 +7,21 @@ use serde::{Deserialize, Serialize};
 pub(super) struct Release(pub(super) u32);
 
 impl Release {
+    /// A prefix 67 that no operand shows is printed as `addr16` or `addr32`.
+    pub(super) fn prints_address_size(self) -> bool {
+        self.0 >= 15
+    }
+
+    /// Of two forms that both fit, the one that is defined first wins, whatever their predicates.
+    pub(super) fn prefers_earlier_records(self) -> bool {
+        self.0 >= 17
+    }
+
+    /// In Intel syntax an index with no base is printed as `1*rax`.
+    pub(super) fn prints_scale_of_one(self) -> bool {
+        self.0 >= 17
+    }
+
     /// The sources of a commutable instruction are swapped if that shortens its VEX prefix.
     pub(super) fn commutes_sources(self) -> bool {
         self.0 >= 17
@@ -29,6 +44,11 @@ impl Release {
 
     /// `{rex}` and `{rex2}` are pseudo-prefixes.
     pub(super) fn can_force_rex(self) -> bool {
+        self.0 >= 19
+    }
+
+    /// The three tiles of a dot product must all differ.
+    pub(super) fn checks_tiles(self) -> bool {
         self.0 >= 19
     }
 

@@ -127,7 +127,7 @@ impl Emitter<'_> {
             let condition = operation.number(Role::Condition) as u8;
             vvvv = !(condition << 1 & 16 | operation.number(Role::Flags) as u8 & 15);
             aaa = condition & 7;
-        } else if operation.address.index.bank.is_vector() {
+        } else if operation.address.index.bank.is_vector() && !plan.has(Role::Vvvv) {
             vvvv |= operation.address.index.number & 16;
         }
         let length = recipe.stored_length() | operation.number(Role::Rounding) as u8 & 3;
@@ -162,9 +162,11 @@ impl Emitter<'_> {
         let Address { base, index, .. } = self.operation.address;
         let (r, rm) =
             (self.operation.register(Role::Reg).number >> 3, self.operation.register(Role::Rm));
+        let has_rex2 =
+            self.plan.recipe.scheme == Scheme::Legacy && self.plan.data.release.has_apx();
         match self.plan.recipe.mod_rm {
             // Bit 4 of a vector index goes with `vvvv`.
-            ModRm::Memory { .. } if index.bank.is_vector() => {
+            ModRm::Memory { .. } if index.bank.is_vector() && !has_rex2 => {
                 HighBits { r, x: index.number >> 3 & 1, b: base.number >> 3 }
             }
             ModRm::Memory { .. } => HighBits { r, x: index.number >> 3, b: base.number >> 3 },

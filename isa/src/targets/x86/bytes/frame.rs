@@ -56,6 +56,8 @@ pub(crate) struct Frame {
     pub(super) is_zeroing: bool,
     pub(super) has_b: bool,
     pub(super) aaa: u8,
+    /// This is EVEX's bit 4 of `x`, which has another meaning too, and keeps that in every mode.
+    pub(super) has_u: bool,
 
     pub(super) map: Map,
     pub(super) opcode: u8,
@@ -147,6 +149,7 @@ impl Frame {
             is_zeroing: false,
             has_b: false,
             aaa: 0,
+            has_u: false,
             map: Map::ONE_BYTE,
             opcode: 0,
             prefix_count: 0,
@@ -279,6 +282,7 @@ impl Frame {
         self.r |= !first & 16;
         self.b |= (first & 8) << 1;
         self.x |= (!second & 4) << 2;
+        self.has_u = second & 4 == 0;
         self.vvvv |= (!third & 8) << 1;
         self.is_zeroing = third & 0x80 != 0;
         self.length = third >> 5 & 3;

@@ -32,7 +32,7 @@ pub(crate) fn read_as_disassembler(
         lock: is_plain && frame.has_lock,
         rep: is_plain && frame.repeat == Some(Prefix::F3) && frame.opcode != 0x90,
         repne: is_plain && frame.repeat == Some(Prefix::F2),
-        address_size: frame.has_address_size,
+        address_size: frame.has_address_size && plan.data.release.prints_address_size(),
         ..Prefixes::default()
     };
     Ok((operation, size))

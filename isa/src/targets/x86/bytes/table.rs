@@ -219,19 +219,21 @@ impl<'a> Search<'a> {
 
     fn vector(self, isa: &Isa) -> Option<InstructionId> {
         let frame = self.frame;
-        let with_width = |w| {
-            let rated =
-                self.plans().filter_map(|plan| Some((self.exactness(plan, w, frame.pp)?, plan)));
+        let with = |w, pp| {
+            let rated = self.plans().filter_map(|plan| Some((self.exactness(plan, w, pp)?, plan)));
             rated.max_by_key(|(exactness, _)| *exactness).map(|(_, plan)| plan.instruction)
         };
-        let found = with_width(frame.w);
-        // Outside 64-bit mode W cannot ask for a 64-bit register, and is ignored where it would.
-        match found.is_some_and(|it| {
-            frame.w && !frame.mode.is_64() && isa.instruction(it).name().contains("64")
-        }) {
-            true => with_width(false),
-            false => found,
+        let mut found = with(frame.w, frame.pp)?;
+        if frame.w && !frame.mode.is_64() {
+            // Here W cannot ask for a 64-bit register, and is ignored where it would.
+            if !isa.instruction(found).name().contains("64") {
+                return Some(found);
+            }
+            found = with(false, frame.pp)?;
         }
+        let is_16 = (frame.mode == Mode::Bits16) != frame.changes_operand_size();
+        let narrow = is_16.then(|| with(frame.w && frame.mode.is_64(), Prefix::P66)).flatten();
+        narrow.filter(|&narrow| is_narrowed(isa, found, narrow)).or(Some(found))
     }
 
     /// How many of W and the length a record asks for, if it fits a VEX, XOP or EVEX prefix.
@@ -240,8 +242,8 @@ impl<'a> Search<'a> {
         let is_promoted = frame.map == Map::PROMOTED;
         let has_nf = frame.aaa & 4 != 0;
         if recipe.has_nf {
-            let fits_size =
-                recipe.is_wide == w && (w || (recipe.prefix == Prefix::P66) == (pp == Prefix::P66));
+            let fits_size = (recipe.is_wide == w || recipe.ignores_width && w)
+                && (w || (recipe.prefix == Prefix::P66) == (pp == Prefix::P66));
             let is_flag = has_nf && (is_promoted || pp == Prefix::Forbidden);
             return (is_flag && fits_size && recipe.has_b == frame.has_b).then_some(0);
         }
@@ -250,7 +252,7 @@ impl<'a> Search<'a> {
             false => frame.aaa != 0,
         };
         let has_avx10_2 = self.data.release.has_avx10_2();
-        let has_u = has_avx10_2 && frame.has_b && frame.x >= 16 && self.mod_rm >= Some(0xc0);
+        let has_u = has_avx10_2 && frame.has_b && frame.has_u && self.mod_rm >= Some(0xc0);
         let length = if has_u { 0 } else { frame.length.min(2) };
         let is_overridden = has_avx10_2
             && w

@@ -45,6 +45,7 @@ pub(crate) enum ImmediateRange {
         stored: u8,
         used: u8,
     },
+    Rounding,
     Nibble,
     /// It may be written with or without a sign.
     Byte,
@@ -146,7 +147,8 @@ fn register_set(
 
 fn immediate_range(name: &str) -> Option<ImmediateRange> {
     Some(match name {
-        "Imm" | "AVX512RC" => ImmediateRange::Any,
+        "Imm" => ImmediateRange::Any,
+        "AVX512RC" => ImmediateRange::Rounding,
         "ImmUnsignedi4" => ImmediateRange::Nibble,
         "ImmUnsignedi8" => ImmediateRange::Byte,
         _ => {

@@ -8,6 +8,7 @@ use tdgrok_tablegen::Records;
 
 use crate::model::{Id, InstructionId, Isa, StringId, Strings};
 use crate::syntax::asm_string;
+use crate::targets::x86::release::Release;
 
 /// What `AsmVariantName` calls each syntax.
 pub(crate) const VARIANT_NAMES: [&str; 2] = ["att", "intel"];
@@ -38,18 +39,13 @@ impl Mnemonics {
     ) -> Mnemonics {
         let is_in_variant = |name: &str| name.is_empty() || name == VARIANT_NAMES[variant];
         // Where their operands do not tell two forms apart, this does.
+        let counts_predicates = !Release(records.dialect().version()).prefers_earlier_records();
         let turn = |id, requirement| {
             let record = records.get(isa.instruction(id).name());
             let position =
                 record.filter(|it| it.flag("HasPositionOrder")).map(|it| it.id().index());
-            (
-                position,
-                Reverse(if position.is_some() {
-                    0
-                } else {
-                    isa.predicates_of(requirement).count()
-                }),
-            )
+            let count = isa.predicates_of(requirement).count();
+            (Reverse(if counts_predicates { count } else { 0 }), position)
         };
         let mut by_name = BTreeMap::<String, Vec<_>>::new();
         let mut add = |name: &str, turn, source| {
@@ -72,7 +68,7 @@ impl Mnemonics {
             isa.mnemonic_aliases.iter().zip(0..).filter(|it| is_in_variant(&it.0.variant))
         {
             // One that is for this syntax alone comes first.
-            let turn = (None, Reverse(usize::from(!alias.variant.is_empty())));
+            let turn = (Reverse(usize::from(!alias.variant.is_empty())), None);
             add(&alias.from, turn, Source::MnemonicAlias(index));
         }
 

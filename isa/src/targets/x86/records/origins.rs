@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use tdgrok_tablegen::{Field, Records, Span};
+use tdgrok_tablegen::{Field, Record, Records, Span};
 
 use crate::model::{InstructionId, Isa};
 use crate::reply::Place;
@@ -40,7 +40,7 @@ const FIELD_NAMES: [&[&str]; 17] = [
     &["OpEnc"],
     &["OpSize"],
     &["AdSize"],
-    &["hasREX_W", "HasVEX_W", "IgnoresW", "IgnoresVEX_W"],
+    &["hasREX_W", "hasREX_WPrefix", "HasVEX_W", "IgnoresW", "IgnoresVEX_W"],
     &["hasVEX_L", "hasEVEX_RC", "hasEVEX_L2", "ignoresVEX_L"],
     &["hasVEX_4V", "hasTwoConditionalOps"],
     &["hasEVEX_K"],
@@ -65,13 +65,21 @@ impl Origins {
         let mut origins = Origins { places: Vec::new(), paths: Vec::new(), rows: Vec::new() };
         origins.rows.resize(isa.instructions.len(), [0; FIELD_NAMES.len()]);
         let mut numbers = FxHashMap::<Span, u32>::default();
+        // A flag that is clear has nearly always been left as it was declared.
+        let mut defaults = [None; FIELD_NAMES.len()];
         for &id in encodable {
             let Some(record) = records.get(isa.instruction(id).name()) else { continue };
-            origins.rows[id.index()] = FIELD_NAMES.map(|names| {
+            for (index, names) in FIELD_NAMES.into_iter().enumerate() {
                 let name = names[1..].iter().find(|name| record.flag(name)).unwrap_or(&names[0]);
-                let span = record.field(name).and_then(written_at).unwrap_or(record.span());
-                *numbers.entry(span).or_insert_with(|| origins.add(records, span))
-            });
+                let field = record.field(name);
+                let span = match field.filter(|field| is_default(*field)) {
+                    Some(field) => *defaults[index].get_or_insert_with(|| declared_at(field)),
+                    None => field.and_then(|field| written_at(record, field)),
+                };
+                let span = span.unwrap_or(record.span());
+                let number = numbers.entry(span).or_insert_with(|| origins.add(records, span));
+                origins.rows[id.index()][index] = *number;
+            }
         }
         origins
     }
@@ -93,8 +101,21 @@ impl Origins {
     }
 }
 
+fn is_default(field: Field) -> bool {
+    let choice = field.value().as_record().map(Record::name);
+    let is_clear = field.name().starts_with("has") && field.value().as_int() == Some(0);
+    is_clear || matches!(choice, Some("OpSizeFixed" | "AdSizeX" | "NoExplicitOpPrefix" | "NoImm"))
+}
+
+fn declared_at(field: Field) -> Option<Span> {
+    Some(field.bare_history().first()?.span)
+}
+
 /// Where the value was first written, if it was handed down as an argument.
-fn written_at(field: Field) -> Option<Span> {
+fn written_at(record: Record, field: Field) -> Option<Span> {
     let last = field.history().pop()?;
-    Some(last.passed.last().map_or(last.span, |hop| hop.span))
+    let Some(hop) = last.passed.last() else { return Some(last.span) };
+    // An opcode that is worked out from several arguments is nearest to the outermost statement.
+    let is_worked_out = field.name() == "Opcode" && hop.value.contains('!');
+    Some(record.origin_spans().last().filter(|_| is_worked_out).unwrap_or(hop.span))
 }

@@ -124,7 +124,7 @@ impl Recipe {
             },
             operand_bits: bits("OpSize").unwrap_or(0),
             address_bits: bits("AdSize").unwrap_or(0),
-            is_wide: record.flag("hasREX_W") || record.flag("HasVEX_W"),
+            is_wide: ["hasREX_W", "hasREX_WPrefix", "HasVEX_W"].iter().any(|it| record.flag(it)),
             ignores_width: record.flag("IgnoresW") || record.flag("IgnoresVEX_W"),
             length: if record.flag("hasEVEX_L2") { 2 } else { record.flag("hasVEX_L").into() },
             ignores_length: record.flag("ignoresVEX_L") || rounds,

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::kind::{Class, Kind};
-use super::recipe::{Map, ModRm, Recipe, Scheme};
+use super::recipe::{Map, ModRm, Prefix, Recipe, Scheme};
 use super::slots::Slot;
 use crate::model::{InstructionId, Isa};
 use crate::targets::x86::operation::Role;
@@ -68,7 +68,10 @@ pub(super) fn find<'a>(
                 _ => {}
             }
         } else if is_short_vex && !recipe.mod_rm.is_memory() && size.is_none() {
-            let likeness = likeness(operands().map(|(_, class)| (Role::Reg, class)).collect());
+            // The two forms of `vmovq` have different prefixes.
+            let recipe = Recipe { prefix: Prefix::Free, ..plain };
+            let classes = operands().map(|(_, class)| (Role::Reg, class));
+            let likeness = (instruction.mnemonic(), recipe, classes.collect());
             match slots.first().map(|slot| slot.role) {
                 Some(Role::Reg) => seekers.push((id, Twin::Reversed, likeness)),
                 _ => _ = offers.insert((Twin::Reversed, likeness), id),

@@ -115,6 +115,7 @@ impl Memory {
 fn is_in(value: i64, range: ImmediateRange) -> bool {
     match range {
         ImmediateRange::Any => true,
+        ImmediateRange::Rounding => (0..4).contains(&value),
         ImmediateRange::Nibble => (0..16).contains(&value),
         ImmediateRange::Byte => (-128..256).contains(&value),
         ImmediateRange::Extended { stored, used } => {
@@ -134,6 +135,10 @@ pub(super) fn register(language: &Language, cursor: &mut Cursor) -> Parsed<Optio
     let mut ahead = *cursor;
     let name = ahead.word();
     let Some(mut register) = language.names.find(name) else { return Ok(None) };
+    // `db7` is another name for `dr7`, but only in lower case.
+    if register.bank == Bank::Debug && !name.starts_with("db") && name.contains(['b', 'B']) {
+        return Ok(None);
+    }
     if register.bank == Bank::Stack && ahead.eat(b'(') {
         register.number = ahead.ranged("the index in the stack", 0..=7)? as u8;
         ahead.expect(b')')?;

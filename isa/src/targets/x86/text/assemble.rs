@@ -1,40 +1,25 @@
-//! Finds the form that takes a statement's arguments, and puts its bytes together.
+//! Takes a statement through every step from its text to its bytes.
 
 use smallvec::SmallVec;
 
 use super::argument::{Argument, Meaning};
-use super::form::Form;
 use super::language::Language;
+use super::search::{Search, invalid};
+use super::shorter;
 use super::statement::Statement;
 use super::vocabulary::Vocabulary;
-use super::{mismatch, shorter};
 use crate::error::Error;
-use crate::model::{InstructionId, RequirementId};
 use crate::syntax::{Cursor, Encoded, Miss, Refusal, State};
 use crate::targets::x86::bytes::emit;
 use crate::targets::x86::mode::Mode;
-use crate::targets::x86::operation::{Extension, Operation, Role, fits_signed};
-use crate::targets::x86::records::{Plan, Scheme, VARIANT_NAMES};
+use crate::targets::x86::operation::{Operation, Role, fits_signed};
+use crate::targets::x86::records::{Plan, VARIANT_NAMES};
 use crate::targets::x86::register::Bank;
-
-/// AT&T's suffixes, each with the size that it gives an address: for integers, and for x87.
-const SUFFIXES: [(char, u16); 4] = [('b', 8), ('w', 16), ('l', 32), ('q', 64)];
-const X87_SUFFIXES: [(char, u16); 3] = [('s', 32), ('l', 64), ('t', 80)];
-/// The sizes that an address in Intel syntax may turn out to have.
-const SIZES: [u16; 8] = [8, 16, 32, 64, 80, 128, 256, 512];
 
 pub(crate) struct Assembler {
     vocabulary: Vocabulary,
     /// Whether the features allow AVX-512, but only on vectors of up to 256 bits.
     lacks_512: bool,
-}
-
-/// The search for one statement's form.
-struct Search<'a> {
-    language: &'a Language,
-    vocabulary: &'a Vocabulary,
-    /// The best reason so far why a form that takes the arguments will not do.
-    objection: Option<Miss>,
 }
 
 impl Assembler {
@@ -69,51 +54,33 @@ impl Assembler {
                 cursor.eat(b'/');
             } else if let Err(reason) = statement.read_arguments(language, &mut cursor) {
                 // An unknown mnemonic says more than what follows it.
-                let is_known = self.knows(language, &statement);
-                return Err(if is_known {
-                    invalid(reason)
-                } else {
-                    unknown(language, &self.vocabulary, &statement)
-                });
+                let search = Search::new(language, &self.vocabulary);
+                let is_known = search.knows(&statement) || waiting(&statement.mnemonic).is_some();
+                return Err(if is_known { invalid(reason) } else { search.unknown(&statement) });
             }
             statement.normalize(language).map_err(invalid)?;
-            self.statement(language, statement, out)?;
+            self.statement(language, &mut statement, out)?;
             if cursor.at_end() {
                 return Ok(());
             }
         }
     }
 
-    fn knows(&self, language: &Language, statement: &Statement) -> bool {
-        let is_known = |name: &str| self.vocabulary.knows(name);
-        is_known(&statement.mnemonic)
-            || statement.respelled().is_some_and(|(name, _)| is_known(&name))
-            || waiting(&statement.mnemonic).is_some()
-            || !language.is_intel && suffixed(&statement.mnemonic).any(|(name, _)| is_known(&name))
-    }
-
     #[inline]
     fn statement(
         &self,
         language: &Language,
-        mut statement: Statement,
+        statement: &mut Statement,
         out: &mut Vec<Encoded>,
     ) -> Result<(), Refusal> {
-        match (&*statement.mnemonic, &statement.arguments[..]) {
-            ("int", [Argument::Immediate(3)]) => {
-                (statement.mnemonic, statement.arguments) = ("int3".into(), SmallVec::new())
-            }
-            (name, _)
-                if name.starts_with('f')
-                    && let Some(plain) = waiting(name) =>
-            {
-                self.assemble(language, "wait", out)?;
-                statement.mnemonic = plain.into();
-            }
-            _ => {}
+        if let ("int", [Argument::Immediate(3)]) = (&*statement.mnemonic, &statement.arguments[..])
+        {
+            (statement.mnemonic, statement.arguments) = ("int3".into(), SmallVec::new());
+        } else if let Some(plain) = waiting(&statement.mnemonic) {
+            self.assemble(language, "wait", out)?;
+            statement.mnemonic = plain.into();
         }
-        let mut search = Search { language, vocabulary: &self.vocabulary, objection: None };
-        let mut operation = search.run(&mut statement)?;
+        let mut operation = Search::new(language, &self.vocabulary).run(statement)?;
         operation.prefixes = statement.prefixes;
         let Some(plan) = language.data.plan(operation.instruction) else {
             return Err(Refusal::default());
@@ -121,11 +88,11 @@ impl Assembler {
         let refuse = |reason: String| {
             Refusal::from(Miss::Invalid { instruction: Some(plan.instruction), reason })
         };
-        self.check(plan, &operation).map_err(|reason| refuse(reason.to_owned()))?;
+        self.check(language, plan, &operation).map_err(|reason| refuse(reason.to_owned()))?;
 
         let is_branch = plan.slots.first().is_some_and(|slot| plan.kind(slot).class.is_target());
         let encoded = match is_branch {
-            true => branch(language.mode, plan, operation, &statement),
+            true => branch(language.mode, plan, operation, statement),
             false => {
                 let plan = shorter::shorten(language.isa(), plan, &mut operation);
                 encode(language.mode, plan, &operation)
@@ -135,226 +102,28 @@ impl Assembler {
         Ok(())
     }
 
-    fn check(&self, plan: Plan, operation: &Operation) -> Result<(), &'static str> {
+    fn check(
+        &self,
+        language: &Language,
+        plan: Plan,
+        operation: &Operation,
+    ) -> Result<(), &'static str> {
         let [first, second, third] =
             [Role::Reg, Role::Rm, Role::Vvvv].map(|it| operation.register(it));
         if third.bank == Bank::Tile && (first == second || first == third || second == third) {
-            return Err("its three tile registers must all differ");
+            // llvm-mc checks only the first generation of AMX, though the rule holds for all.
+            let name = language.isa().instruction(plan.instruction).mnemonic();
+            let is_checked =
+                (name.starts_with("tdp") || name.starts_with("tcmm")) && !name.ends_with("f8ps");
+            if is_checked && language.data.release.checks_tiles() {
+                return Err("its three tile registers must all differ");
+            }
         }
         if self.lacks_512 && plan.recipe.length == 2 {
             return Err("vectors of 512 bits need the feature evex512; try the features +evex512");
         }
         Ok(())
     }
-}
-
-impl Search<'_> {
-    #[inline]
-    fn run(&mut self, statement: &mut Statement) -> Result<Operation, Refusal> {
-        if !self.vocabulary.knows(&statement.mnemonic) {
-            self.respell(statement);
-        }
-        if statement.prefixes.extension == Some(Extension::Evex) {
-            self.promote(statement);
-        }
-        let found =
-            if self.language.is_intel { self.intel(statement) } else { self.att(statement) };
-        found?.ok_or_else(|| match self.objection.take() {
-            Some(objection) => objection.into(),
-            None => self.mismatch(statement),
-        })
-    }
-
-    fn respell(&self, statement: &mut Statement) {
-        let Some((mnemonic, immediate)) = statement.respelled() else { return };
-        let position = if self.language.is_intel { statement.arguments.len() } else { 0 };
-        statement.arguments.insert_many(position, immediate.map(Argument::Immediate));
-        statement.mnemonic = mnemonic.into();
-    }
-
-    /// APX has no EVEX form of `cmp` and `test` but the conditional one.
-    fn promote(&self, statement: &mut Statement) {
-        let name = &*statement.mnemonic;
-        let stem = ["cmp", "test"]
-            .into_iter()
-            .find(|stem| matches!(name.strip_prefix(stem), Some("" | "b" | "w" | "l" | "q")));
-        if let Some(stem) = stem.filter(|_| self.language.data.release.promotes_comparisons()) {
-            statement.mnemonic = format!("c{stem}t{}", &name[stem.len()..]).into();
-            statement.arguments.insert(0, Argument::Immediate(0));
-        }
-    }
-
-    /// A mnemonic with no suffix will do if only one suffix fits the arguments.
-    #[inline]
-    fn att(&mut self, statement: &mut Statement) -> Result<Option<Operation>, Refusal> {
-        let found = self.first(&statement.mnemonic, statement, |_| true);
-        if found.is_some()
-            || matches!(self.objection, Some(Miss::Unavailable(_) | Miss::UnavailableAlias { .. }))
-        {
-            return Ok(found);
-        }
-        let memory = statement.arguments.iter().position(|it| matches!(it, Argument::Memory(_)));
-        let is_vector = |it: &Argument| matches!(it, Argument::Register(it) if it.bank.is_vector() || it.bank == Bank::Mmx);
-        let has_vector = statement.arguments[..memory.unwrap_or(statement.arguments.len())]
-            .iter()
-            .any(is_vector);
-        let mut sized = Statement { is_data32: false, ..statement.clone() };
-        let mut fits = Vec::new();
-        // After a vector register a suffix can only be the size of an address.
-        for (name, bits) in
-            suffixed(&statement.mnemonic).filter(|_| !has_vector || memory.is_some())
-        {
-            if let Some(Argument::Memory(memory)) =
-                memory.filter(|_| has_vector).map(|it| &mut sized.arguments[it])
-            {
-                memory.bits = bits;
-            }
-            fits.extend(self.first(&name, &sized, |_| true).map(|operation| (name, operation)));
-        }
-        if fits.len() > 1 {
-            let names: Vec<_> = fits.iter().map(|(name, _)| format!("`{name}`")).collect();
-            return Err(invalid(format!(
-                "the size is ambiguous: it could be {}",
-                mismatch::one_of(&names)
-            )));
-        }
-        Ok(fits.pop().map(|(_, operation)| operation))
-    }
-
-    /// An address with no size will do if only one size fits.
-    #[inline]
-    fn intel(&mut self, statement: &mut Statement) -> Result<Option<Operation>, Refusal> {
-        let (mode, name) = (self.language.mode, &*statement.mnemonic);
-        let width = mode.address_bits(false);
-        let open = statement
-            .arguments
-            .iter()
-            .position(|it| matches!(it, Argument::Memory(it) if it.bits == 0));
-        let Some(open) = open else {
-            // An immediate is pushed at the mode's own size, if it is no larger than that.
-            let is_small =
-                |value: i64| width == 64 || (-(1 << (width - 1))..1 << width).contains(&value);
-            let is_native = name == "push"
-                && matches!(statement.arguments[..], [Argument::Immediate(it)] if is_small(it));
-            return Ok(self.first(name, statement, |plan| {
-                !is_native || plan.recipe.operand_bits != mode.operand_bits(true)
-            }));
-        };
-        let is_pointer = matches!(name, "call" | "jmp" | "push")
-            || name == "pop" && self.language.data.release.sizes_pop();
-        let (mut sized, pointer) = (statement.clone(), [width.into()]);
-        let mut fits: SmallVec<[(u16, Operation); 1]> = SmallVec::new();
-        for &bits in if is_pointer { &pointer[..] } else { &SIZES } {
-            if let Argument::Memory(memory) = &mut sized.arguments[open] {
-                memory.bits = bits;
-            }
-            let is_new = |it: &Operation| {
-                fits.last().is_none_or(|(_, last)| last.instruction != it.instruction)
-            };
-            fits.extend(self.first(name, &sized, |_| true).filter(is_new).map(|it| (bits, it)));
-        }
-        if fits.len() > 1 {
-            let names: Vec<_> = fits.iter().map(|(bits, _)| mismatch::sized(*bits)).collect();
-            return Err(invalid(format!(
-                "the size is ambiguous: the address could be {}",
-                mismatch::one_of(&names)
-            )));
-        }
-        Ok(fits.pop().map(|(_, operation)| operation))
-    }
-
-    #[inline]
-    fn first(
-        &mut self,
-        mnemonic: &str,
-        statement: &Statement,
-        is_wanted: impl Fn(Plan) -> bool,
-    ) -> Option<Operation> {
-        let (language, arguments) = (self.language, &statement.arguments[..]);
-        let meets = |requirement| meets(language, requirement, statement.is_data32);
-        for form in self.vocabulary.forms(language, mnemonic, meets) {
-            if !form.takes(arguments, language.mode) {
-                continue;
-            }
-            let (instruction, requirement) = (form.blank.instruction, form.requirement);
-            let Some(plan) = language.data.plan(instruction).filter(|&plan| is_wanted(plan)) else {
-                continue;
-            };
-            if !meets(requirement) {
-                self.objection.get_or_insert_with(|| Miss::UnavailableAlias {
-                    instruction,
-                    mnemonic: mnemonic.to_owned(),
-                    requirement,
-                });
-            } else if let Some(reason) = unsupported(language, plan, statement) {
-                self.object(instruction, reason);
-            } else {
-                return Some(form.operation(arguments));
-            }
-        }
-        None
-    }
-
-    #[cold]
-    fn object(&mut self, instruction: InstructionId, reason: &str) {
-        if !matches!(self.objection, Some(Miss::Invalid { .. })) {
-            self.objection =
-                Some(Miss::Invalid { instruction: Some(instruction), reason: reason.to_owned() });
-        }
-    }
-
-    #[cold]
-    fn mismatch(&self, statement: &Statement) -> Refusal {
-        let language = self.language;
-        let forms_of =
-            |name: &str| self.vocabulary.forms(language, name, |it| language.machine.meets(it));
-        let mut forms: Vec<&Form> = forms_of(&statement.mnemonic).iter().collect();
-        if !language.is_intel {
-            forms.extend(suffixed(&statement.mnemonic).flat_map(|(name, _)| forms_of(&name)));
-        }
-        if forms.is_empty() {
-            // It can be a name for an instruction of another mode.
-            forms.extend(self.vocabulary.forms(language, &statement.mnemonic, |_| true));
-        }
-        mismatch::explain(language, statement, &forms)
-            .map_or_else(|| unknown(language, self.vocabulary, statement), Refusal::from)
-    }
-}
-
-#[inline]
-fn meets(language: &Language, requirement: RequirementId, is_data32: bool) -> bool {
-    if !is_data32 || language.is_intel {
-        return language.machine.meets(requirement);
-    }
-    let (isa, mut features) = (language.isa(), language.machine.features().clone());
-    isa.feature(Mode::Bits32.feature())
-        .into_iter()
-        .for_each(|it| isa.switch(&mut features, it, true));
-    isa.meets(requirement, &features)
-}
-
-/// Why a record cannot have the statement's pseudo-prefixes or registers, if it cannot.
-#[inline]
-fn unsupported(language: &Language, plan: Plan, statement: &Statement) -> Option<&'static str> {
-    let (recipe, wish) = (plan.recipe, statement.prefixes.extension);
-    Some(match wish {
-        _ if recipe.has_nf != statement.prefixes.no_flags && !recipe.hides_nf() => {
-            match recipe.has_nf {
-                true => "with these operands it needs `{nf}`",
-                false => "with these operands it has no form for `{nf}`",
-            }
-        }
-        Some(_) if Scheme::of(wish) != recipe.scheme => {
-            "with these operands it has no form for that pseudo-prefix"
-        }
-        None if recipe.is_explicit && recipe.scheme == Scheme::Vex => {
-            "with these operands it needs `{vex}`"
-        }
-        _ if statement.uses_apx() && !plan.takes_apx(language.isa()) => {
-            "it cannot have the registers r16 to r31"
-        }
-        _ => return None,
-    })
 }
 
 #[inline]
@@ -370,7 +139,10 @@ fn branch(
     mut operation: Operation,
     statement: &Statement,
 ) -> Result<Encoded, String> {
-    let is_from_start = matches!(statement.arguments[..], [Argument::Memory(it)] if it.meaning == Meaning::FromStart);
+    let is_from_start = match statement.arguments[..] {
+        [Argument::Memory(target)] => target.meaning == Meaning::FromStart,
+        _ => false,
+    };
     let (written, mut bits) = (operation.number(Role::Immediate), 0);
     for plan in shorter::branches(plan, mode, &operation) {
         let length = if is_from_start { encode(mode, plan, &operation)?.bytes.len() } else { 0 };
@@ -385,13 +157,9 @@ fn branch(
     Err(format!("the distance from its end is out of range [{}, {}]", -limit, limit - 1))
 }
 
-fn suffixed(mnemonic: &str) -> impl Iterator<Item = (String, u16)> {
-    let suffixes = if mnemonic.starts_with('f') { &X87_SUFFIXES[..] } else { &SUFFIXES };
-    suffixes.iter().map(move |(suffix, bits)| (format!("{mnemonic}{suffix}"), *bits))
-}
-
 /// These x87 mnemonics stand for `wait`, and then the instruction that does not wait.
 fn waiting(mnemonic: &str) -> Option<String> {
+    mnemonic.strip_prefix('f')?;
     let stem = mnemonic.strip_suffix("ww").map_or(mnemonic, |stem| &mnemonic[..=stem.len()]);
     matches!(stem, "finit" | "fsave" | "fstcw" | "fstenv" | "fstsw" | "fclex")
         .then(|| format!("fn{}", &stem[1..]))
@@ -417,19 +185,4 @@ fn directive(language: &Language, text: &str) -> Option<Result<(), String>> {
     } else {
         Err(format!("a directive cannot change that here; choose {option}"))
     })
-}
-
-fn unknown(language: &Language, vocabulary: &Vocabulary, statement: &Statement) -> Refusal {
-    let lower = statement.mnemonic.to_ascii_lowercase();
-    match lower != statement.mnemonic && (vocabulary.knows(&lower) || !language.is_intel) {
-        true => invalid(format!(
-            "after a prefix, llvm-mc takes a mnemonic only in lower case: `{}`",
-            crate::error::excerpt(&lower)
-        )),
-        false => Miss::UnknownMnemonic(statement.mnemonic.to_string()).into(),
-    }
-}
-
-fn invalid(reason: String) -> Refusal {
-    Miss::Invalid { instruction: None, reason }.into()
 }

@@ -37,6 +37,8 @@ struct Reader<'a, 'b> {
     address: Address,
     has_scale: bool,
     is_in_brackets: bool,
+    /// Whether an operator binds more weakly than the `+` that joins the parts of `8[rax]`.
+    has_weak_operator: bool,
 }
 
 /// `is_branch` says whether the mnemonic is `jmp` or `call`, which can go through memory.
@@ -63,7 +65,14 @@ pub(super) fn operand(
         }
     }
     let address = Address { segment: register.unwrap_or_default(), ..Address::default() };
-    let mut reader = Reader { language, cursor, address, has_scale: false, is_in_brackets: false };
+    let mut reader = Reader {
+        language,
+        cursor,
+        address,
+        has_scale: false,
+        is_in_brackets: false,
+        has_weak_operator: false,
+    };
     let (displacement, has_brackets) = reader.whole()?;
     if !has_brackets && register.is_none() {
         return Ok(Argument::Immediate(displacement));
@@ -106,14 +115,20 @@ impl Reader<'_, '_> {
         let starts_with_bracket = self.cursor.peek() == Some(b'[');
         let mut sum = if starts_with_bracket { 0 } else { self.expression(0, false, 0)? };
         let has_brackets = self.cursor.peek() == Some(b'[');
+        let mut parts = usize::from(!starts_with_bracket);
         while self.cursor.eat(b'[') {
             self.is_in_brackets = true;
             sum = sum.wrapping_add(self.expression(0, true, 0)?);
             self.cursor.expect(b']')?;
             self.is_in_brackets = false;
+            parts += 1;
         }
         if has_brackets && self.cursor.peek() == Some(b'-') {
             sum = sum.wrapping_add(self.expression(SUM - 1, false, 0)?);
+            parts += 1;
+        }
+        if parts > 1 && self.has_weak_operator {
+            return Err("a shift or a logical operator needs parentheses here".to_owned());
         }
         Ok((sum, has_brackets))
     }
@@ -125,6 +140,10 @@ impl Reader<'_, '_> {
             false => self.term(depth)?,
         };
         while let Some((sign, strength, apply)) = self.operator(weaker) {
+            self.has_weak_operator |= strength < SUM && depth == 0;
+            if sign == "-" && self.cursor.peek() == Some(b'-') {
+                return Err(self.cursor.expected("a number with no second `-`"));
+            }
             let right = self.expression(strength, sign == "+" && depth == 0, depth)?;
             value = apply(value, right)
                 .ok_or_else(|| format!("`{value} {sign} {right}` has no value"))?;
@@ -156,7 +175,7 @@ impl Reader<'_, '_> {
         match self.cursor.peek() {
             Some(b'0'..=b'9') => self.cursor.term(),
             _ if self.cursor.eat(b'-') => match self.cursor.peek() {
-                Some(b'-') => Err(self.cursor.expected("a number")),
+                Some(b'-' | b'~') => Err(self.cursor.expected("a number")),
                 _ => self.term(depth + 1).map(i64::wrapping_neg),
             },
             _ if self.cursor.eat(b'~') || self.eat_keyword("not") => {
@@ -176,9 +195,10 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// Takes `rax`, `rax*4` or `4*rax`, if that comes next.
+    /// Takes `rax`, `rax*4`, `4*rax` or `(4*rax)`, if that comes next.
     fn register_term(&mut self) -> Parsed<bool> {
         let mut ahead = *self.cursor;
+        let is_enclosed = ahead.eat(b'(');
         let is_scaled = ahead.peek().is_some_and(|byte| byte.is_ascii_digit());
         let mut scale = if is_scaled { Some(ahead.term()?) } else { None };
         if is_scaled && !ahead.eat(b'*') {
@@ -192,6 +212,9 @@ impl Reader<'_, '_> {
                 return Err(ahead.expected("a scale of 1, 2, 4 or 8"));
             }
             scale = Some(ahead.term()?);
+        }
+        if is_enclosed && !(scale.is_some() && ahead.eat(b')')) {
+            return Ok(false);
         }
         if !matches!(ahead.peek(), Some(b'+' | b'-' | b']')) {
             return Err(ahead.expected("`+`, `-` or `]`"));

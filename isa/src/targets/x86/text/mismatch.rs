@@ -164,11 +164,10 @@ fn registers(language: &Language, set: RegisterSet) -> String {
 fn immediate(range: ImmediateRange) -> String {
     let (least, most) = match range {
         ImmediateRange::Any => return "an immediate".to_owned(),
-        ImmediateRange::Nibble => (0, 15),
+        ImmediateRange::Rounding => return "a rounding such as `{rn-sae}`".to_owned(),
+        ImmediateRange::Nibble => (0i128, 15i128),
         ImmediateRange::Byte => (-128, 255),
-        ImmediateRange::Extended { stored, .. } => {
-            (-1i128 << (stored - 1), (1 << (stored - 1)) - 1)
-        }
+        ImmediateRange::Extended { stored, .. } => (-1 << (stored - 1), (1 << (stored - 1)) - 1),
     };
     format!("an immediate in the range [{least}, {most}]")
 }

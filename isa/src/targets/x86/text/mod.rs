@@ -1,7 +1,7 @@
 //! Between an operation and its text, in AT&T or Intel syntax.
 //!
 //! Printing follows a record's `AsmString`. Reading cannot: `statement` first reads the operands
-//! for what they are, and `assemble` then looks for a form of the mnemonic that takes them.
+//! for what they are, and `search` then looks for a form of the mnemonic that takes them.
 
 mod address;
 mod argument;
@@ -12,6 +12,7 @@ mod intel;
 mod language;
 mod mismatch;
 mod print;
+mod search;
 mod shorter;
 mod spellings;
 mod statement;

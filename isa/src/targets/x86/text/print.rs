@@ -171,7 +171,7 @@ impl Writer<'_> {
             if base.is_present() {
                 self.line.text(" + ");
             }
-            if shift > 0 || !base.is_present() {
+            if shift > 0 || !base.is_present() && self.language.data.release.prints_scale_of_one() {
                 self.line.decimal(1 << shift).text("*");
             }
             self.register(index);

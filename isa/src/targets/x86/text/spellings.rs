@@ -90,6 +90,8 @@ impl Comparison {
             COMPARISONS.iter().find_map(|it| Some((it, mnemonic.strip_prefix(it.stem)?)))?;
         let (name, kind) =
             family.types.iter().find_map(|kind| Some((rest.strip_suffix(kind)?, kind)))?;
+        // llvm-mc prints `vcmpeqbf16`, but reads only `vcmpeqpbf16`.
+        let name = if *kind == "bf16" { name.strip_suffix('p')? } else { name };
         let is_float = family.types[0] == FLOAT_TYPES[0];
         let is_named = |(known, value): &(&&str, usize)| match name.strip_prefix(**known) {
             Some("") => !name.is_empty(),

@@ -36,7 +36,7 @@ impl<'a> Statement<'a> {
             word(cursor).into()
         };
         let mut is_data32 = false;
-        while !cursor.at_end() {
+        while !cursor.at_end() && !is_data32 {
             match &*mnemonic {
                 "lock" => prefixes.lock = true,
                 "rep" | "repe" | "repz" => prefixes.rep = true,
@@ -45,11 +45,19 @@ impl<'a> Statement<'a> {
                 "data32" if language.mode == Mode::Bits16 => is_data32 = true,
                 _ => break,
             }
-            cursor.eat(b'/');
+            _ = !is_data32 && cursor.eat(b'/');
             mnemonic = word(cursor).into();
         }
         if mnemonic.is_empty() {
             return Err(cursor.expected("a mnemonic"));
+        }
+        let has_prefix =
+            is_data32 || prefixes.lock || prefixes.rep || prefixes.repne || prefixes.no_track;
+        if has_prefix
+            && matches!(&*mnemonic, "lock" | "rep" | "repe" | "repz" | "repne" | "repnz" | "data32")
+            && cursor.at_end()
+        {
+            return Err(format!("expected an instruction after `{mnemonic}`"));
         }
         for (suffix, wish) in [(".d8", Displacement::Short), (".d32", Displacement::Long)] {
             if let Some(stem) = mnemonic.strip_suffix(suffix) {
