@@ -44,17 +44,18 @@ impl X86Syntax {
     }
 
     #[inline]
-    fn find(&self, bytes: &[u8], mode: Mode) -> Result<(Frame, Plan<'_>), Fault> {
+    fn find(&self, bytes: &[u8], frame: &mut Frame) -> Result<Plan<'_>, Fault> {
         let data = &*self.language.data;
-        let frame = Frame::read(bytes, mode, data.release)?;
-        let plan = self.table().find(self.language.isa(), data, &frame, bytes)?;
-        Ok((frame, if frame.is_elision { plan.twin(Twin::Eliding).unwrap_or(plan) } else { plan }))
+        frame.read(bytes, data.release)?;
+        let found = self.table().find(self.language.isa(), data, frame, bytes)?;
+        let plan = data.plan(found).ok_or(Fault::Undefined(1))?;
+        Ok(if frame.is_elision { plan.twin(Twin::Eliding).unwrap_or(plan) } else { plan })
     }
 
     #[cold]
     fn refusal(&self, bytes: &[u8], fault: Fault) -> Refusal {
         let Language { machine, mode, .. } = &self.language;
-        let found = |mode| self.find(bytes, mode).ok().map(|(_, plan)| plan.instruction);
+        let found = |mode| self.find(bytes, &mut Frame::blank(mode)).ok().map(|it| it.instruction);
         let reason = match fault {
             Fault::Truncated => "the bytes end before the instruction does",
             Fault::Invalid(_, reason) => reason,
@@ -98,8 +99,11 @@ impl Syntax for X86Syntax {
 
     fn disassemble(&self, bytes: &[u8], _: &mut State, line: &mut Line) -> Result<Found, Refusal> {
         let refuse = |fault| self.refusal(bytes, fault);
-        let (frame, plan) = self.find(bytes, self.language.mode).map_err(refuse)?;
-        let (operation, size) = bytes::read_as_disassembler(plan, &frame, bytes).map_err(refuse)?;
+        let mut frame = Frame::blank(self.language.mode);
+        let plan = self.find(bytes, &mut frame).map_err(refuse)?;
+        let mut operation = Operation::new(plan.instruction);
+        let size =
+            bytes::read_as_disassembler(plan, &frame, bytes, &mut operation).map_err(refuse)?;
         self.printer().print(&self.language, plan, &operation, line);
         let has_stray_bits = self.table().misreading(plan, &frame, bytes).is_some();
         Ok(Found { instruction: plan.instruction, size, has_stray_bits })
@@ -160,9 +164,12 @@ impl Composer for X86Syntax {
     }
 
     fn refused_size(&self, bytes: &[u8]) -> usize {
-        let found = self.find(bytes, self.language.mode);
-        match found.and_then(|(frame, plan)| bytes::read_as_disassembler(plan, &frame, bytes)) {
-            Ok((_, size)) | Err(Fault::Undefined(size) | Fault::Invalid(size, _)) => size,
+        let mut frame = Frame::blank(self.language.mode);
+        let size = self.find(bytes, &mut frame).and_then(|plan| {
+            bytes::read_as_disassembler(plan, &frame, bytes, &mut Operation::new(plan.instruction))
+        });
+        match size {
+            Ok(size) | Err(Fault::Undefined(size) | Fault::Invalid(size, _)) => size,
             Err(Fault::Truncated) => bytes.len(),
         }
     }
@@ -181,6 +188,7 @@ pub(super) fn diagram(isa: &Isa, plan: Plan) -> Option<Diagram> {
 
 /// Reads bytes that are one whole instruction of a known record.
 fn read(plan: Plan, mode: Mode, bytes: &[u8]) -> Option<(Frame, Operation)> {
-    let frame = Frame::read_whole(bytes, mode, plan.data.release).ok()?;
+    let mut frame = Frame::blank(mode);
+    frame.read_whole(bytes, plan.data.release).ok()?;
     Some((frame, bytes::read_as_record(plan, &frame, bytes).ok()?))
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::frame::{ADDRESS_SIZE, LOCK, NO_TRACK, OPERAND_SIZE, PAIRS_OF_16, REP, REPNE, SEGMENTS};
+use super::codes::{ADDRESS_SIZE, LOCK, NO_TRACK, OPERAND_SIZE, PAIRS_OF_16, REP, REPNE, SEGMENTS};
 use crate::targets::x86::mode::Mode;
 use crate::targets::x86::operation::{
     Address, Displacement, Extension, Operation, Role, fits_signed,

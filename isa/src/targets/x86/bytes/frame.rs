@@ -1,33 +1,11 @@
 //! Reads what needs no record: the prefixes, the opcode and its map.
 
+use super::codes::{ADDRESS_SIZE, IS_PREFIX, LOCK, OPERAND_SIZE, REP, REPNE, SEGMENTS};
 use crate::targets::x86::mode::Mode;
 use crate::targets::x86::operation::Extension;
 use crate::targets::x86::records::{Map, Prefix, Scheme};
 use crate::targets::x86::register::{Bank, Register, number};
 use crate::targets::x86::release::Release;
-
-pub(super) const OPERAND_SIZE: u8 = 0x66;
-pub(super) const ADDRESS_SIZE: u8 = 0x67;
-pub(super) const LOCK: u8 = 0xf0;
-pub(super) const REPNE: u8 = 0xf2;
-pub(super) const REP: u8 = 0xf3;
-pub(super) const NO_TRACK: u8 = 0x3e;
-/// The prefix of each segment register, by its number.
-pub(super) const SEGMENTS: [u8; 6] = [0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65];
-/// The base and the index of a 16-bit address, by ModRM.rm.
-pub(super) const PAIRS_OF_16: [(u8, Option<u8>); 8] = {
-    use number::{BP, BX, DI, SI};
-    [
-        (BX, Some(SI)),
-        (BX, Some(DI)),
-        (BP, Some(SI)),
-        (BP, Some(DI)),
-        (SI, None),
-        (DI, None),
-        (BP, None),
-        (BX, None),
-    ]
-};
 
 /// The start of an instruction. No bit is inverted here, whatever the bytes do.
 #[derive(Clone, Copy, Debug)]
@@ -76,15 +54,15 @@ pub(crate) enum Fault {
 }
 
 impl Frame {
-    /// Reads as llvm-mc does, for which some prefixes are instructions of their own.
+    /// Reads into a blank frame as llvm-mc does, for which some prefixes are instructions.
     #[inline]
-    pub(crate) fn read(bytes: &[u8], mode: Mode, release: Release) -> Result<Frame, Fault> {
-        Frame::read_with(bytes, mode, release, true)
+    pub(crate) fn read(&mut self, bytes: &[u8], release: Release) -> Result<(), Fault> {
+        self.read_with(bytes, release, true)
     }
 
     /// Reads bytes that are known to be one instruction.
-    pub(crate) fn read_whole(bytes: &[u8], mode: Mode, release: Release) -> Result<Frame, Fault> {
-        Frame::read_with(bytes, mode, release, false)
+    pub(crate) fn read_whole(&mut self, bytes: &[u8], release: Release) -> Result<(), Fault> {
+        self.read_with(bytes, release, false)
     }
 
     pub(super) fn scheme(&self) -> Scheme {
@@ -119,16 +97,14 @@ impl Frame {
     }
 
     #[inline]
-    fn read_with(bytes: &[u8], mode: Mode, release: Release, splits: bool) -> Result<Frame, Fault> {
-        let mut frame = Frame::blank(mode);
-        frame.read_prefixes(bytes, release, splits);
-        frame.prefix_count = frame.end;
-        frame.read_extension(bytes, release, splits)?;
-        frame.read_opcode(bytes)?;
-        Ok(frame)
+    fn read_with(&mut self, bytes: &[u8], release: Release, splits: bool) -> Result<(), Fault> {
+        self.read_prefixes(bytes, release, splits);
+        self.prefix_count = self.end;
+        self.read_extension(bytes, release, splits)?;
+        self.read_opcode(bytes)
     }
 
-    fn blank(mode: Mode) -> Frame {
+    pub(crate) fn blank(mode: Mode) -> Frame {
         Frame {
             mode,
             has_operand_size: false,
@@ -163,7 +139,10 @@ impl Frame {
 
     /// A prefix with nothing after it is left as the opcode, as each has a record of its own.
     fn read_prefixes(&mut self, bytes: &[u8], release: Release, splits: bool) {
-        while let Some(&byte) = bytes.get(self.end) {
+        while let Some(&byte) = bytes
+            .get(self.end)
+            .filter(|&&byte| IS_PREFIX[usize::from(byte)] || release.ignores_early_rex())
+        {
             let next = bytes.get(self.end + 1).copied();
             let is_before_opcode = next.is_some_and(|it| it == 0x0f || self.is_rex(it));
             match byte {
@@ -205,11 +184,8 @@ impl Frame {
     /// Whether a byte after REX is another prefix. `rest` follows it.
     fn overrides_rex(&self, byte: u8, rest: &[u8]) -> bool {
         self.is_rex(byte)
-            || SEGMENTS.contains(&byte)
-            || matches!(
-                byte,
-                OPERAND_SIZE | ADDRESS_SIZE | LOCK | REP | REPNE | 0x62 | 0xc4 | 0xc5 | 0xd5
-            )
+            || IS_PREFIX[usize::from(byte)]
+            || matches!(byte, 0x62 | 0xc4 | 0xc5 | 0xd5)
             || byte == 0x8f && rest.first().is_some_and(|next| next & 0x38 != 0)
     }
 

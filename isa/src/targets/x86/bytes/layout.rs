@@ -1,40 +1,21 @@
 //! Says what each bit of an instruction means, and which line of the records decided that.
 
+use super::codes::{ADDRESS_SIZE, LOCK, NO_TRACK, OPERAND_SIZE, REP, REPNE, SEGMENTS};
+use super::drawing::{Drawing, Use};
 use super::emit::needs_address_prefix;
-use super::frame::{ADDRESS_SIZE, Frame, LOCK, NO_TRACK, OPERAND_SIZE, REP, REPNE, SEGMENTS};
-use super::operands::little_endian;
+use super::frame::Frame;
 use crate::model::Isa;
-use crate::reply::{Segment, SegmentKind, StrayBits};
+use crate::reply::{Segment, StrayBits};
 use crate::syntax::Line;
 use crate::targets::x86::operation::{Extension, Operation, Role};
-use crate::targets::x86::records::{Addend, Map, ModRm, Origins, Plan, Scheme, Setter};
+use crate::targets::x86::records::{Addend, Map, ModRm, Plan, Scheme, Setter};
 
-/// What some bits are for.
-#[derive(Clone, Copy)]
-enum Use {
-    Fixed(Setter),
-    Operand(Role, Setter),
-    /// A prefix such as `lock`, which is written but is no operand.
-    Written,
-    /// Nothing depends on them. An assembler would give them this value.
-    Spare(u8, Setter),
-}
-
-/// The width, the name and the use of each field of a byte, the highest first.
-type Fields<'a> = &'a [(u32, &'static str, Use)];
-
-struct Drawing<'a> {
-    isa: &'a Isa,
+struct Layout<'a> {
     plan: Plan<'a>,
     frame: &'a Frame,
     operation: &'a Operation,
     bytes: &'a [u8],
-    line: &'a Line,
-    origins: Option<&'a Origins>,
-    /// The offset of the next byte.
-    position: usize,
-    segments: Vec<Segment>,
-    strays: Vec<StrayBits>,
+    drawing: Drawing<'a>,
 }
 
 /// Bit 0 is in the first byte, and the highest bits come first. `line` marks the operands.
@@ -47,30 +28,19 @@ pub(crate) fn layout(
     line: &Line,
 ) -> (Vec<Segment>, Vec<StrayBits>) {
     let origins = plan.data.origins().ok();
-    let (origins, segments, strays) = (origins.as_deref(), Vec::new(), Vec::new());
-    let mut drawing = Drawing {
-        isa,
-        plan,
-        frame,
-        operation,
-        bytes,
-        line,
-        origins,
-        position: 0,
-        segments,
-        strays,
-    };
-    (0..frame.prefix_count).for_each(|_| drawing.prefix());
-    drawing.extension();
-    drawing.opcode_and_operands();
-    drawing.segments.sort_by_key(|segment| std::cmp::Reverse(segment.low));
-    (drawing.segments, drawing.strays)
+    let drawing = Drawing::new(isa, plan, bytes, line, origins.as_deref());
+    let mut layout = Layout { plan, frame, operation, bytes, drawing };
+    (0..frame.prefix_count).for_each(|_| layout.prefix());
+    layout.extension();
+    layout.opcode_and_operands();
+    layout.drawing.finish()
 }
 
-impl Drawing<'_> {
+impl Layout<'_> {
     fn prefix(&mut self) {
-        let (recipe, frame, byte) = (self.plan.recipe, self.frame, self.bytes[self.position]);
-        let later = &self.bytes[self.position + 1..frame.prefix_count];
+        let (recipe, frame, byte) =
+            (self.plan.recipe, self.frame, self.bytes[self.drawing.position()]);
+        let later = &self.bytes[self.drawing.position() + 1..frame.prefix_count];
         let is_legacy = recipe.scheme == Scheme::Legacy;
         let address = self
             .plan
@@ -114,7 +84,7 @@ impl Drawing<'_> {
             _ if SEGMENTS.contains(&byte) => ("segment", Use::Spare(0, Setter::Form)),
             _ => ("early REX", Use::Spare(0, Setter::Form)),
         };
-        self.byte("prefix", &[(8, name, usage)]);
+        self.drawing.byte("prefix", &[(8, name, usage)]);
     }
 
     fn extension(&mut self) {
@@ -142,29 +112,29 @@ impl Drawing<'_> {
         };
         let (escape, pp) = ([(8, "escape", Fixed(Scheme))], (2, "pp", Fixed(Prefix)));
         match extension {
-            Extension::Rex => self.byte("REX", &[(4, "escape", Fixed(Scheme)), w, r, x, b]),
+            Extension::Rex => self.drawing.byte("REX", &[(4, "escape", Fixed(Scheme)), w, r, x, b]),
             Extension::Rex2 => {
-                self.byte(
+                self.drawing.byte(
                     "REX2",
                     &[(8, "escape", Fixed(if recipe.needs_rex2() { Explicit } else { Scheme }))],
                 );
-                self.byte("REX2", &[(1, "M0", Fixed(Map)), r4, x4, b4, w, r, x, b]);
+                self.drawing.byte("REX2", &[(1, "M0", Fixed(Map)), r4, x4, b4, w, r, x, b]);
             }
             Extension::Vex2 => {
-                self.byte("VEX", &escape);
-                self.byte("VEX", &[r, vvvv, (1, "L", length), pp]);
+                self.drawing.byte("VEX", &escape);
+                self.drawing.byte("VEX", &[r, vvvv, (1, "L", length), pp]);
             }
             Extension::Vex3 | Extension::Xop => {
                 let part = recipe.scheme.name();
-                self.byte(part, &escape);
-                self.byte(part, &[r, x, b, (5, "map", Fixed(Map))]);
-                self.byte(part, &[w, vvvv, (1, "L", length), pp]);
+                self.drawing.byte(part, &escape);
+                self.drawing.byte(part, &[r, x, b, (5, "map", Fixed(Map))]);
+                self.drawing.byte(part, &[w, vvvv, (1, "L", length), pp]);
             }
             Extension::Evex => {
                 let x4 = if recipe.has_u { (1, "U", Fixed(Setter::Length)) } else { x4 };
-                self.byte("EVEX", &escape);
-                self.byte("EVEX", &[r, x, b, r4, b4, (3, "map", Fixed(Map))]);
-                self.byte("EVEX", &[w, vvvv, x4, pp]);
+                self.drawing.byte("EVEX", &escape);
+                self.drawing.byte("EVEX", &[r, x, b, r4, b4, (3, "map", Fixed(Map))]);
+                self.drawing.byte("EVEX", &[w, vvvv, x4, pp]);
                 self.last_of_evex(length);
             }
         }
@@ -208,23 +178,23 @@ impl Drawing<'_> {
             fields
                 .extend([(1, "V4", fifth), (3, "aaa", self.first_of(&[Role::Mask], Setter::Mask))]);
         }
-        self.byte("EVEX", &fields);
+        self.drawing.byte("EVEX", &fields);
     }
 
     fn opcode_and_operands(&mut self) {
         let (plan, frame) = (self.plan, self.frame);
         let is_last = frame.map == Map::THREE_D_NOW;
-        while self.position + usize::from(!is_last) < frame.end {
-            self.byte("escape", &[(8, "", Use::Fixed(Setter::Map))]);
+        while self.drawing.position() + usize::from(!is_last) < frame.end {
+            self.drawing.byte("escape", &[(8, "", Use::Fixed(Setter::Map))]);
         }
         let opcode = |width| (width, "", Use::Fixed(Setter::Opcode));
         match plan.recipe.addend {
             _ if is_last => {}
-            Addend::Nothing => self.byte("opcode", &[opcode(8)]),
-            Addend::Register => {
-                self.byte("opcode", &[opcode(5), (3, "reg", Use::Operand(Role::Rm, Setter::Form))])
-            }
-            Addend::Condition => self.byte(
+            Addend::Nothing => self.drawing.byte("opcode", &[opcode(8)]),
+            Addend::Register => self
+                .drawing
+                .byte("opcode", &[opcode(5), (3, "reg", Use::Operand(Role::Rm, Setter::Form))]),
+            Addend::Condition => self.drawing.byte(
                 "opcode",
                 &[opcode(4), (4, "cc", Use::Operand(Role::Condition, Setter::Form))],
             ),
@@ -237,14 +207,14 @@ impl Drawing<'_> {
             // Where the prefixes decide a size, only the first of two immediates can differ.
             let later =
                 stored.peek().map_or(0, |next| usize::from(next.size)) + usize::from(is_last);
-            let size = self.bytes.len().saturating_sub(self.position + later);
+            let size = self.bytes.len().saturating_sub(self.drawing.position() + later);
             let usage = Use::Operand(slot.role, Setter::Immediate);
             match slot.role {
                 Role::Is4 => {
                     let low = plan
                         .slot(Role::Immediate)
                         .map(|it| Use::Operand(it.role, Setter::Immediate));
-                    self.byte(
+                    self.drawing.byte(
                         "immediate",
                         &[
                             (4, "reg", usage),
@@ -252,14 +222,16 @@ impl Drawing<'_> {
                         ],
                     );
                 }
-                Role::Offset => self.number("offset", size, usage),
-                Role::SecondImmediate => self.number("immediate2", size, usage),
-                _ if plan.kind(slot).class.is_target() => self.number("distance", size, usage),
-                _ => self.number("immediate", size, usage),
+                Role::Offset => self.drawing.number("offset", size, usage),
+                Role::SecondImmediate => self.drawing.number("immediate2", size, usage),
+                _ if plan.kind(slot).class.is_target() => {
+                    self.drawing.number("distance", size, usage)
+                }
+                _ => self.drawing.number("immediate", size, usage),
             }
         }
         if is_last {
-            self.byte("opcode", &[opcode(8)]);
+            self.drawing.byte("opcode", &[opcode(8)]);
         }
     }
 
@@ -271,19 +243,21 @@ impl Drawing<'_> {
         };
         let (reg, rm) =
             (field(&[Role::Reg], ModRm::REG), field(&[Role::Memory, Role::Rm], ModRm::RM));
-        let end = self.position + self.frame.mod_rm_size(&self.bytes[self.position..]).unwrap_or(1);
+        let end = self.drawing.position()
+            + self.frame.mod_rm_size(&self.bytes[self.drawing.position()..]).unwrap_or(1);
         let address = self.first_of(&[Role::Memory], form);
-        self.byte("ModRM", &[(2, "mod", address), (3, "reg", reg), (3, "rm", rm)]);
+        self.drawing.byte("ModRM", &[(2, "mod", address), (3, "reg", reg), (3, "rm", rm)]);
         if self.has_sib() {
-            self.byte("SIB", &[(2, "scale", address), (3, "index", address), (3, "base", address)]);
+            self.drawing
+                .byte("SIB", &[(2, "scale", address), (3, "index", address), (3, "base", address)]);
         }
-        match (end - self.position, self.plan.recipe.displacement_scale) {
-            (1, scale @ 2..) => self.number(
+        match (end - self.drawing.position(), self.plan.recipe.displacement_scale) {
+            (1, scale @ 2..) => self.drawing.number(
                 &format!("displacement/{scale}"),
                 1,
                 Use::Operand(Role::Memory, Setter::DisplacementScale),
             ),
-            (size, _) => self.number("displacement", size, address),
+            (size, _) => self.drawing.number("displacement", size, address),
         }
     }
 
@@ -296,61 +270,5 @@ impl Drawing<'_> {
     fn first_of(&self, roles: &[Role], setter: Setter) -> Use {
         let role = roles.iter().find(|&&role| self.plan.has(role));
         role.map_or(Use::Fixed(setter), |&role| Use::Operand(role, setter))
-    }
-
-    fn byte(&mut self, part: &str, fields: Fields) {
-        let Some(&byte) = self.bytes.get(self.position) else { return };
-        let mut low = 8;
-        for &(width, name, usage) in fields {
-            low -= width;
-            let name = if name.is_empty() { part.to_owned() } else { format!("{part}.{name}") };
-            let value = u64::from(byte) >> low & ((1 << width) - 1);
-            self.add(name, self.position as u32 * 8 + low, width, value, usage);
-        }
-        self.position += 1;
-    }
-
-    fn number(&mut self, name: &str, size: usize, usage: Use) {
-        let Some(bytes) = self.bytes.get(self.position..self.position + size).filter(|_| size > 0)
-        else {
-            return;
-        };
-        self.add(
-            name.to_owned(),
-            self.position as u32 * 8,
-            size as u32 * 8,
-            little_endian(bytes) as u64,
-            usage,
-        );
-        self.position += size;
-    }
-
-    fn add(&mut self, name: String, low: u32, width: u32, value: u64, usage: Use) {
-        let high = low + width - 1;
-        let (kind, slot, setter) = match usage {
-            Use::Fixed(setter) => (SegmentKind::Fixed, None, setter),
-            Use::Operand(role, setter) => (SegmentKind::Field, self.plan.slot(role), setter),
-            Use::Written => (SegmentKind::Field, None, Setter::Form),
-            Use::Spare(usual, setter) => {
-                if value != u64::from(usual) {
-                    self.strays.push(StrayBits { high, low, value, field: Some(name.clone()) });
-                }
-                (SegmentKind::Unused, None, setter)
-            }
-        };
-        let operands = self.isa.instruction(self.plan.instruction).operands();
-        let index = slot.map(|slot| usize::from(slot.operand));
-        self.segments.push(Segment {
-            high,
-            low,
-            kind,
-            field: Some(name),
-            field_low: 0,
-            operand: index.map(|index| operands[index].name.clone()),
-            operand_type: slot.map(|slot| self.isa.operand_kind(slot.kind).name.clone()),
-            text: index.and_then(|index| self.line.operand_text(index)).map(str::to_owned),
-            value: Some(value),
-            place: self.origins.and_then(|origins| origins.place(self.plan.instruction, setter)),
-        });
     }
 }

@@ -4,11 +4,15 @@
 //! prefixes   REX, REX2, VEX, XOP or EVEX   escape   opcode   ModRM   SIB   displacement   immediates
 //! ```
 
+mod codes;
+mod drawing;
 mod emit;
 mod frame;
 mod layout;
+mod legacy_choice;
 mod operands;
 mod table;
+mod vector_choice;
 
 pub(super) use self::emit::{emit, needs_address_prefix};
 pub(super) use self::frame::{Fault, Frame};

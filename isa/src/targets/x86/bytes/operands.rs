@@ -1,6 +1,7 @@
 //! Reads the operands of a known record out of its bytes.
 
-use super::frame::{Fault, Frame, NO_TRACK, PAIRS_OF_16};
+use super::codes::{NO_TRACK, PAIRS_OF_16};
+use super::frame::{Fault, Frame};
 use crate::targets::x86::operation::{
     Address, Extension, Operation, Prefixes, Role, sign_extended,
 };
@@ -15,18 +16,24 @@ struct Reader<'a> {
     bytes: &'a [u8],
     /// Whether the prefixes decide the sizes that they can, as they do for llvm-mc.
     follows_prefixes: bool,
+    /// ModRM with its SIB and displacement, or nothing.
+    mod_rm: &'a [u8],
     /// The offset of the next immediate.
     position: usize,
 }
 
-/// Gives the operation and its size. Its prefixes are those that llvm-mc prints.
+/// Fills a new operation, and gives its size. Its prefixes are those that llvm-mc prints.
 #[inline]
 pub(crate) fn read_as_disassembler(
     plan: Plan,
     frame: &Frame,
     bytes: &[u8],
-) -> Result<(Operation, usize), Fault> {
-    let (mut operation, size) = Reader::read(plan, frame, bytes, true)?;
+    operation: &mut Operation,
+) -> Result<usize, Fault> {
+    let size = Reader::read(plan, frame, bytes, true, operation)?;
+    if frame.prefix_count == 0 && !frame.has_address_size {
+        return Ok(size);
+    }
     let is_plain = frame.mandatory.is_none();
     operation.prefixes = Prefixes {
         lock: is_plain && frame.has_lock,
@@ -35,14 +42,15 @@ pub(crate) fn read_as_disassembler(
         address_size: frame.has_address_size && plan.data.release.prints_address_size(),
         ..Prefixes::default()
     };
-    Ok((operation, size))
+    Ok(size)
 }
 
 /// Reads bytes that are all one instruction, and keeps each prefix that an assembler can write.
 pub(crate) fn read_as_record(plan: Plan, frame: &Frame, bytes: &[u8]) -> Result<Operation, Fault> {
-    let exact =
-        Reader::read(plan, frame, bytes, false).ok().filter(|(_, size)| *size == bytes.len());
-    let (mut operation, _) = exact.map_or_else(|| Reader::read(plan, frame, bytes, true), Ok)?;
+    let mut operation = Operation::new(plan.instruction);
+    if Reader::read(plan, frame, bytes, false, &mut operation) != Ok(bytes.len()) {
+        Reader::read(plan, frame, bytes, true, &mut operation)?;
+    }
     let recipe = plan.recipe;
     let count = |byte| bytes[..frame.prefix_count].iter().filter(|&&it| Some(it) == byte).count();
     let is_added = |prefix: Prefix| {
@@ -69,7 +77,8 @@ impl Reader<'_> {
         frame: &Frame,
         bytes: &[u8],
         follows_prefixes: bool,
-    ) -> Result<(Operation, usize), Fault> {
+        operation: &mut Operation,
+    ) -> Result<usize, Fault> {
         let mod_rm_size = match plan.recipe.mod_rm {
             ModRm::Absent => 0,
             _ => frame.mod_rm_size(&bytes[frame.end..]).ok_or(Fault::Truncated)?,
@@ -78,15 +87,21 @@ impl Reader<'_> {
         if position > bytes.len() {
             return Err(Fault::Truncated);
         }
-        let mut reader = Reader { plan, frame, bytes, follows_prefixes, position };
-        let mut operation = Operation::new(plan.instruction);
+        let mut reader = Reader {
+            plan,
+            frame,
+            bytes,
+            follows_prefixes,
+            mod_rm: &bytes[frame.end..position],
+            position,
+        };
         for slot in plan.slots {
-            reader.operand(slot, &mut operation)?;
+            reader.operand(slot, operation)?;
         }
         if frame.vvvv != 0 {
-            reader.check_unused_vvvv(&operation)?;
+            reader.check_unused_vvvv(operation)?;
         }
-        Ok((operation, reader.position + usize::from(frame.map == Map::THREE_D_NOW)))
+        Ok(reader.position + usize::from(frame.map == Map::THREE_D_NOW))
     }
 
     fn invalid(&self, reason: &'static str) -> Fault {
@@ -120,7 +135,7 @@ impl Reader<'_> {
             }
             Role::Flags => operation.set_number(role, (!frame.vvvv & 15).into()),
             Role::Rounding => operation.set_number(role, frame.length.into()),
-            Role::Memory => operation.address = self.address()?,
+            Role::Memory => self.address(slot, &mut operation.address)?,
             Role::Source => operation.address.base = string_register(number::SI),
             Role::Offset => {
                 operation.address.displacement = self.number(frame.address_bits() / 8)?
@@ -162,7 +177,7 @@ impl Reader<'_> {
             let bits = frame.mode.operand_bits(frame.has_operand_size);
             bank = Bank::general(if frame.w && is_64 { 64 } else { bits });
         }
-        let mod_rm = || self.bytes[frame.end];
+        let mod_rm = || self.mod_rm[0];
         let number = match slot.role {
             Role::Reg => mod_rm() >> 3 & 7 | frame.r,
             Role::Vvvv => frame.vvvv & if is_64 { 31 } else { 7 },
@@ -194,14 +209,12 @@ impl Reader<'_> {
     }
 
     #[inline]
-    fn address(&self) -> Result<Address, Fault> {
-        let frame = self.frame;
-        let bytes = &self.bytes
-            [frame.end..frame.end + frame.mod_rm_size(&self.bytes[frame.end..]).unwrap_or(1)];
+    fn address(&self, slot: &Slot, address: &mut Address) -> Result<(), Fault> {
+        let (frame, bytes) = (self.frame, self.mod_rm);
         let (has_displacement, rm) = (bytes[0] >> 6 != 0, bytes[0] & 7);
         let bits = frame.address_bits();
         let general = |number| Register::new(Bank::general(bits), number);
-        let shape = self.plan.address_shape();
+        let shape = self.plan.kind(slot).class.shape();
         let has_sib = bits != 16 && rm == number::SP;
         if !has_sib && matches!(shape, Some(AddressShape::Sib | AddressShape::Vector(_))) {
             return Err(self.invalid("its address has no SIB byte, which it needs"));
@@ -213,12 +226,12 @@ impl Reader<'_> {
             displacement *= i64::from(self.plan.recipe.displacement_scale);
         }
         let has_base = has_displacement || stored.is_empty();
-        let mut address = Address { displacement, ..Address::default() };
+        address.displacement = displacement;
         if has_sib {
             address.base =
                 if has_base { general(bytes[1] & 7 | frame.b) } else { Register::ABSENT };
             address.shift = bytes[1] >> 6;
-            address.index = self.index(bytes[1] >> 3 & 7 | frame.x, &address, shape)?;
+            address.index = self.index(bytes[1] >> 3 & 7 | frame.x, address, shape)?;
         } else if has_base && bits == 16 {
             let (base, index) = PAIRS_OF_16[usize::from(rm)];
             (address.base, address.index) =
@@ -228,7 +241,7 @@ impl Reader<'_> {
         } else if frame.mode.is_64() {
             address.base = Register::new(if bits == 64 { Bank::Rip } else { Bank::Eip }, 0);
         }
-        Ok(address)
+        Ok(())
     }
 
     fn index(
@@ -273,5 +286,9 @@ impl Reader<'_> {
 
 #[inline]
 pub(super) fn little_endian(bytes: &[u8]) -> i64 {
-    bytes.iter().rev().fold(0, |number, &byte| number << 8 | i64::from(byte))
+    match *bytes {
+        [byte] => byte.into(),
+        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+        _ => bytes.iter().rev().fold(0, |number, &byte| number << 8 | i64::from(byte)),
+    }
 }

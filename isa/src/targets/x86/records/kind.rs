@@ -209,6 +209,14 @@ impl Class {
         }
     }
 
+    #[inline]
+    pub(crate) fn shape(self) -> Option<AddressShape> {
+        match self {
+            Class::Address { shape, .. } => Some(shape),
+            _ => None,
+        }
+    }
+
     pub(crate) fn is_target(self) -> bool {
         matches!(self, Class::Address { shape: AddressShape::Target { .. }, .. })
     }

@@ -138,16 +138,9 @@ impl<'a> Plan<'a> {
         &self.data.kinds[slot.kind.index()]
     }
 
-    pub(super) fn class(self, role: Role) -> Option<Class> {
-        self.slot(role).map(|slot| self.kind(slot).class)
-    }
-
     /// What its `Memory` operand must be like, if it has one.
     pub(super) fn address_shape(self) -> Option<AddressShape> {
-        match self.class(Role::Memory)? {
-            Class::Address { shape, .. } => Some(shape),
-            _ => None,
-        }
+        self.kind(self.slot(Role::Memory)?).class.shape()
     }
 
     /// Whether it can have the registers r16 to r31. REX2 has only two maps, and is not for `xsave`.

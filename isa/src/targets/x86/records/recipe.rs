@@ -266,11 +266,13 @@ impl ModRm {
     }
 
     #[inline]
-    pub(crate) fn accepts(self, byte: u8) -> bool {
-        match self {
-            ModRm::Absent => true,
-            ModRm::Register { bits, mask } => byte >= 0xc0 && byte & mask == bits,
-            ModRm::Memory { bits, mask } => byte < 0xc0 && byte & mask == bits,
+    pub(crate) fn accepts(self, byte: Option<u8>) -> bool {
+        match (self, byte) {
+            (ModRm::Absent, _) => true,
+            (_, None) => false,
+            (ModRm::Register { bits, mask } | ModRm::Memory { bits, mask }, Some(byte)) => {
+                (byte & mask == bits) & ((byte < 0xc0) == self.is_memory())
+            }
         }
     }
 }

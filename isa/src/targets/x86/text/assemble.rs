@@ -49,7 +49,8 @@ impl Assembler {
         }
         let mut cursor = Cursor::new(text);
         loop {
-            let mut statement = Statement::start(language, &mut cursor).map_err(invalid)?;
+            let mut statement = Statement::default();
+            statement.read_start(language, &mut cursor).map_err(invalid)?;
             if statement.is_prefix() {
                 cursor.eat(b'/');
             } else if let Err(reason) = statement.read_arguments(language, &mut cursor) {
@@ -80,7 +81,8 @@ impl Assembler {
             self.assemble(language, "wait", out)?;
             statement.mnemonic = plain.into();
         }
-        let mut operation = Search::new(language, &self.vocabulary).run(statement)?;
+        let form = Search::new(language, &self.vocabulary).run(statement)?;
+        let mut operation = form.operation(&statement.arguments);
         operation.prefixes = statement.prefixes;
         let Some(plan) = language.data.plan(operation.instruction) else {
             return Err(Refusal::default());

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::argument::{Argument, Mark, Memory};
 use super::language::Language;
+use super::outline::{self, Outline};
 use super::template::slot_named;
 use crate::model::{Alias, AliasArgument, OperandKindId, RequirementId};
 use crate::syntax::asm_string::{self, Piece};
@@ -87,6 +88,14 @@ impl Form {
             Item::Mask | Item::Mark(_) => 0,
         };
         self.items.iter().map(rank).collect()
+    }
+
+    pub(super) fn outline(&self) -> Outline {
+        Outline::of(self.items.iter().map(|item| match item {
+            Item::Operand { class, .. } => outline::of_class(class),
+            Item::Register(register) => outline::of_argument(&Argument::Register(*register)),
+            Item::Mask | Item::Mark(_) => outline::OTHER,
+        }))
     }
 
     #[inline]

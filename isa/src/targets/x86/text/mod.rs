@@ -11,6 +11,7 @@ mod form;
 mod intel;
 mod language;
 mod mismatch;
+mod outline;
 mod print;
 mod search;
 mod shorter;

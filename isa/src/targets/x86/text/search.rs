@@ -6,12 +6,13 @@ use super::argument::Argument;
 use super::form::Form;
 use super::language::Language;
 use super::mismatch;
+use super::outline::{self, Outline};
 use super::statement::Statement;
 use super::vocabulary::Vocabulary;
 use crate::model::{InstructionId, RequirementId};
 use crate::syntax::{Miss, Refusal};
 use crate::targets::x86::mode::Mode;
-use crate::targets::x86::operation::{Extension, Operation};
+use crate::targets::x86::operation::Extension;
 use crate::targets::x86::records::{Plan, Scheme};
 use crate::targets::x86::register::Bank;
 
@@ -53,19 +54,23 @@ impl<'a> Search<'a> {
     }
 
     #[inline]
-    pub(super) fn run(&mut self, statement: &mut Statement) -> Result<Operation, Refusal> {
-        if !self.vocabulary.knows(&statement.mnemonic) {
-            self.respell(statement);
-        }
+    pub(super) fn run(&mut self, statement: &mut Statement) -> Result<&'a Form, Refusal> {
         if statement.prefixes.extension == Some(Extension::Evex) {
             self.promote(statement);
         }
-        let found =
-            if self.language.is_intel { self.intel(statement) } else { self.att(statement) };
-        found?.ok_or_else(|| match self.objection.take() {
-            Some(objection) => objection.into(),
-            None => self.mismatch(statement),
+        let mut found = self.in_syntax(statement)?;
+        if found.is_none() && !self.vocabulary.knows(&statement.mnemonic) {
+            self.respell(statement);
+            found = self.in_syntax(statement)?;
+        }
+        found.ok_or_else(|| {
+            self.objection.take().map_or_else(|| self.mismatch(statement), Refusal::from)
         })
+    }
+
+    #[inline]
+    fn in_syntax(&mut self, statement: &Statement) -> Result<Option<&'a Form>, Refusal> {
+        if self.language.is_intel { self.intel(statement) } else { self.att(statement) }
     }
 
     fn respell(&self, statement: &mut Statement) {
@@ -89,11 +94,15 @@ impl<'a> Search<'a> {
 
     /// A mnemonic with no suffix will do if only one suffix fits the arguments.
     #[inline]
-    fn att(&mut self, statement: &mut Statement) -> Result<Option<Operation>, Refusal> {
+    fn att(&mut self, statement: &Statement) -> Result<Option<&'a Form>, Refusal> {
         let found = self.first(&statement.mnemonic, statement, |_| true);
         if found.is_some() || matches!(self.objection, Some(Miss::UnavailableAlias { .. })) {
             return Ok(found);
         }
+        self.with_suffix(statement)
+    }
+
+    fn with_suffix(&mut self, statement: &Statement) -> Result<Option<&'a Form>, Refusal> {
         let memory = statement.arguments.iter().position(|it| matches!(it, Argument::Memory(_)));
         let is_vector = |argument: &Argument| match argument {
             Argument::Register(register) => register.bank.is_vector() || register.bank == Bank::Mmx,
@@ -113,7 +122,7 @@ impl<'a> Search<'a> {
             {
                 memory.bits = bits;
             }
-            fits.extend(self.first(&name, &sized, |_| true).map(|operation| (name, operation)));
+            fits.extend(self.first(&name, &sized, |_| true).map(|form| (name, form)));
         }
         if fits.len() > 1 {
             let names: Vec<_> = fits.iter().map(|(name, _)| format!("`{name}`")).collect();
@@ -122,12 +131,12 @@ impl<'a> Search<'a> {
                 mismatch::one_of(&names)
             )));
         }
-        Ok(fits.pop().map(|(_, operation)| operation))
+        Ok(fits.pop().map(|(_, form)| form))
     }
 
     /// An address with no size will do if only one size fits.
     #[inline]
-    fn intel(&mut self, statement: &mut Statement) -> Result<Option<Operation>, Refusal> {
+    fn intel(&mut self, statement: &Statement) -> Result<Option<&'a Form>, Refusal> {
         let (mode, name) = (self.language.mode, &*statement.mnemonic);
         let width = mode.address_bits(false);
         let open = statement
@@ -147,13 +156,13 @@ impl<'a> Search<'a> {
         let is_pointer = matches!(name, "call" | "jmp" | "push")
             || name == "pop" && self.language.data.release.sizes_pop();
         let (mut sized, pointer) = (statement.clone(), [width.into()]);
-        let mut fits: SmallVec<[(u16, Operation); 1]> = SmallVec::new();
+        let mut fits: SmallVec<[(u16, &Form); 1]> = SmallVec::new();
         for &bits in if is_pointer { &pointer[..] } else { &SIZES } {
             if let Argument::Memory(memory) = &mut sized.arguments[open] {
                 memory.bits = bits;
             }
-            let is_new = |it: &Operation| {
-                fits.last().is_none_or(|(_, last)| last.instruction != it.instruction)
+            let is_new = |it: &&Form| {
+                fits.last().is_none_or(|(_, last)| last.blank.instruction != it.blank.instruction)
             };
             fits.extend(self.first(name, &sized, |_| true).filter(is_new).map(|it| (bits, it)));
         }
@@ -164,7 +173,7 @@ impl<'a> Search<'a> {
                 mismatch::one_of(&names)
             )));
         }
-        Ok(fits.pop().map(|(_, operation)| operation))
+        Ok(fits.pop().map(|(_, form)| form))
     }
 
     #[inline]
@@ -173,11 +182,13 @@ impl<'a> Search<'a> {
         mnemonic: &str,
         statement: &Statement,
         is_wanted: impl Fn(Plan) -> bool,
-    ) -> Option<Operation> {
+    ) -> Option<&'a Form> {
         let (language, arguments) = (self.language, &statement.arguments[..]);
         let meets = |requirement| meets(language, requirement, statement.is_data32);
-        for form in self.vocabulary.forms(language, mnemonic, meets) {
-            if !form.takes(arguments, language.mode) {
+        let word = self.vocabulary.meaning(language, mnemonic, meets)?;
+        let outline = Outline::of(arguments.iter().map(outline::of_argument));
+        for (form, own) in word.forms.iter().zip(&word.outlines) {
+            if !own.covers(outline) || !form.takes(arguments, language.mode) {
                 continue;
             }
             let (instruction, requirement) = (form.blank.instruction, form.requirement);
@@ -193,7 +204,7 @@ impl<'a> Search<'a> {
             } else if let Some(reason) = unsupported(language, plan, statement) {
                 self.object(instruction, reason);
             } else {
-                return Some(form.operation(arguments));
+                return Some(form);
             }
         }
         None
@@ -210,15 +221,20 @@ impl<'a> Search<'a> {
     #[cold]
     fn mismatch(&self, statement: &Statement) -> Refusal {
         let language = self.language;
-        let forms_of =
-            |name: &str| self.vocabulary.forms(language, name, |it| language.machine.meets(it));
-        let mut forms: Vec<&Form> = forms_of(&statement.mnemonic).iter().collect();
+        let forms_of = |name: &str, is_any_mode: bool| {
+            let word = self
+                .vocabulary
+                .meaning(language, name, |it| is_any_mode || language.machine.meets(it));
+            word.into_iter().flat_map(|word| &word.forms)
+        };
+        let mut forms: Vec<&Form> = forms_of(&statement.mnemonic, false).collect();
         if !language.is_intel {
-            forms.extend(suffixed(&statement.mnemonic).flat_map(|(name, _)| forms_of(&name)));
+            forms
+                .extend(suffixed(&statement.mnemonic).flat_map(|(name, _)| forms_of(&name, false)));
         }
         if forms.is_empty() {
             // It can be a name for an instruction of another mode.
-            forms.extend(self.vocabulary.forms(language, &statement.mnemonic, |_| true));
+            forms.extend(forms_of(&statement.mnemonic, true));
         }
         mismatch::explain(language, statement, &forms)
             .map_or_else(|| self.unknown(statement), Refusal::from)

@@ -12,7 +12,7 @@ use crate::targets::x86::mode::Mode;
 use crate::targets::x86::operation::{Displacement, Extension, Prefixes};
 use crate::targets::x86::register::{Bank, Register};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Statement<'a> {
     pub(super) prefixes: Prefixes,
     /// In 16-bit mode `data32` makes the rest read as it would in 32-bit mode.
@@ -24,47 +24,44 @@ pub(super) struct Statement<'a> {
 impl<'a> Statement<'a> {
     /// Reads up to the end of the mnemonic.
     #[inline]
-    pub(super) fn start(language: &Language, cursor: &mut Cursor<'a>) -> Parsed<Statement<'a>> {
-        let (start, mut prefixes) = (cursor.rest().len(), Prefixes::default());
+    pub(super) fn read_start(
+        &mut self,
+        language: &Language,
+        cursor: &mut Cursor<'a>,
+    ) -> Parsed<()> {
+        let start = cursor.rest().len();
         while cursor.eat(b'{') {
-            pseudo_prefix(language, cursor, &mut prefixes)?;
+            pseudo_prefix(language, cursor, &mut self.prefixes)?;
         }
         // llvm-mc puts only the first word in lower case.
-        let mut mnemonic = if cursor.rest().len() == start {
-            lower_case(word(cursor))
-        } else {
-            word(cursor).into()
-        };
-        let mut is_data32 = false;
-        while !cursor.at_end() && !is_data32 {
-            match &*mnemonic {
-                "lock" => prefixes.lock = true,
-                "rep" | "repe" | "repz" => prefixes.rep = true,
-                "repne" | "repnz" => prefixes.repne = true,
-                "notrack" => prefixes.no_track = true,
-                "data32" if language.mode == Mode::Bits16 => is_data32 = true,
+        let is_first = cursor.rest().len() == start;
+        self.mnemonic = if is_first { lower_case(word(cursor)) } else { word(cursor).into() };
+        loop {
+            let (is_last, has_prefix) = (self.is_data32, self.has_prefix_word());
+            let flag = match &*self.mnemonic {
+                "lock" => &mut self.prefixes.lock,
+                "rep" | "repe" | "repz" => &mut self.prefixes.rep,
+                "repne" | "repnz" => &mut self.prefixes.repne,
+                "notrack" => &mut self.prefixes.no_track,
+                "data32" if language.mode == Mode::Bits16 => &mut self.is_data32,
+                "" => return Err(cursor.expected("a mnemonic")),
                 _ => break,
+            };
+            if is_last {
+                return Err("no other prefix can follow `data32`".to_owned());
+            } else if cursor.at_end() && !has_prefix {
+                break;
             }
-            _ = !is_data32 && cursor.eat(b'/');
-            mnemonic = word(cursor).into();
-        }
-        if mnemonic.is_empty() {
-            return Err(cursor.expected("a mnemonic"));
-        }
-        let has_prefix =
-            is_data32 || prefixes.lock || prefixes.rep || prefixes.repne || prefixes.no_track;
-        if has_prefix
-            && matches!(&*mnemonic, "lock" | "rep" | "repe" | "repz" | "repne" | "repnz" | "data32")
-            && cursor.at_end()
-        {
-            return Err(format!("expected an instruction after `{mnemonic}`"));
+            *flag = true;
+            _ = !self.is_data32 && cursor.eat(b'/');
+            self.mnemonic = word(cursor).into();
         }
         for (suffix, wish) in [(".d8", Displacement::Short), (".d32", Displacement::Long)] {
-            if let Some(stem) = mnemonic.strip_suffix(suffix) {
-                (prefixes.displacement, mnemonic) = (Some(wish), stem.to_owned().into());
+            if let Some(stem) = self.mnemonic.strip_suffix(suffix) {
+                (self.prefixes.displacement, self.mnemonic) = (Some(wish), stem.to_owned().into());
             }
         }
-        Ok(Statement { prefixes, is_data32, mnemonic, arguments: Arguments::new() })
+        Ok(())
     }
 
     /// Whether it is a prefix that is an instruction of its own, so that another can follow it.
@@ -182,11 +179,6 @@ impl<'a> Statement<'a> {
         };
         if !renamed.is_empty() {
             self.mnemonic = renamed.into();
-        }
-        if self.arguments.iter().any(|it| matches!(it, Argument::Immediate(_)))
-            && !self.arguments.contains(&Argument::Port)
-        {
-            return Ok(());
         }
         string_operands::complete(&self.mnemonic, &mut self.arguments, mode, is_intel)
     }

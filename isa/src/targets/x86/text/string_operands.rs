@@ -41,6 +41,9 @@ pub(super) fn complete(
         }
     }
     let stem = mnemonic.strip_suffix(['b', 'w', 'l', 'd', 'q']).unwrap_or(mnemonic);
+    if implied(stem).is_empty() {
+        return Ok(());
+    }
     let mut registers: SmallVec<[u8; 2]> = implied(stem).into();
     if is_intel {
         registers.reverse();

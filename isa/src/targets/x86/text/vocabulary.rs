@@ -7,6 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::form::Form;
 use super::language::Language;
+use super::outline::Outline;
 use crate::error::Error;
 use crate::model::RequirementId;
 use crate::targets::x86::records::{Mnemonics, Source};
@@ -18,8 +19,11 @@ pub(super) struct Vocabulary {
     words: Vec<OnceLock<Box<Word>>>,
 }
 
-struct Word {
-    forms: Vec<Form>,
+#[derive(Default)]
+pub(super) struct Word {
+    pub(super) forms: Vec<Form>,
+    /// There is one for each form. They are apart so that they can be searched quickly.
+    pub(super) outlines: Vec<Outline>,
     /// The mnemonics that it can be another name for. The first that applies wins.
     renamings: Vec<(RequirementId, usize)>,
 }
@@ -33,18 +37,17 @@ impl Vocabulary {
         Ok(Vocabulary { mnemonics, by_hash, words })
     }
 
-    /// There are none if the mnemonic is unknown. `meets` judges the records' `Predicates`.
+    /// Gives what the mnemonic stands for in the end. `meets` judges the records' `Predicates`.
     #[inline]
-    pub(super) fn forms(
+    pub(super) fn meaning(
         &self,
         language: &Language,
         mnemonic: &str,
         meets: impl Fn(RequirementId) -> bool,
-    ) -> &[Form] {
-        let Some(index) = self.index(mnemonic) else { return &[] };
-        let word = self.word(language, index);
+    ) -> Option<&Word> {
+        let word = self.word(language, self.index(mnemonic)?);
         let renaming = word.renamings.iter().find(|(requirement, _)| meets(*requirement));
-        &renaming.map_or(word, |&(_, other)| self.word(language, other)).forms
+        Some(renaming.map_or(word, |&(_, other)| self.word(language, other)))
     }
 
     pub(super) fn knows(&self, mnemonic: &str) -> bool {
@@ -65,7 +68,7 @@ impl Vocabulary {
 
     fn compile(&self, language: &Language, index: usize) -> Word {
         let isa = language.isa();
-        let mut word = Word { forms: Vec::new(), renamings: Vec::new() };
+        let mut word = Word::default();
         for &source in self.mnemonics.sources(index) {
             match source {
                 Source::Instruction(id) => word.forms.extend(
@@ -81,6 +84,7 @@ impl Vocabulary {
             }
         }
         word.forms.sort_by_cached_key(Form::ranks);
+        word.outlines = word.forms.iter().map(Form::outline).collect();
         word
     }
 }
