@@ -99,11 +99,14 @@ impl MnemonicPage<'_> {
     }
 
     fn diagram(&self, form: &Form) -> Markup {
-        form.diagram.as_ref().map(|it| diagram::draw(self.context.links, it)).unwrap_or_default()
+        let (links, is_bytewise) = (self.context.links, self.context.manual.isa().is_bytewise());
+        form.diagram.as_ref().map(|it| diagram::draw(links, it, is_bytewise)).unwrap_or_default()
     }
 
     fn bits(&self, form: &Form, operand: &FormOperand) -> String {
-        form.diagram.as_ref().map(|it| diagram::bits_of(it, &operand.name)).unwrap_or_default()
+        let is_bytewise = self.context.manual.isa().is_bytewise();
+        let bits = form.diagram.as_ref().map(|it| diagram::bits_of(it, &operand.name, is_bytewise));
+        bits.unwrap_or_default()
     }
 
     /// Draws an operand's type, with the registers or values that the type stands for.

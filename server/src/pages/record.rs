@@ -178,7 +178,8 @@ fn source_lines(snapshot: &Snapshot, frames: &[FrameView]) -> Result<Vec<String>
 
 impl RecordPage<'_> {
     fn diagram(&self, diagram: &Diagram) -> askama::Result<Markup> {
-        Markup::of(&BitDiagram::of_layout(self.links, &self.record.name, diagram))
+        let is_bytewise = self.instruction.is_some_and(|instruction| instruction.is_bytewise);
+        Markup::of(&BitDiagram::of_layout(self.links, &self.record.name, diagram, is_bytewise))
     }
 
     fn record_url(&self, name: &str) -> String {

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use askama::Template;
-use tdgrok_isa::{Diagram, Explained, Segment};
+use tdgrok_isa::{Diagram, Explained};
 
-use super::bit_grid::{self, Cell};
+use super::bit_grid::{Cell, Grid};
 use crate::addresses::Links;
 use crate::format;
 
@@ -15,8 +15,7 @@ pub(crate) struct BitDiagram<'a> {
     links: Links<'a>,
     /// Screen readers tell the diagrams of one page apart by this.
     name: String,
-    layout: &'a [Segment],
-    rows: Vec<Vec<Cell<'a>>>,
+    grid: Grid<'a>,
     /// Only the workbench has this: the instruction, and how many bytes come before it.
     encoded: Option<(&'a Explained, usize)>,
 }
@@ -31,28 +30,33 @@ struct Bit {
 
 impl<'a> BitDiagram<'a> {
     /// Draws a record's layout, in which each bit links to the line that set it.
-    pub(crate) fn of_layout(links: Links<'a>, name: &str, diagram: &'a Diagram) -> BitDiagram<'a> {
+    pub(crate) fn of_layout(
+        links: Links<'a>,
+        name: &str,
+        diagram: &'a Diagram,
+        is_bytewise: bool,
+    ) -> BitDiagram<'a> {
         let Diagram { layout, byte_positions, .. } = diagram;
-        let rows = bit_grid::rows(layout, byte_positions);
-        BitDiagram { links, name: name.to_owned(), layout, rows, encoded: None }
+        let grid = Grid::new(layout, byte_positions, is_bytewise);
+        BitDiagram { links, name: name.to_owned(), grid, encoded: None }
     }
 
-    /// Draws an instruction that starts `offset` bytes into the workbench. Each bit can be flipped.
+    /// Draws an instruction of the workbench. Each bit can be flipped.
     pub(crate) fn of_instruction(
         links: Links<'a>,
         instruction: &'a Explained,
-        offset: usize,
+        is_bytewise: bool,
     ) -> BitDiagram<'a> {
-        let Explained { record, layout, byte_positions, .. } = instruction;
-        let (name, rows) =
-            (format!("{record} at byte {offset}"), bit_grid::rows(layout, byte_positions));
-        BitDiagram { links, name, layout, rows, encoded: Some((instruction, offset)) }
+        let Explained { record, layout, byte_positions, offset, .. } = instruction;
+        let name = format!("{record} at byte {offset}");
+        let grid = Grid::new(layout, byte_positions, is_bytewise);
+        BitDiagram { links, name, grid, encoded: Some((instruction, *offset)) }
     }
 
     /// A cell for the whole of each segment, in the order that the rows show them.
     fn segments(&self) -> Vec<Cell<'a>> {
         let mut seen = HashSet::new();
-        let firsts = self.rows.iter().flatten().filter(|cell| seen.insert(cell.segment.low));
+        let firsts = self.grid.rows.iter().flatten().filter(|cell| seen.insert(cell.segment.low));
         firsts
             .map(|cell| Cell { high: cell.segment.high, low: cell.segment.low, ..*cell })
             .collect()
@@ -61,14 +65,15 @@ impl<'a> BitDiagram<'a> {
     /// The highest bit comes first.
     fn bits(&self, cell: &Cell<'_>) -> Vec<Bit> {
         let bit = |number: u32| {
+            let shown = self.grid.number(number);
             let Some((instruction, offset)) = self.encoded else {
-                return Bit { number, value: cell.bit(number), flip: None };
+                return Bit { number: shown, value: cell.bit(number), flip: None };
             };
             let position = instruction.byte_positions.get(number as usize / 8);
             let position = position.map(|&position| usize::from(position));
             let byte = position.and_then(|position| instruction.bytes.0.get(position));
             Bit {
-                number,
+                number: shown,
                 value: byte.map(|byte| byte >> (number % 8) & 1 == 1),
                 flip: position.map(|position| (offset + position) * 8 + number as usize % 8),
             }
@@ -77,7 +82,17 @@ impl<'a> BitDiagram<'a> {
     }
 
     fn label(&self, cell: &Cell<'_>) -> String {
-        cell.label(self.layout).unwrap_or_else(|| cell.segment.kind.as_str().to_owned())
+        self.grid.label(cell).unwrap_or_else(|| cell.segment.kind.as_str().to_owned())
+    }
+
+    fn short_label(&self, cell: &Cell<'_>) -> String {
+        self.grid.short_label(cell).unwrap_or_else(|| self.label(cell))
+    }
+
+    /// On the workbench, the byte that a row is.
+    fn byte(&self, row: &[Cell<'_>]) -> Option<String> {
+        let (instruction, _) = self.encoded?;
+        Some(format!("{:02x}", instruction.bytes.0.get(row.first()?.low as usize / 8)?))
     }
 
     fn url(&self, cell: &Cell<'_>) -> Option<String> {

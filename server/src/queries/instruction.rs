@@ -14,6 +14,8 @@ pub(crate) struct InstructionDetails {
     pub(crate) cpus: Option<Vec<String>>,
     /// The error says why the instruction has no bits.
     pub(crate) encoding: Result<Diagram, String>,
+    /// Whether its bits are a row of bytes that depend on its operands, and not an `Inst`.
+    pub(crate) is_bytewise: bool,
 }
 
 impl InstructionDetails {
@@ -33,6 +35,7 @@ impl InstructionDetails {
             syntax: instruction.asm_string().trim().replace('\t', " "),
             mnemonic: records.get(&record.name).and_then(|it| mnemonic_of(instruction, it)),
             cpus: manual.cpus_of(instruction).map(<[String]>::to_vec),
+            is_bytewise: isa.is_bytewise(),
             encoding: instruction
                 .diagram()
                 .ok_or_else(|| why_no_bits(isa, instruction.is_pseudo())),
@@ -44,6 +47,9 @@ fn why_no_bits(isa: &Isa, is_pseudo: bool) -> String {
     match isa.why_no_encodings() {
         Some(reason) => reason.to_owned(),
         None if is_pseudo => "none: it is a pseudo instruction".to_owned(),
+        None if isa.is_bytewise() => {
+            "none: its `Form` does not say where its operands go".to_owned()
+        }
         None => "none: its `Inst` has no fixed bits".to_owned(),
     }
 }

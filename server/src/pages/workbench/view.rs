@@ -71,7 +71,7 @@ impl Bench<'_> {
             match *row {
                 Row::Instruction(_) if index >= MOST_ROWS => {}
                 Row::Instruction(it) => {
-                    let diagram = || BitDiagram::of_instruction(links, it, it.offset);
+                    let diagram = || BitDiagram::of_instruction(links, it, isa.is_bytewise());
                     outcomes.push(Outcome::Instruction(it, (index < MOST_DIAGRAMS).then(diagram)));
                 }
                 Row::Failure(failure) => {
