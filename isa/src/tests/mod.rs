@@ -15,6 +15,7 @@ mod model;
 mod properties;
 mod riscv;
 mod x86;
+mod x86_cases;
 
 use std::sync::Arc;
 
