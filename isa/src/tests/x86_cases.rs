@@ -94,6 +94,7 @@ pub(super) const ATT_16: &[Case] = &[
 /// The disassembler prints no such prefix, or prints it as an instruction of its own.
 #[rustfmt::skip]
 pub(super) const PREFIXED: &[(&str, &str)] = &[
+    ("lock", "f0"),
     ("lock addl %eax, (%rcx)", "f0 01 01"),
     ("{rex} addl %ecx, %eax", "40 01 c8"),
     ("{rex2} addl %ecx, %eax", "d5 00 01 c8"),

@@ -1,6 +1,6 @@
 //! Reads the operands of a known record out of its bytes.
 
-use super::codes::{NO_TRACK, PAIRS_OF_16};
+use super::codes::{ADDRESS_SIZE, LOCK, NO_TRACK, PAIRS_OF_16};
 use super::frame::{Fault, Frame};
 use crate::targets::x86::operation::{
     Address, Extension, Operation, Prefixes, Role, sign_extended,
@@ -60,11 +60,11 @@ pub(crate) fn read_as_record(plan: Plan, frame: &Frame, bytes: &[u8]) -> Result<
     };
     let has_address = plan.slots.iter().any(|slot| slot.role.is_address());
     operation.prefixes = Prefixes {
-        lock: frame.has_lock && !recipe.has_lock,
+        lock: count(Some(LOCK)) > 0 && !recipe.has_lock,
         rep: is_added(Prefix::F3),
         repne: is_added(Prefix::F2),
         no_track: count(Some(NO_TRACK)) > 0 && !has_address && !recipe.has_no_track,
-        address_size: frame.has_address_size && bytes.len() > 1,
+        address_size: count(Some(ADDRESS_SIZE)) > 0,
         ..Prefixes::default()
     };
     Ok(operation)
