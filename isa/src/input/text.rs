@@ -32,7 +32,8 @@ pub(crate) fn statements(
     }
 
     let listed = listing::after_address(line).filter(|listed| !listed.text.is_empty());
-    let code = without_block_comments(listed.as_ref().map_or(line, |listed| listed.text));
+    let code = with_character_codes(listed.as_ref().map_or(line, |listed| listed.text));
+    let code = without_block_comments(&code);
     let starts = comment_markers.iter().filter_map(|marker| code.find(marker));
     let code = code[..starts.min().unwrap_or(code.len())].trim();
     if let Some(branch) =
@@ -60,7 +61,7 @@ pub(crate) fn byte_directive(statement: &str) -> Option<Vec<u8>> {
 /// The bytes without which a line is one plain statement.
 static IS_SPECIAL: [bool; 256] = {
     let mut table = [false; 256];
-    let special = b"/;#@!:<";
+    let special = b"/;#@!:<'";
     let mut index = 0;
     while index < special.len() {
         table[special[index] as usize] = true;
@@ -73,6 +74,29 @@ pub(crate) fn without_block_comments(line: &str) -> Cow<'_, str> {
     let Some((code, rest)) = line.split_once("/*") else { return line.into() };
     let after_each = rest.split("/*").map(|it| it.split_once("*/").map_or("", |(_, after)| after));
     std::iter::once(code).chain(after_each).collect::<Vec<_>>().join(" ").into()
+}
+
+/// Turns `'A'` into `65`, before its letter case is lost or it is taken for a comment's marker.
+fn with_character_codes(line: &str) -> Cow<'_, str> {
+    let (mut numbered, mut rest) = (String::new(), line);
+    while let Some((before, after)) = rest.split_once('\'') {
+        let (code, length) = match *after.as_bytes() {
+            [b'\\', b'n', b'\'', ..] => (b'\n', 3),
+            [b'\\', b't', b'\'', ..] => (b'\t', 3),
+            [b'\\', b'r', b'\'', ..] => (b'\r', 3),
+            [b'\\', code @ (b'\\' | b'\''), b'\'', ..] => (code, 3),
+            [code, b'\'', ..] if code != b'\\' => (code, 2),
+            _ => break,
+        };
+        let touches = before.ends_with(char::is_alphanumeric)
+            || after[length..].starts_with(char::is_alphanumeric);
+        if touches {
+            break;
+        }
+        numbered.extend([before, itoa::Buffer::new().format(code)]);
+        rest = &after[length..];
+    }
+    if numbered.is_empty() { line.into() } else { (numbered + rest).into() }
 }
 
 fn without_labels(statement: &str) -> &str {
@@ -119,6 +143,12 @@ mod tests {
             check(heading, &[]);
         }
         check(".word 1", &[".word 1"]);
+    }
+
+    #[test]
+    fn a_character_is_its_code() {
+        check(r"li a0, 'A' + '#' - '\n' # 'tis", &["li a0, 65 + 35 - 10"]);
+        check("li a0, 1'A'", &["li a0, 1'A'"]);
     }
 
     #[test]
