@@ -22,6 +22,7 @@ pub use self::stream::{Remark, Stream};
 use crate::decoder::Decoder;
 use crate::error::{Error, ErrorKind};
 use crate::machine::Machine;
+use crate::manual_style::ManualStyle;
 use crate::model::Isa;
 use crate::reply::{Failure, Listing};
 use crate::syntax::Syntax;
@@ -36,6 +37,7 @@ pub(crate) const FAILURE_LIMIT: usize = 200;
 pub struct Codec {
     machine: Arc<Machine>,
     syntax: Box<dyn Syntax>,
+    style: &'static dyn ManualStyle,
     /// This has every available record, for bytes that the syntax does not accept.
     fields_decoder: OnceLock<Decoder>,
     known_mnemonics: OnceLock<Vec<String>>,
@@ -44,7 +46,7 @@ pub struct Codec {
 
 impl Codec {
     pub(crate) fn for_target(
-        target: &dyn Target,
+        target: &'static dyn Target,
         isa: Arc<Isa>,
         cpu: Option<&str>,
         features: &str,
@@ -57,7 +59,14 @@ impl Codec {
         let machine = Arc::new(Machine::new(isa, processor, target.conventions(), variant));
         let syntax = target.syntax(Arc::clone(&machine))?;
         let (fields_decoder, known_mnemonics) = Default::default();
-        Ok(Codec { machine, syntax, fields_decoder, known_mnemonics, caveat: None })
+        Ok(Codec {
+            machine,
+            syntax,
+            style: target.manual_style(),
+            fields_decoder,
+            known_mnemonics,
+            caveat: None,
+        })
     }
 
     /// The name of its CPU, which is empty if the target defines none.

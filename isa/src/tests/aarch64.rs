@@ -106,7 +106,7 @@ const REFUSED: &[(&str, &str)] = &[
     ("abs v0 .4s, v1.4s", "no blank"),
     ("fmov v0.4s, #0.1", "n from 16 to 31"),
     ("movprfx z0, z1", "try the features +sve"),
-    ("ubfxx x0, x1, #4, #8", "ubfx"),
+    ("ubfxx x0, x1, #4, #8", "did you mean `ubfx`"),
 ];
 
 fn check(codec: &Codec, cases: &[Case]) {
