@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::template::{Expected, Stop, Template};
-use super::{Idiom, Operation, Packer, Pattern, Rewriter, Subject, Values, Variables};
+use super::{Idiom, Operation, Packer, Pattern, Subject, Values, Variables};
 use crate::memo::Memo;
 use crate::model::{Alias, FormatId, InstructionId};
 use crate::operands::Value;
@@ -104,7 +104,6 @@ impl Form {
     pub(super) fn parse<'a>(
         &'a self,
         packer: &Packer,
-        rewriter: &dyn Rewriter,
         cursor: Cursor<'a>,
     ) -> Result<Operation, Stop<'a>> {
         let broken = |reason| Stop {
@@ -113,16 +112,14 @@ impl Form {
             expected: Expected::Rule(reason),
         };
         let mut values = self.template.parse(cursor)?;
-        let operation = match &self.conversion {
+        Ok(match &self.conversion {
             Conversion::None => Operation { instruction: self.instruction, values },
             Conversion::Pattern(pattern) => pattern.fill(&values),
             Conversion::Idiom(idiom) => {
                 (idiom.to_record)(self.subject(packer), &mut values).map_err(broken)?;
                 Operation { instruction: self.instruction, values }
             }
-        };
-        rewriter.admit(packer, &operation).map_err(broken)?;
-        Ok(operation)
+        })
     }
 
     fn subject<'a>(&self, packer: &'a Packer) -> Subject<'a> {

@@ -76,12 +76,7 @@ impl Matcher {
         Matcher { by_mnemonic }
     }
 
-    pub(super) fn parse(
-        &self,
-        forms: &Forms,
-        rewriter: &dyn Rewriter,
-        text: &str,
-    ) -> Result<Operation, Refusal> {
+    pub(super) fn parse(&self, forms: &Forms, text: &str) -> Result<Operation, Refusal> {
         let text = lower_case(text);
         let start = Cursor::new(&text);
         let mut after_mnemonic = start;
@@ -105,7 +100,7 @@ impl Matcher {
         };
         let attempt = |(entry, cursor): (&'_ Entry, Cursor)| {
             let form = entry.form(forms).filter(|form| form.can_start(cursor))?;
-            form.parse(&forms.packer, rewriter, cursor).ok()
+            form.parse(&forms.packer, cursor).ok()
         };
 
         if let Some(operation) = entries().filter(|it| it.0.is_available).find_map(attempt) {
@@ -114,7 +109,7 @@ impl Matcher {
         let elsewhere = entries().filter(|&it| !it.0.is_available && attempt(it).is_some());
         let mut misses: Vec<_> = elsewhere.map(|(entry, _)| entry.unavailable(written)).collect();
         if misses.is_empty() {
-            misses = nearest_forms(forms, rewriter, start, written, entries());
+            misses = nearest_forms(forms, start, written, entries());
         }
         if misses.is_empty() {
             let first_word = text.split_whitespace().next().unwrap_or_default();
@@ -170,13 +165,12 @@ impl Entry {
 #[cold]
 fn nearest_forms<'a>(
     forms: &Forms,
-    rewriter: &dyn Rewriter,
     statement: Cursor<'a>,
     mnemonic: &str,
     entries: impl Iterator<Item = (&'a Entry, Cursor<'a>)>,
 ) -> Vec<Miss> {
     let stops = entries.filter_map(|(entry, cursor)| {
-        Some((entry, entry.form(forms)?.parse(&forms.packer, rewriter, cursor).err()?))
+        Some((entry, entry.form(forms)?.parse(&forms.packer, cursor).err()?))
     });
     let left = |stop: &Stop| stop.reached.rest().len();
     let mut stops: Vec<_> = stops.filter(|(_, stop)| left(stop) < statement.rest().len()).collect();

@@ -55,7 +55,7 @@ impl Syntax for Grammar {
     ) -> Result<(), Refusal> {
         let packer = &self.forms.packer;
         let matcher = self.matcher.get_or_init(|| Matcher::new(&packer.machine, &*self.rewriter));
-        let parsed = matcher.parse(&self.forms, &*self.rewriter, text);
+        let parsed = matcher.parse(&self.forms, text);
         let advanced = self.rewriter.advance(packer, parsed.as_ref().ok(), state);
         let operation = parsed?;
         advanced?;

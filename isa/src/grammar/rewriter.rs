@@ -25,11 +25,6 @@ pub(crate) trait Rewriter: Send + Sync {
         &[]
     }
 
-    /// Turns down an operation that a form has read, so that the next form is tried.
-    fn admit(&self, _packer: &Packer, _operation: &Operation) -> Result<(), String> {
-        Ok(())
-    }
-
     /// Whether [`Rewriter::advance`] ever changes the state.
     fn has_state(&self) -> bool {
         false

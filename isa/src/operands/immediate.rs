@@ -15,8 +15,6 @@ pub(crate) struct Immediate {
     pub(crate) shift: u8,
     /// A decoded value's sign is extended from this width.
     pub(crate) signed_width: Option<u8>,
-    /// The field holds how much less than `most` the number is.
-    pub(crate) counts_down: bool,
     pub(crate) is_nonzero: bool,
     /// A 32-bit machine takes `0xffffffff` for -1.
     pub(crate) wraps_at_32_bits: bool,
@@ -24,7 +22,6 @@ pub(crate) struct Immediate {
     pub(crate) is_distance: bool,
     pub(crate) relocation: Option<&'static RelocationOperator>,
     pub(crate) prefix: &'static str,
-    pub(crate) is_prefix_optional: bool,
     pub(crate) suffix: &'static str,
 }
 
@@ -42,13 +39,11 @@ impl Immediate {
             alignment_bits: 0,
             shift: 0,
             signed_width: None,
-            counts_down: false,
             is_nonzero: false,
             wraps_at_32_bits: false,
             is_distance: false,
             relocation: None,
             prefix: "",
-            is_prefix_optional: false,
             suffix: "",
         }
     }
@@ -63,26 +58,9 @@ impl Immediate {
         }
     }
 
-    /// Makes the number `1 << shift` times what the field holds.
-    pub(crate) fn scaled(self, shift: u8) -> Immediate {
-        Immediate {
-            least: self.least << shift,
-            most: self.most << shift,
-            alignment_bits: self.alignment_bits + shift,
-            shift: self.shift + shift,
-            signed_width: self.signed_width.map(|width| width + shift),
-            ..self
-        }
-    }
-
     /// Puts text before and after the number, as in `#1` or `[1]`.
     pub(crate) fn written(self, prefix: &'static str, suffix: &'static str) -> Immediate {
         Immediate { prefix, suffix, ..self }
-    }
-
-    /// Prints `#1`, and reads `1` as well, as both of Arm's assemblers do.
-    pub(crate) fn hashed(self) -> Immediate {
-        Immediate { prefix: "#", is_prefix_optional: true, ..self }
     }
 
     /// Lets the number be written as this part of a wider one.
@@ -94,14 +72,12 @@ impl Immediate {
 impl Spelling for Immediate {
     fn decode(&self, field: u64) -> Option<Value> {
         let unused = self.signed_width.map_or(0, |width| 64 - width);
-        let stored = ((field << self.shift << unused) as Value) >> unused;
-        let value = if self.counts_down { self.most.wrapping_sub(stored) } else { stored };
+        let value = ((field << self.shift << unused) as Value) >> unused;
         (value != 0 || !self.is_nonzero).then_some(value)
     }
 
     fn encode(&self, value: Value) -> u64 {
-        let stored = if self.counts_down { self.most.wrapping_sub(value) } else { value };
-        (stored >> self.shift) as u64
+        (value >> self.shift) as u64
     }
 
     fn accepts(&self, value: Value) -> bool {
@@ -124,9 +100,7 @@ impl Spelling for Immediate {
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        if !cursor.eat_text(self.prefix) && !self.is_prefix_optional {
-            return None;
-        }
+        cursor.require(self.prefix)?;
         let value = match cursor.integer() {
             Some(value) => {
                 let wrapped = u32::try_from(value).ok().filter(|_| self.wraps_at_32_bits);
@@ -151,7 +125,6 @@ impl Spelling for Immediate {
         let meaning = if self.is_distance { "a distance in bytes, which is " } else { "" };
         match (self.prefix, self.suffix) {
             ("", _) => format!("{meaning}{range}"),
-            _ if self.is_prefix_optional => format!("{meaning}{range}"),
             (prefix, "") => format!("`{prefix}` and {meaning}{range}"),
             (prefix, suffix) => format!("{meaning}{range} between `{prefix}` and `{suffix}`"),
         }
@@ -179,10 +152,8 @@ mod tests {
         let (signed, unsigned) = (Immediate::of_width(4, true), Immediate::of_width(4, false));
         for (immediate, text, field, refused) in [
             (signed, "-8", 8, "8"),
-            (signed.scaled(2).written("#", ""), "#-4", 15, "#-2"),
-            (unsigned.scaled(3), "120", 15, "128"),
+            (Immediate { alignment_bits: 2, ..signed }.written("#", ""), "#-4", 12, "#-2"),
             (unsigned.written("[", "]"), "[3]", 3, "[3"),
-            (Immediate { counts_down: true, ..Immediate::between(1, 16) }, "1", 15, "0"),
         ] {
             let mut line = Line::default();
             immediate.print(immediate.decode(field).unwrap(), &[], &mut line);

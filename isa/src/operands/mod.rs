@@ -6,7 +6,7 @@
 //!
 //! | An operand that is | Takes |
 //! |---|---|
-//! | A number: signed, scaled, in a range, or inside `%hi(...)` | [`Immediate`], which reads any expression |
+//! | A number: signed, aligned, in a range, or inside `%hi(...)` | [`Immediate`], which reads any expression |
 //! | A register | [`Registers`] |
 //! | A list of registers | [`register_list`] |
 //! | One of a few words | [`Keywords`] |

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::table::split_template;
-use super::{Immediate, Registers, Spelling};
+use super::{Registers, Spelling};
 use crate::machine::Machine;
 use crate::model::{OperandKind, Register};
 
@@ -30,12 +30,6 @@ impl<'a> Site<'a> {
     /// The template arguments of the `PrintMethod`, such as the `8` of `printImmScale<8>`.
     pub(crate) fn print_arguments(self) -> &'a str {
         split_template(&self.kind.print_method).1
-    }
-
-    /// Any number that the field holds, after the target's prefix for immediates.
-    pub(crate) fn immediate(self, is_signed: bool) -> Option<Immediate> {
-        let prefix = self.machine.conventions().immediate_prefix;
-        Some(Immediate::of_width(self.width()?, is_signed).written(prefix, ""))
     }
 
     /// The members of the operand's register class, each printed by the first of its `names`.

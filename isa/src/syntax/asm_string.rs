@@ -49,7 +49,7 @@ pub(crate) fn mnemonic(asm_string: &str) -> String {
 /// The letters, digits and dots that a variant starts with. Nearly always it takes no allocation.
 pub(crate) fn first_word(asm_string: &str, number: usize) -> Cow<'_, str> {
     let word = Cursor::new(asm_string).word();
-    let after = asm_string.trim_ascii_start()[word.len()..].as_bytes();
+    let after = &asm_string.trim_ascii_start().as_bytes()[word.len()..];
     match after {
         [b'{', b' ' | b'\t', ..] if number == 0 => word.into(),
         [b'{' | b'\\', ..] => Cursor::new(&variant(asm_string, number)).word().to_owned().into(),

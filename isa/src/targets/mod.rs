@@ -11,7 +11,7 @@
 //! |---|---|---|
 //! | `conventions` | Byte order, prefixes, comments, default CPU, order of decoder namespaces | `mips.rs` |
 //! | `reshape` | The word in memory, where that is not `Inst` | `bpf.rs` |
-//! | `operands` | A row for each kind of operand, made from the pieces in `crate::operands` | `aarch64.rs`, `riscv/operands.rs` |
+//! | `operands` | A row for each kind of operand, made from the pieces in `crate::operands` | `aarch64/operands.rs`, `riscv/operands.rs` |
 //! | `gather` | Tables from other records, such as system registers | `riscv/data.rs` |
 //! | `rewriter` | Rules among operands, macros, shorter encodings | `riscv/rewriter.rs` |
 //! | `syntax` | A language that `AsmString` does not describe, in place of `operands` and `rewriter` | `amdgpu/` |

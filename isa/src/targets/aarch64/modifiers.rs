@@ -67,7 +67,7 @@ impl Shift {
             SHIFTS.iter().position(|&it| it == name).filter(|_| self.names.contains(&name))?;
         let is_step = self.step == 1 || amount % self.step == 0;
         ((self.least..=self.most).contains(&amount) && is_step)
-            .then(|| (kind as Value) << 6 | amount)
+            .then_some((kind as Value) << 6 | amount)
     }
 }
 
@@ -120,7 +120,7 @@ impl Extension {
     }
 
     fn value_of(&self, kind: Value, amount: Value) -> Option<Value> {
-        (self.allowed >> kind & 1 == 1 && (0..=4).contains(&amount)).then(|| kind << 3 | amount)
+        (self.allowed >> kind & 1 == 1 && (0..=4).contains(&amount)).then_some(kind << 3 | amount)
     }
 
     fn takes_only_whole_registers(&self) -> bool {

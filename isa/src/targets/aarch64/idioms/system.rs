@@ -10,7 +10,7 @@ use crate::targets::aarch64::names::{Names, Unnamed};
 const WIDTHS: [u32; 4] = [3, 4, 4, 3];
 const REGISTER: usize = WIDTHS.len();
 /// The number of `sys #3, c7, c3, #0`. Those that restrict prediction differ from it in `op2`.
-const RESTRICTION: Value = 0b011_0111_0011_000;
+const RESTRICTION: Value = 3 << 11 | 7 << 7 | 3 << 3;
 /// This bit of a `tlbi` leaves out the memory that has the XS attribute.
 const NXS: Value = 1 << 7;
 
