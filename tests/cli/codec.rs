@@ -8,10 +8,7 @@ use serde_json::Value;
 use crate::support::{Run, TDGROK, Workspace};
 
 fn piped(arguments: &str, input: &[u8]) -> Run {
-    let workspace = Workspace::new(&[]);
-    std::fs::write(workspace.path("input"), input).unwrap();
-    let input = std::fs::File::open(workspace.path("input")).unwrap();
-    workspace.command(TDGROK).args(arguments.split(' ')).stdin(input).output().unwrap().into()
+    Workspace::new(&[]).piped(arguments, input)
 }
 
 #[test]

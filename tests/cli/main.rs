@@ -11,4 +11,5 @@ mod reference;
 mod serve;
 mod support;
 #[cfg(unix)]
+mod triples;
 mod upgrade;

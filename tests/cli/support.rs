@@ -51,6 +51,12 @@ impl Workspace {
         self.command(TDGROK).args(arguments.split(' ')).output().unwrap().into()
     }
 
+    pub(crate) fn piped(&self, arguments: &str, input: &[u8]) -> Run {
+        fs::write(self.path("input"), input).unwrap();
+        let input = fs::File::open(self.path("input")).unwrap();
+        self.command(TDGROK).args(arguments.split(' ')).stdin(input).output().unwrap().into()
+    }
+
     /// The standard output of a run that must succeed.
     pub(crate) fn stdout(&self, arguments: &str) -> String {
         let run = self.run(arguments);
