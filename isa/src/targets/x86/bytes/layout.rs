@@ -79,6 +79,7 @@ impl Layout<'_> {
                 ("rep", if recipe.has_rep { Use::Fixed(Setter::Form) } else { Use::Written })
             }
             (REPNE, ..) => ("repne", Use::Written),
+            (NO_TRACK, ..) if recipe.has_no_track => ("notrack", Use::Fixed(Setter::Form)),
             (_, _, Some(role)) if is_last_segment => ("segment", Use::Operand(role, Setter::Form)),
             (NO_TRACK, ..) => ("notrack", Use::Written),
             _ if SEGMENTS.contains(&byte) => ("segment", Use::Spare(0, Setter::Form)),

@@ -58,6 +58,10 @@ pub(crate) fn read_as_record(plan: Plan, frame: &Frame, bytes: &[u8]) -> Result<
             || recipe.has_rep && prefix == Prefix::F3;
         count(prefix.byte()) > usize::from(is_own)
     };
+    if recipe.has_no_track {
+        // Its own prefix is also that of a segment.
+        operation.address.segment = Register::ABSENT;
+    }
     let has_address = plan.slots.iter().any(|slot| slot.role.is_address());
     operation.prefixes = Prefixes {
         lock: count(Some(LOCK)) > 0 && !recipe.has_lock,
