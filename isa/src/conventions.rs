@@ -17,6 +17,8 @@ pub(crate) struct Conventions {
     /// What llvm-mc calls the target, and the features that go with each name. The first whose
     /// features are all on applies. If none does, the last one's must be switched on.
     pub(crate) triples: &'static [(&'static str, &'static [&'static str])],
+    /// Features that some builds of llvm-mc leave out of a CPU, so that its options must name them.
+    pub(crate) doubtful_features: &'static [&'static str],
     /// The first of these that the tree defines is used when no CPU is named.
     pub(crate) default_cpus: &'static [&'static str],
     /// The first feature of each pair is on unless the CPU or the user chose the second.
@@ -73,6 +75,7 @@ impl Conventions {
         is_exact: false,
         caveat: None,
         triples: &[],
+        doubtful_features: &[],
         default_cpus: &[],
         default_features: &[],
         exclusive_modes: &[],

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::{Manual, Processor};
 use crate::codec::Codec;
-use crate::conventions::LITTLE_ENDIAN;
+use crate::conventions::{Conventions, LITTLE_ENDIAN};
 use crate::memo::Memo;
 use crate::model::{Instruction, InstructionId};
 use crate::reply::{Bytes, Fidelity};
@@ -77,12 +77,14 @@ impl Manual {
         let processor = self.processor(&example.cpu, &example.features).ok()?;
         let is_on =
             |name: &&str| self.isa.feature(name).is_some_and(|it| processor.features.contains(it));
-        let triples = self.target.conventions().triples;
+        let Conventions { triples, doubtful_features, .. } = self.target.conventions();
         let (triple, implied) =
             triples.iter().find(|it| it.1.iter().all(is_on)).or(triples.last())?;
 
         let typed = processor.changes.split([',', ' ', '\t']).filter(|it| !it.is_empty());
-        let changes = typed.chain(implied.iter().copied().filter(|it| !is_on(it)));
+        let doubtful = doubtful_features.iter().copied().filter(is_on);
+        let doubtful = doubtful.filter(|name| !processor.changes.contains(name));
+        let changes = typed.chain(implied.iter().copied().filter(|it| !is_on(it))).chain(doubtful);
         let changes = changes.filter_map(|change| {
             let feature = self.isa.feature(change.trim_start_matches(['+', '-']))?;
             let name = &self.isa.features[feature.index()].name;

@@ -62,6 +62,8 @@ impl Target for Arm {
         Conventions {
             is_exact: true,
             triples: &[("thumb", &[THUMB_MODE]), ("arm", &[])],
+            // Debian takes it out of ARMv7-A.
+            doubtful_features: &["neon"],
             default_cpus: &["cortex-a15"],
             byte_order_modes: &[
                 (&["big-endian-instructions"], Big),
