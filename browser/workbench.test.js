@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 
-import { pageTests } from "./support.js";
+import { pageTests, violations } from "./support.js";
 
 /**
  * @param {string} name
@@ -12,7 +12,12 @@ const target = (name, opcode) => `include "Base.td"
   def : Processor<"${name.toLowerCase()}1", []>;
   def GO : Instruction { bits<8> Inst = ${opcode}; let Size = 1; let AsmString = "go"; let OutOperandList = (outs); let InOperandList = (ins); }`;
 const BASE = readFileSync(new URL("../demo/base/Target.td", import.meta.url), "utf8");
-const test = pageTests({ two: { "Base.td": BASE, "A.td": target("A", 1), "B.td": target("B", 2) } });
+/** @param {string} name */
+const smallTarget = (name) => readFileSync(new URL(`../isa/src/tests/${name}.td`, import.meta.url), "utf8").replace("base/Target.td", "Base.td");
+const test = pageTests({
+  two: { "Base.td": BASE, "A.td": target("A", 1), "B.td": target("B", 2) },
+  modes: { "Base.td": BASE, "arm.td": smallTarget("arm"), "x86.td": smallTarget("x86") },
+});
 
 /**
  * Waits until the workbench explains this instruction.
@@ -102,6 +107,29 @@ test("another target keeps the input", async (page) => {
   await page.getByLabel("Target").selectOption("B");
   await page.waitForURL(/target=B/);
   assert.equal(await page.getByLabel("Bytes").inputValue(), "02");
+});
+
+test("the mode and the syntax change the answer, and the address holds them", async (page) => {
+  await page.goto("./workbench/modes?target=X86&bytes=01+08");
+  await untilExplained(page, "addl %ecx, (%rax)");
+  await page.getByLabel("Mode").selectOption("32-bit");
+  await untilExplained(page, "addl %ecx, (%eax)");
+  await page.getByLabel("Syntax").selectOption("Intel");
+  await untilExplained(page, "add dword ptr [eax], ecx");
+
+  await page.goto(page.url());
+  assert.equal(await page.getByLabel("Assembly").inputValue(), "add dword ptr [eax], ecx");
+  assert.deepEqual(await violations(page), []);
+  await page.getByLabel("Target").selectOption("ARM");
+  await page.waitForURL(/target=ARM/);
+  assert.equal(await page.getByLabel("Syntax").count(), 0);
+});
+
+test("a feature that is a mode moves the menu", async (page) => {
+  await page.goto("./workbench/modes?target=ARM&text=adds+r1,+%23200");
+  await page.getByLabel("Features").fill("+thumb-mode");
+  await page.locator(".instruction .bytes", { hasText: "c8 31" }).waitFor();
+  assert.equal(await page.getByLabel("Mode").inputValue(), "thumb");
 });
 
 test(
