@@ -12,7 +12,7 @@ use crate::output::{plain, stdout};
 
 /// How much of standard input is translated at a time, if that much is waiting.
 const BLOCK_SIZE: usize = 1 << 18;
-/// One thread takes about this many bytes of a block at a time.
+/// Fewer bytes than this are not worth another thread.
 const TASK_SIZE: usize = 1 << 13;
 
 #[derive(clap::Args)]
@@ -100,7 +100,7 @@ pub(crate) fn run(args: Args, direction: Direction) -> anyhow::Result<ExitCode> 
     let mut translator = Translator::new(&codec, direction, args.json);
     let mut reporter = Reporter::default();
     if args.input.is_empty() {
-        translate_stdin(&mut translator, &mut reporter)?;
+        translate_stdin(translator, &mut reporter)?;
     } else {
         let input = args.input.join(" ");
         let lines = if args.json { vec![input.as_str()] } else { input.lines().collect() };
@@ -131,9 +131,9 @@ impl Machine {
 
 /// Answers whatever has arrived before it waits for more, so that a person or a program can hold
 /// a dialogue.
-fn translate_stdin(translator: &mut Translator, reporter: &mut Reporter) -> io::Result<()> {
+fn translate_stdin(translator: Translator, reporter: &mut Reporter) -> io::Result<()> {
     let mut stdin = BufReader::with_capacity(BLOCK_SIZE, io::stdin().lock());
-    let mut block = Vec::new();
+    let (mut block, mut translators) = (Vec::new(), vec![translator]);
     loop {
         block.clear();
         block.extend_from_slice(stdin.fill_buf()?);
@@ -144,18 +144,32 @@ fn translate_stdin(translator: &mut Translator, reporter: &mut Reporter) -> io::
             Some(_) => _ = stdin.read_until(b'\n', &mut block)?,
         }
         let (text, _, _) = encoding_rs::UTF_8.decode(&block);
-        for translated in translator.translate_block(&text)? {
+        for translated in translate_block(&mut translators, &text)? {
             reporter.report(translated, true)?;
         }
     }
 }
 
-/// Cuts text into runs of whole lines.
-fn tasks(mut text: &str) -> impl Iterator<Item = &str> {
+/// Each thread keeps its translator from block to block. There is only one if a line can change the
+/// meaning of the next, as Thumb's `it` does.
+fn translate_block(translators: &mut Vec<Translator>, text: &str) -> io::Result<Vec<Translated>> {
+    let Translator { codec, direction, is_json, .. } = translators[0];
+    if codec.has_state() || text.len() <= TASK_SIZE {
+        return Ok(vec![translators[0].translate(text.lines())?]);
+    }
+    let threads = rayon::current_num_threads();
+    translators.resize_with(threads, || Translator::new(codec, direction, is_json));
+    let tasks: Vec<_> = tasks(text, text.len().div_ceil(threads).max(TASK_SIZE)).collect();
+    let pairs = translators.par_iter_mut().zip(tasks);
+    pairs.map(|(translator, task)| translator.translate(task.lines())).collect()
+}
+
+/// Cuts text into runs of whole lines. All but the last are longer than `size`.
+fn tasks(mut text: &str, size: usize) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let newline = text.bytes().skip(TASK_SIZE).position(|byte| byte == b'\n');
+        let newline = text.bytes().skip(size).position(|byte| byte == b'\n');
         let task;
-        (task, text) = text.split_at(newline.map_or(text.len(), |newline| TASK_SIZE + newline + 1));
+        (task, text) = text.split_at(newline.map_or(text.len(), |newline| size + newline + 1));
         Some(task).filter(|task| !task.is_empty())
     })
 }
@@ -163,19 +177,6 @@ fn tasks(mut text: &str) -> impl Iterator<Item = &str> {
 impl<'a> Translator<'a> {
     fn new(codec: &'a Codec, direction: Direction, is_json: bool) -> Self {
         Translator { codec, stream: Stream::new(codec), direction, is_json }
-    }
-
-    /// Lines are shared among threads only if none can change the meaning of the next, as Thumb's
-    /// `it` does, and if there are enough to pay for starting the threads.
-    fn translate_block(&mut self, text: &str) -> io::Result<Vec<Translated>> {
-        let Translator { codec, direction, is_json, .. } = *self;
-        if codec.has_state() || text.len() <= TASK_SIZE {
-            return Ok(vec![self.translate(text.lines())?]);
-        }
-        let tasks: Vec<_> = tasks(text).collect();
-        let translate =
-            |task: &&str| Translator::new(codec, direction, is_json).translate(task.lines());
-        tasks.par_iter().map(translate).collect()
     }
 
     fn translate<'t>(&mut self, lines: impl Iterator<Item = &'t str>) -> io::Result<Translated> {

@@ -13,6 +13,7 @@ mod explain;
 mod fields;
 mod misspelling;
 mod near_miss;
+mod recent;
 mod sample;
 mod stream;
 

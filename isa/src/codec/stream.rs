@@ -1,17 +1,22 @@
 //! Translates many lines quickly, with no explanation of those that are in order.
 
 use super::Codec;
+use super::recent::Recent;
 use crate::input::Digits;
 use crate::reply::{Listing, push_bytes};
 use crate::syntax::{Encoded, Line, State};
 
 /// Keeps its buffers from line to line, and what an instruction such as `it` leaves for the next.
+/// It also remembers the plain answers to recent lines,
+/// so one long stream is quicker than many short ones.
 pub struct Stream<'a> {
     codec: &'a Codec,
     encoded: Vec<Encoded>,
     digits: Digits,
     line: Line,
     state: State,
+    recently_encoded: Recent,
+    recently_decoded: Recent,
 }
 
 /// Something to tell the user about a line.
@@ -31,6 +36,8 @@ impl<'a> Stream<'a> {
             digits: Digits::default(),
             line: Line::default(),
             state: State::default(),
+            recently_encoded: Recent::default(),
+            recently_decoded: Recent::default(),
         }
     }
 
@@ -46,43 +53,61 @@ impl<'a> Stream<'a> {
 
     /// Appends a line of bytes to `output` for each instruction of a line of text.
     pub fn encode(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
-        self.codec.statements(text, |statement| {
-            if let Err(error) = self.codec.assemble(statement, &mut self.state, &mut self.encoded) {
-                remark(Remark::Error(error.detail));
-            }
-            for encoded in self.encoded.drain(..) {
-                push_bytes(output, &encoded.bytes);
-                output.push('\n');
-            }
+        let Stream { codec, encoded, state, recently_encoded, .. } = self;
+        recently_encoded.answer(text, state, output, |state, output| {
+            let mut is_plain = true;
+            let mut remark = |it| {
+                is_plain = false;
+                remark(it);
+            };
+            codec.statements(text, |statement| {
+                if let Err(error) = codec.assemble(statement, state, encoded) {
+                    remark(Remark::Error(error.detail));
+                }
+                for encoded in encoded.drain(..) {
+                    push_bytes(output, &encoded.bytes);
+                    output.push('\n');
+                }
+            });
+            is_plain
         });
     }
 
     /// Appends a line of text to `output` for each instruction of a line of bytes.
     pub fn decode(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
-        let codec = self.codec;
-        self.digits.clear();
-        if let Err(error) = self.digits.push_line(text) {
-            return remark(Remark::Error(error.detail));
-        }
-        let (bytes, reading) = codec.settle_reading(&self.digits);
-        if let Some(reading) = reading {
-            remark(Remark::Reading(reading.note()));
-        }
-
-        let mut rest = &bytes[..];
-        while !rest.is_empty() {
-            self.line.clear();
-            let before = self.state;
-            let size = match codec.syntax.disassemble(rest, &mut self.state, &mut self.line) {
-                Ok(found) if !found.has_stray_bits => {
-                    output.push_str(self.line.as_str());
-                    output.push('\n');
-                    found.size
-                }
-                _ => decode_with_remarks(codec, rest, before, output, &mut remark),
+        let Stream { codec, digits, line, state, recently_decoded, .. } = self;
+        recently_decoded.answer(text, state, output, |state, output| {
+            let mut is_plain = true;
+            let mut remark = |it| {
+                is_plain = false;
+                remark(it);
             };
-            rest = &rest[size..];
-        }
+            digits.clear();
+            if let Err(error) = digits.push_line(text) {
+                remark(Remark::Error(error.detail));
+                return false;
+            }
+            let (bytes, reading) = codec.settle_reading(digits);
+            if let Some(reading) = reading {
+                remark(Remark::Reading(reading.note()));
+            }
+
+            let mut rest = &bytes[..];
+            while !rest.is_empty() {
+                line.clear();
+                let before = *state;
+                let size = match codec.syntax.disassemble(rest, state, line) {
+                    Ok(found) if !found.has_stray_bits => {
+                        output.push_str(line.as_str());
+                        output.push('\n');
+                        found.size
+                    }
+                    _ => decode_with_remarks(codec, rest, before, output, &mut remark),
+                };
+                rest = &rest[size..];
+            }
+            is_plain
+        });
     }
 }
 
