@@ -8,9 +8,19 @@ use crate::table::Table;
 
 /// llvm-mc takes nearly every instruction of these on any CPU, so it can only refute a listed one.
 const LENIENT_TARGETS: [&str; 2] = ["PPC", "LoongArch"];
-/// The same holds for these words. An alias of `hvc` leaves out its predicate, and `memw_phys` has a
-/// slot on hexagonv55 though not on the versions before and after it.
-const LENIENT_WORDS: [(&str, &str); 2] = [("ARM", "hvc"), ("Hexagon", "memw_phys")];
+/// The same holds for these words.
+const LENIENT_WORDS: [(&str, &str); 5] = [
+    // An alias leaves out the predicate of its instruction.
+    ("ARM", "hvc sxtb sxth uxtb uxth"),
+    // Before ARMv6 only an alias gives these, and the page lists the CPUs of the records.
+    ("ARM", "mla mul smlal smull umlal umull"),
+    // These pages are MVE's. The same text is also `vmul` or `vshl` with the condition `lt`, or an
+    // instruction of ARMv8 whose page has the data type in its name.
+    ("ARM", "vmullt vshllt vcvta vcvtm vcvtn vcvtp"),
+    ("ARM", "vmaxnm vminnm vrinta vrintm vrintn vrintp"),
+    // It has a slot on hexagonv55, though not on the versions before and after it.
+    ("Hexagon", "memw_phys"),
+];
 
 pub(crate) fn cpus_against_llvm_mc(sampling: Sampling) -> Result<()> {
     let manuals = Manuals::of_llvm_19()?;
@@ -36,6 +46,11 @@ pub(crate) fn cpus_against_llvm_mc(sampling: Sampling) -> Result<()> {
         }
     }
     table.finish()
+}
+
+fn is_lenient(target: &str, word: &str) -> bool {
+    let mut rows = LENIENT_WORDS.iter().filter(|row| row.0 == target);
+    rows.any(|(_, words)| words.split(' ').any(|it| it == word))
 }
 
 /// The options of any example on the CPU.
@@ -68,7 +83,7 @@ fn check(
             // Operands that one CPU takes can be out of range on another.
             true => texts(&manuals.article(target, &article.name, cpu)?.forms),
             false if LENIENT_TARGETS.contains(&target) => Vec::new(),
-            false if LENIENT_WORDS.contains(&(target, &article.name)) => Vec::new(),
+            false if is_lenient(target, &article.name) => Vec::new(),
             false => texts(&article.forms),
         };
         questions.extend((!texts.is_empty()).then_some((article, is_listed, texts)));

@@ -32,6 +32,8 @@ fn rest_after<'a>(notation: &str, bytes: &'a [u8], mode: u32) -> Option<&'a [u8]
     // An address can bring a segment or a size of its own, and 16-bit mode reverses both sizes.
     let agrees = |prefix: &u8| match prefix {
         0x66 | 0x67 if mode == 16 => true,
+        // The notation is that of 64-bit mode, where a 32-bit address needs this.
+        0x67 if mode == 32 && named.contains(prefix) && words.last() == Some(&"id") => true,
         0x66 | 0xf0 | 0xf2 | 0xf3 => named.contains(prefix) == prefixes.contains(prefix),
         _ => !named.contains(prefix) || prefixes.contains(prefix),
     };
