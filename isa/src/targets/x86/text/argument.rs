@@ -229,15 +229,6 @@ pub(super) fn decorations(
     Ok(())
 }
 
-/// `'a'`, which stands for its code.
-pub(super) fn character(cursor: &mut Cursor) -> Option<i64> {
-    let &[b'\'', code @ (b' '..=b'[' | b']'..=b'~'), b'\'', ..] = cursor.rest().as_bytes() else {
-        return None;
-    };
-    cursor.advance(3);
-    Some(code.into())
-}
-
 /// The message for a name where a number should be.
 pub(super) fn unknown_name(name: &str) -> String {
     format!("`{}` is no register, and a symbol has no value here", crate::error::excerpt(name))

@@ -45,7 +45,7 @@ fn number(cursor: &mut Cursor) -> Parsed<i64> {
             Err(argument::unknown_name(cursor.peek_word())
                 + "; in AT&T syntax a register starts with `%`")
         }
-        _ => argument::character(cursor).map_or_else(|| cursor.expression(), Ok),
+        _ => cursor.expression(),
     }
 }
 

@@ -185,7 +185,7 @@ impl Reader<'_, '_> {
                 let value = self.expression(0, false, depth + 1)?;
                 self.cursor.expect(b')').map(|()| value)
             }
-            _ => argument::character(self.cursor).ok_or_else(|| match self.cursor.peek_word() {
+            _ => Err(match self.cursor.peek_word() {
                 "" | "." => self.cursor.expected("an operand"),
                 name if self.language.names.find(name).is_some() => {
                     format!("`{name}` can only be added to an address, in its brackets")
