@@ -79,7 +79,8 @@ impl LlvmMc<'_> {
     pub(crate) fn disassemble(&self, byte_strings: &[String]) -> Result<Vec<Option<String>>> {
         let filler = |bytes: &str| blocks::filler_after_bytes(self.machine, bytes);
         // Nothing ties its output to its input, so a known instruction goes between the questions.
-        let mut alone = byte_strings.iter().rev().filter(|it| filler(it).is_none()).map(|bytes| {
+        let instructions = byte_strings.iter().rev().flat_map(|it| it.split(SEPARATOR));
+        let mut alone = instructions.filter(|it| filler(it).is_none()).map(|bytes| {
             let (output, warnings) = self.run("-disassemble", &bracketed(bytes))?;
             let is_one = instruction_lines(&output).count() == 1 && warnings.is_empty();
             anyhow::Ok(is_one.then(|| (bytes, instruction_lines(&output).collect::<String>())))
