@@ -18,4 +18,5 @@ mod shared_records;
 mod site;
 mod source;
 mod transport;
+mod triples;
 mod workbench;
