@@ -57,7 +57,10 @@ pub(super) fn round_trips(isa: &Arc<Isa>) -> (usize, Vec<String>) {
         let codec = codecs.entry((processor.cpu, processor.changes)).or_insert_with_key(
             |(cpu, changes)| Codec::new(Arc::clone(isa), Some(cpu), changes).unwrap(),
         );
+        // In Thumb, a VFP record has no field for its condition.
+        let blank = codec.encode_fields(name, &BTreeMap::new()).unwrap().instructions.remove(0);
         let fields: BTreeMap<_, _> = (encoding.fields().iter())
+            .filter(|field| blank.fields.contains_key(&field.name))
             .map(|field| (field.name.clone(), (random.u64(..) & field.stored_bits()).into()))
             .collect();
         let there = codec.encode_fields(name, &fields).unwrap().instructions.remove(0);
