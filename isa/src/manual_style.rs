@@ -58,6 +58,11 @@ pub(crate) trait ManualStyle: Sync {
         Vec::new()
     }
 
+    /// A predicate of an instruction that CPUs can do without, since only the compiler minds it.
+    fn waived_predicate(&self, _instruction: Instruction) -> Option<&'static str> {
+        None
+    }
+
     /// A feature without which LLVM refuses to run with this one.
     fn companion(&self, _feature: &str) -> Option<&'static str> {
         None

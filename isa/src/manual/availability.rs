@@ -60,8 +60,9 @@ pub(super) struct Requirement {
     processor: OnceLock<Option<Processor>>,
 }
 
-/// An instruction's `Predicates`, its mode, and a feature that it needs without saying so.
-type Stated<'a> = (Option<Value<'a>>, Option<Mode>, Option<FeatureId>);
+/// An instruction's `Predicates`, its mode, a feature that it needs without saying so, and a
+/// predicate that it does not need after all.
+type Stated<'a> = (Option<Value<'a>>, Option<Mode>, Option<FeatureId>, Option<&'static str>);
 
 /// Numbers the lists of `Predicates` as it meets them.
 #[derive(Default)]
@@ -78,9 +79,10 @@ impl<'a> Requirements<'a> {
         hidden_need: Option<FeatureId>,
         style: &dyn ManualStyle,
     ) -> usize {
+        let waived = style.waived_predicate(instruction);
         *self
             .numbers
-            .entry((record.value("Predicates"), instruction.mode(), hidden_need))
+            .entry((record.value("Predicates"), instruction.mode(), hidden_need, waived))
             .or_insert_with(|| {
                 self.list.push(Requirement::stated(instruction, record, hidden_need, style));
                 self.list.len() - 1
@@ -152,6 +154,9 @@ impl Requirement {
         let (mut predicates, mut compiler_predicates) = (Vec::new(), Vec::new());
         for listed in distinct(record.list("Predicates").filter_map(Value::as_record)) {
             let name = listed.readable();
+            if style.waived_predicate(instruction) == Some(&name) {
+                continue;
+            }
             let assembler = || instruction.predicates().find(|it| it.name == name).cloned();
             match style.compiler_tests().and_then(|it| it.predicate(listed, isa)).or_else(assembler)
             {

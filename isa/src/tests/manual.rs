@@ -62,6 +62,18 @@ fn generations_and_image_maps_in_llvm_19() {
     check_image_maps(&AMDGPU_19);
 }
 
+#[test]
+#[ignore = "needs the LLVM 19 tree"]
+fn arm_s_cpus_have_their_multiplications_and_conversions() {
+    let manual = manual(&llvm(19, "ARM/ARM"));
+    for (cpu, word, has) in
+        [("arm7tdmi", "mul", true), ("arm7tdmi", "umaal", false), ("cortex-a53", "vcvta", true)]
+    {
+        let listed = manual.mnemonics_on(&manual.processor(cpu, "").unwrap());
+        assert_eq!(listed.iter().any(|it| it.name == word), has, "{word} on {cpu}");
+    }
+}
+
 fn check_generation(fixture: &Fixture) {
     const RECORD: &str = "BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_gfx12_format";
     let manual = manual(fixture);

@@ -88,6 +88,12 @@ fn refusals_name_their_cause() {
 }
 
 #[test]
+fn text_in_the_other_syntax_is_named_so() {
+    small().check_refused("add eax, ecx", "choose the syntax `intel`");
+    codec(&SMALL.isa, "", "intel").check_refused("addl %ecx, %eax", "choose the syntax `att`");
+}
+
+#[test]
 fn the_manual_has_encodings_examples_and_diagrams() {
     check_manual(&SMALL);
 }

@@ -2,7 +2,7 @@
 
 use super::block::MASKS;
 use super::mnemonic::EFFECTS;
-use crate::manual_style::ManualStyle;
+use crate::manual_style::{self, ManualStyle};
 use crate::model::Instruction;
 
 const CONDITIONS: [&str; 18] = [
@@ -13,6 +13,18 @@ const CONDITIONS: [&str; 18] = [
 pub(super) struct ArmManual;
 
 impl ManualStyle for ArmManual {
+    /// A data type is no part of the word, whether or not a condition stands before it.
+    fn mnemonic(&self, asm_string: &str) -> Option<String> {
+        let word = manual_style::mnemonic(asm_string)?;
+        word.split('.').next().map(str::to_owned)
+    }
+
+    /// Older CPUs have the multiplications too. For them the compiler takes a pseudo with the same
+    /// bits, which keeps the registers apart.
+    fn waived_predicate(&self, instruction: Instruction) -> Option<&'static str> {
+        instruction.isa().find(&format!("{}v5", instruction.name())).map(|_| "HasV6")
+    }
+
     fn infixes(&self, operand: &str) -> &'static [&'static str] {
         match operand {
             "p" => &CONDITIONS,

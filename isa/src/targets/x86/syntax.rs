@@ -15,6 +15,7 @@ use crate::machine::Machine;
 use crate::model::{InstructionId, Isa};
 use crate::reply::{Diagram, Segment, SegmentKind, StrayBits};
 use crate::syntax::{Composer, Encoded, Found, Line, Miss, Refusal, State, Syntax};
+use crate::targets::choices::{self, SyntaxName};
 
 /// Each can be what makes the assembler give other bytes than it would.
 const PSEUDO_PREFIXES: [&str; 7] =
@@ -27,12 +28,38 @@ pub(super) struct X86Syntax {
     printer: OnceLock<Printer>,
     table: OnceLock<DecodeTable>,
     assembler: OnceLock<Result<Assembler, Error>>,
+    other_syntax: OnceLock<Option<Box<X86Syntax>>>,
 }
 
 impl X86Syntax {
     pub(super) fn new(machine: Arc<Machine>) -> Result<X86Syntax, Error> {
-        let (printer, table, assembler) = Default::default();
-        Ok(X86Syntax { language: Language::new(machine)?, printer, table, assembler })
+        let (printer, table, assembler, other_syntax) = Default::default();
+        Ok(X86Syntax { language: Language::new(machine)?, printer, table, assembler, other_syntax })
+    }
+
+    fn assemble_own(&self, text: &str, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
+        match self.assembler.get_or_init(|| Assembler::new(&self.language)) {
+            Ok(assembler) => assembler.assemble(&self.language, text, out),
+            Err(error) => {
+                Err(Miss::Invalid { instruction: None, reason: error.detail.clone() }.into())
+            }
+        }
+    }
+
+    /// Says so, if a refused statement looks like the other syntax and is in order there.
+    #[cold]
+    fn mistaken_syntax(&self, text: &str) -> Option<Refusal> {
+        let machine = &self.language.machine;
+        let variant = usize::from(!text.contains(['%', '$']));
+        if variant == machine.variant() {
+            return None;
+        }
+        let build = || X86Syntax::new(machine.with_variant(variant).into()).ok().map(Box::new);
+        let mut encoded = Vec::new();
+        self.other_syntax.get_or_init(build).as_ref()?.assemble_own(text, &mut encoded).ok()?;
+        let SyntaxName { title, name } = choices::syntaxes(machine.isa().name()).get(variant)?;
+        let reason = format!("it is {title} syntax; choose the syntax `{name}`");
+        Some(Miss::Invalid { instruction: Some(encoded.last()?.instruction), reason }.into())
     }
 
     fn printer(&self) -> &Printer {
@@ -89,12 +116,8 @@ impl X86Syntax {
 
 impl Syntax for X86Syntax {
     fn assemble(&self, text: &str, _: &mut State, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
-        match self.assembler.get_or_init(|| Assembler::new(&self.language)) {
-            Ok(assembler) => assembler.assemble(&self.language, text, out),
-            Err(error) => {
-                Err(Miss::Invalid { instruction: None, reason: error.detail.clone() }.into())
-            }
-        }
+        self.assemble_own(text, out)
+            .map_err(|refusal| self.mistaken_syntax(text).unwrap_or(refusal))
     }
 
     fn disassemble(&self, bytes: &[u8], _: &mut State, line: &mut Line) -> Result<Found, Refusal> {

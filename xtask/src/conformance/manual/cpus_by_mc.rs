@@ -9,15 +9,11 @@ use crate::table::Table;
 /// llvm-mc takes nearly every instruction of these on any CPU, so it can only refute a listed one.
 const LENIENT_TARGETS: [&str; 2] = ["PPC", "LoongArch"];
 /// The same holds for these words.
-const LENIENT_WORDS: [(&str, &str); 5] = [
+const LENIENT_WORDS: [(&str, &str); 3] = [
     // An alias leaves out the predicate of its instruction.
     ("ARM", "hvc sxtb sxth uxtb uxth"),
-    // Before ARMv6 only an alias gives these, and the page lists the CPUs of the records.
-    ("ARM", "mla mul smlal smull umlal umull"),
-    // These pages are MVE's. The same text is also `vmul` or `vshl` with the condition `lt`, or an
-    // instruction of ARMv8 whose page has the data type in its name.
-    ("ARM", "vmullt vshllt vcvta vcvtm vcvtn vcvtp"),
-    ("ARM", "vmaxnm vminnm vrinta vrintm vrintn vrintp"),
+    // These pages are MVE's. The same text is also `vmul` or `vshl` with the condition `lt`.
+    ("ARM", "vmullt vshllt"),
     // It has a slot on hexagonv55, though not on the versions before and after it.
     ("Hexagon", "memw_phys"),
 ];
