@@ -155,13 +155,23 @@ fn translate_stdin(translator: Translator, reporter: &mut Reporter) -> io::Resul
 fn translate_block(translators: &mut Vec<Translator>, text: &str) -> io::Result<Vec<Translated>> {
     let Translator { codec, direction, is_json, .. } = translators[0];
     if codec.has_state() || text.len() <= TASK_SIZE {
-        return Ok(vec![translators[0].translate(text.lines())?]);
+        return Ok(vec![translators[0].translate(lines(text))?]);
     }
     let threads = rayon::current_num_threads();
     translators.resize_with(threads, || Translator::new(codec, direction, is_json));
     let tasks: Vec<_> = tasks(text, text.len().div_ceil(threads).max(TASK_SIZE)).collect();
     let pairs = translators.par_iter_mut().zip(tasks);
-    pairs.map(|(translator, task)| translator.translate(task.lines())).collect()
+    pairs.map(|(translator, task)| translator.translate(lines(task))).collect()
+}
+
+/// Works like `str::lines`, which is slow on short lines.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let last = Some(text.len()).filter(|_| !text.is_empty() && !text.ends_with('\n'));
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', text.as_bytes()).chain(last).map(move |end| {
+        let line = &text[std::mem::replace(&mut start, end + 1)..end];
+        line.strip_suffix('\r').unwrap_or(line)
+    })
 }
 
 /// Cuts text into runs of whole lines. All but the last are longer than `size`.

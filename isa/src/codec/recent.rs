@@ -8,17 +8,22 @@ use crate::syntax::State;
 
 /// A shorter stream would not pay for the table.
 const LINES_BEFORE_USE: usize = 256;
+/// A miss costs about a quarter of what a hit saves. Once the misses are this far ahead, the table
+/// rests for a while.
+const MOST_DEBT: usize = 4096;
+const HIT_WORTH: usize = 4;
+const LINES_OF_REST: usize = 8 * MOST_DEBT;
 /// With these limits it all fits in a core's cache.
 const SLOT_COUNT: usize = 1 << 14;
 const TEXT_LIMIT: usize = 1 << 20;
 
 /// A line has one slot, and takes it from whichever line had it.
-#[derive(Default)]
 pub(super) struct Recent {
     slots: Vec<Slot>,
     /// It holds each line, and right after it its answer.
     text: String,
-    lines_seen: usize,
+    lines_to_pass: usize,
+    debt: usize,
 }
 
 /// An unused one says, rightly, that an empty line has an empty answer and changes no state.
@@ -33,6 +38,12 @@ struct Slot {
     after: State,
 }
 
+impl Default for Recent {
+    fn default() -> Recent {
+        Recent { slots: Vec::new(), text: String::new(), lines_to_pass: LINES_BEFORE_USE, debt: 0 }
+    }
+}
+
 impl Recent {
     /// Appends the answer to a line that has come before in the same state. Any other line goes to
     /// `translate`, which says whether its answer may be repeated.
@@ -44,14 +55,12 @@ impl Recent {
         output: &mut String,
         translate: impl FnOnce(&mut State, &mut String) -> bool,
     ) {
-        if self.slots.is_empty() {
-            self.lines_seen += 1;
-            if self.lines_seen == LINES_BEFORE_USE {
-                self.slots = vec![Slot::default(); SLOT_COUNT];
-            }
+        if self.lines_to_pass > 0 {
+            self.lines_to_pass -= 1;
             translate(state, output);
             return;
         }
+        self.slots.resize(SLOT_COUNT, Slot::default());
         let hash = FxBuildHasher.hash_one(line);
         let (index, tag) = (hash as usize % SLOT_COUNT, (hash >> 32) as u16);
         let slot = self.slots[index];
@@ -59,10 +68,15 @@ impl Recent {
             let (known, rest) = self.text[slot.start as usize..].split_at(slot.line_length.into());
             if known == line {
                 *state = slot.after;
+                self.debt = self.debt.saturating_sub(HIT_WORTH);
                 return output.push_str(&rest[..slot.answer_length.into()]);
             }
         }
 
+        self.debt += 1;
+        if self.debt > MOST_DEBT {
+            (self.debt, self.lines_to_pass) = (0, LINES_OF_REST);
+        }
         let (before, answer_start) = (*state, output.len());
         if translate(state, output)
             && let answer = &output[answer_start..]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::{Record, Records};
 
+use super::rules;
 use crate::machine::Machine;
 use crate::model::{FeatureId, Id, Isa};
 use crate::operands::Value;
@@ -14,7 +15,7 @@ pub(super) struct AArch64Data {
     /// This is indexed by `Table`, and each is in the order of its definitions.
     tables: Vec<Vec<Entry>>,
     /// This is indexed by `InstructionId`.
-    pub(super) prefixing: Vec<Prefixing>,
+    pub(super) traits: Vec<Traits>,
     /// Whether the tree's llvm-mc prints `{ z0.d - z2.d }`.
     pub(super) prints_ranges: bool,
 }
@@ -82,9 +83,12 @@ pub(super) struct Entry {
     pub(super) is_writable: bool,
 }
 
-/// What decides whether an instruction may follow `movprfx`.
+/// What the checks of a whole instruction go by.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Prefixing {
+pub(super) struct Traits {
+    /// Whether some of its registers must differ.
+    pub(super) has_rules: bool,
+    /// Whether it may follow `movprfx`.
     pub(super) is_destructive: bool,
     /// It is 0 for an instruction that no predicated prefix may precede.
     pub(super) element_size: u8,
@@ -97,16 +101,17 @@ impl AArch64Data {
             let entries = class.into_iter().flat_map(|class| records.derived_from(class));
             entries.filter_map(|record| Entry::read(record, isa)).collect()
         });
-        let prefixing = isa.instructions().map(|instruction| {
+        let traits = isa.instructions().map(|instruction| {
             let value = |field| records.get(instruction.name())?.record(field)?.int("Value");
-            Prefixing {
+            Traits {
+                has_rules: rules::apply_to(instruction),
                 is_destructive: value("DestructiveInstType").is_some_and(|it| it != 0),
                 element_size: value("ElementSize").unwrap_or(0) as u8,
             }
         });
         AArch64Data {
             tables: tables.collect(),
-            prefixing: prefixing.collect(),
+            traits: traits.collect(),
             prints_ranges: records.dialect().version() >= 16,
         }
     }

@@ -45,7 +45,7 @@ impl Prefix {
         let own_predicate = predicate(data, packer, operation);
         let fault = match packer.isa().instruction(operation.instruction).mnemonic() {
             "brk" | "hlt" => return Ok(()),
-            _ if !data.prefixing[operation.instruction.index()].is_destructive => {
+            _ if !data.traits[operation.instruction.index()].is_destructive => {
                 "must be a destructive SVE instruction"
             }
             _ if !registers.next().is_some_and(is_prefixed) => "must have the same destination",
@@ -61,7 +61,7 @@ impl Prefix {
 
 fn predicate(data: &AArch64Data, packer: &Packer, operation: &Operation) -> Option<(u8, u8)> {
     let predicate = registers(packer, operation).find(|it| it.asm_name.starts_with('p'))?;
-    Some((predicate.encoding as u8, data.prefixing[operation.instruction.index()].element_size))
+    Some((predicate.encoding as u8, data.traits[operation.instruction.index()].element_size))
 }
 
 fn registers<'a>(

@@ -18,6 +18,8 @@ pub(super) struct AArch64Rewriter {
     rules: Vec<OnceLock<Box<Rules>>>,
     /// These hold one field for two operands: the slice of the array and the offset in memory.
     array_transfers: [Option<InstructionId>; 2],
+    /// Some of their bits are those of `rprfm`, if the tree has that.
+    indexed_prefetches: [Option<InstructionId>; 2],
     /// On Apple's first CPU the first of these does not clear a register, so the second is used.
     faulty_zeroing: Option<(InstructionId, InstructionId)>,
 }
@@ -37,13 +39,15 @@ impl AArch64Rewriter {
             data: isa.target_data.get()?,
             rules: isa.instructions().map(|_| OnceLock::new()).collect(),
             array_transfers: [id("LDR_ZA", OFFSET + 1), id("STR_ZA", OFFSET + 1)],
+            indexed_prefetches: ["PRFMroW", "PRFMroX"].map(|name| id("RPRFM", 3).and(id(name, 4))),
             faulty_zeroing: zeroing.filter(|_| machine.has("zcz-fp-workaround")),
         })
     }
 
     #[inline]
     fn clash(&self, packer: &Packer, operation: &Operation) -> Option<Clash> {
-        let rules = &self.rules[operation.instruction.index()];
+        let index = operation.instruction.index();
+        let rules = self.data.traits[index].has_rules.then(|| &self.rules[index])?;
         rules.get_or_init(|| Rules::new(packer, operation).into()).clash(packer, operation)
     }
 
@@ -120,15 +124,11 @@ impl Rewriter for AArch64Rewriter {
         packer: &Packer,
         operation: &Operation,
     ) -> Result<Option<String>, Miss> {
-        let instruction = packer.isa().instruction(operation.instruction);
-        if operation.values.len() == 4
-            && instruction.mnemonic() == "prfm"
+        if self.indexed_prefetches.contains(&Some(operation.instruction))
             && operation.values[0] >= 24
         {
             let reason = "with an index, a kind of prefetch from 24 up is one of `rprfm`";
-            if packer.isa().find("RPRFM").is_some() {
-                return Err(invalid(operation, reason.to_owned()));
-            }
+            return Err(invalid(operation, reason.to_owned()));
         }
         match self.clash(packer, operation) {
             Some(Clash { reason, severity: Severity::Undefined }) => {

@@ -2,7 +2,7 @@
 
 use super::registers::is_stack_pointer;
 use crate::grammar::{Operation, Packer};
-use crate::model::{Id, Register, RegisterId};
+use crate::model::{Id, Instruction, Register, RegisterId};
 
 /// Two operands of an instruction are one register.
 pub(super) struct Clash {
@@ -58,6 +58,11 @@ fn pairs(mnemonic: &str) -> (&'static [Pair], Severity) {
         _ if mnemonic.starts_with("set") => (&SET, Severity::Undefined),
         _ => (&[], Severity::Doubtful),
     }
+}
+
+pub(super) fn apply_to(instruction: Instruction) -> bool {
+    let has = |name| instruction.operands().iter().any(|operand| operand.name == name);
+    pairs(instruction.mnemonic()).0.iter().any(|&(one, other, _)| has(one) && has(other))
 }
 
 /// The pairs of one record, by their places among its values.
