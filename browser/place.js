@@ -62,10 +62,11 @@ export async function checkBackAndReload(page, url, line) {
       (selector) => [...document.querySelectorAll(`.line ${selector}`)].find((it) => it.getBoundingClientRect().top > 150 && it.getBoundingClientRect().top < innerHeight),
       link,
     );
-    await name.evaluate((it) => it instanceof HTMLElement && it.click());
+    // A script that leaves the page at once may be gone before it can answer.
+    await name.evaluate((it) => setTimeout(() => it instanceof HTMLElement && it.click()));
     await page.waitForFunction((old) => location.href !== old && document.readyState === "complete", before);
     await page.waitForTimeout(200);
-    await page.evaluate("history.back()");
+    await page.evaluate("setTimeout(() => history.back())");
     await untilAt(page, place);
     assert.equal(await restingLine(page), place);
   }
