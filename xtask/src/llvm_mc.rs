@@ -109,11 +109,14 @@ impl LlvmMc<'_> {
 
     /// Gives llvm-mc's standard output and standard error.
     fn run(&self, mode: &str, input: &str) -> Result<(String, String)> {
-        let mut command = self.command(mode)?;
+        let command = self.command(mode)?;
         let output = folders::cached("llvm-mc", &format!("{command:?}{input}"), || {
+            // It loops for ever on a few mistyped lines, which then count as crashes.
+            let mut limited = Command::new("prlimit");
+            limited.arg("--cpu=10").arg(command.get_program()).args(command.get_args());
             // Symbolizing the stack of a crash would take longer than all the answers.
             let output =
-                tools::run_with_input(command.env("LLVM_DISABLE_SYMBOLIZATION", "1"), input)?;
+                tools::run_with_input(limited.env("LLVM_DISABLE_SYMBOLIZATION", "1"), input)?;
             let streams = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
             Ok(serde_json::to_string(&streams)?)
         })?;

@@ -186,6 +186,7 @@ fn llvms_m_profile_is_as_llvm_mc_has_it() {
     m55.check("vmovlt.s8 q0, q1", "a8 ee 42 1f");
     m55.check("vldrw.u32 q0, [r0, q1, uxtw #2]", "90 fc 43 0f");
     m55.check("cx1d p0, r0, r1, #8191", "3f ee ff 00");
+    m55.check("vpsel q0, q1, q2", "33 fe 05 0f");
     m55.check("cset r0, eq", "5f ea 1f 90");
     m55.check_refused("cx1 p1, r0, #0", "one of p0");
     m55.check("vmsr p0, sp", "ed ee 10 da");

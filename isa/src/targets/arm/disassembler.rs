@@ -134,6 +134,10 @@ impl Plans {
                 Verdict::Foreign
             }
             "pldw" if operation.base() == Some(PC) => Verdict::Invalid,
+            // A comparison of floats has no unsigned conditions, and `vpsel` takes their bits.
+            "vcmp" if word >> 20 & 3 == 3 && matches!(operation.get("fc"), Some(2 | 3)) => {
+                Verdict::Foreign
+            }
             "dls" if operation.get("Rn") == Some(PC) => Verdict::Invalid,
             // With `pc` for a base, the bits are those of a load of a literal.
             "ldr" | "ldrb" | "ldrh" | "ldrsb" | "ldrsh" | "ldrt" | "ldrbt" | "ldrht" | "ldrsbt"
