@@ -106,20 +106,19 @@ impl Form {
         packer: &Packer,
         cursor: Cursor<'a>,
     ) -> Result<Operation, Stop<'a>> {
-        let broken = |reason| Stop {
-            start: cursor,
-            reached: Cursor::new(""),
-            expected: Expected::Rule(reason),
-        };
         let mut values = self.template.parse(cursor)?;
-        Ok(match &self.conversion {
-            Conversion::None => Operation { instruction: self.instruction, values },
-            Conversion::Pattern(pattern) => pattern.fill(&values),
+        match &self.conversion {
+            Conversion::None => {}
+            Conversion::Pattern(pattern) => return Ok(pattern.fill(&values)),
             Conversion::Idiom(idiom) => {
-                (idiom.to_record)(self.subject(packer), &mut values).map_err(broken)?;
-                Operation { instruction: self.instruction, values }
+                (idiom.to_record)(self.subject(packer), &mut values).map_err(|reason| Stop {
+                    start: cursor,
+                    reached: Cursor::new(""),
+                    expected: Expected::Rule(reason),
+                })?;
             }
-        })
+        }
+        Ok(Operation { instruction: self.instruction, values })
     }
 
     fn subject<'a>(&self, packer: &'a Packer) -> Subject<'a> {

@@ -55,10 +55,8 @@ impl Syntax for Grammar {
     ) -> Result<(), Refusal> {
         let packer = &self.forms.packer;
         let matcher = self.matcher.get_or_init(|| Matcher::new(&packer.machine, &*self.rewriter));
-        let parsed = matcher.parse(&self.forms, text);
-        let advanced = self.rewriter.advance(packer, parsed.as_ref().ok(), state);
-        let operation = parsed?;
-        advanced?;
+        let operation = matcher.parse(&self.forms, text)?;
+        self.rewriter.advance(packer, &operation, state)?;
         Ok(self.rewriter.emit(packer, &operation, out)?)
     }
 

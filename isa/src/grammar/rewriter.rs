@@ -31,11 +31,11 @@ pub(crate) trait Rewriter: Send + Sync {
     }
 
     /// Moves the state past a statement, before its bytes are made, and refuses one that cannot
-    /// come here. There is no operation if the statement could not be read.
+    /// come here.
     fn advance(
         &self,
         _packer: &Packer,
-        _operation: Option<&Operation>,
+        _operation: &Operation,
         _state: &mut State,
     ) -> Result<(), Miss> {
         Ok(())

@@ -85,10 +85,9 @@ impl Rewriter for AArch64Rewriter {
     fn advance(
         &self,
         packer: &Packer,
-        operation: Option<&Operation>,
+        operation: &Operation,
         state: &mut State,
     ) -> Result<(), Miss> {
-        let Some(operation) = operation else { return Ok(()) };
         let before = std::mem::replace(state, Prefix::state_after(&self.data, packer, operation));
         let checked = Prefix::in_state(before).map(|it| it.check(&self.data, packer, operation));
         checked.unwrap_or(Ok(())).map_err(|reason| invalid(operation, reason))
