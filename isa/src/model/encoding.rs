@@ -159,3 +159,9 @@ impl Field {
 pub(crate) fn low_bits(count: u8) -> u64 {
     u64::MAX.checked_shr(64 - u32::from(count)).unwrap_or(0)
 }
+
+/// The low `width` bits, with the sign of the highest of them. `width` is from 1 to 64.
+#[inline]
+pub(crate) fn sign_extended(value: i64, width: u32) -> i64 {
+    value << (64 - width) >> (64 - width)
+}

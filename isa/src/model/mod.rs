@@ -21,7 +21,9 @@ mod table;
 mod target_data;
 
 pub(crate) use self::alias::{Alias, AliasArgument, MnemonicAlias};
-pub(crate) use self::encoding::{Encoding, EncodingRow, Field, Layout, Origin, Run, low_bits};
+pub(crate) use self::encoding::{
+    Encoding, EncodingRow, Field, Layout, Origin, Run, low_bits, sign_extended,
+};
 pub(crate) use self::feature::{
     Condition, Cpu, DefaultFeature, Feature, FeatureSet, Mode, Predicate,
 };

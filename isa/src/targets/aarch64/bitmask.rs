@@ -4,8 +4,8 @@
 //! period, and the bits after the zero that ends them give the length of the run, less one.
 
 use super::constants::ShiftedByte;
-use super::numbers::{integer, sign_extended, truncated};
-use crate::model::low_bits;
+use super::numbers::{integer, truncated};
+use crate::model::{low_bits, sign_extended};
 use crate::operands::{Site, Spelling, Value};
 use crate::syntax::{Cursor, Line};
 

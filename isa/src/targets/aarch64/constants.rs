@@ -1,6 +1,7 @@
 //! Constants that are stored in a form of their own. The value of each is its field.
 
-use super::numbers::{integer, literal, sign_extended, truncated};
+use super::numbers::{integer, literal, truncated};
+use crate::model::sign_extended;
 use crate::operands::{Spelling, Value};
 use crate::syntax::{Cursor, Line};
 

@@ -1,5 +1,6 @@
 //! Numbers that their field counts in even steps. The name of a match class gives the range.
 
+use crate::model::sign_extended;
 use crate::operands::{Site, Spelling, Value};
 use crate::syntax::{Cursor, Line};
 
@@ -203,11 +204,6 @@ pub(super) fn integer(cursor: &mut Cursor) -> Option<Value> {
 /// An expression that starts with a digit, which is all that some places take.
 pub(super) fn literal(cursor: &mut Cursor) -> Option<Value> {
     cursor.peek().filter(u8::is_ascii_digit).and_then(|_| cursor.integer())
-}
-
-/// The low `width` bits, with the sign of the highest of them.
-pub(super) fn sign_extended(value: Value, width: u32) -> Value {
-    value << (64 - width) >> (64 - width)
 }
 
 /// The low `width` bits of a number that is written with zeros or ones above them.

@@ -155,6 +155,5 @@ pub(super) fn fits_signed(number: i64, size: u8) -> bool {
 }
 
 pub(super) fn sign_extended(number: i64, size: u8) -> i64 {
-    let unused = 64 - 8 * u32::from(size.clamp(1, 8));
-    number << unused >> unused
+    crate::model::sign_extended(number, 8 * u32::from(size.clamp(1, 8)))
 }

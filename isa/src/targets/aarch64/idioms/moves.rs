@@ -2,11 +2,11 @@
 
 use super::{is_zero_register, width, zero_register};
 use crate::grammar::{Idiom, Subject};
-use crate::model::low_bits;
+use crate::model::{low_bits, sign_extended};
 use crate::operands::{Value, spelled};
 use crate::targets::aarch64::bitmask;
 use crate::targets::aarch64::constants::AnyInteger;
-use crate::targets::aarch64::numbers::{sign_extended, truncated};
+use crate::targets::aarch64::numbers::truncated;
 
 const MOVE: Idiom = Idiom {
     asm_string: "mov $Rd, $imm",

@@ -123,5 +123,5 @@ fn write_scalar(value: u32, context: Context, out: &mut Line) {
 
 /// The low `bits` bits of `value` as a signed number.
 fn sign_extend(value: u32, bits: u32) -> i32 {
-    (value as i32) << (32 - bits) >> (32 - bits)
+    crate::model::sign_extended(value.into(), bits) as i32
 }
