@@ -21,6 +21,22 @@ pub struct Diagnostic {
     pub hint: Option<String>,
     /// Related places: the instantiations under way, innermost first, and earlier definitions.
     pub stack: Vec<(Span, String)>,
+    pub(crate) lack: Option<Lack>,
+}
+
+/// What an error says is not there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lack {
+    File,
+    /// A class, a multiclass, a record or a global variable, which any included file could define.
+    Global,
+}
+
+impl Diagnostic {
+    /// Whether it says that an included file was not found.
+    pub fn is_missing_include(&self) -> bool {
+        self.lack == Some(Lack::File)
+    }
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Failure>;
@@ -38,6 +54,7 @@ pub(crate) struct Problem {
     pub(crate) span: Option<Span>,
     pub(crate) hint: Option<String>,
     pub(crate) related: Option<(Span, &'static str)>,
+    pub(crate) lack: Option<Lack>,
 }
 
 impl Failure {
@@ -54,6 +71,11 @@ impl Failure {
 
     pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
         self.0.hint = Some(hint.into());
+        self
+    }
+
+    pub(crate) fn lacking(mut self, lack: Lack) -> Self {
+        self.0.lack = Some(lack);
         self
     }
 

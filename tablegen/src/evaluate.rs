@@ -4,6 +4,7 @@ use bumpalo::Bump;
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::dialect::Dialect;
+use crate::follow_on_errors::drop_follow_on_errors;
 use crate::limits;
 use crate::lower::Lowerer;
 use crate::names::Names;
@@ -83,7 +84,8 @@ fn run(mut root: SourceFile, files: &(dyn Files + Sync), options: &Options) -> E
         let ended = parser.stream.ended_prefixes.iter();
         prefixes.extend(ended.map(|&file| Prefix { file, records, classes }));
     }
-    let (mut model, names, diagnostics) = lowerer.engine.finish();
+    let (mut model, names, mut diagnostics) = lowerer.engine.finish();
+    drop_follow_on_errors(&mut diagnostics, &names);
     let Stream { sources, includes, .. } = parser.stream;
     model.files = sources.iter().map(Lines::new).collect();
     Evaluation { records: Records::new(model), names, diagnostics, sources, includes, prefixes }

@@ -38,6 +38,7 @@ mod diagnostic;
 mod dialect;
 mod engine;
 mod evaluate;
+mod follow_on_errors;
 mod limits;
 mod lower;
 mod model;

@@ -88,7 +88,7 @@ impl Engine {
 
     /// The error that stops the evaluation is always kept, and is the last.
     pub(crate) fn report(&mut self, failure: Failure) {
-        let Problem { message, span, hint, related } = *failure.0;
+        let Problem { message, span, hint, related, lack } = *failure.0;
         let Some(span) = span.or(self.current().map(|activity| activity.span)) else { return };
         let is_wanted = match self.is_stopped {
             true => !std::mem::replace(&mut self.log.has_reported_stop, true),
@@ -100,17 +100,19 @@ impl Engine {
         let related = related.map(|(span, label)| (span, label.to_owned()));
         let stack = related.into_iter().chain(self.instantiation_stack(span)).collect();
         let severity = Severity::Error;
-        self.keep(Diagnostic { severity, message, span, hint, stack });
+        self.keep(Diagnostic { severity, message, span, hint, stack, lack });
         if self.log.errors.len() == limits::ERRORS {
             let message = format!("no more than {} errors are kept", limits::ERRORS);
-            self.keep(Diagnostic { severity, message, span, hint: None, stack: Vec::new() });
+            let (hint, stack) = (None, Vec::new());
+            self.keep(Diagnostic { severity, message, span, hint, stack, lack });
         }
     }
 
     /// The output of a `dump`, of which only memory limits the amount.
     pub(super) fn note(&mut self, span: Span, message: String) {
         let stack = self.instantiation_stack(span);
-        self.keep(Diagnostic { severity: Severity::Note, message, span, hint: None, stack });
+        let (severity, hint, lack) = (Severity::Note, None, None);
+        self.keep(Diagnostic { severity, message, span, hint, stack, lack });
     }
 
     fn keep(&mut self, diagnostic: Diagnostic) {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{ClassName, Lowerer};
-use crate::diagnostic::{Failure, Result, fail};
+use crate::diagnostic::{Failure, Lack, Result, fail};
 use crate::dialect::Switch;
 use crate::model::{
     Argument, FrameKind, Parameter, Site, SiteId, SymbolId, Term, Text, Type, unqualified,
@@ -75,6 +75,7 @@ impl Lowerer {
         }
         let message = format!("there is no class `{}`", self.text(name.text));
         let failure = self.unknown(name, message, |this| this.classes.keys().copied().collect());
+        let failure = failure.lacking(Lack::Global);
         let is_multiclass = self.multiclasses.contains_key(&name.text);
         Err(if is_multiclass {
             failure.hint("it is a multiclass, which takes `defm`")
@@ -106,6 +107,7 @@ impl Lowerer {
             let failure = self.unknown(reference.name, message, |this| {
                 this.multiclasses.keys().copied().collect()
             });
+            let failure = failure.lacking(Lack::Global);
             let is_class = self.classes.contains_key(&reference.name.text);
             return Err(if is_class {
                 failure.hint("it is a class, which takes `def`")

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
-use crate::diagnostic::{Result, fail};
+use crate::diagnostic::{Lack, Result, fail};
 use crate::dialect::Switch;
 use crate::engine::Within;
 use crate::model::{Dependencies, Form, Slot, SymbolId, Term, Text, Type};
@@ -174,6 +174,7 @@ impl Lowerer {
             format!("`{}` is not defined", self.text(name.text)),
             Self::visible_names,
         );
+        let failure = failure.lacking(Lack::Global);
         if self.classes.contains_key(&name.text) {
             return Err(failure.hint(format!(
                 "it is a class: `{}<>` makes a record of it",

@@ -104,8 +104,9 @@ impl Lowerer {
                 Ok(Some(Check { span: keyword, condition: None, message }))
             }
             SharedItem::Defvar { name, ref value } => self.defvar(name, value).map(|()| None),
-            SharedItem::SyntaxError { span, message, hint } => {
-                let failure = Failure::new(message).at(span);
+            SharedItem::SyntaxError { span, message, hint, lack } => {
+                let failure =
+                    lack.into_iter().fold(Failure::new(message).at(span), Failure::lacking);
                 Err(hint.into_iter().fold(failure, Failure::hint))
             }
         }

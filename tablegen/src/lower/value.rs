@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::Lowerer;
-use crate::diagnostic::{Failure, Result, fail};
+use crate::diagnostic::{Failure, Lack, Result, fail};
 use crate::dialect::Switch;
 use crate::limits;
 use crate::model::{BitRange, BitsBuilder, Form, LayoutId, Term, TermList, Type};
@@ -145,11 +145,17 @@ impl Lowerer {
         if let (Some(other), None) = (expected, wanted) {
             fail!(span, "expected a `{}`, found a list", self.type_name(other));
         }
-        let values = self.values(items, wanted)?;
+        let (mut values, mut spans) = (TermList::new(), SmallVec::<[Span; 8]>::new());
+        for item in items {
+            if let Some(value) = self.item(item, wanted)? {
+                values.push(value);
+                spans.push(item.span);
+            }
+        }
         let written = written.map(|ty| self.ty(ty)).transpose()?;
         let model = &mut self.engine.model;
         let mut element: Option<Type> = None;
-        for (&value, item) in values.iter().zip(items).filter(|(value, _)| **value != Term::UNSET) {
+        for (&value, item) in values.iter().zip(spans).filter(|(value, _)| **value != Term::UNSET) {
             let (ty, so_far) = (model.type_of(value), element);
             element = model.common_type(so_far.unwrap_or(ty), ty);
             if let (None, Some(others)) = (element, so_far) {
@@ -160,7 +166,7 @@ impl Lowerer {
                 );
                 return Err(Failure::new(message)
                     .at(span.last_byte())
-                    .related(item.span, "from this item on"));
+                    .related(item, "from this item on"));
             }
         }
         for (found, required) in [(element, written), (written.or(element), wanted)] {
@@ -179,10 +185,23 @@ impl Lowerer {
         }
     }
 
+    /// An item of a list or a dag. If it uses an undefined name, that is reported, and the rest of
+    /// the statement stands: sources for a newer library would else lose most of their records.
+    fn item(&mut self, item: &Expr, expected: Option<Type>) -> Result<Option<Term>> {
+        match self.value(item, expected) {
+            Err(failure) if failure.0.lack == Some(Lack::Global) => {
+                self.engine.report(failure);
+                self.draft.iter_mut().for_each(|draft| draft.is_broken = true);
+                Ok(None)
+            }
+            value => value.map(Some),
+        }
+    }
+
     fn dag(&mut self, items: &[DagItem]) -> Result<Term> {
         let mut operands = SmallVec::<[Term; 16]>::with_capacity(2 * items.len());
         for item in items {
-            operands.push(self.value(&item.value, None)?);
+            operands.push(self.item(&item.value, None)?.unwrap_or(Term::UNSET));
             operands.push(item.name.map_or(Term::UNSET, Term::string));
         }
         operands.rotate_left(2);

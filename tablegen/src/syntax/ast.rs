@@ -1,5 +1,6 @@
 //! The syntax tree of one top-level statement. It lives in an arena until that is evaluated.
 
+use crate::diagnostic::Lack;
 use crate::model::Text;
 use crate::operator::Operator;
 use crate::source::Span;
@@ -86,6 +87,7 @@ pub(crate) enum SharedItem<'a> {
         span: Span,
         message: &'a str,
         hint: Option<&'a str>,
+        lack: Option<Lack>,
     },
 }
 

@@ -123,7 +123,7 @@ impl<'a> Grammar<'a, '_, '_> {
         let message = self.arena.alloc_str(&failure.0.message);
         let hint = failure.0.hint.as_deref().map(|hint| &*self.arena.alloc_str(hint));
         let span = failure.0.span.unwrap_or(self.span);
-        self.arena.alloc(SharedItem::SyntaxError { span, message, hint })
+        self.arena.alloc(SharedItem::SyntaxError { span, message, hint, lack: failure.0.lack })
     }
 
     /// Skips to the next statement of the block in which `braces` were open, or to its end.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::token::{Directive, Token, macro_name, next_token};
-use crate::diagnostic::{Failure, Result, fail};
+use crate::diagnostic::{Failure, Lack, Result, fail};
 use crate::dialect::{Dialect, Switch};
 use crate::limits;
 use crate::source::{FileId, Files, Include, SourceFile, Span};
@@ -126,7 +126,10 @@ impl<'a> Stream<'a> {
         let name = self.text(Span { start: span.start + 1, end: span.end - 1, ..span });
         let from = &self.sources[span.file.index()].path;
         let source = self.files.include(name, from).map_err(|reason| {
-            Failure::new(format!("cannot include `{name}`")).at(span).hint(reason)
+            Failure::new(format!("cannot include `{name}`"))
+                .at(span)
+                .hint(reason)
+                .lacking(Lack::File)
         })?;
         let file = *self.ids.entry(source.path.clone()).or_insert_with(|| {
             self.sources.push(source);
