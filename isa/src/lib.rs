@@ -42,7 +42,7 @@ mod targets;
 mod tests;
 mod word_bit;
 
-pub use build::register_tuples;
+pub use build::{has_own_opcode, register_tuples};
 pub use codec::{Codec, Remark, Stream};
 pub use error::{Error, ErrorKind, NearMiss};
 pub use model::{Instruction, InstructionId, Isa, LoadError};

@@ -11,7 +11,8 @@ use crate::syntax::asm_string;
 impl Builder<'_> {
     /// Adds them in LLVM's order: the common ones, then pseudos by name, then the rest by name.
     pub(super) fn add_instructions(&mut self, target: Record, target_opcodes: Option<&str>) {
-        let mut records: Vec<_> = self.source.derived_from("Instruction").collect();
+        let mut records: Vec<_> =
+            self.source.derived_from("Instruction").filter(|&it| has_own_opcode(it)).collect();
         let common_order = common_opcodes(target_opcodes.unwrap_or_default());
         let common_count = records.iter().filter(|&&it| is_common(it)).count();
         let is_ordered =
@@ -73,6 +74,12 @@ impl Builder<'_> {
             post_encoding,
         }
     }
+}
+
+/// Whether an `Instruction` record is among the opcodes. From LLVM 22 on, a target can give a
+/// common instruction its own operands, in a record that takes the common one's number.
+pub fn has_own_opcode(instruction: Record) -> bool {
+    !instruction.is_a("TargetSpecializedStandardPseudoInstruction")
 }
 
 /// Whether it is one of the instructions that every target has, such as `COPY`.

@@ -16,6 +16,7 @@ use tdgrok_tablegen::Records;
 
 pub(crate) use self::aliases::result_of;
 use self::builder::{Builder, Source};
+pub use self::instructions::has_own_opcode;
 pub(crate) use self::instructions::is_common;
 pub use self::registers::register_tuples;
 use crate::conventions::Conventions;
