@@ -8,13 +8,16 @@
 CREATE TABLE files (
     id         INTEGER PRIMARY KEY, -- from 0, by kind and then by path
     path       TEXT    NOT NULL,
-    kind       TEXT    NOT NULL,    -- tablegen, cpp, generated
+    kind       TEXT    NOT NULL,    -- tablegen, cpp, mlir, llvm-ir, text, generated
     size       INTEGER NOT NULL,
     lines      INTEGER NOT NULL,
     errors     INTEGER NOT NULL,
     hash       INTEGER NOT NULL,
     run_starts BLOB    NOT NULL     -- the first line of each run
 ) STRICT;
+
+-- All of `files` again, in one row: a reader needs it whole, and a checkout has 150,000.
+CREATE TABLE file_list (packed BLOB NOT NULL) STRICT;
 
 -- Text in compressed runs of whole lines, so that any line is one small read away.
 CREATE TABLE runs (
@@ -36,6 +39,13 @@ CREATE TABLE includes (
     target INTEGER NOT NULL,
     PRIMARY KEY (file, line, column, target)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX includes_by_target ON includes (target);
+
+-- What the index lacks, and why.
+CREATE TABLE omissions (
+    what  TEXT NOT NULL,
+    cause TEXT NOT NULL
+) STRICT;
 
 -- Comments in generated code that name a source line.
 CREATE TABLE citations (
@@ -137,6 +147,26 @@ CREATE TABLE generated_from (
     PRIMARY KEY (symbol, position)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX generated_by_record ON generated_from (record);
+
+-- The names that IR, C++ and command lines have for records.
+CREATE TABLE aliases (
+    name   TEXT    NOT NULL,
+    scope  TEXT,                    -- in C++; NULL if whoever includes the generated code chooses it
+    kind   TEXT    NOT NULL,        -- ir, intrinsic, flag, cpp, helper, word
+    record INTEGER NOT NULL
+) STRICT;
+CREATE INDEX aliases_by_name ON aliases (name);
+CREATE INDEX aliases_by_record ON aliases (record);
+
+-- MLIR's dialects.
+CREATE TABLE dialects (
+    page    TEXT    PRIMARY KEY,    -- its name, with a number if another has that name too
+    record  INTEGER NOT NULL,
+    summary TEXT    NOT NULL,
+    members TEXT    NOT NULL,       -- JSON: the records of its ops, types and attributes
+    ops     INTEGER NOT NULL,
+    packed  BLOB    NOT NULL
+) STRICT;
 
 CREATE TABLE instructions (
     root     INTEGER NOT NULL,

@@ -17,12 +17,13 @@
 //! | `inputs` | Reads the part of a snapshot that is stored for good, in any format |
 //! | `snapshot_folder`, `project`, `manifest` | Publishes, verifies and deletes snapshots |
 //! | `database`, `text_index`, `blob`, `cache` | Reads SQLite, Tantivy and large values |
-//! | `model`, `packed`, `source_text` | Defines what the writer and the queries share |
+//! | `model`, `packed`, `source_text`, `dialect_reference`, `omissions`, `spellings` | Defines what the writer and the queries share |
 
 mod blob;
 mod cache;
 mod catalog;
 mod database;
+mod dialect_reference;
 mod disk;
 mod error;
 mod excerpt;
@@ -30,6 +31,7 @@ mod format;
 mod inputs;
 mod manifest;
 mod model;
+mod omissions;
 mod packed;
 mod paging;
 pub mod paths;
@@ -41,20 +43,23 @@ mod search;
 mod snapshot;
 mod snapshot_folder;
 mod source_text;
+mod spellings;
 mod temporary;
 mod text_index;
 mod write;
 
 pub use blob::BlobId;
 pub use catalog::{Catalog, Rebuilder};
+pub use dialect_reference::{DialectMember, DialectReference, MemberPart};
 pub use error::{Error, Result};
 pub use excerpt::Excerpt;
 pub use format::FORMAT;
 pub use inputs::StoredInputs;
 pub use model::{
-    EdgeKind, FileId, FileKind, Place, Role, RootId, SAME_RECORD, Severity, Summary, Symbol,
-    SymbolId, SymbolKey, SymbolKind,
+    ACCESSOR_OF, AliasKind, EdgeKind, FileId, FileKind, FileType, Place, Role, RootId, SAME_RECORD,
+    Severity, Summary, Symbol, SymbolId, SymbolKey, SymbolKind,
 };
+pub use omissions::Omission;
 pub use paging::{Page, Paging};
 pub use progress::{Progress, Silent};
 pub use project::project_name;
@@ -64,14 +69,15 @@ pub use search::{
     SearchError, SearchFields, Searcher, Sort, Suggestion, SymbolMatch, SymbolMatches,
 };
 pub use snapshot::{
-    AssignmentView, Binding, BitRun, Change, CopyView, CrossReferences, Declaration, Diagnostic,
-    Diff, DiffFilter, DiffTotals, Evaluations, FieldDiff, FieldTotal, FieldView, File, FolderEntry,
-    FrameView, GeneratedFrom, HopView, Inclusion, Line, Link, LinkShare, LinkTarget, MadeRecord,
-    NamePiece, Occurrence, PassedValue, RecordDiff, RecordReader, RecordSide, RecordUser,
-    RecordView, Reference, ReferenceQuery, Relation, Roots, Sibling, Snapshot, Sources,
-    SymbolTable, Target, Window,
+    Alias, AssignmentView, Binding, BitRun, Change, CopyView, CrossReferences, Declaration,
+    Diagnostic, DialectListing, Dialects, Diff, DiffFilter, DiffTotals, Evaluations, FieldDiff,
+    FieldTotal, FieldView, File, FolderEntry, FrameView, GeneratedFrom, HopView, Inclusion, Line,
+    Link, LinkShare, LinkTarget, MadeRecord, NamePiece, Occurrence, PassedValue, RecordDiff,
+    RecordReader, RecordSide, RecordUser, RecordView, Reference, ReferenceQuery, Relation, Roots,
+    Sibling, Snapshot, Sources, SymbolTable, Target, Window,
 };
 pub use source_text::SourceText;
+pub use spellings::intrinsic_spellings;
 pub use write::{
     Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol, Writer,
 };

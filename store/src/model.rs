@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::{Records, Span};
 use utoipa::ToSchema;
 
+use crate::paths::file_name;
+
 /// Declares a dense index that SQL and JSON see as a number.
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
@@ -86,7 +88,7 @@ macro_rules! from_tablegen {
 }
 
 id! {
-    /// Files are numbered in the order that results show them: by [`FileKind`], then by path.
+    /// Files are numbered in the order that results show them: by [`FileType`], then by path.
     FileId
 }
 id! {
@@ -97,10 +99,43 @@ id!(RootId);
 
 words!(FileKind {
     TableGen = "tablegen",
-    /// Written by hand.
+    /// C++, and all else that is written by hand. A [`FileType`] tells those apart.
     Cpp = "cpp",
     Generated = "generated",
 });
+
+words!(
+    /// What a file holds. It divides the kinds of [`FileKind`] further, and keeps their order.
+    #[non_exhaustive]
+    FileType {
+        TableGen = "tablegen",
+        /// C, C++ and the languages that extend them.
+        Cpp = "cpp",
+        Mlir = "mlir",
+        LlvmIr = "llvm-ir",
+        Text = "text",
+        Generated = "generated",
+    }
+);
+
+words!(
+    /// What sort of name an [`crate::Alias`] is.
+    #[non_exhaustive]
+    AliasKind {
+        /// An op, a type, an attribute or a pass, as MLIR's text spells it: `arith.addi`.
+        Ir = "ir",
+        /// An intrinsic as LLVM's IR spells it, without the suffixes for its types.
+        Intrinsic = "intrinsic",
+        /// An option of a command line: `-Wshadow`.
+        Flag = "flag",
+        /// What C++ calls the record: `arith::AddIOp`, `diag::err_expected`.
+        Cpp = "cpp",
+        /// Something that C++ gets besides that: `arith::AddIOpAdaptor`.
+        Helper = "helper",
+        /// A word too common to mean the record without its scope: `Intrinsic::abs`, `gnu::hot`.
+        Word = "word",
+    }
+);
 
 words!(SymbolKind {
     Class = "class",
@@ -163,6 +198,14 @@ from_tablegen!(SymbolKind {
 
 /// The relation between a record and a generated symbol that is just its name in C++.
 pub const SAME_RECORD: &str = "record";
+/// The relation between a record and a function that reads or sets one of its parts. A use of such
+/// a function is a use of the record.
+pub const ACCESSOR_OF: &str = "accessor of";
+
+const CPP_EXTENSIONS: [&str; 22] = [
+    "c", "c++", "cc", "cl", "cpp", "cppm", "cu", "cuh", "cxx", "def", "h", "h++", "hh", "hip",
+    "hpp", "hxx", "inc", "inl", "ipp", "m", "mm", "tcc",
+];
 
 /// A run of lines: the unit in which text is stored and searched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -231,6 +274,30 @@ pub struct Summary {
     pub unresolved: usize,
     /// What concerns the whole project, such as a build that is older than its sources.
     pub notes: Vec<String>,
+}
+
+impl FileType {
+    pub fn of(path: &str, kind: FileKind) -> FileType {
+        // CMake fills in `Config.h.in`.
+        let name = file_name(path).trim_end_matches(".in");
+        let extension = name.rsplit_once('.').unwrap_or_default().1.to_ascii_lowercase();
+        match (kind, extension.as_str()) {
+            (FileKind::TableGen, _) => FileType::TableGen,
+            (FileKind::Generated, _) => FileType::Generated,
+            (_, extension) if CPP_EXTENSIONS.contains(&extension) => FileType::Cpp,
+            (_, "mlir" | "pdll") => FileType::Mlir,
+            (_, "ll" | "mir") => FileType::LlvmIr,
+            _ => FileType::Text,
+        }
+    }
+
+    pub fn kind(self) -> FileKind {
+        match self {
+            FileType::TableGen => FileKind::TableGen,
+            FileType::Generated => FileKind::Generated,
+            FileType::Cpp | FileType::Mlir | FileType::LlvmIr | FileType::Text => FileKind::Cpp,
+        }
+    }
 }
 
 impl SymbolKind {

@@ -7,7 +7,19 @@ use std::io;
 use serde::{Deserialize, Serialize};
 use zstd::bulk::{Compressor, Decompressor};
 
-use crate::model::{FileId, Role, SymbolId};
+use crate::model::{FileId, FileType, Role, SymbolId};
+
+/// `file_list.packed` is a compressed `Vec` of these, in order of id.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PackedEntry<'a> {
+    pub(crate) path: &'a str,
+    pub(crate) file_type: FileType,
+    pub(crate) size: u64,
+    pub(crate) lines: u32,
+    pub(crate) errors: u32,
+    pub(crate) hash: u64,
+    pub(crate) run_starts: Vec<u32>,
+}
 
 /// `runs.links` is a compressed `Vec` of these, in order of their start.
 #[derive(Serialize, Deserialize)]

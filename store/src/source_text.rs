@@ -1,9 +1,11 @@
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::model::FileKind;
+use crate::model::{FileKind, FileType};
+use crate::packed::{compress, decompress};
 
 /// A run ends with the first line that takes it to this many bytes.
 const RUN_SIZE: usize = 16 << 10;
@@ -13,15 +15,25 @@ const RUN_SIZE: usize = 16 << 10;
 pub struct SourceText {
     pub path: String,
     pub kind: FileKind,
+    /// This is empty while the file is [compressed](SourceText::compressed).
     pub text: Arc<str>,
     /// The hash of the bytes on the disk.
     pub hash: u64,
     /// The bytes on the disk are kept only where decoding changed them.
     pub(crate) original: Option<Arc<[u8]>>,
     layout: OnceLock<Layout>,
+    compressed: Option<Arc<Compressed>>,
+}
+
+/// The text as a snapshot stores it.
+struct Compressed {
+    runs: Vec<(Run, Vec<u8>)>,
+    lines: u32,
+    length: usize,
 }
 
 /// Whole lines, about 16 KB of them.
+#[derive(Clone)]
 pub(crate) struct Run {
     pub(crate) first_line: u32,
     pub(crate) range: Range<usize>,
@@ -39,7 +51,36 @@ impl SourceText {
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
         let original = (text.as_bytes() != bytes).then(|| bytes.into());
         let (hash, layout) = (xxh3_64(bytes), OnceLock::new());
-        SourceText { path, kind, text: text.into(), hash, original, layout }
+        SourceText { path, kind, text: text.into(), hash, original, layout, compressed: None }
+    }
+
+    /// The same file in a fifth of the memory, which lets a whole checkout be held at once. Its
+    /// text and positions are then to be had from [`SourceText::expanded`].
+    pub fn compressed(self) -> SourceText {
+        if self.compressed.is_some() {
+            return self;
+        }
+        let runs = self.runs().into_iter().map(|run| {
+            let bytes = compress(self.text[run.range.clone()].as_bytes());
+            (run, bytes)
+        });
+        let (lines, length) = (self.line_count(), self.text.len());
+        let compressed = Some(Arc::new(Compressed { runs: runs.collect(), lines, length }));
+        SourceText { text: Arc::default(), layout: OnceLock::new(), compressed, ..self }
+    }
+
+    pub fn expanded(&self) -> Cow<'_, SourceText> {
+        let Some(compressed) = &self.compressed else { return Cow::Borrowed(self) };
+        let mut bytes = Vec::with_capacity(compressed.length);
+        for (_, run) in &compressed.runs {
+            bytes.extend(decompress(run).expect("this process compressed it"));
+        }
+        let text = String::from_utf8(bytes).expect("it was text").into();
+        Cow::Owned(SourceText { text, compressed: None, ..self.clone() })
+    }
+
+    pub fn file_type(&self) -> FileType {
+        FileType::of(&self.path, self.kind)
     }
 
     /// The line and column of an offset.
@@ -50,12 +91,16 @@ impl SourceText {
     }
 
     pub fn line_count(&self) -> u32 {
+        if let Some(compressed) = &self.compressed {
+            return compressed.lines;
+        }
         let ends_with_newline = self.text.is_empty() || self.text.ends_with('\n');
         self.layout().line_starts.len() as u32 - u32::from(ends_with_newline)
     }
 
     pub(crate) fn size(&self) -> usize {
-        self.original.as_ref().map_or(self.text.len(), |bytes| bytes.len())
+        let length = self.compressed.as_ref().map_or(self.text.len(), |it| it.length);
+        self.original.as_ref().map_or(length, |bytes| bytes.len())
     }
 
     pub(crate) fn characters(&self, range: Range<u32>) -> u32 {
@@ -69,7 +114,10 @@ impl SourceText {
         start.copied().unwrap_or(self.text.len() as u32)
     }
 
-    pub(crate) fn runs(&self) -> impl Iterator<Item = Run> {
+    pub(crate) fn runs(&self) -> Vec<Run> {
+        if let Some(compressed) = &self.compressed {
+            return compressed.runs.iter().map(|(run, _)| run.clone()).collect();
+        }
         let starts = &self.layout().line_starts;
         let mut first_line = 1;
         std::iter::from_fn(move || {
@@ -79,6 +127,15 @@ impl SourceText {
             let run = Run { first_line: std::mem::replace(&mut first_line, next), range };
             (!run.range.is_empty()).then_some(run)
         })
+        .collect()
+    }
+
+    /// The text of the run with this number, as it is stored.
+    pub(crate) fn compressed_run(&self, number: usize, run: &Run) -> Cow<'_, [u8]> {
+        match &self.compressed {
+            Some(compressed) => Cow::Borrowed(&compressed.runs[number].1),
+            None => Cow::Owned(compress(self.text[run.range.clone()].as_bytes())),
+        }
     }
 
     fn layout(&self) -> &Layout {

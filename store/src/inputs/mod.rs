@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::database::{self, Database};
 use crate::error::Result;
-use crate::model::{FileId, FileKind};
+use crate::model::{FileId, FileKind, FileType};
 use crate::snapshot_folder::SnapshotFolder;
 use crate::source_text::SourceText;
 
@@ -20,6 +20,7 @@ pub(crate) const RECIPE: &str = "recipe.json";
 /// All that a snapshot was made from.
 #[non_exhaustive]
 pub struct StoredInputs {
+    /// Those of the kind [`FileKind::Cpp`] are compressed.
     pub files: Vec<SourceText>,
     /// How the roots were read, as it was given to [`crate::Writer::write_recipe`].
     pub recipe: String,
@@ -42,15 +43,15 @@ impl StoredInputs {
 }
 
 fn files(database: &Database) -> Result<Vec<SourceText>> {
-    let rows: Vec<(FileId, String, FileKind, i64)> =
+    let rows: Vec<(FileId, String, FileType, i64)> =
         database.rows(sqlx::query("SELECT id, path, kind, hash FROM files"))?;
-    let read = |(id, path, kind, hash)| {
-        let file = SourceText::new(path, kind, &bytes_of(database, id)?);
+    let read = |(id, path, file_type, hash): (_, _, FileType, _)| {
+        let file = SourceText::new(path, file_type.kind(), &bytes_of(database, id)?);
         // The old snapshot is deleted afterwards, so a file that came back wrong would be lost.
         if file.hash != i64::cast_unsigned(hash) {
             return Err(database.damaged(format!("{} has the wrong checksum", file.path)));
         }
-        Ok(file)
+        Ok(if file.kind == FileKind::Cpp { file.compressed() } else { file })
     };
     rows.into_par_iter().map(read).collect()
 }

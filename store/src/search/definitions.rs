@@ -12,6 +12,7 @@ use crate::database::{Sql, json_list};
 use crate::error::Result;
 use crate::model::{FileId, SymbolId, SymbolKind};
 use crate::snapshot::Target;
+use crate::text_index::is_word_character;
 
 /// The most names that one wildcard or regex stands for.
 const MAX_NAMES: usize = 50_000;
@@ -108,7 +109,10 @@ impl<'a> Search<'a> {
         origin: &Origin,
     ) -> Result<Vec<Site>, SearchError> {
         Ok(match name {
-            NamePattern::Exact(name) if name.contains("::") => self.with_qualified_name(name)?,
+            // Such a name may have a scope, or more than its record's alias: `llvm.ctpop.i32`.
+            NamePattern::Exact(name) if !name.chars().all(is_word_character) => {
+                self.with_qualified_name(name)?
+            }
             NamePattern::Exact(name) => self.with_names(&[name])?,
             NamePattern::AnyCase(name) => {
                 self.with_names(&self.snapshot.symbol_table().spellings(name)?)?
@@ -133,13 +137,18 @@ impl<'a> Search<'a> {
         if names.is_empty() {
             return Ok(Vec::new());
         }
-        self.sites(select_sites!("name IN (SELECT value FROM json_each(?))").bind(json_list(names)))
+        let query = select_sites!(
+            "id IN (SELECT id FROM symbols WHERE name IN (SELECT value FROM json_each(?1))
+                    UNION ALL SELECT record FROM aliases
+                    WHERE name IN (SELECT value FROM json_each(?1)) AND kind <> 'word')"
+        );
+        self.sites(query.bind(json_list(names)))
     }
 
     fn with_qualified_name(&self, name: &str) -> Result<Vec<Site>> {
         let mut symbols = self.snapshot.symbol_table().named(name)?;
         // The name is C++'s, so a target's record stands in for it only where no build defines it.
-        if symbols.iter().any(|symbol| symbol.scope.is_some()) {
+        if name.contains("::") && symbols.iter().any(|symbol| symbol.kind.is_generated()) {
             symbols.retain(|symbol| symbol.scope.is_some());
         }
         self.with_ids(&symbols.iter().map(|symbol| symbol.id).collect::<Vec<_>>())

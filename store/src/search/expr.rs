@@ -2,7 +2,7 @@
 
 use super::pattern::{NamePattern, PathPattern, Pattern, TextPattern};
 use super::query_error::{Origin, QueryError};
-use crate::model::{FileKind, SymbolKind};
+use crate::model::{FileType, SymbolKind};
 use crate::snapshot::File;
 
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ pub(super) enum Condition {
     /// The second part finds the name as a word of C++, for when no symbol has it.
     Refs(NamePattern, Option<TextPattern>),
     Path(PathPattern),
-    Type(FileType),
+    Type(TypeFilter),
     Target(String),
     Kind(Vec<SymbolKind>),
     /// Records that derive from this class.
@@ -56,8 +56,8 @@ pub(super) enum Key {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum FileType {
-    Kind(FileKind),
+pub(super) enum TypeFilter {
+    Of(FileType),
     Extension(String),
 }
 
@@ -128,7 +128,7 @@ impl Term {
                 TextPattern::identifier(&pattern, &origin)?,
             ),
             Key::Path => Condition::Path(PathPattern::new(&pattern, &origin)?),
-            Key::Type => Condition::Type(FileType::named(name()?)),
+            Key::Type => Condition::Type(TypeFilter::named(name()?)),
             Key::Target => Condition::Target(name()?.to_owned()),
             Key::Kind => Condition::Kind(kinds_named(name()?, &origin)?),
             Key::Isa => Condition::Isa(name()?.to_owned()),
@@ -181,20 +181,22 @@ impl Key {
     }
 }
 
-impl FileType {
+impl TypeFilter {
     /// OpenGrok calls C++ `cxx`, and reads TableGen as `plain`.
     fn named(name: &str) -> Self {
         match name.to_ascii_lowercase().trim_start_matches('.') {
-            "td" | "tablegen" | "plain" => Self::Kind(FileKind::TableGen),
-            "cpp" | "cxx" | "c++" | "c" => Self::Kind(FileKind::Cpp),
-            "generated" | "gen" => Self::Kind(FileKind::Generated),
+            "td" | "tablegen" | "plain" => Self::Of(FileType::TableGen),
+            "cpp" | "cxx" | "c++" | "c" => Self::Of(FileType::Cpp),
+            "generated" | "gen" => Self::Of(FileType::Generated),
+            "text" => Self::Of(FileType::Text),
+            "llvm-ir" => Self::Of(FileType::LlvmIr),
             extension => Self::Extension(format!(".{extension}")),
         }
     }
 
     pub(super) fn matches(&self, file: &File) -> bool {
         match self {
-            Self::Kind(kind) => file.kind == *kind,
+            Self::Of(file_type) => file.file_type == *file_type,
             Self::Extension(extension) => file.path.ends_with(extension),
         }
     }

@@ -83,6 +83,11 @@ impl<'q> Matches<'q> {
         matches
     }
 
+    fn add(&mut self, other: Self) {
+        self.files.iter_mut().zip(&other.files).for_each(|(file, other)| *file |= other);
+        self.add_marks(other);
+    }
+
     fn add_marks(&mut self, other: Self) {
         self.spots.extend(other.spots);
         self.candidates.extend(other.candidates);
@@ -100,13 +105,7 @@ impl Search<'_> {
             Expr::Any(choices) => {
                 let mut matches = Matches::of_files(vec![false; context.within.len()]);
                 for choice in choices {
-                    let more = self.matches(choice, context)?;
-                    matches
-                        .files
-                        .iter_mut()
-                        .zip(&more.files)
-                        .for_each(|(file, more)| *file |= more);
-                    matches.add_marks(more);
+                    matches.add(self.matches(choice, context)?);
                 }
                 Ok(matches)
             }
@@ -188,10 +187,17 @@ impl Search<'_> {
                 )
             }
             Condition::Refs(name, word) => match (self.named(name, origin)?, word) {
-                (sites, Some(word)) if sites.is_empty() => {
+                // Many calls of a member function cannot be linked, so its text is searched for too.
+                (sites, Some(word)) if sites.iter().all(|it| it.kind == SymbolKind::Function) => {
                     let within =
                         &self.files_where(context, |file| file.kind != FileKind::TableGen).files;
-                    self.matches_of_text(word, origin, Context { within, ..context })?
+                    let mut matches = self.references(sites, context)?;
+                    matches.add(self.matches_of_text(
+                        word,
+                        origin,
+                        Context { within, ..context },
+                    )?);
+                    matches
                 }
                 (sites, _) => self.references(sites, context)?,
             },

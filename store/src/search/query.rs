@@ -27,6 +27,19 @@ impl SearchFields {
     pub fn full(text: impl Into<String>) -> Self {
         Self { full: text.into(), ..Self::default() }
     }
+
+    /// The same fields, with a lone flag such as `-Wshadow` read as a word and not as an exclusion.
+    fn with_flag_as_word(&self) -> Option<Self> {
+        let mut fields = self.clone();
+        let is_flag = |text: &str| text.starts_with('-') && !text.contains([' ', ':', '(', '"']);
+        let full = self.full.trim();
+        let is_unmistakable =
+            is_flag(full) && (full.starts_with("-W") || full[1..].contains(['-', '=']));
+        let named = [&mut fields.defs, &mut fields.refs].into_iter().find(|it| is_flag(it.trim()));
+        let text = if is_unmistakable { &mut fields.full } else { named? };
+        *text = format!("\\{}", text.trim());
+        Some(fields)
+    }
 }
 
 impl Query {
@@ -49,9 +62,12 @@ impl Query {
         let expr = Expr::all(parts);
         match expr.terms().first() {
             None => Err(Origin { field: "full", span: 0..0 }.error("the query is empty")),
-            Some(first) if !expr.includes_something() => {
-                Err(first.origin.error("the query only excludes; add a term to look for"))
-            }
+            Some(first) if !expr.includes_something() => match fields.with_flag_as_word() {
+                Some(fields) => Self::parse(&fields),
+                None => Err(first.origin.error(
+                    "the query only excludes; add a term to look for, or write `\\-` for the text",
+                )),
+            },
             Some(_) => Ok(Self { expr }),
         }
     }

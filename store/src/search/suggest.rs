@@ -62,7 +62,10 @@ impl Searcher<'_> {
                         .collect(),
                 )
             }
-            Some(Key::Type) => ("type", ["td", "cxx", "generated"].map(|it| (it, 1)).into()),
+            Some(Key::Type) => (
+                "type",
+                ["td", "cxx", "generated", "mlir", "llvm-ir", "text"].map(|it| (it, 1)).into(),
+            ),
             Some(Key::Path) => {
                 let parts =
                     self.snapshot.sources().files().iter().flat_map(|file| file.path.split('/'));
@@ -98,7 +101,11 @@ impl Searcher<'_> {
                 SELECT name, kind, sum(uses) + count(*), min(id)
                 FROM (SELECT id, name, kind, uses FROM symbols
                       WHERE name >= ?1 AND name < ?1 || char(0x10ffff) AND coalesce(kind = ?4, TRUE)
-                      ORDER BY name LIMIT ?2)
+                      UNION ALL
+                      SELECT id, aliases.name, symbols.kind, uses FROM aliases JOIN symbols ON id = record
+                      WHERE aliases.name >= ?1 AND aliases.name < ?1 || char(0x10ffff) AND ?4 IS NULL
+                        AND aliases.kind NOT IN ('word', 'helper') AND aliases.name <> symbols.name
+                      ORDER BY 2 LIMIT ?2)
                 WHERE kind NOT IN ('unknown', 'def_template') GROUP BY name
                 ORDER BY name = ?1 DESC, 3 DESC, length(name) LIMIT ?3";
             let query = sqlx::query(sql).bind(spelling).bind(WEIGHED).bind(fetched).bind(only);

@@ -2,6 +2,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::model::{FileId, Place, Severity};
+use crate::omissions::{Omission, is_about_omission};
 use crate::paging::{Page, Paging};
 use crate::snapshot::Snapshot;
 
@@ -19,6 +20,17 @@ pub struct Diagnostic {
 }
 
 impl Snapshot {
+    /// All that the index lacks, in order of cause. The summary's notes sum this up.
+    pub fn omissions(&self, paging: Paging) -> Result<Page<Omission>> {
+        let sql = "SELECT cause, what FROM omissions ORDER BY rowid";
+        Ok(paging.of(self.database.rows(sqlx::query(sql))?))
+    }
+
+    /// The summary's notes: those that warn of something, and those that sum up the omissions.
+    pub fn notes(&self) -> (Vec<&str>, Vec<&str>) {
+        self.summary().notes.iter().map(String::as_str).partition(|it| !is_about_omission(it))
+    }
+
     /// Lists the diagnostics of one file or of all, with errors first and then in order of place.
     pub fn diagnostics(&self, file: Option<FileId>, paging: Paging) -> Result<Page<Diagnostic>> {
         type Row = (Severity, String, FileId, u32, u32, u32, Option<String>, String);

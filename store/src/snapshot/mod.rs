@@ -5,6 +5,7 @@
 mod check;
 mod cross_references;
 mod diagnostics;
+mod dialects;
 mod evaluations;
 mod roots;
 mod sources;
@@ -22,6 +23,8 @@ pub use self::cross_references::{
     Relation,
 };
 pub use self::diagnostics::Diagnostic;
+use self::dialects::DialectTable;
+pub use self::dialects::{DialectListing, Dialects};
 pub use self::evaluations::{
     AssignmentView, Binding, BitRun, Change, CopyView, Diff, DiffFilter, DiffTotals, Evaluations,
     FieldDiff, FieldTotal, FieldView, FrameView, HopView, MadeRecord, NamePiece, RecordDiff,
@@ -32,7 +35,7 @@ pub use self::roots::{Roots, Target};
 use self::sources::FileTable;
 pub(crate) use self::sources::RunText;
 pub use self::sources::{File, FolderEntry, Inclusion, Line, Link, LinkTarget, Sources, Window};
-pub use self::symbols::{Declaration, SymbolTable};
+pub use self::symbols::{Alias, Declaration, SymbolTable};
 use crate::blob::BlobId;
 use crate::cache::Cache;
 use crate::database::Database;
@@ -52,6 +55,7 @@ use crate::text_index::SearchIndex;
 /// | Uses of symbols, and relations between them | [`Snapshot::cross_references`] |
 /// | Root files and targets | [`Snapshot::roots`] |
 /// | A root's records and instruction set | [`Snapshot::evaluations`] |
+/// | MLIR's dialects | [`Snapshot::dialects`] |
 /// | Text and names that match a query | [`Snapshot::search`] |
 pub struct Snapshot {
     pub(crate) folder: SnapshotFolder,
@@ -59,6 +63,7 @@ pub struct Snapshot {
     summary: Summary,
     files: FileTable,
     roots: RootTable,
+    dialects: DialectTable,
     names: OnceCell<String>,
     hierarchy: OnceCell<Hierarchy>,
     search_index: OnceCell<SearchIndex>,
@@ -80,6 +85,7 @@ impl Snapshot {
             folder,
             database,
             roots: RootTable::default(),
+            dialects: DialectTable::default(),
             names: OnceCell::default(),
             hierarchy: OnceCell::default(),
             search_index: OnceCell::default(),

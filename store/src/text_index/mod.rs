@@ -29,8 +29,8 @@ const FOLDER: &str = "search";
 const RUN: &str = "run";
 const WORDS: &str = "words";
 const TRIGRAMS: &str = "trigrams";
-/// This is enough for LLVM and its generated files to make one segment for each thread.
-const MEMORY_PER_THREAD: usize = 256 << 20;
+/// The threads share this. A whole checkout fills it many times, so it adds to the indexer's peak.
+const MEMORY: usize = 384 << 20;
 const MAX_THREADS: usize = 4;
 
 pub(crate) struct SearchIndex {
@@ -82,9 +82,10 @@ pub(crate) fn write_index(
     };
     index.tokenizers().register(WORDS, Words::default());
     index.tokenizers().register(TRIGRAMS, Trigrams::default());
+    let threads = rayon::current_num_threads().min(MAX_THREADS);
     let options = IndexWriterOptions::builder()
-        .num_worker_threads(rayon::current_num_threads().min(MAX_THREADS))
-        .memory_budget_per_thread(MEMORY_PER_THREAD)
+        .num_worker_threads(threads)
+        .memory_budget_per_thread(MEMORY / threads)
         .num_merge_threads(1);
     let mut writer = index.writer_with_options(options.build())?;
     let is_update = !index.searchable_segment_ids()?.is_empty();
@@ -93,8 +94,9 @@ pub(crate) fn write_index(
             writer.delete_term(Term::from_field_u64(fields.file, id.0.into()));
         }
         let file = &files[id.index()];
-        for (number, run) in file.runs().enumerate() {
-            let (id, text) = (RunId::new(id, number), Arc::clone(&file.text));
+        let text = Arc::clone(&file.expanded().text);
+        for (number, run) in file.runs().into_iter().enumerate() {
+            let (id, text) = (RunId::new(id, number), Arc::clone(&text));
             writer.add_document(RunDocument { fields, id, text, range: run.range })?;
         }
     }

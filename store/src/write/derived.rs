@@ -4,8 +4,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{
-    EdgeKind, FileId, FileKind, SAME_RECORD, Severity, Summary, SymbolId, SymbolKind,
+    ACCESSOR_OF, EdgeKind, FileId, FileKind, SAME_RECORD, Severity, Summary, SymbolId, SymbolKind,
 };
+use crate::omissions;
 use crate::packed::{Branch, Descent, Hierarchy};
 use crate::write::graph::{Graph, NewDiagnostic};
 use crate::write::pack::{Group, PackedFile};
@@ -30,6 +31,8 @@ pub(super) fn normalize(graph: &mut Graph) {
     graph.pointers.iter_mut().for_each(sort_and_dedup);
     sort_and_dedup(&mut graph.edges);
     sort_and_dedup(&mut graph.passes);
+    sort_and_dedup(&mut graph.aliases);
+    sort_and_dedup(&mut graph.omissions);
     graph.diagnostics.sort_by(|left, right| identity(left).cmp(&identity(right)));
     graph.diagnostics.dedup_by(|left, right| identity(left) == identity(right));
     let mut seen = FxHashSet::default();
@@ -51,7 +54,9 @@ pub(super) fn tally(graph: &Graph, packed: &[PackedFile]) -> Vec<Tally> {
             }
         }
     }
-    for (generated, record, _) in graph.sources.iter().filter(|(.., it)| *it == SAME_RECORD) {
+    for (generated, record, _) in
+        graph.sources.iter().filter(|(.., it)| [SAME_RECORD, ACCESSOR_OF].contains(it))
+    {
         tallies[record.index()].uses += uses_by_hand[generated.index()];
     }
     let mut namesakes = FxHashMap::with_capacity_and_hasher(tallies.len(), Default::default());
@@ -101,7 +106,7 @@ pub(super) fn summarize(graph: Graph) -> Summary {
         symbols: graph.symbols.len() - symbols(SymbolKind::Unknown),
         errors: diagnostics(Severity::Error),
         warnings: diagnostics(Severity::Warning),
-        notes: graph.notes,
+        notes: [graph.notes, omissions::notes(&graph.omissions)].concat(),
         ..Summary::default()
     }
 }

@@ -8,7 +8,9 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::blob::BlobId;
-use crate::model::{EdgeKind, FileId, Role, RootId, Severity, SymbolId, SymbolKind};
+use crate::dialect_reference::DialectReference;
+use crate::model::{AliasKind, EdgeKind, FileId, Role, RootId, Severity, SymbolId, SymbolKind};
+use crate::omissions::Omission;
 use crate::source_text::SourceText;
 
 /// Symbols and roots are numbered in the order they are added. Everything else may come in any
@@ -35,6 +37,9 @@ pub struct Graph {
     pub(super) diagnostics: Vec<NewDiagnostic>,
     pub(super) roots: Vec<NewRoot>,
     pub(super) analyses: Vec<(String, BlobId)>,
+    pub(super) aliases: Vec<GraphAlias>,
+    pub(super) dialects: Vec<DialectReference>,
+    pub(super) omissions: Vec<Omission>,
     pub(super) notes: Vec<String>,
 }
 
@@ -106,6 +111,14 @@ pub struct NewRoot {
     pub isa: Option<(BlobId, tdgrok_isa::Summary)>,
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct GraphAlias {
+    pub(super) record: SymbolId,
+    pub(super) kind: AliasKind,
+    pub(super) scope: Option<Box<str>>,
+    pub(super) name: Box<str>,
+}
+
 pub(super) struct GraphSymbol {
     name: Range<usize>,
     pub(super) kind: SymbolKind,
@@ -131,7 +144,8 @@ type Interner<T> = IndexSet<Arc<T>, FxBuildHasher>;
 
 impl Graph {
     pub fn new(mut files: Vec<SourceText>) -> Graph {
-        files.sort_by(|left, right| (left.kind, &left.path).cmp(&(right.kind, &right.path)));
+        files.sort_by(|left, right| left.path.cmp(&right.path));
+        files.sort_by_cached_key(SourceText::file_type);
         let paths = files.iter().map(|file| file.path.clone());
         let mut graph = Graph {
             file_ids: paths.zip((0..).map(FileId)).collect(),
@@ -163,6 +177,12 @@ impl Graph {
 
     pub fn kind(&self, symbol: SymbolId) -> SymbolKind {
         self.symbols[symbol.index()].kind
+    }
+
+    /// The file of a symbol's declaration, and the bytes from its name to its end.
+    pub fn place(&self, symbol: SymbolId) -> (FileId, Range<u32>) {
+        let GraphSymbol { file, start, end, .. } = self.symbols[symbol.index()];
+        (file, start..end)
     }
 
     /// The roots that reach a symbol, sorted.
@@ -246,6 +266,26 @@ impl Graph {
         self.sources.push((generated, record, relation));
     }
 
+    /// Gives a record another name. A `scope` of `None` fits any.
+    pub fn add_alias(
+        &mut self,
+        record: SymbolId,
+        kind: AliasKind,
+        scope: Option<&str>,
+        name: &str,
+    ) {
+        self.aliases.push(GraphAlias {
+            record,
+            kind,
+            scope: scope.map(Into::into),
+            name: name.into(),
+        });
+    }
+
+    pub fn add_dialect(&mut self, dialect: DialectReference) {
+        self.dialects.push(dialect);
+    }
+
     pub fn add_instruction(&mut self, instruction: NewInstruction) {
         self.instructions.push(instruction);
     }
@@ -262,6 +302,11 @@ impl Graph {
 
     pub fn add_diagnostic(&mut self, diagnostic: NewDiagnostic) {
         self.diagnostics.push(diagnostic);
+    }
+
+    /// Says that the index lacks something, and why.
+    pub fn leave_out(&mut self, what: &str, cause: &str) {
+        self.omissions.push(Omission { cause: cause.to_owned(), what: what.to_owned() });
     }
 
     /// Adds a remark about the whole project.

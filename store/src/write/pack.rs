@@ -1,5 +1,6 @@
 //! Packs one file's text and mentions: by run for showing it, and by symbol for references.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -9,15 +10,17 @@ use crate::packed::{PackedLink, PackedPlace, PackedTarget, compress, pack, pack_
 use crate::source_text::{Run, SourceText};
 use crate::write::graph::{Mention, Pointer};
 
-pub(super) struct PackedFile {
-    pub(super) runs: Vec<PackedRun>,
+pub(super) struct PackedFile<'a> {
+    pub(super) runs: Vec<PackedRun<'a>>,
+    /// The line and column of each pointer.
+    pub(super) pointer_positions: Vec<(u32, u32)>,
     /// These are in order of symbol.
     pub(super) groups: Vec<Group>,
     pub(super) places: Vec<u8>,
 }
 
-pub(super) struct PackedRun {
-    pub(super) text: Vec<u8>,
+pub(super) struct PackedRun<'a> {
+    pub(super) text: Cow<'a, [u8]>,
     pub(super) links: Vec<u8>,
 }
 
@@ -32,22 +35,28 @@ pub(super) struct Group {
 }
 
 /// `pointers` must be sorted.
-pub(super) fn pack_file(
-    file: &SourceText,
+pub(super) fn pack_file<'a>(
+    file: &'a SourceText,
     mut mentions: Vec<Mention>,
     pointers: &[Pointer],
-) -> PackedFile {
+) -> PackedFile<'a> {
     mentions.sort_unstable();
     mentions.dedup_by_key(|mention| (mention.start, mention.end, mention.symbol));
-    let runs: Vec<Run> = file.runs().collect();
+    let pack_run = |(number, run): (usize, Run)| PackedRun {
+        text: file.compressed_run(number, &run),
+        links: pack_links(&run, &mentions, pointers),
+    };
+    let has_places = !mentions.is_empty() || !pointers.is_empty();
+    let expanded = if has_places { file.expanded() } else { Cow::Borrowed(file) };
     let (runs, (groups, places)) = rayon::join(
-        || runs.par_iter().map(|run| pack_run(file, run, &mentions, pointers)).collect(),
-        || group_by_symbol(file, &mentions),
+        || file.runs().into_par_iter().enumerate().map(pack_run).collect(),
+        || group_by_symbol(&expanded, &mentions),
     );
-    PackedFile { runs, groups, places }
+    let pointer_positions = pointers.iter().map(|it| expanded.position(it.start)).collect();
+    PackedFile { runs, pointer_positions, groups, places }
 }
 
-fn pack_run(file: &SourceText, run: &Run, mentions: &[Mention], pointers: &[Pointer]) -> PackedRun {
+fn pack_links(run: &Run, mentions: &[Mention], pointers: &[Pointer]) -> Vec<u8> {
     let mentions = starting_in(run, mentions, |mention| mention.start)
         .iter()
         .filter(|mention| mention.role != Role::Computed)
@@ -65,8 +74,7 @@ fn pack_run(file: &SourceText, run: &Run, mentions: &[Mention], pointers: &[Poin
             PackedLink { gap, length: end - start, target }
         })
         .collect();
-    let text = compress(file.text[run.range.clone()].as_bytes());
-    PackedRun { text, links: compress(&pack(&links)) }
+    compress(&pack(&links))
 }
 
 fn starting_in<'a, T>(run: &Run, sorted: &'a [T], start: impl Fn(&T) -> u32) -> &'a [T] {

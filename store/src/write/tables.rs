@@ -4,11 +4,12 @@ use std::mem::take;
 use std::path::Path;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use sqlx::Result;
 
 use crate::database::json_list;
 use crate::model::{FileId, RootId, RunId, Severity, Summary, SymbolId};
-use crate::packed::{PackedPass, PlacesInFile, compress, pack};
+use crate::packed::{PackedEntry, PackedPass, PlacesInFile, compress, pack};
 use crate::root_names::{Candidate, shortest_names};
 use crate::write::derived::{Tally, hierarchy, normalize, summarize, tally};
 use crate::write::graph::{Graph, NewDiagnostic};
@@ -28,7 +29,7 @@ pub(super) fn write(snapshot: &Path, mut graph: Graph) -> Result<Summary> {
     // SQLite works on one thread, so it starts on the tables that need nothing packed.
     let start_loading = || {
         let mut loader = Loader::create(snapshot)?;
-        write_pointers(&mut loader, &graph)?;
+        write_names(&mut loader, &graph)?;
         write_diagnostics(&mut loader, &graph)?;
         write_roots(&mut loader, &graph)?;
         write_relations(&mut loader, &graph)?;
@@ -41,9 +42,11 @@ pub(super) fn write(snapshot: &Path, mut graph: Graph) -> Result<Summary> {
     let (written, tallies) =
         rayon::join(|| write_files(&mut loader, &graph, &packed), || tally(&graph, &packed));
     written?;
+    write_pointers(&mut loader, &graph, &packed)?;
     write_symbols(&mut loader, &graph, &tallies)?;
     write_occurrences(&mut loader, &packed)?;
     loader.finish()?;
+    drop(packed);
     Ok(summarize(graph))
 }
 
@@ -53,14 +56,33 @@ fn write_files(loader: &mut Loader, graph: &Graph, packed: &[PackedFile]) -> Res
         errors[diagnostic.file.index()] += u32::from(diagnostic.severity == Severity::Error);
     }
     let files = || (0..).map(FileId).zip(graph.files.iter());
+    let entries: Vec<PackedEntry> = files()
+        .map(|(id, file)| PackedEntry {
+            path: &file.path,
+            file_type: file.file_type(),
+            size: file.size() as u64,
+            lines: file.line_count(),
+            errors: errors[id.index()],
+            hash: file.hash,
+            run_starts: file.runs().iter().map(|run| run.first_line).collect(),
+        })
+        .collect();
     loader.insert(
         "files (id, path, kind, size, lines, errors, hash, run_starts)",
-        files().map(|(id, file)| {
-            let run_starts = pack(&file.runs().map(|run| run.first_line).collect::<Vec<_>>());
-            let (size, lines, hash) = (file.size() as i64, file.line_count(), file.hash as i64);
-            (id, &*file.path, file.kind, size, lines, errors[id.index()], hash, run_starts)
+        (0..).map(FileId).zip(&entries).map(|(id, it)| {
+            (
+                id,
+                it.path,
+                it.file_type,
+                it.size as i64,
+                it.lines,
+                it.errors,
+                it.hash as i64,
+                pack(&it.run_starts),
+            )
         }),
     )?;
+    loader.insert("file_list (packed)", [(compress(&pack(&entries)),)])?;
     loader.insert(
         "originals (file, bytes)",
         files().filter_map(|(id, file)| Some((id, compress(file.original.as_ref()?)))),
@@ -70,17 +92,18 @@ fn write_files(loader: &mut Loader, graph: &Graph, packed: &[PackedFile]) -> Res
         (0..).map(FileId).zip(packed).flat_map(|(file, packed)| {
             let runs = packed.runs.iter().enumerate();
             runs.map(move |(number, run)| {
-                (RunId::new(file, number).0 as i64, &run.text, &run.links)
+                (RunId::new(file, number).0 as i64, &*run.text, &run.links)
             })
         }),
     )
 }
 
-fn write_pointers(loader: &mut Loader, graph: &Graph) -> Result<()> {
+fn write_pointers(loader: &mut Loader, graph: &Graph, packed: &[PackedFile]) -> Result<()> {
     let (mut includes, mut citations) = (Vec::new(), Vec::new());
     for (file, pointers) in (0..).map(FileId).zip(&graph.pointers) {
-        for pointer in pointers {
-            let (line, column) = graph.files[file.index()].position(pointer.start);
+        for (pointer, &(line, column)) in
+            pointers.iter().zip(&packed[file.index()].pointer_positions)
+        {
             match pointer.line {
                 None => includes.push((file, line, column, pointer.target)),
                 Some(cited) => citations.push((pointer.target, cited, file, line, column)),
@@ -92,7 +115,33 @@ fn write_pointers(loader: &mut Loader, graph: &Graph) -> Result<()> {
     loader.insert("citations (target, target_line, file, line, column)", citations)
 }
 
+fn write_names(loader: &mut Loader, graph: &Graph) -> Result<()> {
+    loader.insert(
+        "aliases (name, scope, kind, record)",
+        graph.aliases.iter().map(|it| (&*it.name, it.scope.as_deref(), it.kind, it.record)),
+    )?;
+    let mut namesakes = FxHashMap::<&str, usize>::default();
+    loader.insert(
+        "dialects (page, record, summary, members, ops, packed)",
+        graph.dialects.iter().map(|dialect| {
+            let name = if dialect.name.is_empty() { "unnamed" } else { &dialect.name };
+            let page = match *namesakes.entry(name).and_modify(|count| *count += 1).or_insert(1) {
+                1 => name.to_owned(),
+                // No dialect has a dot in its name.
+                number => format!("{name}.{number}"),
+            };
+            let members = json_list(&dialect.members().map(|it| it.record).collect::<Vec<_>>());
+            let (ops, packed) = (dialect.ops.len() as i64, compress(&pack(dialect)));
+            (page, dialect.record, &dialect.summary, members, ops, packed)
+        }),
+    )
+}
+
 fn write_diagnostics(loader: &mut Loader, graph: &Graph) -> Result<()> {
+    loader.insert(
+        "omissions (what, cause)",
+        graph.omissions.iter().map(|it| (&it.what, &it.cause)),
+    )?;
     loader.insert(
         "diagnostics (file, line, column, length, severity, message, hint, stack)",
         graph.diagnostics.iter().map(|diagnostic| {

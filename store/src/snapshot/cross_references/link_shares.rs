@@ -6,6 +6,9 @@ use super::CrossReferences;
 use crate::error::Result;
 use crate::model::RootId;
 
+/// It stands for the target of generated files whose sources are not indexed.
+const NO_ROOT: &str = "(no root)";
+
 /// One target's generated names of one family. TableGen's own fixed names are in no family.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -23,15 +26,16 @@ impl CrossReferences<'_> {
         let sql = "
             SELECT root, family, count(*), json_group_array(name ORDER BY name)
                 FILTER (WHERE NOT EXISTS (SELECT 1 FROM generated_from WHERE symbol = symbols.id))
-            FROM symbols JOIN root_sets ON root_sets.id = root_set
-            WHERE family IS NOT NULL GROUP BY root, family ORDER BY family COLLATE NOCASE";
-        let rows: Vec<(RootId, String, u32, String)> =
+            FROM symbols LEFT JOIN root_sets ON root_sets.id = root_set
+            WHERE family IS NOT NULL AND definitions > 0 GROUP BY root, family ORDER BY family COLLATE NOCASE";
+        let rows: Vec<(Option<RootId>, String, u32, String)> =
             self.snapshot.database.rows(sqlx::query(sql))?;
         let mut shares = Vec::new();
-        for target in self.snapshot.roots().all() {
-            for (_, family, names, unlinked) in rows.iter().filter(|row| row.0 == target.id) {
+        let targets = self.snapshot.roots().all().iter().map(|it| (Some(it.id), it.name.as_str()));
+        for (root, target) in targets.chain([(None, NO_ROOT)]) {
+            for (_, family, names, unlinked) in rows.iter().filter(|row| row.0 == root) {
                 shares.push(LinkShare {
-                    target: target.name.clone(),
+                    target: target.to_owned(),
                     family: family.clone(),
                     names: *names as usize,
                     unlinked: self.snapshot.database.parse_json(unlinked)?,

@@ -12,7 +12,7 @@ pub use self::relations::{GeneratedFrom, PassedValue, Relation};
 use crate::database::json_list;
 use crate::error::Result;
 use crate::excerpt::{Excerpt, byte_offset};
-use crate::model::{FileId, FileKind, Place, Role, SAME_RECORD, SymbolId};
+use crate::model::{ACCESSOR_OF, FileId, FileKind, Place, Role, SAME_RECORD, SymbolId};
 use crate::packed::{PackedPlace, PlacesInFile, pack};
 use crate::paging::{Page, Paging};
 use crate::snapshot::Snapshot;
@@ -80,15 +80,17 @@ impl CrossReferences<'_> {
     pub fn query_for_name(self, name: &str) -> Result<ReferenceQuery> {
         let query = sqlx::query("SELECT json_group_array(id) FROM symbols WHERE name = ?");
         let mut symbols = self.snapshot.database.ids(query.bind(name))?;
+        let table = self.snapshot.symbol_table();
         if symbols.is_empty() {
-            symbols
-                .extend(self.snapshot.symbol_table().named(name)?.iter().map(|symbol| symbol.id));
+            symbols.extend(table.named(name)?.iter().map(|symbol| symbol.id));
+        } else {
+            symbols.extend(table.aliased(name)?.records);
         }
         Ok(ReferenceQuery { symbols, ..ReferenceQuery::default() })
     }
 
     /// They come in order of place, with the definitions. A record's include the uses of its
-    /// generated names in hand-written C++.
+    /// generated names and accessors in hand-written C++.
     pub fn references(self, query: &ReferenceQuery, paging: Paging) -> Result<Page<Reference>> {
         let Page { items: found, total, .. } = self.occurrence_page(query, paging)?;
         let lines: Vec<_> = found.iter().map(|it| (it.file, it.line)).collect();
@@ -107,6 +109,19 @@ impl CrossReferences<'_> {
         let place =
             Place { path: self.snapshot.sources().file_by_id(file).path.clone(), line, column };
         Reference { place, file, role, symbol, excerpt }
+    }
+
+    /// What the references of these symbols are known to lack, as a sentence.
+    pub fn caveat(self, query: &ReferenceQuery) -> Result<Option<&'static str>> {
+        let sql = "
+            SELECT EXISTS (SELECT 1 FROM generated_from WHERE relation = ?2 AND symbol IN (SELECT value FROM json_each(?1)))
+                OR EXISTS (SELECT 1 FROM generated_from WHERE relation = ?2 AND record IN (SELECT value FROM json_each(?1)))";
+        let asked = sqlx::query(sql).bind(json_list(&query.symbols)).bind(ACCESSOR_OF);
+        let (has_accessor,): (bool,) = self.snapshot.database.row(asked)?;
+        Ok(has_accessor.then_some(
+            "A call of an accessor is listed only where its function spells out the object's class; \
+             a search for the accessor's name finds the others.",
+        ))
     }
 
     /// All the references, without their text.
@@ -157,14 +172,14 @@ impl CrossReferences<'_> {
         }
         let sql = "
             SELECT record, places FROM generated_from JOIN occurrences USING (symbol)
-            WHERE record IN (SELECT value FROM json_each(?1)) AND relation = ?2
+            WHERE record IN (SELECT value FROM json_each(?1)) AND relation IN (?2, ?3)
               AND symbol NOT IN (SELECT value FROM json_each(?1))";
         Ok(Postings {
             own,
             generated: self
                 .snapshot
                 .database
-                .rows(sqlx::query(sql).bind(&ids).bind(SAME_RECORD))?,
+                .rows(sqlx::query(sql).bind(&ids).bind(SAME_RECORD).bind(ACCESSOR_OF))?,
         })
     }
 

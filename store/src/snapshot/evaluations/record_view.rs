@@ -9,7 +9,7 @@ use super::relatives::{Relatives, Sibling};
 use super::{Evaluations, find_record};
 use crate::error::{Error, Result};
 use crate::model::{Place, Symbol, SymbolKind};
-use crate::snapshot::Target;
+use crate::snapshot::{Alias, Target};
 
 /// A record, where it came from, and why each field has its value.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -22,6 +22,8 @@ pub struct RecordView {
     /// The other targets that have a record of this name.
     pub other_targets: Vec<String>,
     pub symbol: Symbol,
+    /// What IR, C++ and command lines call it.
+    pub aliases: Vec<Alias>,
     /// All that it derives from, as llvm-tblgen lists them.
     pub classes: Vec<String>,
     /// Those that it names itself.
@@ -150,12 +152,10 @@ impl<'s> Evaluations<'s> {
         let roots = self.snapshot.roots();
         let (mut owners, mut evaluations) = (Vec::new(), FxHashSet::default());
         let named = name.split_once("::").and_then(|(target, _)| roots.named(target).ok());
-        for symbol in self.snapshot.symbol_table().named(name)? {
+        for symbol in self.records_named(name)? {
             let mut targets =
                 named.or(roots.home(&symbol)).map_or_else(|| roots.of(&symbol), |it| vec![it]);
-            targets.retain(|it| {
-                symbol.kind == SymbolKind::Def && evaluations.insert(&it.records_blob)
-            });
+            targets.retain(|it| evaluations.insert(&it.records_blob));
             owners.extend(targets.into_iter().map(|target| (target, symbol.clone())));
         }
         owners.sort_by_cached_key(|(target, _)| (target.isa.is_none(), target.name.to_lowercase()));
@@ -170,9 +170,7 @@ impl<'s> Evaluations<'s> {
         let (target, name) =
             qualified.map_or((target, name), |(target, name)| (Some(target), name));
         let mut owners: Vec<(&Target, Symbol)> = Vec::new();
-        for symbol in
-            self.snapshot.symbol_table().named(name)?.iter().filter(|it| it.kind == SymbolKind::Def)
-        {
+        for symbol in &self.records_named(name)? {
             owners.extend(
                 self.snapshot.roots().of(symbol).into_iter().map(|owner| (owner, symbol.clone())),
             );
@@ -194,9 +192,11 @@ impl<'s> Evaluations<'s> {
         let (target, symbol) = owners.remove(chosen);
         // A root that only extends another has the very same record.
         let mut evaluations = FxHashSet::from_iter([&target.records_blob]);
-        owners.retain(|(owner, _)| evaluations.insert(&owner.records_blob));
+        owners.retain(|(owner, it)| {
+            it.name == symbol.name && evaluations.insert(&owner.records_blob)
+        });
         let records = self.records(target)?;
-        let record = find_record(&records, name)?;
+        let record = find_record(&records, &symbol.name)?;
         let relatives = if record.is_a("Instruction") { self.relatives(target)? } else { None };
         let fields = record.fields().zip(record.copy_sources()).map(|(field, source)| FieldView {
             copied_from: copies(&records, source),
@@ -205,8 +205,17 @@ impl<'s> Evaluations<'s> {
         Ok(RecordView {
             other_targets: owners.iter().map(|(owner, _)| owner.name.clone()).collect(),
             fields: fields.collect(),
+            aliases: self.snapshot.symbol_table().aliases(&[symbol.id])?,
             ..view_without_fields(&records, record, target, symbol, relatives.as_deref())
         })
+    }
+
+    /// A record's own name wins over another's alias.
+    fn records_named(self, name: &str) -> Result<Vec<Symbol>> {
+        let mut records = self.snapshot.symbol_table().named(name)?;
+        let has_own = records.iter().any(|it| it.kind == SymbolKind::Def && it.name == name);
+        records.retain(|it| it.kind == SymbolKind::Def && (!has_own || it.name == name));
+        Ok(records)
     }
 
     fn not_in_target(self, name: &str, wanted: &Target, owners: &[(&Target, Symbol)]) -> Error {
@@ -238,6 +247,7 @@ pub(super) fn view_without_fields(
 ) -> RecordView {
     let pieces = record.name_pieces().into_iter();
     let mut view = RecordView {
+        aliases: Vec::new(),
         name: record.name().to_owned(),
         readable: record.readable(),
         target: target.name.clone(),

@@ -11,7 +11,8 @@ pub(crate) use self::text::RunText;
 pub use self::text::{Line, Link, LinkTarget, Window};
 use crate::database::Database;
 use crate::error::{Error, Result};
-use crate::model::{FileId, FileKind, Place, RunId};
+use crate::model::{FileId, FileKind, FileType, Place, RunId};
+use crate::packed::PackedEntry;
 use crate::paths::file_name;
 use crate::snapshot::Snapshot;
 
@@ -27,7 +28,10 @@ pub struct File {
     pub id: FileId,
     #[schema(value_type = String)]
     pub path: Arc<str>,
+    #[serde(skip)]
     pub kind: FileKind,
+    #[serde(rename = "kind")]
+    pub file_type: FileType,
     pub size: u64,
     pub lines: u32,
     pub errors: u32,
@@ -76,18 +80,15 @@ impl Snapshot {
 
 impl FileTable {
     pub(super) fn load(database: &Database) -> Result<FileTable> {
-        type Row = (FileId, String, FileKind, u64, u32, u32, i64, Vec<u8>);
-        let sql = "SELECT id, path, kind, size, lines, errors, hash, run_starts FROM files";
-        let mut by_id = Vec::new();
-        for (id, path, kind, size, lines, errors, hash, runs) in
-            database.rows::<Row>(sqlx::query(sql))?
-        {
-            if id.index() != by_id.len() {
-                return Err(database.damaged("the table of files has a gap"));
-            }
-            let (path, hash, run_starts) = (path.into(), hash as u64, database.unpack(&runs)?);
-            by_id.push(File { id, path, kind, size, lines, errors, hash, run_starts });
-        }
+        let (packed,): (Vec<u8>,) = database.row(sqlx::query("SELECT packed FROM file_list"))?;
+        let packed = database.decompress(&packed)?;
+        let file = |(id, entry): (u32, PackedEntry<'_>)| {
+            let PackedEntry { path, file_type, size, lines, errors, hash, run_starts } = entry;
+            let (id, path, kind) = (FileId(id), path.into(), file_type.kind());
+            File { id, path, kind, file_type, size, lines, errors, hash, run_starts }
+        };
+        let by_id: Vec<File> =
+            (0..).zip(database.unpack::<Vec<PackedEntry<'_>>>(&packed)?).map(file).collect();
         let mut by_path: Vec<FileId> = by_id.iter().map(|file| file.id).collect();
         by_path.sort_by_key(|id| &by_id[id.index()].path);
         Ok(FileTable { by_id, by_path })

@@ -1,5 +1,6 @@
 //! Finding symbols: by id, name, place and file.
 
+mod aliases;
 mod declaration;
 mod names;
 
@@ -7,6 +8,8 @@ use rustc_hash::FxHashMap;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
+pub use self::aliases::Alias;
+use self::aliases::Aliased;
 pub use self::declaration::Declaration;
 use crate::database::{Sql, json_list};
 use crate::error::{Error, Result};
@@ -59,8 +62,18 @@ impl SymbolTable<'_> {
     }
 
     /// They come in order of place, so generated symbols are last. The name may follow the end of
-    /// its scope, or a record's target: `Class::field`, `AMDGPU::COPY`.
+    /// its scope, or a record's target: `Class::field`, `AMDGPU::COPY`. An [`Alias`] gives its record.
     pub fn named(self, name: &str) -> Result<Vec<Symbol>> {
+        let mut symbols = self.with_own_name(name.trim_start_matches("::"))?;
+        let Aliased { records, by_word } = self.aliased(name)?;
+        let is_unknown = symbols.is_empty() && records.is_empty();
+        symbols.extend(self.get_all(if is_unknown { &by_word } else { &records })?);
+        symbols.sort_by_key(|it| (it.file, it.definition.line, it.definition.column, it.id));
+        symbols.dedup_by_key(|it| it.id);
+        Ok(symbols)
+    }
+
+    fn with_own_name(self, name: &str) -> Result<Vec<Symbol>> {
         let named = |name: &str| {
             let query = select_symbols!(
                 "WHERE name = ? AND kind <> 'unknown' ORDER BY file, line, column, id"
@@ -71,11 +84,14 @@ impl SymbolTable<'_> {
         let Some((scope, name)) = name.rsplit_once("::").filter(|_| symbols.is_empty()) else {
             return Ok(symbols);
         };
-        let target = self.snapshot.roots().named(scope).ok().map(|target| target.id);
+        let target = self
+            .snapshot
+            .roots()
+            .named(scope.trim_start_matches("llvm::"))
+            .ok()
+            .map(|target| target.id);
         let is_in_scope = |symbol: &Symbol| match &symbol.scope {
-            Some(own) => own
-                .strip_suffix(scope)
-                .is_some_and(|outer| outer.is_empty() || outer.ends_with("::")),
+            Some(own) => ends_with_scope(own, scope),
             None => {
                 symbol.kind == SymbolKind::Def
                     && self.snapshot.roots().of(symbol).iter().any(|root| Some(root.id) == target)
@@ -182,4 +198,9 @@ impl SymbolTable<'_> {
             demangled: row.try_get_unchecked(14)?,
         })
     }
+}
+
+/// Whether `inner` is the last parts of `scope`.
+fn ends_with_scope(scope: &str, inner: &str) -> bool {
+    scope.strip_suffix(inner).is_some_and(|outer| outer.is_empty() || outer.ends_with("::"))
 }

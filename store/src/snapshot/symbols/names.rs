@@ -1,4 +1,4 @@
-//! Every symbol's name, for wildcards and near misses.
+//! Every symbol's name and alias, for wildcards and near misses.
 
 use tdgrok_tablegen::nearest_names;
 
@@ -24,7 +24,8 @@ impl<'s> SymbolTable<'s> {
     pub(crate) fn names(self) -> Result<&'s str> {
         let sql = "
             SELECT coalesce(group_concat(name || char(10), ''), '')
-            FROM (SELECT DISTINCT name FROM symbols WHERE name <> '' ORDER BY name)";
+            FROM (SELECT name FROM symbols WHERE name <> ''
+                  UNION SELECT name FROM aliases WHERE kind NOT IN ('word', 'helper') ORDER BY name)";
         let load = || self.snapshot.database.row(sqlx::query(sql)).map(|(names,): (String,)| names);
         Ok(self.snapshot.names.get_or_try_init(load)?)
     }
@@ -39,7 +40,9 @@ impl<'s> SymbolTable<'s> {
                 SELECT prefix || substr(value, length(prefix) + 1, 1) AS longer
                 FROM spellings, json_each(json_array(lower(?1), upper(?1)))
                 WHERE length(prefix) < length(?1) AND EXISTS
-                    (SELECT 1 FROM symbols WHERE name >= longer AND name < longer || char(0x10ffff))
+                    (SELECT 1 FROM symbols WHERE name >= longer AND name < longer || char(0x10ffff)
+                     UNION ALL
+                     SELECT 1 FROM aliases WHERE name >= longer AND name < longer || char(0x10ffff))
             )
             SELECT prefix FROM spellings WHERE length(prefix) = length(?1)";
         Ok(self
