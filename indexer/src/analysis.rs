@@ -10,6 +10,7 @@ use tdgrok_store::{EdgeKind, Role, Severity, SymbolKind};
 use tdgrok_tablegen::{self as tablegen, Evaluation};
 
 use crate::exports::Exports;
+use crate::instregex;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Analysis {
@@ -68,6 +69,7 @@ pub(crate) struct Diagnostic {
     pub(crate) span: Span,
     pub(crate) hint: Option<String>,
     pub(crate) stack: Vec<(Span, String)>,
+    pub(crate) is_missing_include: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -195,16 +197,18 @@ impl From<&tablegen::Diagnostic> for Diagnostic {
             severity: diagnostic.severity.into(),
             message: diagnostic.message.clone(),
             span: diagnostic.span.into(),
+            is_missing_include: diagnostic.is_missing_include(),
             hint: diagnostic.hint.clone(),
             stack: diagnostic.stack.iter().map(|(at, text)| ((*at).into(), text.clone())).collect(),
         }
     }
 }
 
-fn files(Evaluation { names, sources, .. }: &Evaluation) -> Vec<FileAnalysis> {
+fn files(evaluation @ Evaluation { names, sources, .. }: &Evaluation) -> Vec<FileAnalysis> {
     let mut files: Vec<FileAnalysis> = sources.iter().map(|_| FileAnalysis::default()).collect();
     let mut is_defined = vec![false; names.symbols.len()];
-    for &tablegen::Occurrence { span, symbol, role } in &names.occurrences {
+    let matched = instregex::occurrences(evaluation);
+    for &tablegen::Occurrence { span, symbol, role } in names.occurrences.iter().chain(&matched) {
         is_defined[symbol.index()] |= role == tablegen::Role::Definition;
         files[span.file.index()].mentions.push(span, (number(symbol), role.into()));
     }

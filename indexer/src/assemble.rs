@@ -8,7 +8,7 @@ use crate::inputs::Inputs;
 use crate::job::VERSION;
 use crate::merge::merge;
 use crate::schedule::FinishedJob;
-use crate::{Error, generated};
+use crate::{Error, dialects, linking};
 
 pub(crate) fn assemble(
     inputs: Inputs,
@@ -26,10 +26,11 @@ pub(crate) fn assemble(
         progress.stage("Merging symbols", 0);
         let merged = merge(&mut graph, &recipe, writer, finished)?;
         progress.stage("Linking generated code and C++", 0);
-        generated::link(&mut graph, &merged.roots, &recipe)?;
+        linking::link(&mut graph, &merged.roots, &recipe)?;
+        dialects::add_references(&mut graph, &merged.roots)?;
         drop(merged.roots);
         for (what, cause) in &recipe.left_out {
-            graph.add_note(format!("{what} is left out: {cause}"));
+            graph.leave_out(what, cause);
         }
 
         progress.stage("Writing the symbol graph", 0);

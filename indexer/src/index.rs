@@ -6,7 +6,8 @@ use crate::assemble::assemble;
 use crate::inputs::Inputs;
 use crate::schedule::{evaluate_all, on_own_threads};
 use crate::selection::Selection;
-use crate::{Error, IndexOptions, tblgen};
+use crate::tblgen::Generator;
+use crate::{Error, IndexOptions};
 
 /// What an index did.
 #[derive(Clone, Debug)]
@@ -36,9 +37,14 @@ fn update(
 ) -> Result<Outcome, Error> {
     let (mut selection, mut writer) = begin(catalog, options, progress)?;
     if let Some(program) = &options.tblgen {
-        let Selection { tree, roots, .. } = &mut selection;
-        tblgen::generate(program, tree, roots, &writer.scratch(), progress)?;
-        tree.files.mount_build(&writer.scratch())?;
+        let generator = Generator::new(program, &writer.scratch(), progress)?;
+        // Some roots include a `.td` file that another's rule makes.
+        if generator.make_tablegen(&selection.tree, &selection.roots) {
+            selection.tree.files.mount_build(&writer.scratch())?;
+            selection.discover_again(options)?;
+        }
+        generator.make_all(&selection.tree, &selection.roots)?;
+        selection.tree.files.mount_build(&writer.scratch())?;
     }
     let plan = selection.plan();
     let finished = evaluate_all(&plan, &writer, progress)?;

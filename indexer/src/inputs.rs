@@ -15,7 +15,9 @@ use crate::job::{JobOutput, VERSION};
 use crate::plan::Plan;
 use crate::recipe::{Include, Recipe};
 use crate::schedule::FinishedJob;
-use crate::tree::{Tree, contains, find_by_path};
+use crate::tree::{Tree, contains, defines_symbols, find_by_path};
+
+const IS_A_TEST: &str = "it is a test, which is only read and searched without --tests";
 
 pub(crate) struct Inputs {
     pub(crate) recipe: Recipe,
@@ -26,7 +28,15 @@ pub(crate) struct Inputs {
 impl Inputs {
     pub(crate) fn gather(plan: &Plan, finished: &[FinishedJob]) -> Inputs {
         let outputs: Vec<&JobOutput> = finished.iter().map(|job| &job.output).collect();
-        let files = read_files(plan, &outputs);
+        let evaluated: BTreeSet<&str> = outputs.iter().flat_map(|output| output.paths()).collect();
+        let files = read_files(plan, &evaluated);
+        let fixtures = files
+            .iter()
+            .filter(|it| it.kind == FileKind::TableGen && !evaluated.contains(&*it.path));
+        let fixtures: BTreeSet<String> = fixtures.map(|file| file.path.clone()).collect();
+        fixtures
+            .iter()
+            .for_each(|path| plan.tree.leave_out(&format!("the evaluation of {path}"), &IS_A_TEST));
         let listed: BTreeSet<&str> = files.iter().map(|file| &*file.path).collect();
         let unlisted_files = unlisted_files(plan.tree, &outputs, &listed);
         let is_stored = |path: &str| listed.contains(path) || unlisted_files.contains_key(path);
@@ -39,6 +49,7 @@ impl Inputs {
             unlisted_files,
             left_out: plan.tree.left_out(),
             modified_order: modified_order(plan.tree, &files),
+            fixtures,
         };
         Inputs { recipe, files }
     }
@@ -56,15 +67,19 @@ impl Inputs {
     }
 }
 
-fn read_files(plan: &Plan, outputs: &[&JobOutput]) -> Vec<SourceText> {
-    let evaluated: BTreeSet<&str> = outputs.iter().flat_map(|output| output.paths()).collect();
+/// Files that define no symbols are compressed as they are read: a checkout has gigabytes of them.
+fn read_files(plan: &Plan, evaluated: &BTreeSet<&str>) -> Vec<SourceText> {
     let paths: Vec<&str> = evaluated.union(&plan.other_paths).copied().collect();
     let read = |path: &str| {
-        let mut source = plan.tree.source(path)?;
+        let mut source = plan.tree.last_read(path)?;
         if evaluated.contains(path) {
             source.kind = FileKind::TableGen;
         }
-        Some(source)
+        Some(if source.kind == FileKind::Cpp && !defines_symbols(&source) {
+            source.compressed()
+        } else {
+            source
+        })
     };
     paths.into_par_iter().filter_map(read).collect()
 }

@@ -3,11 +3,13 @@
 //! [`index`] goes through these modules in turn:
 //!
 //! 1. `tree` lists the files, `roots` finds the roots, and `selection` makes a `plan` of them.
-//! 2. `schedule` runs a `job` for each root that an edit reached. Each leaves an `analysis`.
+//! 2. `schedule` runs a `job` for each root that an edit reached. Each leaves an `analysis`, with
+//!    the names that its records give to other languages (`exports`).
 //! 3. `inputs` gathers the files and their `recipe`, which the snapshot stores for good.
 //! 4. `assemble` has `merge` join the analyses of all roots, old and new, into one graph, and
 //!    `unresolved` links the identifiers that none of them resolved.
-//! 5. `cpp` scans generated code and C++, and `generated` links them to the records.
+//! 5. `cpp` scans generated code and C++, `generated` traces the first to its records, and
+//!    `linking` finds the uses of all those names. `dialects` gathers MLIR's reference.
 //!
 //! The store then writes and publishes the graph. Steps 4 and 5 never know which roots were
 //! evaluated anew, which is why the result of a re-index equals that of a full one.
@@ -16,15 +18,21 @@
 
 mod analysis;
 mod assemble;
+mod choice;
 mod cpp;
+mod dialects;
 mod error;
 mod exports;
 mod generated;
+mod given;
 mod index;
 mod inputs;
+mod instregex;
 mod job;
+mod linking;
 mod merge;
 mod merged_root;
+mod ods;
 mod options;
 mod paths;
 mod plan;

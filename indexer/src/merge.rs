@@ -10,12 +10,12 @@ use std::sync::mpsc;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use tdgrok_store::{
     FileId, Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol, RootId,
-    SymbolId, SymbolKind, Writer,
+    Severity, SymbolId, SymbolKind, Writer,
 };
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Error;
-use crate::analysis::{Analysis, Span};
+use crate::analysis::{Analysis, Diagnostic, Span};
 use crate::job::JobOutput;
 use crate::merged_root::MergedRoot;
 use crate::recipe::Recipe;
@@ -40,6 +40,8 @@ struct Merger<'a, 'g> {
     /// the first one did.
     readings: FxHashSet<(FileId, u64)>,
     unresolved: Unresolved,
+    /// These wait until all roots are in, so that each name gets one error.
+    missing_includes: Vec<NewDiagnostic>,
     roots: Vec<MergedRoot<'a>>,
 }
 
@@ -66,6 +68,7 @@ pub(crate) fn merge<'a>(
     let mut merger = Merger {
         identities: vec![FxHashMap::default(); graph.files().len()],
         unresolved: Unresolved::default(),
+        missing_includes: Vec::new(),
         graph,
         recipe,
         writer,
@@ -160,14 +163,18 @@ impl<'a> Merger<'a, '_> {
         self.unresolved.starts.extend(analysis.unresolved.iter().map(place));
         let frame =
             |(span, text): &(Span, String)| (numbering.file(*span), span.start, text.clone());
-        let diagnostics = analysis.diagnostics.iter().map(|diagnostic| NewDiagnostic {
+        let placed = |diagnostic: &Diagnostic| NewDiagnostic {
             severity: diagnostic.severity,
             message: diagnostic.message.clone(),
             file: numbering.file(diagnostic.span),
             range: diagnostic.span.start..diagnostic.span.end,
             hint: diagnostic.hint.clone(),
             stack: diagnostic.stack.iter().map(frame).collect(),
-        });
+        };
+        let (missing, others): (Vec<_>, Vec<_>) =
+            analysis.diagnostics.iter().partition(|it| it.is_missing_include);
+        self.missing_includes.extend(missing.into_iter().map(placed));
+        let diagnostics = others.into_iter().map(placed);
         if output.job.is_orphan {
             self.unresolved.orphans.insert(numbering.files[0], diagnostics.collect());
         } else {
@@ -215,7 +222,22 @@ impl<'a> Merger<'a, '_> {
         }
     }
 
-    fn finish(self) -> Merged<'a> {
+    /// The first place that includes a name gets the error, and each other one a note.
+    fn report_missing_includes(&mut self) {
+        let mut missing = std::mem::take(&mut self.missing_includes);
+        missing.sort_by_key(|it| (it.file, it.range.start));
+        missing.dedup_by_key(|it| (it.file, it.range.start));
+        let mut reported = FxHashSet::default();
+        for mut diagnostic in missing {
+            if !reported.insert(diagnostic.message.clone()) {
+                diagnostic.severity = Severity::Note;
+            }
+            self.graph.add_diagnostic(diagnostic);
+        }
+    }
+
+    fn finish(mut self) -> Merged<'a> {
+        self.report_missing_includes();
         for (symbol, &set) in (0..).map(SymbolId).zip(&self.root_sets.by_symbol) {
             self.graph.set_roots(symbol, &self.root_sets.sets[set as usize]);
         }

@@ -12,10 +12,13 @@ pub struct IndexOptions {
     pub include_dirs: Vec<PathBuf>,
     /// A build folder, whose generated files appear under `gen/`.
     pub build: Option<PathBuf>,
-    /// An `llvm-tblgen` with which to generate those files, in place of `build`.
+    /// An `llvm-tblgen` with which to generate those files, in place of `build`. The `mlir-tblgen`
+    /// and `clang-tblgen` beside it run their own rules.
     pub tblgen: Option<PathBuf>,
     /// The targets to keep; all of them if empty.
     pub only: Vec<String>,
+    /// Whether to evaluate the `.td` files of tests too, many of which are wrong on purpose.
+    pub tests: bool,
     /// The default is the tree's own, or else the newest.
     pub dialect: Option<Dialect>,
 }

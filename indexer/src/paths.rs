@@ -12,6 +12,11 @@ pub(crate) fn shared_prefix(left: &str, right: &str) -> usize {
     left.split('/').zip(right.split('/')).take_while(|(left, right)| left == right).count()
 }
 
+/// `folder` and those that hold it, up to the top.
+pub(crate) fn folders_up_from(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |inner| (!inner.is_empty()).then(|| folder_of(inner)))
+}
+
 pub(crate) fn ends_with(path: &str, tail: &str) -> bool {
     path.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'))
 }

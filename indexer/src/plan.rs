@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tdgrok_tablegen::{Dialect, TokenClass, tokens};
 
 use crate::paths::shared_prefix;
-use crate::recipe::Root;
+use crate::recipe::{Root, find_root};
 use crate::tree::Tree;
 
 pub(crate) struct Plan<'a> {
@@ -13,24 +13,24 @@ pub(crate) struct Plan<'a> {
     pub(crate) dialect: Dialect,
     /// These are in order of path.
     pub(crate) roots: &'a [Root],
-    /// The `.td` files that the roots may include.
+    /// The `.td` files to evaluate, through a root or alone. A root may include others too.
     pub(crate) tablegen_paths: Vec<&'a str>,
-    /// If this is set, each of those that no root includes is evaluated alone, as an orphan. It
-    /// takes the include folders of the nearest root, or these if there is none.
-    pub(crate) orphan_include_dirs: Option<&'a [String]>,
-    /// The files to store besides those that are evaluated.
+    /// Each of those that no root includes is evaluated alone, as an orphan. It takes the include
+    /// folders of the nearest root, or these if there is none.
+    pub(crate) orphan_include_dirs: &'a [String],
+    /// The files to store besides those that are evaluated. Any `.td` file among them is a test's.
     pub(crate) other_paths: BTreeSet<&'a str>,
 }
 
 impl Plan<'_> {
     /// How to evaluate the file at `path`, which is a root or an orphan.
     pub(crate) fn root(&self, path: &str) -> Root {
-        if let Some(root) = self.roots.iter().find(|root| root.path == path) {
+        if let Some(root) = find_root(self.roots, path) {
             return root.clone();
         }
         let nearest = self.roots.iter().rev().max_by_key(|root| shared_prefix(&root.path, path));
-        let dirs = nearest.map(|root| &root.include_dirs[..]).or(self.orphan_include_dirs);
-        let (path, include_dirs) = (path.to_owned(), dirs.unwrap_or_default().to_vec());
+        let dirs = nearest.map_or(self.orphan_include_dirs, |root| &root.include_dirs);
+        let (path, include_dirs) = (path.to_owned(), dirs.to_vec());
         Root { path, include_dirs, is_orphan: true, ..Root::default() }
     }
 }
@@ -55,9 +55,8 @@ fn leading_root<'a>(tree: &Tree, roots: &'a [Root], outer: &Root) -> Option<&'a 
     words.next().filter(|&word| word == "include")?;
     let name = words.next()?.trim_matches('"');
     let path = tree.resolve_include(name, &outer.path, &outer.include_dirs).ok()?;
-    roots.iter().find(|inner| {
-        inner.path == path
-            && !inner.is_orphan
+    find_root(roots, &path).filter(|inner| {
+        !inner.is_orphan
             && (&inner.include_dirs, &inner.defines) == (&outer.include_dirs, &outer.defines)
     })
 }

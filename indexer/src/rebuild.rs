@@ -46,8 +46,10 @@ impl Rebuilder for Indexer {
             tree: &tree,
             dialect,
             roots: &recipe.roots,
-            tablegen_paths: paths().filter(|path| path.ends_with(".td")).collect(),
-            orphan_include_dirs: Some(&[]),
+            tablegen_paths: paths()
+                .filter(|it| it.ends_with(".td") && !recipe.fixtures.contains(*it))
+                .collect(),
+            orphan_include_dirs: &[],
             other_paths: paths().collect(),
         };
         let rebuilt = on_own_threads(|| {

@@ -25,6 +25,9 @@ pub(crate) struct Recipe {
     /// A rank in time for the build's files that are older than a source, and for those sources.
     /// Times themselves would make every fresh checkout of one tree a different input.
     pub(crate) modified_order: BTreeMap<String, u32>,
+    /// The `.td` files of tests, which are stored but not evaluated.
+    #[serde(default)]
+    pub(crate) fixtures: BTreeSet<String>,
 }
 
 /// A file to evaluate, and how.
@@ -56,6 +59,9 @@ pub(crate) struct Rule {
     pub(crate) arguments: Vec<String>,
     /// Whether `llvm-tblgen` has the backend, and not clang's or MLIR's own program.
     pub(crate) is_llvm: bool,
+    /// Whose program has it: `mlir` for `mlir-tblgen`. Format 2 did not keep this.
+    #[serde(default)]
+    pub(crate) project: String,
 }
 
 /// While `root` was evaluated, `include "name"` in the file `from` gave `path`, or failed.
@@ -70,18 +76,26 @@ pub(crate) struct Include {
 
 impl Recipe {
     pub(crate) fn root(&self, path: &str) -> Option<&Root> {
-        let index = self.roots.binary_search_by(|root| root.path.as_str().cmp(path));
-        index.ok().map(|index| &self.roots[index])
+        find_root(&self.roots, path)
     }
+}
+
+/// `roots` must be in order of path.
+pub(crate) fn find_root<'a>(roots: &'a [Root], path: &str) -> Option<&'a Root> {
+    let index = roots.binary_search_by(|root| root.path.as_str().cmp(path));
+    index.ok().map(|index| &roots[index])
 }
 
 impl Root {
     /// Whether the file at `path` is one that TableGen makes from this root, judging by its name.
     pub(crate) fn generates(&self, path: &str) -> bool {
-        let name = file_name(path);
-        let is_named_for =
-            |target: &String| name.strip_prefix(target).is_some_and(|rest| rest.starts_with("Gen"));
-        self.rules.iter().any(|rule| file_name(&rule.output) == name)
-            || self.target.iter().any(is_named_for)
+        self.rules.iter().any(|rule| file_name(&rule.output) == file_name(path))
+            || self.is_target_of(path)
+    }
+
+    /// Whether the file at `path` is named for this root's target, as `ARMGenAsmWriter.inc` is.
+    pub(crate) fn is_target_of(&self, path: &str) -> bool {
+        let rest = self.target.as_ref().and_then(|target| file_name(path).strip_prefix(target));
+        rest.is_some_and(|rest| rest.starts_with("Gen"))
     }
 }

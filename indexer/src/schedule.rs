@@ -62,10 +62,10 @@ pub(crate) fn evaluate_all(
 fn outermost_jobs(plan: &Plan) -> Vec<Job> {
     let chains: Vec<Vec<&Root>> =
         plan.roots.iter().map(|it| inner_roots(plan.tree, plan.roots, it)).collect();
-    let is_inner = |root: &Root| chains.iter().any(|chain| chain.contains(&root));
+    let inner_paths: BTreeSet<&str> = chains.iter().flatten().map(|root| &*root.path).collect();
     let mut unclaimed: BTreeSet<&str> = plan.roots.iter().map(|root| &*root.path).collect();
     (plan.roots.iter().zip(&chains))
-        .filter(|(root, _)| !is_inner(root))
+        .filter(|(root, _)| !inner_paths.contains(&*root.path))
         .map(|(root, chain)| {
             let inner = chain.iter().copied().filter(|it| unclaimed.remove(&*it.path));
             Job::new(root, &inner.collect::<Vec<_>>(), plan.dialect)
@@ -82,11 +82,7 @@ fn remaining_jobs(plan: &Plan, finished: &[FinishedJob]) -> Vec<Job> {
     reached.extend(plan.roots.iter().map(|root| &*root.path));
 
     let roots = plan.roots.iter().filter(|root| !evaluated.contains(&*root.path));
-    let orphans = plan
-        .tablegen_paths
-        .iter()
-        .copied()
-        .filter(|path| plan.orphan_include_dirs.is_some() && !reached.contains(path));
+    let orphans = plan.tablegen_paths.iter().copied().filter(|path| !reached.contains(path));
     let roots = roots.cloned().chain(orphans.map(|path| plan.root(path)));
     roots.map(|root| Job::new(&root, &[], plan.dialect)).collect()
 }
@@ -139,9 +135,12 @@ impl Scheduler<'_> {
     /// The bytes of TableGen in each folder, as a guess at the cost of the roots there.
     fn folder_sizes(&self) -> FxHashMap<&str, usize> {
         let tree = self.plan.tree;
-        let mut sizes = FxHashMap::default();
-        for &path in &self.plan.tablegen_paths {
-            *sizes.entry(folder_of(path)).or_default() += tree.text(path).map_or(0, |it| it.len());
+        let mut sizes: FxHashMap<_, _> =
+            self.plan.roots.iter().map(|it| (folder_of(&it.path), 0)).collect();
+        for path in tree.paths().iter().filter(|path| path.ends_with(".td")) {
+            if let Some(size) = sizes.get_mut(folder_of(path)) {
+                *size += tree.known_length(path);
+            }
         }
         sizes
     }

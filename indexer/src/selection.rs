@@ -12,16 +12,14 @@ use crate::roots::{self, Discovery, dialect_near};
 use crate::tree::{Disk, FileSource, Tree};
 use crate::{Error, IndexOptions};
 
-const CPP_EXTENSIONS: [&str; 8] = ["c", "cc", "cpp", "cxx", "def", "h", "hh", "hpp"];
-
 pub(crate) struct Selection {
     pub(crate) tree: Tree<Disk>,
     pub(crate) project: String,
     /// The roots that `--only` kept, in order of path.
     pub(crate) roots: Vec<Root>,
     dialect: Dialect,
-    /// `--only` was given, so a file that none of `roots` includes is left out.
-    is_narrowed: bool,
+    /// With `--only`, the folders of those roots. What is elsewhere is stored only if they need it.
+    folders: Option<BTreeSet<String>>,
     discovery: Discovery,
 }
 
@@ -38,22 +36,45 @@ impl Selection {
             return Err(Error::NothingToIndex(options.tree.clone()));
         }
         progress.stage("Finding roots", 0);
-        let discovery = roots::discover(&tree, disk.include_dirs())?;
+        let discovery = roots::discover(&tree, options.tests)?;
         let folder_name = disk.folder().file_name().unwrap_or_default().to_string_lossy();
         let project = options.name.clone().or_else(|| discovery.name.clone());
         let dialect = options.dialect.or(discovery.dialect).or_else(|| dialect_around(disk));
         let mut selection = Selection {
             project: project.unwrap_or_else(|| project_name(&folder_name)),
             dialect: dialect.unwrap_or(Dialect::NEWEST),
-            roots: discovery.roots.clone(),
-            is_narrowed: !options.only.is_empty(),
+            roots: Vec::new(),
+            folders: None,
             tree,
             discovery,
         };
-        if selection.is_narrowed {
-            selection.roots = selection.roots_of_targets(&options.only)?;
-        }
+        selection.choose_roots(&options.only)?;
         Ok(selection)
+    }
+
+    /// Finds the roots' include folders again, after more `.td` files were generated.
+    pub(crate) fn discover_again(&mut self, options: &IndexOptions) -> Result<(), Error> {
+        self.discovery = roots::discover(&self.tree, options.tests)?;
+        self.choose_roots(&options.only)
+    }
+
+    fn choose_roots(&mut self, only: &[String]) -> Result<(), Error> {
+        if self.tree.paths().iter().any(|path| self.discovery.excludes(path)) {
+            self.tree.leave_out("what `exclude` names", &"tdgrok.toml asks for that");
+        }
+        if only.is_empty() {
+            self.roots = self.discovery.roots.clone();
+            return Ok(());
+        }
+        self.roots = self.roots_of_targets(only)?;
+        let folders: BTreeSet<String> =
+            self.roots.iter().map(|it| folder_of(&it.path).to_owned()).collect();
+        let listed = Vec::from_iter(folders.iter().map(|folder| format!("{folder}/"))).join(", ");
+        let what =
+            format!("every other root, and each file outside {listed} that is not included,");
+        self.tree.leave_out(&what, &"--only asks for that");
+        self.folders = Some(folders);
+        Ok(())
     }
 
     pub(crate) fn plan(&self) -> Plan<'_> {
@@ -61,44 +82,56 @@ impl Selection {
             tree: &self.tree,
             dialect: self.dialect,
             roots: &self.roots,
-            tablegen_paths: self.tree_paths().filter(|path| extension(path) == "td").collect(),
-            orphan_include_dirs: (!self.is_narrowed).then(|| self.tree.files.include_dirs()),
-            other_paths: self.cpp_paths(),
+            tablegen_paths: self.tree_paths().filter(|path| self.must_evaluate(path)).collect(),
+            orphan_include_dirs: self.tree.files.include_dirs(),
+            other_paths: self.other_paths(),
         }
     }
 
-    /// The `.inc` and C++ files to index.
-    fn cpp_paths(&self) -> BTreeSet<&str> {
-        let folders: BTreeSet<&str> = if self.is_narrowed {
-            self.roots.iter().map(|root| folder_of(&root.path)).collect()
-        } else {
-            self.discovery.cpp_folders.iter().map(String::as_str).collect()
-        };
-        let is_near_root = |path: &str| folders.iter().any(|folder| is_below(path, folder));
+    fn must_evaluate(&self, path: &str) -> bool {
+        match &self.folders {
+            None => extension(path) == "td" && !self.discovery.fixtures.contains(path),
+            Some(_) => self.discovery.leftovers.contains(path) && self.is_near_root(path),
+        }
+    }
+
+    /// All that is stored without being evaluated.
+    fn other_paths(&self) -> BTreeSet<&str> {
         let is_generated_for_root =
-            |path: &str| !self.is_narrowed || self.roots.iter().any(|it| it.generates(path));
+            |path: &str| self.folders.is_none() || self.roots.iter().any(|it| it.generates(path));
         let in_tree = self.tree_paths().filter(|path| match extension(path) {
-            "inc" => is_generated_for_root(path) || is_near_root(path),
-            other => CPP_EXTENSIONS.contains(&other) && is_near_root(path),
+            "td" => self.discovery.fixtures.contains(*path) && self.is_near_root(path),
+            "inc" => is_generated_for_root(path) || self.is_near_root(path),
+            _ => self.is_near_root(path),
         });
-        let in_build = self.tree.files.build_paths().iter().map(String::as_str);
-        let in_build =
-            in_build.filter(|path| is_generated_for_root(path) && !self.discovery.excludes(path));
+        let in_build = self.tree.files.build_paths().iter().map(String::as_str).filter(|path| {
+            extension(path) != "td" && is_generated_for_root(path) && !self.discovery.excludes(path)
+        });
         in_tree.chain(in_build).collect()
+    }
+
+    fn is_near_root(&self, path: &str) -> bool {
+        self.folders.as_ref().is_none_or(|all| all.iter().any(|folder| is_below(path, folder)))
     }
 
     fn tree_paths(&self) -> impl Iterator<Item = &str> {
         self.tree.paths().iter().map(String::as_str).filter(|path| !self.discovery.excludes(path))
     }
 
-    /// The roots of the named targets, and the roots that extend those.
+    /// The roots of the named targets, the roots that extend those, and stray files beside them.
     fn roots_of_targets(&self, names: &[String]) -> Result<Vec<Root>, Error> {
         let mut named = Vec::new();
         for name in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
             named.append(&mut self.roots_of_target(name)?);
         }
+        let is_stray = |root: &Root| {
+            let is_beside =
+                |it: &&Root| it.target.is_some() && is_below(&root.path, folder_of(&it.path));
+            root.target.is_none() && root.rules.is_empty() && named.iter().any(is_beside)
+        };
         let is_kept = |root: &&Root| {
             named.contains(root)
+                || is_stray(root)
                 || inner_roots(&self.tree, &self.discovery.roots, root)
                     .iter()
                     .any(|it| named.contains(it))

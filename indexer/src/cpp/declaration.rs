@@ -3,14 +3,20 @@
 use super::lexer::{Token, TokenKind};
 
 /// Keywords that may stand before a name without making it a declaration.
-const EXPRESSION_KEYWORDS: [&str; 11] = [
+const EXPRESSION_KEYWORDS: [&str; 17] = [
     "case",
+    "co_return",
+    "const",
     "delete",
     "do",
     "else",
     "goto",
     "namespace",
     "new",
+    "operator",
+    "private",
+    "protected",
+    "public",
     "return",
     "sizeof",
     "throw",
@@ -25,11 +31,24 @@ const CALL_LIKE_KEYWORDS: [&str; 5] =
 pub(super) enum Declared {
     Namespace(Option<usize>),
     UsingNamespace(usize),
-    Enum { name: Option<usize>, is_scoped: bool },
+    UsingDeclaration(usize),
+    NamespaceAlias {
+        alias: usize,
+        name: usize,
+    },
+    /// `class Name;`
+    ForwardClass(usize),
+    Enum {
+        name: Option<usize>,
+        is_scoped: bool,
+    },
     Class(Option<usize>),
     TypeAlias(usize),
     Function(usize),
-    Variable { name: usize, is_array: bool },
+    Variable {
+        name: usize,
+        is_array: bool,
+    },
     Nothing,
 }
 
@@ -38,6 +57,11 @@ pub(super) fn classify(tokens: &[Token], opens_block: bool) -> Declared {
     let word = |at: usize| tokens.get(at).map_or("", |token| token.text);
     let name = |at: usize| tokens.get(at).is_some_and(Token::is_name).then_some(at);
     let start = past_preamble(tokens);
+    if !opens_block && tokens.len() == start + 2 && matches!(word(start), "class" | "struct") {
+        return name(start + 1).map_or(Declared::Nothing, Declared::ForwardClass);
+    }
+    // A name may start with `::`, which is two more tokens.
+    let last_name = name(tokens.len().wrapping_sub(1));
     let stop = (start..tokens.len()).find(|&at| {
         matches!(word(at), "=" | "[")
             || word(at) == "(" && !(at > 0 && CALL_LIKE_KEYWORDS.contains(&word(at - 1)))
@@ -53,10 +77,11 @@ pub(super) fn classify(tokens: &[Token], opens_block: bool) -> Declared {
     if let Some(at) = keyword {
         return match (word(at), word(at + 1)) {
             ("namespace", _) if opens_block => Declared::Namespace(name(at + 1)),
-            ("using", "namespace") => {
-                name(at + 2).map_or(Declared::Nothing, Declared::UsingNamespace)
-            }
+            ("namespace", _) if word(at + 2) == "=" => last_name
+                .map_or(Declared::Nothing, |name| Declared::NamespaceAlias { alias: at + 1, name }),
+            ("using", "namespace") => last_name.map_or(Declared::Nothing, Declared::UsingNamespace),
             ("using", _) if word(at + 2) == "=" => Declared::TypeAlias(at + 1),
+            ("using", _) => last_name.map_or(Declared::Nothing, Declared::UsingDeclaration),
             ("typedef", _) if stop.is_none() && !opens_block => {
                 name(tokens.len() - 1).map_or(Declared::Nothing, Declared::TypeAlias)
             }
@@ -92,6 +117,7 @@ pub(super) fn classify(tokens: &[Token], opens_block: bool) -> Declared {
 pub(super) fn follows_type(tokens: &[Token], at: usize) -> bool {
     let is_type = |token: &Token| token.is_name() && !EXPRESSION_KEYWORDS.contains(&token.text);
     match &tokens[..at] {
+        [.., before, last] if before.text == "const" && (last.is(b'*') || last.is(b'&')) => true,
         // `a && b` and `a > b` have a space on both sides of the operator; a declarator does not.
         [.., before, last] if last.is(b'*') || last.is(b'&') => {
             before.end() == last.start && (is_type(before) || before.is(b'>'))
@@ -99,6 +125,10 @@ pub(super) fn follows_type(tokens: &[Token], at: usize) -> bool {
                     && (is_type(before) || before.is(b'>') || before.is(b'*'))
         }
         [.., before, last] if last.is(b'>') => before.end() == last.start,
+        // In `Foo const x` and `Foo *const x`, it is what stands before `const` that counts.
+        [.., before, last] if last.text == "const" => {
+            before.is(b'*') || is_type(before) && !matches!(before.text, "static" | "typename")
+        }
         [.., last] => is_type(last),
         [] => false,
     }

@@ -180,7 +180,16 @@ impl<'a> Iterator for Lexer<'a> {
     }
 }
 
-fn is_word_byte(byte: u8) -> bool {
+/// The first token of each argument of the call whose `(` is at `open`, with its start. Calls within
+/// the arguments are not told apart, so only those before the first such call are right.
+pub(crate) fn arguments(text: &str, open: usize) -> impl Iterator<Item = (usize, &str)> {
+    let mut starts_argument = true;
+    Lexer::new(text, open + 1).take_while(|token| !token.is(b')')).filter_map(move |token| {
+        std::mem::replace(&mut starts_argument, token.is(b',')).then_some((token.start, token.text))
+    })
+}
+
+pub(crate) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 

@@ -1,22 +1,26 @@
 //! An outline of C++: what a file defines, and which names it uses in which scope.
 //!
-//! This is one pass with no preprocessor and no types. That is enough for what TableGen writes,
-//! which is regular, and for finding its names in hand-written code.
+//! This is one pass with no preprocessor, which knows a variable's class only where the code spells
+//! it. That is enough for what TableGen writes, which is regular, and for finding its names in
+//! hand-written code.
 
+mod attributes;
 mod declaration;
 mod lexer;
 mod scanner;
+mod variables;
 
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use tdgrok_store::SymbolKind;
 
+pub(crate) use self::lexer::{arguments, is_word_byte};
 pub(crate) use self::scanner::scan;
 
 /// An index into [`Outline::scopes`].
 pub(crate) type ScopeId = usize;
-const FILE_SCOPE: ScopeId = 0;
+pub(crate) const FILE_SCOPE: ScopeId = 0;
 const LONGEST_COMMENTED_LINE: usize = 4096;
 
 #[derive(Debug, Default)]
@@ -29,9 +33,41 @@ pub(crate) struct Outline<'a> {
     pub(crate) uses: Vec<Use>,
     /// Parameters, variables and members, which hide other things of their name.
     pub(crate) locals: FxHashSet<Name<'a>>,
-    /// The operands of `using namespace`.
-    pub(crate) opened_namespaces: Vec<Name<'a>>,
+    pub(crate) usings: Vec<Using<'a>>,
     pub(crate) includes: Vec<Include<'a>>,
+    /// The members that are used on an object whose class is known.
+    pub(crate) members: Vec<MemberUse<'a>>,
+    /// The contents of strings that could be a flag or a dotted name, each with its start.
+    pub(crate) strings: Vec<(u32, &'a str)>,
+    /// The names in `[[ ]]` and `__attribute__(( ))`, each with its start.
+    pub(crate) attributes: Vec<(u32, &'a str)>,
+}
+
+/// A statement that makes names of another scope visible.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Using<'a> {
+    pub(crate) kind: UsingKind<'a>,
+    /// What it makes visible, and where it stands.
+    pub(crate) name: Name<'a>,
+    pub(crate) is_in_function: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum UsingKind<'a> {
+    /// `using namespace a::b;`
+    Namespace,
+    /// `using a::B;`
+    Declaration,
+    /// `namespace this = a::b;`
+    Alias(&'a str),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MemberUse<'a> {
+    pub(crate) start: u32,
+    pub(crate) member: &'a str,
+    /// The object's class as it is written. For `this` the text is empty.
+    pub(crate) class: Name<'a>,
 }
 
 #[derive(Clone, Debug)]
@@ -104,6 +140,11 @@ pub(crate) fn parts(name: &str) -> impl Iterator<Item = (usize, &str)> {
         next += part.len() + "::".len();
         Some((start, part.trim())).filter(|(_, part)| !part.is_empty())
     })
+}
+
+/// Scopes are compared without `llvm::`, which all of LLVM's code has open.
+pub(crate) fn without_llvm(scope: &str) -> &str {
+    if scope == "llvm" { "" } else { scope.strip_prefix("llvm::").unwrap_or(scope) }
 }
 
 /// `inner`, which may have qualifiers, within the scope `outer`.

@@ -3,10 +3,13 @@
 use rustc_hash::FxHashMap;
 use tdgrok_store::SymbolKind;
 
+use super::attributes::attributes;
 use super::declaration::{self, Declared};
 use super::lexer::{Lexer, Token, TokenKind};
+use super::variables::{Reading, Variables};
 use super::{
-    Definition, Enumeration, FILE_SCOPE, Include, Name, Outline, ScopeId, Use, parts, qualify,
+    Definition, Enumeration, FILE_SCOPE, Include, MemberUse, Name, Outline, ScopeId, Use, Using,
+    UsingKind, parts, qualify,
 };
 
 /// Deeper scopes share their parent's name, so that names cannot grow with the square of a file.
@@ -22,6 +25,7 @@ pub(crate) fn scan(text: &str) -> Outline<'_> {
         name_ids: FxHashMap::default(),
         block: Block { scope: FILE_SCOPE, is_code: false, definition: None },
         outer_blocks: Vec::new(),
+        variables: Variables::default(),
         section: "",
         chosen_sections: Vec::new(),
     };
@@ -36,7 +40,9 @@ struct Scanner<'a> {
     scope_ids: FxHashMap<String, ScopeId>,
     name_ids: FxHashMap<Name<'a>, u32>,
     block: Block,
-    outer_blocks: Vec<Block>,
+    /// Each comes with the mark of the variables that were declared before the next one.
+    outer_blocks: Vec<(Block, usize)>,
+    variables: Variables<'a>,
     section: &'a str,
     chosen_sections: Vec<&'a str>,
 }
@@ -92,6 +98,7 @@ impl<'a> Scanner<'a> {
 
     fn open_block(&mut self, statement: &[Token<'a>]) {
         let Block { scope, is_code, .. } = self.block;
+        let mark = self.variables.mark();
         let is_value = statement.last().is_some_and(|last| last.is(b'='));
         let block = match declaration::classify(statement, true) {
             Declared::Namespace(name) => {
@@ -128,7 +135,7 @@ impl<'a> Scanner<'a> {
                 }
             }
         };
-        self.outer_blocks.push(std::mem::replace(&mut self.block, block));
+        self.outer_blocks.push((std::mem::replace(&mut self.block, block), mark));
     }
 
     fn open_definition(&mut self, statement: &[Token<'a>], name: usize, kind: SymbolKind) -> Block {
@@ -140,7 +147,8 @@ impl<'a> Scanner<'a> {
 
     fn close_block(&mut self, statement: &[Token<'a>], end: usize) {
         self.add_uses(statement, self.block.scope, None);
-        if let Some(outer) = self.outer_blocks.pop() {
+        if let Some((outer, mark)) = self.outer_blocks.pop() {
+            self.variables.leave(mark);
             let closed = std::mem::replace(&mut self.block, outer);
             self.end_definition(closed.definition, end);
         }
@@ -148,12 +156,21 @@ impl<'a> Scanner<'a> {
 
     fn end_statement(&mut self, statement: &[Token<'a>], end: usize) {
         let Block { scope, is_code, .. } = self.block;
+        let mark = self.variables.mark();
         let definition = match declaration::classify(statement, false) {
             Declared::UsingNamespace(name) => {
-                return self
-                    .outline
-                    .opened_namespaces
-                    .push(Name { text: statement[name].text, scope });
+                return self.add_using(UsingKind::Namespace, statement[name]);
+            }
+            Declared::NamespaceAlias { alias, name } => {
+                return self.add_using(UsingKind::Alias(statement[alias].text), statement[name]);
+            }
+            Declared::UsingDeclaration(name) => {
+                self.add_using(UsingKind::Declaration, statement[name]);
+                return self.add_uses(statement, scope, None);
+            }
+            Declared::ForwardClass(name) => {
+                let index = self.define(statement[name], SymbolKind::Type, scope);
+                return self.outline.definitions[index].is_declaration = true;
             }
             Declared::TypeAlias(name) if !is_code => {
                 self.add_uses(statement, scope, Some(name));
@@ -162,6 +179,7 @@ impl<'a> Scanner<'a> {
             Declared::Function(name) if !is_code => {
                 let definition =
                     self.open_definition(statement, name, SymbolKind::Function).definition;
+                self.variables.leave(mark);
                 definition.inspect(|&index| self.outline.definitions[index].is_declaration = true)
             }
             Declared::Variable { name, is_array } => {
@@ -170,9 +188,23 @@ impl<'a> Scanner<'a> {
                         && !statement.iter().any(|token| token.is(b'='));
                 })
             }
-            _ => return self.add_uses(statement, scope, None),
+            _ => {
+                self.add_uses(statement, scope, None);
+                None
+            }
         };
+        if statement.first().is_some_and(|it| matches!(it.text, "if" | "else" | "for" | "while")) {
+            self.variables.leave(mark);
+        }
         self.end_definition(definition, end);
+    }
+
+    fn add_using(&mut self, kind: UsingKind<'a>, name: Token<'a>) {
+        let Block { scope, is_code, .. } = self.block;
+        if name.is_name() {
+            let name = Name { text: name.text, scope };
+            self.outline.usings.push(Using { kind, name, is_in_function: is_code });
+        }
     }
 
     /// Defines a constant as a table. Other variables, and a function's scalars, are only locals.
@@ -239,8 +271,21 @@ impl<'a> Scanner<'a> {
                 directive if directive.kind == TokenKind::Directive => {
                     self.directive(directive, scope)
                 }
-                token => return Some(token),
+                token => {
+                    self.note_string(token);
+                    return Some(token);
+                }
             }
+        }
+    }
+
+    fn note_string(&mut self, token: Token<'a>) {
+        if token.kind == TokenKind::Literal
+            && let Some(text) = token.text.strip_prefix('"').and_then(|it| it.strip_suffix('"'))
+            && (text.starts_with('-') || text.contains('.'))
+            && !text.contains(' ')
+        {
+            self.outline.strings.push((offset(token.start + 1), text));
         }
     }
 
@@ -249,10 +294,16 @@ impl<'a> Scanner<'a> {
         match tokens.next().map(|keyword| keyword.text) {
             Some("include") => {
                 let Some(quoted) = tokens.next() else { return };
-                if let Some(name) =
-                    quoted.text.strip_prefix('"').and_then(|name| name.strip_suffix('"'))
-                {
-                    let range = offset(quoted.start)..offset(quoted.end());
+                let written = match quoted.is(b'<') {
+                    true => self.text[quoted.start..directive.end()].split_inclusive('>').next(),
+                    false => Some(quoted.text),
+                };
+                // `<vector>` is the system's, whatever file of the tree has that name.
+                let is_own = |name: &&str| !quoted.is(b'<') || name.contains('/');
+                let name =
+                    written.and_then(|it| it.strip_prefix(['"', '<'])?.strip_suffix(['"', '>']));
+                if let Some(name) = name.filter(is_own) {
+                    let range = offset(quoted.start)..offset(quoted.start + name.len() + 2);
                     let sections = std::mem::take(&mut self.chosen_sections);
                     self.outline.includes.push(Include { name, range, scope, sections });
                 }
@@ -262,6 +313,7 @@ impl<'a> Scanner<'a> {
                     tokens.map(|token| token.text).find(|name| name.starts_with(SECTION_PREFIX));
                 self.section = guard.unwrap_or(self.section);
             }
+            Some("pragma") => tokens.for_each(|token| self.note_string(token)),
             Some("define") => {
                 let name = tokens.next().map(|name| name.text);
                 self.chosen_sections.extend(name.filter(|name| name.starts_with(SECTION_PREFIX)));
@@ -302,7 +354,14 @@ impl<'a> Scanner<'a> {
     }
 
     fn add_uses(&mut self, statement: &[Token<'a>], scope: ScopeId, defined: Option<usize>) {
+        let named = attributes(statement).into_iter().map(|it| (offset(it.start), it.text));
+        self.outline.attributes.extend(named);
+        let mut reading = Reading::default();
         for (index, &token) in statement.iter().enumerate() {
+            if let Some(class) = self.variables.read(&mut reading, statement, index) {
+                let (start, class) = (offset(token.start), Name { text: class, scope });
+                self.outline.members.push(MemberUse { start, member: token.text, class });
+            }
             if !token.is_name() || defined == Some(index) {
                 continue;
             }
@@ -313,10 +372,12 @@ impl<'a> Scanner<'a> {
                 && declaration::follows_type(statement, index)
             {
                 self.outline.locals.insert(Name { text: token.text, scope });
+                self.variables.declare(&mut reading, statement, index);
             } else {
                 self.add_use(token, scope);
             }
         }
+        self.variables.finish(reading);
     }
 
     fn add_use(&mut self, token: Token<'a>, scope: ScopeId) {

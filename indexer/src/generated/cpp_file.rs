@@ -1,95 +1,81 @@
-//! One file of C++, and what is learnt about it on the way to linking it.
+//! One file of C++ that defines symbols, and what is learnt about it on the way to linking it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdgrok_store::{FileId, FileKind, SourceText};
+use tdgrok_isa::has_own_opcode;
+use tdgrok_store::{FileId, SourceText, SymbolId};
 use tdgrok_tablegen::Records;
 
-use super::families::{Meaning, OPCODE};
-use super::file_names::FileNames;
+use super::families::OPCODE;
 use super::generated_name::GeneratedName;
+use super::match_classes;
 use super::matcher::Matcher;
-use super::root_records::RootRecords;
-use crate::cpp::{self, Definition, Include, Outline};
+use super::root_records::{RootRecords, Sources};
+use super::rows::{self, Row};
+use crate::cpp::{self, Definition, Outline};
+use crate::exports::Spelling;
+use crate::merged_root::MergedRoot;
 
-pub(super) struct CppFile<'a> {
-    pub(super) file: FileId,
-    pub(super) source: &'a SourceText,
-    pub(super) outline: Outline<'a>,
+pub(crate) struct CppFile<'a> {
+    pub(crate) file: FileId,
+    pub(crate) source: &'a SourceText,
+    pub(crate) outline: Outline<'a>,
+    /// Calls of macros that each declare one thing. They are symbols, but no C++ can name them.
+    pub(crate) rows: Vec<Row<'a>>,
     /// The index of the root that it was generated from.
-    pub(super) root: Option<usize>,
-    /// What each definition stands for, by where it starts.
-    pub(super) meanings: FxHashMap<u32, Meaning>,
+    pub(crate) root: Option<usize>,
+    /// What each definition or row stands for, by where it starts.
+    pub(crate) meanings: FxHashMap<u32, Meaning>,
     /// How its opcodes differ from that root's instructions, if they do.
     pub(super) mismatch: Option<String>,
-    /// Where other files include it. Many generated files have no namespace but the one there.
-    pub(super) sites: Vec<Site<'a>>,
-    /// The file that each of its `#include`s names.
-    included: Vec<Option<FileId>>,
 }
 
-pub(super) struct Site<'a> {
-    pub(super) scope: String,
-    sections: Vec<&'a str>,
-}
-
-/// Gives each file its `sites`. The files are in order of id.
-pub(super) fn connect(cpp_files: &mut [CppFile]) {
-    let mut sites = Vec::new();
-    for cpp_file in cpp_files.iter() {
-        for (include, file) in cpp_file.includes() {
-            let scope = cpp_file.outline.scopes[include.scope].clone();
-            sites.push((file, Site { scope, sections: include.sections.clone() }));
-        }
-    }
-    for (file, site) in sites {
-        if let Ok(index) = cpp_files.binary_search_by_key(&file, |cpp_file| cpp_file.file)
-            && cpp_files[index].defines_symbols()
-        {
-            cpp_files[index].sites.push(site);
-        }
-    }
-}
-
-impl Site<'_> {
-    pub(super) fn takes(&self, section: &str) -> bool {
-        section.is_empty() || self.sections.is_empty() || self.sections.contains(&section)
-    }
+/// What a generated symbol stands for.
+#[derive(Default)]
+pub(crate) struct Meaning {
+    /// A symbol of a family counts in the share that is linked, whether it has sources or not.
+    pub(crate) family: Option<&'static str>,
+    pub(crate) demangled: Option<String>,
+    /// Records, each with how the symbol bears on it.
+    pub(crate) sources: Vec<(SymbolId, &'static str)>,
+    /// This is set if the first of them is known to give this very name.
+    pub(crate) spelling: Option<Spelling>,
 }
 
 impl<'a> CppFile<'a> {
-    pub(super) fn scan(file: FileId, source: &'a SourceText, names: &FileNames) -> Self {
-        let outline = cpp::scan(&source.text);
-        let included =
-            outline.includes.iter().map(|it| names.included(it.name, &source.path)).collect();
-        let (meanings, sites) = (FxHashMap::default(), Vec::new());
-        Self { file, source, outline, root: None, meanings, mismatch: None, sites, included }
+    pub(super) fn scan(file: FileId, source: &'a SourceText) -> Self {
+        let (outline, rows) = (cpp::scan(&source.text), rows::scan(&source.text));
+        let unlinked =
+            |row: &Row| (row.start, Meaning { family: Some(row.family()), ..Meaning::default() });
+        let meanings = rows.iter().map(unlinked).collect();
+        Self { file, source, outline, rows, root: None, meanings, mismatch: None }
     }
 
-    /// Other C++ is only searched for uses.
-    pub(super) fn defines_symbols(&self) -> bool {
-        self.source.kind == FileKind::Generated || self.source.path.ends_with(".inc")
-    }
-
-    /// Its `#include`s of files that are indexed.
-    pub(super) fn includes(&self) -> impl Iterator<Item = (&Include<'a>, FileId)> {
-        self.outline
-            .includes
-            .iter()
-            .zip(&self.included)
-            .filter_map(|(include, &file)| Some((include, file?)))
-    }
-
-    pub(super) fn find_meanings(&mut self, records: &Records, record_count: usize) {
+    pub(super) fn find_meanings(&mut self, records: &Records, root: &MergedRoot) {
         let (text, outline) = (&*self.source.text, &self.outline);
         let records =
-            RootRecords::new(records, record_count, Matcher::new(text, &outline.definitions));
-        let meaning_of = |definition: &Definition| {
-            let namespace = outline.scopes[definition.scope].rsplit("::").next()?;
+            RootRecords::new(records, &root.exports, Matcher::new(text, &outline.definitions));
+        let meaning = |family, demangled, sources: Sources| Meaning {
+            family: Some(family),
+            demangled,
+            sources: sources
+                .iter()
+                .map(|&(record, relation)| (root.symbols[record.id().index()], relation))
+                .collect(),
+            spelling: None,
+        };
+        for definition in outline.bodies() {
+            let namespace =
+                outline.scopes[definition.scope].rsplit("::").next().unwrap_or_default();
             let symbol =
                 GeneratedName { definition, namespace, comment: definition.trailing_comment(text) };
-            Some((definition.start, records.meaning(&symbol)?))
-        };
-        self.meanings = outline.bodies().filter_map(meaning_of).collect();
+            if let Some((family, sources)) = records.family_and_sources(&symbol) {
+                let demangled = match_classes::demangled(&symbol);
+                self.meanings.insert(definition.start, meaning(family, demangled, sources));
+            }
+        }
+        for row in &self.rows {
+            self.meanings.insert(row.start, meaning(row.family(), None, row.sources(&records)));
+        }
         self.mismatch = self.compare_opcodes(&records);
     }
 
@@ -103,7 +89,7 @@ impl<'a> CppFile<'a> {
     fn compare_opcodes(&self, records: &RootRecords) -> Option<String> {
         let mut opcodes = FxHashSet::default();
         for Definition { name, start, .. } in self.outline.bodies() {
-            match self.meanings.get(start).filter(|meaning| meaning.family == OPCODE) {
+            match self.meanings.get(start).filter(|meaning| meaning.family == Some(OPCODE)) {
                 Some(meaning) if meaning.sources.is_empty() => {
                     return Some(format!("its opcode `{name}` is no instruction there"));
                 }
@@ -114,7 +100,9 @@ impl<'a> CppFile<'a> {
         if opcodes.is_empty() {
             return None;
         }
-        let missing = records.of_class("Instruction").find(|it| !opcodes.contains(it.name()))?;
+        let missing = records
+            .of_class("Instruction")
+            .find(|&it| has_own_opcode(it) && !opcodes.contains(it.name()))?;
         Some(format!("it has no opcode for `{}`", missing.name()))
     }
 }

@@ -4,14 +4,16 @@
 //! rule, or the generated text, says which record is meant, and that record is of the right class.
 
 use tdgrok_store::SymbolKind;
-use tdgrok_tablegen::{Record, RecordId};
+use tdgrok_tablegen::Record;
 
 use super::generated_name::GeneratedName;
 use super::match_classes;
-use super::root_records::{RootRecords, Sources, or, relation};
+use super::root_records::{RootRecords, Sources, or, relation, with};
 use crate::cpp::Definition;
 
 pub(super) const OPCODE: &str = "opcode";
+pub(super) const BUILTIN: &str = "builtin";
+pub(super) const PATTERN: &str = "rewrite pattern";
 const SEARCHABLE_TABLE: &str = "searchable table";
 
 /// Names that TableGen writes whatever the records say.
@@ -131,6 +133,19 @@ const FAMILIES: &[Family] = &[
         recognizes: |it| it.is_enumerator_in("GET_INSTRINFO_OPERAND_TYPES_ENUM"),
         sources: |it, records| records.named(it.name(), "DAGOperand"),
     },
+    Family {
+        name: BUILTIN,
+        recognizes: |it| it.is_enumerator_in("GET_BUILTIN_ENUMERATORS"),
+        sources: |it, records| records.that_give(it.name()),
+    },
+    Family {
+        name: PATTERN,
+        recognizes: |it| pattern_number(it).is_some(),
+        sources: |it, records| {
+            let anonymous = records.of_class("Pattern").filter(|pattern| pattern.is_anonymous());
+            with(relation::RECORD, anonymous.skip(pattern_number(it).unwrap_or_default()).take(1))
+        },
+    },
 ];
 
 /// For symbols of no family that are named after a record: the family, what C++ makes of the
@@ -156,15 +171,11 @@ struct Family {
     sources: for<'a> fn(&GeneratedName, &RootRecords<'a>) -> Sources<'a>,
 }
 
-/// What a generated symbol stands for.
-pub(super) struct Meaning {
-    pub(super) family: &'static str,
-    pub(super) demangled: Option<String>,
-    pub(super) sources: Vec<(RecordId, &'static str)>,
-}
-
 impl<'a> RootRecords<'a> {
-    pub(super) fn meaning(&self, symbol: &GeneratedName) -> Option<Meaning> {
+    pub(super) fn family_and_sources(
+        &self,
+        symbol: &GeneratedName,
+    ) -> Option<(&'static str, Sources<'a>)> {
         if FIXED_NAMES.contains(&symbol.name()) {
             return None;
         }
@@ -174,14 +185,14 @@ impl<'a> RootRecords<'a> {
         };
         let mut sources = Vec::new();
         for (record, relation) in direct {
-            let owner = record.made_for().map(|owner| (owner.id(), relation::MADE_FOR));
-            for source in std::iter::once((record.id(), relation)).chain(owner) {
+            let owner = record.made_for().map(|owner| (owner, relation::MADE_FOR));
+            for source in std::iter::once((record, relation)).chain(owner) {
                 if !sources.iter().any(|&(known, _)| known == source.0) {
                     sources.push(source);
                 }
             }
         }
-        Some(Meaning { family, demangled: match_classes::demangled(symbol), sources })
+        Some((family, sources))
     }
 
     fn namesake(&self, symbol: &GeneratedName) -> Option<(&'static str, Sources<'a>)> {
@@ -216,6 +227,12 @@ fn register_class_name<'a>(symbol: &GeneratedName<'a>) -> Option<&'a str> {
         }
         _ => None,
     }
+}
+
+/// mlir-tblgen numbers the classes of the patterns that have no name.
+fn pattern_number(symbol: &GeneratedName) -> Option<usize> {
+    let number = symbol.name().strip_prefix("GeneratedConvert")?.parse().ok();
+    number.filter(|_| symbol.definition.kind == SymbolKind::Type)
 }
 
 /// `AMFBS_HasA_HasB` is the set of the predicates `HasA` and `HasB`.

@@ -10,7 +10,7 @@ use crate::merged_root::MergedRoot;
 const HINT: &str = "generate it again, or index with --tblgen";
 
 /// Warns on each stale file, and sums them up in one note.
-pub(super) fn report(
+pub(crate) fn report_stale_files(
     graph: &mut Graph,
     cpp_files: &[CppFile],
     roots: &[MergedRoot],

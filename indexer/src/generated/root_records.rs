@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use tdgrok_tablegen::{Record, RecordId, Records};
 
 use super::matcher::Matcher;
+use crate::exports::Exports;
 
 /// How a generated symbol bears on a record.
 pub(super) mod relation {
@@ -13,6 +14,7 @@ pub(super) mod relation {
     pub(crate) const RECORD: &str = tdgrok_store::SAME_RECORD;
     /// The anonymous record listed before it was written inside this def.
     pub(crate) const MADE_FOR: &str = "made for";
+    pub(crate) const MEMBER_OF: &str = "member of";
     pub(crate) const TUPLE_OF: &str = "tuple of";
     pub(crate) const DERIVED_FROM: &str = "derived from";
     pub(crate) const SUBCLASS_OF: &str = "subclass of";
@@ -30,36 +32,55 @@ pub(super) type Sources<'a> = Vec<(Record<'a>, &'static str)>;
 /// The records that one generated file was made from, and tables built from both on demand.
 pub(super) struct RootRecords<'a> {
     records: &'a Records,
-    count: usize,
+    exports: &'a Exports,
     pub(super) matcher: Matcher<'a>,
     /// The name of the `Target` record.
     pub(super) target: Option<&'a str>,
     /// Each `GenericTable`, by the name of its lookup function.
     pub(super) tables: FxHashMap<&'a str, Record<'a>>,
     tuples: OnceCell<FxHashMap<String, RecordId>>,
+    givers: OnceCell<FxHashMap<&'a str, Sources<'a>>>,
 }
 
 impl<'a> RootRecords<'a> {
-    pub(super) fn new(records: &'a Records, count: usize, matcher: Matcher<'a>) -> Self {
+    pub(super) fn new(records: &'a Records, exports: &'a Exports, matcher: Matcher<'a>) -> Self {
+        let count = exports.record_count;
         let of_class = |class| records.derived_from(class).filter(|it| it.id().index() < count);
         let target = of_class("Target").next().map(|target| target.name());
         let tables =
             of_class("GenericTable").filter_map(|it| Some((it.string("PrimaryKeyName")?, it)));
-        Self { records, count, matcher, target, tables: tables.collect(), tuples: OnceCell::new() }
+        let (tuples, givers) = Default::default();
+        Self { records, exports, matcher, target, tables: tables.collect(), tuples, givers }
     }
 
     pub(super) fn of_class(&self, class: &str) -> impl Iterator<Item = Record<'a>> {
-        self.records.derived_from(class).filter(|record| record.id().index() < self.count)
+        self.records
+            .derived_from(class)
+            .filter(|record| record.id().index() < self.exports.record_count)
     }
 
     pub(super) fn find(&self, name: &str, class: &str) -> Option<Record<'a>> {
         self.records
             .get(name)
-            .filter(|record| record.id().index() < self.count && record.is_a(class))
+            .filter(|record| record.id().index() < self.exports.record_count && record.is_a(class))
     }
 
     pub(super) fn named(&self, name: &str, class: &str) -> Sources<'a> {
         with(relation::RECORD, self.find(name, class))
+    }
+
+    /// The records that are known to give C++ this name.
+    pub(super) fn that_give(&self, name: &str) -> Sources<'a> {
+        let givers = self.givers.get_or_init(|| {
+            let records: Vec<Record> = self.records.iter().collect();
+            let mut givers = FxHashMap::<_, Sources>::default();
+            for given in &self.exports.names {
+                let source = (records[given.record as usize], relation::RECORD);
+                givers.entry(given.name.as_str()).or_default().push(source);
+            }
+            givers
+        });
+        givers.get(name).cloned().unwrap_or_default()
     }
 
     pub(super) fn tuple(&self, name: &str) -> Sources<'a> {

@@ -1,7 +1,7 @@
 //! TableGen rules, read from `CMakeLists.txt` files by a small interpreter that runs nothing.
 //!
-//! It follows variables, `foreach`, and the macros and functions of those files. It takes every
-//! branch of an `if`, since each rule matters to some configuration. A folder starts with all that
+//! It follows variables, `foreach`, the macros and functions of those files, and those of `.cmake`
+//! modules that lead to a rule. It takes every branch of an `if`, since each rule matters to some configuration. A folder starts with all that
 //! its nearest ancestor set. Paths are written as if the tree were mounted at `/`.
 
 use std::collections::BTreeMap;
@@ -10,7 +10,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::cmake_syntax::{self, Argument, Command};
-use crate::paths::{self, file_name, folder_of};
+use crate::paths::{self, file_name, folder_of, folders_up_from};
 use crate::recipe::{Root, Rule};
 use crate::tree::Tree;
 
@@ -23,6 +23,22 @@ const MAX_NESTING: usize = 32;
 /// The keywords of `tablegen` and `clang_tablegen`, each followed by its values.
 const KEYWORDS: [&str; 4] = ["SOURCE", "TARGET", "DEPENDS", "EXTRA_INCLUDES"];
 
+/// The commands that make one rule, each with the project whose program runs it.
+const RULE_COMMANDS: [(&str, &str); 3] =
+    [("clang_tablegen", "clang"), ("lldb_tablegen", "lldb"), ("mlir_tablegen", "mlir")];
+
+/// What MLIR's own functions generate: the command, the end of the files' names, the backend, and
+/// the option that is given the dialect.
+const MLIR_RULES: [(&str, &str, &str, &str); 7] = [
+    ("add_mlir_dialect", "", "op", ""),
+    ("add_mlir_dialect", "Types", "typedef", "-typedefs-dialect"),
+    ("add_mlir_dialect", "Dialect", "dialect", "-dialect"),
+    ("add_mlir_interface", "", "op-interface", ""),
+    ("add_mlir_attr_interface", "", "attr-interface", ""),
+    ("add_mlir_type_interface", "", "type-interface", ""),
+    ("add_sharded_ops", "", "op", ""),
+];
+
 /// The roots that the tree's rules name, whether or not those files exist.
 pub(super) fn roots(tree: &Tree, paths: &[&str]) -> Vec<Root> {
     let mut lists: Vec<&str> =
@@ -31,12 +47,13 @@ pub(super) fn roots(tree: &Tree, paths: &[&str]) -> Vec<Root> {
 
     let mut roots = BTreeMap::new();
     let mut scopes: FxHashMap<&str, Scope> = FxHashMap::default();
+    let top = Scope { macros: Rc::new(module_macros(tree, paths)), ..Scope::default() };
     for path in lists {
         let Some(text) = tree.text(path) else { continue };
         let folder = folder_of(path);
-        let mut ancestors =
-            std::iter::successors(Some(folder), |dir| (!dir.is_empty()).then(|| folder_of(dir)));
-        let scope = ancestors.find_map(|dir| scopes.get(dir).cloned()).unwrap_or_default();
+        let scope = folders_up_from(folder)
+            .find_map(|dir| scopes.get(dir).cloned())
+            .unwrap_or_else(|| top.clone());
         let build_folder = build_folder(folder, paths, &scopes);
         let mut interpreter =
             Interpreter { folder, build_folder, scope, roots: &mut roots, budget: BUDGET };
@@ -48,6 +65,46 @@ pub(super) fn roots(tree: &Tree, paths: &[&str]) -> Vec<Root> {
         scopes.insert(folder, scope);
     }
     roots.into_values().collect()
+}
+
+/// The macros of the tree's modules that make rules, themselves or through each other. Which modules
+/// a file includes depends on paths that only a configured build knows, so all are taken.
+fn module_macros(tree: &Tree, paths: &[&str]) -> FxHashMap<String, Rc<Macro>> {
+    let mut others = Vec::new();
+    for text in paths.iter().filter(|it| it.ends_with(".cmake")).filter_map(|it| tree.text(it)) {
+        let commands = cmake_syntax::parse(&text);
+        let mut rest = &commands[..];
+        while let [command, after @ ..] = rest {
+            rest = after;
+            if let ("macro" | "function", [name, parameters @ ..]) =
+                (&*command.name, &command.arguments[..])
+            {
+                let parameters = parameters.iter().map(|it| it.text.clone()).collect();
+                let body = take_block(&mut rest, &command.name).to_vec();
+                let is_function = command.name == "function";
+                others.push((
+                    name.text.to_ascii_lowercase(),
+                    Rc::new(Macro { is_function, parameters, body }),
+                ));
+            }
+        }
+    }
+    let mut macros = FxHashMap::default();
+    for _ in 0..MAX_NESTING {
+        let makes_rule = |Command { name, .. }: &Command| {
+            name == "tablegen"
+                || RULE_COMMANDS.iter().any(|it| it.0 == name)
+                || MLIR_RULES.iter().any(|it| it.0 == name)
+                || macros.contains_key(name)
+        };
+        let found: Vec<_> =
+            others.extract_if(.., |(_, it)| it.body.iter().any(makes_rule)).collect();
+        if found.is_empty() {
+            break;
+        }
+        macros.extend(found);
+    }
+    macros
 }
 
 /// Where a folder's outputs go: a build of llvm-project has `llvm/` at its top, and the other
@@ -71,8 +128,10 @@ struct Scope {
     include_dirs: Vec<String>,
 }
 
-/// A macro or a function. Their difference in scope does not matter to TableGen rules.
+/// A macro or a function.
 struct Macro {
+    /// What a module's function sets is undone when it returns: it is often run between two rules.
+    is_function: bool,
     parameters: Vec<String>,
     body: Vec<Command>,
 }
@@ -107,8 +166,10 @@ impl Interpreter<'_> {
                     let body = take_block(&mut commands, &command.name).to_vec();
                     self.spend(body.len() * COMMAND_COST);
                     let parameters = parameters.iter().map(|&name| name.to_owned()).collect();
-                    Rc::make_mut(&mut self.scope.macros)
-                        .insert(name.to_ascii_lowercase(), Rc::new(Macro { parameters, body }));
+                    Rc::make_mut(&mut self.scope.macros).insert(
+                        name.to_ascii_lowercase(),
+                        Rc::new(Macro { is_function: false, parameters, body }),
+                    );
                 }
                 ("foreach", [variable, items @ ..]) => {
                     let body = take_block(&mut commands, "foreach");
@@ -152,30 +213,48 @@ impl Interpreter<'_> {
                 self.scope.include_dirs.splice(at..at, found);
             }
             ("tablegen", [project, output, options @ ..]) => {
-                self.add_rule(output, options, *project == "LLVM");
+                self.add_rule(output, options, &project.to_ascii_lowercase());
             }
-            ("clang_tablegen" | "mlir_tablegen" | "lldb_tablegen", [output, options @ ..]) => {
-                self.add_rule(output, options, false);
+            (_, [output, options @ ..])
+                if let Some((_, project)) = RULE_COMMANDS.iter().find(|it| it.0 == name) =>
+            {
+                self.add_rule(output, options, project);
             }
-            ("add_mlir_dialect" | "add_mlir_interface", [stem, ..]) => {
-                self.set("LLVM_TARGET_DEFINITIONS", &format!("{stem}.td"));
-                for extension in ["h.inc", "cpp.inc"] {
-                    self.add_rule(&format!("{stem}.{extension}"), &[], false);
-                }
+            (_, [stem, rest @ ..]) if MLIR_RULES.iter().any(|it| it.0 == name) => {
+                self.add_mlir_rules(name, stem, rest.first().unwrap_or(&""));
             }
             _ => {
                 let Some(called) = self.scope.macros.get(name).cloned() else { return };
+                let outer = called.is_function.then(|| Rc::clone(&self.scope.variables));
                 for (parameter, value) in called.parameters.iter().zip(arguments) {
                     self.set(parameter, value);
                 }
                 let others = arguments.get(called.parameters.len()..).unwrap_or_default();
                 self.set("ARGN", &others.join(";"));
+                self.set("ARGV", &arguments.join(";"));
                 self.run(&called.body, nesting + 1);
+                if let Some(outer) = outer {
+                    self.scope.variables = outer;
+                }
             }
         }
     }
 
-    fn add_rule(&mut self, output: &str, words: &[&str], is_llvm: bool) {
+    fn add_mlir_rules(&mut self, command: &str, stem: &str, dialect: &str) {
+        let source = format!("{stem}.td");
+        for (_, ending, backend, option) in MLIR_RULES.iter().filter(|it| it.0 == command) {
+            for (extension, part) in [("h", "decls"), ("cpp", "defs")] {
+                let (backend, choice) =
+                    (format!("-gen-{backend}-{part}"), format!("{option}={dialect}"));
+                let mut words = vec![backend.as_str()];
+                words.extend((!option.is_empty()).then_some(choice.as_str()));
+                words.extend(["SOURCE", &source]);
+                self.add_rule(&format!("{stem}{ending}.{extension}.inc"), &words, "mlir");
+            }
+        }
+    }
+
+    fn add_rule(&mut self, output: &str, words: &[&str], project: &str) {
         let own = self.options(words.iter().copied());
         let common = self.options(self.list("LLVM_TABLEGEN_FLAGS").iter().map(String::as_str));
         let source = own.source.or_else(|| self.list("LLVM_TARGET_DEFINITIONS").pop());
@@ -197,7 +276,12 @@ impl Interpreter<'_> {
         if let Some(output) = paths::join(&self.build_folder, output)
             && !output.contains(UNKNOWN)
         {
-            root.rules.push(Rule { output, arguments, is_llvm });
+            root.rules.push(Rule {
+                output,
+                arguments,
+                is_llvm: project == "llvm",
+                project: project.to_owned(),
+            });
         }
     }
 
@@ -221,6 +305,10 @@ impl Interpreter<'_> {
                 options.source = Some(word.to_owned());
             } else if keyword == "EXTRA_INCLUDES" {
                 options.dirs.extend(self.project_path(word));
+            } else if let Some(option) =
+                options.arguments.last_mut().filter(|it| keyword.is_empty() && takes_value(it))
+            {
+                *option = format!("{option}={word}");
             }
         }
         options
@@ -292,6 +380,12 @@ impl Interpreter<'_> {
         self.budget = self.budget.saturating_sub(cost);
         self.budget > 0
     }
+}
+
+/// Whether the next word is the option's value, as in `-name Transforms`.
+fn takes_value(option: &str) -> bool {
+    let name = option.trim_start_matches('-');
+    matches!(name, "name" | "prefix" | "dialect") || name.ends_with("-dialect")
 }
 
 fn split_list(list: &str) -> impl Iterator<Item = String> {

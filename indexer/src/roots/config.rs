@@ -21,6 +21,8 @@ pub(super) struct Config {
     pub(super) roots: Vec<Root>,
     /// Whether to look for other roots than the listed ones.
     pub(super) discover: bool,
+    /// Whether to evaluate the files of tests.
+    pub(super) tests: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -32,6 +34,7 @@ struct ConfigFile {
     defines: Vec<String>,
     exclude: Vec<Spanned<String>>,
     discover: Option<bool>,
+    tests: bool,
     root: Vec<RootTable>,
 }
 
@@ -90,6 +93,7 @@ impl Config {
             defines: file.defines,
             excluded: patterns(&file.exclude)?,
             discover: file.discover.unwrap_or(roots.is_empty()),
+            tests: file.tests,
             roots,
         })
     }

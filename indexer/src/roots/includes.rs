@@ -10,11 +10,16 @@ use rustc_hash::FxHashMap;
 
 use crate::paths::{self, file_name, folder_of};
 use crate::recipe::Root;
-use crate::tree::Tree;
+use crate::tree::{self, Tree, path_in_tree};
 
 static TARGET_RECORD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m-u)^[ \t]*def\s+(\w+)\s*:\s*Target\s*[{;,<]").expect("the pattern is valid")
 });
+
+static RUN_LINE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m-u)^[ \t]*//[ \t]*RUN:").expect("the pattern is valid"));
+
+const TEST_FOLDERS: [&str; 3] = ["test", "tests", "unittests"];
 
 pub(super) struct IncludeGraph<'a> {
     tree: &'a Tree,
@@ -28,12 +33,14 @@ struct FileOutline {
     includes: Vec<String>,
     /// The name of the `Target` record that it defines.
     target: Option<String>,
+    /// It is in a folder of tests, or has a line that tells lit how to run it.
+    is_test: bool,
 }
 
 impl<'a> IncludeGraph<'a> {
     pub(super) fn new(tree: &'a Tree, paths: &[&'a str]) -> Self {
         let files: BTreeMap<_, _> = (paths.par_iter().filter(|path| path.ends_with(".td")))
-            .filter_map(|&path| Some((path, FileOutline::of(&tree.text(path)?))))
+            .filter_map(|&path| Some((path, FileOutline::of(path, &tree.text(path)?))))
             .collect();
         let mut by_file_name: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for &path in files.keys() {
@@ -42,12 +49,12 @@ impl<'a> IncludeGraph<'a> {
         Self { tree, files, by_file_name }
     }
 
-    pub(super) fn files(&self) -> impl Iterator<Item = &'a str> {
-        self.files.keys().copied()
-    }
-
     pub(super) fn contains(&self, path: &str) -> bool {
         self.files.contains_key(path)
+    }
+
+    pub(super) fn is_test(&self, path: &str) -> bool {
+        self.files.get(path).is_some_and(|file| file.is_test)
     }
 
     /// Gives `root` its target, its own folder, `common_dirs`, and any other that its includes need.
@@ -69,9 +76,10 @@ impl<'a> IncludeGraph<'a> {
             for name in self.files[path].includes.iter().rev() {
                 if let Some(found) = self.find_in(&dirs, name) {
                     pending.push(found);
-                } else if self.tree.resolve_include(name, &root.path, &dirs).is_err()
-                    && let Some(dir) = self.folder_holding(name, path)
-                {
+                } else if let Ok(found) = self.tree.resolve_include(name, &root.path, &dirs) {
+                    // An `-I` folder around the tree leads back into it.
+                    pending.extend(self.intern(&found));
+                } else if let Some(dir) = self.folder_holding(name, path) {
                     dirs.push(dir.to_owned());
                     pending.extend(self.find_in(&dirs, name));
                 }
@@ -102,7 +110,12 @@ impl<'a> IncludeGraph<'a> {
         }
         let mut candidates: Vec<&str> = self.by_file_name.get(file_name(name))?.clone();
         candidates.retain(|path| paths::ends_with(path, name));
-        let nearness = |path: &str| paths::shared_prefix(path, from);
+        // Tests and builds have copies of files such as Target.td, and the source wins over those.
+        let nearness = |path: &str| {
+            let is_source =
+                path_in_tree(path) == path && (!self.is_test(path) || self.is_test(from));
+            (is_source, tree::nearness(path, from))
+        };
         let nearest = candidates.iter().map(|path| nearness(path)).max()?;
         candidates.retain(|path| nearness(path) == nearest);
         match candidates[..] {
@@ -113,9 +126,11 @@ impl<'a> IncludeGraph<'a> {
 }
 
 impl FileOutline {
-    fn of(text: &str) -> Self {
+    fn of(path: &str, text: &str) -> Self {
         let target = TARGET_RECORD.captures(text).map(|found| found[1].to_owned());
-        Self { includes: included_names(text), target }
+        let is_test = folder_of(path).split('/').any(|it| TEST_FOLDERS.contains(&it))
+            || RUN_LINE.is_match(text);
+        Self { includes: included_names(text), target, is_test }
     }
 }
 

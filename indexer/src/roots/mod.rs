@@ -1,10 +1,12 @@
 //! Root discovery: which `.td` files to evaluate, and with which include folders and macros.
 //!
 //! Few TableGen files parse alone, so each is evaluated through a root that includes it. Roots come
-//! from `tdgrok.toml`, then from CMake's rules, then from the include graph for what is left.
+//! from `tdgrok.toml`, then from a build's list and CMake's rules, then from the include graph for
+//! what is left.
 
 mod cmake;
 mod cmake_syntax;
+mod compile_commands;
 mod config;
 mod includes;
 mod version;
@@ -20,7 +22,7 @@ pub use self::version::dialect_near;
 use crate::Error;
 use crate::paths::{self, folder_of};
 use crate::recipe::Root;
-use crate::tree::Tree;
+use crate::tree::{Disk, FileSource, Tree, contains};
 
 /// Files that LLVM's build evaluates alone although others include them, for trees without CMake.
 const WELL_KNOWN_ROOTS: [&str; 2] = ["llvm/IR/Intrinsics.td", "clang/Driver/Options.td"];
@@ -30,8 +32,10 @@ pub(crate) struct Discovery {
     pub(crate) roots: Vec<Root>,
     /// The dialect that the tree states, if it does.
     pub(crate) dialect: Option<Dialect>,
-    /// The folders in and below which C++ is indexed.
-    pub(crate) cpp_folders: Vec<String>,
+    /// The `.td` files that no root reaches, but for the tests'.
+    pub(crate) leftovers: BTreeSet<String>,
+    /// The `.td` files of tests that no root reaches. They are not to be evaluated.
+    pub(crate) fixtures: BTreeSet<String>,
     /// The project's name, if `tdgrok.toml` gives one.
     pub(crate) name: Option<String>,
     excluded: Gitignore,
@@ -44,19 +48,34 @@ impl Discovery {
     }
 }
 
-/// `include_dirs` are the user's own `-I` folders.
-pub(crate) fn discover(tree: &Tree, include_dirs: &[String]) -> Result<Discovery, Error> {
+/// With `wants_tests`, the files of tests are taken like any others.
+pub(crate) fn discover(tree: &Tree<Disk>, wants_tests: bool) -> Result<Discovery, Error> {
     let config = Config::read(tree)?;
     let paths: Vec<&str> = (tree.paths().iter().map(String::as_str))
         .filter(|path| !config::excludes(&config.excluded, path))
         .collect();
-    let graph = IncludeGraph::new(tree, &paths);
-    let common_dirs = [include_dirs, &config.include_dirs].concat();
+    let built = tree.files.build_paths().iter().map(String::as_str);
+    let graph = IncludeGraph::new(tree, &paths.iter().copied().chain(built).collect::<Vec<_>>());
+    let common_dirs = [tree.files.include_dirs(), &config.include_dirs].concat();
+    let wants_tests = wants_tests || config.tests;
+    let (sources, tests): (Vec<&str>, Vec<&str>) = (paths.iter().copied())
+        .filter(|path| graph.contains(path))
+        .partition(|path| wants_tests || !graph.is_test(path));
 
-    let mut roots = BTreeMap::new();
-    for root in cmake::roots(tree, &paths) {
+    let mut roots = BTreeMap::<String, Root>::new();
+    for mut root in cmake::roots(tree, &paths).into_iter().chain(compile_commands::roots(tree)) {
         let is_listed = config.roots.iter().any(|listed| listed.path == root.path);
-        if graph.contains(&root.path) && (config.discover || is_listed) {
+        if graph.contains(&root.path)
+            && contains(tree.paths(), &root.path)
+            && (config.discover || is_listed)
+        {
+            // The build knows the order of the folders, and CMake's files know the rules.
+            if let Some(known) = roots.remove(&root.path) {
+                root = Root {
+                    include_dirs: [root.include_dirs, known.include_dirs].concat(),
+                    ..known
+                };
+            }
             roots.insert(root.path.clone(), root);
         }
     }
@@ -69,16 +88,19 @@ pub(crate) fn discover(tree: &Tree, include_dirs: &[String]) -> Result<Discovery
         reached.extend(graph.complete(root, &common_dirs));
     }
     if config.discover {
-        for root in roots_by_includes(&graph, &common_dirs, &roots, reached) {
+        for root in roots_by_includes(&graph, &sources, &common_dirs, &roots, &mut reached) {
             roots.entry(root.path.clone()).or_insert(root);
         }
     }
 
     let mut roots: Vec<Root> = roots.into_values().collect();
     roots.iter_mut().for_each(|root| root.defines.extend_from_slice(&config.defines));
-    let cpp_folders: BTreeSet<&str> = roots.iter().map(|root| folder_of(&root.path)).collect();
+    let unreached = |paths: Vec<&str>| {
+        paths.into_iter().filter(|it| !reached.contains(it)).map(str::to_owned).collect()
+    };
     Ok(Discovery {
-        cpp_folders: cpp_folders.into_iter().map(str::to_owned).collect(),
+        leftovers: unreached(sources),
+        fixtures: unreached(tests),
         dialect: config.dialect.or_else(|| version::of_tree(tree, &paths)),
         name: config.name,
         excluded: config.excluded,
@@ -86,13 +108,14 @@ pub(crate) fn discover(tree: &Tree, include_dirs: &[String]) -> Result<Discovery
     })
 }
 
-/// Roots for the files that `known` roots do not reach: the widest first, so a file is a root only
+/// Roots for the `sources` that `known` roots do not reach: the widest first, so a file is a root only
 /// if nothing includes it, or if it is the first of a cycle.
 fn roots_by_includes<'a>(
     graph: &IncludeGraph<'a>,
+    sources: &[&str],
     common_dirs: &[String],
     known: &BTreeMap<String, Root>,
-    mut reached: BTreeSet<&'a str>,
+    reached: &mut BTreeSet<&'a str>,
 ) -> Vec<Root> {
     let as_root = |path: &str| {
         let mut root = Root { path: path.to_owned(), ..Root::default() };
@@ -100,7 +123,7 @@ fn roots_by_includes<'a>(
         (root, files)
     };
     let mut candidates: Vec<_> =
-        graph.files().filter(|path| !reached.contains(path)).map(as_root).collect();
+        sources.iter().copied().filter(|path| !reached.contains(path)).map(as_root).collect();
     let well_known = (candidates.iter().map(|(root, _)| root))
         .filter(|root| WELL_KNOWN_ROOTS.iter().any(|name| paths::ends_with(&root.path, name)));
     let mut roots: Vec<Root> = well_known.cloned().collect();

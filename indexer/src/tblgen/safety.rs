@@ -1,4 +1,4 @@
-//! What may be passed to `llvm-tblgen`. The user chose the program, but the rules and the sources
+//! What may be passed to a TableGen program. The user chose the program, but the rules and the sources
 //! come with the tree, and the program would read and write wherever they told it to.
 
 use std::collections::BTreeSet;
@@ -14,21 +14,31 @@ use crate::tree::{Disk, Tree};
 const INCLUDE: &str = "include";
 
 /// Options that only choose what is written, besides `-gen-*` and `-D`.
-const SAFE_OPTIONS: [&str; 14] = [
+const SAFE_OPTIONS: [&str; 24] = [
     "asmparsernum",
     "asmwriternum",
+    "attrdefs-dialect",
+    "bytecode-dialect",
+    "clang-component",
     "combiners",
+    "dialect",
+    "directives-dialect",
     "gisel-extended-llt",
     "ignore-fully-defined-operands",
     "ignore-non-decodable-operands",
     "instr-info-expand-mi-operand-info",
     "intrinsic-prefix",
     "match-prefix",
+    "name",
     "num-to-skip-size",
     "omit-comments",
+    "op-shard-count",
+    "prefix",
     "sdnode-namespace",
     "specialize-decoders-per-bitwidth",
     "suppress-per-hwmode-duplicates",
+    "typedefs-dialect",
+    "write-if-changed",
 ];
 
 pub(super) fn is_safe_option(option: &str) -> bool {

@@ -3,15 +3,17 @@
 //! Every source file is read here, and only after its real path, with all symlinks followed, is
 //! found to be inside one of those folders.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
-use tdgrok_store::{Catalog, FileKind, SourceText};
+use tdgrok_store::{Catalog, FileKind, FileType, SourceText};
+use walkdir::WalkDir;
 
-use super::file_kind::{file_kind, is_build_output};
+use super::file_kind::{file_kind, is_binary, is_build_output};
 use super::{FileSource, contains};
-use crate::paths::folder_of;
+use crate::paths::{folder_of, is_below, shared_prefix};
 use crate::{Error, IndexOptions};
 
 /// Where a build folder's files appear.
@@ -19,6 +21,12 @@ const BUILD_PREFIX: &str = "gen";
 /// Where the files of an `-I` folder outside the tree appear, under that folder's name.
 const EXTERNAL_PREFIX: &str = "ext";
 const LARGEST_FILE: u64 = 1 << 30;
+/// This many of a file's first bytes tell whether it is text.
+const SNIFFED_BYTES: u64 = 8 << 10;
+/// Hidden names that nobody expects in an index, by their starts and by their ends. They come and
+/// go while a tree is edited, and would make each index differ from the last.
+const UNMENTIONED: ([&str; 7], [&str; 4]) =
+    ([".#", ".DS_Store", ".git", ".hg", ".jj", ".nfs", ".svn"], [".swp", ".swo", ".swx", "~"]);
 
 pub(crate) struct Disk {
     top: Mount,
@@ -60,7 +68,8 @@ impl Disk {
             let path = tree.mount_include_dir(real_folder("include folder", folder)?);
             tree.include_dirs.push(path);
         }
-        tree.paths = tree.walk(&tree.top.clone());
+        (tree.paths, tree.left_out) = tree.walk(&tree.top);
+        tree.leave_out_builds();
         if let Some(build) = build {
             tree.mount_build(&build)?;
         }
@@ -70,10 +79,15 @@ impl Disk {
     pub(crate) fn mount_build(&mut self, folder: &Path) -> Result<(), Error> {
         let folder = real_folder("build folder", folder)?;
         let build = Mount { prefix: BUILD_PREFIX.to_owned(), folder };
-        self.build_paths = self.walk(&build);
+        (self.build_paths, _) = self.walk(&build);
         self.build_paths.retain(|path| is_build_output(path));
         self.build = Some(build);
         Ok(())
+    }
+
+    /// The real folder of the build, which may be the tree's own.
+    pub(crate) fn build_folder(&self) -> &Path {
+        &self.build.as_ref().unwrap_or(&self.top).folder
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -86,7 +100,9 @@ impl Disk {
     }
 
     pub(crate) fn disk_path(&self, path: &str) -> PathBuf {
-        let build = self.build.iter().filter(|_| contains(&self.build_paths, path));
+        let is_built = || contains(&self.build_paths, path) || !self.top.folder.join(path).exists();
+        let build =
+            self.build.iter().filter(|_| Path::new(path).starts_with(BUILD_PREFIX) && is_built());
         let externals = self.externals.iter().filter(|_| !contains(&self.paths, path));
         let mounted = build.chain(externals).find_map(|mount| {
             Some(mount.folder.join(Path::new(path).strip_prefix(&mount.prefix).ok()?))
@@ -108,9 +124,12 @@ impl Disk {
         })
     }
 
-    /// Where a real path appears, if it is in the tree or an include folder.
-    fn project_path(&self, real: &Path) -> Option<String> {
-        [&self.top].into_iter().chain(&self.externals).find_map(|mount| mount.path_of(real))
+    /// Where a real path appears, if it is in the tree, the build or an include folder.
+    pub(crate) fn project_path(&self, real: &Path) -> Option<String> {
+        // A build may be inside the tree, or the tree inside a build.
+        let mut mounts: Vec<&Mount> = [&self.top].into_iter().chain(&self.build).collect();
+        mounts.sort_by_key(|mount| std::cmp::Reverse(mount.folder.as_os_str().len()));
+        mounts.into_iter().chain(&self.externals).find_map(|mount| mount.path_of(real))
     }
 
     fn is_inside(&self, real: &Path) -> bool {
@@ -118,36 +137,70 @@ impl Disk {
         mounts.any(|mount| real.starts_with(&mount.folder))
     }
 
-    /// `.gitignore` is not heeded: generated files, which are wanted, are what it lists.
-    fn walk(&mut self, mount: &Mount) -> Vec<String> {
-        let skipped =
-            [self.skipped_folders.as_slice(), std::slice::from_ref(&self.top.folder)].concat();
-        let walk = ignore::WalkBuilder::new(&mount.folder)
-            .standard_filters(false)
-            .hidden(true)
-            .filter_entry(move |entry| !skipped.iter().any(|folder| entry.path() == folder))
-            .build();
-        let mut paths = Vec::new();
-        for entry in walk {
-            match entry {
-                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {}
-                Ok(entry) => paths.extend(self.admit(mount, &entry)),
-                Err(error) => self.left_out.push(("a folder".to_owned(), error.to_string())),
+    /// The files of a folder, and what is left out of it with the cause. `.gitignore` is not heeded:
+    /// generated files, which are wanted, are what it lists.
+    fn walk(&self, mount: &Mount) -> (Vec<String>, Vec<(String, String)>) {
+        let (mut paths, mut left_out) = (Vec::new(), Vec::new());
+        let mut walk = WalkDir::new(&mount.folder).min_depth(1).into_iter();
+        while let Some(entry) = walk.next() {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    left_out.push(("a folder".to_owned(), error.to_string()));
+                    continue;
+                }
+            };
+            let name = entry.file_name().to_string_lossy();
+            let verdict = match mount.path_of(entry.path()) {
+                Some(path) => self.verdict(&entry).map(|it| (it, path)),
+                None => Some((Err("its path is not UTF-8"), name.into_owned())),
+            };
+            let is_folder = entry.file_type().is_dir();
+            if is_folder && !matches!(verdict, Some((Ok(()), _))) {
+                walk.skip_current_dir();
+            }
+            match verdict {
+                Some((Ok(()), path)) if !is_folder => paths.push(path),
+                Some((Err(cause), path)) => left_out.push((path, cause.to_owned())),
+                _ => {}
             }
         }
         paths.sort_unstable();
-        paths
+        (paths, left_out)
     }
 
-    /// A symlink to a folder is not followed: if it is allowed, that folder is listed anyway.
-    fn admit(&mut self, mount: &Mount, entry: &ignore::DirEntry) -> Option<String> {
-        let Some(path) = mount.path_of(entry.path()) else {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            self.left_out.push((name, "its path is not UTF-8".to_owned()));
-            return None;
-        };
-        let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
-        (is_file || entry.path_is_symlink() && !entry.path().is_dir()).then_some(path)
+    /// Whether to take an entry, or why not. It is `None` where leaving it out needs no word.
+    fn verdict(&self, entry: &walkdir::DirEntry) -> Option<Result<(), &'static str>> {
+        let (name, kind) = (entry.file_name().to_string_lossy(), entry.file_type());
+        if name.starts_with('.') {
+            let is_unmentioned = UNMENTIONED.0.iter().any(|start| name.starts_with(start))
+                || UNMENTIONED.1.iter().any(|end| name.ends_with(end));
+            return (!is_unmentioned).then_some(Err("it is hidden"));
+        }
+        if kind.is_dir() {
+            let mut skipped = self.skipped_folders.iter().chain([&self.top.folder]);
+            return (!skipped.any(|folder| entry.path() == folder)).then_some(Ok(()));
+        }
+        if kind.is_symlink() && entry.path().is_dir() {
+            // A link is not followed: the folder is listed anyway, if it may be read.
+            let is_inside = entry.path().canonicalize().is_ok_and(|real| self.is_inside(&real));
+            return (!is_inside).then_some(Err("it links to a folder outside the tree"));
+        }
+        (kind.is_file() || kind.is_symlink()).then_some(Ok(()))
+    }
+
+    /// Of a build folder inside the tree, only what TableGen generated is wanted.
+    fn leave_out_builds(&mut self) {
+        let caches = self.paths.iter().filter_map(|path| path.strip_suffix("/CMakeCache.txt"));
+        let is_apart = |folder: &&str| !contains(&self.paths, &format!("{folder}/CMakeLists.txt"));
+        let builds: Vec<String> = caches.filter(is_apart).map(str::to_owned).collect();
+        let is_built = |path: &str| builds.iter().any(|build| is_below(path, build));
+        self.paths.retain(|path| is_build_output(path) || !is_built(path));
+        self.left_out.retain(|(path, _)| !is_built(path));
+        for build in builds {
+            let what = format!("all of {build} that TableGen did not generate");
+            self.left_out.push((what, "it is a build folder".to_owned()));
+        }
     }
 
     fn read_bytes(&self, path: &str) -> io::Result<Vec<u8>> {
@@ -159,10 +212,19 @@ impl Disk {
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
+        let (mut file, mut bytes) = (fs::File::open(&real)?, Vec::new());
+        file.by_ref().take(SNIFFED_BYTES).read_to_end(&mut bytes)?;
+        // Source with a stray zero in it is still wanted.
+        let is_source =
+            path.ends_with(".td") || FileType::of(path, FileKind::Cpp) != FileType::Text;
+        if !is_source && is_binary(&bytes) {
+            return Err(io::Error::other("it is not text"));
+        }
         if metadata.len() > LARGEST_FILE {
             return Err(io::Error::other("it is larger than the limit of 1 GiB"));
         }
-        fs::read(&real)
+        file.read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 }
 
@@ -189,7 +251,7 @@ impl FileSource for Disk {
     fn find_include(&self, name: &str, from: &str, dirs: &[String]) -> Option<String> {
         dirs.iter().map(String::as_str).chain([folder_of(from)]).find_map(|dir| {
             let listed = if dir.is_empty() { name.to_owned() } else { format!("{dir}/{name}") };
-            if contains(&self.paths, &listed) {
+            if contains(&self.paths, &listed) || contains(&self.build_paths, &listed) {
                 return Some(listed);
             }
             let candidate = self.disk_path(dir).join(name);
@@ -212,6 +274,21 @@ impl Mount {
         let prefix = (!self.prefix.is_empty()).then_some(Some(self.prefix.as_str()));
         Some(prefix.into_iter().chain(parts).collect::<Option<Vec<_>>>()?.join("/"))
     }
+}
+
+/// Whether a project path is that of a file in an `-I` folder outside the tree.
+pub(crate) fn is_external(path: &str) -> bool {
+    is_below(path, EXTERNAL_PREFIX)
+}
+
+/// A build's file without the folder that it appears in, since a build mirrors its tree.
+pub(crate) fn path_in_tree(path: &str) -> &str {
+    path.strip_prefix(BUILD_PREFIX).and_then(|rest| rest.strip_prefix('/')).unwrap_or(path)
+}
+
+/// How many folders two files share from the top, where a build counts as its tree.
+pub(crate) fn nearness(left: &str, right: &str) -> usize {
+    shared_prefix(path_in_tree(left), path_in_tree(right))
 }
 
 pub(crate) fn real_folder(role: &'static str, path: &Path) -> Result<PathBuf, Error> {

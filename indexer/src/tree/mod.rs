@@ -16,7 +16,8 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tdgrok_store::SourceText;
 
-pub(crate) use self::disk::{Disk, real_folder};
+pub(crate) use self::disk::{Disk, is_external, nearness, path_in_tree, real_folder};
+pub(crate) use self::file_kind::{banner, defines_symbols, is_build_output};
 pub(crate) use self::stored::{Stored, find_by_path};
 
 /// Where files come from. Paths are project paths, and lists of them are sorted.
@@ -61,9 +62,23 @@ impl<S: FileSource + ?Sized> Tree<S> {
     /// This is `None` if the file cannot or may not be read, and [`Tree::left_out`] then says why.
     pub(crate) fn source(&self, path: &str) -> Option<SourceText> {
         let slot = Arc::clone(self.texts.lock().entry(path.to_owned()).or_default());
-        let read =
-            || self.files.read(path).inspect_err(|cause| self.leave_out(path, cause)).ok()?;
-        slot.get_or_init(read).clone()
+        slot.get_or_init(|| self.read(path)).clone()
+    }
+
+    /// Works like [`Tree::source`], but keeps no copy of a file that was not read before.
+    pub(crate) fn last_read(&self, path: &str) -> Option<SourceText> {
+        let is_known = self.texts.lock().contains_key(path);
+        if is_known { self.source(path) } else { self.read(path) }
+    }
+
+    /// The length of a file's text if it has been read, and else 0.
+    pub(crate) fn known_length(&self, path: &str) -> usize {
+        let texts = self.texts.lock();
+        texts.get(path).and_then(|slot| slot.get()?.as_ref()).map_or(0, |file| file.text.len())
+    }
+
+    fn read(&self, path: &str) -> Option<SourceText> {
+        self.files.read(path).inspect_err(|cause| self.leave_out(path, cause)).ok()?
     }
 
     pub(crate) fn text(&self, path: &str) -> Option<Arc<str>> {

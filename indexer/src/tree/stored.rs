@@ -57,7 +57,7 @@ impl FileSource for Stored {
     }
 
     fn read(&self, path: &str) -> io::Result<Option<SourceText>> {
-        Ok(self.files.get(path).cloned())
+        Ok(self.files.get(path).map(|file| file.expanded().into_owned()))
     }
 
     fn find_include(&self, name: &str, from: &str, dirs: &[String]) -> Option<String> {

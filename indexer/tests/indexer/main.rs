@@ -1,8 +1,10 @@
 //! Indexes small trees, and asks their snapshots.
 
+mod checkouts;
 mod confinement;
 mod files;
 mod generated;
+mod mlir;
 mod publishing;
 #[cfg(unix)]
 mod rebuilding;
@@ -10,6 +12,7 @@ mod records;
 mod reindexing;
 mod roots;
 mod search;
+mod spellings;
 mod support;
 mod symbols;
 mod targets;

@@ -1,10 +1,11 @@
+use std::collections::BTreeSet;
 use std::fs;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tdgrok_indexer::{IndexOptions, Outcome};
-use tdgrok_store::{Catalog, Paging, Silent, Snapshot, Symbol};
+use tdgrok_store::{Catalog, Paging, Silent, Snapshot, Symbol, SymbolKind};
 use tempfile::TempDir;
 
 pub(crate) const PROJECT: &str = "tree";
@@ -117,4 +118,24 @@ pub(crate) fn paths(snapshot: &Snapshot) -> Vec<&str> {
 pub(crate) fn diagnostics(snapshot: &Snapshot) -> Vec<String> {
     let all = snapshot.diagnostics(None, Paging::ALL).unwrap().items;
     all.iter().map(|it| format!("{}: {}", it.place, it.message)).collect()
+}
+
+/// The records that a name leads to, itself or through what was generated from them.
+pub(crate) fn leads_to(snapshot: &Snapshot, name: &str) -> String {
+    let mut records = BTreeSet::new();
+    for symbol in snapshot.symbol_table().named(name).unwrap() {
+        let sources = snapshot.cross_references().generated_from(symbol.id).unwrap();
+        records.extend(sources.into_iter().map(|source| source.record));
+        records.extend((symbol.kind == SymbolKind::Def).then_some(symbol.name));
+    }
+    Vec::from_iter(records).join(" ")
+}
+
+/// The lines of one file that refer to a name, each once and trimmed.
+pub(crate) fn lines_using(snapshot: &Snapshot, name: &str, path: &str) -> Vec<String> {
+    let mut query = snapshot.cross_references().query_for_name(name).unwrap();
+    query.file = Some(snapshot.sources().file(path).unwrap().id);
+    let mut found = snapshot.cross_references().references(&query, Paging::ALL).unwrap().items;
+    found.dedup_by_key(|it| it.place.line);
+    found.iter().map(|it| it.excerpt.text.trim().to_owned()).collect()
 }

@@ -168,3 +168,101 @@ fn links_all_that_the_real_llvm_tblgen_writes() {
         "Pairs"
     );
 }
+
+/// Puts a copy of the script, with `more` at its end, beside the tree under each name.
+fn with_programs(fixture: &mut Fixture, names: &[&str], more: &str) {
+    for name in names {
+        fixture.write(&format!("../{name}"), format!("{SCRIPT}{more}"));
+        fs::set_permissions(fixture.path(&format!("../{name}")), fs::Permissions::from_mode(0o755))
+            .unwrap();
+    }
+    fixture.options.tblgen = Some(fixture.path(&format!("../{}", names[0])));
+}
+
+#[test]
+fn a_rule_may_have_several_outputs() {
+    let mut fixture = with_rules("tablegen(LLVM ToyGenRegisterInfo.inc -gen-register-info)");
+    with_programs(&mut fixture, &["tblgen"], "echo 'enum { R0 };' > \"${output%.inc}Enums.inc\"\n");
+    for _ in 0..2 {
+        symbol_in(&fixture.snapshot(), "gen/Toy/ToyGenRegisterInfoEnums.inc", "R0");
+    }
+    assert_eq!(backends(&fixture), ["-gen-register-info"]);
+}
+
+#[test]
+fn each_rule_is_run_by_its_own_program() {
+    let mut fixture = with_rules(
+        "mlir_tablegen(Passes.h.inc -gen-pass-decls -name Toy)
+         clang_tablegen(Attrs.inc -gen-attrs SOURCE Toy.td)
+         tablegen(OTHER Own.inc -gen-own)
+         tablegen(MLIR Manual.md -gen-op-doc)",
+    );
+    with_programs(&mut fixture, &["llvm-tblgen-9", "mlir-tblgen-9", "other-tblgen-9"], "");
+    let notes = fixture.snapshot().summary().notes.clone();
+    let log = fs::read_to_string(fixture.path("../mlir-tblgen-9.log")).unwrap();
+    assert!(log.starts_with("-gen-pass-decls -name=Toy -I ") && log.lines().count() == 1, "{log}");
+    assert_eq!(
+        notes,
+        [
+            "Toy/Own.inc is left out: its rule needs other-tblgen, which --tblgen does not run",
+            "Toy/Attrs.inc is left out: there is no clang-tblgen beside the program given to --tblgen",
+        ]
+    );
+}
+
+#[test]
+fn a_generated_td_file_is_made_before_the_roots_that_include_it() {
+    let mut fixture = with_rules("tablegen(LLVM Made.td -gen-made)");
+    fixture.write("Ops/Ops.td", "include \"Toy/Made.td\"\ndef Op : Made;\n");
+    fixture.write("Ops/CMakeLists.txt", "tablegen(LLVM Ops.inc -gen-ops SOURCE Ops.td)");
+    with_programs(
+        &mut fixture,
+        &["tblgen"],
+        "[ $1 = -gen-made ] && echo 'class Made;' > \"$output\"\ntrue\n",
+    );
+    for _ in 0..2 {
+        let snapshot = fixture.snapshot();
+        assert_eq!((diagnostics(&snapshot).len(), snapshot.summary().notes.len()), (0, 0));
+        assert_eq!(backends(&fixture), ["-gen-made", "-gen-ops"]);
+    }
+}
+
+#[test]
+#[ignore = "needs Debian's llvm-22 and llvm-22-dev"]
+fn opcodes_are_those_of_llvm_tblgen_22() {
+    let source = r#"include "llvm/Target/Target.td"
+        def R0 : Register<"r0"> { let Namespace = "Toy"; }
+        def GPR : RegisterClass<"Toy", [i32], 32, (add R0)>;
+        defm : RemapAllTargetPseudoPointerOperands<GPR>;
+        class Inst : Instruction {
+          let Namespace = "Toy";
+          let OutOperandList = (outs GPR:$d);
+          let InOperandList = (ins);
+          let AsmString = NAME # " $d";
+        }
+        def zero : Inst { let isPseudo = 1; }
+        def ADD : Inst;
+        def mul2 : Inst;
+        def ToyInstrInfo : InstrInfo;
+        def Toy : Target { let InstructionSet = ToyInstrInfo; }"#;
+    let mut fixture = Fixture::new(&[("Toy.td", source)]);
+    fixture.options.include_dirs.push("/usr/include/llvm-22".into());
+    fixture.options.tblgen = Some("llvm-tblgen-22".into());
+    for _ in 0..2 {
+        let snapshot = fixture.snapshot();
+        assert_eq!(diagnostics(&snapshot), [""; 0]);
+        symbol_in(&snapshot, "ToyGenRegisterInfoEnums.inc", "Toy::R0");
+
+        let generated = snapshot.sources().file("gen/ToyGenInstrInfo.inc").unwrap().id;
+        let generated = snapshot.sources().text(generated).unwrap();
+        let (opcodes, _) = generated.split_once("INSTRUCTION_LIST_END").unwrap();
+        let theirs: Vec<(&str, Option<u32>)> = (opcodes.lines())
+            .filter_map(|line| line.split_once(',')?.0.split_once('='))
+            .map(|(name, number)| (name.trim(), number.trim().parse().ok()))
+            .collect();
+        let isa = snapshot.evaluations().isa(snapshot.roots().named("Toy").unwrap()).unwrap();
+        let ours: Vec<_> = isa.instructions().map(|it| (it.name(), it.opcode())).collect();
+        assert!(theirs.len() > 300);
+        assert_eq!(ours, theirs);
+    }
+}

@@ -6,6 +6,7 @@ use memchr::memmem;
 use rustc_hash::FxHashMap;
 use tdgrok_store::{FileId, SourceText};
 
+use crate::choice::sole_best;
 use crate::paths::{file_name, folder_of, shared_suffix};
 
 pub(super) struct FileNames<'a> {
@@ -33,11 +34,13 @@ impl<'a> FileNames<'a> {
     pub(super) fn included(&self, name: &str, from: &str) -> Option<FileId> {
         let name = name.trim_start_matches(['.', '/']);
         let parts = name.split('/').count();
-        let from: Vec<&str> = folder_of(from).split('/').collect();
+        let folders: Vec<&str> = folder_of(from).split('/').collect();
         self.best(name, |path| {
-            let shared_folders =
-                folder_of(path).split('/').filter(|part| from.contains(part)).count();
-            (shared_suffix(path, name) == parts).then_some(shared_folders)
+            (shared_suffix(path, name) == parts).then(|| {
+                let shared =
+                    folder_of(path).split('/').filter(|part| folders.contains(part)).count();
+                (shared, folder_of(path) == folder_of(from))
+            })
         })
     }
 
@@ -74,10 +77,7 @@ impl<'a> FileNames<'a> {
     /// The file of this name that scores highest, unless another scores as high.
     fn best<S: Ord + Copy>(&self, name: &str, score: impl Fn(&str) -> Option<S>) -> Option<FileId> {
         let namesakes = self.by_name.get(file_name(name))?.iter();
-        let mut scored: Vec<_> =
-            namesakes.filter_map(|&id| Some((score(&self.files[id.index()].path)?, id))).collect();
-        scored.sort_unstable();
-        let (best, id) = scored.pop()?;
-        scored.last().is_none_or(|&(second, _)| second < best).then_some(id)
+        let scored = namesakes.filter_map(|&id| Some((score(&self.files[id.index()].path)?, id)));
+        sole_best(scored, |(score, _)| score, |_, _| false).map(|(_, id)| id)
     }
 }

@@ -1,0 +1,132 @@
+//! The names that llvm-tblgen makes: a target's, the intrinsics', and those of a tool's options.
+
+use serde::{Deserialize, Serialize};
+use tdgrok_isa::has_own_opcode;
+use tdgrok_tablegen::Record;
+
+use super::names::{Names, Spelling};
+
+/// The first release in which clang's options are not in its driver's namespace.
+const OPTIONS_MOVED: u32 = 22;
+
+/// Records of one kind whose names are in one namespace.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ExportGroup {
+    pub(crate) kind: ExportKind,
+    pub(crate) namespace: String,
+    pub(crate) records: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum ExportKind {
+    Plain,
+    RegisterClass,
+    RegisterBank,
+    Intrinsic,
+    /// The intrinsics that IR spells as their records' names say. These have no namespace.
+    IrIntrinsic,
+}
+
+#[derive(Default)]
+struct Groups(Vec<ExportGroup>);
+
+impl ExportKind {
+    /// What C++ or IR calls a record of this name.
+    pub(crate) fn names(self, record: &str) -> Vec<String> {
+        let intrinsic = record.strip_prefix("int_").into_iter();
+        match self {
+            Self::Plain => vec![record.to_owned()],
+            Self::RegisterClass => vec![format!("{record}RegClass"), format!("{record}RegClassID")],
+            Self::RegisterBank => vec![record.to_owned(), format!("{record}ID")],
+            Self::Intrinsic => intrinsic.map(str::to_owned).collect(),
+            Self::IrIntrinsic => {
+                intrinsic.map(|it| format!("llvm.{}", it.replace('_', "."))).collect()
+            }
+        }
+    }
+
+    pub(crate) fn is_intrinsic(self) -> bool {
+        matches!(self, Self::Intrinsic | Self::IrIntrinsic)
+    }
+}
+
+pub(super) fn add_names(names: &mut Names) -> Vec<ExportGroup> {
+    let mut groups = target_names(names);
+    for record in names.of_class("Intrinsic") {
+        groups.add(record, ExportKind::Intrinsic, Some("Intrinsic"));
+        match record.string("LLVMName").filter(|name| !name.is_empty()) {
+            Some(name) => names.add_unscoped(record, Spelling::Intrinsic, name),
+            None => groups.add(record, ExportKind::IrIntrinsic, Some("")),
+        }
+    }
+    add_options(names);
+    groups.0
+}
+
+fn target_names(names: &Names) -> Groups {
+    fn namespace<'a>(record: &Record<'a>) -> Option<&'a str> {
+        record.string("Namespace").filter(|namespace| !namespace.is_empty())
+    }
+    let target = names.of_class("Target").first().map(|target| target.name());
+    let mut instructions = names.of_class("Instruction");
+    instructions.retain(|&record| has_own_opcode(record));
+    // The generic opcodes are listed again in the namespace of the target's own.
+    let opcodes = (instructions.iter())
+        .find_map(|record| namespace(record).filter(|&name| name != "TargetOpcode"))
+        .or(target);
+
+    let mut groups = Groups::default();
+    for record in instructions {
+        groups.add(record, ExportKind::Plain, opcodes);
+        groups.add(record, ExportKind::Plain, namespace(&record).filter(|&it| Some(it) != opcodes));
+    }
+    for (class, kind) in [
+        ("Register", ExportKind::Plain),
+        ("SubRegIndex", ExportKind::Plain),
+        ("RegisterClass", ExportKind::RegisterClass),
+    ] {
+        for record in names.of_class(class) {
+            groups.add(record, kind, namespace(&record).or(opcodes));
+        }
+    }
+    for (class, kind) in
+        [("SubtargetFeature", ExportKind::Plain), ("RegisterBank", ExportKind::RegisterBank)]
+    {
+        names.of_class(class).into_iter().for_each(|record| groups.add(record, kind, target));
+    }
+    groups
+}
+
+/// Each tool puts its options' ids where it likes. Only clang's are used far from their `.td` file.
+fn add_options(names: &mut Names) {
+    let has_moved = names.records.dialect().version() >= OPTIONS_MOVED;
+    let namespace = if has_moved { "clang::options" } else { "clang::driver::options" };
+    let is_clangs = names.records.get("CC1Option").is_some();
+    let options = names.of_class_with("Option", "Prefixes");
+    for &record in options.iter().chain(&names.of_class("OptionGroup")) {
+        let id = format!("OPT_{}", record.string("EnumName").unwrap_or(record.name()));
+        match (record.is_anonymous() && record.string("EnumName").is_none(), is_clangs) {
+            (true, _) => {}
+            (false, true) => names.add(record, Spelling::Constant, namespace, id),
+            (false, false) => names.add_unscoped(record, Spelling::Constant, id),
+        }
+        let name = record.string("Name").unwrap_or_default();
+        for prefix in record.list("Prefixes").filter_map(|prefix| prefix.as_str()) {
+            names.add_unscoped(record, Spelling::Flag, format!("{prefix}{name}"));
+        }
+    }
+}
+
+impl Groups {
+    fn add(&mut self, record: Record, kind: ExportKind, namespace: Option<&str>) {
+        let Some(namespace) = namespace else { return };
+        let index = record.id().index() as u32;
+        match self.0.iter_mut().rfind(|group| group.kind == kind && group.namespace == namespace) {
+            Some(group) => group.records.push(index),
+            None => {
+                let namespace = namespace.to_owned();
+                self.0.push(ExportGroup { kind, namespace, records: vec![index] });
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Clang's names, intrinsics' names, and the patterns of scheduling models.
+
+use crate::support::{Fixture, diagnostics, leads_to, lines_using};
+
+const CLANG: &str = r#"
+class Diagnostic;
+class DiagGroup<string name> { string GroupName = name; }
+def err_expected : Diagnostic;
+def Shadow : DiagGroup<"shadow">;
+
+class Spelling<string name, string variety> { string Name = name; string Variety = variety; }
+class Attr { list<Spelling> Spellings; bit ASTNode = 1; bit SemaHandler = 1; }
+def Hot : Attr { let Spellings = [Spelling<"hot", "GCC">]; }
+
+class Builtin { list<string> Spellings; bit AddBuiltinPrefixedAlias = 0; }
+class Template<list<string> affixes> { list<string> Affixes = affixes; bit AsPrefix = 0; }
+def Sqrt : Builtin, Template<["", "f"]> { let Spellings = ["sqrt"]; let AddBuiltinPrefixedAlias = 1; }
+"#;
+const OPTION: &str =
+    "class Option<string name> { list<string> Prefixes = [\"-\", \"--\"]; string Name = name; }\n";
+
+fn clang(others: &[(&str, &str)]) -> Fixture {
+    let fixture = Fixture::new(others);
+    fixture.write("clang/include/Basic.td", CLANG);
+    let options = "def CC1Option;\ndef std_EQ : Option<\"std=\">;\ndef fno_rtti : Option<\"fno-rtti\">;\ndef help : Option<\"help\">;";
+    fixture.write("clang/include/Options.td", format!("{OPTION}{options}"));
+    fixture.write("lld/Options.td", format!("{OPTION}def help : Option<\"help\">;"));
+    fixture
+}
+
+#[test]
+fn clangs_names_lead_to_their_records() {
+    let snapshot = clang(&[]).snapshot();
+    for (name, record) in [
+        ("diag::err_expected", "err_expected"),
+        ("clang::diag::err_expected", "err_expected"),
+        ("-Wshadow", "Shadow"),
+        ("-Wno-shadow", "Shadow"),
+        ("[-Werror=shadow]", "Shadow"),
+        ("OPT_fno_rtti", "fno_rtti"),
+        ("options::OPT_fno_rtti", "fno_rtti"),
+        ("-fno-rtti", "fno_rtti"),
+        ("--std=c++17", "std_EQ"),
+        ("HotAttr", "Hot"),
+        ("attr::Hot", "Hot"),
+        ("ParsedAttr::AT_Hot", "Hot"),
+        ("gnu::hot", "Hot"),
+        ("hot", "Hot"),
+        ("__builtin_sqrtf", "Sqrt"),
+        ("Builtin::BIsqrt", "Sqrt"),
+        ("-Wshadows", ""),
+        ("msvc::hot", ""),
+    ] {
+        assert_eq!(leads_to(&snapshot, name), record, "{name}");
+    }
+}
+
+#[test]
+fn clangs_records_list_their_uses() {
+    let source = r#"namespace clang { void f() {
+        Diag(diag::err_expected);
+        Args.has(options::OPT_fno_rtti);
+        Command.push_back("-fno-rtti");
+        #pragma clang diagnostic ignored "-Wshadow"
+        D->hasAttr<HotAttr>();
+        [[gnu::hot]] int a;
+        int b __attribute__((cold, __hot__));
+        __builtin_sqrt(2);
+        case Builtin::BI__builtin_sqrtf:
+        sqrt(2); hot(err_expected); x[y[hot]];
+    } }"#;
+    let snapshot = clang(&[("clang/lib/a.cpp", source)]).snapshot();
+    let lines: Vec<&str> = source.lines().map(str::trim).collect();
+    for (record, expected) in [
+        ("err_expected", &lines[1..2]),
+        ("fno_rtti", &lines[2..4]),
+        ("Shadow", &lines[4..5]),
+        ("Hot", &lines[5..8]),
+        ("Sqrt", &lines[8..10]),
+    ] {
+        assert_eq!(lines_using(&snapshot, record, "clang/lib/a.cpp"), expected, "{record}");
+    }
+}
+
+#[test]
+fn an_option_that_two_tools_have_is_each_tools_own() {
+    let snapshot = clang(&[
+        ("lld/Driver.cpp", "int a = OPT_help;"),
+        ("clang/lib/Driver.cpp", "int a = options::OPT_help;"),
+    ])
+    .snapshot();
+    for (path, column, home) in [
+        ("lld/Driver.cpp", 9, "lld/Options.td"),
+        ("clang/lib/Driver.cpp", 18, "clang/include/Options.td"),
+    ] {
+        let file = snapshot.sources().file(path).unwrap().id;
+        let found = snapshot.symbol_table().at(file, 1, column).unwrap();
+        assert_eq!(&*found[0].definition.path, home);
+    }
+}
+
+#[test]
+fn the_rows_of_clangs_lists_are_linked_or_reported() {
+    let rules = "clang_tablegen(Kinds.inc -gen-a SOURCE Basic.td)\nclang_tablegen(Options.inc -gen-b SOURCE Options.td)";
+    let mut fixture = clang(&[
+        ("clang/include/CMakeLists.txt", rules),
+        (
+            "../build/Kinds.inc",
+            "DIAG(err_expected, \"a, b\")\nDIAG(err_gone, 0)\nLIBBUILTIN(sqrtf, 0)\nINHERITABLE_ATTR(Hot)\n",
+        ),
+        ("../build/Options.inc", "OPTION(1, 2 /* -a,b */, fno_rtti, Flag)\n"),
+    ]);
+    fixture.options.build = Some(fixture.path("../build"));
+    let shares = fixture.snapshot().cross_references().link_shares().unwrap();
+    let shares: Vec<String> =
+        shares.iter().map(|it| format!("{} {} {:?}", it.family, it.names, it.unlinked)).collect();
+    assert_eq!(
+        shares,
+        ["attribute kind 1 []", "builtin 1 []", "diagnostic 2 [\"err_gone\"]", "option 1 []"]
+    );
+}
+
+#[test]
+fn an_intrinsic_is_found_as_ir_and_cpp_spell_it() {
+    let source = r#"class Target; class Intrinsic { string LLVMName = ""; }
+        def int_toy_fma : Intrinsic;
+        def int_toy_fma_legacy : Intrinsic;
+        def int_odd : Intrinsic { let LLVMName = "llvm.odd_name"; }
+        def Toy : Target;"#;
+    let test = "call float @llvm.toy.fma.legacy.f32()\ncall float @llvm.toy.fma.v2f32()\n";
+    let cpp = "case Intrinsic::toy_fma_legacy:\nget(\"llvm.toy.fma.f64\");\nint toy_fma;\n";
+    let snapshot = Fixture::new(&[("Toy.td", source), ("a.ll", test), ("b/a.cpp", cpp)]).snapshot();
+    for (name, record) in [
+        ("llvm.toy.fma.legacy", "int_toy_fma_legacy"),
+        ("@llvm.toy.fma.legacy.v4f32.p0", "int_toy_fma_legacy"),
+        ("llvm.toy.fma.bf16", "int_toy_fma"),
+        ("Intrinsic::toy_fma_legacy", "int_toy_fma_legacy"),
+        ("llvm::Intrinsic::odd", "int_odd"),
+        ("llvm.odd_name.i32", "int_odd"),
+        ("llvm.odd", ""),
+        ("llvm.toy.fma.fast", ""),
+    ] {
+        assert_eq!(leads_to(&snapshot, name), record, "{name}");
+    }
+    for (path, text) in [("a.ll", test), ("b/a.cpp", cpp)] {
+        let lines: Vec<&str> = text.lines().collect();
+        assert_eq!(lines_using(&snapshot, "int_toy_fma_legacy", path), lines[..1]);
+        assert_eq!(lines_using(&snapshot, "int_toy_fma", path), lines[1..2]);
+    }
+}
+
+#[test]
+fn an_instregex_refers_to_each_instruction_that_it_matches() {
+    let model = r#"include "Base.td"
+        def : InstRW<(instregex "^SETF8", "ADD(r|i)$")>;
+        def : InstRW<(add (instrs), (instregex
+            "(SUB|SET)F?[0-9]+"))>;
+        foreach n = ["r"] in def : InstRW<(instregex "ADD" # n)>;
+        def : InstRW<(instregex "DD", "(", "^Z|rr")>;"#;
+    let base = "class Instruction; class InstRW<dag set> { dag Instrs = set; }
+        def instregex; def instrs; def add;
+        foreach name = [\"SETF8\", \"SETF16\", \"ADDr\", \"ADDrr\", \"XADDr\"] in def \"\"#name : Instruction;";
+    let snapshot = Fixture::new(&[("Model.td", model), ("Base.td", base)]).snapshot();
+    assert_eq!(diagnostics(&snapshot), [""; 0]);
+    let lines: Vec<&str> = model.lines().map(str::trim).collect();
+    for (record, numbers) in [
+        ("SETF8", &[1, 3][..]),
+        ("SETF16", &[3]),
+        ("ADDr", &[1, 4]),
+        ("ADDrr", &[4, 5]),
+        ("XADDr", &[]),
+    ] {
+        let expected: Vec<&str> = numbers.iter().map(|&number| lines[number]).collect();
+        assert_eq!(lines_using(&snapshot, record, "Model.td"), expected, "{record}");
+    }
+}
