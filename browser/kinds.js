@@ -1,10 +1,16 @@
 // Pages for the accessibility tests and the screenshots. A new kind of page need not be listed:
 // `unlistedKinds` finds it, as long as one of these links to it.
+import { readFileSync } from "node:fs";
+import path from "node:path";
+
+const DIALECT_FILES = ["Base.td", "Calc.td"].map((name) => [name, readFileSync(path.join(import.meta.dirname, "../tests/mlir", name), "utf8")]);
 
 /** A second project, for the pages that the demo cannot show. */
 export const PROJECTS = {
   broken: {
     "broken.td": "class Base;\ndef Y : Base { let Nope = 1; }\n",
+    "logo.png": "\0",
+    ...Object.fromEntries(DIALECT_FILES),
     "long.inc": `${"\n".repeat(20_990)}${"  case 1: return true;\n".repeat(10)}`,
   },
 };
@@ -19,6 +25,9 @@ export const KINDS = {
   outline: "outline/demo/WrenInstrInfo.td",
   diagnostic: "xref/broken/broken.td",
   diagnostics: "diagnostics/broken",
+  "left-out": "left-out/broken",
+  dialect: "manual/broken/dialects/calc",
+  dialects: "targets/broken",
   search: "search?full=Width&project=demo",
   "search-form": "search?refs=immediate",
   "search-fault": "search?full=one+(two",

@@ -24,7 +24,7 @@ pub(crate) struct Args {
     /// Include generated files
     #[arg(long)]
     generated: bool,
-    /// Include hand-written C++
+    /// Include hand-written C++, and the tree's other text
     #[arg(long)]
     cpp: bool,
     /// Link to this server for what a mirror cannot do

@@ -38,12 +38,15 @@ pub(crate) struct IndexFlags {
     /// Index the generated files of this build folder too, under gen/
     #[arg(long, value_name = "DIR", requires = "tree")]
     build: Option<PathBuf>,
-    /// Generate those files with this llvm-tblgen, by the tree's own rules
+    /// Generate those files with this llvm-tblgen and its siblings, by the tree's own rules
     #[arg(long, value_name = "PROGRAM", requires = "tree", conflicts_with = "build")]
     tblgen: Option<PathBuf>,
     /// Index only these targets and their generated files
     #[arg(long, value_name = "TARGET,...", value_delimiter = ',', requires = "tree")]
     only: Vec<String>,
+    /// Evaluate the .td files of tests too, and list their targets and problems
+    #[arg(long, requires = "tree")]
+    tests: bool,
     /// Read TableGen as this LLVM version does [default: the tree's own, else the newest]
     #[arg(long, value_name = "N", value_parser = parse_dialect, requires = "tree")]
     dialect: Option<Dialect>,
@@ -84,6 +87,7 @@ impl IndexFlags {
         options.build = self.build.clone();
         options.tblgen = self.tblgen.clone();
         options.only = self.only.clone();
+        options.tests = self.tests;
         options.dialect = self.dialect;
         options
     }

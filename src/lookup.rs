@@ -16,7 +16,9 @@ use crate::output::{count, plain, print_json, stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct DefsArgs {
-    /// A symbol's name, written or computed, with or without its scope: `Class::argument`
+    /// A symbol's name, with or without its scope, or what IR, C++ or a command line calls a record:
+    /// `Class::argument`, `arith.addi`, `-Wshadow`
+    #[arg(allow_hyphen_values = true)]
     name: String,
     /// Print JSON
     #[arg(long)]
@@ -105,6 +107,9 @@ pub(crate) fn refs(RefsArgs { symbol: args, path, limit }: RefsArgs) -> anyhow::
         let mut out = stdout();
         page.items.iter().try_for_each(|it| write_excerpt(&mut out, &it.place, &it.excerpt))?;
         out.flush()?;
+    }
+    if let Some(caveat) = snapshot.cross_references().caveat(&query)? {
+        eprintln!("note: {caveat}");
     }
     Ok(conclude(page.total, page.next, "reference"))
 }

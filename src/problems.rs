@@ -7,12 +7,15 @@ use tdgrok_store::{Diagnostic, FileId, Paging, Snapshot};
 
 use crate::diagnostics::{render, renderer};
 use crate::options::Project;
-use crate::output::{count, print_json};
+use crate::output::{count, plain, print_json, stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Only those of this file
     path: Option<String>,
+    /// List what the index lacks instead, and why
+    #[arg(long, conflicts_with = "path")]
+    left_out: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -22,6 +25,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let snapshot = args.project.snapshot()?;
+    if args.left_out {
+        return list_omissions(&snapshot, args.json);
+    }
     let file =
         args.path.map(|path| snapshot.sources().file(&path)).transpose()?.map(|file| file.id);
     if args.json {
@@ -29,6 +35,20 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         print_json(&serde_json::json!({ "diagnostics": diagnostics }))?;
     } else {
         write(&mut io::stdout(), &snapshot, file, usize::MAX)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn list_omissions(snapshot: &Snapshot, as_json: bool) -> anyhow::Result<ExitCode> {
+    let omissions = snapshot.omissions(Paging::ALL)?.items;
+    if as_json {
+        print_json(&serde_json::json!({ "left_out": omissions }))?;
+    } else {
+        let mut out = stdout();
+        omissions
+            .iter()
+            .try_for_each(|it| writeln!(out, "{}: {}", plain(&it.what), plain(&it.cause)))?;
+        out.flush()?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -8,6 +8,9 @@ use tdgrok_store::{Error, FieldView, FrameView, RecordView};
 use crate::options::Project;
 use crate::output::{plain, print_json, stdout};
 
+/// A record of MLIR's base classes is in hundreds of roots.
+const TARGETS_SHOWN: usize = 30;
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A record's name, written, computed or anonymous
@@ -51,7 +54,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         out.flush()?;
     }
     if args.target.is_none() && !record.other_targets.is_empty() {
-        let others = plain(&record.other_targets.join(", "));
+        let (some, rest) =
+            record.other_targets.split_at(record.other_targets.len().min(TARGETS_SHOWN));
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        let others = plain(&some.join(", ")) + &more;
         eprintln!("note: this is {}'s; choose another with --target: {others}", record.target);
     }
     Ok(ExitCode::SUCCESS)

@@ -28,6 +28,7 @@ mod format;
 mod guards;
 mod layout;
 mod manual;
+mod markdown;
 mod markup;
 mod metrics;
 mod options;

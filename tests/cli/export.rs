@@ -203,3 +203,21 @@ fn bad_options_name_their_cause_and_write_nothing() {
     }
     assert_eq!(workspace.entries(""), ["data", "p"]);
 }
+
+#[test]
+fn a_dialect_has_its_reference_in_the_mirror() {
+    let workspace = indexed(&[
+        ("p/Base.td", include_str!("../mlir/Base.td")),
+        ("p/Calc.td", include_str!("../mlir/Calc.td")),
+        ("p/lib/Fold.cpp", "void f(calc::AddOp op) { op.getLhs(); }"),
+    ]);
+    for options in ["", " --cpp"] {
+        workspace.stdout(&format!("export out{options}"));
+        assert!(workspace.stdout("export --check out").ends_with("all are there\n"));
+    }
+    let files = contents(&workspace, "out");
+    assert!(files["index.html"].contains("href=\"dialects/calc.html\""));
+    let page = &files["dialects/calc.html"];
+    assert!(page.contains("It gives a <code>number&lt;8&gt;</code>. &lt;script&gt;"), "{page}");
+    assert!(!page.contains("javascript:"));
+}

@@ -57,6 +57,12 @@ pub(crate) enum View<'a> {
     Diagnostics {
         start: usize,
     },
+    /// All that the index lacks.
+    LeftOut {
+        start: usize,
+    },
+    /// The reference of one of MLIR's dialects.
+    Dialect(&'a str),
     /// A page of a target's manual.
     Manual(&'a str, &'a Topic),
 }

@@ -8,7 +8,7 @@ use tdgrok_store::{
 use super::destination::{Addresses, Destination, View};
 use super::diff::DiffParams;
 use super::escape::{segment, with_params};
-use super::manual::Topic;
+use super::manual::{Topic, member_anchor};
 use super::params::RecordParams;
 use super::search::SearchParams;
 use super::symbol::SymbolParams;
@@ -133,6 +133,25 @@ impl<'a> Links<'a> {
 
     pub(crate) fn mnemonic(&self, target: &str, name: &str) -> String {
         self.to(View::Manual(target, &Topic::mnemonic(name)))
+    }
+
+    pub(crate) fn dialect(&self, name: &str) -> String {
+        self.to(View::Dialect(name))
+    }
+
+    /// Links to what a dialect's reference says of a record, if it is in one.
+    pub(crate) fn dialect_entry(&self, record: &Symbol) -> Option<String> {
+        let dialect = self.snapshot.dialects().of_record(record.id).ok()??;
+        let page = self.dialect(&dialect.name);
+        Some(if dialect.record == record.id {
+            page
+        } else {
+            format!("{page}#{}", member_anchor(record))
+        })
+    }
+
+    pub(crate) fn left_out(&self) -> String {
+        self.to(View::LeftOut { start: 0 })
     }
 
     pub(crate) fn unreferenced(&self, target: &str) -> String {

@@ -1,6 +1,7 @@
 //! The address of a page within one manual.
 
 use serde::{Deserialize, Serialize};
+use tdgrok_store::Symbol;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Topic {
@@ -129,6 +130,13 @@ impl ManualSection {
             ManualSection::Compare => ("compare", "Compare CPUs"),
         }
     }
+}
+
+/// The id of an op, a type or an attribute on its dialect's page. It is its record's name, which
+/// may hold any character.
+pub(crate) fn member_anchor(record: &Symbol) -> String {
+    let plain = |it: char| if it.is_ascii_alphanumeric() { it } else { '_' };
+    format!("def-{}", record.name.chars().map(plain).collect::<String>())
 }
 
 fn is_zero(number: &usize) -> bool {

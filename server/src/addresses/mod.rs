@@ -20,7 +20,7 @@ pub(crate) use self::destination::{Addresses, Destination, View};
 pub(crate) use self::diff::DiffParams;
 pub(crate) use self::escape::{segment, with_params};
 pub(crate) use self::links::{Links, WINDOW_LINES};
-pub(crate) use self::manual::{ManualParams, ManualSection, Topic, TopicSegments};
+pub(crate) use self::manual::{ManualParams, ManualSection, Topic, TopicSegments, member_anchor};
 pub(crate) use self::params::{
     CardParams, FileParams, PositionParams, RecordParams, StartParams, WindowParams,
 };

@@ -71,6 +71,8 @@ impl ServerAddresses {
                 with_params(named("unreferenced", target), [from(start)])
             }
             View::Diagnostics { start } => with_params(top("diagnostics"), [from(start)]),
+            View::LeftOut { start } => with_params(top("left-out"), [from(start)]),
+            View::Dialect(name) => format!("{}/dialects/{}", top("manual"), segment(name)),
             View::Manual(target, Topic { section, name, params }) => {
                 let below = [section.segment(), name].into_iter().filter(|it| !it.is_empty());
                 let url = below.fold(named("manual", target), |url, it| url + "/" + &segment(it));

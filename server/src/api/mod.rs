@@ -3,6 +3,7 @@
 //! `#[utoipa::path]`, and name it in `operations!`.
 
 mod codec;
+mod dialects;
 mod diff;
 mod manual;
 mod opengrok;
@@ -66,7 +67,9 @@ operations! {
     Quick: codec::encode, codec::decode;
     Quick: manual::instructions, manual::mnemonic, manual::patterns, manual::registers, manual::register_classes,
         manual::features, manual::cpus, manual::opcode_maps, manual::compare_cpus;
-    Quick: project::summary, project::targets, project::files, project::diagnostics;
+    Quick: project::summary, project::targets, project::files, project::diagnostics,
+        project::left_out;
+    Quick: dialects::dialects, dialects::dialect;
     Quick: opengrok::system::projects, opengrok::suggest::suggest, opengrok::files::content,
         opengrok::files::genre, opengrok::files::definitions, opengrok::files::list,
         opengrok::system::ping;

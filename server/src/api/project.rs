@@ -3,7 +3,7 @@
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use tdgrok_isa::Fidelity;
-use tdgrok_store::{FileKind, Place, Severity, Summary};
+use tdgrok_store::{FileType, Omission, Place, Severity, Summary};
 use utoipa::{IntoParams, ToSchema};
 
 use super::paging::{Extent, PageParams};
@@ -61,10 +61,17 @@ struct Files<'a> {
 #[derive(Serialize, ToSchema)]
 struct File<'a> {
     path: &'a str,
-    kind: FileKind,
+    kind: FileType,
     lines: u32,
     /// In bytes.
     size: u64,
+}
+
+#[derive(Serialize, ToSchema)]
+struct LeftOut {
+    #[serde(flatten)]
+    extent: Extent,
+    left_out: Vec<Omission>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -138,9 +145,20 @@ pub(super) fn targets(context: ProjectContext) -> Result<Response> {
 pub(super) fn files(context: ProjectContext, Query(page): Query<PageParams>) -> Result<Response> {
     let files = context.snapshot.sources().files().iter();
     let files =
-        files.map(|it| File { path: &it.path, kind: it.kind, lines: it.lines, size: it.size });
+        files.map(|it| File { path: &it.path, kind: it.file_type, lines: it.lines, size: it.size });
     let page = page.paging()?.of(files.collect());
     json(Files { extent: Extent::of(&page), files: page.items })
+}
+
+/// What the index lacks, and why
+#[utoipa::path(get, path = "/api/v1/projects/{project}/left-out", tag = "Projects",
+    params(ProjectSegment, PageParams), responses((status = 200, body = LeftOut)))]
+pub(super) fn left_out(
+    context: ProjectContext,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let page = context.snapshot.omissions(page.paging()?)?;
+    json(LeftOut { extent: Extent::of(&page), left_out: page.items })
 }
 
 /// Errors and warnings in the indexed tree

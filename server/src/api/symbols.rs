@@ -3,8 +3,8 @@
 use axum::response::Response;
 use serde::{Deserialize, Deserializer, Serialize};
 use tdgrok_store::{
-    FileKind, GeneratedFrom, Page, PassedValue, Place, Relation, Role, Snapshot, Symbol, SymbolId,
-    SymbolKind,
+    FileKind, FileType, GeneratedFrom, Page, PassedValue, Place, Relation, Role, Snapshot, Symbol,
+    SymbolId, SymbolKind,
 };
 use utoipa::{IntoParams, ToSchema};
 
@@ -55,6 +55,9 @@ struct References {
     #[serde(flatten)]
     extent: Extent,
     refs: Vec<Reference>,
+    /// What the list is known to lack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    caveat: Option<&'static str>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -67,7 +70,7 @@ struct Reference {
     text: String,
     /// Whether `text` is only a part of the line.
     cut: bool,
-    file_kind: FileKind,
+    file_kind: FileType,
 }
 
 #[derive(Deserialize)]
@@ -119,7 +122,8 @@ pub(super) struct TargetParams {
 
 /// The symbols of a name
 ///
-/// Written, computed, anonymous and generated names are all found. Unless `limit` is given, all
+/// Written, computed, anonymous and generated names are all found, and a name as IR, MLIR, C++ or
+/// a command line spells it gives its record. Unless `limit` is given, all
 /// come in one page.
 #[utoipa::path(get, path = "/api/v1/projects/{project}/symbols", tag = "Symbols",
     params(ProjectSegment, NameParams, PageParams),
@@ -209,7 +213,7 @@ pub(super) fn values(
 
 /// References to a name or a symbol
 ///
-/// The definition is one of them. They come by file: TableGen, hand-written C++, then generated code.
+/// The definition is one of them. They come by file: TableGen, hand-written C++, IR, then generated code.
 #[utoipa::path(get, path = "/api/v1/projects/{project}/refs", tag = "Symbols",
     params(ProjectSegment, ReferenceParams, PageParams),
     responses((status = 200, body = References), (status = 404, description = "No symbol has the name or id")))]
@@ -237,9 +241,13 @@ pub(super) fn references(
         symbol: found.symbol,
         cut: found.excerpt.cut_before || found.excerpt.cut_after,
         text: found.excerpt.text,
-        file_kind: snapshot.sources().file_by_id(found.file).kind,
+        file_kind: snapshot.sources().file_by_id(found.file).file_type,
     });
-    json(References { extent, refs: refs.collect() })
+    json(References {
+        extent,
+        refs: refs.collect(),
+        caveat: snapshot.cross_references().caveat(&query)?,
+    })
 }
 
 /// A target's classes, multiclasses and template arguments that nothing names
@@ -272,8 +280,11 @@ impl SymbolReply {
         let Symbol { id, name, kind, scope, definition, references, family, demangled, .. } =
             symbol;
         let generated = snapshot.sources().file_by_id(symbol.file).kind == FileKind::Generated;
-        let generated_from =
-            if generated { snapshot.cross_references().generated_from(id)? } else { Vec::new() };
+        let generated_from = if kind.is_generated() {
+            snapshot.cross_references().generated_from(id)?
+        } else {
+            Vec::new()
+        };
         Ok(SymbolReply {
             id,
             name,

@@ -16,6 +16,8 @@ use super::names::NameGroup;
 use super::shard::{PageKind, Piece, PieceId, Shard, from_script, script_order};
 use super::{destination, paths};
 use crate::error::{Error, Result};
+use crate::markdown;
+use tdgrok_store::paths::is_below;
 
 const LINK_ATTRIBUTES: [&str; 3] = [" href=\"", " src=\"", " action=\""];
 const ID_ATTRIBUTE: &str = " id=\"";
@@ -159,8 +161,9 @@ impl PageFile<'_> {
 impl LinkGraph {
     /// Notes a link that is in the file `from`, and is shown in the page at `base`.
     fn follow(&mut self, base: &str, from: &str, url: &str) {
-        // The one link that leaves a mirror is to the server that its maker named.
-        if url.starts_with("http") && url.contains("://") && leaves_for_server(base) {
+        // Only the server that the mirror's maker named, and a dialect's own prose, lead out of it.
+        let may_leave = leaves_for_server(base) || is_below(base, paths::DIALECTS);
+        if may_leave && markdown::is_outside_link(url) {
             return;
         }
         let url = url.replace("&#38;", "&").replace("&amp;", "&");

@@ -1,9 +1,9 @@
-//! The manuals of the mirror's targets: a file for each topic.
+//! The manuals of the mirror's targets, with a file for each topic, and the dialects' references.
 
 use super::manual_paths::ManualPaths;
 use super::writer::MirrorWriter;
 use crate::error::Result;
-use crate::manual::TargetManual;
+use crate::manual::{TargetManual, dialect};
 
 pub(super) fn write(writer: &MirrorWriter<'_>) -> Result<()> {
     for ManualPaths { target, topics, paths, .. } in &writer.site.manuals {
@@ -13,5 +13,8 @@ pub(super) fn write(writer: &MirrorWriter<'_>) -> Result<()> {
             writer.write_page(&paths[topic], |links| manual.render(links, topic))
         })?;
     }
-    Ok(())
+    writer.progress.stage("Writing the dialects", writer.site.dialects.len());
+    writer.each(&writer.site.dialects, |_, (listing, path)| {
+        writer.write_page(path, |links| dialect::render(links, listing))
+    })
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tdgrok_store::AliasKind;
 use tdgrok_store::paths::folder_of;
 
 use super::paths;
@@ -48,12 +49,20 @@ pub(super) fn write(writer: &MirrorWriter<'_>) -> Result<()> {
             add(0, kind, &manual.target.name, &topic.name, manual.paths[topic].clone());
         }
     }
+    for (dialect, path) in &site.dialects {
+        add(0, "dialect", "", &dialect.name, path.clone());
+    }
     for member in &site.scope.members {
         let symbol = &member.symbol;
         if member.is_record() {
             for target in member.page_targets() {
                 let url = detail_url(PageKind::Record, &record_key(target, &symbol.name));
                 add(1, "record", &target.name, &symbol.name, url);
+            }
+            let target = member.targets[0];
+            for alias in member.aliases.iter().filter(|it| it.kind != AliasKind::Word) {
+                let url = detail_url(PageKind::Record, &record_key(target, &symbol.name));
+                add(1, "alias of a record", &target.name, &alias.name, url);
             }
         } else if symbol.name != "(anonymous)" {
             let rank = if symbol.scope.is_some() { 3 } else { 2 };

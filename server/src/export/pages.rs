@@ -12,7 +12,7 @@ use crate::assets;
 use crate::error::{Error, Result};
 use crate::format;
 use crate::layout::Page;
-use crate::pages::{diagnostics, file, folder, target};
+use crate::pages::{diagnostics, file, folder, left_out, target};
 
 const SCRIPTS: &[&str] = &["mirror.js"];
 
@@ -61,6 +61,7 @@ fn write_front(writer: &MirrorWriter<'_>) -> Result<()> {
     })?;
     writer.write_page(paths::TARGETS, target::render_list)?;
     writer.write_page(paths::DIAGNOSTICS, |links| diagnostics::render(links, Paging::ALL))?;
+    writer.write_page(paths::LEFT_OUT, |links| left_out::render(links, Paging::ALL))?;
     for target in &site.scope.targets {
         let paths = &site.targets[target.name.as_str()];
         writer.write_page(&paths.page, |links| target::render(links, target))?;
@@ -105,7 +106,7 @@ impl SiteMap<'_> {
         let omissions = [
             (scope.targets.len() < snapshot.roots().all().len(), "the project's other targets"),
             (lacks(FileKind::Generated), "generated files"),
-            (lacks(FileKind::Cpp), "hand-written C++"),
+            (lacks(FileKind::Cpp), "hand-written C++ and other text"),
         ];
         omissions
             .into_iter()

@@ -14,6 +14,9 @@ pub(super) const NAMES: &str = "data/names.js";
 pub(super) const DETAIL: &str = "detail.html";
 pub(super) const NEEDS_SERVER: &str = "needs-server.html";
 pub(super) const TARGETS: &str = "targets.html";
+/// This folder has the page of each dialect.
+pub(super) const DIALECTS: &str = "dialects";
+pub(super) const LEFT_OUT: &str = "left-out.html";
 pub(super) const DIAGNOSTICS: &str = "diagnostics.html";
 
 /// With a number and an extension, this is well within every file system's limit.

@@ -81,6 +81,7 @@ pub(super) fn write(writer: &MirrorWriter<'_>, sources: &Sources<'_>) -> Result<
 impl<'a> Writer<'a> {
     fn add_page(&mut self, key: &str, member: &ExportedSymbol<'_>) -> Result<()> {
         let (record, mut view) = self.reader.without_fields(&member.symbol)?;
+        view.aliases.clone_from(&member.aliases);
         let namesakes = self.sections.scope.named(&view.name).filter(|it| it.is_record());
         let targets =
             namesakes.flat_map(ExportedSymbol::page_targets).map(|target| target.name.clone());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tdgrok_store::paths::file_name;
-use tdgrok_store::{File, FileId, FileKind, Snapshot, Symbol, SymbolId, SymbolKind, Target};
+use tdgrok_store::{Alias, File, FileId, FileKind, Snapshot, Symbol, SymbolId, SymbolKind, Target};
 
 use super::options::Options;
 use crate::error::Result;
@@ -30,6 +30,7 @@ pub(super) struct ExportedSymbol<'a> {
     pub(super) symbol: Symbol,
     /// The exported targets that reach it, best first.
     pub(super) targets: Vec<&'a Target>,
+    pub(super) aliases: Vec<Alias>,
     /// A link to a record names the best of all the project's targets, whether exported or not.
     best_target: Option<&'a Target>,
 }
@@ -125,12 +126,25 @@ fn members<'a>(
         reaching.retain(|root| targets.iter().any(|target| target.id == root.id));
         // A shared file also defines records that only other targets make.
         let is_elsewhere = best_target.is_some() && reaching.is_empty();
-        (!is_elsewhere).then_some(ExportedSymbol { symbol, targets: reaching, best_target })
+        (!is_elsewhere).then_some(ExportedSymbol {
+            symbol,
+            targets: reaching,
+            aliases: Vec::new(),
+            best_target,
+        })
     };
     let ids =
         snapshot.symbol_table().in_files(&files.iter().map(|file| file.id).collect::<Vec<_>>())?;
-    let read =
-        |ids| Ok(snapshot.symbol_table().get_all(ids)?.into_iter().filter_map(member).collect());
+    let read = |ids| {
+        let table = snapshot.symbol_table();
+        let mut members: Vec<_> = table.get_all(ids)?.into_iter().filter_map(member).collect();
+        for alias in table.aliases(ids)? {
+            if let Ok(index) = members.binary_search_by_key(&alias.record, |it| it.symbol.id) {
+                members[index].aliases.push(alias);
+            }
+        }
+        Ok(members)
+    };
     let batches: Vec<Vec<ExportedSymbol<'a>>> =
         ids.par_chunks(SYMBOLS_AT_ONCE).map(read).collect::<Result<_>>()?;
     Ok(batches.into_iter().flatten().collect())

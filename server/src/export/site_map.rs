@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustc_hash::FxHashMap;
-use tdgrok_store::{FileId, Snapshot, Target};
+use tdgrok_store::{DialectListing, FileId, Snapshot, Target};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::manual_paths::ManualPaths;
@@ -32,6 +32,8 @@ pub(super) struct SiteMap<'a> {
     pub(super) files: FxHashMap<&'a str, FilePaths>,
     pub(super) targets: FxHashMap<&'a str, TargetPaths>,
     pub(super) manuals: Vec<ManualPaths<'a>>,
+    /// Each dialect whose record is in the mirror, with its page.
+    pub(super) dialects: Vec<(&'a DialectListing, String)>,
     /// The lists that links have led to so far.
     choices: Mutex<BTreeSet<NamesakeList>>,
 }
@@ -76,13 +78,17 @@ impl<'a> SiteMap<'a> {
         });
         let targets = targets.collect();
         let manuals = ManualPaths::all(&scope, &mut paths)?;
+        let dialects =
+            snapshot.dialects().all()?.iter().filter(|it| scope.member(it.record).is_some());
+        let dialects =
+            dialects.map(|it| (it, paths.claim(paths::DIALECTS, &it.name, ".html"))).collect();
         let roots: Vec<_> = scope.targets.iter().map(|target| target.id).collect();
         let Options { generated, cpp, server, .. } = options;
         let inputs =
             (env!("CARGO_PKG_VERSION"), snapshot.fingerprint(), roots, generated, cpp, server);
         let version = format!("{:08x}", xxh3_64(format!("{inputs:?}").as_bytes()) as u32);
         let (server, choices) = (server.as_ref(), Mutex::default());
-        Ok(SiteMap { scope, server, version, folders, files, targets, manuals, choices })
+        Ok(SiteMap { scope, server, version, folders, files, targets, manuals, dialects, choices })
     }
 
     /// Links are relative, so each page needs addresses of its own.
@@ -132,6 +138,8 @@ impl<'a> SiteMap<'a> {
                 let manual = self.manuals.iter().find(|it| it.target.name == target)?;
                 manual.path(topic)?.clone()
             }
+            View::Dialect(name) => self.dialects.iter().find(|it| it.0.name == name)?.1.clone(),
+            View::LeftOut { .. } => paths::LEFT_OUT.to_owned(),
             View::Targets => paths::TARGETS.to_owned(),
             View::Target(name) => self.targets.get(name)?.page.clone(),
             View::Unreferenced { target, .. } => self.targets.get(target)?.unreferenced.clone(),

@@ -1,7 +1,5 @@
 //! The pages of symbols other than records, and the lists of symbols that one name stands for.
 
-use tdgrok_store::FileKind;
-
 use super::packer::Packer;
 use super::paths;
 use super::records_by_line::RecordsByLine;
@@ -61,7 +59,7 @@ fn page<'a>(
 ) -> Result<Page> {
     let SectionBuilder { links, scope, .. } = sections;
     let ExportedSymbol { symbol, targets, .. } = member;
-    if links.snapshot.sources().file_by_id(symbol.file).kind != FileKind::TableGen {
+    if symbol.kind.is_generated() {
         return symbol::render(links, symbol, None);
     }
     let content = SymbolContent {

@@ -1,4 +1,4 @@
-//! `/manual/<project>/<target>`: a target's instruction set manual.
+//! `/manual/<project>/<target>`: a target's instruction set manual. MLIR's dialects are beside them.
 //!
 //! A [`Topic`] names one page, and a [`TargetManual`] renders it. Where no server answers, pages
 //! link only to the topics that [`TargetManual::topics`] lists.
@@ -6,6 +6,7 @@
 mod context;
 mod coverage;
 mod diagram;
+pub(crate) mod dialect;
 mod hardware;
 mod indexes;
 mod mnemonic;
@@ -14,7 +15,9 @@ mod target_manual;
 
 use axum::response::{IntoResponse, Redirect, Response};
 
-use crate::addresses::{ManualParams, ManualSection, TargetSegment, Topic, TopicSegments};
+use crate::addresses::{
+    ManualParams, ManualSection, NameSegment, TargetSegment, Topic, TopicSegments, View,
+};
 use crate::error::{Error, Result};
 use crate::request::{Path, ProjectContext, Query, Routes, quick};
 
@@ -23,9 +26,24 @@ pub(crate) use self::target_manual::TargetManual;
 
 pub(crate) fn routes() -> Routes {
     Routes::new()
+        .route("/manual/{project}", quick(handle_top))
+        .route("/manual/{project}/dialects", quick(handle_top))
+        .route("/manual/{project}/dialects/{name}", quick(handle_dialect))
         .route("/manual/{project}/{target}", quick(handle))
         .route("/manual/{project}/{target}/{section}", quick(handle))
         .route("/manual/{project}/{target}/{section}/{name}", quick(handle))
+}
+
+/// The list of targets has every manual.
+fn handle_top(context: ProjectContext) -> Result<Response> {
+    Ok(Redirect::to(&context.links().to(View::Targets)).into_response())
+}
+
+fn handle_dialect(
+    context: ProjectContext,
+    Path(NameSegment { name }): Path<NameSegment>,
+) -> Result<Response> {
+    context.page(dialect::render(context.links(), context.snapshot.dialects().named(&name)?)?)
 }
 
 fn handle(
@@ -37,7 +55,13 @@ fn handle(
     let section = ManualSection::from_segment(&section)
         .ok_or_else(|| Error::not_found("the manual has no such section"))?;
     let topic = Topic { section, name, params };
-    let target = context.snapshot.roots().named(&target)?;
+    let root = context.snapshot.roots().named(&target);
+    if !root.as_ref().is_ok_and(|root| root.target_record.is_some())
+        && let Ok(dialect) = context.snapshot.dialects().named(&target)
+    {
+        return Ok(Redirect::to(&context.links().dialect(&dialect.name)).into_response());
+    }
+    let target = root?;
     let manual = TargetManual::open(&context.snapshot, target)?;
     match manual.render(context.links(), &topic) {
         Ok(page) => context.page(page.within(target)),

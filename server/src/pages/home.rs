@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::response::Response;
-use tdgrok_store::Target;
+use tdgrok_store::{DialectListing, Target};
 
 use crate::addresses::{DiffParams, Links, View, WorkbenchParams};
 use crate::error::{Error, Result};
@@ -12,6 +12,7 @@ use crate::queries::targets;
 use crate::request::{Routes, SiteContext, quick};
 
 const TARGETS_PER_PROJECT: usize = 30;
+const NOTES_PER_PROJECT: usize = 3;
 
 #[derive(Template)]
 #[template(path = "home.html")]
@@ -82,6 +83,11 @@ fn examples(links: Links<'_>) -> Vec<Example> {
 impl HomePage<'_> {
     fn diff_url(links: &Links<'_>) -> String {
         links.diff(&DiffParams::default())
+    }
+
+    /// A project that is damaged must not take the list of all projects with it.
+    fn dialects<'a>(links: &Links<'a>) -> &'a [DialectListing] {
+        links.snapshot.dialects().all().unwrap_or_default()
     }
 
     fn instruction_sets<'a>(links: &Links<'a>) -> Vec<&'a Target> {

@@ -14,6 +14,7 @@ pub(crate) mod folder;
 mod help;
 mod home;
 mod hover_card;
+pub(crate) mod left_out;
 mod matching_lines;
 mod outline;
 mod raw;
@@ -34,6 +35,7 @@ pub(crate) fn routes() -> Routes {
         .merge(help::routes())
         .merge(home::routes())
         .merge(hover_card::routes())
+        .merge(left_out::routes())
         .merge(matching_lines::routes())
         .merge(outline::routes())
         .merge(raw::routes())

@@ -3,7 +3,9 @@
 
 use askama::Template;
 use axum::response::Response;
-use tdgrok_store::{GeneratedFrom, Paging, Snapshot, Symbol, SymbolKey, SymbolKind, Target};
+use tdgrok_store::{
+    ACCESSOR_OF, GeneratedFrom, Paging, Snapshot, Symbol, SymbolKey, SymbolKind, Target,
+};
 
 use crate::addresses::{
     Links, NameSegment, PathSegment, PositionParams, SearchParams, SymbolList, SymbolParams, View,
@@ -155,7 +157,12 @@ pub(crate) fn render(
         owner: symbol.parent.map(|id| snapshot.symbol_table().get(id)).transpose()?,
         targets: snapshot.roots().of(symbol),
         sources: snapshot.cross_references().generated_from(symbol.id)?,
-        namesakes: snapshot.symbol_table().named(&symbol.name)?.len(),
+        namesakes: snapshot
+            .symbol_table()
+            .named(&symbol.name)?
+            .iter()
+            .filter(|it| it.name == symbol.name)
+            .count(),
         sections,
         is_one_list: only.is_some(),
     };
@@ -187,6 +194,14 @@ pub(crate) fn render_choice(links: Links<'_>, name: &str, symbols: &[Symbol]) ->
 impl SymbolPage<'_> {
     fn namesakes_url(&self) -> String {
         self.links.to(View::Symbol(&self.symbol.name, &SymbolParams::default()))
+    }
+
+    fn source_is_accessor(&self) -> bool {
+        self.sources.iter().any(|source| source.relation == ACCESSOR_OF)
+    }
+
+    fn text_search_url(&self) -> String {
+        self.links.search_with(&SearchParams::refs(&self.symbol.name))
     }
 
     fn matching_lines_url(&self) -> String {

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::response::Response;
-use tdgrok_store::{Paging, Symbol, Target};
+use tdgrok_store::{DialectListing, Paging, Symbol, Target};
 
 use crate::addresses::{Links, StartParams, TargetSegment, View, WorkbenchParams, quoted};
 use crate::error::Result;
@@ -15,6 +15,7 @@ use crate::request::{Path, ProjectContext, Query, Routes, quick};
 #[template(path = "targets.html")]
 struct TargetsPage<'a> {
     links: Links<'a>,
+    dialects: &'a [DialectListing],
 }
 
 #[derive(Template)]
@@ -45,7 +46,7 @@ fn handle_list(context: ProjectContext) -> Result<Response> {
 }
 
 pub(crate) fn render_list(links: Links<'_>) -> Result<Page> {
-    Page::new("Targets", &TargetsPage { links })
+    Page::new("Targets", &TargetsPage { links, dialects: links.snapshot.dialects().all()? })
 }
 
 fn handle(

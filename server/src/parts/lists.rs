@@ -31,6 +31,8 @@ pub(crate) struct Section<'a> {
     /// The address of the whole list, if this is only its beginning.
     whole: Option<String>,
     pager: Pager,
+    /// What the list is known to lack.
+    caveat: Option<&'static str>,
 }
 
 pub(crate) enum Items<'a> {
@@ -87,7 +89,7 @@ impl SymbolList {
             (SymbolList::Generated, Def) => ("list-generated", "Generated from it"),
             (SymbolList::References, _) => ("list-references", "References"),
             (SymbolList::GeneratedUses, _) => ("list-generated-uses", "In generated code"),
-            (SymbolList::CppUses, _) => ("list-cpp-uses", "In hand-written C++"),
+            (SymbolList::CppUses, _) => ("list-cpp-uses", "In hand-written C++ and IR"),
             (SymbolList::Citations, Class | Multiclass | Def | DefTemplate | Defm) => {
                 ("list-citations", "Comments that cite its line")
             }
@@ -121,7 +123,9 @@ impl<'a> Section<'a> {
         for &list in lists.iter().filter(|list| list.applies_to(symbol.kind)) {
             let length = list.overview_length();
             let (total, items) = items(links, symbol, list, Paging::first(length))?;
-            sections.extend(Section::beginning(links, symbol, list, length, total, items));
+            if let Some(section) = Section::beginning(links, symbol, list, length, total, items) {
+                sections.push(Section { caveat: caveat(links, symbol, list)?, ..section });
+            }
         }
         Ok(sections)
     }
@@ -137,7 +141,16 @@ impl<'a> Section<'a> {
     ) -> Option<Section<'a>> {
         let (id, title) = list.heading(symbol.kind)?;
         let whole = (total > length).then(|| list_url(links, symbol, list, 0));
-        let section = Section { links, id, title, total, items, whole, pager: Pager::default() };
+        let section = Section {
+            links,
+            id,
+            title,
+            total,
+            items,
+            whole,
+            pager: Pager::default(),
+            caveat: None,
+        };
         // A lone definition is at the top of the page already.
         (total > usize::from(list == SymbolList::Definitions)).then_some(section)
     }
@@ -151,12 +164,30 @@ impl<'a> Section<'a> {
         let (id, title) = list.heading(symbol.kind).unwrap_or(("list-empty", "Nothing"));
         let (total, items) = items(links, symbol, list, paging)?;
         let pager = Pager::new(paging, total, |start| list_url(links, symbol, list, start));
-        Ok(Section { links, id, title, total, items, whole: None, pager })
+        Ok(Section {
+            links,
+            id,
+            title,
+            total,
+            items,
+            whole: None,
+            pager,
+            caveat: caveat(links, symbol, list)?,
+        })
     }
 
     /// Whether any value came through another argument.
     fn has_ways(values: &[(PassedValue, Vec<Symbol>)]) -> bool {
         values.iter().any(|(_, through)| !through.is_empty())
+    }
+}
+
+fn caveat(links: Links<'_>, symbol: &Symbol, list: SymbolList) -> Result<Option<&'static str>> {
+    match list {
+        SymbolList::CppUses => {
+            Ok(links.snapshot.cross_references().caveat(&ReferenceQuery::to(symbol.id))?)
+        }
+        _ => Ok(None),
     }
 }
 

@@ -3,32 +3,38 @@
 use std::ops::Range;
 
 use logos::Logos;
-use tdgrok_store::FileKind;
+use tdgrok_store::FileType;
 use tdgrok_tablegen::TokenClass;
 
 /// A CSS class, and the bytes that have it.
 pub(super) type Colour = (&'static str, Range<usize>);
 
 /// The colours of `text`, in order. Unless it `starts_file`, it may begin inside a comment.
-pub(super) fn colours(text: &str, kind: FileKind, starts_file: bool) -> Vec<Colour> {
+pub(super) fn colours(text: &str, kind: FileType, starts_file: bool) -> Vec<Colour> {
+    match kind {
+        FileType::TableGen | FileType::Cpp | FileType::Generated => {}
+        FileType::Mlir => return ir(text, "//"),
+        FileType::LlvmIr => return ir(text, ";"),
+        _ => return Vec::new(),
+    }
     let lead = if starts_file { None } else { unopened_block(text, kind) };
     let start = lead.as_ref().map_or(0, |(_, range)| range.end);
     let rest = &text[start..];
     let shift = |(class, range): Colour| (class, start + range.start..start + range.end);
     match kind {
-        FileKind::TableGen => lead.into_iter().chain(tablegen(rest).map(shift)).collect(),
+        FileType::TableGen => lead.into_iter().chain(tablegen(rest).map(shift)).collect(),
         _ => lead.into_iter().chain(cpp(rest).map(shift)).collect(),
     }
 }
 
 /// Finds a comment or a code block that `text` closes without having opened it.
-fn unopened_block(text: &str, kind: FileKind) -> Option<Colour> {
+fn unopened_block(text: &str, kind: FileType) -> Option<Colour> {
     let closed_first = |class, open, close| {
         let end = text.find(close)?;
         (!text[..end].contains(open)).then_some((class, 0..end + 2))
     };
     closed_first("comment", "/*", "*/")
-        .or_else(|| closed_first("string", "[{", "}]").filter(|_| kind == FileKind::TableGen))
+        .or_else(|| closed_first("string", "[{", "}]").filter(|_| kind == FileType::TableGen))
 }
 
 fn tablegen(text: &str) -> impl Iterator<Item = Colour> {
@@ -46,6 +52,24 @@ fn tablegen(text: &str) -> impl Iterator<Item = Colour> {
         };
         Some((class, range))
     })
+}
+
+/// The strings and comments of IR, neither of which goes past the end of its line.
+fn ir(text: &str, comment_mark: &str) -> Vec<Colour> {
+    let (bytes, mut colours, mut at) = (text.as_bytes(), Vec::new(), 0);
+    while let Some(&first) = bytes.get(at) {
+        let rest = &bytes[at..];
+        let length_to =
+            |ends: &[u8]| 1 + rest[1..].iter().take_while(|it| !ends.contains(it)).count();
+        let (class, length) = match first {
+            b'"' => ("string", rest.len().min(length_to(b"\"\n") + 1)),
+            _ if rest.starts_with(comment_mark.as_bytes()) => ("comment", length_to(b"\n")),
+            _ => ("", 1),
+        };
+        colours.extend((!class.is_empty()).then_some((class, at..at + length)));
+        at += length;
+    }
+    colours
 }
 
 #[derive(Logos)]

@@ -107,7 +107,7 @@ impl<'a> Writer<'a> {
     fn new(links: Links<'a>, file: &'a File, window: &'a Window, is_own_page: bool) -> Writer<'a> {
         let text = window.lines.iter().map(shown).collect::<Vec<_>>().join("\n");
         let starts_clean = !is_own_page || window.lines.first().is_none_or(|line| line.number == 1);
-        let mut colours = highlight::colours(&text, file.kind, starts_clean);
+        let mut colours = highlight::colours(&text, file.file_type, starts_clean);
         colours.reverse();
         Writer {
             html: Markup::default(),

@@ -2,6 +2,7 @@
 //! go through the whole router.
 
 mod clicks;
+mod dialects;
 mod encodings;
 mod escaping;
 mod freshness;
