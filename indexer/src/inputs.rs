@@ -50,6 +50,7 @@ impl Inputs {
             left_out: plan.tree.left_out(),
             modified_order: modified_order(plan.tree, &files),
             fixtures,
+            names_all_omissions: true,
         };
         Inputs { recipe, files }
     }

@@ -28,6 +28,10 @@ pub(crate) struct Recipe {
     /// The `.td` files of tests, which are stored but not evaluated.
     #[serde(default)]
     pub(crate) fixtures: BTreeSet<String>,
+    /// Whether `left_out` accounts for every file that is not stored. Formats 1 and 2 passed over
+    /// most of a tree with no word.
+    #[serde(default)]
+    pub(crate) names_all_omissions: bool,
 }
 
 /// A file to evaluate, and how.

@@ -62,6 +62,9 @@ impl Selection {
         if self.tree.paths().iter().any(|path| self.discovery.excludes(path)) {
             self.tree.leave_out("what `exclude` names", &"tdgrok.toml asks for that");
         }
+        if self.tree.paths().iter().any(|path| self.discovery.unlists(path)) {
+            self.tree.leave_out("what `unlisted` names", &"tdgrok.toml asks for that");
+        }
         if only.is_empty() {
             self.roots = self.discovery.roots.clone();
             return Ok(());
@@ -107,7 +110,7 @@ impl Selection {
         let in_build = self.tree.files.build_paths().iter().map(String::as_str).filter(|path| {
             extension(path) != "td" && is_generated_for_root(path) && !self.discovery.excludes(path)
         });
-        in_tree.chain(in_build).collect()
+        in_tree.filter(|path| !self.discovery.unlists(path)).chain(in_build).collect()
     }
 
     fn is_near_root(&self, path: &str) -> bool {

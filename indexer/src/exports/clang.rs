@@ -17,7 +17,8 @@ pub(super) fn add_names(names: &mut Names) {
         }
     }
     names.of_class_with("Attr", "Spellings").into_iter().for_each(|it| add_attribute(names, it));
-    for record in names.of_class_with("Builtin", "Spellings") {
+    let custom = names.of_class_with("CustomEntry", "Entry");
+    for record in [names.of_class_with("Builtin", "Spellings"), custom].concat() {
         for name in builtin_names(record) {
             // Each target's builtins are in a namespace that only a header names.
             names.add_unscoped(record, Spelling::Constant, format!("BI{name}"));
@@ -61,6 +62,10 @@ fn add_attribute(names: &mut Names, record: Record) {
 
 /// A template makes a builtin of each spelling with each of its affixes.
 fn builtin_names(record: Record) -> Vec<String> {
+    // A custom entry is the call of a macro, whose first argument is the name.
+    if let Some(entry) = record.string("Entry") {
+        return Vec::from_iter(entry.split(['(', ',']).nth(1).map(|name| name.trim().to_owned()));
+    }
     let strings = |field| record.list(field).filter_map(|value| value.as_str()).collect::<Vec<_>>();
     let affixes = if record.is_a("Template") { strings("Affixes") } else { vec![""] };
     let prefix = record.record("RequiredNamePrefix").and_then(|it| it.string("Spelling"));

@@ -18,6 +18,8 @@ pub(super) struct Config {
     pub(super) include_dirs: Vec<String>,
     pub(super) defines: Vec<String>,
     pub(super) excluded: Gitignore,
+    /// Files that are not stored, though they may be read to find or evaluate roots.
+    pub(super) unlisted: Gitignore,
     pub(super) roots: Vec<Root>,
     /// Whether to look for other roots than the listed ones.
     pub(super) discover: bool,
@@ -33,6 +35,7 @@ struct ConfigFile {
     include: Vec<Spanned<String>>,
     defines: Vec<String>,
     exclude: Vec<Spanned<String>>,
+    unlisted: Vec<Spanned<String>>,
     discover: Option<bool>,
     tests: bool,
     root: Vec<RootTable>,
@@ -92,6 +95,7 @@ impl Config {
             include_dirs: folders(&file.include, files)?,
             defines: file.defines,
             excluded: patterns(&file.exclude)?,
+            unlisted: patterns(&file.unlisted)?,
             discover: file.discover.unwrap_or(roots.is_empty()),
             tests: file.tests,
             roots,

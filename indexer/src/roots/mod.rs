@@ -39,12 +39,18 @@ pub(crate) struct Discovery {
     /// The project's name, if `tdgrok.toml` gives one.
     pub(crate) name: Option<String>,
     excluded: Gitignore,
+    unlisted: Gitignore,
 }
 
 impl Discovery {
     /// Whether `tdgrok.toml` keeps this file out of the index.
     pub(crate) fn excludes(&self, path: &str) -> bool {
         config::excludes(&self.excluded, path)
+    }
+
+    /// Whether `tdgrok.toml` asks not to store this file, unless it is TableGen.
+    pub(crate) fn unlists(&self, path: &str) -> bool {
+        !path.ends_with(".td") && config::excludes(&self.unlisted, path)
     }
 }
 
@@ -104,6 +110,7 @@ pub(crate) fn discover(tree: &Tree<Disk>, wants_tests: bool) -> Result<Discovery
         dialect: config.dialect.or_else(|| version::of_tree(tree, &paths)),
         name: config.name,
         excluded: config.excluded,
+        unlisted: config.unlisted,
         roots,
     })
 }

@@ -33,9 +33,11 @@ impl Invocation {
     pub(super) fn run(&self, out: &Path) -> io::Result<()> {
         if let Some(files) = self.current_files(out) {
             // Their sources are unchanged, even if they were saved again: they are not stale.
+            // A `.td` file keeps its time, since it is a source of other runs.
             let now = SystemTime::now();
             return files
                 .iter()
+                .filter(|it| it.extension().is_none_or(|extension| extension != "td"))
                 .try_for_each(|it| fs::File::options().append(true).open(it)?.set_modified(now));
         }
         // In a folder of its own, whatever appears is this run's.

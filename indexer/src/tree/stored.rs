@@ -11,6 +11,11 @@ use super::FileSource;
 use crate::paths::{self, folder_of};
 use crate::recipe::Recipe;
 
+const NEVER_STORED: (&str, &str) = (
+    "each file that is not TableGen, generated, or C++ below a root's folder",
+    "an earlier tdgrok did not keep those; index the tree again to have them",
+);
+
 pub(crate) struct Stored {
     paths: Vec<String>,
     build_paths: Vec<String>,
@@ -36,12 +41,14 @@ impl Stored {
             let dirs = recipe.root(&include.root)?.include_dirs.clone();
             Some(((dirs, include.from.clone(), include.name.clone()), include.path.clone()))
         });
+        let never_stored =
+            (!recipe.names_all_omissions).then(|| (NEVER_STORED.0.into(), NEVER_STORED.1.into()));
         Stored {
             paths,
             build_paths,
             files: unlisted.chain(files).map(|file| (file.path.clone(), file)).collect(),
             includes: includes.collect(),
-            left_out: recipe.left_out.iter().cloned().collect(),
+            left_out: recipe.left_out.iter().cloned().chain(never_stored).collect(),
             modified_order: recipe.modified_order.clone(),
         }
     }

@@ -41,7 +41,7 @@ fn a_leaf_links_to_what_its_root_declared() {
 }
 
 #[test]
-fn takes_tablegen_and_inc_everywhere_and_cpp_near_roots() {
+fn takes_every_file_that_is_not_hidden_whatever_git_ignores() {
     let fixture = Fixture::new(&[
         ("lib/A/A.td", "def A;\n"),
         ("lib/A/parser/Parser.cpp", "int parse();\n"),
@@ -52,7 +52,16 @@ fn takes_tablegen_and_inc_everywhere_and_cpp_near_roots() {
         (".git/Hidden.td", "def Hidden;\n"),
     ]);
     let snapshot = fixture.snapshot();
-    assert_eq!(paths(&snapshot), ["lib/A/A.td", "lib/A/parser/Parser.cpp", "build/AGen.inc"]);
+    assert_eq!(
+        paths(&snapshot),
+        [
+            "lib/A/A.td",
+            "lib/A/parser/Parser.cpp",
+            "tools/Tool.cpp",
+            "lib/A/README.txt",
+            "build/AGen.inc"
+        ]
+    );
     assert_eq!(
         snapshot.sources().file_by_id(symbol(&snapshot, "Ignored").file).kind,
         FileKind::Generated

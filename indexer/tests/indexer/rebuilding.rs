@@ -176,6 +176,9 @@ fn a_narrowed_project_stays_narrowed() {
 #[test]
 fn format_1_gives_what_its_tree_gives_today() {
     let fixture = awkward();
+    // Format 1 did not keep these files, so its project can only say that it lacks them.
+    let config = fs::read_to_string(fixture.path("tdgrok.toml")).unwrap();
+    fixture.write("tdgrok.toml", config + "unlisted = [\"CMakeLists.txt\", \"tdgrok.toml\"]\n");
     let fresh = fixture.full_snapshot();
     let problems = format!("{:?}", fresh.diagnostics(None, Paging::ALL).unwrap());
     for expected in [
@@ -190,16 +193,25 @@ fn format_1_gives_what_its_tree_gives_today() {
     assert_eq!(symbol(&fresh, "ThroughLink").definition.to_string(), "ext/elsewhere/Real.td:1:5");
     assert_eq!(fresh.evaluations().record("COPY", Some("A")).unwrap().opcode, Some(1));
     symbol(&fresh, "BWide");
-    let expected = contents(&fresh);
+    let check = |rebuilt: Arc<Snapshot>| {
+        assert_eq!(contents(&rebuilt)[1..], contents(&fresh)[1..]);
+        let (old, new) = (rebuilt.summary(), fresh.summary());
+        assert_eq!((old.files, old.symbols, old.errors), (new.files, new.symbols, new.errors));
+        let (asked_for, others): (Vec<_>, Vec<_>) =
+            new.notes.iter().partition(|it| it.ends_with("tdgrok.toml asks for that"));
+        assert_eq!((asked_for.len(), old.notes.len()), (2, others.len() + 1));
+        assert!(others.iter().all(|it| old.notes.contains(it)), "{old:?}");
+        assert!(old.notes.iter().any(|it| it.ends_with("index the tree again to have them")));
+    };
 
     let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1");
     copy_folder(&frozen, fixture.catalog.folder());
     delete_all_but_the_data(&fixture);
-    assert_eq!(contents(&rebuilding_catalog(&fixture).snapshot(PROJECT).unwrap()), expected);
+    check(rebuilding_catalog(&fixture).snapshot(PROJECT).unwrap());
 
     // What was recovered must last through the next version too.
     change_version(&fixture, "store_version");
-    assert_eq!(contents(&rebuilding_catalog(&fixture).snapshot(PROJECT).unwrap()), expected);
+    check(rebuilding_catalog(&fixture).snapshot(PROJECT).unwrap());
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn an_unchanged_tree_rebuilds_nothing() {
     let fixture = several_targets();
     let before = fixture.snapshot();
     fs::File::open(fixture.path("Gpu/Gpu.td")).unwrap().set_modified(SystemTime::now()).unwrap();
-    fixture.write("notes.txt", "Not indexed.");
+    fixture.write(".Gpu.td.swp", "Not indexed.");
     let outcome = fixture.index();
     assert!(outcome.unchanged && outcome.evaluated_roots.is_empty(), "{outcome:?}");
     assert_eq!(fixture.other_catalog().snapshot(PROJECT).unwrap().location(), before.location());

@@ -113,7 +113,13 @@ fn only_keeps_the_named_targets_and_their_generated_files() {
     fixture.write("../build/PowerCpu/MainGen.inc", "enum { B };\n");
     fixture.options.build = Some(fixture.path("../build"));
     fixture.options.only = vec!["gpu".into()];
-    let expected = ["Gpu/Gpu.td", "Gpu/GpuSelect.td", "include/Base.td", "gen/Gpu/GpuGen.inc"];
+    let expected = [
+        "Gpu/Gpu.td",
+        "Gpu/GpuSelect.td",
+        "include/Base.td",
+        "Gpu/CMakeLists.txt",
+        "gen/Gpu/GpuGen.inc",
+    ];
     assert_eq!(paths(&fixture.snapshot()), expected);
 
     fixture.options.only = vec!["PC".into()];

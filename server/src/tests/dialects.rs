@@ -78,7 +78,7 @@ fn a_name_as_ir_or_cpp_spells_it_leads_to_the_record_and_its_uses() {
 #[test]
 fn other_text_is_shown_without_the_colours_of_cpp() {
     let site = site();
-    assert!(site.page("/xref/p/README.md").select(".line span").is_empty());
+    assert!(site.page("/xref/p/README.md").select("div.line span").is_empty());
     assert_eq!(site.page("/xref/p/test/add.mlir").texts(".line .comment"), ["// \"é"]);
     let files = &site.json(&format!("{API}/files"))["files"];
     assert_eq!(column(files, "kind").as_array().unwrap()[3..], ["cpp", "mlir", "text"]);
