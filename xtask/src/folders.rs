@@ -15,16 +15,26 @@ pub(crate) fn workspace() -> &'static Path {
 
 /// An llvm-project checkout of this major version, in `$TDGROK_CORPUS/llvm-N`.
 pub(crate) fn llvm_tree(version: u32) -> Result<PathBuf> {
-    let corpus = match env::var_os("TDGROK_CORPUS") {
-        Some(folder) => std::path::absolute(folder)?,
-        None => cache()?.join("corpus"),
-    };
-    let tree = corpus.join(format!("llvm-{version}"));
+    let tree = corpus()?.join(format!("llvm-{version}"));
     ensure!(
         tree.join("llvm/lib/Target").is_dir(),
         MissingInput(format!("an LLVM tree in {}", tree.display()))
     );
     Ok(tree)
+}
+
+/// A checkout of another project, such as `circt`, in `$TDGROK_CORPUS`.
+pub(crate) fn checkout(name: &str) -> Result<PathBuf> {
+    let tree = corpus()?.join(name);
+    ensure!(tree.is_dir(), MissingInput(format!("a checkout of {name} in {}", tree.display())));
+    Ok(tree)
+}
+
+fn corpus() -> Result<PathBuf> {
+    Ok(match env::var_os("TDGROK_CORPUS") {
+        Some(folder) => std::path::absolute(folder)?,
+        None => cache()?.join("corpus"),
+    })
 }
 
 /// Where answers of LLVM's tools, and other slow results, are kept between runs.

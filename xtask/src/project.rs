@@ -54,6 +54,12 @@ impl IndexInput {
         self
     }
 
+    /// Has tdgrok make the generated files with this program and its siblings.
+    pub(crate) fn generating(mut self, tblgen: &Command) -> Self {
+        self.flags.extend(["--tblgen".into(), tblgen.get_program().into()]);
+        self
+    }
+
     pub(crate) fn named(mut self, project: &str) -> Self {
         self.flags.extend(["--name".into(), project.into()]);
         self

@@ -16,7 +16,7 @@ pub(crate) struct Root {
 }
 
 /// Where Debian's llvm-19-dev and libmlir-19-dev put their files.
-const DEBIAN_INCLUDE: &str = "/usr/lib/llvm-19/include";
+pub(crate) const DEBIAN_INCLUDE: &str = "/usr/lib/llvm-19/include";
 
 impl Root {
     fn new(file: PathBuf, shared: &[PathBuf]) -> Self {

@@ -84,3 +84,13 @@ impl Drop for Server {
         _ = self.process.wait();
     }
 }
+
+/// Spells a name or a path as a part of a URL.
+pub(crate) fn escaped(text: &str) -> String {
+    let escape = |byte: u8| match byte {
+        b'/' | b'_' | b'.' | b'-' => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    text.bytes().map(escape).collect()
+}

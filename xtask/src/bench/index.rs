@@ -16,7 +16,7 @@ use crate::{folders, tools};
 
 const RUNS: usize = 3;
 const MEBIBYTE: f64 = (1 << 20) as f64;
-const MOST_MEBIBYTES: f64 = 3072.0;
+pub(super) const MOST_MEBIBYTES: f64 = 3072.0;
 /// An edit that is not served by then never will be.
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: tdgrok beside its peers in one run. Each part prints a Markdown table,
 //! and fails if a figure misses the bound that stands beside it.
 
+mod checkouts;
 mod codec;
 mod evaluate;
 mod http;
@@ -18,6 +19,8 @@ pub(crate) const PARTS: &[Part] = &[
     ("evaluate", evaluate::targets),
     ("scaling", evaluate::scaling),
     ("index", index::whole_tree),
+    ("checkout-ten", checkouts::ten_times),
+    ("checkout-monorepo", checkouts::monorepo),
     ("watch", index::edit_to_answer),
     ("codec-libc", codec::libraries),
     ("codec-records", codec::every_record),

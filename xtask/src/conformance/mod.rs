@@ -13,6 +13,7 @@ mod language;
 mod links;
 mod manual;
 mod mirror;
+mod names;
 mod pages;
 mod program_generator;
 mod records;
@@ -43,6 +44,13 @@ pub(crate) const PARTS: &[Part<Check>] = &[
     ("records-other-roots", |sampling| records::other_roots(19, sampling)),
     ("links-10", |_| links::llvm_10()),
     ("links-19", |_| links::llvm_19()),
+    ("names-mlir-classes", |_| names::mlir_classes()),
+    ("names-mlir-reference", names::dialect_references),
+    ("names-clang", names::of_clang),
+    ("names-intrinsics", names::of_intrinsics),
+    ("names-instregex", names::instregexes),
+    ("uses-circt", |sampling| names::uses_of_ops("circt", sampling)),
+    ("uses-stablehlo", |sampling| names::uses_of_ops("stablehlo", sampling)),
     ("search", search::against_ripgrep),
     ("pages-10", |_| pages::llvm_10()),
     ("pages-16", |_| pages::llvm_16()),

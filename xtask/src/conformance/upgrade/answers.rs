@@ -11,6 +11,10 @@ pub(super) fn from_json(status: i32, body: &[u8]) -> Value {
     let Ok(mut body) = serde_json::from_slice::<Value>(body) else {
         return from_bytes(status, body);
     };
+    // An upgraded project and a fresh one lack the same files, but give other reasons.
+    if let Some(summary) = body.get_mut("summary").and_then(Value::as_object_mut) {
+        summary.remove("notes");
+    }
     if let Some(members) = body.as_object_mut() {
         members.retain(|name, _| !INCIDENTAL_MEMBERS.contains(&name.as_str()));
     }

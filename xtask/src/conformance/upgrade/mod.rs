@@ -1,6 +1,6 @@
 //! A project that a release indexed keeps its answers in today's binary, though its tree is gone.
 //!
-//! Its answers must be those of a fresh index by today's binary. They are also compared with the
+//! Its answers must be those of a fresh index of the same files. They are also compared with the
 //! release's own answers. A difference there is only reported, since it may be a correction, unless
 //! it is in something that no correction can touch.
 
@@ -45,6 +45,7 @@ fn from_release(release: &Release, sampling: Sampling) -> Result<()> {
     let input = copy_of_llvm(sources.path(), sampling)?;
     let today = tools::tdgrok()?.get_program().to_owned();
     let released = Installation::indexing(&release.binary()?, &input)?;
+    keep_to_files_of(&released, &sources.path().join("tree"))?;
     let fresh = Installation::indexing(Path::new(&today), &input)?;
     sources.close()?;
     let expected = expectations(&released, &fresh, sampling)?;
@@ -89,6 +90,13 @@ fn copy_of_llvm(folder: &Path, sampling: Sampling) -> Result<IndexInput> {
     let targets = sampling.targets()?.join(",");
     println!("targets: {targets}");
     Ok(input.only(&targets))
+}
+
+/// Has today's binary store only the files that the release stored, since no upgrade can have more.
+fn keep_to_files_of(released: &Installation, tree: &Path) -> Result<()> {
+    let kept = released.rows("SELECT '!/' || path FROM files")?;
+    let patterns = serde_json::to_string(&[vec!["*".to_owned()], kept].concat())?;
+    Ok(std::fs::write(tree.join("tdgrok.toml"), format!("unlisted = {patterns}\n"))?)
 }
 
 fn expectations(

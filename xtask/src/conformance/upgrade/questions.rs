@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::installation::{Installation, Request};
 use crate::conformance::sampling::Sampling;
 use crate::json::text;
+use crate::server::escaped;
 use crate::tools;
 
 pub(super) const PROJECT: &str = "llvm";
@@ -236,14 +237,4 @@ fn record_values(answer: &Value) -> Value {
     let fields = record["fields"].as_object().into_iter().flatten();
     let fields: Value = fields.map(|(name, it)| json!([name, it["type"], it["value"]])).collect();
     json!({ "name": record["name"], "classes": record["classes"], "fields": fields })
-}
-
-/// Spells a name or a path as a part of a URL.
-fn escaped(text: &str) -> String {
-    let escape = |byte: u8| match byte {
-        b'/' | b'_' | b'.' | b'-' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    text.bytes().map(escape).collect()
 }
