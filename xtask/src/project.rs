@@ -127,3 +127,10 @@ impl DataFolder {
         Ok(serve)
     }
 }
+
+/// What sqlite3 answers about the snapshot in this folder.
+pub(crate) fn rows(snapshot: &Path, query: &str) -> Result<Vec<String>> {
+    let mut sqlite = tools::program("sqlite3")?;
+    sqlite.args(["-readonly", "-list", "-noheader"]).arg(snapshot.join("graph.sqlite"));
+    Ok(tools::text(sqlite.arg(query))?.lines().map(str::to_owned).collect())
+}

@@ -3,6 +3,7 @@
 use tdgrok_tablegen::Record;
 
 use super::names::{Names, Spelling};
+use super::vector_builtins;
 
 pub(super) fn add_names(names: &mut Names) {
     for record in names.of_class("Diagnostic") {
@@ -19,14 +20,22 @@ pub(super) fn add_names(names: &mut Names) {
     names.of_class_with("Attr", "Spellings").into_iter().for_each(|it| add_attribute(names, it));
     let custom = names.of_class_with("CustomEntry", "Entry");
     for record in [names.of_class_with("Builtin", "Spellings"), custom].concat() {
-        for name in builtin_names(record) {
-            // Each target's builtins are in a namespace that only a header names.
-            names.add_unscoped(record, Spelling::Constant, format!("BI{name}"));
-            // A call of `printf` is a use of the library, and not of what clang knows about it.
-            let spelling = if name.starts_with('_') { Spelling::Constant } else { Spelling::Word };
-            names.add_unscoped(record, spelling, name);
+        builtin_names(record).into_iter().for_each(|name| add_builtin(names, record, name));
+    }
+    for (class, field, builtins) in vector_builtins::FAMILIES {
+        for record in names.of_class_with(class, field) {
+            let builtins = builtins(record, names.records);
+            builtins.into_iter().for_each(|name| add_builtin(names, record, name));
         }
     }
+}
+
+fn add_builtin(names: &mut Names, record: Record, name: String) {
+    // Each target's builtins are in a namespace that only a header names.
+    names.add_unscoped(record, Spelling::Constant, format!("BI{name}"));
+    // A call of `printf` is a use of the library, and not of what clang knows about it.
+    let spelling = if name.starts_with('_') { Spelling::Constant } else { Spelling::Word };
+    names.add_unscoped(record, spelling, name);
 }
 
 fn add_attribute(names: &mut Names, record: Record) {

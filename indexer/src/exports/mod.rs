@@ -10,6 +10,7 @@ mod clang;
 mod llvm;
 mod mlir;
 mod names;
+mod vector_builtins;
 
 use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::Records;

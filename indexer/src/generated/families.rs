@@ -39,6 +39,9 @@ const FIXED_NAMES: [&str; 19] = [
     "num_intrinsics",
 ];
 
+/// How the builtins start that clang-tblgen writes whatever the records say.
+pub(super) const FIXED_BUILTINS: &str = "__builtin_sve_reinterpret_";
+
 /// The first that recognizes a symbol has it.
 const FAMILIES: &[Family] = &[
     Family {
@@ -135,7 +138,9 @@ const FAMILIES: &[Family] = &[
     },
     Family {
         name: BUILTIN,
-        recognizes: |it| it.is_enumerator_in("GET_BUILTIN_ENUMERATORS"),
+        recognizes: |it| {
+            it.is_enumerator_in("GET_BUILTIN_ENUMERATORS") && !it.name().contains(FIXED_BUILTINS)
+        },
         sources: |it, records| records.that_give(it.name()),
     },
     Family {

@@ -1,6 +1,6 @@
 //! Lists that TableGen writes as one call of a macro for each record: `DIAG(err_expected, ...)`.
 
-use super::families::BUILTIN;
+use super::families::{BUILTIN, FIXED_BUILTINS};
 use super::root_records::{RootRecords, Sources, or};
 use crate::cpp::{arguments, is_word_byte};
 
@@ -87,6 +87,7 @@ pub(super) fn scan(text: &str) -> Vec<Row<'_>> {
             && let Some(list) = LISTS.iter().find(|list| (list.is_macro)(&text[line..open]))
             && let Some((start, name)) = arguments(text, open).nth(list.argument)
             && name.bytes().all(is_word_byte)
+            && !name.starts_with(FIXED_BUILTINS)
         {
             rows.push(Row { name, start: start as u32, list });
         }

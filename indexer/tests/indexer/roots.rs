@@ -143,6 +143,18 @@ fn the_configuration_overrides_discovery() {
 }
 
 #[test]
+fn an_unlisted_file_is_read_for_roots_but_not_stored() {
+    let fixture = Fixture::new(&[
+        ("tdgrok.toml", "unlisted = ['*']"),
+        ("CMakeLists.txt", "set(LLVM_TARGET_DEFINITIONS a.td)\ntablegen(LLVM A.inc -gen-x -DON)"),
+        ("a.td", "#ifdef ON\ndef On;\n#endif\n"),
+    ]);
+    let snapshot = fixture.snapshot();
+    assert!(has(&snapshot, "On") && snapshot.sources().find_file("CMakeLists.txt").is_none());
+    assert!(snapshot.summary().notes.iter().any(|note| note.contains("`unlisted`")));
+}
+
+#[test]
 fn a_bad_configuration_is_refused_at_its_place() {
     for (config, expected) in [
         ("\ntblgen = '/bin/sh'", "tdgrok.toml:2:1: unknown field `tblgen`"),

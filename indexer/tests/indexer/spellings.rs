@@ -56,6 +56,43 @@ fn clangs_names_lead_to_their_records() {
 }
 
 #[test]
+fn a_vector_builtin_leads_to_the_record_of_its_family() {
+    let neon = r#"class Operation { list<dag> Ops = []; } def None : Operation;
+        class Inst<string n, string p, string t> {
+            string Name = n; string Prototype = p; string Types = t; Operation Operation = None; }
+        class IInst<string n, string p, string t> : Inst<n, p, t>;
+        def ABS : Inst<"vabs", "..", "cQc">;
+        def LANE : IInst<"vget_lane", "1.I", "UsQf">;"#;
+    let sve = r#"class Inst<string n, string p, string t> {
+            string Name = n; string Prototype = p; string Types = t; string MergeSuffix = "_z"; }
+        def WIDEN : Inst<"svwiden[_{d}]_{1}", "de", "sUl">;"#;
+    let mve = r#"class Type<string k, int s> { string kind = k; int size = s; }
+        class Overloading { int NumTypeSuffixesToDiscard = 1; string ExtraSuffixToDiscard = "n"; }
+        class Intrinsic { list<Type> params = [Type<"f", 16>]; Overloading pnt = Overloading<>; }
+        def vaddq_n : Intrinsic;"#;
+    let rvv = r#"class Policy<int v> { int Value = v; }
+        class RVVBuiltin { string Name = NAME; string TypeRange = "c"; bit HasMasked = 1;
+            bit HasTailPolicy = 1; Policy MaskedPolicyScheme = Policy<1>; }
+        def vadd_vv : RVVBuiltin;"#;
+    let files = [("neon.td", neon), ("sve.td", sve), ("mve.td", mve), ("rvv.td", rvv)];
+    let snapshot = Fixture::new(&files).snapshot();
+    for (name, record) in [
+        ("NEON::BI__builtin_neon_vabsq_v", "ABS"),
+        ("__builtin_neon_vabs_s8", ""),
+        ("__builtin_neon_vget_lane_i16", "LANE"),
+        ("__builtin_neon_vgetq_lane_f32", "LANE"),
+        ("__builtin_sve_svwiden_s16_u8_z", "WIDEN"),
+        ("__builtin_sve_svwiden_u64_u32_z", "WIDEN"),
+        ("__builtin_arm_mve_vaddq_n_f16", "vaddq_n"),
+        ("__builtin_arm_mve_vaddq", "vaddq_n"),
+        ("__builtin_rvv_vadd_vv_tum", "vadd_vv"),
+        ("__builtin_rvv_vadd_vv_mu", ""),
+    ] {
+        assert_eq!(leads_to(&snapshot, name), record, "{name}");
+    }
+}
+
+#[test]
 fn clangs_records_list_their_uses() {
     let source = r#"namespace clang { void f() {
         Diag(diag::err_expected);

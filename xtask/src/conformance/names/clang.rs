@@ -1,11 +1,16 @@
 //! Each name that clang's backends generate must lead to its record in a tree with no build.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 use regex::Regex;
 
 use super::served::Served;
+use crate::conformance::comparison::Tally;
 use crate::conformance::sampling::Sampling;
-use crate::project::IndexInput;
+use crate::json::text;
+use crate::project::{self, IndexInput};
 use crate::{folders, tools};
 
 const NAMES_IN_SAMPLE: usize = 400;
@@ -17,6 +22,18 @@ const FAMILIES: [&str; 7] = [
     "option",
     "parsed attribute",
     "warning group",
+];
+
+/// The backends that make the builtins of vector extensions, and their roots.
+const VECTOR_BUILTINS: [(&str, &str); 8] = [
+    ("-gen-arm-neon-sema", "Basic/arm_neon.td"),
+    ("-gen-arm-neon-sema", "Basic/arm_fp16.td"),
+    ("-gen-arm-mve-builtin-def", "Basic/arm_mve.td"),
+    ("-gen-arm-cde-builtin-def", "Basic/arm_cde.td"),
+    ("-gen-arm-sve-builtins", "Basic/arm_sve.td"),
+    ("-gen-arm-sme-builtins", "Basic/arm_sme.td"),
+    ("-gen-riscv-vector-builtins", "Basic/riscv_vector.td"),
+    ("-gen-riscv-sifive-vector-builtins", "Basic/riscv_sifive_vector.td"),
 ];
 
 /// A backend and what its output says of one kind of name.
@@ -31,7 +48,7 @@ struct Oracle {
     spellings: &'static [&'static str],
 }
 
-const ORACLES: [Oracle; 6] = [
+const ORACLES: [Oracle; 7] = [
     Oracle {
         program: "clang-tblgen-19",
         backend: "-gen-clang-diags-defs",
@@ -58,7 +75,15 @@ const ORACLES: [Oracle; 6] = [
         backend: "-gen-clang-builtins",
         root: "Basic/Builtins.td",
         pattern: r"(?m)^\w*BUILTIN\((\w+),",
-        spellings: &["Builtin::BI*", "*"],
+        spellings: &["Builtin::BI*"],
+    },
+    // A common word such as `printf` means a builtin only if no symbol has that name.
+    Oracle {
+        program: "clang-tblgen-19",
+        backend: "-gen-clang-builtins",
+        root: "Basic/Builtins.td",
+        pattern: r"(?m)^\w*BUILTIN\((_\w+),",
+        spellings: &["*"],
     },
     Oracle {
         program: "llvm-tblgen-19",
@@ -81,9 +106,7 @@ pub(crate) fn of_clang(sampling: Sampling) -> Result<()> {
     let input = || IndexInput::tree(tree.join("clang")).including(tree.join("llvm/include"));
     let (served, mut is_met) = (Served::new(input())?, true);
     for Oracle { program, backend, root, pattern, spellings } in ORACLES {
-        let mut tblgen = tools::program(program)?;
-        tblgen.current_dir(tree.join("clang/include/clang")).args([backend, root]);
-        let output = tools::text(tblgen.args(["-IBasic", "-I..", "-I../../../llvm/include"]))?;
+        let output = generate(&tree, program, backend, root)?;
         let mut found: Vec<_> = Regex::new(pattern)?.captures_iter(&output).collect();
         // No C++ can use the id of an option that has no name, since its number changes.
         found.retain(|it| !it[1].starts_with("anonymous_"));
@@ -95,8 +118,39 @@ pub(crate) fn of_clang(sampling: Sampling) -> Result<()> {
             is_met &= served.check(&format!("{backend}, as {spelling}"), names.collect())?;
         }
     }
+    is_met &= check_vector_builtins(&tree, &served)?;
     let built = Served::new(input().generating(&tools::llvm("tblgen", 19)?))?;
     is_met &= built.check_links(&FAMILIES)?;
     ensure!(is_met, "some of clang's names do not lead to their records");
     Ok(())
+}
+
+/// Their names are put together from many parts, so this also looks for any that we made up.
+fn check_vector_builtins(tree: &Path, served: &Served) -> Result<bool> {
+    let (row, mut theirs) = (Regex::new(r"(?m)^\w*BUILTIN\((\w+),")?, BTreeSet::new());
+    for (backend, root) in VECTOR_BUILTINS {
+        let output = generate(tree, "clang-tblgen-19", backend, root)?;
+        theirs.extend(row.captures_iter(&output).map(|it| it[1].to_owned()));
+    }
+    // The backend writes these whatever the records say.
+    theirs.retain(|name| !name.starts_with("__builtin_sve_reinterpret_"));
+    let is_vector = Regex::new("^__builtin_(neon|sve|sme|rvv|arm_mve|arm_cde)_")?;
+    let listed = served.data.json("list", &[])?;
+    let snapshot = Path::new(text(&listed["projects"][0]["location"]));
+    let mut ours = BTreeSet::from_iter(project::rows(snapshot, "SELECT name FROM aliases")?);
+    ours.retain(|name| is_vector.is_match(name));
+    let mut tally = Tally::default();
+    for name in theirs.union(&ours) {
+        let fault = if ours.contains(name) { "made up" } else { "missing" };
+        tally.add(ours.contains(name) == theirs.contains(name), false, || {
+            format!("{name} is {fault}")
+        });
+    }
+    Ok(tally.report("the builtins of vector extensions, both ways", 100.0))
+}
+
+fn generate(tree: &Path, program: &str, backend: &str, root: &str) -> Result<String> {
+    let mut tblgen = tools::program(program)?;
+    tblgen.current_dir(tree.join("clang/include/clang")).args([backend, root]);
+    tools::text(tblgen.args(["-IBasic", "-I..", "-I../../../llvm/include"]))
 }

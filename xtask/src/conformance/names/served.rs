@@ -61,7 +61,10 @@ impl Served {
         let mut tally = Tally::default();
         for (name, record) in names {
             let found = self.records_named(&name)?;
-            let is_right = record.map_or(!found.is_empty(), |record| found.contains(record));
+            // No record can be named `include`, so that of `OPT_include` is `include_`.
+            let is_right = found.iter().any(|it| {
+                record.is_none_or(|record| it.trim_end_matches('_') == record.trim_end_matches('_'))
+            });
             tally.add(is_right, false, || format!("{name} leads to {found:?}, not {record:?}"));
         }
         Ok(tally.report(title, 100.0))

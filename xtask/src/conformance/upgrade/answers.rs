@@ -12,7 +12,8 @@ pub(super) fn from_json(status: i32, body: &[u8]) -> Value {
         return from_bytes(status, body);
     };
     // An upgraded project and a fresh one lack the same files, but give other reasons.
-    if let Some(summary) = body.get_mut("summary").and_then(Value::as_object_mut) {
+    let summary = if body.get("snapshot").is_some() { "" } else { "/summary" };
+    if let Some(summary) = body.pointer_mut(summary).and_then(Value::as_object_mut) {
         summary.remove("notes");
     }
     if let Some(members) = body.as_object_mut() {

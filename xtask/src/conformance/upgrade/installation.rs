@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use super::answers;
 use crate::json::text;
-use crate::project::IndexInput;
+use crate::project::{self, IndexInput};
 use crate::server::Server;
 use crate::tools;
 
@@ -90,9 +90,7 @@ impl Installation {
 
     /// Runs a query as the user guide says to. The columns of each row are joined by `|`.
     pub(super) fn rows(&self, query: &str) -> Result<Vec<String>> {
-        let mut sqlite = tools::program("sqlite3")?;
-        sqlite.args(["-readonly", "-list", "-noheader"]).arg(self.snapshot()?.join("graph.sqlite"));
-        Ok(tools::text(sqlite.arg(query))?.lines().map(str::to_owned).collect())
+        project::rows(&self.snapshot()?, query)
     }
 
     /// Where the project's current snapshot is, below the data folder.
