@@ -16,7 +16,8 @@ const LARGEST_PROGRAM: usize = 1 << 20;
 pub(crate) fn occurrences(evaluation: &Evaluation) -> Vec<Occurrence> {
     let records = &evaluation.records;
     let mut instructions: Vec<(&str, Record)> = (records.derived_from("Instruction"))
-        .filter_map(|it| has_own_opcode(it).then(|| (it.name(), it)))
+        .filter(|&it| has_own_opcode(it))
+        .map(|it| (it.name(), it))
         .collect();
     instructions.sort_unstable_by_key(|&(name, _)| name);
     let mut known = FxHashMap::default();
@@ -49,6 +50,7 @@ pub(crate) fn occurrences(evaluation: &Evaluation) -> Vec<Occurrence> {
 /// The strings under each `instregex` of a set, however deep.
 fn patterns<'a>(set: Option<Dag<'a>>) -> Vec<&'a str> {
     let (mut patterns, mut pending) = (Vec::new(), Vec::from_iter(set));
+    #[expect(clippy::mutable_key_type, reason = "a value hashes by its id alone")]
     let mut seen = rustc_hash::FxHashSet::default();
     while let Some(dag) = pending.pop() {
         let is_regex = dag.operator().as_record().is_some_and(|it| it.name() == OPERATOR);

@@ -365,8 +365,11 @@ impl<'a> Scanner<'a> {
             if !token.is_name() || defined == Some(index) {
                 continue;
             }
-            let ends_declarator =
-                statement.get(index + 1).is_none_or(|next| "=,)[(:".contains(next.text));
+            let is_type_parameter = matches!(statement[..index], [.., word] if matches!(word.text, "typename" | "class"));
+            let ends_declarator = statement.get(index + 1).is_none_or(|next| {
+                "=,)[(:".contains(next.text)
+                    || is_type_parameter && next.is(b'>') && statement[0].text == "template"
+            });
             if ends_declarator
                 && !token.text.contains("::")
                 && declaration::follows_type(statement, index)

@@ -1,5 +1,7 @@
 //! Which scopes a name is looked for in, from one place in a file.
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::table::{Scope, SymbolTable, Word};
 use crate::cpp::{UsingKind, parts};
 
@@ -9,8 +11,8 @@ pub(super) enum Effect {
     Opens(Scope),
     /// The word is to be looked up in that scope.
     Imports(Word, Scope),
-    /// The word is another name for that namespace.
-    Renames(Word, Scope),
+    /// The name with this hash, which the table need not have, stands for that namespace.
+    Renames(u64, Scope),
 }
 
 #[derive(Clone)]
@@ -61,18 +63,15 @@ impl<'a> View<'a> {
             found => found,
         };
         let (qualifier, last) = name.rsplit_once("::").unwrap_or(("", name));
-        let with_word = |word: &str, scope, effect: fn(Word, Scope) -> Effect| {
-            Some(effect(self.table.word(word.trim())?, scope))
-        };
         match kind {
             UsingKind::Namespace => scopes(name).into_iter().map(Effect::Opens).collect(),
             UsingKind::Alias(alias) => scopes(name)
                 .into_iter()
-                .filter_map(|it| with_word(alias, it, Effect::Renames))
+                .map(|it| Effect::Renames(xxh3_64(alias.as_bytes()), it))
                 .collect(),
             UsingKind::Declaration => scopes(qualifier)
                 .into_iter()
-                .filter_map(|it| with_word(last, it, Effect::Imports))
+                .filter_map(|it| Some(Effect::Imports(self.table.word(last.trim())?, it)))
                 .collect(),
         }
     }
@@ -114,7 +113,9 @@ impl<'a> View<'a> {
         let names = move || parts(name).map(|(_, part)| part);
         let first = names().next().and_then(|first| self.table.word(first));
         let renamed = self.imports.iter().filter_map(move |&(_, effect)| match effect {
-            Effect::Renames(alias, scope) if Some(alias) == first => {
+            Effect::Renames(alias, scope)
+                if names().next().is_some_and(|it| xxh3_64(it.as_bytes()) == alias) =>
+            {
                 self.table.descendant(scope, names().skip(1))
             }
             _ => None,

@@ -81,7 +81,7 @@ fn a_class_is_found_by_the_rules_of_scope() {
         r#"#include "Use.h"
         bool a = isa<calc::AddOp>(op); // calc
         bool b = isa<::toy::bits::AddOp>(op); // bits
-        bool c = isa<arith::AddOp>(op) || isa<AddOp>(op) || isa<llvm::AddOp>(op);
+        bool c = isa<arith::AddOp>(op) || isa<llvm::AddOp>(op);
         // A comment on calc::AddOp is a use too. // calc
         const char *name = "calc.add"; // calc
         #define IS_ADD(op) isa<bits::AddOp>(op) // bits
@@ -101,6 +101,11 @@ fn a_class_is_found_by_the_rules_of_scope() {
         template <typename AddOp> void i() { isa<AddOp>(op); }
         "#,
     );
+}
+
+#[test]
+fn a_bare_name_that_no_scope_has_is_no_use() {
+    check_uses("", "bool a = isa<AddOp>(op);\n");
 }
 
 #[test]

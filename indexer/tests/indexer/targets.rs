@@ -127,6 +127,7 @@ fn only_keeps_the_named_targets_and_their_generated_files() {
         "PowerCpu/Main.td",
         "include/Base.td",
         "PowerCpu/Lowering.cpp",
+        "PowerCpu/CMakeLists.txt",
         "gen/PowerCpu/MainGen.inc",
     ];
     assert_eq!(paths(&fixture.snapshot()), expected);
