@@ -2,22 +2,34 @@
 
 use std::any::{Any, TypeId};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use lru::LruCache;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
+use tdgrok_tablegen::Cancellation;
 
 use crate::blob::BlobId;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
-/// How many bytes are kept. The last value used is kept whatever its size.
-const CAPACITY: usize = 400 << 20;
+const DEFAULT_CAPACITY: usize = 400 << 20;
 /// Every value counts as at least this large, which bounds their number too.
 const SMALLEST_WEIGHT: usize = 256 << 10;
+/// How long a large load waits for values in use to be let go. Its own request may be what holds
+/// them, so then it goes ahead.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
+const WAITING_STEP: Duration = Duration::from_millis(5);
 
-/// The least recently used go first. Blobs are named by content, so a root that an edit did not
-/// reach stays loaded from one snapshot to the next.
-pub(crate) struct Cache(Mutex<LruCache<(Key, TypeId), Arc<Slot>>>);
+/// The least recently used go first, but none that is in use, since dropping it would free nothing.
+/// Blobs are named by content, so a root that an edit did not reach stays loaded from one snapshot
+/// to the next.
+pub(crate) struct Cache {
+    slots: Mutex<LruCache<(Key, TypeId), Arc<Slot>>>,
+    /// In bytes. The last value loaded is kept whatever its size.
+    capacity: AtomicUsize,
+    loading_large: Mutex<()>,
+}
 
 /// What a value is made from.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -55,34 +67,68 @@ impl Cache {
         load: impl FnOnce() -> Result<(T, usize)>,
     ) -> Result<Arc<T>> {
         let key = (key, TypeId::of::<T>());
-        let slot = Arc::clone(self.0.lock().get_or_insert_ref(&key, Arc::default));
+        let slot = Arc::clone(self.slots.lock().get_or_insert_ref(&key, Arc::default));
         let loaded = slot.get_or_try_init(|| -> Result<Weighed> {
             // Clients choose some of the keys, so an empty slot must not stay behind.
-            let (value, bytes) = load().inspect_err(|_| _ = self.0.lock().pop(&key))?;
+            let (value, bytes) = load().inspect_err(|_| _ = self.slots.lock().pop(&key))?;
             let bytes = bytes.max(SMALLEST_WEIGHT);
-            self.make_room(&slot, bytes);
+            self.make_room(bytes);
             Ok(Weighed { value: Arc::new(value), bytes })
         })?;
         Ok(Arc::clone(&loaded.value).downcast().expect("its type is part of its key"))
     }
 
     pub(crate) fn retain(&self, is_wanted: impl Fn(&BlobId) -> bool) {
-        self.0.lock().retain(|(key, _), _| is_wanted(&key.blob));
+        self.slots.lock().retain(|(key, _), _| is_wanted(&key.blob));
     }
 
-    fn make_room(&self, newcomer: &Arc<Slot>, bytes: usize) {
-        let mut total = bytes;
-        // This visits the most recently used first.
-        self.0.lock().retain(|_, slot| {
-            total += slot.get().map_or(0, |loaded| loaded.bytes);
-            total <= CAPACITY || Arc::ptr_eq(slot, newcomer)
-        });
+    pub(crate) fn resize(&self, bytes: usize) {
+        self.capacity.store(bytes, Ordering::Relaxed);
+    }
+
+    /// Loading takes more memory than the value, so large ones take turns, and room is made first.
+    /// `load` must not use the cache.
+    pub(crate) fn load_large<T>(
+        &self,
+        bytes: usize,
+        load: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let (_turn, start) = (self.loading_large.lock(), Instant::now());
+        let cancellation = Cancellation::current();
+        while self.make_room(bytes) > self.capacity() && start.elapsed() < LONGEST_WAIT {
+            std::thread::sleep(WAITING_STEP);
+        }
+        if cancellation.is_cancelled() { Err(Error::Cancelled) } else { load() }
+    }
+
+    /// Gives the bytes that are still held.
+    fn make_room(&self, bytes: usize) -> usize {
+        let mut slots = self.slots.lock();
+        let mut held: usize = slots.iter().filter_map(|(_, it)| Some(it.get()?.bytes)).sum();
+        let is_unused =
+            |slot: &Slot| slot.get().is_some_and(|it| Arc::strong_count(&it.value) == 1);
+        // Dropping a value can leave another unused, so each search starts again from the oldest.
+        while held + bytes > self.capacity()
+            && let Some((key, _)) = slots.iter().rfind(|(_, slot)| is_unused(slot))
+        {
+            let key = key.clone();
+            held -= slots.pop(&key).and_then(|slot| Some(slot.get()?.bytes)).unwrap_or(0).min(held);
+        }
+        held
+    }
+
+    fn capacity(&self) -> usize {
+        self.capacity.load(Ordering::Relaxed)
     }
 }
 
 impl Default for Cache {
     fn default() -> Self {
-        Cache(Mutex::new(LruCache::unbounded()))
+        Cache {
+            slots: Mutex::new(LruCache::unbounded()),
+            capacity: AtomicUsize::new(DEFAULT_CAPACITY),
+            loading_large: Mutex::default(),
+        }
     }
 }
 
@@ -97,7 +143,7 @@ mod tests {
             let mut loaded = false;
             let load = || {
                 loaded = true;
-                Ok(((), CAPACITY / 2))
+                Ok(((), DEFAULT_CAPACITY / 2))
             };
             cache.get_or_load(Key::of(&BlobId::of(name.as_bytes())), load).unwrap();
             loaded
@@ -107,10 +153,24 @@ mod tests {
     }
 
     #[test]
+    fn a_value_in_use_stays_and_is_counted() {
+        let cache = Cache::default();
+        let load = |name: &str| {
+            cache.get_or_load(Key::of(&BlobId::of(name.as_bytes())), || {
+                Ok(((), DEFAULT_CAPACITY / 2))
+            })
+        };
+        let held = load("a").unwrap();
+        ["b", "c", "d"].into_iter().for_each(|name| drop(load(name)));
+        assert!(Arc::ptr_eq(&held, &load("a").unwrap()));
+        assert_eq!(cache.make_room(0), DEFAULT_CAPACITY);
+    }
+
+    #[test]
     fn a_failed_load_leaves_nothing_behind() {
         let cache = Cache::default();
         let fail = || Err::<((), usize), _>(crate::Error::Invalid("no such CPU".into()));
         let error = cache.get_or_load(Key::of(&BlobId::of(b"a")), fail).unwrap_err();
-        assert_eq!((error.to_string().as_str(), cache.0.lock().len()), ("no such CPU", 0));
+        assert_eq!((error.to_string().as_str(), cache.slots.lock().len()), ("no such CPU", 0));
     }
 }

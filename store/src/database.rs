@@ -1,54 +1,52 @@
 //! Blocking access to SQLite. sqlx runs each connection on a thread of its own, so waiting for
 //! one needs no async runtime, and works alike from rayon, tokio's blocking pool and `main`.
 
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use futures_executor::block_on;
-use parking_lot::Mutex;
 use serde::Deserialize;
 use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteRow};
 use sqlx::{ConnectOptions, FromRow, Sqlite, SqliteConnection};
 
+use crate::connections::Pool;
 use crate::error::{Error, Result};
+use crate::health::Health;
 use crate::model::SymbolId;
 use crate::packed;
 
 pub(crate) const FILE_NAME: &str = "graph.sqlite";
 
+/// SQLite's result codes PERM, NOMEM, IOERR, FULL and CANTOPEN, which say nothing of the content.
+const REFUSALS: [i32; 5] = [3, 7, 10, 13, 14];
+
 pub(crate) type Sql<'q> = sqlx::query::Query<'q, Sqlite, SqliteArguments>;
 
-/// A snapshot's SQLite file, open for reading. Whatever does not read or decode is reported as
-/// damage to the project.
+/// A snapshot's SQLite file, open for reading. Whatever does not decode is reported as damage to
+/// the project.
 pub(crate) struct Database {
     project: String,
     path: PathBuf,
-    /// Each is opened when all before it are busy.
-    connections: Vec<Mutex<Option<SqliteConnection>>>,
-    next: AtomicUsize,
+    connections: Pool,
+    pub(crate) health: Health,
 }
 
 impl Database {
     pub(crate) fn new(project: &str, snapshot: &Path) -> Database {
-        let count = std::thread::available_parallelism().map_or(4, |cores| cores.get() * 2);
         Database {
             project: project.to_owned(),
             path: snapshot.join(FILE_NAME),
-            connections: (0..count).map(|_| Mutex::default()).collect(),
-            next: AtomicUsize::new(0),
+            connections: Pool::new(),
+            health: Health::default(),
         }
     }
 
     pub(crate) fn fetch(&self, query: Sql<'_>) -> Result<Vec<SqliteRow>> {
-        let mut slot = self.connections.iter().find_map(Mutex::try_lock).unwrap_or_else(|| {
-            let turn = self.next.fetch_add(1, Ordering::Relaxed);
-            self.connections[turn % self.connections.len()].lock()
-        });
-        let connection = match &mut *slot {
-            Some(connection) => connection,
-            None => slot.insert(self.connect()?),
-        };
-        block_on(query.fetch_all(connection)).map_err(|error| self.damaged(error))
+        let mut connection = self.connections.take().map_or_else(|| self.connect(), Ok)?;
+        let rows = block_on(query.fetch_all(&mut connection)).map_err(|it| self.failure(&it))?;
+        self.connections.put_back(connection);
+        Ok(rows)
     }
 
     pub(crate) fn rows<T: for<'r> FromRow<'r, SqliteRow>>(&self, query: Sql<'_>) -> Result<Vec<T>> {
@@ -80,13 +78,31 @@ impl Database {
     }
 
     pub(crate) fn damaged(&self, cause: impl ToString) -> Error {
-        Error::damaged(&self.project, cause)
+        self.health.failed(Error::damaged(&self.project, cause))
+    }
+
+    pub(crate) fn cannot_read(&self, file: &Path, error: &io::Error) -> Error {
+        self.health.failed(Error::reading(&self.project, file, error))
+    }
+
+    fn failure(&self, error: &sqlx::Error) -> Error {
+        let code = error.as_database_error().and_then(|it| it.code()?.parse::<i32>().ok());
+        // The low byte of an extended code is the primary one.
+        if code.is_some_and(|code| !REFUSALS.contains(&(code & 0xff))) {
+            return self.damaged(error);
+        }
+        // SQLite does not say why it cannot open a file.
+        if let Err(cause) = File::open(&self.path) {
+            return self.cannot_read(&self.path, &cause);
+        }
+        let cause = format!("{FILE_NAME}: {error}");
+        self.health.failed(Error::Unreadable { project: self.project.clone(), cause })
     }
 
     fn connect(&self) -> Result<SqliteConnection> {
         // `immutable` does without locks and journals, so the folder may be mounted read-only.
         let options = options(&self.path).read_only(true).immutable(true).row_buffer_size(4096);
-        block_on(options.connect()).map_err(|error| self.damaged(error))
+        block_on(options.connect()).map_err(|error| self.failure(&error))
     }
 }
 

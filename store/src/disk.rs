@@ -1,6 +1,6 @@
 //! File operations whose errors name the action and the path.
 
-use std::fs::{self, File};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -12,7 +12,19 @@ pub(crate) fn write_synced(path: &Path, bytes: &[u8]) -> Result<File> {
     Ok(file)
 }
 
+/// On NFS, a shared lock needs a file that is open for reading, and an exclusive lock one that is
+/// open for writing: see flock(2).
+pub(crate) fn lockable() -> OpenOptions {
+    let mut options = File::options();
+    options.read(true).write(true);
+    options
+}
+
+/// On Windows `File::open` refuses a folder, so there a rename is as lasting as the system makes it.
 pub(crate) fn sync_folder(folder: &Path) -> Result<()> {
+    if cfg!(windows) {
+        return Ok(());
+    }
     File::open(folder).and_then(|folder| folder.sync_all()).doing("write", folder)
 }
 
@@ -24,6 +36,17 @@ pub(crate) fn link_or_copy(old: &Path, new: &Path) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Writes a file anew, so that it has the permissions that the user's new files get.
+pub(crate) fn recreate(path: &Path) -> Result<()> {
+    let bytes = fs::read(path).doing("read", path)?;
+    fs::remove_file(path).and_then(|()| fs::write(path, bytes)).doing("write", path)
+}
+
+/// A file that does not exist is no error.
+pub(crate) fn remove_file(file: &Path) -> Result<()> {
+    unless_missing(fs::remove_file(file)).map(drop).doing("remove", file)
 }
 
 /// A folder that does not exist is no error.

@@ -20,6 +20,12 @@ pub enum Error {
     NoProjects(PathBuf),
     #[error("the snapshot of project `{project}` is damaged ({cause}); index its tree again")]
     Damaged { project: String, cause: String },
+    /// The system refused a read, as for lack of permission or of open files. Nothing is damaged.
+    #[error("project `{project}` cannot be read: {cause}")]
+    Unreadable { project: String, cause: String },
+    /// See [`tdgrok_tablegen::Cancellation`].
+    #[error("the work was cancelled")]
+    Cancelled,
     #[error(
         "project `{project}` has snapshot format {found}, and this tdgrok reads only up to \
          {FORMAT}; upgrade tdgrok, or `tdgrok remove {project}` and index it again"
@@ -66,6 +72,18 @@ impl Error {
 
     pub(crate) fn damaged(project: &str, cause: impl ToString) -> Error {
         Error::Damaged { project: project.to_owned(), cause: cause.to_string() }
+    }
+
+    /// Tells a file of a snapshot that is missing or malformed from one that the system withholds.
+    pub(crate) fn reading(project: &str, file: &Path, error: &io::Error) -> Error {
+        use io::ErrorKind::{IsADirectory, NotADirectory, NotFound};
+        let (project, cause) = (project.to_owned(), format!("{}: {error}", file.display()));
+        let is_gone = matches!(error.kind(), NotFound | IsADirectory | NotADirectory);
+        if error.raw_os_error().is_none() || is_gone {
+            Error::Damaged { project, cause }
+        } else {
+            Error::Unreadable { project, cause }
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! `manifest.json`: a snapshot's format, versions and summary, and its files' checksums.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader};
 use std::path::Path;
 
@@ -25,7 +25,7 @@ pub(crate) struct Manifest {
     pub(crate) stamp: Stamp,
     /// A [`Summary`] is derived data, so only the build that wrote it can rely on its fields.
     pub(crate) summary: serde_json::Value,
-    files: Vec<Entry>,
+    pub(crate) files: Vec<Entry>,
 }
 
 /// What made a snapshot, and from what. Format 1 has only the fingerprint.
@@ -40,10 +40,10 @@ pub(crate) struct Stamp {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
-    path: String,
-    size: u64,
-    checksum: String,
+pub(crate) struct Entry {
+    pub(crate) path: String,
+    pub(crate) size: u64,
+    pub(crate) checksum: String,
 }
 
 impl Manifest {
@@ -97,44 +97,14 @@ impl Manifest {
     pub(crate) fn size(&self) -> u64 {
         self.files.iter().map(|entry| entry.size).sum()
     }
-
-    /// Finds a missing or cut file without reading any.
-    pub(crate) fn check_sizes(&self, folder: &Path) -> Result<(), String> {
-        self.files.iter().try_for_each(|Entry { path, size, .. }| {
-            match fs::metadata(folder.join(path)).map(|metadata| metadata.len()) {
-                Ok(found) if found == *size => Ok(()),
-                Ok(found) => Err(format!("{path} has {found} bytes instead of {size}")),
-                Err(error) => Err(format!("{path}: {error}")),
-            }
-        })
-    }
-
-    /// Reads the files that `is_wanted` picks by their path, and compares their checksums.
-    pub(crate) fn check_contents(
-        &self,
-        folder: &Path,
-        is_wanted: impl Fn(&str) -> bool + Sync,
-    ) -> Result<(), String> {
-        let fault_of = |Entry { path, checksum, .. }: &Entry| match File::open(folder.join(path))
-            .and_then(|file| checksum_of_file(&file))
-        {
-            Ok(found) if found == *checksum => None,
-            Ok(_) => Some(format!("{path} has the wrong checksum")),
-            Err(error) => Some(format!("{path}: {error}")),
-        };
-        self.files
-            .par_iter()
-            .filter(|it| is_wanted(&it.path))
-            .find_map_first(fault_of)
-            .map_or(Ok(()), Err)
-    }
 }
 
 impl Entry {
     fn seal(folder: &Path, location: &Path) -> io::Result<Entry> {
         let parts = location.strip_prefix(folder).map_err(io::Error::other)?.iter();
         let path = parts.map(OsStr::to_string_lossy).collect::<Vec<_>>().join("/");
-        let file = File::open(location)?;
+        // Windows syncs only a file that is open for writing.
+        let file = File::options().read(true).write(cfg!(windows)).open(location)?;
         file.sync_all()?;
         Ok(Entry { path, size: file.metadata()?.len(), checksum: checksum_of_file(&file)? })
     }
@@ -144,7 +114,7 @@ pub(crate) fn checksum(bytes: &[u8]) -> String {
     format!("{:016x}", xxh3_64(bytes))
 }
 
-fn checksum_of_file(file: &File) -> io::Result<String> {
+pub(crate) fn checksum_of_file(file: &File) -> io::Result<String> {
     let mut hasher = Xxh3::new();
     io::copy(&mut BufReader::with_capacity(1 << 18, file), &mut hasher)?;
     Ok(format!("{:016x}", hasher.digest()))

@@ -37,9 +37,10 @@ macro_rules! id {
     };
 }
 
-/// Declares an enum whose variants SQL, JSON and queries all spell with one word.
+/// Declares an enum whose variants SQL, JSON and queries all spell with one word. The word is a
+/// `tt`, since utoipa does not see a `literal` that has passed through a macro.
 macro_rules! words {
-    ($(#[$doc:meta])* $name:ident { $($(#[$inner:meta])* $variant:ident = $word:literal,)* }) => {
+    ($(#[$doc:meta])* $name:ident { $($(#[$inner:meta])* $variant:ident = $word:tt,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(Serialize, Deserialize, ToSchema, sqlx::Type)]
@@ -222,6 +223,7 @@ pub struct Place {
 
 /// A declaration or a record.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[schema(as = StoredSymbol)]
 pub struct Symbol {
     pub id: SymbolId,
     pub name: String,

@@ -3,6 +3,7 @@
 //! ```text
 //! locks/NAME                      held by the one process that may write the project
 //! projects/NAME/current           the name of the published snapshot
+//! projects/NAME/next              the name of the one that is being published
 //! projects/NAME/draft/            the snapshot being built
 //! projects/NAME/scratch/          what the indexer keeps between runs
 //! projects/NAME/snapshots/N-SUM/  finished snapshots: a serial number and the manifest's checksum
@@ -10,23 +11,25 @@
 //!
 //! A snapshot is published by renaming `current`, after all of it is on the disk, so a crash
 //! leaves the old one or the new. Whoever uses a snapshot holds a shared lock on its manifest.
-//! Anyone may delete a snapshot who gets that lock exclusively and then finds that it is not
-//! current. The system drops the locks of a process that dies, so none is ever stale.
+//! Anyone may delete a snapshot who gets that lock exclusively and then finds that it is neither
+//! next nor current. The system drops the locks of a process that dies, so none is ever stale.
 //!
 //! People have folders named `projects` too, so nothing is deleted that has another name than these.
 
 use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::disk::{entries, remove_folder, sync_folder, unless_missing, write_synced};
+use crate::disk::{
+    entries, lockable, remove_file, remove_folder, sync_folder, unless_missing, write_synced,
+};
 use crate::error::{Error, IoContext, Result};
 use crate::manifest;
 
 pub(crate) const PROJECTS: &str = "projects";
 pub(crate) const LOCKS: &str = "locks";
 const CURRENT: &str = "current";
-/// The next `current`, while it is written.
 const NEXT: &str = "next";
 const DRAFT: &str = "draft";
 const SCRATCH: &str = "scratch";
@@ -61,8 +64,9 @@ impl ProjectFolder {
         self.path.exists()
     }
 
+    /// One that we may not look into counts, so that it is reported and not passed over.
     pub(crate) fn is_published(&self) -> bool {
-        self.pointer().exists()
+        fs::metadata(self.pointer()).err().is_none_or(|it| it.kind() == ErrorKind::PermissionDenied)
     }
 
     /// The name of the published snapshot.
@@ -105,7 +109,7 @@ impl ProjectFolder {
         if let Some(locks) = self.lock.parent() {
             fs::create_dir_all(locks).doing("create", locks)?;
         }
-        let file = File::create(&self.lock).doing("create", &self.lock)?;
+        let file = lockable().create(true).open(&self.lock).doing("create", &self.lock)?;
         match file.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => {
@@ -117,43 +121,43 @@ impl ProjectFolder {
         Ok(file)
     }
 
-    /// Moves the sealed draft among the snapshots. It is safe from sweeping while the returned
-    /// file is open. The manifest's time is the time of indexing, which is now unless it is given.
+    /// Moves the sealed draft among the snapshots, as the next one. The manifest's time is the time
+    /// of indexing, which is now unless it is given.
     pub(crate) fn adopt_draft(
         &self,
         manifest: &[u8],
         indexed_at: Option<SystemTime>,
-    ) -> Result<(String, File)> {
+    ) -> Result<String> {
         let (draft, snapshots) = (self.draft(), self.snapshots());
         let path = draft.join(manifest::FILE_NAME);
         let file = write_synced(&path, manifest)?;
         if let Some(time) = indexed_at {
             file.set_modified(time).doing("write", &path)?;
         }
-        file.lock_shared().doing("lock", &path)?;
+        // Windows does not rename a folder that has an open file in it.
+        drop(file);
         sync_folder(&draft)?;
 
         fs::create_dir_all(&snapshots).doing("create", &snapshots)?;
         let last = entries(&snapshots)?.iter().filter_map(|name| serial_number(name)).max();
         let name = format!("{}-{}", last.unwrap_or(0) + 1, manifest::checksum(manifest));
+        write_synced(&self.path.join(NEXT), format!("{name}\n").as_bytes())?;
         fs::rename(&draft, self.snapshot(&name)).doing("rename", &draft)?;
         sync_folder(&snapshots)?;
-        Ok((name, file))
+        Ok(name)
     }
 
-    pub(crate) fn publish(&self, snapshot: &str) -> Result<()> {
+    pub(crate) fn publish_next(&self) -> Result<()> {
         let next = self.path.join(NEXT);
-        write_synced(&next, format!("{snapshot}\n").as_bytes())?;
         fs::rename(&next, self.pointer()).doing("rename", &next)?;
         self.path.ancestors().take(2).try_for_each(sync_folder)
     }
 
     /// Deletes the project, except for snapshots that are being read: a later sweep takes those.
     pub(crate) fn remove(&self) -> Result<()> {
-        for file in [self.pointer(), self.path.join(NEXT)] {
-            unless_missing(fs::remove_file(&file)).doing("remove", &file)?;
-        }
-        [self.draft(), self.scratch()].iter().try_for_each(|folder| remove_folder(folder))?;
+        remove_file(&self.pointer())?;
+        self.discard_draft()?;
+        remove_folder(&self.scratch())?;
         self.sweep()?;
         // These fail, as they should, while something is left inside.
         _ = fs::remove_dir(self.snapshots());
@@ -161,23 +165,35 @@ impl ProjectFolder {
         Ok(())
     }
 
-    /// Deletes the snapshots that are neither current nor being read.
+    /// Only the holder of the right to write may call this.
+    pub(crate) fn discard_draft(&self) -> Result<()> {
+        remove_file(&self.path.join(NEXT))?;
+        remove_folder(&self.draft())
+    }
+
+    /// Deletes the snapshots that are not next, current or being read.
     pub(crate) fn sweep(&self) -> Result<()> {
-        let is_current = |name: &str| self.current().map(|found| found.as_deref() == Some(name));
         for name in entries(&self.snapshots())? {
-            if serial_number(&name).is_none() || is_current(&name)? {
+            if serial_number(&name).is_none() || self.is_wanted(&name)? {
                 continue;
             }
             let folder = self.snapshot(&name);
             // With no manifest, it is what an interrupted sweep left.
-            let manifest = unless_missing(File::open(folder.join(manifest::FILE_NAME)));
+            let manifest = unless_missing(lockable().open(folder.join(manifest::FILE_NAME)));
             let manifest = manifest.doing("open", &folder)?;
             let is_free = manifest.as_ref().is_none_or(|file| file.try_lock().is_ok());
-            if is_free && !is_current(&name)? {
+            if is_free && !self.is_wanted(&name)? {
                 remove_folder(&folder)?;
             }
         }
         Ok(())
+    }
+
+    /// `next` becomes `current`, so in this order a name cannot slip between the two reads.
+    fn is_wanted(&self, snapshot: &str) -> Result<bool> {
+        let next = self.path.join(NEXT);
+        let next = unless_missing(fs::read(&next)).doing("read", &next)?.unwrap_or_default();
+        Ok(next.trim_ascii() == snapshot.as_bytes() || self.current()?.as_deref() == Some(snapshot))
     }
 
     fn pointer(&self) -> PathBuf {

@@ -11,8 +11,9 @@ pub(crate) struct Candidate<'a> {
     pub(crate) records: usize,
 }
 
-/// The roots that `name` can mean in any letter case, the likeliest group first: by their `Target`
-/// record, by their folder, and by their file's stem or path.
+/// The roots that `name` can mean, the likeliest group first: by their `Target` record, by their
+/// folder, and by their file's stem or path. Letter case and outer spaces count only in a group
+/// where some root has exactly that name.
 ///
 /// `describe` gives a root's path and the name of its `Target` record.
 pub fn roots_named<'a, T>(
@@ -20,20 +21,19 @@ pub fn roots_named<'a, T>(
     roots: &'a [T],
     describe: impl Fn(&'a T) -> (&'a str, Option<&'a str>),
 ) -> [Vec<&'a T>; 3] {
-    let is_name = |text: &str| text.eq_ignore_ascii_case(name);
-    let mut groups = [Vec::new(), Vec::new(), Vec::new()];
-    for root in roots {
-        let (path, target_record) = describe(root);
-        let fits = [
-            target_record.is_some_and(is_name),
-            is_name(file_name(folder_of(path))),
-            is_name(stem(path)) || is_name(path),
-        ];
-        for (group, _) in groups.iter_mut().zip(fits).filter(|&(_, fits)| fits) {
-            group.push(root);
-        }
-    }
-    groups
+    let named = |way: usize, is_name: &dyn Fn(&str) -> bool| -> Vec<&'a T> {
+        let fits = |root: &&'a T| match (way, describe(root)) {
+            (0, (_, target_record)) => target_record.is_some_and(is_name),
+            (1, (path, _)) => is_name(file_name(folder_of(path))),
+            (_, (path, _)) => is_name(stem(path)) || is_name(path),
+        };
+        roots.iter().filter(fits).collect()
+    };
+    std::array::from_fn(|way| {
+        let exact = named(way, &|text| text == name);
+        let is_like = |text: &str| text.trim().eq_ignore_ascii_case(name.trim());
+        if exact.is_empty() { named(way, &is_like) } else { exact }
+    })
 }
 
 /// The one root that `name` means, or several if it is ambiguous. Of the roots of one target, the
@@ -52,7 +52,10 @@ pub(crate) fn choose<'a>(name: &str, roots: &'a [Candidate<'a>]) -> Vec<&'a Cand
 /// For each root, the shortest name that means it alone.
 pub(crate) fn shortest_names<'a>(roots: &'a [Candidate<'a>]) -> impl Iterator<Item = &'a str> {
     roots.iter().map(|root| {
-        let means_it = |name: &&str| matches!(choose(name, roots)[..], [it] if it.id == root.id);
+        // Forms and terminals lose the spaces around a name.
+        let means_it = |name: &&str| {
+            name.trim() == *name && matches!(choose(name, roots)[..], [it] if it.id == root.id)
+        };
         root.target_record.into_iter().chain([stem(root.path)]).find(means_it).unwrap_or(root.path)
     })
 }

@@ -6,7 +6,7 @@ use std::{env, io};
 
 use tempfile::TempDir;
 
-use crate::disk::entries;
+use crate::disk::{entries, lockable};
 use crate::error::{IoContext, Result};
 
 const PREFIX: &str = "tdgrok-rebuilt-";
@@ -47,7 +47,7 @@ fn create(parent: &Path) -> io::Result<TemporaryFolder> {
 fn remove_abandoned(parent: &Path) {
     for name in entries(parent).unwrap_or_default().iter().filter(|it| it.starts_with(PREFIX)) {
         let in_use = parent.join(name).join(IN_USE);
-        if in_use.is_file() && File::open(in_use).is_ok_and(|file| file.try_lock().is_ok()) {
+        if in_use.is_file() && lockable().open(in_use).is_ok_and(|file| file.try_lock().is_ok()) {
             _ = fs::remove_dir_all(parent.join(name));
         }
     }

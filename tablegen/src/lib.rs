@@ -34,6 +34,7 @@
 //! | `model` | The flat tables that the engine fills |
 //! | `records` | The public views of those tables, and their text, JSON and stored forms |
 
+mod cancellation;
 mod diagnostic;
 mod dialect;
 mod engine;
@@ -50,12 +51,14 @@ mod source;
 mod syntax;
 mod table;
 
+pub use cancellation::Cancellation;
 pub use diagnostic::{Diagnostic, Severity};
 pub use dialect::Dialect;
 pub use evaluate::{Evaluation, Options, Prefix, evaluate};
 pub use model::{FrameKind, RecordId, SymbolId, Text};
 pub use names::{Edge, EdgeKind, Names, Occurrence, Pass, Role, Symbol, SymbolKind};
 pub use nearest::nearest_names;
+pub use operator::is_bang_operator;
 pub use records::{
     Assignment, AssignmentKind, Bit, BitSource, Class, Dag, DecodeError, Field, Frame, Hop,
     Lineage, Record, Records, Route, Story, Usage, Value,

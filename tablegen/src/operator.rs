@@ -186,6 +186,11 @@ macro_rules! declare {
 }
 with_operators!(declare);
 
+/// Whether any release has an operator of this name, which is given without its `!`.
+pub fn is_bang_operator(name: &str) -> bool {
+    Operator::named(name).is_some()
+}
+
 impl Operator {
     /// The operator, and the releases in which it has this name.
     pub(crate) fn named(name: &str) -> Option<(Self, RangeInclusive<u32>)> {

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
+use tdgrok_tablegen::Cancellation;
 use utoipa::ToSchema;
 
 use super::formats::{Format, Pattern, bits_of, spell_bits};
@@ -17,6 +18,10 @@ use crate::byte_order::ByteOrder;
 use crate::decoder::subsets;
 use crate::error::Error;
 use crate::model::Instruction;
+
+/// Each instruction on an opcode is compared with those before it, so their number is bounded.
+const MOST_RESIDENTS: usize = 500;
+const MOST_COLLISIONS: usize = 100;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct OpcodeMap {
@@ -41,6 +46,9 @@ pub struct OpcodeTable {
     pub map: OpcodeMap,
     /// The most significant comes first. There are none if the opcode is one number.
     pub parts: Vec<OpcodePart>,
+    /// What the map lacks, if an opcode has too many instructions or collisions to list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cut_short: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -84,6 +92,7 @@ struct Cell<'a> {
     owners: BTreeSet<&'a str>,
     /// One pair of records for each pair of mnemonics.
     collisions: BTreeMap<[usize; 2], [&'a str; 2]>,
+    is_cut_short: bool,
 }
 
 /// A format as it lies in memory.
@@ -130,9 +139,11 @@ impl Manual {
     /// Works like [`Manual::opcode_maps`], and names the parts of each opcode.
     pub fn opcode_tables(&self, on: &Processor, format: &str) -> Result<Vec<OpcodeTable>, Error> {
         let mut maps = self.word_maps(on);
-        maps.extend(
-            self.byte_maps(on).into_iter().map(|map| OpcodeTable { map, parts: Vec::new() }),
-        );
+        maps.extend(self.byte_maps(on).into_iter().map(|map| OpcodeTable {
+            map,
+            parts: Vec::new(),
+            cut_short: None,
+        }));
         let wanted = format.trim();
         let is_wanted = |OpcodeTable { map, .. }: &OpcodeTable| {
             let whole = map.format.split([',', '[']).next().unwrap_or_default().trim_end();
@@ -166,7 +177,7 @@ impl Manual {
                 width: part.mask.count_ones(),
             });
             let map = OpcodeMap::new(name, spell_bits(*opcode), spell_selector(*selector), &cells);
-            OpcodeTable { map, parts: parts.collect() }
+            OpcodeTable { map, parts: parts.collect(), cut_short: omission(&cells) }
         });
         maps.collect()
     }
@@ -225,8 +236,13 @@ impl Manual {
     fn cells<'a>(&'a self, own: &Placed<'a>, all: &[Placed<'a>]) -> Vec<Cell<'a>> {
         let mut cells = vec![Cell::default(); 1 << own.opcode_bits.len()];
         let mut residents: Vec<Vec<Claim>> = vec![Vec::new(); cells.len()];
+        let cancellation = Cancellation::current();
         for claim in &own.claims {
             for opcode in own.opcodes_of(claim.pattern) {
+                if residents[opcode].len() == MOST_RESIDENTS || cancellation.is_cancelled() {
+                    cells[opcode].is_cut_short = true;
+                    continue;
+                }
                 cells[opcode].mnemonics.insert(&self.mnemonics[claim.mnemonic].name);
                 cells[opcode].note_collisions(claim, &residents[opcode]);
                 residents[opcode].push(*claim);
@@ -235,11 +251,15 @@ impl Manual {
         let others = all.iter().filter(|other| other.format.name != own.format.name);
         for other in others.filter(|other| other.selector.overlaps(own.selector)) {
             let claims = other.claims.iter().filter(|it| it.pattern.overlaps(own.selector));
-            let mut reached = Vec::new();
+            let mut reached = FxHashSet::default();
             for claim in claims {
+                if cancellation.is_cancelled() {
+                    cells.iter_mut().for_each(|cell| cell.is_cut_short = true);
+                    return cells;
+                }
                 for opcode in own.opcodes_of(claim.pattern) {
                     cells[opcode].note_collisions(claim, &residents[opcode]);
-                    reached.push(opcode);
+                    reached.insert(opcode);
                 }
             }
             if other.selector.mask & own.opcode != 0 && own.selector.mask & other.opcode == 0 {
@@ -273,6 +293,11 @@ impl<'a> Cell<'a> {
             let records = [resident.instruction.name(), claim.instruction.name()];
             let mut mnemonics = [resident.mnemonic, claim.mnemonic];
             mnemonics.sort_unstable();
+            if self.collisions.len() == MOST_COLLISIONS && !self.collisions.contains_key(&mnemonics)
+            {
+                self.is_cut_short = true;
+                return;
+            }
             self.collisions.entry(mnemonics).or_insert(records);
         }
     }
@@ -344,6 +369,18 @@ impl OpcodeState {
             OpcodeState::Free => "free",
         }
     }
+}
+
+fn omission(cells: &[Cell]) -> Option<String> {
+    let first = cells.iter().position(|cell| cell.is_cut_short)?;
+    let others = match cells.iter().filter(|cell| cell.is_cut_short).count() - 1 {
+        0 => String::new(),
+        count => format!(" and {count} more"),
+    };
+    Some(format!(
+        "at opcode {first:#04x}{others}, some instructions or collisions are left out: the map has \
+         at most {MOST_RESIDENTS} instructions and {MOST_COLLISIONS} collisions for an opcode"
+    ))
 }
 
 fn spell_selector(selector: Pattern) -> Vec<String> {

@@ -47,7 +47,7 @@ impl Catalog {
             records: *records,
         });
         let candidates: Vec<_> = candidates.collect();
-        let [root] = root_names::choose(target.trim(), &candidates)[..] else { return None };
+        let [root] = root_names::choose(target, &candidates)[..] else { return None };
         let (.., blob) = &rows[candidates.iter().position(|it| it.id == root.id)?];
         Isa::from_owned_bytes(blob.as_ref()?.map(&folder.path).ok()?).ok()
     }

@@ -61,6 +61,12 @@ impl Catalog {
         Catalog { rebuilder: Some(Box::new(rebuilder)), ..self }
     }
 
+    /// Keeps what it has loaded, of all projects together, to about this many bytes.
+    pub fn with_cache_size(self, bytes: usize) -> Catalog {
+        self.cache.resize(bytes);
+        self
+    }
+
     pub fn folder(&self) -> &Path {
         &self.data
     }
@@ -122,12 +128,15 @@ impl Catalog {
     }
 
     /// Lets go of snapshots that have been replaced or removed, and deletes those that nothing
-    /// else reads. A long-running process calls this now and then.
+    /// else reads. It also verifies those with a [fault](Snapshot::fault) again. A long-running
+    /// process calls this now and then.
     pub fn release_replaced(&self) {
         self.open.lock().retain(|project, open| {
             let current = self.published(project).and_then(|folder| folder.current());
             current.is_ok_and(|name| name.as_ref() == Some(&open.published))
         });
+        let open: Vec<_> = self.open.lock().values().map(|it| Arc::clone(&it.snapshot)).collect();
+        open.into_iter().for_each(|snapshot| snapshot.review_fault());
         for folder in ProjectFolder::all(&self.data).unwrap_or_default() {
             // A read-only replica cannot delete, and leaves that to the next indexer.
             if let Err(error) = folder.sweep() {
@@ -198,7 +207,7 @@ impl Catalog {
         let project = OpenProject { published, snapshot: Arc::clone(snapshot) };
         open.insert(snapshot.project().to_owned(), project);
         // Otherwise every save under `--watch` would leave another version of its records loaded.
-        self.cache.retain(|blob| open.values().any(|it| it.snapshot.roots().have_blob(blob)));
+        self.cache.retain(|blob| open.values().any(|it| it.snapshot.uses(blob)));
     }
 
     fn published(&self, project: &str) -> Result<ProjectFolder> {

@@ -30,13 +30,12 @@ impl StoredInputs {
     /// Damage to the search index or to a cached evaluation is no obstacle, as those are not read.
     pub(crate) fn read(folder: &SnapshotFolder) -> Result<StoredInputs> {
         let is_read = |path: &str| [database::FILE_NAME, RECIPE].contains(&path);
-        let checked = folder.manifest.check_contents(&folder.path, is_read);
-        checked.map_err(|cause| folder.damaged(cause))?;
+        folder.check_contents(is_read)?;
+        let path = folder.path.join(RECIPE);
         let database = Database::new(&folder.project, &folder.path);
         let recipe = match folder.manifest.format {
             1 => format_1::recipe(folder, &database)?.to_string(),
-            _ => fs::read_to_string(folder.path.join(RECIPE))
-                .map_err(|error| folder.damaged(format!("{RECIPE}: {error}")))?,
+            _ => fs::read_to_string(&path).map_err(|error| database.cannot_read(&path, &error))?,
         };
         Ok(StoredInputs { files: files(&database)?, recipe })
     }

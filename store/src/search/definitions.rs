@@ -119,7 +119,7 @@ impl<'a> Search<'a> {
             }
             NamePattern::Regex(regex) => {
                 let list = self.snapshot.symbol_table().names()?;
-                let names: Vec<&str> = matching_lines(regex, list)
+                let names: Vec<&str> = matching_lines(regex, &list)
                     .map(|line| &list[line])
                     .take(MAX_NAMES + 1)
                     .collect();

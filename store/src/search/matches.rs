@@ -249,7 +249,8 @@ impl Search<'_> {
         }
         let mut matches = Matches::of_spots(spots, context.within);
 
-        let mut runs = self.snapshot.search_index()?.runs_with(&text.need)?;
+        let runs = self.snapshot.search_index()?.runs_with(&text.need);
+        let mut runs = runs.map_err(|error| self.snapshot.database.damaged(error))?;
         runs.retain(|run| context.within.get(run.file().index()) == Some(&true));
         let mut candidates = Candidates { regex: &text.regex, runs };
         if context.needs_exact_files && !text.is_proved_by_index {

@@ -27,6 +27,7 @@ use std::time::{Duration, Instant};
 
 use regex_automata::meta::Regex;
 use serde::Serialize;
+use tdgrok_tablegen::Cancellation;
 use utoipa::ToSchema;
 
 pub use self::query::{Query, SearchFields};
@@ -172,6 +173,7 @@ pub enum Reason {
 struct Search<'a> {
     snapshot: &'a Snapshot,
     deadline: Instant,
+    cancellation: Cancellation,
     cut_short: OnceLock<String>,
 }
 
@@ -200,7 +202,8 @@ impl Searcher<'_> {
 
 impl<'a> Search<'a> {
     fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, deadline: Instant::now() + TIME_LIMIT, cut_short: OnceLock::new() }
+        let (deadline, cancellation) = (Instant::now() + TIME_LIMIT, Cancellation::current());
+        Self { snapshot, deadline, cancellation, cut_short: OnceLock::new() }
     }
 
     /// Notes that the answer is incomplete. The first reason is kept.
@@ -217,6 +220,10 @@ impl<'a> Search<'a> {
     }
 
     fn is_out_of_time(&self) -> bool {
+        if self.cancellation.is_cancelled() {
+            self.cut("the search was cancelled".to_owned());
+            return true;
+        }
         let is_late = Instant::now() > self.deadline;
         if is_late {
             let seconds = TIME_LIMIT.as_secs();

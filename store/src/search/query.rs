@@ -65,7 +65,8 @@ impl Query {
             Some(first) if !expr.includes_something() => match fields.with_flag_as_word() {
                 Some(fields) => Self::parse(&fields),
                 None => Err(first.origin.error(
-                    "the query only excludes; add a term to look for, or write `\\-` for the text",
+                    "the query only excludes, as `-`, `!` and NOT do; add a term to look for, or \
+                     write `\\-` or `\\!` for the text",
                 )),
             },
             Some(_) => Ok(Self { expr }),

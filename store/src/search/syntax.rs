@@ -3,13 +3,16 @@
 //! ```text
 //! any  = all { "OR" all }
 //! all  = unit { ["AND"] unit }
-//! unit = ("NOT" | "-" | "+") unit | [key ":"] ("(" any ")" | word | "phrase" | /regex/)
+//! unit = ("NOT" | "!" | "-" | "+") unit | [key ":"] ("(" any ")" | word | "phrase" | /regex/)
 //! ```
 //!
 //! Code is full of Lucene's punctuation, so it is read as text wherever it can be: `AMDGPU::COPY`,
-//! `!cast`, `hwreg(HW_REG_MODE)` and `lib/Target` are words.
+//! `!cast`, `hwreg(HW_REG_MODE)` and `lib/Target` are words. Lucene's other operators are refused
+//! by name, since as text they would silently find nothing.
 
 use std::ops::Range;
+
+use tdgrok_tablegen::is_bang_operator;
 
 use super::expr::{Expr, Key, Term};
 use super::pattern::Pattern;
@@ -67,7 +70,7 @@ impl<'a> Parser<'a> {
                 format!("`{operator}` needs a term before it; write \"{operator}\" for the text");
             return Err(self.error(start..start + operator.len(), message));
         }
-        if self.operator(&["NOT"])? || self.sign('-') {
+        if self.operator(&["NOT"])? || self.sign('-') || !is_code(rest) && self.sign('!') {
             return Ok(Expr::Not(Box::new(self.nested(start, |parser| parser.unit(key))?)));
         }
         if self.sign('+') {
@@ -84,6 +87,10 @@ impl<'a> Parser<'a> {
                 }
                 self.operand(key, start)
             }
+            None if rest.starts_with("hist:") && !rest.starts_with("hist::") => Err(self.error(
+                start..start + "hist:".len(),
+                "`hist:` searches commits, and a project has none; write `hist\\:` for the text",
+            )),
             None => self.operand(key, start),
         }
     }
@@ -102,6 +109,7 @@ impl<'a> Parser<'a> {
             return match inside {
                 Some(inside) if self.rest().starts_with(')') => {
                     self.at += 1;
+                    self.refuse_modifier(self.at, false)?;
                     Ok(inside)
                 }
                 _ => Err(self.error(opening, "this `(` is never closed; write `\\(` for the text")),
@@ -109,6 +117,7 @@ impl<'a> Parser<'a> {
         }
         let field_name = if key == Key::Field { Some(self.field_name()?) } else { None };
         let pattern_start = self.at;
+        self.refuse_range()?;
         let pattern = self.pattern()?;
         let origin = Origin { field: self.field, span: pattern_start..self.at };
         self.terms += 1;
@@ -143,6 +152,7 @@ impl<'a> Parser<'a> {
                 return Err(self.error(opening, "this `\"` is never closed"));
             };
             self.at += end + 2;
+            self.refuse_modifier(self.at, true)?;
             return Ok(Pattern::phrase(&inside[..end]));
         }
         // A regex of nothing but slashes is of no use, so this is a comment from the source.
@@ -169,8 +179,40 @@ impl<'a> Parser<'a> {
                 self.error(at..at + 1, "this `(` is never closed; write `\\(` for the text")
             );
         }
+        if let Some((at, _)) = unescaped(word).skip(1).filter(|it| "~^".contains(it.1)).last() {
+            self.refuse_modifier(self.at + at, false)?;
+        }
         self.at += word.len();
         Ok(Pattern::word(word))
+    }
+
+    /// Refuses a `~`, `~2` or `^2` that ends a term at this offset.
+    fn refuse_modifier(&self, at: usize, is_after_phrase: bool) -> Result<(), QueryError> {
+        let modifier = &self.text[at..][..word_length(&self.text[at..])];
+        let mark = modifier.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
+        let (meaning, instead) = match mark {
+            "~" if is_after_phrase => ("words near each other", "use a regex such as `/a.*b/`"),
+            "~" => ("similar spellings", "use a wildcard or a regex"),
+            "^" if modifier != mark => ("a higher rank", "leave it out"),
+            _ => return Ok(()),
+        };
+        let message = format!(
+            "in OpenGrok `{mark}` asks for {meaning}, which tdgrok does not do; {instead}, or \
+             write `\\{mark}` for the text"
+        );
+        Err(self.error(at..at + modifier.len(), message))
+    }
+
+    fn refuse_range(&self) -> Result<(), QueryError> {
+        match self.text[self.at..].split_whitespace().take(3).collect::<Vec<_>>()[..] {
+            [from, "TO", to] if from.starts_with(['[', '{']) && to.contains([']', '}']) => {
+                Err(self.error(
+                    self.at..self.at + 1,
+                    "tdgrok has no `[a TO b]` ranges; use a wildcard or a regex",
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn nested(
@@ -229,6 +271,16 @@ impl<'a> Parser<'a> {
 
     fn error(&self, span: Range<usize>, message: impl Into<String>) -> QueryError {
         Origin { field: self.field, span }.error(message)
+    }
+}
+
+/// Whether a `!` at the start belongs to the text, as in `!cast`, `!hw.array`, `!isOdd(x)` or `!=`.
+fn is_code(text: &str) -> bool {
+    let text = text.trim_start_matches('!');
+    let after = text.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
+    match &text[..text.len() - after.len()] {
+        "" => !after.starts_with(['(', '"', '/', '*']),
+        name => is_bang_operator(name) || after.starts_with(['.', '(', '<', '-']),
     }
 }
 

@@ -32,7 +32,15 @@ impl Snapshot {
     }
 
     pub(crate) fn check_checksums(&self) -> Result<()> {
-        let checked = self.folder.manifest.check_contents(&self.folder.path, |_| true);
-        checked.map_err(|cause| self.database.damaged(cause))
+        self.folder.check_contents(|_| true)
+    }
+
+    /// Why a read of it failed, from then until [`crate::Catalog::release_replaced`] finds it whole.
+    pub fn fault(&self) -> Option<String> {
+        self.database.health.fault()
+    }
+
+    pub(crate) fn review_fault(&self) {
+        self.database.health.review(|| self.check_checksums());
     }
 }

@@ -11,11 +11,12 @@ mod roots;
 mod sources;
 mod symbols;
 
+use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 use serde::Deserialize;
 
 pub use self::cross_references::{
@@ -37,14 +38,13 @@ pub(crate) use self::sources::RunText;
 pub use self::sources::{File, FolderEntry, Inclusion, Line, Link, LinkTarget, Sources, Window};
 pub use self::symbols::{Alias, Declaration, SymbolTable};
 use crate::blob::BlobId;
-use crate::cache::Cache;
+use crate::cache::{Cache, Key};
 use crate::database::Database;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Summary;
-use crate::packed::Hierarchy;
 use crate::snapshot_folder::SnapshotFolder;
 use crate::temporary::TemporaryFolder;
-use crate::text_index::SearchIndex;
+use crate::text_index::{self, SearchIndex};
 
 /// An immutable index of one project. Every method blocks, and any thread may call it.
 ///
@@ -64,9 +64,8 @@ pub struct Snapshot {
     files: FileTable,
     roots: RootTable,
     dialects: DialectTable,
-    names: OnceCell<String>,
-    hierarchy: OnceCell<Hierarchy>,
-    search_index: OnceCell<SearchIndex>,
+    /// It comes with the times at which its files had been written when they were verified.
+    search_index: Mutex<Option<(Arc<SearchIndex>, Vec<SystemTime>)>>,
     cache: Arc<Cache>,
     /// This is set if the snapshot was rebuilt outside the data folder. It has the published
     /// snapshot that this one stands for, and it comes last so that it is deleted last.
@@ -76,7 +75,7 @@ pub struct Snapshot {
 impl Snapshot {
     /// The folder's manifest must be readable by this build.
     pub(crate) fn open(folder: SnapshotFolder, cache: Arc<Cache>) -> Result<Snapshot> {
-        folder.manifest.check_sizes(&folder.path).map_err(|cause| folder.damaged(cause))?;
+        folder.check_sizes()?;
         let database = Database::new(&folder.project, &folder.path);
         let summary = Summary::deserialize(&folder.manifest.summary);
         let mut snapshot = Snapshot {
@@ -86,9 +85,7 @@ impl Snapshot {
             database,
             roots: RootTable::default(),
             dialects: DialectTable::default(),
-            names: OnceCell::default(),
-            hierarchy: OnceCell::default(),
-            search_index: OnceCell::default(),
+            search_index: Mutex::default(),
             cache,
             stand_in: None,
         };
@@ -130,19 +127,45 @@ impl Snapshot {
     }
 
     pub fn blob(&self, id: &BlobId) -> Result<Vec<u8>> {
-        id.read(&self.folder.path).map_err(|error| {
-            self.database.damaged(format!("{}: {error}", id.path(Path::new("")).display()))
-        })
+        let folder = &self.folder.path;
+        id.read(folder).map_err(|error| self.database.cannot_read(&id.path(folder), &error))
     }
 
     pub(crate) fn published(&self) -> &SnapshotFolder {
         self.stand_in.as_ref().map_or(&self.folder, |(published, _)| published)
     }
 
-    pub(crate) fn search_index(&self) -> Result<&SearchIndex> {
-        let open =
-            || SearchIndex::open(&self.folder.path).map_err(|error| self.database.damaged(error));
-        self.search_index.get_or_try_init(open)
+    /// Tantivy answers from an altered file wrongly and with no word, and a mapped file that has
+    /// been cut ends the process. So its files are verified first, and again if they were written.
+    pub(crate) fn search_index(&self) -> Result<Arc<SearchIndex>> {
+        let failed = |error| self.database.health.failed(error);
+        let times = self.folder.write_times(text_index::has_file).map_err(failed)?;
+        if let Some((index, _)) = self.search_index.lock().as_ref().filter(|it| it.1 == times) {
+            return Ok(Arc::clone(index));
+        }
+        self.folder.check_contents(text_index::has_file).map_err(failed)?;
+        let index = SearchIndex::open(&self.folder.path).map(Arc::new).map_err(|cause| {
+            failed(Error::Unreadable { project: self.project().into(), cause: cause.to_string() })
+        })?;
+        *self.search_index.lock() = Some((Arc::clone(&index), times));
+        Ok(index)
+    }
+
+    /// Something that is made from the whole snapshot. `load` gives it with its size in bytes.
+    pub(crate) fn cached<T: Any + Send + Sync>(
+        &self,
+        load: impl FnOnce() -> Result<(T, usize)>,
+    ) -> Result<Arc<T>> {
+        self.cache.get_or_load(Key::of(&self.id()), load)
+    }
+
+    /// Whether it has a use for what the cache has made from this blob.
+    pub(crate) fn uses(&self, blob: &BlobId) -> bool {
+        *blob == self.id() || self.roots().have_blob(blob)
+    }
+
+    fn id(&self) -> BlobId {
+        BlobId::of(self.folder.path.as_os_str().as_encoded_bytes())
     }
 }
 

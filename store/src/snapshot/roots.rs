@@ -24,7 +24,7 @@ pub struct Roots<'s> {
 #[derive(Clone, Debug, Serialize)]
 pub struct Target {
     pub id: RootId,
-    /// Unique in the project, whatever the letter case; [`Roots::named`] takes it.
+    /// Unique in the project; [`Roots::named`] takes it.
     pub name: String,
     pub path: Arc<str>,
     /// The name of its `Target` record.
@@ -93,10 +93,10 @@ impl<'s> Roots<'s> {
         &self.table.targets
     }
 
-    /// Finds a root, in any letter case, by the first of these that fits: its `Target` record,
-    /// the folder of one that has such a record, its file's stem, its path.
+    /// Finds a root by the first of these that fits: its `Target` record, the folder of one that
+    /// has such a record, its file's stem, its path. Any letter case will do, but an exact name wins.
     pub fn named(self, name: &str) -> Result<&'s Target> {
-        let (name, all) = (name.trim(), self.all());
+        let all = self.all();
         let candidates = all.iter().map(|target| Candidate {
             id: target.id,
             path: &target.path,
@@ -104,7 +104,7 @@ impl<'s> Roots<'s> {
             records: target.records,
         });
         match root_names::choose(name, &candidates.collect::<Vec<_>>()).as_slice() {
-            [] => Err(Error::unknown("target", name, all.iter().map(|it| &*it.name))),
+            [] => Err(Error::unknown("target", name.trim(), all.iter().map(|it| &*it.name))),
             [only] => Ok(all.iter().find(|it| it.id == only.id).expect("it came from this list")),
             several => {
                 let paths = several.iter().map(|it| it.path).collect::<Vec<_>>().join(", ");
@@ -135,11 +135,17 @@ impl<'s> Roots<'s> {
 
     /// Each instruction set of either snapshot, by name, as the old one and the new one have it.
     pub fn paired_with(self, new: Roots<'s>) -> Vec<[Option<&'s Target>; 2]> {
-        let mut pairs = BTreeMap::<String, [Option<&Target>; 2]>::new();
+        let mut pairs = BTreeMap::<(String, &str), [Option<&Target>; 2]>::new();
+        let has_twin = |name: &str| {
+            let is_twin = |it: &&Target| it.name.eq_ignore_ascii_case(name);
+            [self, new].iter().any(|roots| roots.all().iter().filter(is_twin).count() > 1)
+        };
         let has_any_isa = self.all().iter().chain(new.all()).any(|it| it.isa.is_some());
         for (side, roots) in [self, new].into_iter().enumerate() {
             for target in roots.all().iter().filter(|it| it.isa.is_some() || !has_any_isa) {
-                pairs.entry(target.name.to_lowercase()).or_default()[side] = Some(target);
+                let spelling = if has_twin(&target.name) { &*target.name } else { "" };
+                pairs.entry((target.name.to_lowercase(), spelling)).or_default()[side] =
+                    Some(target);
             }
         }
         pairs.into_values().collect()
@@ -152,7 +158,7 @@ impl<'s> Roots<'s> {
 
 impl RootTable {
     pub(super) fn load(database: &Database, sources: Sources<'_>) -> Result<RootTable> {
-        let sql = "SELECT * FROM roots ORDER BY isa_blob IS NULL, name COLLATE NOCASE";
+        let sql = "SELECT * FROM roots ORDER BY isa_blob IS NULL, name COLLATE NOCASE, name";
         let targets = database.rows::<RootRow>(sqlx::query(sql))?.into_iter().map(|row| {
             let files: Vec<FileId> = database.parse_json(&row.files)?;
             files.iter().try_for_each(|&file| sources.stored_file(file).map(drop))?;

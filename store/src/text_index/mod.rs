@@ -20,12 +20,15 @@ use tantivy::{Document, Index, SegmentReader, Term};
 use self::tokens::{Trigrams, Words};
 pub(crate) use self::tokens::{is_indexed_word, is_word_character};
 pub(crate) use self::trigrams::Need;
-use crate::disk::link_or_copy;
+use crate::disk::{link_or_copy, recreate};
 use crate::error::{IoContext, Result};
 use crate::model::{FileId, RunId};
+use crate::paths::is_below;
 use crate::source_text::SourceText;
 
 const FOLDER: &str = "search";
+/// Tantivy writes these through temporary files, which no other user may read.
+const WRITTEN_FOR_OWNER_ALONE: [&str; 2] = ["meta.json", ".managed.json"];
 const RUN: &str = "run";
 const WORDS: &str = "words";
 const TRIGRAMS: &str = "trigrams";
@@ -101,7 +104,13 @@ pub(crate) fn write_index(
         }
     }
     writer.commit()?;
-    Ok(writer.wait_merging_threads()?)
+    writer.wait_merging_threads()?;
+    WRITTEN_FOR_OWNER_ALONE.iter().try_for_each(|name| recreate(&dir.join(name)))
+}
+
+/// Whether a file of a snapshot is one of the index's.
+pub(crate) fn has_file(path: &str) -> bool {
+    is_below(path, FOLDER)
 }
 
 /// Tantivy never changes a file in place, so two indexes can share theirs.

@@ -15,7 +15,7 @@ pub use self::graph::{Graph, Mention, NewDiagnostic, NewInstruction, NewPass, Ne
 use crate::blob::{self, BlobId};
 use crate::cache::Cache;
 use crate::database;
-use crate::disk::{link_or_copy, remove_folder};
+use crate::disk::link_or_copy;
 use crate::error::{Error, IoContext, Result};
 use crate::format::DERIVED_VERSION;
 use crate::inputs::RECIPE;
@@ -41,11 +41,11 @@ pub struct Writer {
 impl Writer {
     pub(crate) fn begin(project: ProjectFolder, lock: File, cache: Arc<Cache>) -> Result<Writer> {
         let previous = match sound_snapshot(&project, &cache) {
-            Err(Error::Damaged { .. }) => None,
+            Err(Error::Damaged { .. } | Error::Unreadable { .. }) => None,
             previous => previous?,
         };
         let draft = project.draft();
-        remove_folder(&draft)?;
+        project.discard_draft()?;
         let writer = Writer { project, draft, previous, indexer_version: None, cache, _lock: lock };
         // This comes before any writing, since the last run may have ended on a full disk.
         writer.sweep();
@@ -149,18 +149,17 @@ impl Writer {
         };
         let manifest = Manifest::seal(&self.draft, stamp, summary)?;
         let manifest = serde_json::to_vec_pretty(&manifest).expect("it is plain data");
-        let (name, _held) =
-            self.project.adopt_draft(&manifest, original.map(|it| it.indexed_at))?;
+        let name = self.project.adopt_draft(&manifest, original.map(|it| it.indexed_at))?;
         let folder = SnapshotFolder::open(&self.project, &name)?;
         let snapshot = Snapshot::open(folder, Arc::clone(&self.cache))?;
-        self.project.publish(&name)?;
+        self.project.publish_next()?;
         self.previous = None;
         Ok(snapshot)
     }
 
     /// Failing to tidy up costs only space, and the next run tries again.
     fn sweep(&self) {
-        if let Err(error) = remove_folder(&self.draft).and_then(|()| self.project.sweep()) {
+        if let Err(error) = self.project.discard_draft().and_then(|()| self.project.sweep()) {
             tracing::debug!(%error, "old snapshots stay");
         }
     }

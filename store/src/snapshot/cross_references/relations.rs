@@ -1,6 +1,7 @@
 //! How symbols bear on each other: inheritance, instances, arguments and generated code.
 
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -12,6 +13,9 @@ use crate::error::Result;
 use crate::model::{Place, Symbol, SymbolId};
 use crate::packed::{Descent, Hierarchy, PackedPass};
 use crate::paging::{Page, Paging};
+
+/// About how many times more memory the hierarchy takes than its bytes.
+const HIERARCHY_EXPANSION: usize = 3;
 
 /// A way in which one symbol leads to others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,7 +127,7 @@ impl<'s> CrossReferences<'s> {
             Relation::Children => return derived(Descent::Child),
             Relation::OverriddenBy => return derived(Descent::Override),
             Relation::Instances => {
-                let records = instances(self.hierarchy()?, id);
+                let records = instances(&*self.hierarchy()?, id);
                 return if records.is_empty() { self.defms(id) } else { Ok(records) };
             }
             Relation::Parents => {
@@ -144,11 +148,12 @@ impl<'s> CrossReferences<'s> {
         self.snapshot.database.ids(sqlx::query(sql).bind(id))
     }
 
-    pub(crate) fn hierarchy(self) -> Result<&'s Hierarchy> {
-        self.snapshot.hierarchy.get_or_try_init(|| {
+    pub(crate) fn hierarchy(self) -> Result<Arc<Hierarchy>> {
+        self.snapshot.cached(|| {
             let (packed,): (Vec<u8>,) =
                 self.snapshot.database.row(sqlx::query("SELECT packed FROM hierarchy"))?;
-            self.snapshot.database.unpack(&self.snapshot.database.decompress(&packed)?)
+            let bytes = self.snapshot.database.decompress(&packed)?;
+            Ok((self.snapshot.database.unpack(&bytes)?, bytes.len() * HIERARCHY_EXPANSION))
         })
     }
 
@@ -156,7 +161,7 @@ impl<'s> CrossReferences<'s> {
     fn defms(self, multiclass: SymbolId) -> Result<Vec<SymbolId>> {
         let sql = "SELECT json_group_array(DISTINCT parent) FROM symbols
                    WHERE id IN (SELECT value FROM json_each(?)) AND parent IS NOT NULL";
-        let hierarchy = self.hierarchy()?;
+        let hierarchy = &*self.hierarchy()?;
         let (mut level, mut seen, mut defms) = (vec![multiclass], FxHashSet::default(), Vec::new());
         while !level.is_empty() {
             let derived =

@@ -115,7 +115,7 @@ impl Evaluations<'_> {
             ..filter
         };
         check_names(&old, &new, filter)?;
-        let (pairs, totals) = compare(&old, &new, filter);
+        let (pairs, totals) = compare(&old, &new, filter)?;
         Ok(Diff { totals, old, new, field: filter.field.to_owned(), pairs })
     }
 }

@@ -29,6 +29,8 @@ use crate::snapshot::{Snapshot, Target};
 
 /// About how many times more memory an instruction set takes than its bytes.
 const ISA_EXPANSION: usize = 2;
+/// About what a record of a large target takes, with its share of the provenance.
+const RECORD_BYTES: usize = 1000;
 const CODEC_BYTES_PER_INSTRUCTION: usize = 512;
 const MANUAL_BYTES_PER_INSTRUCTION: usize = 200;
 
@@ -46,10 +48,13 @@ impl Snapshot {
 
 impl<'s> Evaluations<'s> {
     pub fn records(self, target: &Target) -> Result<Arc<Records>> {
-        self.cached(target, || {
+        let load = || {
             let bytes = self.snapshot.blob(&target.records_blob)?;
-            let mut records = Records::from_bytes(&bytes)
-                .map_err(|error| self.snapshot.database.damaged(error))?;
+            Records::from_bytes(&bytes).map_err(|error| self.snapshot.database.damaged(error))
+        };
+        self.cached(target, || {
+            let mut records =
+                self.snapshot.cache.load_large(target.records * RECORD_BYTES, load)?;
             // A root that only another root's evaluation covered has just the start of its records.
             if records.len() > target.records {
                 records.truncate(target.records, target.classes);

@@ -1,14 +1,17 @@
 //! Every symbol's name and alias, for wildcards and near misses.
 
+use std::sync::Arc;
+
 use tdgrok_tablegen::nearest_names;
 
 use super::SymbolTable;
 use crate::error::{Error, Result};
 
-impl<'s> SymbolTable<'s> {
+impl SymbolTable<'_> {
     /// The few names most like one that was not found, best first.
     pub fn nearest_names(self, name: &str) -> Result<Vec<String>> {
-        let others = self.names()?.lines().filter(|&known| known != name);
+        let names = self.names()?;
+        let others = names.lines().filter(|&known| known != name);
         Ok(nearest_names(name, others).into_iter().map(str::to_owned).collect())
     }
 
@@ -21,13 +24,16 @@ impl<'s> SymbolTable<'s> {
     }
 
     /// The distinct names in order, a line each, so that one pass of a regex can search them.
-    pub(crate) fn names(self) -> Result<&'s str> {
+    pub(crate) fn names(self) -> Result<Arc<String>> {
         let sql = "
             SELECT coalesce(group_concat(name || char(10), ''), '')
             FROM (SELECT name FROM symbols WHERE name <> ''
                   UNION SELECT name FROM aliases WHERE kind NOT IN ('word', 'helper') ORDER BY name)";
-        let load = || self.snapshot.database.row(sqlx::query(sql)).map(|(names,): (String,)| names);
-        Ok(self.snapshot.names.get_or_try_init(load)?)
+        self.snapshot.cached(|| {
+            let (names,): (String,) = self.snapshot.database.row(sqlx::query(sql))?;
+            let size = names.len();
+            Ok((names, size))
+        })
     }
 
     /// The ways in which known names start with `text`, in any letter case. It walks down the

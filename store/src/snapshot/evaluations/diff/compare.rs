@@ -9,10 +9,11 @@ use std::sync::LazyLock;
 
 use regex_automata::meta::Regex;
 use rustc_hash::FxHashMap;
-use tdgrok_tablegen::{Field, Record, RecordId, Records, Value};
+use tdgrok_tablegen::{Cancellation, Field, Record, RecordId, Records, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Change, DiffFilter, DiffTotals, FieldTotal};
+use crate::error::{Error, Result};
 
 const ANONYMOUS: &str = "anonymous_";
 
@@ -30,7 +31,8 @@ pub(super) fn compare(
     old: &Records,
     new: &Records,
     filter: DiffFilter<'_>,
-) -> (Vec<[Option<RecordId>; 2]>, DiffTotals) {
+) -> Result<(Vec<[Option<RecordId>; 2]>, DiffTotals)> {
+    let cancellation = Cancellation::current();
     let mut comparer = Comparer::new(filter.field);
     let mut totals = DiffTotals::default();
     let mut by_field = FxHashMap::<(&str, Change), usize>::default();
@@ -39,6 +41,9 @@ pub(super) fn compare(
     let is_one = [old, new].iter().any(|records| records.get(filter.record).is_some());
     let counts_new_fields = filter.counts_new_fields || is_one || !filter.field.is_empty();
     for namesakes in namesakes([old, new], filter) {
+        if cancellation.is_cancelled() {
+            return Err(Error::Cancelled);
+        }
         for [old, new] in comparer.pair_off(namesakes) {
             let change = Change::between(old, new);
             let mut differs = true;
@@ -69,7 +74,7 @@ pub(super) fn compare(
     });
     totals.fields = fields.collect();
     totals.fields.sort_by_cached_key(|it| (usize::MAX - it.records, it.name.clone(), it.change));
-    (listed, totals)
+    Ok((listed, totals))
 }
 
 impl<'a> Comparer<'a> {
