@@ -3,6 +3,7 @@
 use tdgrok_store::{Catalog, Progress, Summary, Writer};
 
 use crate::assemble::assemble;
+use crate::footprint::Footprint;
 use crate::inputs::Inputs;
 use crate::schedule::{evaluate_all, on_own_threads};
 use crate::selection::Selection;
@@ -27,13 +28,28 @@ pub fn index(
     options: &IndexOptions,
     progress: &dyn Progress,
 ) -> Result<Outcome, Error> {
-    on_own_threads(|| update(catalog, options, progress))
+    on_own_threads(|| update(catalog, options, progress, |_, _| {}))
+}
+
+/// Works like [`index`], and tells which files could change the result.
+pub(crate) fn index_with_footprint(
+    catalog: &Catalog,
+    options: &IndexOptions,
+    progress: &dyn Progress,
+) -> Result<(Outcome, Footprint), Error> {
+    let mut footprint = Footprint::default();
+    let note =
+        |selection: &Selection, inputs: &Inputs| footprint = Footprint::of(selection, inputs);
+    let outcome = on_own_threads(|| update(catalog, options, progress, note))?;
+    footprint.has_errors = outcome.summary.errors > 0;
+    Ok((outcome, footprint))
 }
 
 fn update(
     catalog: &Catalog,
     options: &IndexOptions,
     progress: &dyn Progress,
+    on_inputs: impl FnOnce(&Selection, &Inputs),
 ) -> Result<Outcome, Error> {
     let (mut selection, mut writer) = begin(catalog, options, progress)?;
     if let Some(program) = &options.tblgen {
@@ -49,6 +65,7 @@ fn update(
     let plan = selection.plan();
     let finished = evaluate_all(&plan, &writer, progress)?;
     let inputs = Inputs::gather(&plan, &finished);
+    on_inputs(&selection, &inputs);
     let fingerprint = inputs.fingerprint();
 
     let project = selection.project.clone();

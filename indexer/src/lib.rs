@@ -14,6 +14,7 @@
 //! The store then writes and publishes the graph. Steps 4 and 5 never know which roots were
 //! evaluated anew, which is why the result of a re-index equals that of a full one.
 //!
+//! `watch` indexes again when a file in the last index's `footprint` changes.
 //! `rebuild` makes its plan from a stored recipe in place of step 1, and then takes the same steps.
 
 mod analysis;
@@ -23,6 +24,7 @@ mod cpp;
 mod dialects;
 mod error;
 mod exports;
+mod footprint;
 mod generated;
 mod given;
 mod index;

@@ -19,8 +19,8 @@ pub(crate) struct Selection {
     pub(crate) roots: Vec<Root>,
     dialect: Dialect,
     /// With `--only`, the folders of those roots. What is elsewhere is stored only if they need it.
-    folders: Option<BTreeSet<String>>,
-    discovery: Discovery,
+    pub(crate) folders: Option<BTreeSet<String>>,
+    pub(crate) discovery: Discovery,
 }
 
 impl Selection {
@@ -124,7 +124,7 @@ impl Selection {
     /// The roots of the named targets, the roots that extend those, and stray files beside them.
     fn roots_of_targets(&self, names: &[String]) -> Result<Vec<Root>, Error> {
         let mut named = Vec::new();
-        for name in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
+        for name in names.iter().filter(|name| !name.trim().is_empty()) {
             named.append(&mut self.roots_of_target(name)?);
         }
         let is_stray = |root: &Root| {
@@ -148,7 +148,7 @@ impl Selection {
         let groups = roots_named(name, all, |root| (&root.path, root.target.as_deref()));
         groups.into_iter().find(|group| !group.is_empty()).ok_or_else(|| {
             let known = all.iter().map(|it| it.target.as_deref().unwrap_or_else(|| stem(&it.path)));
-            tdgrok_store::Error::unknown("target", name, known).into()
+            tdgrok_store::Error::unknown("target", name.trim(), known).into()
         })
     }
 }

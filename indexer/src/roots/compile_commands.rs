@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::recipe::Root;
 use crate::tree::{Disk, Tree};
 
-const FILE_NAME: &str = "tablegen_compile_commands.yml";
+pub(super) const FILE_NAME: &str = "tablegen_compile_commands.yml";
 
 /// The roots that are in the tree. Nothing outside the user's folders is read, so the tree notes
 /// any other folder that one of them needs.

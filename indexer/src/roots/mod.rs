@@ -38,7 +38,7 @@ pub(crate) struct Discovery {
     pub(crate) fixtures: BTreeSet<String>,
     /// The project's name, if `tdgrok.toml` gives one.
     pub(crate) name: Option<String>,
-    excluded: Gitignore,
+    pub(crate) excluded: Gitignore,
     unlisted: Gitignore,
 }
 
@@ -52,6 +52,11 @@ impl Discovery {
     pub(crate) fn unlists(&self, path: &str) -> bool {
         !path.ends_with(".td") && config::excludes(&self.unlisted, path)
     }
+}
+
+/// Whether a file of this name can change which roots there are, though it may not be stored.
+pub(crate) fn steers_discovery(name: &str) -> bool {
+    ["tdgrok.toml", "CMakeLists.txt", compile_commands::FILE_NAME].contains(&name)
 }
 
 /// With `wants_tests`, the files of tests are taken like any others.

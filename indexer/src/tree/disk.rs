@@ -11,7 +11,7 @@ use std::{fs, io};
 use tdgrok_store::{Catalog, FileKind, FileType, SourceText};
 use walkdir::WalkDir;
 
-use super::file_kind::{file_kind, is_binary, is_build_output};
+use super::file_kind::{SNIFFED_BYTES, file_kind, is_binary, is_build_output};
 use super::{FileSource, contains};
 use crate::paths::{folder_of, is_below, shared_prefix};
 use crate::{Error, IndexOptions};
@@ -21,8 +21,6 @@ const BUILD_PREFIX: &str = "gen";
 /// Where the files of an `-I` folder outside the tree appear, under that folder's name.
 const EXTERNAL_PREFIX: &str = "ext";
 const LARGEST_FILE: u64 = 1 << 30;
-/// This many of a file's first bytes tell whether it is text.
-const SNIFFED_BYTES: u64 = 8 << 10;
 /// Hidden names that nobody expects in an index, by their starts and by their ends. They come and
 /// go while a tree is edited, and would make each index differ from the last.
 const UNMENTIONED: ([&str; 7], [&str; 4]) =
@@ -37,6 +35,8 @@ pub(crate) struct Disk {
     include_dirs: Vec<String>,
     /// Folders that the walk leaves out: our own data, and the build.
     skipped_folders: Vec<PathBuf>,
+    /// The build that the user named, and those inside the tree.
+    builds: Vec<PathBuf>,
     left_out: Vec<(String, String)>,
 }
 
@@ -62,6 +62,7 @@ impl Disk {
             build_paths: Vec::new(),
             include_dirs: Vec::new(),
             skipped_folders: catalog.written_folders().into_iter().chain(build.clone()).collect(),
+            builds: Vec::from_iter(build.clone()),
             left_out: Vec::new(),
         };
         for folder in &options.include_dirs {
@@ -88,6 +89,10 @@ impl Disk {
     /// The real folder of the build, which may be the tree's own.
     pub(crate) fn build_folder(&self) -> &Path {
         &self.build.as_ref().unwrap_or(&self.top).folder
+    }
+
+    pub(crate) fn builds(&self) -> &[PathBuf] {
+        &self.builds
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -198,6 +203,7 @@ impl Disk {
         self.paths.retain(|path| is_build_output(path) || !is_built(path));
         self.left_out.retain(|(path, _)| !is_built(path));
         for build in builds {
+            self.builds.push(self.top.folder.join(&build));
             let what = format!("all of {build} that TableGen did not generate");
             self.left_out.push((what, "it is a build folder".to_owned()));
         }

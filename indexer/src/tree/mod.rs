@@ -17,7 +17,9 @@ use rustc_hash::FxHashMap;
 use tdgrok_store::SourceText;
 
 pub(crate) use self::disk::{Disk, is_external, nearness, path_in_tree, real_folder};
-pub(crate) use self::file_kind::{banner, defines_symbols, is_build_output};
+pub(crate) use self::file_kind::{
+    SNIFFED_BYTES, banner, defines_symbols, is_binary, is_build_output,
+};
 pub(crate) use self::stored::{Stored, find_by_path};
 
 /// Where files come from. Paths are project paths, and lists of them are sorted.

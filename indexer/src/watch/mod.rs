@@ -1,20 +1,40 @@
 //! Indexes again whenever a file is saved.
 
+mod folders;
+
+use std::fs;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use notify::{Config, Event, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::event::ModifyKind;
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, Watcher};
 use tdgrok_store::{Catalog, Progress};
 
+use self::folders::Folders;
+use crate::footprint::Footprint;
+use crate::index::index_with_footprint;
 use crate::tree::real_folder;
-use crate::{Error, IndexOptions, Outcome, index};
+use crate::{Error, IndexOptions, Outcome};
 
 /// One save is several events and a checkout thousands, so wait until they pause for this long.
 const QUIET: Duration = Duration::from_millis(50);
 /// The wait has this limit, or a running build would hold the index off for good.
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
+
+struct Watch {
+    events: Receiver<notify::Result<Event>>,
+    folders: Folders,
+    footprint: Footprint,
+}
+
+/// What some events call for.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Needs {
+    index: bool,
+    new_watches: bool,
+}
 
 /// Indexes now and after every change, until `on_result` says to stop.
 ///
@@ -25,44 +45,102 @@ pub fn watch(
     progress: &dyn Progress,
     mut on_result: impl FnMut(Result<Outcome, Error>) -> ControlFlow<()>,
 ) -> Result<(), Error> {
-    let named = [&options.tree].into_iter().chain(&options.include_dirs).chain(&options.build);
-    let folders = named.map(|path| real_folder("folder", path)).collect::<Result<Vec<_>, _>>()?;
-    let (sender, changes) = mpsc::channel();
-    let (watched, data) = (folders.clone(), Catalog::new(catalog.folder()));
-    let on_event = move |event: notify::Result<Event>| {
-        // After an error, events may have been lost.
-        if event.ok().is_none_or(|event| is_change(&event, &watched, &data)) {
-            _ = sender.send(());
+    let mut watch = Watch::new(options)?;
+    let mut is_precaution = false;
+    loop {
+        let outcome =
+            index_with_footprint(catalog, options, progress).map(|(outcome, footprint)| {
+                watch.footprint = footprint;
+                outcome
+            });
+        watch.folders.ignore(catalog.written_folders());
+        let has_new_watches = !watch.folders.update(&watch.footprint)?.is_empty();
+        let is_news = !is_precaution || outcome.as_ref().is_ok_and(|it| !it.unchanged);
+        if is_news && on_result(outcome).is_break() {
+            return Ok(());
         }
-    };
-    let config = Config::default().with_follow_symlinks(false);
-    let mut watcher = RecommendedWatcher::new(on_event, config).map_err(Error::Watch)?;
-    for folder in &folders {
-        watcher.watch(folder, RecursiveMode::Recursive).map_err(Error::Watch)?;
+        // A file may have been saved after it was read, but before its folder was watched.
+        is_precaution = has_new_watches;
+        if !is_precaution && !watch.wait_for_change()? {
+            return Ok(());
+        }
     }
-    // The watch starts first, so a save during an index leads to another.
-    while on_result(index(catalog, options, progress)).is_continue() && changes.recv().is_ok() {
-        wait_for_quiet(&changes);
-    }
-    Ok(())
 }
 
-/// Our own reading and writing are no change, nor are hidden files such as an editor's.
-fn is_change(event: &Event, folders: &[PathBuf], data: &Catalog) -> bool {
-    if event.kind.is_access() {
-        return false;
+impl Watch {
+    fn new(options: &IndexOptions) -> Result<Watch, Error> {
+        let named = [&options.tree].into_iter().chain(&options.include_dirs).chain(&options.build);
+        let named = named.map(|path| real_folder("folder", path)).collect::<Result<_, _>>()?;
+        let (sender, events) = mpsc::channel();
+        // Reading is no change, and a compiler does a lot of it.
+        let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let watcher = RecommendedWatcher::new(sender, config).map_err(Error::Watch)?;
+        Ok(Watch { events, folders: Folders::new(watcher, named), footprint: Footprint::default() })
     }
-    let written = data.written_folders();
-    let is_visible =
-        |below: &Path| !below.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
-    let is_source = |path: &PathBuf| {
-        !written.iter().any(|folder| path.starts_with(folder))
-            && folders.iter().any(|folder| path.strip_prefix(folder).is_ok_and(is_visible))
-    };
-    event.need_rescan() || event.paths.iter().any(is_source)
-}
 
-fn wait_for_quiet(changes: &Receiver<()>) {
-    let start = Instant::now();
-    while start.elapsed() < LONGEST_WAIT && changes.recv_timeout(QUIET).is_ok() {}
+    /// Gives false if no event can come any more.
+    fn wait_for_change(&mut self) -> Result<bool, Error> {
+        while let Ok(event) = self.events.recv() {
+            let first = self.needs_of(event);
+            if first == Needs::default() {
+                continue;
+            }
+            let mut needs = self.gather(first);
+            if needs.new_watches {
+                let added = self.folders.update(&self.footprint)?;
+                needs.index |= added.iter().any(|folder| self.has_wanted_file(folder));
+            }
+            if needs.index {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Adds what further events call for, until those that matter pause.
+    fn gather(&mut self, mut needs: Needs) -> Needs {
+        let start = Instant::now();
+        let mut last = start;
+        while start.elapsed() < LONGEST_WAIT
+            && let Some(left) = QUIET.checked_sub(last.elapsed())
+            && let Ok(event) = self.events.recv_timeout(left)
+        {
+            let more = self.needs_of(event);
+            if more != Needs::default() {
+                needs.index |= more.index;
+                needs.new_watches |= more.new_watches;
+                last = Instant::now();
+            }
+        }
+        needs
+    }
+
+    fn needs_of(&mut self, event: notify::Result<Event>) -> Needs {
+        // After an error, events may have been lost.
+        let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
+            self.folders.forget_all();
+            return Needs { index: true, new_watches: true };
+        };
+        let changes_names = matches!(
+            event.kind,
+            EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+        );
+        let mut needs = Needs::default();
+        for path in &event.paths {
+            let (is_source, is_named) =
+                (self.folders.is_source(path), self.folders.leads_to_named(path));
+            needs.index |= is_source && self.footprint.wants_file(path);
+            if changes_names && (is_source || is_named) {
+                let is_wanted = || is_named || path.is_dir() && self.footprint.wants_folder(path);
+                needs.new_watches |= is_wanted() | self.folders.forget(path);
+                needs.index |= is_named || self.footprint.holds(path);
+            }
+        }
+        needs
+    }
+
+    fn has_wanted_file(&self, folder: &Path) -> bool {
+        let mut paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
+        paths.any(|path| self.folders.is_source(&path) && self.footprint.wants_file(&path))
+    }
 }

@@ -38,11 +38,13 @@ fn a_symlinked_file_is_left_out_with_a_note() {
 }
 
 #[test]
-fn a_symlinked_folder_is_not_entered() {
+fn a_symlinked_folder_is_not_entered_and_one_that_leads_out_gets_a_note() {
     let fixture = Fixture::new(&[("t.td", "include \"link/Secret.td\"\n"), SECRET]);
     symlink("../outside", fixture.path("link")).unwrap();
     symlink(".", fixture.path("loop")).unwrap();
     assert_confined(&fixture);
+    let notes = fixture.index().summary.notes;
+    assert_eq!(notes, ["link is left out: it links to a folder outside the tree"]);
 }
 
 #[test]

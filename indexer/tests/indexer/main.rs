@@ -18,3 +18,4 @@ mod symbols;
 mod targets;
 #[cfg(unix)]
 mod tblgen;
+mod watching;
