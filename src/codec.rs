@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use tdgrok_isa::{Codec, Remark, Selection, Stream};
 
 use crate::options::Project;
-use crate::output::{plain, stdout};
+use crate::output::{plain, say, unless_closed};
 
 /// How much of standard input is translated at a time, if that much is waiting.
 const BLOCK_SIZE: usize = 1 << 18;
@@ -95,23 +95,24 @@ struct Reporter {
 pub(crate) fn run(args: Args, direction: Direction) -> anyhow::Result<ExitCode> {
     let codec = args.machine.codec()?;
     if let Some(caveat) = codec.caveat().filter(|_| !args.json) {
-        eprintln!("note: {caveat}");
+        say!("note: {caveat}");
     }
     let mut translator = Translator::new(&codec, direction, args.json);
     let mut reporter = Reporter::default();
-    if args.input.is_empty() {
-        translate_stdin(translator, &mut reporter)?;
+    // The input may have no end, so a reader that leaves ends the work, with the status so far.
+    unless_closed(if args.input.is_empty() {
+        translate_stdin(translator, &mut reporter)
     } else {
         let input = args.input.join(" ");
         let lines = if args.json { vec![input.as_str()] } else { input.lines().collect() };
-        reporter.report(translator.translate(lines.iter().copied())?, lines.len() > 1)?;
-    }
+        reporter.report(translator.translate(lines.iter().copied())?, lines.len() > 1)
+    })?;
     Ok(if reporter.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 pub(crate) fn samples(args: SamplesArgs) -> anyhow::Result<ExitCode> {
     let codec = args.machine.codec()?;
-    let mut out = stdout();
+    let mut out = io::BufWriter::new(io::stdout().lock());
     for (record, bytes) in codec.samples(args.count, args.seed) {
         writeln!(out, "{bytes} # {}", plain(record))?;
     }
@@ -221,7 +222,7 @@ impl<'a> Translator<'a> {
 
 impl Reporter {
     fn report(&mut self, translated: Translated, names_lines: bool) -> io::Result<()> {
-        io::stdout().lock().write_all(translated.output.as_bytes())?;
+        let written = io::stdout().lock().write_all(translated.output.as_bytes());
         self.has_failed |= translated.has_failed;
         for (line, remark) in translated.remarks {
             let (level, message) = match &remark {
@@ -233,9 +234,9 @@ impl Reporter {
             self.has_failed |= matches!(remark, Remark::Error(_));
             let place =
                 if names_lines { format!("line {}: ", self.lines + line) } else { String::new() };
-            io::stderr().write_all(format!("{level}: {place}{message}\n").as_bytes())?;
+            _ = io::stderr().write_all(format!("{level}: {place}{message}\n").as_bytes());
         }
         self.lines += translated.lines;
-        Ok(())
+        written
     }
 }

@@ -68,8 +68,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     match args.output.as_ref().filter(|&path| path != "-") {
-        Some(path) => fs::File::create(path)
-            .and_then(|file| print(&evaluation.records, &args, file))
+        Some(path) => replace(path, |file| print(&evaluation.records, &args, file))
             .with_context(|| format!("cannot write {}", path.display()))?,
         None => print(&evaluation.records, &args, io::stdout().lock())?,
     }
@@ -96,6 +95,21 @@ fn decode(path: &Path, bytes: Vec<u8>) -> SourceFile {
         path: path.display().to_string(),
         text: encoding_rs::UTF_8.decode(&bytes).0.into(),
     }
+}
+
+/// Writes beside the file and then renames, so that a failure leaves the old content.
+fn replace(path: &Path, write: impl FnOnce(&mut fs::File) -> io::Result<()>) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    // A device or a pipe has no content to lose, and must stay what it is.
+    if old.as_ref().is_some_and(|it| !it.is_file()) || old.is_none() && path.is_symlink() {
+        return write(&mut fs::File::create(path)?);
+    }
+    let path = if old.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
+    let mut new = tempfile::Builder::new()
+        .make_in(path.parent().unwrap_or(&path), |path| fs::File::create_new(path))?;
+    old.map_or(Ok(()), |old| new.as_file().set_permissions(old.permissions()))?;
+    write(new.as_file_mut())?;
+    new.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
 fn print(records: &Records, args: &Args, out: impl Write) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! `tdgrok export`
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -9,7 +10,7 @@ use anyhow::ensure;
 use tdgrok_server::export::{self, LinkReport, Options, ServerUrl, Totals};
 
 use crate::options::Project;
-use crate::output::{count, plain};
+use crate::output::{count, plain, say, stdout};
 use crate::progress::TerminalProgress;
 
 const FAULTS_SHOWN: usize = 50;
@@ -48,19 +49,16 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         export::export(&snapshot, &out, &options, &TerminalProgress::new())?;
     let (seconds, megabytes) = (start.elapsed().as_secs_f64(), bytes as f64 / 1e6);
     let (project, files) = (snapshot.project(), count(files, "file"));
-    eprintln!("Exported `{project}` in {seconds:.1} s: {files}, {megabytes:.1} MB");
-    eprintln!("  open {}", out.join("index.html").display());
+    say!("Exported `{project}` in {seconds:.1} s: {files}, {megabytes:.1} MB");
+    say!("  open {}", out.join("index.html").display());
     Ok(ExitCode::SUCCESS)
 }
 
 fn check_links(folder: &Path) -> anyhow::Result<ExitCode> {
     let LinkReport { pages, destinations, faults } = export::check(folder)?;
-    faults.iter().take(FAULTS_SHOWN).for_each(|fault| eprintln!("{}", plain(fault)));
+    faults.iter().take(FAULTS_SHOWN).for_each(|fault| say!("{}", plain(fault)));
     ensure!(faults.is_empty(), "{} has {}", folder.display(), count(faults.len(), "fault"));
-    println!(
-        "{} link to {}, and all are there",
-        count(pages, "page"),
-        count(destinations, "place")
-    );
+    let (pages, places, mut out) = (count(pages, "page"), count(destinations, "place"), stdout());
+    writeln!(out, "{pages} link to {places}, and all are there").and_then(|()| out.flush())?;
     Ok(ExitCode::SUCCESS)
 }

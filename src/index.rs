@@ -10,7 +10,7 @@ use tdgrok_store::{Catalog, Summary};
 use tdgrok_tablegen::Dialect;
 
 use crate::options::{Data, parse_dialect};
-use crate::output::{count, plain};
+use crate::output::{count, is_broken_pipe, plain, say};
 use crate::problems;
 use crate::progress::TerminalProgress;
 
@@ -65,15 +65,16 @@ pub(crate) fn index_and_report(
     let outcome = tdgrok_indexer::index(catalog, options, &TerminalProgress::new())?;
     let Outcome { project, summary, unchanged, .. } = &outcome;
     if *unchanged {
-        eprintln!("`{project}` is up to date: nothing changed, and nothing was rebuilt");
+        say!("`{project}` is up to date: nothing changed, and nothing was rebuilt");
     } else {
         if summary.errors + summary.warnings > 0 {
             let snapshot = catalog.snapshot(project)?;
-            problems::write(&mut io::stderr(), &snapshot, None, DIAGNOSTICS_SHOWN)?;
+            problems::write(&mut io::stderr(), &snapshot, None, DIAGNOSTICS_SHOWN)
+                .or_else(|error| if is_broken_pipe(&error) { Ok(()) } else { Err(error) })?;
         }
         let seconds = start.elapsed().as_secs_f64();
         let evaluated = count(outcome.evaluated_roots.len(), "root file");
-        eprintln!("Indexed `{project}` in {seconds:.1} s, evaluating {evaluated}");
+        say!("Indexed `{project}` in {seconds:.1} s, evaluating {evaluated}");
     }
     print_summary(summary);
     Ok(outcome)
@@ -96,12 +97,12 @@ impl IndexFlags {
 fn print_summary(summary: &Summary) {
     let (files, lines) = (count(summary.files, "file"), count(summary.lines, "line"));
     let (generated, dialect) = (summary.generated_files, summary.dialect);
-    eprintln!("  {files} ({generated} generated), {lines}, read as LLVM {dialect}");
+    say!("  {files} ({generated} generated), {lines}, read as LLVM {dialect}");
     let (roots, records) = (count(summary.roots, "root"), count(summary.records, "record"));
-    eprintln!("  {roots}, {records}, {}", count(summary.symbols, "symbol"));
+    say!("  {roots}, {records}, {}", count(summary.symbols, "symbol"));
     let (errors, warnings) = (count(summary.errors, "error"), count(summary.warnings, "warning"));
-    eprintln!("  {errors}, {warnings}, {}", count(summary.unresolved, "unresolved identifier"));
+    say!("  {errors}, {warnings}, {}", count(summary.unresolved, "unresolved identifier"));
     for note in &summary.notes {
-        eprintln!("  note: {}", plain(note));
+        say!("  note: {}", plain(note));
     }
 }

@@ -12,7 +12,7 @@ use tdgrok_store::{
 };
 
 use crate::options::Project;
-use crate::output::{count, plain, print_json, stdout};
+use crate::output::{count, plain, print_json, say, stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct DefsArgs {
@@ -109,7 +109,7 @@ pub(crate) fn refs(RefsArgs { symbol: args, path, limit }: RefsArgs) -> anyhow::
         out.flush()?;
     }
     if let Some(caveat) = snapshot.cross_references().caveat(&query)? {
-        eprintln!("note: {caveat}");
+        say!("note: {caveat}");
     }
     Ok(conclude(page.total, page.next, "reference"))
 }
@@ -155,13 +155,13 @@ pub(crate) fn search(args: SearchArgs) -> anyhow::Result<ExitCode> {
         out.flush()?;
     }
     if let Some(reason) = &results.cut_short {
-        eprintln!("note: {reason}");
+        say!("note: {reason}");
     }
     let total = if results.total == 0 { results.symbols.total } else { results.total };
     if let Some(name) = query.single_name().filter(|_| total == 0) {
         let near = snapshot.symbol_table().nearest_names(name)?;
         if !near.is_empty() {
-            eprintln!("note: the nearest names are {}", plain(&near.join(", ")));
+            say!("note: the nearest names are {}", plain(&near.join(", ")));
         }
     }
     Ok(conclude(total, results.next, "matching line"))
@@ -194,11 +194,11 @@ fn computed_names<'a>(
 
 fn conclude(total: usize, next: Option<usize>, noun: &str) -> ExitCode {
     if total == 0 {
-        eprintln!("no {noun}s");
+        say!("no {noun}s");
         return ExitCode::FAILURE;
     }
     if let Some(shown) = next {
-        eprintln!("note: --limit kept {shown} of {}", count(total, noun));
+        say!("note: --limit kept {shown} of {}", count(total, noun));
     }
     ExitCode::SUCCESS
 }

@@ -1,5 +1,8 @@
 //! The `tdgrok` command: arguments and terminal output. The work is done in the other crates.
 
+// These panic once their reader has left.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod codec;
 mod demo;
 mod diagnostics;
@@ -19,12 +22,12 @@ mod reference;
 mod serve;
 mod show;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::codec::Direction;
+use crate::output::{is_broken_pipe, say};
 
 /// Evaluating, indexing and exporting allocate heavily, on several threads.
 #[global_allocator]
@@ -84,11 +87,13 @@ enum Command {
 
 /// Exits with 0 when done and 1 on bad input. On bad usage, clap exits with 2.
 fn main() -> ExitCode {
+    #[cfg(unix)]
+    raise_open_file_limit();
     match run(Cli::parse().command) {
         Ok(status) => status,
         Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            say!("error: {error:#}");
             ExitCode::FAILURE
         }
     }
@@ -119,7 +124,16 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     }
 }
 
-/// A reader that has seen enough, as `head` has, is not a failure.
-fn is_broken_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+/// Each open project and each connection takes a file, and the usual soft limit is only 1,024.
+#[cfg(unix)]
+fn raise_open_file_limit() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    /// This is macOS's `OPEN_MAX`, beyond which it refuses a soft limit.
+    const WANTED: u64 = 10_240;
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let raised = maximum
+        .map_or(WANTED, |most| if cfg!(target_os = "macos") { most.min(WANTED) } else { most });
+    if current.is_some_and(|current| current < raised) {
+        _ = setrlimit(Resource::Nofile, Rlimit { current: Some(raised), maximum });
+    }
 }

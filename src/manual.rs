@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use tdgrok_server::ManualCoverage;
 
 use crate::options::Project;
-use crate::output::{plain, print_json, stdout};
+use crate::output::{plain, print_json, say, stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -59,7 +59,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let incomplete = counts.iter().filter(|it| !it.incomplete.is_empty());
     for it in incomplete.clone() {
-        eprintln!("error: {}: incomplete pages: {}", it.target, plain(&it.incomplete.join(", ")));
+        say!("error: {}: incomplete pages: {}", it.target, plain(&it.incomplete.join(", ")));
     }
     Ok(if incomplete.count() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

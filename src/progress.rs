@@ -6,7 +6,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use tdgrok_store::Progress;
 
-use crate::output::plain;
+use crate::output::{plain, say};
 
 /// Shows a bar on a terminal, and a line for each stage in a log. Until a stage starts it is silent.
 pub(crate) struct TerminalProgress(Option<ProgressBar>);
@@ -20,7 +20,7 @@ impl TerminalProgress {
 impl Progress for TerminalProgress {
     fn stage(&self, name: &str, steps: usize) {
         let name = plain(name);
-        let Some(bar) = &self.0 else { return eprintln!("{name}") };
+        let Some(bar) = &self.0 else { return say!("{name}") };
         let template = match steps {
             0 => "{spinner} {prefix}",
             _ => "{spinner} {prefix} [{bar:20}] {pos}/{len} {wide_msg}",
@@ -35,7 +35,7 @@ impl Progress for TerminalProgress {
     }
 
     fn note(&self, text: &str) {
-        let print = || eprintln!("note: {}", plain(text));
+        let print = || say!("note: {}", plain(text));
         self.0.as_ref().map_or_else(print, |bar| bar.suspend(print));
     }
 

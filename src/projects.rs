@@ -8,7 +8,7 @@ use serde_json::json;
 use tdgrok_store::{Error, Snapshot};
 
 use crate::options::{Data, Project, open};
-use crate::output::{count, print_json, stdout};
+use crate::output::{count, print_json, say, stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct ListArgs {
@@ -53,7 +53,7 @@ pub(crate) fn list(args: ListArgs) -> anyhow::Result<ExitCode> {
         });
         print_json(&json!({ "projects": projects.collect::<Vec<_>>() }))?;
     } else if names.is_empty() {
-        eprintln!("{}", Error::NoProjects(catalog.folder().to_owned()));
+        say!("{}", Error::NoProjects(catalog.folder().to_owned()));
     } else {
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
         let mut out = stdout();
@@ -68,7 +68,7 @@ pub(crate) fn list(args: ListArgs) -> anyhow::Result<ExitCode> {
 
 pub(crate) fn remove(args: RemoveArgs) -> anyhow::Result<ExitCode> {
     args.data.catalog()?.remove(&args.project)?;
-    eprintln!("Removed `{}`", args.project);
+    say!("Removed `{}`", args.project);
     Ok(ExitCode::SUCCESS)
 }
 
@@ -81,12 +81,12 @@ pub(crate) fn check(args: CheckArgs) -> anyhow::Result<ExitCode> {
     if names.is_empty() {
         return Err(Error::NoProjects(catalog.folder().to_owned()).into());
     }
-    let mut status = ExitCode::SUCCESS;
+    let (mut status, mut out) = (ExitCode::SUCCESS, stdout());
     for name in names {
         match open(&catalog, &name).and_then(|snapshot| snapshot.check()) {
-            Ok(()) => writeln!(std::io::stdout(), "{name}: ok")?,
+            Ok(()) => writeln!(out, "{name}: ok").and_then(|()| out.flush())?,
             Err(error) => {
-                eprintln!("error: {error}");
+                say!("error: {error}");
                 status = ExitCode::FAILURE;
             }
         }

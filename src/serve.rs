@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 use tdgrok_indexer::{IndexOptions, Outcome};
-use tdgrok_server::{BasePath, HostName, Options, Server};
+use tdgrok_server::{BasePath, HostName, Memory, Options, Server};
 use tdgrok_store::{Catalog, Silent};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
@@ -18,7 +18,7 @@ use tracing_subscriber::util::SubscriberInitExt;
 use crate::demo::Demo;
 use crate::index::{IndexFlags, index_and_report};
 use crate::options::Data;
-use crate::output::count;
+use crate::output::{count, say};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -40,6 +40,9 @@ pub(crate) struct Args {
     /// Answer requests for this host name too, besides localhost
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     allow_host: Vec<HostName>,
+    /// The most memory to use for serving, such as 768M or 2G; indexing takes more
+    #[arg(long, value_name = "SIZE", default_value_t)]
+    memory: Memory,
     /// Do not log requests
     #[arg(long)]
     quiet: bool,
@@ -69,12 +72,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         allowed_hosts: args.allow_host,
         quiet: args.quiet,
     };
-    let server = Server::new(listener, catalog, demo.as_ref().map(Demo::catalog), options)?;
+    let standby = demo.as_ref().map(Demo::catalog);
+    let server = Server::within(args.memory, listener, catalog, standby, options)?;
 
     let runtime = tokio::runtime::Runtime::new()?;
     runtime.block_on(async {
         let stop = stop_signal()?;
-        eprintln!("Serving {served} at {}", server.url());
+        say!("Serving {served} at {}", server.url());
         server.run(stop).await
     })?;
     // A search whose client has left is not worth waiting for.

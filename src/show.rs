@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use tdgrok_store::{Error, FieldView, FrameView, RecordView};
 
 use crate::options::Project;
-use crate::output::{plain, print_json, stdout};
+use crate::output::{plain, print_json, say, stdout};
 
 /// A record of MLIR's base classes is in hundreds of roots.
 const TARGETS_SHOWN: usize = 30;
@@ -59,7 +59,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         let more =
             if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
         let others = plain(&some.join(", ")) + &more;
-        eprintln!("note: this is {}'s; choose another with --target: {others}", record.target);
+        say!("note: this is {}'s; choose another with --target: {others}", record.target);
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -120,6 +120,11 @@ impl Error {
         StatusCode::from_u16(self.0.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
     }
 
+    /// Whether the fault is one project's, so that the others can still answer.
+    pub(crate) fn is_unavailable(&self) -> bool {
+        self.status() == StatusCode::SERVICE_UNAVAILABLE
+    }
+
     pub(crate) fn problem(&self) -> &Problem {
         &self.0
     }
@@ -148,7 +153,9 @@ impl From<Problem> for Error {
 
 impl From<tdgrok_store::Error> for Error {
     fn from(error: tdgrok_store::Error) -> Error {
-        use tdgrok_store::Error::{Damaged, Invalid, Isa, NewerFormat, NoProjects, UnknownName};
+        use tdgrok_store::Error::{
+            Cancelled, Damaged, Invalid, Isa, NewerFormat, NoProjects, UnknownName, Unreadable,
+        };
         let detail = error.to_string();
         match error {
             UnknownName { what, name, nearest } => {
@@ -158,7 +165,9 @@ impl From<tdgrok_store::Error> for Error {
             Isa(refusal) => Error::from(*refusal),
             NoProjects(_) => Error::not_found(detail),
             Invalid(_) => Error::malformed(detail),
-            Damaged { .. } | NewerFormat { .. } => Error::unavailable(&error),
+            Damaged { .. } | Unreadable { .. } | NewerFormat { .. } | Cancelled => {
+                Error::unavailable(&error)
+            }
             _ => Error::internal(detail),
         }
     }

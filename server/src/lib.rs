@@ -5,10 +5,12 @@
 //!
 //! The modules are in layers, lowest first, and none imports one from a later layer:
 //!
-//! 1. `error`, `options`, `markup`, `format`, `caching`, `assets` and `file_stream` know no page.
+//! 1. `error`, `options`, `memory`, `markup`, `markdown`, `format`, `caching`, `rewrites`, `assets`
+//!    and `file_stream` know no page.
 //! 2. `addresses` spells every link and owns the pages' parameters. That is what lets [`export`]
 //!    draw the same pages as files.
-//! 3. `rebuilds`, `projects`, `workers`, `guards`, `metrics` and `app` are a running server's state.
+//! 3. `rebuilds`, `projects`, `workers`, `guards`, `clients`, `metrics` and `app` are a running
+//!    server's state.
 //! 4. `queries` asks snapshots what several pages or routes need.
 //! 5. `parts`, `source` and `layout` draw the HTML that pages share.
 //! 6. `request` has the extractors, and runs handlers on the workers.
@@ -21,6 +23,7 @@ mod api;
 mod app;
 mod assets;
 mod caching;
+mod clients;
 mod error;
 pub mod export;
 mod file_stream;
@@ -30,6 +33,7 @@ mod layout;
 mod manual;
 mod markdown;
 mod markup;
+mod memory;
 mod metrics;
 mod options;
 mod pages;
@@ -38,6 +42,7 @@ mod projects;
 mod queries;
 mod rebuilds;
 mod request;
+mod rewrites;
 mod router;
 mod server;
 mod source;
@@ -47,5 +52,6 @@ mod workers;
 
 pub use crate::error::Error;
 pub use crate::manual::ManualCoverage;
+pub use crate::memory::Memory;
 pub use crate::options::{BasePath, HostName, Options};
 pub use crate::server::Server;

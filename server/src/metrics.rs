@@ -85,7 +85,7 @@ pub(crate) async fn handle(State(metrics): State<Arc<Metrics>>) -> Result<Respon
     let readable = Family::<Project, Gauge>::default();
     for (project, snapshot) in metrics.projects.last_seen().iter() {
         let labels = Project { project: project.to_owned() };
-        readable.get_or_create(&labels).set(snapshot.is_ok().into());
+        readable.get_or_create(&labels).set(snapshot.is_ok_and(|it| it.fault().is_none()).into());
     }
 
     let Metrics { requests, durations, .. } = &*metrics;
@@ -93,7 +93,7 @@ pub(crate) async fn handle(State(metrics): State<Arc<Metrics>>) -> Result<Respon
     registry.register("http_requests", "Requests answered", requests.clone());
     let help = "Time until the reply's first byte";
     registry.register_with_unit("http_request_duration", help, Unit::Seconds, durations.clone());
-    registry.register("project_up", "Whether the project's snapshot opens", readable);
+    registry.register("project_up", "Whether the project's snapshot can be read", readable);
 
     let mut body = String::new();
     text::encode(&mut body, &registry).map_err(Error::internal)?;

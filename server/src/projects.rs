@@ -147,7 +147,7 @@ impl LiveProjects {
         *last_look = Instant::now();
     }
 
-    fn look_at_catalog(&self) {
+    pub(crate) fn look_at_catalog(&self) {
         // While the folder cannot be listed, what is open goes on being served.
         let Ok(names) = self.catalog.projects() else { return };
         let (catalog, names) = match &self.standby {
@@ -156,21 +156,26 @@ impl LiveProjects {
         };
         let before = self.last_seen();
         let open = |name: String| {
+            let last = || before.0.get(&name)?.as_ref().ok().cloned();
             let entry = match catalog.snapshot_if_ready(&name) {
                 Err(tdgrok_store::Error::Outdated(_)) => {
                     let reason = self.rebuilds.pursue(catalog, &name);
                     // As with any new snapshot, the last one is served until this one is ready.
-                    return match before.0.get(&name) {
-                        Some(Ok(last)) => (name, Ok(Arc::clone(last))),
-                        _ => (name, Err(reason)),
-                    };
+                    let entry = last().ok_or(reason);
+                    return Some((name, entry));
+                }
+                // It was removed after it was listed.
+                Err(tdgrok_store::Error::UnknownName { .. }) => return None,
+                // This says nothing of the snapshot that is open, as when files have run out.
+                Err(error @ tdgrok_store::Error::Io { .. }) => {
+                    last().ok_or_else(|| Error::unavailable(&error))
                 }
                 opened => opened.map_err(|error| Error::unavailable(&error)),
             };
             log_change(&name, before.0.get(&name), &entry);
-            (name, entry)
+            Some((name, entry))
         };
-        let projects = Projects(names.into_iter().map(open).collect());
+        let projects = Projects(names.into_iter().filter_map(open).collect());
         *self.current.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(projects);
     }
 }

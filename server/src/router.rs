@@ -8,7 +8,7 @@ use axum::http::{Method, StatusCode, Uri};
 use axum::middleware::{from_fn, from_fn_with_state, map_response};
 use axum::response::Redirect;
 use axum::routing::get;
-use tower::ServiceBuilder;
+use tower::{ServiceBuilder, ServiceExt};
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 
@@ -16,7 +16,7 @@ use crate::addresses::{Addresses, Destination};
 use crate::app::App;
 use crate::error::Error;
 use crate::metrics::{self, Metrics};
-use crate::{api, assets, caching, guards, manual, pages};
+use crate::{api, assets, caching, clients, guards, manual, pages, rewrites};
 
 pub(crate) fn build(app: &Arc<App>) -> Router {
     let metrics = Arc::new(Metrics::new(Arc::clone(&app.projects), !app.options.quiet));
@@ -36,9 +36,10 @@ pub(crate) fn build(app: &Arc<App>) -> Router {
                 .layer(DefaultBodyLimit::max(guards::LARGEST_BODY)),
         )
         .with_state(Arc::clone(app));
+    let site = site.map_request(rewrites::to_own_url);
 
     let site = match app.options.base_path.as_str() {
-        "" => site,
+        "" => Router::new().fallback_service(site),
         base => {
             let home = Redirect::temporary(&app.addresses.url(Destination::Home));
             // A health check need not know the prefix.
@@ -53,6 +54,7 @@ pub(crate) fn build(app: &Arc<App>) -> Router {
             .layer(map_response(guards::add_policies))
             .layer(from_fn_with_state(app.guards.clone(), guards::check_host))
             .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
+            .layer(from_fn_with_state(Arc::clone(&app.clients), clients::count_bodies))
             .layer(from_fn(caching::revalidate)),
     )
 }

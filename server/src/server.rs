@@ -7,7 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::Request;
 use axum::serve::Listener;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -15,8 +17,11 @@ use tdgrok_store::Catalog;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio_io_timeout::TimeoutStream;
+use tower::ServiceExt;
 
 use crate::app::App;
+use crate::clients::Client;
+use crate::memory::Memory;
 use crate::options::Options;
 use crate::projects::LiveProjects;
 use crate::router;
@@ -25,6 +30,8 @@ use crate::router;
 const STOP_GRACE: Duration = Duration::from_secs(8);
 /// How often an idle server looks for snapshots that have been replaced.
 const RELEASE_INTERVAL: Duration = Duration::from_millis(500);
+/// A request's line and headers must fit in this. hyper takes a URL of up to 64 KiB.
+const LARGEST_HEAD: usize = 80 << 10;
 
 /// The pages and the API of a catalog's projects, on one socket.
 pub struct Server {
@@ -42,8 +49,19 @@ impl Server {
         standby: Option<Catalog>,
         options: Options,
     ) -> io::Result<Server> {
-        let projects = LiveProjects::new(catalog, standby);
-        let app = App::new(projects, options, listener.local_addr()?.ip());
+        Server::within(Memory::default(), listener, catalog, standby, options)
+    }
+
+    /// Works like [`Server::new`], with another bound on its memory.
+    pub fn within(
+        memory: Memory,
+        listener: std::net::TcpListener,
+        catalog: Catalog,
+        standby: Option<Catalog>,
+        options: Options,
+    ) -> io::Result<Server> {
+        let projects = LiveProjects::new(catalog.with_cache_size(memory.cache_bytes()), standby);
+        let app = App::new(projects, options, memory, listener.local_addr()?.ip());
         Server::of(listener, Arc::new(app))
     }
 
@@ -56,9 +74,8 @@ impl Server {
     /// a Tokio runtime.
     pub async fn run(self, stop: impl Future<Output = ()>) -> io::Result<()> {
         let listener = TcpListener::from_std(self.listener)?;
-        let (router, time_limit) = (router::build(&self.app), self.app.guards.time_limit);
         tokio::select! {
-            () = serve(listener, router, time_limit, stop) => {}
+            () = serve(listener, &self.app, stop) => {}
             () = keep_releasing_replaced(&self.app) => {}
         }
         Ok(())
@@ -71,18 +88,16 @@ impl Server {
 }
 
 /// Does what `axum::serve` does, which cannot limit how long a client may keep us waiting.
-async fn serve(
-    mut listener: TcpListener,
-    router: Router,
-    time_limit: Duration,
-    stop: impl Future<Output = ()>,
-) {
+async fn serve(mut listener: TcpListener, app: &Arc<App>, stop: impl Future<Output = ()>) {
+    let (router, time_limit) = (router::build(app), app.guards.time_limit);
     let (stopping, stop_notice) = watch::channel(());
     let mut stop = pin!(stop);
     loop {
+        let next = async { (Listener::accept(&mut listener).await.0, app.clients.admit().await) };
         tokio::select! {
-            (stream, _) = Listener::accept(&mut listener) => {
-                tokio::spawn(serve_connection(stream, router.clone(), time_limit, stop_notice.clone()));
+            (stream, client) = next => {
+                let router = router.clone();
+                tokio::spawn(serve_connection(stream, client, router, time_limit, stop_notice.clone()));
             }
             () = &mut stop => break,
         }
@@ -96,6 +111,7 @@ async fn serve(
 
 async fn serve_connection(
     stream: TcpStream,
+    client: Client,
     router: Router,
     time_limit: Duration,
     mut stop_notice: watch::Receiver<()>,
@@ -105,17 +121,29 @@ async fn serve_connection(
     // A download that nobody reads would keep its snapshot on the disk for good.
     let mut stream = TimeoutStream::new(stream);
     stream.set_write_timeout(Some(time_limit));
+    let hang_up = client.hang_up.clone();
+    let service = router.map_request(move |mut request: Request<Incoming>| {
+        request.extensions_mut().insert(hang_up.clone());
+        request
+    });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(time_limit)
-        .serve_connection(TokioIo::new(Box::pin(stream)), TowerToHyperService::new(router));
-    let mut connection = pin!(connection);
-    let result = tokio::select! {
-        result = &mut connection => result,
-        _ = stop_notice.changed() => {
-            connection.as_mut().graceful_shutdown();
-            connection.await
+        .max_buf_size(LARGEST_HEAD)
+        .serve_connection(TokioIo::new(Box::pin(stream)), TowerToHyperService::new(service));
+    let served = async {
+        let mut connection = pin!(connection);
+        tokio::select! {
+            result = &mut connection => return result,
+            _ = stop_notice.changed() => {}
+            () = client.dismissed.notified() => {}
         }
+        connection.as_mut().graceful_shutdown();
+        connection.await
+    };
+    let result = tokio::select! {
+        result = served => result,
+        () = client.hang_up.0.notified() => Ok(()),
     };
     if let Err(error) = result {
         tracing::debug!("a connection ended: {error}");

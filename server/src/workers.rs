@@ -4,15 +4,17 @@ use std::num::NonZero;
 use std::sync::Arc;
 
 use axum::response::Response;
+use tdgrok_tablegen::Cancellation;
 use tokio::sync::Semaphore;
 
 use crate::error::{Error, Result};
+use crate::memory::Memory;
 
 /// Each lane has workers of its own, so that a crowd of costly requests holds up no other page.
 #[derive(Clone, Copy)]
 pub(crate) enum Lane {
     Quick,
-    /// Searches, comparisons of projects, and whatever comes in a body.
+    /// Searches, comparisons, opcode maps, and whatever comes in a body.
     Costly,
 }
 
@@ -21,12 +23,16 @@ pub(crate) struct Workers {
     costly: Arc<Semaphore>,
 }
 
+/// A request's future is dropped when its client leaves or its time is up.
+#[derive(Default)]
+struct CancelOnDrop(Cancellation);
+
 impl Workers {
-    pub(crate) fn new() -> Workers {
+    pub(crate) fn new(memory: Memory) -> Workers {
         let cores = std::thread::available_parallelism().map_or(2, NonZero::get);
         Workers {
-            quick: Arc::new(Semaphore::new(4 * cores)),
-            costly: Arc::new(Semaphore::new(2 * cores)),
+            quick: Arc::new(Semaphore::new(memory.quick_workers().min(4 * cores))),
+            costly: Arc::new(Semaphore::new(memory.costly_workers().min(2 * cores))),
         }
     }
 
@@ -37,10 +43,12 @@ impl Workers {
         work: Box<dyn FnOnce() -> Result<Response> + Send>,
     ) -> Result<Response> {
         let worker = Arc::clone(self.of(lane)).acquire_owned().await.map_err(Error::internal)?;
+        let awaited = CancelOnDrop::default();
+        let cancellation = awaited.0.clone();
         let task = tokio::task::spawn_blocking(move || {
-            // The task holds the worker, since the work goes on even if the client leaves.
+            // The task holds the worker, since even cancelled work takes a moment to end.
             let _worker = worker;
-            work()
+            cancellation.govern(work)
         });
         task.await.map_err(Error::internal)?
     }
@@ -50,5 +58,11 @@ impl Workers {
             Lane::Quick => &self.quick,
             Lane::Costly => &self.costly,
         }
+    }
+}
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
     }
 }

@@ -11,5 +11,7 @@ mod reference;
 mod serve;
 mod support;
 #[cfg(unix)]
+mod surroundings;
+#[cfg(unix)]
 mod triples;
 mod upgrade;

@@ -18,7 +18,7 @@ pub(crate) struct DiffParams {
     /// Compare only this field.
     pub(crate) field: Option<String>,
     /// Only records that were `added`, `removed` or `changed`.
-    #[param(value_type = Option<String>)]
+    #[param(inline)]
     pub(crate) change: Option<Change>,
     /// Whether to list records that only gained or lost fields.
     pub(crate) new_fields: Option<bool>,

@@ -125,10 +125,11 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// Reads OpenGrok's name for an order. A snapshot keeps no dates, so `lastmodtime` sorts by path.
+/// The shorter names are those that one of its clients sends.
 pub(crate) fn sort_order(name: Option<&str>) -> Result<Sort> {
     match name {
-        None | Some("relevancy") => Ok(Sort::Relevance),
-        Some("fullpath" | "lastmodtime") => Ok(Sort::Path),
+        None | Some("relevancy" | "relevance") => Ok(Sort::Relevance),
+        Some("fullpath" | "lastmodtime" | "path" | "date") => Ok(Sort::Path),
         Some(other) => Err(Error::malformed(format!(
             "`{other}` is no order; sort by relevancy, fullpath or lastmodtime"
         ))),

@@ -60,7 +60,8 @@ pub(super) struct DecodeRequest {
 /// Encode assembly, or a record and its fields
 #[utoipa::path(get, path = "/api/v1/projects/{project}/encode", tag = "Encodings",
     params(ProjectSegment, EncodeRequest),
-    responses((status = 200, body = Listing), (status = 422, description = "It does not encode; see `near_misses`")))]
+    responses((status = 200, body = Listing), (status = 413, description = "There are too many instructions"),
+        (status = 422, description = "It does not encode; see `near_misses`")))]
 pub(super) fn encode(
     context: ProjectContext,
     Query(request): Query<EncodeRequest>,
@@ -85,7 +86,8 @@ pub(super) fn encode_body(
 /// The stream goes on after a word that is no instruction, which is listed in `failures`.
 #[utoipa::path(get, path = "/api/v1/projects/{project}/decode", tag = "Encodings",
     params(ProjectSegment, DecodeRequest),
-    responses((status = 200, body = Listing), (status = 422, description = "Nothing decodes; see `near_misses`")))]
+    responses((status = 200, body = Listing), (status = 413, description = "There are too many instructions"),
+        (status = 422, description = "Nothing decodes; see `near_misses`")))]
 pub(super) fn decode(
     context: ProjectContext,
     Query(request): Query<DecodeRequest>,

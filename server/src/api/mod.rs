@@ -1,10 +1,12 @@
 //! The JSON routes. Each is described where it is written, and routed from that description, so the
 //! OpenAPI document cannot drift from what is served. To add one, write a handler with its
-//! `#[utoipa::path]`, and name it in `operations!`.
+//! `#[utoipa::path]`, name it in `operations!`, and give its parameters a row in `examples`.
 
 mod codec;
 mod dialects;
 mod diff;
+mod document;
+mod examples;
 mod manual;
 mod opengrok;
 mod paging;
@@ -20,11 +22,10 @@ use axum::extract::State;
 use axum::response::Response;
 use axum::routing::{MethodFilter, MethodRouter};
 use utoipa::OpenApi;
-use utoipa::openapi::{Content, Ref, RefOr, Server};
 
 use self::reply::json;
 use crate::app::App;
-use crate::error::{PROBLEM, Problem, Result};
+use crate::error::{Problem, Result};
 use crate::request::{Routes, quick, route};
 use crate::workers::Lane;
 
@@ -66,13 +67,17 @@ operations! {
     Quick: records::record, records::users, records::by_opcode;
     Quick: codec::encode, codec::decode;
     Quick: manual::instructions, manual::mnemonic, manual::patterns, manual::registers, manual::register_classes,
-        manual::features, manual::cpus, manual::opcode_maps, manual::compare_cpus;
+        manual::features, manual::cpus;
     Quick: project::summary, project::targets, project::files, project::diagnostics,
         project::left_out;
     Quick: dialects::dialects, dialects::dialect;
-    Quick: opengrok::system::projects, opengrok::suggest::suggest, opengrok::files::content,
-        opengrok::files::genre, opengrok::files::definitions, opengrok::files::list,
-        opengrok::system::ping;
+    Quick: opengrok::projects::projects, opengrok::projects::indexed, opengrok::projects::paths,
+        opengrok::projects::repositories, opengrok::projects::groups;
+    Quick: opengrok::suggest::suggest, opengrok::suggest::suggester_config;
+    Quick: opengrok::files::content, opengrok::files::genre, opengrok::files::definitions,
+        opengrok::files::list;
+    Quick: opengrok::system::ping, opengrok::system::version, opengrok::system::index_time;
+    Costly: manual::opcode_maps, manual::compare_cpus;
     Costly: search::lines, diff::diff, opengrok::search::search, codec::encode_body,
         codec::decode_body;
 }
@@ -91,24 +96,15 @@ pub(crate) fn routes() -> Routes {
     router
 }
 
-pub(crate) fn document(base_path: &str) -> utoipa::openapi::OpenApi {
-    let mut document = Document::openapi();
-    document.servers = Some(vec![Server::new(if base_path.is_empty() { "/" } else { base_path })]);
-    // Every failure is a `Problem`, so a handler's description gives only the status and the cause.
-    let problem = Content::new(Some(Ref::from_schema_name("Problem")));
-    let items = document.paths.paths.values_mut();
-    for operation in items.flat_map(|item| item.get.iter_mut().chain(&mut item.post)) {
-        for (status, response) in &mut operation.responses.responses {
-            if let RefOr::T(response) = response
-                && status != "200"
-            {
-                response.content.insert(PROBLEM.to_owned(), problem.clone().into());
-            }
-        }
-    }
-    document
+/// The OpenAPI document, with examples from the projects as they were last seen.
+pub(crate) fn document(app: &App) -> Result<serde_json::Value> {
+    document::complete(
+        Document::openapi(),
+        app.options.base_path.as_str(),
+        &app.projects.last_seen(),
+    )
 }
 
 fn handle_document(State(app): State<Arc<App>>) -> Result<Response> {
-    json(document(app.options.base_path.as_str()))
+    json(document(&app)?)
 }

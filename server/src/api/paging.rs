@@ -13,6 +13,7 @@ pub(super) const LARGEST_LIMIT: usize = 10_000;
 #[into_params(parameter_in = Query)]
 pub(super) struct PageParams {
     /// How many items to give: 100 unless told, and at most 10,000.
+    #[param(minimum = 1, maximum = 10_000)]
     limit: Option<usize>,
     /// The `next` of the page before.
     cursor: Option<String>,

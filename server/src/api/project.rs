@@ -3,7 +3,7 @@
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use tdgrok_isa::Fidelity;
-use tdgrok_store::{FileType, Omission, Place, Severity, Summary};
+use tdgrok_store::{FileType, Omission, Place, Severity, Snapshot, Summary};
 use utoipa::{IntoParams, ToSchema};
 
 use super::paging::{Extent, PageParams};
@@ -110,7 +110,10 @@ pub(super) struct InFile {
 #[utoipa::path(get, path = "/api/v1/projects/{project}", tag = "Projects",
     params(ProjectSegment), responses((status = 200, body = Project)))]
 pub(super) fn summary(context: ProjectContext) -> Result<Response> {
-    let snapshot = &context.snapshot;
+    summary_of(&context.snapshot)
+}
+
+pub(super) fn summary_of(snapshot: &Snapshot) -> Result<Response> {
     let (name, summary) = (snapshot.project(), snapshot.summary());
     json(Project { name, snapshot: snapshot.fingerprint(), summary })
 }

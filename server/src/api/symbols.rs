@@ -91,8 +91,10 @@ pub(super) struct NameParams {
 pub(super) struct PlaceParams {
     /// Relative to the indexed tree.
     path: String,
+    #[param(minimum = 1)]
     line: u32,
     /// Of any character of the identifier.
+    #[param(minimum = 1)]
     column: u32,
 }
 
@@ -100,6 +102,7 @@ pub(super) struct PlaceParams {
 #[into_params(parameter_in = Query)]
 pub(super) struct RelationParams {
     /// `parents`, `children`, `instances`, `overrides`, `overridden_by`, `members` or `generated`.
+    #[param(pattern = "^(parents|children|instances|overrides|overridden_by|members|generated)$")]
     relation: String,
 }
 

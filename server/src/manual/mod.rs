@@ -19,7 +19,7 @@ use crate::addresses::{
     ManualParams, ManualSection, NameSegment, TargetSegment, Topic, TopicSegments, View,
 };
 use crate::error::{Error, Result};
-use crate::request::{Path, ProjectContext, Query, Routes, quick};
+use crate::request::{Path, ProjectContext, Query, Routes, costly, quick};
 
 pub use self::coverage::ManualCoverage;
 pub(crate) use self::target_manual::TargetManual;
@@ -32,6 +32,9 @@ pub(crate) fn routes() -> Routes {
         .route("/manual/{project}/{target}", quick(handle))
         .route("/manual/{project}/{target}/{section}", quick(handle))
         .route("/manual/{project}/{target}/{section}/{name}", quick(handle))
+        .route("/manual/{project}/{target}/opcodes", costly(handle_opcodes))
+        .route("/manual/{project}/{target}/opcodes/{name}", costly(handle_opcodes))
+        .route("/manual/{project}/{target}/compare", costly(handle_comparison))
 }
 
 /// The list of targets has every manual.
@@ -54,10 +57,30 @@ fn handle(
 ) -> Result<Response> {
     let section = ManualSection::from_segment(&section)
         .ok_or_else(|| Error::not_found("the manual has no such section"))?;
-    let topic = Topic { section, name, params };
-    let root = context.snapshot.roots().named(&target);
+    answer(&context, &target, Topic { section, name, params })
+}
+
+fn handle_opcodes(
+    context: ProjectContext,
+    Path(TargetSegment { target }): Path<TargetSegment>,
+    Path(TopicSegments { name, .. }): Path<TopicSegments>,
+    Query(params): Query<ManualParams>,
+) -> Result<Response> {
+    answer(&context, &target, Topic { section: ManualSection::Opcodes, name, params })
+}
+
+fn handle_comparison(
+    context: ProjectContext,
+    Path(TargetSegment { target }): Path<TargetSegment>,
+    Query(params): Query<ManualParams>,
+) -> Result<Response> {
+    answer(&context, &target, Topic { params, ..Topic::of(ManualSection::Compare) })
+}
+
+fn answer(context: &ProjectContext, target: &str, topic: Topic) -> Result<Response> {
+    let (root, section) = (context.snapshot.roots().named(target), topic.section);
     if !root.as_ref().is_ok_and(|root| root.target_record.is_some())
-        && let Ok(dialect) = context.snapshot.dialects().named(&target)
+        && let Ok(dialect) = context.snapshot.dialects().named(target)
     {
         return Ok(Redirect::to(&context.links().dialect(&dialect.name)).into_response());
     }

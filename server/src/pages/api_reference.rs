@@ -6,9 +6,9 @@ use askama::Template;
 use axum::response::Response;
 use serde_json::Value;
 
-use crate::addresses::{Addresses, Destination};
+use crate::addresses::{Addresses, Destination, segment};
 use crate::api;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format;
 use crate::layout::Page;
 use crate::markup::Markup;
@@ -32,6 +32,13 @@ struct Operation<'a> {
     parameters: Vec<Member<'a>>,
     body: Option<Markup>,
     responses: Vec<Member<'a>>,
+    example: Option<Example>,
+}
+
+struct Example {
+    url: String,
+    /// Only a POST has one.
+    body: Option<String>,
 }
 
 struct Schema<'a> {
@@ -55,12 +62,11 @@ pub(super) fn routes() -> Routes {
 }
 
 fn handle(context: SiteContext) -> Result<Response> {
-    let document = api::document(context.app.options.base_path.as_str());
-    let document = serde_json::to_value(document).map_err(Error::internal)?;
+    let (document, base) = (api::document(&context.app)?, context.app.options.base_path.as_str());
     let mut groups = BTreeMap::<&str, Vec<Operation<'_>>>::new();
     for (path, item) in entries(&document["paths"]) {
         for (method, it) in entries(item) {
-            groups.entry(text(&it["tags"][0])).or_default().push(operation(method, path, it));
+            groups.entry(text(&it["tags"][0])).or_default().push(operation(method, base, path, it));
         }
     }
     let mut groups: Vec<_> = groups.into_iter().collect();
@@ -81,7 +87,7 @@ fn handle(context: SiteContext) -> Result<Response> {
     context.page(Page::new("API", &page)?)
 }
 
-fn operation<'a>(method: &str, path: &'a str, operation: &'a Value) -> Operation<'a> {
+fn operation<'a>(method: &str, base: &str, path: &'a str, operation: &'a Value) -> Operation<'a> {
     let content = |it: &Value| entries(&it["content"]).next().map(|(_, it)| shape(&it["schema"]));
     let parameters = items(&operation["parameters"]).map(|parameter| Member {
         name: text(&parameter["name"]),
@@ -104,7 +110,30 @@ fn operation<'a>(method: &str, path: &'a str, operation: &'a Value) -> Operation
         parameters: parameters.collect(),
         body: content(&operation["requestBody"]),
         responses: responses.collect(),
+        example: example(&format!("{base}{path}"), operation),
     }
+}
+
+/// There is none if the served projects have nothing to fill a needed parameter with.
+fn example(route: &str, operation: &Value) -> Option<Example> {
+    let (mut path, mut query) = (route.to_owned(), form_urlencoded::Serializer::new(String::new()));
+    for parameter in items(&operation["parameters"]) {
+        let (name, example) = (text(&parameter["name"]), &parameter["example"]);
+        let value = match example.get(0).unwrap_or(example) {
+            Value::Null if parameter["required"] == true => return None,
+            Value::Null => continue,
+            Value::String(text) => text.clone(),
+            number => number.to_string(),
+        };
+        if parameter["in"] == "path" {
+            path = path.replace(&format!("{{{name}}}"), &segment(&value));
+        } else {
+            query.append_pair(name, &value);
+        }
+    }
+    let body = operation.pointer("/requestBody/content/application~1json/example");
+    let url = format!("{path}?{}", query.finish()).trim_end_matches('?').to_owned();
+    Some(Example { url, body: body.map(Value::to_string) })
 }
 
 /// Lists an object's properties, with those of the schemas that are flattened into it.

@@ -28,7 +28,7 @@ struct ErrorPage<'a> {
 pub(crate) async fn draw(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     let uri = request.uri().clone();
     let mut response = next.run(request).await;
-    if uri.path().starts_with("/api/") {
+    if ["/api/", "/opengrok/api/"].iter().any(|start| uri.path().starts_with(start)) {
         return response;
     }
     let Some(error) = response.extensions_mut().remove::<Error>() else { return response };

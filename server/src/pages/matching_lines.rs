@@ -11,7 +11,7 @@ use crate::format;
 use crate::layout::Page;
 use crate::parts::hits::{FileHits, Namesakes};
 use crate::parts::{LabelledLink, Pager, crumbs};
-use crate::request::{Path, ProjectContext, Query, Routes, costly};
+use crate::request::{Path, ProjectContext, Routes, SearchQuery, costly};
 
 const LINES_PER_PAGE: usize = 10_000;
 const LINES_PER_PROJECT_PAGE: usize = 1_000;
@@ -42,7 +42,7 @@ pub(super) fn routes() -> Routes {
 fn handle(
     context: ProjectContext,
     Path(PathSegment { path }): Path<PathSegment>,
-    Query(params): Query<SearchParams>,
+    SearchQuery(params): SearchQuery<SearchParams>,
 ) -> Result<Response> {
     let (snapshot, path, query) = (&*context.snapshot, path.trim_end_matches('/'), params.query()?);
     let file = if path.is_empty() { None } else { Some(snapshot.sources().file(path)?) };

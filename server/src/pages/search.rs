@@ -14,7 +14,7 @@ use crate::parts::hits::{FileHits, Namesakes};
 use crate::parts::lists::Relative;
 use crate::parts::{LabelledLink, Pager};
 use crate::queries::search::{self, SearchResults};
-use crate::request::{Query, QueryLists, Routes, SiteContext, costly};
+use crate::request::{QueryLists, Routes, SearchQuery, SiteContext, costly};
 
 const FILES_PER_PAGE: usize = 25;
 const MOST_FILES_PER_PAGE: usize = 1_000;
@@ -69,11 +69,11 @@ pub(super) fn routes() -> Routes {
 /// `/s` goes straight to a definition that is the only one.
 fn handle_shortcut(
     context: SiteContext,
-    Query(params): Query<SearchParams>,
+    SearchQuery(params): SearchQuery<SearchParams>,
     QueryLists(SearchedProjects { names }): QueryLists<SearchedProjects>,
 ) -> Result<Response> {
     let mut places = Vec::new();
-    if params.name() == Some(params.defs.trim()) && params.filled().count() == 1 {
+    if params.filled().map(|(field, _)| field).eq(["defs"]) {
         for snapshot in context.projects.select(&names)? {
             for symbol in snapshot.symbol_table().named(params.defs.trim())? {
                 let url = context.links_in(snapshot).place(&symbol.definition);
@@ -89,7 +89,7 @@ fn handle_shortcut(
 
 fn handle(
     context: SiteContext,
-    Query(params): Query<SearchParams>,
+    SearchQuery(params): SearchQuery<SearchParams>,
     QueryLists(SearchedProjects { names }): QueryLists<SearchedProjects>,
 ) -> Result<Response> {
     search_page(&context, params, &names)

@@ -2,7 +2,7 @@
 
 use tdgrok_store::{FilePage, FileResults, Query, SearchError, Snapshot};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::projects::Projects;
 
 #[derive(Default)]
@@ -15,16 +15,17 @@ pub(crate) struct SearchResults<'a> {
     pub(crate) projects: Vec<(&'a Snapshot, FileResults)>,
 }
 
-/// Pages through the files of the named projects, or of all, as if through one list.
+/// Pages through the files of the named projects, or of all, as if through one list. A project
+/// that cannot be read is passed over, and the results say so.
 pub(crate) fn files<'a>(
     projects: &'a Projects,
     names: &[String],
     query: &Query,
     mut page: FilePage,
 ) -> Result<SearchResults<'a>> {
-    let passed_over = projects.unreadable().find(|_| names.is_empty());
-    let cut_short = passed_over.map(|(_, error)| error.to_string());
-    let mut results = SearchResults { cut_short, ..SearchResults::default() };
+    let unreadable = projects.unreadable().filter(|_| names.is_empty());
+    let mut passed_over: Vec<Error> = unreadable.map(|(_, error)| error).collect();
+    let mut results = SearchResults::default();
     let mut refusal = None;
     for snapshot in projects.select(names)? {
         let found = match snapshot.search().files(query, page) {
@@ -37,7 +38,14 @@ pub(crate) fn files<'a>(
                 refusal = Some(error);
                 continue;
             }
-            Err(error) => return Err(error.into()),
+            Err(error) => {
+                let error = Error::from(error);
+                if !error.is_unavailable() {
+                    return Err(error);
+                }
+                passed_over.push(error);
+                continue;
+            }
         };
         page.start = page.start.saturating_sub(found.total);
         page.count -= found.files.len();
@@ -45,8 +53,12 @@ pub(crate) fn files<'a>(
         results.cut_short = results.cut_short.or_else(|| found.cut_short.clone());
         results.projects.push((snapshot, found));
     }
-    match refusal {
-        Some(error) if results.projects.is_empty() => Err(error.into()),
-        _ => Ok(results),
+    if results.projects.is_empty()
+        && let Some(error) = refusal.map(Error::from).or(passed_over.first().cloned())
+    {
+        return Err(error);
     }
+    let reasons = passed_over.iter().map(Error::to_string).chain(results.cut_short.take());
+    results.cut_short = reasons.reduce(|all, reason| format!("{all}; {reason}"));
+    Ok(results)
 }

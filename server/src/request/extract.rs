@@ -13,11 +13,17 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use crate::error::{Error, Result};
 use crate::guards::LARGEST_BODY;
 
+/// Editors send one of these parameters for each word that was typed.
+const SEARCH_FIELDS: [&str; 8] = ["full", "q", "def", "defs", "symbol", "refs", "path", "type"];
+
 /// The `{names}` in the route's path.
 pub(crate) struct Path<T>(pub(crate) T);
 
 /// The query's parameters. One that is left empty, as forms do, counts as absent.
 pub(crate) struct Query<T>(pub(crate) T);
+
+/// Works like [`Query`], but a field of the search form may be given several times.
+pub(crate) struct SearchQuery<T>(pub(crate) T);
 
 /// The query's lists, each given as `name=a&name=b`, `name[]=a` or `name=a,b`.
 pub(crate) struct QueryLists<T>(pub(crate) T);
@@ -49,6 +55,32 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
         let has_value = |pair: &&str| pair.split_once('=').is_some_and(|(_, v)| !v.is_empty());
         let pairs = parts.uri.query().unwrap_or_default().split('&');
         parse_form(pairs.filter(has_value).collect::<Vec<_>>().join("&").as_bytes()).map(Query)
+    }
+}
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for SearchQuery<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<SearchQuery<T>> {
+        let pairs = form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        let mut fields = BTreeMap::<_, Vec<_>>::new();
+        let mut form = form_urlencoded::Serializer::new(String::new());
+        for (name, value) in pairs.filter(|(_, value)| !value.is_empty()) {
+            if SEARCH_FIELDS.contains(&&*name) {
+                fields.entry(name).or_default().push(value);
+            } else {
+                form.append_pair(&name, &value);
+            }
+        }
+        for (name, mut values) in fields {
+            if values.len() > 1 {
+                values.retain(|value| !value.trim().is_empty());
+                values.iter_mut().for_each(|value| *value = format!("({value})").into());
+            }
+            // A file has only one type, so several can only be meant as choices.
+            form.append_pair(&name, &values.join(if name == "type" { " OR " } else { " " }));
+        }
+        parse_form(form.finish().as_bytes()).map(SearchQuery)
     }
 }
 

@@ -13,5 +13,5 @@ mod extract;
 mod handler;
 
 pub(crate) use self::context::{ProjectContext, SiteContext};
-pub(crate) use self::extract::{Form, Json, Path, Query, QueryLists};
+pub(crate) use self::extract::{Form, Json, Path, Query, QueryLists, SearchQuery};
 pub(crate) use self::handler::{Routes, costly, quick, route};

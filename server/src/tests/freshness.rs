@@ -2,23 +2,13 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::json;
 use tdgrok_store::Catalog;
 
-use super::site::Site;
+use super::site::{Site, within_two_seconds};
 use crate::projects::LiveProjects;
-
-/// The promised delay is the timeout.
-#[track_caller]
-fn within_two_seconds(condition: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(2), "it did not happen in time");
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
 
 /// The symbol graphs below a folder: one for each snapshot.
 fn databases(folder: &Path) -> Vec<PathBuf> {

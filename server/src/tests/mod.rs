@@ -2,6 +2,7 @@
 //! go through the whole router.
 
 mod clicks;
+mod clients;
 mod dialects;
 mod encodings;
 mod escaping;
@@ -18,6 +19,7 @@ mod search;
 mod shared_records;
 mod site;
 mod source;
+mod stress;
 mod transport;
 mod triples;
 mod workbench;

@@ -118,3 +118,41 @@ fn the_document_describes_what_is_served_and_the_reference_page_shows_it() {
         assert!(document.pointer(pointer).is_some(), "{pointer} is missing");
     }
 }
+
+#[test]
+fn every_route_has_an_example_with_an_answer() {
+    let site = Site::demo();
+    let page = site.page("/api");
+    assert_eq!(page.select(".example").len(), page.select("[id^=operation-]").len());
+    for url in page.attributes(".example a", "href") {
+        let answer = site.get(&url).expect(200).text();
+        let may_be_empty =
+            ["/unreferenced", "/diagnostics", "/left-out", "/diff", "/users", "/patterns"];
+        assert!(
+            !answer.contains("\"total\":0") || may_be_empty.iter().any(|it| url.contains(it)),
+            "{url}"
+        );
+    }
+    let posts = page.texts(".example > code");
+    assert_eq!(posts.len(), 4);
+    posts.chunks(2).for_each(|post| _ = site.post(&post[0], &post[1]).expect(200));
+}
+
+#[test]
+fn the_document_spells_words_as_replies_do_and_describes_every_response() {
+    let document = Site::demo().json("/api/openapi.json");
+    let schemas = &document["components"]["schemas"];
+    assert_eq!(schemas["FileType"]["enum"][0], "tablegen");
+    assert!(schemas["Symbol"]["properties"]["generated_from"].is_object());
+    let operations = document["paths"].as_object().unwrap().values().map(|item| &item["get"]);
+    for operation in operations {
+        let responses = operation["responses"].as_object().unwrap();
+        assert!(
+            responses
+                .values()
+                .all(|it| it["description"].as_str().is_some_and(|it| !it.is_empty()))
+        );
+        let can_be_wrong = operation["parameters"].is_array();
+        assert!(!can_be_wrong || responses.contains_key("400") && responses.contains_key("404"));
+    }
+}

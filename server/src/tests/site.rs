@@ -4,6 +4,7 @@ use std::fs;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::body::{Body, to_bytes};
@@ -19,7 +20,7 @@ use tower::ServiceExt;
 
 use crate::app::App;
 use crate::projects::LiveProjects;
-use crate::{Options, Server, router};
+use crate::{Memory, Options, Server, router};
 
 /// The classes that an instruction set is made of.
 pub(super) const BASE: &str = include_str!("../../../demo/base/Target.td");
@@ -152,7 +153,7 @@ impl Site {
 
     fn in_folder(folder: TempDir, options: Options, adjust: impl FnOnce(&mut App)) -> Site {
         let projects = LiveProjects::new(Catalog::new(folder.path().join("data")), None);
-        let mut app = App::new(projects, options, Ipv4Addr::LOCALHOST.into());
+        let mut app = App::new(projects, options, Memory::default(), Ipv4Addr::LOCALHOST.into());
         adjust(&mut app);
         let app = Arc::new(app);
         Site { folder, router: router::build(&app), app }
@@ -238,8 +239,18 @@ impl Page {
 impl Listening {
     pub(super) fn connect(&self) -> TcpStream {
         let stream = TcpStream::connect(self.address).unwrap();
-        stream.set_read_timeout(Some(std::time::Duration::from_secs(20))).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
         stream
+    }
+}
+
+/// The promised delay is the timeout.
+#[track_caller]
+pub(super) fn within_two_seconds(condition: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(2), "it did not happen in time");
+        std::thread::sleep(Duration::from_millis(10));
     }
 }
 

@@ -42,8 +42,9 @@ struct FileDefinition {
 struct DirectoryEntry {
     path: String,
     num_lines: u64,
-    /// Always null, as are `date` and `description`.
-    loc: Option<u64>,
+    /// The same as `numLines`: blank lines and comments count.
+    loc: u64,
+    /// Always null, as is `description`.
     date: Option<i64>,
     description: Option<String>,
     path_description: &'static str,
@@ -98,24 +99,27 @@ pub(crate) fn definitions(
 }
 
 /// What a folder holds
+///
+/// The folder `/` holds the projects. A file is listed as itself.
 #[utoipa::path(get, path = "/api/v1/list", tag = "OpenGrok", params(PathParams),
     responses((status = 200, body = Vec<DirectoryEntry>)))]
 pub(crate) fn list(context: SiteContext, Query(params): Query<PathParams>) -> Result<Response> {
+    if params.path.trim_matches('/').is_empty() {
+        let entry = |it: &Arc<Snapshot>| {
+            DirectoryEntry::new(format!("/{}", it.project()), it.summary().lines, None)
+        };
+        return json(context.projects.readable().map(entry).collect::<Vec<_>>());
+    }
     let (snapshot, path) = params.locate(&context.projects)?;
-    let entries = snapshot
-        .sources()
-        .folder(path)
-        .ok_or_else(|| Error::unknown("folder", path, Vec::new()))?;
-    let folder = format!("/{}/{path}", snapshot.project());
-    let entries = entries.into_iter().map(|entry| DirectoryEntry {
-        path: format!("{}/{}", folder.trim_end_matches('/'), entry.name),
-        num_lines: entry.lines,
-        loc: None,
-        date: None,
-        description: None,
-        path_description: "",
-        is_directory: entry.file.is_none(),
-        size: entry.file.map(|_| entry.size),
+    let whole = format!("/{}/{path}", snapshot.project());
+    if let Some(file) = snapshot.sources().find_file(path) {
+        return json([DirectoryEntry::new(whole, file.lines.into(), Some(file.size))]);
+    }
+    let entries = snapshot.sources().folder(path);
+    let entries = entries.ok_or_else(|| Error::unknown("folder", path, Vec::new()))?.into_iter();
+    let entries = entries.map(|entry| {
+        let path = format!("{}/{}", whole.trim_end_matches('/'), entry.name);
+        DirectoryEntry::new(path, entry.lines, entry.file.map(|_| entry.size))
     });
     json(entries.collect::<Vec<_>>())
 }
@@ -125,7 +129,23 @@ impl PathParams {
     fn locate<'a>(&'a self, projects: &'a Projects) -> Result<(&'a Arc<Snapshot>, &'a str)> {
         let path = self.path.trim_matches('/');
         let (project, path) = path.split_once('/').unwrap_or((path, ""));
-        Ok((projects.get(project)?, path))
+        Ok((projects.get(project)?, path.trim_start_matches('/')))
+    }
+}
+
+impl DirectoryEntry {
+    /// Only a file has a size.
+    fn new(path: String, lines: u64, size: Option<u64>) -> DirectoryEntry {
+        DirectoryEntry {
+            path,
+            num_lines: lines,
+            loc: lines,
+            date: None,
+            description: None,
+            path_description: "",
+            is_directory: size.is_none(),
+            size,
+        }
     }
 }
 

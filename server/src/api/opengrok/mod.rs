@@ -2,6 +2,7 @@
 
 pub(super) mod files;
 mod params;
+pub(super) mod projects;
 pub(super) mod search;
 pub(super) mod suggest;
 pub(super) mod system;

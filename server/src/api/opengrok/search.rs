@@ -10,13 +10,14 @@ use utoipa::{IntoParams, ToSchema};
 use super::params::ProjectList;
 use crate::addresses::sort_order;
 use crate::api::reply::json;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format;
 use crate::parts::hits;
 use crate::projects::Projects;
 use crate::queries::search::{self, SearchResults};
-use crate::request::{Query, QueryLists, SiteContext};
+use crate::request::{QueryLists, SearchQuery, SiteContext};
 
+const NO_HISTORY: &str = "`hist` cannot be searched, since a project has no history";
 const DEFAULT_FILES: usize = 1_000;
 /// Asking for all of a file's lines gives this many, since a generated file can match on 600,000.
 const MOST_HITS_PER_FILE: usize = 10_000;
@@ -34,6 +35,8 @@ pub(crate) struct SearchParams {
     /// Definitions and references: the pages call it `refs`.
     symbol: String,
     path: String,
+    /// A project has no history, so this is ignored, and the reply says so.
+    hist: String,
     #[serde(rename = "type")]
     file_type: String,
     /// How many files to give: 1,000 unless told.
@@ -44,6 +47,7 @@ pub(crate) struct SearchParams {
     /// at most.
     maxhitsperfile: usize,
     /// `relevancy`, `fullpath` or `lastmodtime`, which sorts by path too.
+    #[param(pattern = "^(relevancy|relevance|fullpath|path|lastmodtime|date)?$")]
     sort: Option<String>,
 }
 
@@ -55,8 +59,9 @@ struct SearchResponse {
     /// How many files match.
     result_count: usize,
     start_document: usize,
-    /// The number of the last file given, from 0.
-    end_document: i64,
+    /// The number of the last file given, from 0. Some clients refuse a negative one, so with no
+    /// file it is at least 0.
+    end_document: usize,
     /// By `/project/path`, in the order that was asked for.
     #[serde(serialize_with = "as_map")]
     #[schema(value_type = BTreeMap<String, Vec<SearchHit>>)]
@@ -71,6 +76,7 @@ struct SearchResponse {
 struct SearchHit {
     /// Escaped HTML, with the matches in `<b>`.
     line: String,
+    /// If only the path matches, this is empty and `line` is `...`.
     line_number: String,
     /// What the line defines, if the match is a definition.
     tag: Option<String>,
@@ -82,12 +88,16 @@ struct SearchHit {
     responses((status = 200, body = SearchResponse), (status = 400, description = "The query is malformed or too costly")))]
 pub(crate) fn search(
     context: SiteContext,
-    Query(params): Query<SearchParams>,
+    SearchQuery(params): SearchQuery<SearchParams>,
     QueryLists(ProjectList { projects }): QueryLists<ProjectList>,
 ) -> Result<Response> {
     let started = Instant::now();
     let SearchParams { full, def: defs, symbol: refs, path, file_type, start, .. } = params;
-    let query = tdgrok_store::Query::parse(&SearchFields { full, defs, refs, path, file_type })?;
+    let fields = SearchFields { full, defs, refs, path, file_type };
+    if !params.hist.is_empty() && fields == SearchFields::default() {
+        return Err(Error::malformed(NO_HISTORY));
+    }
+    let query = tdgrok_store::Query::parse(&fields)?;
     let page = FilePage {
         start,
         count: params.maxresults.unwrap_or(DEFAULT_FILES),
@@ -100,7 +110,8 @@ pub(crate) fn search(
     let (found, lines_per_file) = find_within_limit(&context.projects, &projects, &query, page)?;
 
     let is_cut_as_asked = lines_per_file == params.maxhitsperfile;
-    let (mut results, mut cut_short) = (Vec::new(), found.cut_short);
+    let ignored = (!params.hist.is_empty()).then(|| NO_HISTORY.to_owned());
+    let (mut results, mut cut_short) = (Vec::new(), found.cut_short.or(ignored));
     for (snapshot, found) in found.projects {
         for file in found.files {
             if file.more && !is_cut_as_asked {
@@ -108,7 +119,10 @@ pub(crate) fn search(
                     format!("{} has more than the {lines_per_file} lines given", file.path)
                 });
             }
-            let hits = file.hits.iter().map(SearchHit::of).collect();
+            let mut hits: Vec<_> = file.hits.iter().map(SearchHit::of).collect();
+            if hits.is_empty() {
+                hits.push(SearchHit::of_whole_file());
+            }
             results.push((format!("/{}/{}", snapshot.project(), file.path), hits));
         }
     }
@@ -116,7 +130,7 @@ pub(crate) fn search(
         time: started.elapsed().as_millis() as u64,
         result_count: found.total,
         start_document: start,
-        end_document: start.saturating_add(results.len()) as i64 - 1,
+        end_document: start.saturating_add(results.len()).saturating_sub(1),
         results,
         cut_short,
     })
@@ -150,6 +164,10 @@ fn as_map<S: Serializer>(pairs: &[(String, Vec<SearchHit>)], to: S) -> Result<S:
 }
 
 impl SearchHit {
+    fn of_whole_file() -> SearchHit {
+        SearchHit { line: "...".to_owned(), line_number: String::new(), tag: None }
+    }
+
     fn of(hit: &Hit) -> SearchHit {
         let line =
             hits::excerpt(&hit.text, &hit.marks, [hit.cut_start, hit.cut_end], ["<b>", "</b>"]);

@@ -20,6 +20,7 @@ const SUGGESTIONS: usize = 10;
 #[into_params(parameter_in = Query)]
 pub(crate) struct SuggestParams {
     /// Which of `full`, `defs`, `refs` and `path` is being typed in.
+    #[param(required = true, pattern = "^(full|defs|refs|path)$")]
     field: String,
     /// How many characters lie before the caret; all, unless told.
     caret: Option<usize>,
@@ -39,6 +40,7 @@ struct SuggestResponse {
     identifier: String,
     /// The field's text: put a phrase in place of `identifier` to complete it.
     query_text: String,
+    /// Whether a project was passed over, since it cannot be read.
     partial_result: bool,
 }
 
@@ -49,6 +51,45 @@ struct Suggestion {
     score: u32,
     /// Not OpenGrok's: what the phrase names.
     kind: String,
+}
+
+/// The members after `showTime` tune OpenGrok's own suggester. Its clients need them to be there.
+#[derive(Default, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct SuggesterConfig {
+    enabled: bool,
+    max_results: usize,
+    min_chars: usize,
+    /// Always null: every project is allowed.
+    allowed_projects: Option<Vec<String>>,
+    max_projects: i32,
+    allowed_fields: Vec<&'static str>,
+    allow_complex_queries: bool,
+    allow_most_popular: bool,
+    show_scores: bool,
+    show_projects: bool,
+    show_time: bool,
+    rebuild_cron_config: String,
+    build_termination_time: usize,
+    time_threshold: usize,
+    rebuild_thread_pool_size_in_ncpu_percent: usize,
+    search_thread_pool_size_in_ncpu_percent: usize,
+}
+
+/// What is suggested, and for which fields
+#[utoipa::path(get, path = "/api/v1/suggest/config", tag = "OpenGrok",
+    responses((status = 200, body = SuggesterConfig)))]
+pub(crate) fn suggester_config() -> Result<Response> {
+    json(SuggesterConfig {
+        enabled: true,
+        max_results: SUGGESTIONS,
+        min_chars: 1,
+        max_projects: i32::MAX,
+        allowed_fields: vec!["full", "defs", "refs", "path"],
+        allow_complex_queries: true,
+        show_projects: true,
+        ..SuggesterConfig::default()
+    })
 }
 
 /// What completes the word at the caret: names or, after `key:`, values of that key
@@ -75,13 +116,19 @@ pub(crate) fn suggest(
 
     let mut by_phrase = BTreeMap::<String, Suggestion>::new();
     let key = key_before(lead);
+    let mut is_partial = projects.is_empty() && context.projects.unreadable().next().is_some();
     for snapshot in context
         .projects
         .select(&projects)?
         .into_iter()
         .filter(|_| key.is_some() || !word.is_empty())
     {
-        for found in completions(snapshot, key.unwrap_or(&params.field), word)? {
+        let found = completions(snapshot, key.unwrap_or(&params.field), word);
+        if found.as_ref().is_err_and(Error::is_unavailable) {
+            is_partial = true;
+            continue;
+        }
+        for found in found? {
             let entry = by_phrase.entry(found.phrase.clone()).or_insert(found);
             entry.projects.push(snapshot.project().to_owned());
         }
@@ -99,7 +146,7 @@ pub(crate) fn suggest(
         suggestions,
         query_text: format!("{lead}{identifier}{}", after.trim_start_matches(is_in_word)),
         identifier,
-        partial_result: false,
+        partial_result: is_partial,
     })
 }
 

@@ -9,12 +9,15 @@ use axum::routing::MethodFilter;
 use tdgrok_isa::{Codec, Isa, Selection};
 use tdgrok_store::{Snapshot, Target};
 
-use self::view::{Bench, LONGEST_URL_INPUT};
+use self::view::Bench;
 use crate::addresses::{Fix, Pane, WorkbenchParams};
 use crate::error::{Error, Result};
 use crate::queries::targets;
 use crate::request::{Form, ProjectContext, Routes, quick, route};
 use crate::workers::Lane;
+
+/// By default, nginx has 4 KiB for all the headers of a reply.
+const LONGEST_REDIRECT: usize = 3_000;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -38,8 +41,9 @@ fn handle(
     }
     if let Some(changed) = changed(snapshot, target, &params)? {
         params = changed;
-        if method != Method::POST && params.input().unwrap_or_default().len() <= LONGEST_URL_INPUT {
-            return Ok(Redirect::to(&links.workbench(&params)).into_response());
+        let url = links.workbench(&params);
+        if method != Method::POST && url.len() <= LONGEST_REDIRECT {
+            return Ok(Redirect::to(&url).into_response());
         }
     }
 

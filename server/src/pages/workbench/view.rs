@@ -16,7 +16,7 @@ use crate::parts::bits::BitDiagram;
 use crate::queries::targets;
 
 /// With every byte escaped, this much input still fits in the 8 KiB that proxies allow a URL.
-pub(super) const LONGEST_URL_INPUT: usize = 2_500;
+const LONGEST_URL_INPUT: usize = 2_500;
 /// Later instructions are listed without a diagram, and beyond `MOST_ROWS` only in the panes.
 const MOST_DIAGRAMS: usize = 16;
 const MOST_ROWS: usize = 1_000;
