@@ -3,6 +3,7 @@
 // These panic once their reader has left.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod allocator;
 mod codec;
 mod demo;
 mod diagnostics;
@@ -28,10 +29,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::codec::Direction;
 use crate::output::{is_broken_pipe, say};
-
-/// Evaluating, indexing and exporting allocate heavily, on several threads.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Cross-reference, search and instruction encodings for LLVM's TableGen.
 #[derive(Parser)]

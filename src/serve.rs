@@ -15,6 +15,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
+use crate::allocator;
 use crate::demo::Demo;
 use crate::index::{IndexFlags, index_and_report};
 use crate::options::Data;
@@ -56,6 +57,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(index) = &index {
         index_and_report(&catalog, index)?;
     }
+    allocator::release_freed();
     let demo = catalog.projects()?.is_empty().then(Demo::index).transpose()?;
 
     start_log();
@@ -73,7 +75,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         quiet: args.quiet,
     };
     let standby = demo.as_ref().map(Demo::catalog);
-    let server = Server::within(args.memory, listener, catalog, standby, options)?;
+    let server = Server::within(
+        args.memory.released_by(allocator::release_freed),
+        listener,
+        catalog,
+        standby,
+        options,
+    )?;
 
     let runtime = tokio::runtime::Runtime::new()?;
     runtime.block_on(async {

@@ -11,18 +11,25 @@ const LEAST_MEBIBYTES: usize = 384;
 /// What no share counts: the program, its threads and connections, and one root as it is loaded.
 const FIXED_MEBIBYTES: usize = 256;
 /// Of the rest, this much goes with each worker for costly requests, and with three for the others.
-const MEBIBYTES_FOR_WORKERS: usize = 128;
+const MEBIBYTES_FOR_WORKERS: usize = 160;
 
 /// How much memory a [`Server`](crate::Server) may use. As text it is `768`, `768M` or `2G`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Memory {
     mebibytes: usize,
+    pub(crate) release: fn(),
 }
 
 impl Memory {
+    /// The bound holds only if freed memory goes back to the system. For an allocator that must be
+    /// asked, `release` is called on each thread that has just done long work.
+    pub fn released_by(self, release: fn()) -> Memory {
+        Memory { release, ..self }
+    }
+
     /// For records, instruction sets and lists of names.
     pub(crate) fn cache_bytes(self) -> usize {
-        (self.shared() / 2) << 20
+        (self.shared() * 5 / 8) << 20
     }
 
     /// For the bodies that wait for a worker or for a slow client.
@@ -31,7 +38,7 @@ impl Memory {
     }
 
     pub(crate) fn costly_workers(self) -> usize {
-        self.shared() / MEBIBYTES_FOR_WORKERS
+        (self.shared() / MEBIBYTES_FOR_WORKERS).max(1)
     }
 
     pub(crate) fn quick_workers(self) -> usize {
@@ -45,7 +52,7 @@ impl Memory {
 
 impl Default for Memory {
     fn default() -> Memory {
-        Memory { mebibytes: DEFAULT_MEBIBYTES }
+        Memory { mebibytes: DEFAULT_MEBIBYTES, release: || {} }
     }
 }
 
@@ -63,7 +70,7 @@ impl FromStr for Memory {
         let size =
             unit.zip(digits.parse::<usize>().ok()).and_then(|(unit, it)| it.checked_mul(unit));
         match size.filter(|it| it.checked_mul(1 << 20).is_some()) {
-            Some(mebibytes @ LEAST_MEBIBYTES..) => Ok(Memory { mebibytes }),
+            Some(mebibytes @ LEAST_MEBIBYTES..) => Ok(Memory { mebibytes, ..Memory::default() }),
             Some(_) => {
                 Err(Error::malformed(format!("the server needs at least {LEAST_MEBIBYTES} MiB")))
             }

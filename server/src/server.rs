@@ -60,7 +60,8 @@ impl Server {
         standby: Option<Catalog>,
         options: Options,
     ) -> io::Result<Server> {
-        let projects = LiveProjects::new(catalog.with_cache_size(memory.cache_bytes()), standby);
+        let projects =
+            LiveProjects::new(catalog.with_cache(memory.cache_bytes(), memory.release), standby);
         let app = App::new(projects, options, memory, listener.local_addr()?.ip());
         Server::of(listener, Arc::new(app))
     }

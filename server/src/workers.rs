@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use axum::response::Response;
 use tdgrok_tablegen::Cancellation;
@@ -9,6 +10,9 @@ use tokio::sync::Semaphore;
 
 use crate::error::{Error, Result};
 use crate::memory::Memory;
+
+/// Shorter work cannot have taken much memory, and the next request will want it again.
+const LONG_WORK: Duration = Duration::from_millis(30);
 
 /// Each lane has workers of its own, so that a crowd of costly requests holds up no other page.
 #[derive(Clone, Copy)]
@@ -21,6 +25,7 @@ pub(crate) enum Lane {
 pub(crate) struct Workers {
     quick: Arc<Semaphore>,
     costly: Arc<Semaphore>,
+    memory: Memory,
 }
 
 /// A request's future is dropped when its client leaves or its time is up.
@@ -33,6 +38,7 @@ impl Workers {
         Workers {
             quick: Arc::new(Semaphore::new(memory.quick_workers().min(4 * cores))),
             costly: Arc::new(Semaphore::new(memory.costly_workers().min(2 * cores))),
+            memory,
         }
     }
 
@@ -44,11 +50,16 @@ impl Workers {
     ) -> Result<Response> {
         let worker = Arc::clone(self.of(lane)).acquire_owned().await.map_err(Error::internal)?;
         let awaited = CancelOnDrop::default();
-        let cancellation = awaited.0.clone();
+        let (cancellation, release) = (awaited.0.clone(), self.memory.release);
         let task = tokio::task::spawn_blocking(move || {
             // The task holds the worker, since even cancelled work takes a moment to end.
             let _worker = worker;
-            cancellation.govern(work)
+            let start = Instant::now();
+            let reply = cancellation.govern(work);
+            if start.elapsed() > LONG_WORK {
+                release();
+            }
+            reply
         });
         task.await.map_err(Error::internal)?
     }

@@ -2,7 +2,6 @@
 
 use std::any::{Any, TypeId};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use lru::LruCache;
@@ -12,6 +11,7 @@ use tdgrok_tablegen::Cancellation;
 
 use crate::blob::BlobId;
 use crate::error::{Error, Result};
+use crate::loading_thread;
 
 const DEFAULT_CAPACITY: usize = 400 << 20;
 /// Every value counts as at least this large, which bounds their number too.
@@ -27,7 +27,8 @@ const WAITING_STEP: Duration = Duration::from_millis(5);
 pub(crate) struct Cache {
     slots: Mutex<LruCache<(Key, TypeId), Arc<Slot>>>,
     /// In bytes. The last value loaded is kept whatever its size.
-    capacity: AtomicUsize,
+    capacity: usize,
+    release: fn(),
     loading_large: Mutex<()>,
 }
 
@@ -60,6 +61,11 @@ impl Key {
 }
 
 impl Cache {
+    pub(crate) fn new(capacity: usize, release: fn()) -> Cache {
+        let slots = Mutex::new(LruCache::unbounded());
+        Cache { slots, capacity, release, loading_large: Mutex::default() }
+    }
+
     /// `load` gives the value and about how many bytes it takes.
     pub(crate) fn get_or_load<T: Any + Send + Sync>(
         &self,
@@ -82,23 +88,29 @@ impl Cache {
         self.slots.lock().retain(|(key, _), _| is_wanted(&key.blob));
     }
 
-    pub(crate) fn resize(&self, bytes: usize) {
-        self.capacity.store(bytes, Ordering::Relaxed);
-    }
-
     /// Loading takes more memory than the value, so large ones take turns, and room is made first.
-    /// `load` must not use the cache.
-    pub(crate) fn load_large<T>(
+    pub(crate) fn load_large<T: Send + 'static>(
         &self,
         bytes: usize,
-        load: impl FnOnce() -> Result<T>,
+        load: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
         let (_turn, start) = (self.loading_large.lock(), Instant::now());
         let cancellation = Cancellation::current();
-        while self.make_room(bytes) > self.capacity() && start.elapsed() < LONGEST_WAIT {
+        // A root may be too large to fit beside anything, so half the cache in use is always allowed.
+        let most_held = self.capacity.saturating_sub(bytes).max(self.capacity / 2);
+        while self.make_room(bytes) > most_held && start.elapsed() < LONGEST_WAIT {
             std::thread::sleep(WAITING_STEP);
         }
-        if cancellation.is_cancelled() { Err(Error::Cancelled) } else { load() }
+        if cancellation.is_cancelled() {
+            return Err(Error::Cancelled);
+        }
+        let release = self.release;
+        Ok(loading_thread::run(move || {
+            release();
+            let loaded = load();
+            release();
+            loaded
+        }))
     }
 
     /// Gives the bytes that are still held.
@@ -108,7 +120,7 @@ impl Cache {
         let is_unused =
             |slot: &Slot| slot.get().is_some_and(|it| Arc::strong_count(&it.value) == 1);
         // Dropping a value can leave another unused, so each search starts again from the oldest.
-        while held + bytes > self.capacity()
+        while held + bytes > self.capacity
             && let Some((key, _)) = slots.iter().rfind(|(_, slot)| is_unused(slot))
         {
             let key = key.clone();
@@ -116,19 +128,11 @@ impl Cache {
         }
         held
     }
-
-    fn capacity(&self) -> usize {
-        self.capacity.load(Ordering::Relaxed)
-    }
 }
 
 impl Default for Cache {
     fn default() -> Self {
-        Cache {
-            slots: Mutex::new(LruCache::unbounded()),
-            capacity: AtomicUsize::new(DEFAULT_CAPACITY),
-            loading_large: Mutex::default(),
-        }
+        Cache::new(DEFAULT_CAPACITY, || {})
     }
 }
 

@@ -16,7 +16,7 @@
 //! | `snapshot` | Answers all other queries, with a handle for each subject |
 //! | `inputs` | Reads the part of a snapshot that is stored for good, in any format |
 //! | `snapshot_folder`, `project`, `manifest` | Publishes, verifies and deletes snapshots |
-//! | `database`, `text_index`, `blob`, `cache`, `connections`, `health` | Reads SQLite, Tantivy and large values |
+//! | `database`, `text_index`, `blob`, `cache`, `loading_thread`, `connections`, `health` | Reads SQLite, Tantivy and large values |
 //! | `model`, `packed`, `source_text`, `dialect_reference`, `omissions`, `spellings` | Defines what the writer and the queries share |
 
 mod blob;
@@ -31,6 +31,7 @@ mod excerpt;
 mod format;
 mod health;
 mod inputs;
+mod loading_thread;
 mod manifest;
 mod model;
 mod omissions;

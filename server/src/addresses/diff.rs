@@ -10,6 +10,7 @@ pub(crate) struct DiffParams {
     /// The project to compare from, such as upstream or an earlier release.
     pub(crate) from: Option<String>,
     /// The target to compare. The API needs one.
+    #[param(value_type = String)]
     pub(crate) target: Option<String>,
     /// A record's name or, if no record has that, part of one.
     pub(crate) record: Option<String>,

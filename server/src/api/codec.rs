@@ -35,7 +35,7 @@ pub(super) struct EncodeRequest {
     record: Option<String>,
     /// The variables of the record's `Inst`; one that is left out is 0. In a URL, a JSON object.
     #[param(value_type = Option<String>)]
-    #[schema(value_type = Option<BTreeMap<String, i64>>)]
+    #[schema(value_type = Option<BTreeMap<String, i128>>)]
     fields: Option<serde_json::Value>,
 }
 
@@ -112,7 +112,7 @@ impl EncodeRequest {
         let EncodeRequest { target, triple, cpu, features, syntax, text, record, fields } = self;
         let is_cpu_open = triple.is_none() && cpu.is_none() && features.is_none();
         let (target, mut selection) = choice(snapshot, [target, triple, cpu, features, syntax])?;
-        let evaluations = snapshot.evaluations();
+        let (evaluations, fields) = (snapshot.evaluations(), field_values(fields)?);
         let listing = match (text, record) {
             (Some(text), None) => evaluations.codec(target, &selection)?.encode(&text),
             (None, Some(record)) => {
@@ -122,7 +122,7 @@ impl EncodeRequest {
                         Selection::new("", found.cpu(), found.features(), &selection.syntax);
                 }
                 let codec = evaluations.codec(target, &selection)?;
-                codec.encode_fields(&record, &field_values(fields)?)?
+                codec.encode_fields(&record, &fields)?
             }
             _ => return Err(Error::malformed("give either `text`, or `record` and `fields`")),
         };

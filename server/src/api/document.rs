@@ -21,6 +21,7 @@ pub(super) fn complete(document: OpenApi, base_path: &str, projects: &Projects) 
     let examples = Examples::of(projects);
     for operation in members(&mut document["paths"]).flat_map(members) {
         add_responses(operation);
+        refuse_empty_values(operation);
         add_example(operation, &examples);
     }
     Ok(document)
@@ -42,12 +43,20 @@ fn add_responses(operation: &mut Value) {
     }
 }
 
+/// An empty parameter counts as absent.
+fn refuse_empty_values(operation: &mut Value) {
+    for parameter in parameters(operation) {
+        if parameter["required"] == true && parameter["schema"]["type"] == "string" {
+            parameter["schema"]["minLength"] = json!(1);
+        }
+    }
+}
+
 /// A value that is no parameter of the URL belongs in the body.
 fn add_example(operation: &mut Value, examples: &Examples) {
     let id = operation["operationId"].as_str().unwrap_or_default();
     let Some(mut values) = examples.of_operation(id) else { return };
-    let parameters = operation.get_mut("parameters").and_then(Value::as_array_mut);
-    for parameter in parameters.into_iter().flatten() {
+    for parameter in parameters(operation) {
         if let Some(value) = values.remove(parameter["name"].as_str().unwrap_or_default()) {
             parameter["example"] = value;
         }
@@ -55,6 +64,10 @@ fn add_example(operation: &mut Value, examples: &Examples) {
     if let Some(body) = operation.pointer_mut("/requestBody/content/application~1json") {
         body["example"] = json!(values);
     }
+}
+
+fn parameters(operation: &mut Value) -> impl Iterator<Item = &mut Value> {
+    operation.get_mut("parameters").and_then(Value::as_array_mut).into_iter().flatten()
 }
 
 fn members(object: &mut Value) -> impl Iterator<Item = &mut Value> {

@@ -16,6 +16,7 @@ pub(super) struct PageParams {
     #[param(minimum = 1, maximum = 10_000)]
     limit: Option<usize>,
     /// The `next` of the page before.
+    #[param(pattern = r"^(\+?[0-9]+(\.\+?[0-9]+)?)?$")]
     cursor: Option<String>,
 }
 

@@ -61,10 +61,10 @@ impl Catalog {
         Catalog { rebuilder: Some(Box::new(rebuilder)), ..self }
     }
 
-    /// Keeps what it has loaded, of all projects together, to about this many bytes.
-    pub fn with_cache_size(self, bytes: usize) -> Catalog {
-        self.cache.resize(bytes);
-        self
+    /// Keeps what it has loaded, of all projects together, to about this many bytes. Around a large
+    /// load it calls `release`, which may ask the allocator to give that thread's freed memory back.
+    pub fn with_cache(self, bytes: usize, release: fn()) -> Catalog {
+        Catalog { cache: Arc::new(Cache::new(bytes, release)), open: Mutex::default(), ..self }
     }
 
     pub fn folder(&self) -> &Path {

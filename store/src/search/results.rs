@@ -378,11 +378,13 @@ fn disjoint(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges.retain(|range| !range.is_empty());
     ranges.sort_by_key(|range| range.start);
     ranges.dedup_by(|next, kept| {
-        let overlaps = next.start < kept.end;
+        let overlaps = next.start <= kept.end;
         if overlaps {
             kept.end = kept.end.max(next.end);
         }
         overlaps
     });
+    // A regex such as `.` finds each character apart, and a reply can have 100,000 lines.
+    ranges.shrink_to_fit();
     ranges
 }

@@ -30,7 +30,7 @@ use crate::snapshot::{Snapshot, Target};
 /// About how many times more memory an instruction set takes than its bytes.
 const ISA_EXPANSION: usize = 2;
 /// About what a record of a large target takes, with its share of the provenance.
-const RECORD_BYTES: usize = 1000;
+const RECORD_BYTES: usize = 600;
 const CODEC_BYTES_PER_INSTRUCTION: usize = 512;
 const MANUAL_BYTES_PER_INSTRUCTION: usize = 200;
 
@@ -48,13 +48,13 @@ impl Snapshot {
 
 impl<'s> Evaluations<'s> {
     pub fn records(self, target: &Target) -> Result<Arc<Records>> {
-        let load = || {
-            let bytes = self.snapshot.blob(&target.records_blob)?;
-            Records::from_bytes(&bytes).map_err(|error| self.snapshot.database.damaged(error))
-        };
         self.cached(target, || {
-            let mut records =
-                self.snapshot.cache.load_large(target.records * RECORD_BYTES, load)?;
+            let (blob, folder) = (target.records_blob.clone(), self.snapshot.folder.path.clone());
+            let (path, database) = (blob.path(&folder), &self.snapshot.database);
+            let load = move || blob.read(&folder).map(|bytes| Records::from_bytes(&bytes));
+            let read = self.snapshot.cache.load_large(target.records * RECORD_BYTES, load)?;
+            let decoded = read.map_err(|error| database.cannot_read(&path, &error))?;
+            let mut records = decoded.map_err(|error| database.damaged(error))?;
             // A root that only another root's evaluation covered has just the start of its records.
             if records.len() > target.records {
                 records.truncate(target.records, target.classes);
