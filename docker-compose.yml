@@ -1,5 +1,5 @@
 # An indexer job, two read-only replicas on its snapshots, and nginx in front.
-# docs/hosting.md lists the variables.
+# docs/replicas.md lists the variables.
 name: tdgrok
 
 x-tdgrok: &tdgrok

@@ -21,7 +21,7 @@ pub(super) fn complete(document: OpenApi, base_path: &str, projects: &Projects) 
     let examples = Examples::of(projects);
     for operation in members(&mut document["paths"]).flat_map(members) {
         add_responses(operation);
-        refuse_empty_values(operation);
+        describe_empty_values(operation);
         add_example(operation, &examples);
     }
     Ok(document)
@@ -44,9 +44,11 @@ fn add_responses(operation: &mut Value) {
 }
 
 /// An empty parameter counts as absent.
-fn refuse_empty_values(operation: &mut Value) {
+fn describe_empty_values(operation: &mut Value) {
     for parameter in parameters(operation) {
-        if parameter["required"] == true && parameter["schema"]["type"] == "string" {
+        if parameter["required"] != true {
+            parameter["allowEmptyValue"] = json!(true);
+        } else if parameter["schema"]["type"] == "string" {
             parameter["schema"]["minLength"] = json!(1);
         }
     }

@@ -108,7 +108,7 @@ pub(super) fn load() -> Result<()> {
         &figure("50%")?,
         &figure("99%")?,
         &failures.unwrap_or("0"),
-        &table.at_most(server.peak_mebibytes()?, 1024.0),
+        &table.at_most(server.peak_mebibytes()?, 768.0),
     ]);
     ensure!(failures.is_none(), "some requests failed:\n{report}");
     table.finish()

@@ -3,6 +3,7 @@
 
 mod checkouts;
 mod codec;
+mod crawler;
 mod evaluate;
 mod http;
 pub(crate) mod iced;
@@ -27,6 +28,7 @@ pub(crate) const PARTS: &[Part] = &[
     ("codec-one", codec::one_instruction),
     ("http-requests", http::requests),
     ("http-load", http::load),
+    ("http-crawler", crawler::memory),
     ("http-projects", http::projects),
     ("mirror", mirror::export),
 ];

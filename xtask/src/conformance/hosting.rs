@@ -84,11 +84,29 @@ pub(super) fn nginx() -> Result<()> {
         "a replica got nothing: {before:?} to {after:?}"
     );
 
+    expect_no_request_takes_a_replica_out(&open)?;
+
     println!("stopping one replica");
     drop(first);
     let encode = ["--json", r#"{"target": "Wren", "text": "addi r1, r2, -5"}"#];
     (0..2).try_for_each(|_| open.expect("/api/v1/projects/demo/encode", &encode, 200))?;
     (0..2).try_for_each(|_| open.expect(RECORD, &[], 200))
+}
+
+fn expect_no_request_takes_a_replica_out(proxy: &Proxy) -> Result<()> {
+    let large = tempfile::NamedTempFile::new()?;
+    fs::write(&large, " ".repeat(2_000_000))?;
+    let upload = format!("@{}", large.path().display());
+    for lines in [100, 225, 225, 400] {
+        let text = "addi+r1%2Cr2%2C1%0A".repeat(lines);
+        let url = format!("/workbench/demo?target=Wren&flip=8&text={text}");
+        proxy.expect(&url, &["--location"], 200)?;
+        // The server may hang up before nginx has sent it all, and nginx then says 502.
+        let status = proxy.status("/api/v1/projects/demo/encode", &["--data-binary", &upload])?;
+        ensure!([413, 502].contains(&status), "too large a body gave {status}");
+        proxy.expect(RECORD, &[], 200)?;
+    }
+    Ok(())
 }
 
 fn compose_config(htpasswd: Option<&str>) -> Result<Value> {
@@ -153,13 +171,18 @@ impl Proxy {
     }
 
     fn expect(&self, path: &str, options: &[&str], status: u16) -> Result<()> {
+        let found = self.status(path, options)?;
+        ensure!(found == status, "{path:.80} {options:?} gave {found}, not {status}");
+        println!("{status} {path:.80} {}", options.join(" "));
+        Ok(())
+    }
+
+    fn status(&self, path: &str, options: &[&str]) -> Result<u16> {
         let mut curl = tools::program("curl")?;
         curl.args(["--silent", "--noproxy", "*", "--output", "/dev/null"]);
         curl.args(["--write-out", "%{http_code}"]);
         let found = tools::text(curl.args(options).arg(format!("http://{}{path}", self.address)))?;
-        ensure!(found == status.to_string(), "{path} {options:?} gave {found}, not {status}");
-        println!("{status} {path} {}", options.join(" "));
-        Ok(())
+        Ok(found.parse()?)
     }
 }
 

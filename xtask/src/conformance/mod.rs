@@ -5,6 +5,7 @@
 mod amdgpu;
 mod answers;
 mod comparison;
+mod docs;
 mod exact;
 mod generic_targets;
 mod hosting;
@@ -14,6 +15,7 @@ mod links;
 mod manual;
 mod mirror;
 mod names;
+mod openapi;
 mod pages;
 mod program_generator;
 mod records;
@@ -74,6 +76,8 @@ pub(crate) const PARTS: &[Part<Check>] = &[
     ("manual-changes", manual::changes_against_llvm_mc),
     ("mirror", mirror::links),
     ("upgrade", upgrade::from_every_release),
+    ("docs", |_| docs::commands()),
+    ("openapi", openapi::on_demo),
     ("hosting-compose", |_| hosting::compose()),
     ("hosting-nginx", |_| hosting::nginx()),
     ("install-git", install::from_git),

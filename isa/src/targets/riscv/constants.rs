@@ -2,7 +2,8 @@
 //!
 //! Any number can be built twelve bits at a time. A shortcut builds some easier number that way
 //! and then repairs it. The shortest result wins, and among equals the earliest, so the order of
-//! the shortcuts decides whether the bytes are llvm-mc's.
+//! the shortcuts decides whether the bytes are llvm-mc's. The method and that order are those of
+//! LLVM's `RISCVMatInt`.
 
 use super::xlen::is_rv64;
 use crate::machine::Machine;

@@ -1,4 +1,5 @@
 //! Replaces an operation by one that does the same in fewer bytes, or that reaches further.
+//! The choices follow LLVM's `X86EncodingOptimization` and its assembly parser.
 
 use crate::model::Isa;
 use crate::targets::x86::mode::Mode;
