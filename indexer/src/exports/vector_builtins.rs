@@ -95,7 +95,9 @@ fn neon_name(record: Record, spelling: &str) -> String {
     let kind = if spelling.contains('P') { "p" } else { kind };
     // With no scalar among its operands, a builtin takes its type as an argument.
     let is_generic = bits < 128 && !has_scalar_operand(text(record, "Prototype"));
-    let typed = if is_generic && ["", "neon"].contains(&text(record, "TargetGuard")) {
+    let typed = if record.is_a("VInst") {
+        name.to_owned()
+    } else if is_generic && ["", "neon"].contains(&text(record, "TargetGuard")) {
         format!("{name}_v")
     } else {
         let has_no_sign = !is_generic && record.is_a("IInst") && ["s", "u", "p"].contains(&kind);
@@ -111,7 +113,8 @@ fn neon_name(record: Record, spelling: &str) -> String {
         (true, 64) => "d",
         _ => "",
     };
-    typed.replacen('_', &format!("{quad}{scalar}_"), 1)
+    let (head, tail) = typed.split_at(typed.find('_').unwrap_or(typed.len()));
+    format!("{head}{quad}{scalar}{tail}")
 }
 
 /// In a prototype, an operand is one letter or several in parentheses.
@@ -125,7 +128,15 @@ fn sve(record: Record, records: &Records) -> BTreeSet<String> {
     // The two extensions share their classes, and only the build says which backend reads a file.
     let file = records.place(record.span()).path;
     let extension = if file.ends_with("sme.td") { "sme" } else { "sve" };
-    let template = text(record, "Name").replace(['[', ']'], "") + text(record, "MergeSuffix");
+    let prototype = text(record, "Prototype");
+    let mode = if prototype.contains('>') { "_fpm" } else { "" };
+    let template =
+        text(record, "Name").replace(['[', ']'], "") + text(record, "MergeSuffix") + mode;
+    let letters = if records.dialect().version() < 20 {
+        prototype.to_owned()
+    } else {
+        without_tuples(prototype)
+    };
     let name = |spelling: &str| {
         let mut element = Element::of(spelling);
         element.kind = match spelling.chars().next() {
@@ -134,7 +145,7 @@ fn sve(record: Record, records: &Records) -> BTreeSet<String> {
             _ => element.kind,
         };
         // `{2}` stands for the type that the third letter of the prototype gives.
-        let numbered = ('0'..='3').zip(text(record, "Prototype").chars());
+        let numbered = ('0'..='3').zip(letters.chars());
         let name = numbered.chain([('d', 'd')]).fold(template.clone(), |name, (key, it)| {
             let Element { kind, bits } = element.modified(it);
             name.replace(&format!("{{{key}}}"), &format!("{kind}{bits}"))
@@ -143,6 +154,13 @@ fn sve(record: Record, records: &Records) -> BTreeSet<String> {
     };
     let untyped = text(record, "Types").is_empty().then_some("i");
     types(record).chain(untyped).map(name).collect()
+}
+
+/// A prototype with one letter for each operand: `2.h` is a pair of `h`.
+fn without_tuples(prototype: &str) -> String {
+    let mut parts: Vec<&str> = prototype.split('.').collect();
+    let last = parts.pop().unwrap_or_default();
+    parts.iter().map(|it| it.trim_end_matches(['2', '3', '4'])).chain([last]).collect()
 }
 
 /// This also serves the custom datapath extension, whose records are of the same class.

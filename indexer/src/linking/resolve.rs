@@ -131,18 +131,24 @@ impl<'a> Reader<'a> {
 
     /// Each symbol comes with its offset in the name, which can mention a class and its member.
     fn mentions_in(&mut self, name: Name<'a>) -> Vec<Mention> {
-        let mention = |(start, text): (usize, &'a str)| {
-            let (entry, end) =
-                (self.resolve(&name.text[..start], Name { text, ..name })?, start + text.len());
-            let (start, symbol, role) = (start as u32, entry.symbol?, Role::Reference);
-            (end == name.text.len() || entry.kind == SymbolKind::Type).then_some(Mention {
-                start,
-                end: end as u32,
-                symbol,
-                role,
-            })
-        };
-        cpp::parts(name.text).filter_map(mention).collect()
+        let mut mentions = Vec::new();
+        for (start, text) in cpp::parts(name.text) {
+            let end = start + text.len();
+            let found = self.resolve(&name.text[..start], Name { text, ..name });
+            let Some(entry) =
+                found.filter(|it| end == name.text.len() || it.kind == SymbolKind::Type)
+            else {
+                continue;
+            };
+            let unscoped =
+                self.table.word(text).map_or(&[][..], |it| self.table.entries(Scope::ANY, it));
+            let sharers =
+                unscoped.iter().filter(|it| it.symbol != entry.symbol && it.shares_name(entry));
+            let (start, end, role) = (start as u32, end as u32, Role::Reference);
+            let symbols = [entry].into_iter().chain(sharers).filter_map(|it| it.symbol);
+            mentions.extend(symbols.map(|symbol| Mention { start, end, symbol, role }));
+        }
+        mentions
     }
 
     fn declared(&self, declaration: &Definition) -> Option<Mention> {
@@ -234,7 +240,9 @@ impl<'a> Reader<'a> {
         };
         // A class is declared in one generated file, and its members are defined in another.
         Some(sole_best(entries, fit, |left, right| {
-            left.symbol == right.symbol || left.giver.is_some() && left.giver == right.giver
+            left.symbol == right.symbol
+                || left.giver.is_some() && left.giver == right.giver
+                || left.shares_name(right)
         }))
     }
 

@@ -47,6 +47,7 @@ pub(super) fn add_targets_names(
                             kind: SymbolKind::Def,
                             home,
                             is_stand_in: true,
+                            is_unscoped: false,
                             root,
                             giver: None,
                         },
@@ -86,7 +87,19 @@ pub(super) fn add_given_names(
         }
         let scope = scope.as_deref().map_or(Scope::ANY, |scope| table.make_scope(scope));
         let (symbol, root, giver) = (Some(symbol), Some(root), Some(record));
-        table.add(scope, name, Entry { symbol, kind, home, is_stand_in: true, root, giver });
+        table.add(
+            scope,
+            name,
+            Entry {
+                symbol,
+                kind,
+                home,
+                is_stand_in: true,
+                is_unscoped: scope == Scope::ANY,
+                root,
+                giver,
+            },
+        );
     }
 }
 

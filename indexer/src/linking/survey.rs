@@ -103,8 +103,15 @@ impl Survey {
         for Header { file, classes, usings } in &headers {
             for (scope, name) in classes {
                 let (kind, is_stand_in) = (SymbolKind::Type, true);
-                let entry =
-                    Entry { symbol: None, kind, home: *file, is_stand_in, root: None, giver: None };
+                let entry = Entry {
+                    symbol: None,
+                    kind,
+                    home: *file,
+                    is_stand_in,
+                    is_unscoped: false,
+                    root: None,
+                    giver: None,
+                };
                 let outer = table.make_scope(scope);
                 table.make_scope(&qualify(scope, name));
                 if table.word(name).is_none_or(|word| table.entries(outer, word).is_empty()) {

@@ -120,6 +120,7 @@ impl Builder<'_> {
             kind,
             home: *file,
             is_stand_in: false,
+            is_unscoped: false,
             root: *root,
             giver,
         };

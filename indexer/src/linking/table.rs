@@ -36,10 +36,19 @@ pub(super) struct Entry {
     pub(super) home: FileId,
     /// Whether it is a record, which stands in for a name that no indexed file defines.
     pub(super) is_stand_in: bool,
+    /// Whether it is a stand-in whose name is the same in every scope.
+    pub(super) is_unscoped: bool,
     /// An index into the roots.
     pub(super) root: Option<usize>,
     /// The record that is known to give this name. Its uses are looked for in the whole tree.
     pub(super) giver: Option<SymbolId>,
+}
+
+impl Entry {
+    /// Several records of one file can give one name, as when each makes a builtin for some types.
+    pub(super) fn shares_name(&self, other: &Entry) -> bool {
+        self.is_unscoped && other.is_unscoped && self.home == other.home
+    }
 }
 
 impl Scope {

@@ -62,10 +62,13 @@ fn a_vector_builtin_leads_to_the_record_of_its_family() {
             string Name = n; string Prototype = p; string Types = t; Operation Operation = None; }
         class IInst<string n, string p, string t> : Inst<n, p, t>;
         def ABS : Inst<"vabs", "..", "cQc">;
-        def LANE : IInst<"vget_lane", "1.I", "UsQf">;"#;
+        def LANE : IInst<"vget_lane", "1.I", "UsQf">;
+        class VInst<string n> : Inst<n, "..", "Qm">;
+        def DOT : VInst<"vdot_f16_fpm">;"#;
     let sve = r#"class Inst<string n, string p, string t> {
             string Name = n; string Prototype = p; string Types = t; string MergeSuffix = "_z"; }
-        def WIDEN : Inst<"svwiden[_{d}]_{1}", "de", "sUl">;"#;
+        def WIDEN : Inst<"svwiden[_{d}]_{1}", "de", "sUl">;
+        def UNPACK : Inst<"svunpk_{d}[_{1}_x2]", "4.d2.h>", "s">;"#;
     let mve = r#"class Type<string k, int s> { string kind = k; int size = s; }
         class Overloading { int NumTypeSuffixesToDiscard = 1; string ExtraSuffixToDiscard = "n"; }
         class Intrinsic { list<Type> params = [Type<"f", 16>]; Overloading pnt = Overloading<>; }
@@ -83,12 +86,28 @@ fn a_vector_builtin_leads_to_the_record_of_its_family() {
         ("__builtin_neon_vgetq_lane_f32", "LANE"),
         ("__builtin_sve_svwiden_s16_u8_z", "WIDEN"),
         ("__builtin_sve_svwiden_u64_u32_z", "WIDEN"),
+        ("__builtin_neon_vdotq_f16_fpm", "DOT"),
+        ("__builtin_sve_svunpk_s16_s8_x2_z_fpm", "UNPACK"),
         ("__builtin_arm_mve_vaddq_n_f16", "vaddq_n"),
         ("__builtin_arm_mve_vaddq", "vaddq_n"),
         ("__builtin_rvv_vadd_vv_tum", "vadd_vv"),
         ("__builtin_rvv_vadd_vv_mu", ""),
     ] {
         assert_eq!(leads_to(&snapshot, name), record, "{name}");
+    }
+}
+
+#[test]
+fn a_builtin_that_several_records_make_is_a_use_of_each() {
+    let neon = r#"class Operation { list<dag> Ops = []; } def None : Operation;
+        class Inst<string t> {
+            string Name = "vabs"; string Prototype = ".."; string Types = t; Operation Operation = None; }
+        def NARROW : Inst<"c">;
+        def WIDE : Inst<"l">;"#;
+    let line = "int a = NEON::BI__builtin_neon_vabs_v;";
+    let snapshot = Fixture::new(&[("neon.td", neon), ("a.cpp", line)]).snapshot();
+    for record in ["NARROW", "WIDE"] {
+        assert_eq!(lines_using(&snapshot, record, "a.cpp"), [line], "{record}");
     }
 }
 
