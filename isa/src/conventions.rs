@@ -7,10 +7,14 @@ use crate::word_bit::WordBit;
 /// We add a feature of this name to targets whose byte order LLVM takes from the triple.
 pub(crate) const LITTLE_ENDIAN: &str = "little-endian";
 
+pub(crate) const RECENT_RELEASES: &[u32] = &[16, 17, 18, 19, 20, 21];
+
 #[derive(Clone, Copy)]
 pub(crate) struct Conventions {
-    /// Whether its text is checked against llvm-mc's. Such a target gets no guessed spellings.
-    pub(crate) is_exact: bool,
+    /// The releases of LLVM with whose llvm-mc `cargo xtask conformance` compares it.
+    pub(crate) exact_releases: &'static [u32],
+    /// Whether an operand that has no row is shown raw, even if it looks like a plain one.
+    pub(crate) declares_every_operand: bool,
     /// Says what `Inst` leaves out, where that is too much to offer text.
     pub(crate) caveat: Option<&'static str>,
 
@@ -66,13 +70,12 @@ pub(crate) struct PostEncoder {
 pub(crate) enum RegisterNames {
     AsmName,
     AltName,
-    /// The bare `HWEncoding`, if the name is a numbered one.
-    Number,
 }
 
 impl Conventions {
     pub(crate) const DEFAULT: Conventions = Conventions {
-        is_exact: false,
+        exact_releases: &[],
+        declares_every_operand: false,
         caveat: None,
         triples: &[],
         doubtful_features: &[],
@@ -95,16 +98,20 @@ impl Conventions {
     };
 }
 
+impl Conventions {
+    /// Whether the target's own code makes up for what its records leave to C++.
+    pub(crate) fn has_rules(&self) -> bool {
+        !self.exact_releases.is_empty()
+    }
+}
+
 impl RegisterNames {
     /// All the names of a register, the printed one first.
     pub(crate) fn of(self, register: &Register) -> Vec<String> {
-        let Register { asm_name, alt_names, encoding, .. } = register;
+        let Register { asm_name, alt_names, .. } = register;
         let printed = match self {
-            RegisterNames::AltName => alt_names.first().unwrap_or(asm_name),
-            RegisterNames::Number if asm_name.ends_with(|last: char| last.is_ascii_digit()) => {
-                &encoding.to_string()
-            }
-            RegisterNames::AsmName | RegisterNames::Number => asm_name,
+            RegisterNames::AltName => alt_names.first().filter(|it| !it.is_empty()).unwrap_or(asm_name),
+            RegisterNames::AsmName => asm_name,
         };
         [printed, asm_name].into_iter().chain(alt_names).cloned().collect()
     }

@@ -56,6 +56,10 @@ impl Machine {
         &self.conventions
     }
 
+    pub(crate) fn register_prefix(&self) -> &str {
+        &self.isa.register_prefix
+    }
+
     /// Which alternative of `{att|intel}` in an `AsmString` is read and printed.
     pub(crate) fn variant(&self) -> usize {
         self.variant

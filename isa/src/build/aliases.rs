@@ -7,6 +7,7 @@ use super::builder::{Builder, text};
 use crate::model::{
     Alias, AliasArgument, Id, InstructionId, MnemonicAlias, OperandKindId, RegisterId,
 };
+use crate::syntax::Cursor;
 
 impl Builder<'_> {
     pub(super) fn add_aliases(&mut self) {
@@ -28,9 +29,29 @@ impl Builder<'_> {
                 instruction,
                 arguments,
                 priority: record.int("EmitPriority").unwrap_or(0) as i32,
+                is_coded: false,
                 requirement: self.requirement(record),
             };
             self.isa.aliases.push(alias);
+        }
+
+        for &(asm_string, result, priority) in self.target.amendments().aliases {
+            let (names, arguments) = result.split_once(' ').unwrap_or((result, ""));
+            let arguments = arguments.split_terminator(", ").map(|it| coded_argument(it, &registers));
+            let Some(arguments) = arguments.collect::<Option<Vec<_>>>() else { continue };
+            // An older tree lacks some of the records.
+            for name in names.split('|').filter(|it| self.source.records.get(it).is_some()) {
+                let Some(&instruction) = by_name.get(&self.strings.intern(name)) else { continue };
+                self.isa.aliases.push(Alias {
+                    asm_string: asm_string.to_owned(),
+                    variant: String::new(),
+                    instruction,
+                    arguments: arguments.clone(),
+                    priority,
+                    is_coded: true,
+                    requirement: self.rows[instruction.index()].requirement,
+                });
+            }
         }
 
         for record in self.source.derived_from("MnemonicAlias") {
@@ -42,6 +63,14 @@ impl Builder<'_> {
             };
             self.isa.mnemonic_aliases.push(alias);
         }
+    }
+}
+
+fn coded_argument(text: &str, registers: &FxHashMap<String, RegisterId>) -> Option<AliasArgument> {
+    match (text.strip_prefix('$'), Cursor::new(text).integer()) {
+        (Some(name), _) => Some(AliasArgument::Operand(name.to_owned(), None)),
+        (_, Some(number)) => Some(AliasArgument::Integer(number)),
+        _ => registers.get(text).copied().map(AliasArgument::Register),
     }
 }
 

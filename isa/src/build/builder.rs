@@ -30,6 +30,7 @@ pub(super) struct Builder<'a> {
     pub(super) registers: FxHashMap<String, RegisterId>,
     pub(super) register_classes: FxHashMap<RecordId, RegisterClassId>,
     pub(super) operand_kinds: FxHashMap<RecordId, OperandKindId>,
+    pub(super) respelled_kinds: FxHashMap<(OperandKindId, &'static str), OperandKindId>,
     pub(super) rows: Vec<InstructionRow>,
     pub(super) strings: Interner<String, StringId>,
     pub(super) requirements: Interner<Vec<PredicateId>, RequirementId>,
@@ -49,16 +50,25 @@ impl<'a> Source<'a> {
 
 impl<'a> Builder<'a> {
     pub(super) fn new(source: Source<'a>, name: &str, target: &'static dyn Target) -> Self {
+        let conventions = target.conventions();
         Builder {
             source,
             target,
-            conventions: target.conventions(),
-            isa: Isa { name: name.to_owned(), ..Isa::default() },
+            conventions,
+            isa: Isa {
+                name: name.to_owned(),
+                release: source.records.dialect().version(),
+                register_prefix: conventions.register_prefix.to_owned(),
+                immediate_prefix: conventions.immediate_prefix.to_owned(),
+                comment_markers: conventions.comment_markers.iter().map(|&it| it.to_owned()).collect(),
+                ..Isa::default()
+            },
             features: FxHashMap::default(),
             predicates: FxHashMap::default(),
             registers: FxHashMap::default(),
             register_classes: FxHashMap::default(),
             operand_kinds: FxHashMap::default(),
+            respelled_kinds: FxHashMap::default(),
             rows: Vec::new(),
             strings: Interner::new(),
             requirements: Interner::new(),

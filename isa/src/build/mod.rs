@@ -54,7 +54,7 @@ pub(crate) fn build(
 fn judge_encodings(isa: &mut Isa, source: Source, conventions: Conventions) {
     if isa.instructions().any(|instruction| instruction.has_encoding()) {
         isa.fidelity = Some(match conventions {
-            Conventions { is_exact: true, .. } => Fidelity::Exact,
+            _ if conventions.exact_releases.contains(&isa.release) => Fidelity::Exact,
             Conventions { caveat: Some(_), .. } => Fidelity::Fields,
             _ => Fidelity::Generic,
         });

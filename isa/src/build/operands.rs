@@ -3,7 +3,7 @@
 use tdgrok_tablegen::Record;
 
 use super::builder::{Builder, text};
-use crate::model::{Id, MatchClass, Operand, OperandKind, OperandKindId};
+use crate::model::{Id, MatchClass, Operand, OperandKind, OperandKindId, is_named};
 
 /// Operands are numbered in a byte.
 const OPERAND_LIMIT: usize = u8::MAX as usize;
@@ -24,6 +24,7 @@ impl Builder<'_> {
                 let kind = parts.map_or(value, |dag| dag.operator()).as_record();
                 let (Some(kind), Some(name)) = (kind, name) else { continue };
                 let kind = self.operand_kind(kind);
+                let kind = self.respelled(kind, instruction.name(), name);
                 let declared = &self.isa.operand_kind(kind).parts;
                 operands.part_names.push(match parts {
                     Some(dag) => dag.args().map(|it| it.1.unwrap_or_default().to_owned()).collect(),
@@ -65,8 +66,21 @@ impl Builder<'_> {
             operand_type: text(record, "OperandType"),
             match_class: record.record("ParserMatchClass").map(match_class),
             parts,
+            notation: String::new(),
         };
         id
+    }
+
+    /// A copy of the kind, if the target writes this operand of this record in a way of its own.
+    fn respelled(&mut self, kind: OperandKindId, record: &str, operand: &str) -> OperandKindId {
+        let mut rows = self.target.amendments().operands.iter();
+        let row = rows.find(|(records, names, _)| is_named(names, operand) && is_named(records, record));
+        let Some(&(_, _, notation)) = row else { return kind };
+        let kinds = &mut *self.isa.operand_kinds;
+        *self.respelled_kinds.entry((kind, notation)).or_insert_with(|| {
+            kinds.push(OperandKind { notation: notation.to_owned(), ..kinds[kind.index()].clone() });
+            OperandKindId::new(kinds.len() - 1)
+        })
     }
 }
 

@@ -165,7 +165,7 @@ impl<'a> Sets<'a> {
         for distance in distances.map(|distance| distance as i64) {
             let number =
                 (if first <= last { first + distance } else { first - distance }).to_string();
-            let name = format.replace("%u", &number).replace("%d", &number);
+            let name = ["%u", "%d", "%i"].iter().fold(format.to_owned(), |name, it| name.replace(it, &number));
             members.extend(self.members(self.records.get(&name)?));
         }
         Some(members)

@@ -68,8 +68,8 @@ impl Codec {
     }
 
     pub(super) fn statements(&self, line: &str, each: impl FnMut(&str)) {
-        let conventions = self.machine.conventions();
-        input::statements(line, conventions.comment_markers, conventions.distance_prefix, each);
+        let markers = &self.machine.isa().comment_markers;
+        input::statements(line, markers, self.machine.conventions().distance_prefix, each);
     }
 
     pub(super) fn assemble(

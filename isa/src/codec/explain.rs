@@ -136,7 +136,7 @@ impl Codec {
 /// What the records leave out of an instruction's encoding, where no target code makes up for it.
 fn caveat(machine: &Machine, instruction: Instruction) -> Option<String> {
     match instruction.post_encoder() {
-        _ if machine.conventions().is_exact => None,
+        _ if machine.conventions().has_rules() => None,
         "" => machine.conventions().caveat.map(str::to_owned),
         method => Some(format!("LLVM's encoder may change these bits afterwards, in `{method}`")),
     }

@@ -42,7 +42,7 @@ impl Codec {
     ) -> Option<Instance> {
         let (conventions, instruction) =
             (self.machine.conventions(), self.machine.isa().instruction(id));
-        if !conventions.is_exact
+        if !conventions.has_rules()
             && (conventions.caveat.is_some() || !instruction.post_encoder().is_empty())
         {
             return None;

@@ -63,6 +63,9 @@ impl Forms {
     }
 
     fn split_mnemonic(&self, asm_string: &str) -> (Box<str>, Vec<Piece>) {
+        let markers = self.packer.isa().comment_markers.iter();
+        let comment = markers.filter_map(|marker| asm_string.find(&format!(" {marker} "))).min();
+        let asm_string = &asm_string[..comment.unwrap_or(asm_string.len())];
         let mut pieces = asm_string::pieces_of_variant(asm_string, self.packer.machine.variant());
         let Some(Piece::Text(text)) = pieces.first_mut() else { return (Box::default(), pieces) };
         let length = Cursor::new(text).word().len();

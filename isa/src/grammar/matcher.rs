@@ -10,12 +10,14 @@ use super::template::{Expected, Stop};
 use super::{Idiom, Operation, Rewriter};
 use crate::error::excerpt;
 use crate::machine::Machine;
-use crate::model::{InstructionId, Isa, RequirementId};
+use crate::model::{InstructionId, RequirementId};
 use crate::syntax::{Cursor, Miss, Refusal, asm_string, lower_case};
 
 pub(super) struct Matcher {
     /// Each list is in the order in which its forms are tried.
     by_mnemonic: FxHashMap<Box<str>, Vec<Entry>>,
+    /// The forms whose mnemonic runs on into an operand, as `b$cond` does. The longest comes first.
+    by_stem: Vec<(Box<str>, Vec<Entry>)>,
 }
 
 struct Entry {
@@ -39,14 +41,19 @@ impl Matcher {
     pub(super) fn new(machine: &Machine, rewriter: &dyn Rewriter) -> Matcher {
         let isa = machine.isa();
         let mut by_mnemonic: FxHashMap<Box<str>, Vec<Entry>> = FxHashMap::default();
+        let mut by_stem = FxHashMap::default();
         let mut add = |asm_string: &str, instruction, source, requirement| {
             let is_available = machine.meets(requirement);
             let entry =
                 Entry { instruction, source, requirement, is_available, form: OnceLock::new() };
             let word = asm_string::first_word(asm_string, machine.variant());
-            match by_mnemonic.get_mut(&*lower_case(&word)) {
+            let rest = asm_string.trim_ascii_start().strip_prefix(&*word).unwrap_or_default();
+            let word = if is_hint(rest) { [&word, &rest[..1]].concat().into() } else { word };
+            let is_stem = rest.starts_with('$') && !word.is_empty();
+            let table = if is_stem { &mut by_stem } else { &mut by_mnemonic };
+            match table.get_mut(&*lower_case(&word)) {
                 Some(entries) => entries.push(entry),
-                None => _ = by_mnemonic.insert(lower_case(&word).into(), vec![entry]),
+                None => _ = table.insert(lower_case(&word).into(), vec![entry]),
             }
         };
         for instruction in
@@ -70,33 +77,36 @@ impl Matcher {
                 add(&alias.asm_string, alias.instruction, Source::Alias(index), alias.requirement);
             }
         }
-        by_mnemonic
-            .values_mut()
-            .for_each(|entries| entries.sort_by_cached_key(|entry| entry.turn(isa, rewriter)));
-        Matcher { by_mnemonic }
+        for entries in by_mnemonic.values_mut().chain(by_stem.values_mut()) {
+            entries.sort_by_cached_key(|entry| entry.turn(machine, rewriter));
+        }
+        let mut by_stem = Vec::from_iter(by_stem);
+        by_stem.sort_by(|(left, _), (right, _)| right.cmp(left));
+        Matcher { by_mnemonic, by_stem }
     }
 
     pub(super) fn parse(&self, forms: &Forms, text: &str) -> Result<Operation, Refusal> {
         let text = lower_case(text);
         let start = Cursor::new(&text);
         let mut after_mnemonic = start;
-        let written = after_mnemonic.word();
+        let word = after_mnemonic.word();
+        let written = &start.rest()[..word.len() + usize::from(is_hint(&start.rest()[word.len()..]))];
+        let written = if self.entries(written).is_some() { written } else { word };
         let named = self
             .entries(written)
             .or_else(|| self.entries(&renamed(&forms.packer.machine, written)?));
-        // In `b.eq`, the mnemonic ends at the dot and the rest is an operand.
-        let named = named.or_else(|| {
-            let stem = &written[..=written.rfind('.')?];
-            after_mnemonic = start;
-            after_mnemonic.advance(stem.len());
-            self.entries(stem)
-        });
+        let stemmed = || {
+            self.by_stem.iter().filter(|(stem, _)| written.starts_with(&**stem)).flat_map(|(stem, entries)| {
+                let after_stem = Cursor::new(&start.rest()[stem.len()..]);
+                entries.iter().map(move |entry| (entry, after_stem))
+            })
+        };
         let named = named.filter(|_| !written.is_empty()).unwrap_or_default();
         // In some languages a statement starts with its result: `r1 = add(r2, r3)`.
         let unnamed = || self.entries("").unwrap_or_default().iter().map(move |it| (it, start));
         let entries = || {
             let named = named.iter().map(move |entry| (entry, after_mnemonic));
-            named.chain(std::iter::once_with(unnamed).flatten())
+            named.chain(std::iter::once_with(move || stemmed().chain(unnamed())).flatten())
         };
         let attempt = |(entry, cursor): (&'_ Entry, Cursor)| {
             let form = entry.form(forms).filter(|form| form.can_start(cursor))?;
@@ -109,7 +119,13 @@ impl Matcher {
         let elsewhere = entries().filter(|&it| !it.0.is_available && attempt(it).is_some());
         let mut misses: Vec<_> = elsewhere.map(|(entry, _)| entry.unavailable(written)).collect();
         if misses.is_empty() {
-            misses = nearest_forms(forms, start, written, entries());
+            // A stem such as `b` starts many words that are no form of it.
+            let is_meant = |(entry, cursor): &(&Entry, Cursor)| {
+                let stop = entry.form(forms).and_then(|it| it.parse(&forms.packer, *cursor).err());
+                let is_stem = cursor.rest().len() > after_mnemonic.rest().len() && cursor.rest().len() < start.rest().len();
+                !is_stem || start.until(*cursor).ends_with('.') || stop.is_some_and(|it| it.start.rest().len() <= after_mnemonic.rest().len())
+            };
+            misses = nearest_forms(forms, start, written, entries().filter(is_meant));
         }
         if misses.is_empty() {
             let first_word = text.split_whitespace().next().unwrap_or_default();
@@ -127,15 +143,18 @@ impl Matcher {
 impl Entry {
     /// Where several forms fit, a real instruction beats an alias and a macro, a short form beats
     /// one with an operand left out, and a CPU's own form beats one that any CPU has.
-    fn turn(&self, isa: &Isa, rewriter: &dyn Rewriter) -> impl Ord + use<> {
+    fn turn(&self, machine: &Machine, rewriter: &dyn Rewriter) -> impl Ord + use<> {
+        let isa = machine.isa();
         let instruction = isa.instruction(self.instruction);
         let indirectness = (
+            !instruction.is_in_use(machine.features()),
             rewriter.turn(instruction),
             instruction.is_pseudo(),
             match self.source {
                 Source::Own => 0,
-                Source::Alias(_) => 1,
-                Source::Idiom(_) => 2,
+                Source::Alias(index) if isa.aliases[index].is_coded => 1,
+                Source::Alias(_) => 2,
+                Source::Idiom(_) => 3,
             },
         );
         let demands = isa.predicates_of(self.requirement).count();
@@ -222,6 +241,11 @@ fn complaint<'a>(statement: Cursor<'a>, stop: &Stop<'a>) -> String {
         }
         Expected::End => format!("`{}` is more than the instruction takes", excerpt(rest)),
     }
+}
+
+/// Whether what follows a mnemonic's word is a branch hint, as in `beq+ 0, 8`.
+fn is_hint(rest: &str) -> bool {
+    matches!(rest.as_bytes(), [b'+' | b'-'] | [b'+' | b'-', b' ' | b'\t', ..])
 }
 
 fn renamed(machine: &Machine, mnemonic: &str) -> Option<String> {

@@ -18,6 +18,7 @@ mod plan;
 mod printer;
 mod raw;
 mod rewriter;
+mod tables;
 mod template;
 
 use std::sync::{Arc, OnceLock};
@@ -30,12 +31,17 @@ pub(crate) use self::packer::Packer;
 pub(crate) use self::pattern::{Pattern, Variables};
 use self::plan::Plan;
 use self::printer::Printer;
-pub(crate) use self::rewriter::{Rewriter, Verbatim};
+pub(crate) use self::rewriter::Rewriter;
+pub(crate) use self::tables::{Rule, TableRewriter, Tables};
 use crate::decoder::Decoder;
 use crate::machine::Machine;
 use crate::model::InstructionId;
-use crate::operands::{OperandTable, Spell};
-use crate::syntax::{Encoded, Found, Line, Miss, Refusal, State, Syntax};
+use crate::operands::OperandTables;
+use crate::syntax::asm_string::{self, Piece};
+use crate::syntax::{Cursor, Encoded, Found, Line, Miss, Refusal, State, Syntax};
+
+/// A macro's text may use other macros, to this depth.
+const MACRO_DEPTH: u8 = 3;
 
 pub(crate) struct Grammar {
     forms: Forms,
@@ -53,11 +59,9 @@ impl Syntax for Grammar {
         state: &mut State,
         out: &mut Vec<Encoded>,
     ) -> Result<(), Refusal> {
-        let packer = &self.forms.packer;
-        let matcher = self.matcher.get_or_init(|| Matcher::new(&packer.machine, &*self.rewriter));
-        let operation = matcher.parse(&self.forms, text)?;
-        self.rewriter.advance(packer, &operation, state)?;
-        Ok(self.rewriter.emit(packer, &operation, out)?)
+        let operation = self.parse(text)?;
+        self.rewriter.advance(&self.forms.packer, &operation, state)?;
+        self.emit(&operation, MACRO_DEPTH, out)
     }
 
     fn has_state(&self) -> bool {
@@ -102,7 +106,7 @@ impl Syntax for Grammar {
 impl Grammar {
     pub(crate) fn new(
         machine: Arc<Machine>,
-        operands: OperandTable<Spell>,
+        operands: OperandTables,
         rewriter: Box<dyn Rewriter>,
     ) -> Grammar {
         Grammar {
@@ -112,6 +116,53 @@ impl Grammar {
             matcher: OnceLock::new(),
             decoder: OnceLock::new(),
         }
+    }
+
+    #[inline]
+    fn parse(&self, text: &str) -> Result<Operation, Refusal> {
+        let machine = &self.forms.packer.machine;
+        self.matcher.get_or_init(|| Matcher::new(machine, &*self.rewriter)).parse(&self.forms, text)
+    }
+
+    #[inline]
+    fn emit(&self, operation: &Operation, depth: u8, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
+        let packer = &self.forms.packer;
+        let instruction = packer.isa().instruction(operation.instruction);
+        let expansions = self.rewriter.expansions(instruction);
+        if !expansions.is_empty() {
+            let expanded = self.expand(operation, expansions, depth, out);
+            if expanded.is_ok() || !instruction.has_encoding() {
+                return expanded;
+            }
+        }
+        Ok(self.rewriter.emit(packer, operation, out)?)
+    }
+
+    fn expand(&self, operation: &Operation, expansions: &[&str], depth: u8, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
+        let reason = "its operands are out of range".to_owned();
+        let mut refusal = Miss::Invalid { instruction: Some(operation.instruction), reason }.into();
+        let start = out.len();
+        let Some(depth) = depth.checked_sub(1) else { return Err(refusal) };
+        let mnemonic = self.forms.packer.isa().instruction(operation.instruction).mnemonic();
+        let mut own = Line::with_marks();
+        self.printer(operation.instruction).print_own_form(&operation.values, &mut own);
+        for expansion in expansions {
+            let text: String = asm_string::pieces(expansion).iter().map(|piece| match piece {
+                Piece::Text(text) => text,
+                Piece::Operand { name, .. } if name == "." => if mnemonic.ends_with('.') { "." } else { "" },
+                Piece::Operand { name, .. } => name.parse().ok().and_then(|it| own.operand_text(it)).unwrap_or_default(),
+            }).collect();
+            let (condition, text) = text.split_once(" => ").unwrap_or(("1", &text));
+            if Cursor::new(condition).expression().unwrap_or(0) == 0 {
+                continue;
+            }
+            match text.split(';').try_for_each(|it| self.emit(&self.parse(it.trim())?, depth, out)) {
+                Ok(()) => return Ok(()),
+                Err(last) => refusal = last,
+            }
+            out.truncate(start);
+        }
+        Err(refusal)
     }
 
     /// Prints a word as an instance of a record, and gives the record's plan and whether there is a doubt.

@@ -7,7 +7,7 @@ use super::plan::Plan;
 use crate::machine::Machine;
 use crate::memo::Memo;
 use crate::model::{FormatId, InstructionId, Isa};
-use crate::operands::{OperandTable, Spell, Spellings, Value};
+use crate::operands::{OperandTables, Spellings, Value};
 use crate::syntax::Encoded;
 
 pub(crate) struct Packer {
@@ -18,7 +18,7 @@ pub(crate) struct Packer {
 }
 
 impl Packer {
-    pub(super) fn new(machine: Arc<Machine>, operands: OperandTable<Spell>) -> Packer {
+    pub(super) fn new(machine: Arc<Machine>, operands: OperandTables) -> Packer {
         Packer {
             spellings: Spellings::new(Arc::clone(&machine), operands),
             by_format: Memo::new(),
@@ -46,6 +46,12 @@ impl Packer {
             let operands = self.isa().instruction(id).operands();
             plan.only_slot(operands.iter().position(|operand| operand.name == name)?)
         })
+    }
+
+    /// What each value of an operation is in its field. There are zeros after the last.
+    pub(crate) fn fields(&self, operation: &Operation) -> [u64; 8] {
+        let slots = &self.plan(operation.instruction).slots;
+        std::array::from_fn(|at| slots.get(at).map_or(0, |it| it.encode(operation.values[at]) & it.stored_bits()))
     }
 
     /// The values of an operation that are registers, with their positions.

@@ -70,7 +70,7 @@ impl Pattern {
         for (slot, arguments) in tied {
             if let ([AliasArgument::Operand(name, Some(kind))], Some(Term::Variable(index, _))) =
                 (arguments, terms.get(slot))
-                && let Some(spelling) = packer.spellings.get(*kind, plan.slots[slot].stored_bits())
+                && let Some(spelling) = packer.spellings.get(*kind, plan.slots[slot].shape())
             {
                 variables.tied.push((name.clone(), spelling, *index));
             }
@@ -139,7 +139,9 @@ fn term(
         AliasArgument::Register(id) if is_direct => packer.isa().register(id).encoding.into(),
         AliasArgument::NoRegister if is_spelled => NO_REGISTER,
         AliasArgument::Operand(ref name, kind) if is_spelled => {
-            let spelling = packer.spellings.get(kind.unwrap_or(slot.kind), slot.stored_bits())?;
+            // The target's way to write this very operand holds in an alias too.
+            let kind = kind.filter(|_| packer.isa().operand_kind(slot.kind).notation.is_empty());
+            let spelling = packer.spellings.get(kind.unwrap_or(slot.kind), slot.shape())?;
             let known = variables.named.iter().position(|(other, _)| other == name);
             let index = known.unwrap_or_else(|| {
                 variables.named.push((name.clone(), spelling.clone()));

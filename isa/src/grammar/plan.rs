@@ -5,8 +5,11 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::Values;
-use crate::model::{Field, Instruction, OperandKindId};
-use crate::operands::{Spelling, Spellings, Value};
+use crate::model::{Field, Instruction, OperandKindId, Run};
+use crate::operands::{Shape, Spelling, Spellings, Value};
+
+/// A macro has no fields, so its operands get room for whatever its expansion may take.
+const PART_WIDTHS_IN_MACROS: [u8; 4] = [40, 8, 8, 8];
 
 /// One value of an operation: an operand with those tied to it, or a part of a complex operand.
 pub(super) struct Slot {
@@ -17,6 +20,7 @@ pub(super) struct Slot {
     pub(super) spelling: Option<Arc<dyn Spelling>>,
     /// More than one only where tied operands have a field each.
     pub(super) fields: SmallVec<[Field; 1]>,
+    shape: Shape,
 }
 
 pub(super) struct Plan {
@@ -25,6 +29,8 @@ pub(super) struct Plan {
     pub(super) leaves: Vec<Leaf>,
     /// The bits that belong to no operand and do not identify the instruction.
     pub(super) ignored: u128,
+    /// The slots whose fields are in the word twice, so that both copies must agree.
+    repeated: Vec<usize>,
 }
 
 pub(super) struct Leaf {
@@ -36,12 +42,19 @@ impl Plan {
     pub(super) fn new(instruction: Instruction, spellings: &Spellings) -> Plan {
         let fields = instruction.encoding().map_or(&[][..], |encoding| encoding.fields());
         let ignored = instruction.encoding().map_or(0, |encoding| encoding.ignored());
-        let mut plan = Plan { slots: Vec::new(), leaves: Vec::new(), ignored };
+        let mut plan = Plan { slots: Vec::new(), leaves: Vec::new(), ignored, repeated: Vec::new() };
 
         for (index, operand) in instruction.operands().iter().enumerate() {
             let own = || fields.iter().filter(|field| field.operand == Some(index as u8));
             let parts = &instruction.isa().operand_kind(operand.kind).parts;
-            if own().any(|field| field.part.is_some()) {
+            let is_in_parts = own().any(|field| field.part.is_some());
+            let packed = is_in_parts.then(|| packed(own())).flatten().filter(|(field, part_widths)| {
+                let shape = Shape { stored_bits: field.stored_bits(), part_widths: *part_widths };
+                spellings.get(operand.kind, shape).is_some_and(|it| it.separator().is_none())
+            });
+            if let Some((field, part_widths)) = packed {
+                plan.add(index, &operand.name, operand.kind, Some(&field)).shape.part_widths = part_widths;
+            } else if is_in_parts {
                 for (part, (name, kind)) in parts.iter().enumerate() {
                     let field = own().find(|field| field.part == Some(part as u8));
                     plan.add(index, field.map_or(name, |field| &field.name), *kind, field);
@@ -59,9 +72,16 @@ impl Plan {
                 plan.add(index, &operand.name, operand.kind, own().next());
             }
         }
+        let is_macro = !instruction.has_encoding() && !spellings.declare_every_operand();
         for slot in &mut plan.slots {
-            slot.spelling = spellings.get(slot.kind, slot.stored_bits());
+            slot.shape.stored_bits = if is_macro { u64::MAX } else { slot.stored_bits() };
+            if is_macro && instruction.isa().operand_kind(slot.kind).parts.len() > 1 {
+                slot.shape.part_widths = PART_WIDTHS_IN_MACROS;
+            }
+            slot.spelling = spellings.get(slot.kind, slot.shape());
         }
+        let is_repeated = |it: &Field| it.mask().count_ones() > it.stored_bits().count_ones();
+        plan.repeated = (0..plan.slots.len()).filter(|&at| plan.slots[at].fields.first().is_some_and(is_repeated)).collect();
         plan
     }
 
@@ -89,17 +109,38 @@ impl Plan {
                 None => slot.implied().unwrap_or(0),
             });
         }
-        Ok(())
+        let disagrees = |slot: &&Slot| {
+            let (field, mut again) = (&slot.fields[0], word);
+            field.insert(&mut again, field.extract(word));
+            again != word
+        };
+        self.repeated.iter().map(|&at| &self.slots[at]).find(disagrees).map_or(Ok(()), Err)
     }
 
-    fn add(&mut self, operand: usize, name: &str, kind: OperandKindId, field: Option<&Field>) {
+    fn add(&mut self, operand: usize, name: &str, kind: OperandKindId, field: Option<&Field>) -> &mut Slot {
         self.leaves.push(Leaf { operand, slot: self.slots.len() });
         let fields = field.cloned().into_iter().collect();
-        self.slots.push(Slot { name: name.to_owned(), operand, kind, spelling: None, fields });
+        self.slots.push_mut(Slot { name: name.to_owned(), operand, kind, spelling: None, fields, shape: Shape::default() })
     }
 }
 
+/// The fields of an operand's parts as one, with the width that each has in it.
+fn packed<'a>(parts: impl Iterator<Item = &'a Field> + Clone) -> Option<(Field, [u8; 4])> {
+    let (mut whole, mut widths) = (Field::default(), [0; 4]);
+    for (index, width) in widths.iter_mut().enumerate() {
+        let Some(part) = parts.clone().find(|it| it.part == Some(index as u8)) else { continue };
+        *width = part.stored_bits().ilog2() as u8 + 1;
+        whole.runs.extend(part.runs.iter().map(|run| Run { field_low: run.field_low + whole.width, ..*run }));
+        whole.width = Some(whole.width + *width).filter(|&it| u32::from(it) <= u64::BITS)?;
+    }
+    Some((whole, widths))
+}
+
 impl Slot {
+    pub(super) fn shape(&self) -> Shape {
+        self.shape
+    }
+
     pub(super) fn stored_bits(&self) -> u64 {
         self.fields.first().map_or(0, Field::stored_bits)
     }

@@ -15,6 +15,11 @@ pub(crate) trait Rewriter: Send + Sync {
         true
     }
 
+    /// Whether the disassembler prints `InstAlias` records at all.
+    fn prints_aliases(&self) -> bool {
+        true
+    }
+
     /// Where the forms of several records fit a statement, the record with the least turn wins.
     fn turn(&self, _instruction: Instruction) -> u32 {
         0
@@ -22,6 +27,11 @@ pub(crate) trait Rewriter: Send + Sync {
 
     /// The most preferred for printing comes first.
     fn idioms(&self, _instruction: Instruction) -> &'static [Idiom] {
+        &[]
+    }
+
+    /// The texts that a statement of this record may stand for, as [`Tables`](super::Tables) has them.
+    fn expansions(&self, _instruction: Instruction) -> &'static [&'static str] {
         &[]
     }
 
@@ -65,8 +75,3 @@ pub(crate) trait Rewriter: Send + Sync {
     /// Turns a decoded operation into the one that is printed for it.
     fn before_printing(&self, _packer: &Packer, _operation: &mut Operation) {}
 }
-
-/// Leaves every instruction as it is written.
-pub(crate) struct Verbatim;
-
-impl Rewriter for Verbatim {}

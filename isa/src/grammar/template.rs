@@ -6,7 +6,7 @@ use super::plan::Plan;
 use super::raw::RawField;
 use super::{Idiom, Packer, Values, Variables};
 use crate::model::{Instruction, InstructionId};
-use crate::operands::{Site, Spelling, Value};
+use crate::operands::{Shape, Spelling, Value};
 use crate::syntax::asm_string::Piece;
 use crate::syntax::{Cursor, Line, is_identifier_byte};
 
@@ -73,8 +73,7 @@ impl Template {
         let spelled = |operand: usize| {
             let slot =
                 plan.only_slot(operand).filter(|&slot| plan.slots[slot].spelling.is_some())?;
-            let stored_bits = plan.slots[slot].stored_bits();
-            Some((packer.spellings.get(operands[operand].kind, stored_bits)?, slot))
+            Some((packer.spellings.get(operands[operand].kind, plan.slots[slot].shape())?, slot))
         };
 
         for piece in pieces {
@@ -134,7 +133,7 @@ impl Template {
         pieces: &[Piece],
         idiom: &Idiom,
     ) -> Option<Template> {
-        let (machine, slots) = (&*packer.machine, &packer.plan(instruction).slots);
+        let slots = &packer.plan(instruction).slots;
         let mut template = Template::new(Values::from_elem(0, slots.len()));
         for piece in pieces {
             match piece {
@@ -142,8 +141,7 @@ impl Template {
                 Piece::Operand { name, .. } => {
                     let &(_, index, spell) = idiom.operands.iter().find(|it| it.0 == name)?;
                     let slot = slots.get(index)?;
-                    let kind = machine.isa().operand_kind(slot.kind);
-                    let site = Site { machine, kind, stored_bits: slot.stored_bits() };
+                    let site = packer.spellings.site(slot.kind, slot.shape());
                     let spelling = spell.map_or(slot.spelling.clone(), |spell| spell(site))?;
                     template.push_operand(name, spelling, index, None);
                 }
@@ -217,14 +215,13 @@ impl Template {
     ) -> Option<()> {
         let plan = packer.plan(instruction.id());
         let Some(operand) = operand else {
-            let index = plan.slots.iter().position(|slot| slot.name == name);
-            let index = index.filter(|_| packer.machine.conventions().is_exact)?;
+            let index = plan.slots.iter().position(|slot| slot.name == name)?;
             let slot = &plan.slots[index];
             self.push_operand(name, slot.spelling.clone()?, index, Some(slot.operand));
             return Some(());
         };
         let separator =
-            packer.spellings.get(instruction.operands()[operand].kind, 0)?.separator()?;
+            packer.spellings.get(instruction.operands()[operand].kind, Shape::default())?.separator()?;
         let parts = plan.leaves.iter().filter(|leaf| leaf.operand == operand);
         let parts = parts.map(|leaf| Some((leaf.slot, plan.slots[leaf.slot].spelling.clone()?)));
         for (index, (slot, spelling)) in parts.collect::<Option<Vec<_>>>()?.into_iter().enumerate()
@@ -283,7 +280,7 @@ impl Template {
     fn tokenized(mut self, packer: &Packer) -> Template {
         self.steps.retain(|step| !matches!(step, Step::Text { printed, .. } if printed.is_empty()));
         let conventions = packer.machine.conventions();
-        let has_constants = conventions.is_exact && conventions.immediate_prefix == "#";
+        let has_constants = conventions.declares_every_operand && conventions.immediate_prefix == "#";
         let last = self.steps.len().saturating_sub(1);
         for (index, step) in self.steps.iter_mut().enumerate() {
             let Step::Text { printed, tokens } = step else { continue };

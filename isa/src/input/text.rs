@@ -9,7 +9,7 @@ use super::plain_characters;
 /// A listed branch's target becomes its distance from the branch, after `distance_prefix`.
 pub(crate) fn statements(
     line: &str,
-    comment_markers: &[&str],
+    comment_markers: &[String],
     distance_prefix: &str,
     mut each: impl FnMut(&str),
 ) {
@@ -128,7 +128,7 @@ mod tests {
     #[track_caller]
     fn check(line: &str, expected: &[&str]) {
         let mut found = Vec::new();
-        super::statements(line, &["//", "#"], "", |statement| found.push(statement.to_owned()));
+        super::statements(line, &["//".into(), "#".into()], "", |statement| found.push(statement.to_owned()));
         assert_eq!(found, expected);
     }
 

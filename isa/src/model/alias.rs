@@ -14,6 +14,8 @@ pub(crate) struct Alias {
     pub(crate) arguments: Vec<AliasArgument>,
     /// A disassembler prints the matching alias of the highest priority above 0.
     pub(crate) priority: i32,
+    /// Whether it stands for C++, and not for an `InstAlias` record.
+    pub(crate) is_coded: bool,
     pub(crate) requirement: RequirementId,
 }
 

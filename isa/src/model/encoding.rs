@@ -14,7 +14,7 @@ pub(crate) struct Encoding<'a> {
 }
 
 /// A variable of `Inst`, such as a register's number.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Field {
     pub(crate) name: String,
     /// This is the declared width. The word need not hold every bit.

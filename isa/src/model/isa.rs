@@ -16,6 +16,11 @@ use crate::reply::Fidelity;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Isa {
     pub(crate) name: String,
+    /// The major version of LLVM that the records were read as.
+    pub(crate) release: u32,
+    pub(crate) register_prefix: String,
+    pub(crate) immediate_prefix: String,
+    pub(crate) comment_markers: Vec<String>,
     pub(crate) strings: Strings,
     pub(crate) features: Vec<Feature>,
     pub(crate) cpus: Vec<Cpu>,
@@ -93,6 +98,10 @@ impl Isa {
     /// The register with this record name.
     pub(crate) fn find_register(&self, name: &str) -> Option<RegisterId> {
         self.registers.iter().position(|register| register.name == name).map(RegisterId::new)
+    }
+
+    pub(crate) fn find_register_class(&self, name: &str) -> Option<RegisterClassId> {
+        self.register_classes.iter().position(|class| class.name == name).map(RegisterClassId::new)
     }
 
     pub(crate) fn register(&self, id: RegisterId) -> &Register {

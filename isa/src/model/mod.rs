@@ -10,6 +10,7 @@ mod encoding;
 mod feature;
 mod instruction;
 mod isa;
+mod names;
 mod operand;
 mod processor;
 mod register;
@@ -30,6 +31,7 @@ pub(crate) use self::feature::{
 pub(crate) use self::instruction::FormatId;
 pub use self::instruction::Instruction;
 pub use self::isa::{Isa, LoadError};
+pub(crate) use self::names::is_named;
 pub(crate) use self::operand::{MatchClass, Operand, OperandKind};
 pub use self::processor::Processor;
 pub(crate) use self::register::{Register, RegisterClass};

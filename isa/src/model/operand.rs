@@ -31,6 +31,8 @@ pub(crate) struct OperandKind {
     pub(crate) match_class: Option<MatchClass>,
     /// The names and kinds of `MIOperandInfo`.
     pub(crate) parts: Vec<(String, OperandKindId)>,
+    /// How it is written, if `tdgrok.toml` or the target says so for this very record.
+    pub(crate) notation: String,
 }
 
 /// An `AsmOperandClass` record.
@@ -42,6 +44,11 @@ pub(crate) struct MatchClass {
 }
 
 impl OperandKind {
+    pub(crate) fn of_class(name: &str, class: RegisterClassId) -> OperandKind {
+        let (name, record) = (name.to_owned(), name.to_owned());
+        OperandKind { name, record, register_class: Some(class), ..OperandKind::default() }
+    }
+
     /// The name of the match class, or else the empty string.
     pub(crate) fn match_name(&self) -> &str {
         self.match_class.as_ref().map_or("", |class| &class.name)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Immediate, Site, Spelling, spelled};
+use super::{Site, Spelling, spelled, written};
 use crate::model::OperandKind;
 
 /// The `PrintMethod` of an operand that names none.
@@ -13,17 +13,16 @@ const UNCHECKED_CLASS: &str = "Imm";
 pub(super) fn spelling(site: Site) -> Option<Arc<dyn Spelling>> {
     let (kind, conventions) = (site.kind, site.machine.conventions());
     let Some(registers) = site.registers(|register| conventions.register_names.of(register)) else {
-        return spelled(
-            immediate(kind, site.stored_bits)?.written(conventions.immediate_prefix, ""),
-        );
+        let (style, prefix) = (number_style(kind, site.stored_bits())?, &site.machine.isa().immediate_prefix);
+        return written(site, &format!("{prefix}{{{style}}}"));
     };
     let is_plain =
         matches!(kind.print_method.as_str(), "" | PLAIN_PRINTER) && kind.encoder_method.is_empty();
     spelled(registers.if_informative().filter(|_| is_plain)?)
 }
 
-/// The range of an operand whose methods are the default ones, or say no more than its width.
-fn immediate(kind: &OperandKind, stored_bits: u64) -> Option<Immediate> {
+/// The notation of an operand whose methods are the default ones, or say no more than its width.
+fn number_style(kind: &OperandKind, stored_bits: u64) -> Option<String> {
     let stored_width = stored_bits.checked_ilog2()? as u8 + 1;
     let printed = conventional_width(&kind.print_method, "print");
     let decoded = conventional_width(&kind.decoder_method, "decode");
@@ -31,14 +30,18 @@ fn immediate(kind: &OperandKind, stored_bits: u64) -> Option<Immediate> {
     let is_stored_plainly =
         decoded.is_some() || (kind.decoder_method.is_empty() && kind.encoder_method.is_empty());
     let (width, is_signed) = printed.or(decoded).unwrap_or((stored_width, false));
-    let alignment_bits = stored_bits.trailing_zeros() as u8;
-    let has_no_gaps = stored_bits.count_ones() as u8 + alignment_bits == stored_width;
-    let is_whole = has_no_gaps && (alignment_bits + 1..=stored_width).contains(&width);
-    let mut range = Immediate { alignment_bits, ..Immediate::of_width(width, is_signed) };
-    if kind.match_name() == UNCHECKED_CLASS && printed.or(decoded).is_none() {
-        range.least = Immediate::of_width(width, true).least;
-    }
-    (is_printed_plainly && is_stored_plainly && is_whole && kind.parts.len() <= 1).then_some(range)
+    let has_no_gaps = stored_bits.count_ones() + stored_bits.trailing_zeros() == u32::from(stored_width);
+    let is_whole = match printed.or(decoded) {
+        Some((_, false)) => true,
+        _ => has_no_gaps && (stored_bits.trailing_zeros() as u8 + 1..=stored_width).contains(&width),
+    };
+    let sign = match is_signed || width == 64 {
+        true => "signed",
+        false if kind.match_name() == UNCHECKED_CLASS && printed.or(decoded).is_none() => "wraps",
+        false => "unsigned",
+    };
+    let is_plain = is_printed_plainly && is_stored_plainly && is_whole && kind.parts.len() <= 1;
+    is_plain.then(|| format!("{}-0 {sign}", width - 1))
 }
 
 /// The width and sign in a name such as `decodeSImmOperand<12>` or `printU4ImmOperand`.

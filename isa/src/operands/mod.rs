@@ -6,6 +6,7 @@
 //!
 //! | An operand that is | Takes |
 //! |---|---|
+//! | Numbers, registers and words in some text, as most are | A line of [`notation`] |
 //! | A number: signed, aligned, in a range, or inside `%hi(...)` | [`Immediate`], which reads any expression |
 //! | A register | [`Registers`] |
 //! | A list of registers | [`register_list`] |
@@ -17,6 +18,7 @@
 mod generic;
 mod immediate;
 mod named;
+pub(crate) mod notation;
 mod register;
 pub(crate) mod register_list;
 mod site;
@@ -27,7 +29,7 @@ mod table;
 pub(crate) use self::immediate::{Immediate, RelocationOperator};
 pub(crate) use self::named::{Keywords, NamedNumbers, Symbol};
 pub(crate) use self::register::{NO_REGISTER, Registers};
-pub(crate) use self::site::{Site, Spell};
+pub(crate) use self::site::{Shape, Site, Spell, Speller};
 pub(crate) use self::spelling::{Parts, Spelling, Value, spelled};
-pub(crate) use self::spellings::Spellings;
+pub(crate) use self::spellings::{OperandTables, Spellings, written};
 pub(crate) use self::table::{Key, OperandTable};

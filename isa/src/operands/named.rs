@@ -72,7 +72,13 @@ impl Spelling for NamedNumbers {
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
         match cursor.integer() {
             Some(number) => (0..=self.most).contains(&number).then_some(number),
-            None => cursor.attempt(|cursor| self.by_name.get(cursor.word()).copied()),
+            None => cursor.attempt(|cursor| {
+                let start = *cursor;
+                // SPARC's names start with this sign.
+                cursor.eat(b'#');
+                cursor.word();
+                self.by_name.get(start.until(*cursor)).copied()
+            }),
         }
     }
 

@@ -12,7 +12,9 @@ pub(crate) const NO_REGISTER: Value = -1;
 /// The members of a register class. A field holds the low bits of a member's `HWEncoding`.
 pub(crate) struct Registers {
     class_name: String,
-    prefix: &'static str,
+    prefix: Box<str>,
+    /// Whether a name that is a number needs no prefix, as other names never do.
+    takes_bare_numbers: bool,
     /// This has each register's encoding and name, by its value. One outside the class has no name.
     registers: Vec<(u16, Option<Box<str>>)>,
     /// The members are in the order of their encodings.
@@ -31,12 +33,24 @@ impl Registers {
         isa: &Isa,
         class: &RegisterClass,
         stored_bits: u64,
-        prefix: &'static str,
+        prefix: &str,
         names: impl Fn(&Register) -> Vec<String>,
+    ) -> Registers {
+        Registers::numbered(isa, class, stored_bits, prefix, |it| (it.encoding, names(it)))
+    }
+
+    /// `describe` gives a member's number in the field, and its names.
+    pub(crate) fn numbered(
+        isa: &Isa,
+        class: &RegisterClass,
+        stored_bits: u64,
+        prefix: &str,
+        describe: impl Fn(&Register) -> (u16, Vec<String>),
     ) -> Registers {
         let mut spelling = Registers {
             class_name: class.name.clone(),
-            prefix,
+            prefix: prefix.into(),
+            takes_bare_numbers: prefix.is_empty(),
             registers: isa.registers.iter().map(|register| (register.encoding, None)).collect(),
             members: Vec::new(),
             by_field: Vec::new(),
@@ -44,16 +58,17 @@ impl Registers {
             long_names: Vec::new(),
         };
         for &id in &class.members {
-            spelling.add(
-                id.index() as Value,
-                isa.register(id),
-                stored_bits,
-                &names(isa.register(id)),
-            );
+            let (number, names) = describe(isa.register(id));
+            spelling.registers[id.index()].0 = number;
+            spelling.add(id.index() as Value, (u64::from(number) & stored_bits) as usize, &names);
         }
         spelling.members.sort_by_key(|&value| spelling.registers[value as usize].0);
         spelling.long_names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
         spelling
+    }
+
+    pub(crate) fn or_bare_numbers(self) -> Registers {
+        Registers { takes_bare_numbers: true, ..self }
     }
 
     /// Refuses a class unless the records give its members names, and numbers that tell them apart.
@@ -62,13 +77,12 @@ impl Registers {
         (!self.members.is_empty() && numbered * 2 > self.members.len()).then_some(self)
     }
 
-    fn add(&mut self, value: Value, register: &Register, stored_bits: u64, names: &[String]) {
+    fn add(&mut self, value: Value, field: usize, names: &[String]) {
         let Some(printed) = names.first().filter(|name| !name.is_empty()) else { return };
-        let printed = printed.trim_start_matches(self.prefix).to_lowercase();
+        let printed = printed.trim_start_matches(&*self.prefix).to_lowercase();
         self.registers[value as usize].1 = Some(format!("{}{printed}", self.prefix).into());
         self.members.push(value);
 
-        let field = (u64::from(register.encoding) & stored_bits) as usize;
         self.by_field.resize(self.by_field.len().max(field + 1), None);
         self.by_field[field].get_or_insert(value);
 
@@ -113,7 +127,10 @@ impl Spelling for Registers {
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
         cursor.attempt(|cursor| {
-            cursor.eat_text(self.prefix);
+            let has_prefix = cursor.eat_text(&self.prefix);
+            if !has_prefix && !self.takes_bare_numbers && cursor.at_number() {
+                return None;
+            }
             let mut is_next = |name: &str| {
                 cursor
                     .attempt(|it| name.split(' ').try_for_each(|piece| it.require(piece)))

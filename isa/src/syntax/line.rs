@@ -9,6 +9,38 @@ pub(crate) struct Line {
     /// Where each operand is, if that was asked for.
     marks: Option<Vec<(usize, Range<usize>)>>,
     has_raw_field: bool,
+    reference: Option<Reference>,
+}
+
+/// An address that an instruction names, as a branch names its target.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Reference {
+    /// Where its number is in the line.
+    pub(crate) text: Range<usize>,
+    pub(crate) base: Base,
+    pub(crate) offset: i64,
+}
+
+/// What a [`Reference`] counts from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Base {
+    Start,
+    End,
+    /// The instruction's start, without this many low bits.
+    Aligned(u8),
+    Zero,
+}
+
+impl Reference {
+    pub(crate) fn address(&self, start: u64, size: usize) -> u64 {
+        let base = match self.base {
+            Base::Start => start,
+            Base::End => start.wrapping_add(size as u64),
+            Base::Aligned(bits) => start >> bits << bits,
+            Base::Zero => 0,
+        };
+        base.wrapping_add_signed(self.offset)
+    }
 }
 
 impl Line {
@@ -26,6 +58,7 @@ impl Line {
         self.text.clear();
         self.marks.iter_mut().for_each(Vec::clear);
         self.has_raw_field = false;
+        self.reference = None;
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -42,6 +75,16 @@ impl Line {
         if let Some(marks) = self.marks.as_mut().filter(|_| start < self.text.len()) {
             marks.push((operand, start..self.text.len()));
         }
+    }
+
+    /// Notes that the text from the position `start` on names an address.
+    #[inline]
+    pub(crate) fn refer(&mut self, start: usize, base: Base, offset: i64) {
+        self.reference = Some(Reference { text: start..self.text.len(), base, offset });
+    }
+
+    pub(crate) fn reference(&self) -> Option<&Reference> {
+        self.reference.as_ref()
     }
 
     pub(crate) fn operand_text(&self, operand: usize) -> Option<&str> {

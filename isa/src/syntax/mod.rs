@@ -13,7 +13,7 @@ use fastrand::Rng;
 use smallvec::SmallVec;
 
 pub(crate) use self::cursor::{Cursor, Parsed, is_identifier_byte, lower_case};
-pub(crate) use self::line::Line;
+pub(crate) use self::line::{Base, Line, Reference};
 use crate::model::{InstructionId, RequirementId};
 use crate::reply::{Segment, StrayBits};
 

@@ -1,34 +1,44 @@
-//! MSP430 marks its immediates with `#`.
+//! MSP430's assembly language, in which two registers also stand for small constants.
 
-use crate::conventions::Conventions;
-use crate::machine::Machine;
-use crate::manual_style::ManualStyle;
-use crate::model::Instruction;
-use crate::syntax::Line;
+use crate::operands::Key::{Name, PrintMethod};
+use crate::operands::OperandTable;
+use crate::conventions::{RECENT_RELEASES, Conventions};
 use crate::target::Target;
 
 pub(super) struct Msp430;
 
+/// A jump is printed as its distance in bytes, but read as its field.
+#[rustfmt::skip]
+const NOTATIONS: OperandTable<&str> = OperandTable(&[
+    (Name("cg*imm"), "#{5-4,0 ?/0/?/1/4/2/8/-1}{1 =1}"),
+    (Name("i8imm|i16imm"), "#{wraps}"),
+    (Name("indreg"), "@{GR16}"),
+    (Name("postreg"), "@{GR16}+"),
+    (Name("memsrc|memdst"), "{19-4 signed wraps} | &{19-4 signed wraps}{3-0 =2} | {19-4 signed wraps}({3-0 GR16}) | @{3-0 GR16}"),
+    (PrintMethod("printCCOperand"), "{ne=nz/eq=z/lo=nc/hs=c/n/ge/l}"),
+    (PrintMethod("printPCRelImmOperand"), "{printed}${signed *2 +2 sign pc*2+2} | ${signed} | {signed}"),
+]);
+
 impl Target for Msp430 {
     fn conventions(&self) -> Conventions {
         Conventions {
+exact_releases: RECENT_RELEASES,length: Some(length), late_namespaces: &["Gamma", "Delta", "Alpha", ""],
             triples: &[("msp430", &[])],
-            immediate_prefix: "#",
             comment_markers: &["//", ";"],
             ..Conventions::DEFAULT
         }
     }
 
-    fn manual_style(&self) -> &dyn ManualStyle {
-        self
-    }
+fn notations(&self) -> OperandTable<&'static str> { NOTATIONS }
 }
 
-impl ManualStyle for Msp430 {
-    /// The assembler takes these constants from a register, in a shorter instruction.
-    fn doubts_example(&self, _: Instruction, text: &Line, _: &Machine) -> bool {
-        text.as_str()
-            .split([' ', '\t', ','])
-            .any(|word| ["#0", "#1", "#2", "#4", "#8"].contains(&word))
+/// An operand has a word of its own if it is indexed, absolute or a constant that no register gives.
+fn length(bytes: &[u8]) -> usize {
+    let &[low, high, ..] = bytes else { return 2 };
+    let has_word = |register| matches!((low >> 4 & 3, register), (1, 0..3 | 4..) | (3, 0));
+    2 + 2 * match high >> 5 {
+        0 => usize::from(has_word(low & 15)),
+        1 => 0,
+        _ => usize::from(has_word(high & 15)) + usize::from(low >> 7),
     }
 }

@@ -1,12 +1,33 @@
-//! Xtensa differs from the defaults only in its name for llvm-mc.
+//! Xtensa's assembly language.
 
+use crate::operands::Key::Name;
+use crate::operands::OperandTable;
 use crate::conventions::Conventions;
 use crate::target::Target;
 
 pub(super) struct Xtensa;
 
+#[rustfmt::skip]
+const NOTATIONS: OperandTable<&str> = OperandTable(&[
+    (Name("brtarget|jumptarget"), ". {signed +4 sign pc+4}"),
+    (Name("pcrel32call"), ". {signed *4 +4 sign word*4+4}"),
+    (Name("L32Rtarget"), ". {*4 -262144}"),
+    (Name("b4const"), "{-1/1/2/3/4/5/6/7/8/10/12/16/32/64/128/256}"),
+    (Name("b4constu"), "{32768/65536/2/3/4/5/6/7/8/10/12/16/32/64/128/256}"),
+    (Name("mem8"), "{3-0 AR}, {11-4}"),
+    (Name("mem16"), "{3-0 AR}, {11-4 *2}"),
+    (Name("mem32"), "{3-0 AR}, {11-4 *4}"),
+    (Name("imm1_16"), "{+1}"),
+    (Name("shimm1_31"), "{*-1 +32}"),
+    (Name("imm8|imm8_sh8|imm12m"), "{signed}"),
+    (Name("uimm4|uimm5"), "{unsigned}"),
+]);
+
 impl Target for Xtensa {
     fn conventions(&self) -> Conventions {
-        Conventions { triples: &[("xtensa", &[])], ..Conventions::DEFAULT }
+        Conventions {
+exact_releases: &[19], triples: &[("xtensa", &[])], ..Conventions::DEFAULT }
     }
+
+fn notations(&self) -> OperandTable<&'static str> { NOTATIONS }
 }

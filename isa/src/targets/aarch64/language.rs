@@ -8,6 +8,7 @@ use super::{conditions, names};
 use crate::error::Error;
 use crate::grammar::Grammar;
 use crate::machine::Machine;
+use crate::operands::{OperandTable, OperandTables};
 use crate::syntax::{
     Cursor, Encoded, Found, Line, Miss, Refusal, State, Syntax, is_identifier_byte,
 };
@@ -106,7 +107,7 @@ impl Syntax for Language {
 
 fn grammar(machine: Arc<Machine>) -> Result<Grammar, Error> {
     let rewriter = Box::new(AArch64Rewriter::new(&machine)?);
-    Ok(Grammar::new(machine, OPERANDS, rewriter))
+    Ok(Grammar::new(machine, OperandTables { coded: OPERANDS, notations: OperandTable(&[]) }, rewriter))
 }
 
 /// The grammar takes the dot for a token of its own, but to llvm-mc `v0.4s` is one word.

@@ -25,7 +25,7 @@ use tdgrok_tablegen::{Record, Records};
 
 use self::data::AArch64Data;
 use self::language::Language;
-use crate::conventions::Conventions;
+use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
@@ -39,7 +39,8 @@ pub(super) struct AArch64;
 impl Target for AArch64 {
     fn conventions(&self) -> Conventions {
         Conventions {
-            is_exact: true,
+            exact_releases: RECENT_RELEASES,
+ declares_every_operand: true,
             triples: &[("aarch64", &[])],
             late_namespaces: &["Fallback"],
             comment_markers: &["//"],

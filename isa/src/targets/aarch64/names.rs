@@ -106,7 +106,7 @@ impl Names {
         is_wanted: impl Fn(&Entry) -> bool,
     ) -> Option<Names> {
         let (by_name, by_value) = Default::default();
-        let stored_bits = if site.stored_bits == 0 { -1 } else { site.stored_bits as Value };
+        let stored_bits = if site.stored_bits() == 0 { -1 } else { site.stored_bits() as Value };
         let mut names = Names { what, by_name, by_value, unnamed, stored_bits };
         let data = AArch64Data::of(site.machine)?;
         for entry in data.available(table, site.machine).filter(|&it| is_wanted(it)) {

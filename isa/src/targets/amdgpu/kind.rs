@@ -112,7 +112,7 @@ impl Kind {
                     _ => SourceModifiers::None,
                 },
             ),
-            _ => (symbolic::NOTATIONS.find(kind).copied().map(Self::Symbolic))
+            _ => (symbolic::NOTATIONS.find(kind, isa.release).copied().map(Self::Symbolic))
                 .or_else(|| Self::from_lambda(method))
                 .unwrap_or_else(|| Self::from_method_name(method)),
         }

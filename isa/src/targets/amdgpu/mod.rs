@@ -57,7 +57,7 @@ use self::gpu::{WAVE32, WAVE64};
 use self::manual::AmdgpuManual;
 use self::syntax::GpuSyntax;
 use self::tables::Tables;
-use crate::conventions::Conventions;
+use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
@@ -71,7 +71,8 @@ impl Target for Amdgpu {
     fn conventions(&self) -> Conventions {
         Conventions {
             triples: &[("amdgcn", &[])],
-            is_exact: true,
+            exact_releases: RECENT_RELEASES,
+ declares_every_operand: true,
             default_cpus: &["gfx1100", "gfx1030", "gfx900"],
             // A GPU that can run either size of wave runs 32 lanes unless told otherwise.
             default_features: &[(WAVE32, WAVE64)],

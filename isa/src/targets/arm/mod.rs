@@ -46,7 +46,7 @@ use self::data::ArmData;
 use self::manual::ArmManual;
 use self::syntax::ArmSyntax;
 use crate::byte_order::ByteOrder::{Big, LittleUnits};
-use crate::conventions::{Conventions, PostEncoder};
+use crate::conventions::{RECENT_RELEASES, Conventions, PostEncoder};
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
@@ -60,7 +60,8 @@ pub(super) struct Arm;
 impl Target for Arm {
     fn conventions(&self) -> Conventions {
         Conventions {
-            is_exact: true,
+            exact_releases: RECENT_RELEASES,
+ declares_every_operand: true,
             triples: &[("thumb", &[THUMB_MODE]), ("arm", &[])],
             // Debian takes it out of ARMv7-A.
             doubtful_features: &["neon"],

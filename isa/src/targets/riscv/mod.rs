@@ -20,7 +20,7 @@ use tdgrok_tablegen::{Record, Records};
 
 use self::data::RiscvData;
 use self::rewriter::RiscvRewriter;
-use crate::conventions::Conventions;
+use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::error::Error;
 use crate::grammar::Rewriter;
 use crate::machine::Machine;
@@ -35,7 +35,8 @@ impl Target for Riscv {
     fn conventions(&self) -> Conventions {
         Conventions {
             triples: &[("riscv64", &["64bit"]), ("riscv32", &["32bit"])],
-            is_exact: true,
+            exact_releases: RECENT_RELEASES,
+ declares_every_operand: true,
             default_cpus: &["generic-rv64"],
             length: Some(length),
             comment_markers: &["#", "//"],

@@ -242,7 +242,7 @@ const VECTOR_TYPE_PARTS: [(u32, &[&str]); 4] = [
 
 impl VectorType {
     pub(super) fn new(site: Site) -> VectorType {
-        VectorType { most: site.stored_bits as Value }
+        VectorType { most: site.stored_bits() as Value }
     }
 }
 

@@ -31,7 +31,7 @@ use std::sync::Arc;
 use tdgrok_tablegen::Records;
 
 use self::records::Data;
-use crate::conventions::Conventions;
+use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
@@ -45,7 +45,8 @@ pub(super) struct X86;
 impl Target for X86 {
     fn conventions(&self) -> Conventions {
         Conventions {
-            is_exact: true,
+            exact_releases: RECENT_RELEASES,
+ declares_every_operand: true,
             triples: &[
                 ("i386-unknown-unknown-code16", &["16bit-mode"]),
                 ("i386", &["32bit-mode"]),

@@ -1,18 +1,24 @@
-//! MIPS has both byte orders, and microMIPS and MIPS16 as modes.
+//! The assembly language of MIPS, which has both byte orders, and microMIPS and MIPS16 as modes.
+
+mod mnemonics;
+mod operands;
 
 use crate::byte_order::ByteOrder::{Big, Little, LittleUnits};
-use crate::conventions::{Conventions, LITTLE_ENDIAN};
+use crate::conventions::{Conventions, LITTLE_ENDIAN, RECENT_RELEASES};
+use crate::grammar::Tables;
+use crate::operands::{OperandTable, Spell};
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::Instruction;
 use crate::syntax::Line;
-use crate::target::Target;
+use crate::target::{Amendments, Target};
 
 pub(super) struct Mips;
 
 impl Target for Mips {
     fn conventions(&self) -> Conventions {
         Conventions {
+            exact_releases: RECENT_RELEASES,
             triples: &[
                 ("mips64el", &["gp64", LITTLE_ENDIAN]),
                 ("mips64", &["gp64"]),
@@ -31,11 +37,32 @@ impl Target for Mips {
                 ("Mips64", "gp64"),
                 ("MipsFP64", "fp64"),
                 ("CnMips", "cnmips"),
+                ("COP3_", "-mips3_32"),
+                ("Mips32r6_64r6_GP64", "gp64"),
+                ("Mips32r6_64r6_PTR64", "ptr64"),
+("Mips32_64_PTR64", "ptr64"),
+                ("Mips", "-micromips"),
             ],
-            late_namespaces: &["MicroMips", "Mips", ""],
+            late_namespaces: &["MicroMips", "MicroMipsFP64", "Mips32r6_64r6", "CnMips", "Mips64", "MipsFP64", "Mips", ""],
             register_prefix: "$",
             ..Conventions::DEFAULT
         }
+    }
+
+    fn notations(&self) -> OperandTable<&'static str> {
+        operands::NOTATIONS
+    }
+
+    fn operands(&self) -> OperandTable<Spell> {
+        operands::OPERANDS
+    }
+
+    fn amendments(&self) -> Amendments {
+        mnemonics::AMENDMENTS
+    }
+
+    fn tables(&self) -> Tables {
+        mnemonics::TABLES
     }
 
     fn manual_style(&self) -> &dyn ManualStyle {

@@ -1,0 +1,97 @@
+//! SPARC's assembly language, which has both byte orders and V9 as a mode.
+
+mod operands;
+
+use tdgrok_tablegen::Records;
+
+use crate::byte_order::ByteOrder::{Big, Little};
+use crate::conventions::{Conventions, LITTLE_ENDIAN, RECENT_RELEASES};
+use crate::grammar::Tables;
+use crate::manual_style::ManualStyle;
+use crate::model::{Isa, TargetData};
+use crate::operands::{OperandTable, Spell};
+use crate::target::{Amendments, Target};
+
+/// Those of integers, and then those that only floating point has.
+#[rustfmt::skip]
+const CONDITIONS: [&str; 24] = [
+    "a", "n", "ne", "e", "g", "le", "ge", "l", "gu", "leu", "cc", "cs", "pos", "neg", "vc", "vs",
+    "u", "ug", "ul", "lg", "ue", "uge", "ule", "o",
+];
+
+const AMENDMENTS: Amendments = Amendments {
+    operands: &[
+        ("FBCOND*|BPFCC*|*MOVFCCr*|*FMOV*_FCC", "cond", "{n/ne/lg/ul/l/ug/g/u/a/e/ue/ge/uge/le/ule/o}"),
+        ("CBCOND*|CPBCOND*", "cond", "{n/123/12/13/1/23/2/3/a/0/03/02/023/01/013/012}"),
+        ("BPR*|MOVRr*|FMOVR*", "rcond", "{?/z/lez/lz/?/nz/gz/gez}"),
+        ("TICCri|TRAPri|TXCCri", "imm", "{printed}{6-0}{7 ignored} | {wraps}"),
+    ],
+    aliases: &[
+        ("ret", "JMPLri G0, I7, 8", 1),
+        ("retl", "JMPLri G0, O7, 8", 1),
+        ("jmp $address", "JMPLri|JMPLrr G0, $address", 1),
+        ("call $address", "JMPLri|JMPLrr O7, $address", 1),
+    ],
+};
+
+const TABLES: Tables = Tables {
+    macros: &[(
+        "SET",
+        &[
+            "-4096 <= $1 && $1 < 4096 => or %g0, $1, $0",
+            "($1 & 0x3ff) == 0 => sethi $1 >> 10 & 0x3fffff, $0",
+            "sethi $1 >> 10 & 0x3fffff, $0; or $0, $1 & 0x3ff, $0",
+        ],
+    )],
+    late: "*ri|PREFETCH*i|CALL",
+    ..Tables::EMPTY
+};
+
+pub(super) struct Sparc;
+
+impl Target for Sparc {
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            exact_releases: RECENT_RELEASES,
+            triples: &[("sparcel", &[LITTLE_ENDIAN]), ("sparcv9", &["v9"]), ("sparc", &[])],
+            byte_order: Big,
+            byte_order_modes: &[(&[LITTLE_ENDIAN], Little)],
+            namespace_modes: &[("SparcV9", "v9"), ("SparcV8", "-v9")],
+            late_namespaces: &["SparcV8", "Sparc"],
+            distance_prefix: ".+",
+            register_prefix: "%",
+            comment_markers: &["//", "!"],
+            ..Conventions::DEFAULT
+        }
+    }
+
+    fn gather(&self, records: &Records, _: &Isa) -> TargetData {
+        TargetData::new(&operands::Tags::gather(records))
+    }
+
+    fn notations(&self) -> OperandTable<&'static str> {
+        operands::NOTATIONS
+    }
+
+    fn operands(&self) -> OperandTable<Spell> {
+        operands::OPERANDS
+    }
+
+    fn amendments(&self) -> Amendments {
+        AMENDMENTS
+    }
+
+    fn tables(&self) -> Tables {
+        TABLES
+    }
+
+    fn manual_style(&self) -> &dyn ManualStyle {
+        self
+    }
+}
+
+impl ManualStyle for Sparc {
+    fn infixes(&self, operand: &str) -> &'static [&'static str] {
+        if operand == "cond" { &CONDITIONS } else { &[] }
+    }
+}
