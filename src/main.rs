@@ -27,7 +27,6 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::codec::Direction;
 use crate::output::{is_broken_pipe, say};
 
 /// Cross-reference, search and instruction encodings for LLVM's TableGen.
@@ -55,9 +54,9 @@ enum Command {
     /// Print a record, where it came from, and where each field was set
     Show(show::Args),
     /// Turn assembly text into bytes
-    Encode(codec::Args),
+    Encode(codec::EncodeArgs),
     /// Turn bytes into assembly text
-    Decode(codec::Args),
+    Decode(codec::DecodeArgs),
     /// Print seeded examples of every encodable instruction
     Samples(codec::SamplesArgs),
     /// Write the manual and the cross-referenced source as static files
@@ -105,8 +104,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Refs(args) => lookup::refs(args),
         Command::Search(args) => lookup::search(args),
         Command::Show(args) => show::run(args),
-        Command::Encode(args) => codec::run(args, Direction::Encode),
-        Command::Decode(args) => codec::run(args, Direction::Decode),
+        Command::Encode(args) => codec::encode(args),
+        Command::Decode(args) => codec::decode(args),
         Command::Samples(args) => codec::samples(args),
         Command::Export(args) => export::run(args),
         Command::Problems(args) => problems::run(args),

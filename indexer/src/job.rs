@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tdgrok_isa::Isa;
+use tdgrok_isa::{Isa, TargetSettings};
 use tdgrok_store::{BlobId, SourceText, Writer};
 use tdgrok_tablegen::{Dialect, Evaluation, Files, Options, Records, SourceFile};
 
@@ -36,6 +36,7 @@ pub(crate) struct Job {
     pub(crate) is_orphan: bool,
     /// This gathers [`Root::first_opcodes`] by path, from each root of the job that has any.
     first_opcodes: BTreeMap<String, Vec<String>>,
+    settings: TargetSettings,
 }
 
 /// What a job read, and where its results are stored.
@@ -89,6 +90,11 @@ impl Job {
             first_opcodes: recovered
                 .map(|it| (it.path.clone(), it.first_opcodes.clone()))
                 .collect(),
+            settings: inner
+                .iter()
+                .chain([&root])
+                .find_map(|it| it.settings.clone())
+                .unwrap_or_default(),
         }
     }
 
@@ -112,7 +118,7 @@ impl Job {
                     Some(names) => Some(target_opcodes_from(names, records)),
                     None => includes.include(TARGET_OPCODES, &root.path).ok().map(|it| it.text),
                 };
-                isa = Isa::build(records, root.records, opcodes.as_deref());
+                isa = Isa::build_with(records, root.records, opcodes.as_deref(), &self.settings);
             }
             if let Some(isa) = &isa {
                 root.isa = Some((writer.put_isa(isa)?, isa.summary()));

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use tdgrok_isa::TargetSettings;
 
 use crate::paths::file_name;
 
@@ -51,6 +52,9 @@ pub(crate) struct Root {
     /// Format 1 did not keep `TargetOpcodes.def`. For a project that was first stored in it, these
     /// are the instructions that had the lowest opcodes, in order. Otherwise there are none.
     pub(crate) first_opcodes: Vec<String>,
+    /// What `tdgrok.toml` says of its target.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) settings: Option<TargetSettings>,
 }
 
 /// One run of a TableGen backend.

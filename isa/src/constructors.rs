@@ -10,6 +10,7 @@ use crate::manual::Manual;
 use crate::model::{Instruction, Isa};
 use crate::reply::Diagram;
 use crate::selection::Selection;
+use crate::settings::TargetSettings;
 use crate::targets::triples::Setting;
 use crate::{build, targets};
 
@@ -23,7 +24,17 @@ impl Isa {
         record_count: usize,
         target_opcodes: Option<&str>,
     ) -> Option<Isa> {
-        build::build(records, record_count, target_opcodes, targets::named)
+        Isa::build_with(records, record_count, target_opcodes, &TargetSettings::default())
+    }
+
+    /// Works like [`Isa::build`], with what the tree's `tdgrok.toml` says of the target.
+    pub fn build_with(
+        records: &Records,
+        record_count: usize,
+        target_opcodes: Option<&str>,
+        settings: &TargetSettings,
+    ) -> Option<Isa> {
+        build::build(records, record_count, target_opcodes, settings, targets::named)
     }
 }
 
@@ -39,7 +50,7 @@ impl Codec {
         let (variant, caveat) = (selection.variant(&isa)?, selection.caveat(&isa));
         let target = targets::named(isa.name());
         let mut codec = Codec::for_target(target, isa, Some(&cpu), &features, variant)?;
-        codec.caveat = caveat;
+        codec.caveats.extend(caveat);
         Ok(codec)
     }
 

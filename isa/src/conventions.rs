@@ -13,6 +13,8 @@ pub(crate) const RECENT_RELEASES: &[u32] = &[16, 17, 18, 19, 20, 21];
 pub(crate) struct Conventions {
     /// The releases of LLVM with whose llvm-mc `cargo xtask conformance` compares it.
     pub(crate) exact_releases: &'static [u32],
+    /// With all the features of one of these, it is not compared.
+    pub(crate) unchecked_modes: &'static [&'static [&'static str]],
     /// Whether an operand that has no row is shown raw, even if it looks like a plain one.
     pub(crate) declares_every_operand: bool,
     /// Says what `Inst` leaves out, where that is too much to offer text.
@@ -47,6 +49,8 @@ pub(crate) struct Conventions {
 
     /// Endings that any mnemonic may be given, to choose one of its encodings.
     pub(crate) mnemonic_suffixes: &'static [&'static str],
+    /// Whether braces join statements into a packet, which the syntax then gets as one.
+    pub(crate) has_packets: bool,
     /// `;` separates statements unless it is one of these.
     pub(crate) comment_markers: &'static [&'static str],
     /// What goes before a branch's distance from its own start, where a bare number is not that.
@@ -75,6 +79,7 @@ pub(crate) enum RegisterNames {
 impl Conventions {
     pub(crate) const DEFAULT: Conventions = Conventions {
         exact_releases: &[],
+        unchecked_modes: &[],
         declares_every_operand: false,
         caveat: None,
         triples: &[],
@@ -90,6 +95,7 @@ impl Conventions {
         namespace_modes_since: 0,
         late_namespaces: &[""],
         mnemonic_suffixes: &[],
+        has_packets: false,
         comment_markers: &["//", ";", "#"],
         distance_prefix: "",
         register_prefix: "",
@@ -110,7 +116,9 @@ impl RegisterNames {
     pub(crate) fn of(self, register: &Register) -> Vec<String> {
         let Register { asm_name, alt_names, .. } = register;
         let printed = match self {
-            RegisterNames::AltName => alt_names.first().filter(|it| !it.is_empty()).unwrap_or(asm_name),
+            RegisterNames::AltName => {
+                alt_names.first().filter(|it| !it.is_empty()).unwrap_or(asm_name)
+            }
             RegisterNames::AsmName => asm_name,
         };
         [printed, asm_name].into_iter().chain(alt_names).cloned().collect()

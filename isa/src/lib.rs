@@ -8,11 +8,11 @@
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | Entry | `constructors`, which alone looks a target up, and `selection` |
+//! | Entry | `object_file`, `constructors`, which alone looks a target up, and `selection` |
 //! | Targets | `targets`, which alone names one |
 //! | Services | `manual`, `codec`, `build` |
 //! | The seam | `target`, the trait that is all that the services know of a target |
-//! | Pieces for targets | `grammar`, `operands`, `manual_style`, `compiler_tests`, `word_bit` |
+//! | Pieces for targets | `settings`, `grammar`, `operands`, `source_style`, `manual_style`, `compiler_tests`, `word_bit` |
 //! | One CPU | `decoder`, `machine`, `syntax`, `conventions` |
 //! | Data | `model`, `input`, `reply`, `problem`, `error`, `byte_order`, `memo` |
 
@@ -31,10 +31,13 @@ pub mod manual;
 mod manual_style;
 mod memo;
 mod model;
+mod object_file;
 mod operands;
 mod problem;
 mod reply;
 mod selection;
+mod settings;
+mod source_style;
 mod syntax;
 mod target;
 mod targets;
@@ -46,9 +49,11 @@ pub use build::{has_own_opcode, register_tuples};
 pub use codec::{Codec, Remark, Stream};
 pub use error::{Error, ErrorKind, NearMiss};
 pub use model::{Instruction, InstructionId, Isa, LoadError};
+pub use object_file::ObjectFile;
 pub use reply::{
-    Bytes, Diagram, Explained, Failure, Fidelity, Listing, Place, Row, Segment, SegmentKind,
-    StrayBits, Summary,
+    Bytes, Diagram, Explained, Failure, Fidelity, Fixup, Listing, Place, Placement, Row, Segment,
+    SegmentKind, StrayBits, Summary,
 };
 pub use selection::Selection;
+pub use settings::TargetSettings;
 pub use targets::choices::{Mode, SyntaxName};

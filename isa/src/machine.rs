@@ -47,6 +47,10 @@ impl Machine {
         &self.isa
     }
 
+    pub(crate) fn shared_isa(&self) -> Arc<Isa> {
+        Arc::clone(&self.isa)
+    }
+
     /// The record with the encoding that it has on this machine.
     pub(crate) fn view<'a>(&self, instruction: Instruction<'a>) -> Instruction<'a> {
         instruction.post_encoded(self.post_encodes)

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
-use utoipa::ToSchema;
+use utoipa::openapi::{RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
 
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, excerpt};
 
 /// How much of an answer can be relied on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -35,7 +36,7 @@ pub struct Summary {
 }
 
 /// The answer to some lines of text or bytes.
-#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+#[derive(Clone, Debug, Default)]
 pub struct Listing {
     pub instructions: Vec<Explained>,
     pub failures: Vec<Failure>,
@@ -45,8 +46,74 @@ pub struct Listing {
     /// The changes to the CPU's features.
     pub features: String,
     /// Whether some instructions are an answer even though others failed.
-    #[serde(skip)]
     pub(crate) tolerates_failures: bool,
+    /// The key is an instruction's `offset`. One that is not here lies at its offset.
+    pub(crate) placements: BTreeMap<usize, Placement>,
+    /// The section and the symbol of an object file that the instructions are in.
+    pub(crate) origin: Option<(String, String)>,
+}
+
+/// The answer to some lines of text or bytes.
+#[derive(Serialize, ToSchema)]
+struct WrittenListing<'a> {
+    #[schema(inline)]
+    instructions: Vec<Placed<'a>>,
+    #[schema(inline)]
+    failures: Vec<Addressed<'a>>,
+    /// How the input was read.
+    notes: &'a [String],
+    cpu: &'a str,
+    /// The changes to the CPU's features.
+    features: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(ignore)]
+    section: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(ignore)]
+    symbol: Option<&'a str>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Placed<'a> {
+    #[serde(flatten)]
+    explained: &'a Explained,
+    #[serde(flatten)]
+    placement: Placement,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Addressed<'a> {
+    #[serde(flatten)]
+    failure: &'a Failure,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(ignore)]
+    address: Option<u64>,
+}
+
+/// Where an instruction lies, and what it names beyond itself.
+#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+#[non_exhaustive]
+pub struct Placement {
+    /// It counts from the start of the section, or in a linked file from that of memory.
+    pub address: u64,
+    pub fixups: Vec<Fixup>,
+    /// In an object file, the address that it branches to or reads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<u64>,
+    /// The nearest symbol before that address, as in `main+0x10`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_symbol: Option<String>,
+}
+
+/// Bits that wait for the address of a symbol.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[non_exhaustive]
+pub struct Fixup {
+    pub symbol: String,
+    /// The whole operand as it is written, with any relocation operator.
+    pub expression: String,
+    /// The field of the layout that has the bits, if the instruction has any for it.
+    pub field: Option<String>,
 }
 
 /// One entry of a [`Listing`].
@@ -165,6 +232,12 @@ impl Listing {
         Ok(self)
     }
 
+    /// Where one of its instructions lies.
+    pub fn placement(&self, instruction: &Explained) -> Placement {
+        let at_offset = || Placement { address: instruction.offset as u64, ..Placement::default() };
+        self.placements.get(&instruction.offset).cloned().unwrap_or_else(at_offset)
+    }
+
     /// Instructions and failures together, in the order of the input.
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         let failures = self.failures.iter().map(Row::Failure);
@@ -175,6 +248,44 @@ impl Listing {
             Row::Failure(failure) => (failure.line, failure.offset),
         });
         rows.into_iter()
+    }
+}
+
+impl Serialize for Listing {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Listing { instructions, failures, notes, cpu, features, origin, .. } = self;
+        let placed = |explained| Placed { explained, placement: self.placement(explained) };
+        let (section, symbol) =
+            origin.as_ref().map(|(section, symbol)| (&**section, &**symbol)).unzip();
+        let instructions = instructions.iter().map(placed).collect();
+        let address =
+            |offset| Some(self.placements.get(offset).filter(|_| origin.is_some())?.address);
+        let failures = failures
+            .iter()
+            .map(|failure| Addressed { failure, address: address(&failure.offset) })
+            .collect();
+        WrittenListing { instructions, failures, notes, cpu, features, section, symbol }
+            .serialize(serializer)
+    }
+}
+
+impl PartialSchema for Listing {
+    fn schema() -> RefOr<Schema> {
+        WrittenListing::schema()
+    }
+}
+
+impl ToSchema for Listing {
+    fn schemas(schemas: &mut Vec<(String, RefOr<Schema>)>) {
+        WrittenListing::schemas(schemas);
+        Placed::schemas(schemas);
+        Addressed::schemas(schemas);
+    }
+}
+
+impl fmt::Display for Fixup {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "the bits that wait for `{}` are 0", excerpt(&self.expression))
     }
 }
 

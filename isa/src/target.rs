@@ -12,6 +12,7 @@ use crate::manual_style::{ManualStyle, PlainManual};
 use crate::model::{Instruction, InstructionId, Isa, TargetData};
 use crate::operands::{OperandTable, OperandTables, Spell};
 use crate::reply::Diagram;
+use crate::source_style::SourceStyle;
 use crate::syntax::Syntax;
 use crate::word_bit::WordBit;
 
@@ -84,6 +85,10 @@ pub(crate) trait Target: Sync {
         let rewriter = self.rewriter(&machine)?;
         let operands = OperandTables { coded: self.operands(), notations: self.notations() };
         Ok(Box::new(Grammar::new(machine, operands, rewriter)))
+    }
+
+    fn source_style(&self) -> SourceStyle {
+        SourceStyle::DEFAULT
     }
 
     fn manual_style(&self) -> &dyn ManualStyle {

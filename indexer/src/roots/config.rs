@@ -1,8 +1,11 @@
 //! `tdgrok.toml`, which overrides discovery. It comes with the tree, so it is not trusted: it has
 //! no key that names a program, and its paths must stay inside the tree.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
+use tdgrok_isa::TargetSettings;
 use tdgrok_tablegen::Dialect;
 use toml::Spanned;
 
@@ -25,6 +28,7 @@ pub(super) struct Config {
     pub(super) discover: bool,
     /// Whether to evaluate the files of tests.
     pub(super) tests: bool,
+    targets: BTreeMap<Spanned<String>, TargetSettings>,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,6 +43,7 @@ struct ConfigFile {
     discover: Option<bool>,
     tests: bool,
     root: Vec<RootTable>,
+    target: BTreeMap<Spanned<String>, TargetSettings>,
 }
 
 #[derive(Deserialize)]
@@ -58,13 +63,35 @@ impl Config {
     /// The defaults, if the tree has no such file.
     pub(super) fn read(tree: &Tree) -> Result<Self, Error> {
         let text = tree.text(FILE_NAME).unwrap_or_default();
-        Self::parse(&text, tree.paths()).map_err(|(offset, message)| {
-            let before = &text[..text.floor_char_boundary(offset)];
-            let line = before.matches('\n').count() + 1;
-            let column =
-                before.chars().rev().take_while(|&character| character != '\n').count() + 1;
-            Error::Config(format!("{FILE_NAME}:{line}:{column}: {message}"))
-        })
+        Self::parse(&text, tree.paths()).map_err(|fault| located(&text, fault))
+    }
+
+    /// Gives each table `[target.NAME]` to the roots that define a target of that name.
+    pub(super) fn hand_out_settings(&self, tree: &Tree, roots: &mut [Root]) -> Result<(), Error> {
+        for (name, settings) in &self.targets {
+            let is_named = |it: &&mut Root| {
+                it.target.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(name.get_ref()))
+            };
+            if roots
+                .iter_mut()
+                .filter(is_named)
+                .map(|root| root.settings = Some(settings.clone()))
+                .count()
+                == 0
+            {
+                let known: BTreeSet<&str> =
+                    roots.iter().filter_map(|it| it.target.as_deref()).collect();
+                let known = if known.is_empty() {
+                    "none".to_owned()
+                } else {
+                    Vec::from_iter(known).join(", ")
+                };
+                let fault =
+                    (name.span().start, format!("the tree has no target `{name}`; it has {known}"));
+                return Err(located(&tree.text(FILE_NAME).unwrap_or_default(), fault));
+            }
+        }
+        Ok(())
     }
 
     fn parse(text: &str, files: &[String]) -> Result<Self, Fault> {
@@ -99,8 +126,16 @@ impl Config {
             discover: file.discover.unwrap_or(roots.is_empty()),
             tests: file.tests,
             roots,
+            targets: file.target,
         })
     }
+}
+
+fn located(text: &str, (offset, message): Fault) -> Error {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let line = before.matches('\n').count() + 1;
+    let column = before.chars().rev().take_while(|&character| character != '\n').count() + 1;
+    Error::Config(format!("{FILE_NAME}:{line}:{column}: {message}"))
 }
 
 pub(super) fn excludes(excluded: &Gitignore, path: &str) -> bool {

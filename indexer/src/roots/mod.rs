@@ -90,7 +90,7 @@ pub(crate) fn discover(tree: &Tree<Disk>, wants_tests: bool) -> Result<Discovery
             roots.insert(root.path.clone(), root);
         }
     }
-    for listed in config.roots {
+    for listed in config.roots.iter().cloned() {
         let rules = roots.remove(&listed.path).map(|root| root.rules).unwrap_or_default();
         roots.insert(listed.path.clone(), Root { rules, ..listed });
     }
@@ -106,6 +106,7 @@ pub(crate) fn discover(tree: &Tree<Disk>, wants_tests: bool) -> Result<Discovery
 
     let mut roots: Vec<Root> = roots.into_values().collect();
     roots.iter_mut().for_each(|root| root.defines.extend_from_slice(&config.defines));
+    config.hand_out_settings(tree, &mut roots)?;
     let unreached = |paths: Vec<&str>| {
         paths.into_iter().filter(|it| !reached.contains(it)).map(str::to_owned).collect()
     };

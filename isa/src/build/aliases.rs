@@ -37,7 +37,8 @@ impl Builder<'_> {
 
         for &(asm_string, result, priority) in self.target.amendments().aliases {
             let (names, arguments) = result.split_once(' ').unwrap_or((result, ""));
-            let arguments = arguments.split_terminator(", ").map(|it| coded_argument(it, &registers));
+            let arguments =
+                arguments.split_terminator(", ").map(|it| coded_argument(it, &registers));
             let Some(arguments) = arguments.collect::<Option<Vec<_>>>() else { continue };
             // An older tree lacks some of the records.
             for name in names.split('|').filter(|it| self.source.records.get(it).is_some()) {

@@ -11,6 +11,7 @@ use crate::model::{
     FeatureId, Id, InstructionRow, Isa, Layout, LayoutId, Operand, OperandKindId, OperandListId,
     Origin, OriginsId, PredicateId, RegisterClassId, RegisterId, RequirementId, Rows, StringId,
 };
+use crate::settings::TargetSettings;
 use crate::target::Target;
 
 /// The records that one root defines: the first `count` of an evaluation.
@@ -24,6 +25,7 @@ pub(super) struct Builder<'a> {
     pub(super) source: Source<'a>,
     pub(super) target: &'static dyn Target,
     pub(super) conventions: Conventions,
+    pub(super) settings: &'a TargetSettings,
     pub(super) isa: Isa,
     pub(super) features: FxHashMap<RecordId, FeatureId>,
     pub(super) predicates: FxHashMap<RecordId, PredicateId>,
@@ -49,18 +51,20 @@ impl<'a> Source<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(source: Source<'a>, name: &str, target: &'static dyn Target) -> Self {
-        let conventions = target.conventions();
+    pub(super) fn new(
+        source: Source<'a>,
+        name: &str,
+        target: &'static dyn Target,
+        settings: &'a TargetSettings,
+    ) -> Self {
         Builder {
             source,
             target,
-            conventions,
+            conventions: target.conventions(),
+            settings,
             isa: Isa {
                 name: name.to_owned(),
                 release: source.records.dialect().version(),
-                register_prefix: conventions.register_prefix.to_owned(),
-                immediate_prefix: conventions.immediate_prefix.to_owned(),
-                comment_markers: conventions.comment_markers.iter().map(|&it| it.to_owned()).collect(),
                 ..Isa::default()
             },
             features: FxHashMap::default(),

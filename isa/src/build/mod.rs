@@ -11,6 +11,7 @@ mod inst_bits;
 mod instructions;
 mod operands;
 mod registers;
+mod stated_syntax;
 
 use tdgrok_tablegen::Records;
 
@@ -22,6 +23,7 @@ pub use self::registers::register_tuples;
 use crate::conventions::Conventions;
 use crate::model::Isa;
 use crate::reply::Fidelity;
+use crate::settings::TargetSettings;
 use crate::target::Target;
 
 /// `target_named` is given the name of the `Target` record.
@@ -29,16 +31,19 @@ pub(crate) fn build(
     records: &Records,
     record_count: usize,
     target_opcodes: Option<&str>,
+    settings: &TargetSettings,
     target_named: fn(&str) -> &'static dyn Target,
 ) -> Option<Isa> {
     let source = Source { records, count: record_count };
     let record = source.derived_from("Target").next()?;
     let target = target_named(record.name());
-    let mut builder = Builder::new(source, record.name(), target);
+    let mut builder = Builder::new(source, record.name(), target, settings);
     builder.add_features();
+    builder.add_syntax(record);
     builder.add_registers();
     builder.add_instructions(record, target_opcodes);
     builder.add_aliases();
+    builder.add_notations();
 
     let mut isa = builder.finish();
     isa.target_data = target.gather(records, &isa);

@@ -74,11 +74,13 @@ impl Builder<'_> {
     /// A copy of the kind, if the target writes this operand of this record in a way of its own.
     fn respelled(&mut self, kind: OperandKindId, record: &str, operand: &str) -> OperandKindId {
         let mut rows = self.target.amendments().operands.iter();
-        let row = rows.find(|(records, names, _)| is_named(names, operand) && is_named(records, record));
+        let row =
+            rows.find(|(records, names, _)| is_named(names, operand) && is_named(records, record));
         let Some(&(_, _, notation)) = row else { return kind };
         let kinds = &mut *self.isa.operand_kinds;
         *self.respelled_kinds.entry((kind, notation)).or_insert_with(|| {
-            kinds.push(OperandKind { notation: notation.to_owned(), ..kinds[kind.index()].clone() });
+            kinds
+                .push(OperandKind { notation: notation.to_owned(), ..kinds[kind.index()].clone() });
             OperandKindId::new(kinds.len() - 1)
         })
     }

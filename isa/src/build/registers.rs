@@ -165,7 +165,9 @@ impl<'a> Sets<'a> {
         for distance in distances.map(|distance| distance as i64) {
             let number =
                 (if first <= last { first + distance } else { first - distance }).to_string();
-            let name = ["%u", "%d", "%i"].iter().fold(format.to_owned(), |name, it| name.replace(it, &number));
+            let name = ["%u", "%d", "%i"]
+                .iter()
+                .fold(format.to_owned(), |name, it| name.replace(it, &number));
             members.extend(self.members(self.records.get(&name)?));
         }
         Some(members)

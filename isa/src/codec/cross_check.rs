@@ -11,9 +11,7 @@ impl Codec {
     /// `ours` is what the line's bytes were decoded to.
     pub(super) fn check_listed_text(&self, line: &str, ours: &mut [Explained]) {
         let Some(first) = ours.first().filter(|_| input::has_text_and_bytes(line)) else { return };
-        let mut listed = Vec::new();
-        self.statements(line, |statement| listed.push(statement.to_owned()));
-        let [listed] = &listed[..] else { return };
+        let [listed] = &self.statements(line)[..] else { return };
         if ours.len() > 1 || !self.can_mean(listed, first) {
             let doubt = self
                 .doubt(format!("the listing has `{}` here", excerpt(listed).replace('\t', " ")));

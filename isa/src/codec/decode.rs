@@ -7,7 +7,7 @@ use crate::decoder::Decoder;
 use crate::error::{Error, excerpt};
 use crate::input::{Digits, Reading};
 use crate::reply::{Bytes, Explained, Failure, Listing};
-use crate::syntax::{Encoded, Found, Line, Miss, Refusal, State};
+use crate::syntax::{Encoded, Found, Line, Miss, Reference, Refusal, State};
 
 /// An instruction that was found in bytes.
 pub(super) struct Decoded {
@@ -69,6 +69,55 @@ impl Codec {
         self.within_limits(listing)
     }
 
+    /// Prints the instruction at the start of `bytes`. The error is how many of them to step over.
+    pub(crate) fn decode_next(
+        &self,
+        bytes: &[u8],
+        state: &mut State,
+        line: &mut Line,
+    ) -> Result<Encoded, usize> {
+        self.disassemble(bytes, state, line)
+            .map(|it| it.encoded)
+            .map_err(|_| self.skipped_size(bytes))
+    }
+
+    /// Works like [`Codec::decode_next`], and explains the outcome.
+    pub(crate) fn explain_next(
+        &self,
+        bytes: &[u8],
+        state: &mut State,
+        line: &mut Line,
+    ) -> Result<(Encoded, Explained), (Failure, usize)> {
+        match self.disassemble(bytes, state, line) {
+            Ok(decoded) => Ok((decoded.encoded.clone(), self.explain_decoded(&decoded, line))),
+            Err(refusal) => {
+                let skipped = &bytes[..self.skipped_size(bytes)];
+                let error = near_miss::not_decoded(&self.machine, skipped, refusal.0);
+                Err((
+                    Failure {
+                        line: 1,
+                        offset: 0,
+                        input: Bytes(skipped.to_vec()).to_string(),
+                        error,
+                    },
+                    skipped.len(),
+                ))
+            }
+        }
+    }
+
+    pub(crate) fn reference(&self, encoded: &Encoded, line: &Line) -> Option<Reference> {
+        self.syntax.reference(encoded, line).filter(|_| !line.has_raw_field())
+    }
+
+    /// How many bytes to step over, where they start with no instruction.
+    fn skipped_size(&self, bytes: &[u8]) -> usize {
+        let stated = self.machine.conventions().length.map(|length| length(bytes));
+        let composed = || Some(self.syntax.composer()?.refused_size(bytes));
+        let size = stated.or_else(composed).or_else(|| self.syntax.length(bytes));
+        size.unwrap_or(self.machine.smallest_size()).clamp(1, bytes.len())
+    }
+
     /// The bytes that digits stand for. Where there are two readings it takes the likelier,
     /// unless only the other decodes, and says which.
     #[inline]
@@ -114,8 +163,8 @@ impl Codec {
         line_length: usize,
         refusal: Refusal,
     ) -> (Error, usize) {
-        if let Some(composer) = self.syntax.composer() {
-            let size = composer.refused_size(bytes).clamp(1, bytes.len());
+        if self.syntax.composer().is_some() {
+            let size = self.skipped_size(bytes);
             return (near_miss::not_decoded(&self.machine, &bytes[..size], refusal.0), size);
         }
         let isa = self.machine.isa();
@@ -123,13 +172,11 @@ impl Codec {
         let mut misses = refusal.0;
         misses.extend(near_miss::scan(&self.machine, bytes));
         let size_of = |id| isa.instruction(id).encoding().map(|encoding| encoding.size());
-        let stated = self.machine.conventions().length.map(|length| length(bytes));
-        let stated = stated.or_else(|| self.syntax.length(bytes));
         let size = match misses.first() {
             _ if is_truncated => bytes.len(),
             // The line is one instruction of another CPU, so its second word is none of its own.
             Some(&Miss::Unavailable(id)) if size_of(id) == Some(line_length) => line_length,
-            _ => stated.unwrap_or(self.machine.smallest_size()).clamp(1, bytes.len()),
+            _ => self.skipped_size(bytes),
         };
         (near_miss::not_decoded(&self.machine, &bytes[..size], misses), size)
     }

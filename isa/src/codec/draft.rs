@@ -1,52 +1,60 @@
 //! Input that is being worked on. A bit of it can be flipped, and all else stays as it was typed.
 
-use super::Codec;
+use super::source::{Block, Gives, Reader};
+use super::{Codec, is_full};
 use crate::input::{self, Digits};
-use crate::reply::{Bytes, Listing};
-use crate::syntax::{Line, State};
+use crate::reply::Listing;
+use crate::syntax::State;
 
 impl Codec {
     /// Works like [`Codec::encode`], but also explains the bytes of a `.byte` directive. That is
     /// how [`Codec::flip_in_text`] writes bytes that no text gives.
     pub fn encode_draft(&self, text: &str) -> Listing {
-        let state = &mut State::default();
-        self.encode_with(text, |statement, listing| match input::byte_directive(statement) {
-            Some(bytes) => {
-                let size = bytes.len();
-                *listing = self.decode_after(state, &Bytes(bytes).to_string());
-                size
-            }
-            None => self.list_statement(statement, state, listing),
-        })
+        self.encode_block(Reader::of_draft(self), text, is_full)
     }
 
     /// Rewrites the one statement that holds a bit of the output. `bit` is 8 times the byte's
     /// offset, plus its number in the byte. Gives `None` if there is no such bit.
     pub fn flip_in_text(&self, text: &str, bit: usize) -> Option<String> {
-        let (mut offset, mut line_start) = (bit / 8, 0);
-        let mut state = State::default();
-        for line in text.split_inclusive('\n') {
-            let mut statements = Vec::new();
-            self.statements(line, |statement| statements.push(statement.to_owned()));
-            let mut searched = 0;
-            for statement in statements {
-                // Only a listing's line, or one with a comment inside, does not hold its statement.
-                let found = line[searched..].find(&statement).map(|at| searched + at);
-                let place = found.map_or(0..line.trim_end().len(), |at| at..at + statement.len());
-                searched = place.end;
-                let before = state;
-                let mut pieces = self.pieces_of(&statement, &mut state);
-                if let Some(byte) = pieces.iter_mut().flatten().nth(offset) {
-                    *byte ^= 1 << (bit % 8);
-                    let spelled: Vec<String> =
-                        pieces.iter().map(|it| self.spell(it, before)).collect();
-                    let (head, tail) =
-                        (&text[..line_start + place.start], &text[line_start + place.end..]);
-                    return Some([head, &spelled.join("\n"), tail].concat());
+        let block =
+            Block::new(&mut Reader::of_draft(self), &mut State::default(), text.lines(), true);
+        let (mut offset, mut earlier_in_line) = (bit / 8, Vec::new());
+        for entry in block.entries() {
+            earlier_in_line.retain(|(line, _)| *line == entry.line);
+            let mut pieces: Vec<(Vec<u8>, State)> = match entry.gives {
+                Gives::Instructions(all) => {
+                    all.iter().map(|it| (it.encoded.bytes.to_vec(), it.encoded.state)).collect()
                 }
-                offset -= pieces.iter().map(Vec::len).sum::<usize>();
-            }
-            line_start += line.len();
+                Gives::Words(words) => words.iter().map(|it| (it.clone(), entry.state)).collect(),
+                Gives::Nothing(_) => Vec::new(),
+            };
+            let Some(byte) = pieces.iter_mut().flat_map(|it| &mut it.0).nth(offset) else {
+                offset -= pieces.iter().map(|it| it.0.len()).sum::<usize>();
+                earlier_in_line.push((entry.line, entry.text));
+                continue;
+            };
+            *byte ^= 1 << (bit % 8);
+            let spelled: Vec<String> =
+                pieces.iter().map(|(bytes, state)| entry.codec.spell(bytes, *state)).collect();
+            let start: usize = text.split_inclusive('\n').take(entry.line - 1).map(str::len).sum();
+            let line = text[start..].lines().next().unwrap_or_default().trim_end();
+            let after = |from: usize, statement: &str| {
+                Some(from + line[from..].find(statement)? + statement.len())
+            };
+            let searched =
+                earlier_in_line.iter().try_fold(0, |from, (_, statement)| after(from, statement));
+            let place = match searched.and_then(|from| after(from, entry.text)) {
+                Some(end) => end - entry.text.len()..end,
+                // A listing's line does not hold its statement, nor does a macro's.
+                None if block.entries().filter(|it| it.line == entry.line).count() == 1 => {
+                    0..line.len()
+                }
+                None => return None,
+            };
+            return Some(
+                [&text[..start + place.start], &spelled.join("\n"), &text[start + place.end..]]
+                    .concat(),
+            );
         }
         None
     }
@@ -68,19 +76,6 @@ impl Codec {
         let index = starts.partition_point(|&start| start <= position) - 1;
         lines[index] = input::with_flipped_bit(&lines[index], position - starts[index], bit % 8)?;
         Some(lines.join("\n"))
-    }
-
-    /// The bytes of each instruction that a statement stands for. One that fails has none.
-    fn pieces_of(&self, statement: &str, state: &mut State) -> Vec<Vec<u8>> {
-        let mut encoded = Vec::new();
-        match input::byte_directive(statement) {
-            Some(bytes) => {
-                _ = self.syntax.disassemble(&bytes, state, &mut Line::default());
-                vec![bytes]
-            }
-            None if self.syntax.assemble(statement, state, &mut encoded).is_err() => Vec::new(),
-            None => encoded.iter().map(|it| it.bytes.to_vec()).collect(),
-        }
     }
 
     fn spell(&self, bytes: &[u8], state: State) -> String {

@@ -1,75 +1,156 @@
 //! From text to bytes.
 
-use super::{Codec, is_full, near_miss};
+use std::borrow::Cow;
+
+use super::source::{Block, Entry, Gives, Reader};
+use super::{Codec, FAILURE_LIMIT, is_full, near_miss};
 use crate::error::{Error, excerpt};
-use crate::input;
-use crate::reply::{Explained, Failure, Listing};
-use crate::syntax::{Encoded, Line, Miss, State};
+use crate::input::{self, Part};
+use crate::reply::{
+    Bytes, Explained, Failure, Fidelity, Fixup, Listing, Placement, Segment, SegmentKind,
+};
+use crate::syntax::{Encoded, Line, Miss, Refusal, State};
 
 impl Codec {
-    /// Encodes lines of assembly.
+    /// Encodes lines of assembly as one block, in which a branch can name a label.
     pub fn encode(&self, text: &str) -> Listing {
-        self.encode_after(&mut State::default(), text)
+        self.encode_block(Reader::new(self), text, is_full)
     }
 
-    pub(super) fn encode_after(&self, state: &mut State, text: &str) -> Listing {
-        self.encode_with(text, |statement, listing| self.list_statement(statement, state, listing))
+    /// Works like [`Codec::encode`], with no limit to the number of instructions.
+    pub fn encode_file(&self, text: &str) -> Listing {
+        let mut listing = self.encode_block(Reader::new(self), text, |_| false);
+        if let Some(last) = listing.failures.get(FAILURE_LIMIT) {
+            listing.notes.push(format!(
+                "nothing after line {} was encoded, as so much has failed",
+                last.line
+            ));
+        }
+        listing
     }
 
-    /// `list` adds a statement to an empty listing, as if it were all the input, and gives its size.
-    pub(super) fn encode_with(
+    pub(super) fn encode_block(
         &self,
+        mut reader: Reader,
         text: &str,
-        mut list: impl FnMut(&str, &mut Listing) -> usize,
+        is_enough: fn(&Listing) -> bool,
     ) -> Listing {
-        let (mut listing, mut part) = (self.empty_listing(), Listing::default());
-        let mut start = 0;
-        for (text, line) in text.lines().zip(1..) {
-            let first = listing.instructions.len();
-            self.statements(text, |statement| {
-                if is_full(&listing) {
-                    return;
-                }
-                let size = list(statement, &mut part);
-                let instructions = part.instructions.drain(..);
-                let failures = part.failures.drain(..);
-                listing.instructions.extend(instructions.map(|it| Explained {
-                    line,
-                    offset: start + it.offset,
-                    ..it
-                }));
-                listing.failures.extend(failures.map(|it| Failure {
-                    line,
-                    offset: start + it.offset,
-                    ..it
-                }));
-                start += size;
-            });
-            self.check_listed_bytes(text, &mut listing.instructions[first..]);
-        }
-        self.within_limits(listing)
+        let block = Block::new(&mut reader, &mut State::default(), text.lines(), true);
+        let mut listing = self.list(&block, text, is_enough);
+        listing.notes.extend(reader.note());
+        if is_enough(&listing) { self.within_limits(listing) } else { listing }
     }
 
-    pub(super) fn list_statement(
+    /// `source` is the text of the block.
+    pub(super) fn list(
         &self,
-        statement: &str,
-        state: &mut State,
-        listing: &mut Listing,
-    ) -> usize {
-        let (mut encoded, mut offset) = (Vec::new(), 0);
-        if let Err(error) = self.assemble(statement, state, &mut encoded) {
-            listing.failures.push(Failure { line: 1, offset, input: excerpt(statement), error });
+        block: &Block,
+        source: &str,
+        is_enough: fn(&Listing) -> bool,
+    ) -> Listing {
+        let (mut listing, mut offset) = (self.empty_listing(), 0);
+        for Entry { line, mut address, text, codec, state, gives } in block.entries() {
+            let explained: Vec<(Explained, &[Fixup])> = match gives {
+                Gives::Instructions(outputs) => {
+                    outputs.iter().map(|it| (codec.explain(&it.encoded), &it.fixups[..])).collect()
+                }
+                Gives::Words(words) => words
+                    .iter()
+                    .flat_map(|it| codec.explain_word(text, it, state))
+                    .map(|it| (it, &[][..]))
+                    .collect(),
+                Gives::Nothing(error) => {
+                    listing.failures.push(Failure {
+                        line,
+                        offset,
+                        input: excerpt(text),
+                        error: error.clone(),
+                    });
+                    Vec::new()
+                }
+            };
+            let is_alone = explained.len() == 1;
+            for (mut explained, fixups) in explained {
+                if is_alone && !fixups.is_empty() {
+                    explained.text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+                }
+                explained.notes.extend(fixups.iter().map(Fixup::to_string));
+                listing.placements.insert(
+                    offset,
+                    Placement { address, fixups: fixups.to_vec(), ..Placement::default() },
+                );
+                let size = explained.bytes.0.len();
+                listing.instructions.push(Explained { line, offset, ..explained });
+                (offset, address) = (offset + size, address.wrapping_add(size as u64));
+            }
+            if is_enough(&listing) {
+                break;
+            }
         }
-        for encoded in &encoded {
-            listing.instructions.push(Explained { offset, ..self.explain(encoded) });
-            offset += encoded.bytes.len();
+        let mut lines = source.lines().zip(1..);
+        for instructions in listing.instructions.chunk_by_mut(|left, right| left.line == right.line)
+        {
+            if let Some((text, _)) = lines.find(|(_, line)| *line == instructions[0].line) {
+                self.check_listed_bytes(text, instructions);
+            }
         }
-        offset
+        listing
     }
 
-    pub(super) fn statements(&self, line: &str, each: impl FnMut(&str)) {
-        let markers = &self.machine.isa().comment_markers;
-        input::statements(line, markers, self.machine.conventions().distance_prefix, each);
+    /// The instructions that the bytes of a directive are, or else the bytes as they stand.
+    fn explain_word(&self, directive: &str, bytes: &[u8], mut state: State) -> Vec<Explained> {
+        let listing = self.decode_after(&mut state, &Bytes(bytes.to_vec()).to_string());
+        let Some(failure) = listing.failures.first() else { return listing.instructions };
+        let segment = |(byte, index): (&u8, u32)| Segment {
+            high: 8 * index + 7,
+            low: 8 * index,
+            kind: SegmentKind::Fixed,
+            field: None,
+            field_low: 0,
+            operand: None,
+            operand_type: None,
+            text: None,
+            value: Some((*byte).into()),
+            place: None,
+        };
+        let mut layout: Vec<_> = bytes.iter().zip(0..).map(segment).collect();
+        layout.reverse();
+        vec![Explained {
+            record: String::new(),
+            text: directive.replace('\t', " "),
+            bytes: Bytes(bytes.to_vec()),
+            fidelity: Fidelity::Fields,
+            fields: Default::default(),
+            layout,
+            byte_positions: (0..bytes.len()).map(|it| it as u8).collect(),
+            stray_bits: Vec::new(),
+            notes: vec![failure.error.detail.clone()],
+            line: 1,
+            offset: 0,
+        }]
+    }
+
+    pub(super) fn statements(&self, line: &str) -> Vec<String> {
+        let (markers, mut statements) = (&self.machine.isa().comment_markers, Vec::new());
+        input::parts(line, markers, self.machine.conventions().distance_prefix, |part| {
+            if let Part::Statement(statement) = part {
+                statements.push(statement.to_owned());
+            }
+        });
+        statements
+    }
+
+    /// The statement of a line that has one, unless that is a directive or a part of a packet.
+    #[inline]
+    pub(super) fn only_instruction<'a>(&self, line: &'a str) -> Option<Cow<'a, str>> {
+        let statement = match input::plain_statement(line, &self.machine.isa().comment_markers) {
+            Some(plain) => plain.into(),
+            None if line.contains("/*") => return None,
+            None => Cow::Owned(<[String; 1]>::try_from(self.statements(line)).ok().map(|[it]| it)?),
+        };
+        Some(statement).filter(|it| {
+            !it.starts_with('.') && !(self.machine.conventions().has_packets && it.starts_with('{'))
+        })
     }
 
     pub(super) fn assemble(
@@ -78,13 +159,16 @@ impl Codec {
         state: &mut State,
         out: &mut Vec<Encoded>,
     ) -> Result<(), Error> {
-        self.syntax.assemble(statement, state, out).map_err(|refusal| {
-            out.clear();
-            match refusal.0.first() {
-                Some(Miss::UnknownMnemonic(mnemonic)) => self.misspelled(statement, mnemonic),
-                _ => near_miss::not_encoded(&self.machine, statement, refusal.0),
-            }
-        })
+        self.syntax
+            .assemble(statement, state, out)
+            .map_err(|refusal| self.refusal_of(statement, refusal))
+    }
+
+    pub(super) fn refusal_of(&self, statement: &str, refusal: Refusal) -> Error {
+        match refusal.0.first() {
+            Some(Miss::UnknownMnemonic(mnemonic)) => self.misspelled(statement, mnemonic),
+            _ => near_miss::not_encoded(&self.machine, statement, refusal.0),
+        }
     }
 
     /// The one instruction that a printed line gives.

@@ -40,6 +40,11 @@ impl Codec {
         notes
     }
 
+    /// Says how to spell the operands that `line` shows raw.
+    pub(super) fn advice(&self, encoded: &Encoded, line: &Line) -> Vec<String> {
+        if line.has_raw_field() { self.syntax.advice(encoded.instruction) } else { Vec::new() }
+    }
+
     /// Notes how the bytes differ from an assembler's, and gives the stray bits.
     fn add_doubts(
         &self,
@@ -97,12 +102,16 @@ impl Codec {
             record: instruction.name().to_owned(),
             text: line.as_str().to_owned(),
             bytes: Bytes(encoded.bytes.to_vec()),
-            fidelity: isa.fidelity.filter(|_| !is_raw).unwrap_or(Fidelity::Fields),
+            fidelity: if is_raw { Fidelity::Fields } else { self.fidelity },
             fields: fields.into_iter().collect(),
             layout,
             byte_positions,
             stray_bits: Vec::new(),
-            notes: objection.into_iter().chain(caveat(&self.machine, instruction)).collect(),
+            notes: objection
+                .into_iter()
+                .chain(caveat(&self.machine, instruction))
+                .chain(self.advice(encoded, line))
+                .collect(),
             line: 1,
             offset: 0,
         }

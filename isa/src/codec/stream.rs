@@ -1,6 +1,9 @@
 //! Translates many lines quickly, with no explanation of those that are in order.
 
-use super::Codec;
+use super::source::{Block, Gives, Reader};
+use super::{Codec, is_full};
+use rustc_hash::FxHashSet;
+
 use super::recent::Recent;
 use crate::input::Digits;
 use crate::reply::{Listing, push_bytes};
@@ -11,12 +14,14 @@ use crate::syntax::{Encoded, Line, State};
 /// so one long stream is quicker than many short ones.
 pub struct Stream<'a> {
     codec: &'a Codec,
+    reader: Reader<'a>,
     encoded: Vec<Encoded>,
     digits: Digits,
     line: Line,
     state: State,
     recently_encoded: Recent,
     recently_decoded: Recent,
+    given_advice: FxHashSet<String>,
 }
 
 /// Something to tell the user about a line.
@@ -32,18 +37,21 @@ impl<'a> Stream<'a> {
     pub fn new(codec: &'a Codec) -> Self {
         Stream {
             codec,
+            reader: Reader::new(codec),
             encoded: Vec::new(),
             digits: Digits::default(),
             line: Line::default(),
             state: State::default(),
             recently_encoded: Recent::default(),
             recently_decoded: Recent::default(),
+            given_advice: FxHashSet::default(),
         }
     }
 
-    /// Works like [`Codec::encode`], after the lines so far.
+    /// Works like [`Codec::encode`], after the lines so far. Their labels are forgotten.
     pub fn encode_explained(&mut self, text: &str) -> Listing {
-        self.codec.encode_after(&mut self.state, text)
+        let block = self.block(text);
+        self.codec.within_limits(self.codec.list(&block, text, is_full))
     }
 
     /// Works like [`Codec::decode`], after the lines so far.
@@ -52,30 +60,70 @@ impl<'a> Stream<'a> {
     }
 
     /// Appends a line of bytes to `output` for each instruction of a line of text.
-    pub fn encode(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
-        let Stream { codec, encoded, state, recently_encoded, .. } = self;
-        recently_encoded.answer(text, state, output, |state, output| {
-            let mut is_plain = true;
-            let mut remark = |it| {
-                is_plain = false;
-                remark(it);
-            };
-            codec.statements(text, |statement| {
-                if let Err(error) = codec.assemble(statement, state, encoded) {
-                    remark(Remark::Error(error.detail));
+    pub fn encode(&mut self, text: &str, output: &mut String, remark: impl FnMut(Remark)) {
+        let Stream { reader, encoded, state, recently_encoded, .. } = self;
+        let mut is_answered = reader.is_at_rest();
+        if is_answered {
+            let codec = reader.codec();
+            recently_encoded.answer(text, state, output, |state, output| {
+                let before = *state;
+                encoded.clear();
+                is_answered = codec
+                    .only_instruction(text)
+                    .is_some_and(|it| codec.syntax.assemble(&it, state, encoded).is_ok());
+                if is_answered {
+                    encoded.iter().for_each(|it| push_line(output, &it.bytes));
+                } else {
+                    *state = before;
                 }
-                for encoded in encoded.drain(..) {
-                    push_bytes(output, &encoded.bytes);
-                    output.push('\n');
-                }
+                is_answered
             });
-            is_plain
-        });
+        }
+        if !is_answered {
+            self.encode_as_block(text, output, remark);
+        }
+    }
+
+    /// Whether all lines so far have left the machine and the symbols as they were. If so, another
+    /// stream of the same codec can take the next lines.
+    pub fn is_unchanged(&self) -> bool {
+        self.reader.is_unchanged()
+    }
+
+    fn block(&mut self, text: &str) -> Block<'a> {
+        let before = std::ptr::from_ref(self.reader.codec());
+        let block = Block::new(&mut self.reader, &mut self.state, text.lines(), false);
+        if !std::ptr::eq(before, self.reader.codec()) {
+            self.recently_encoded = Recent::default();
+        }
+        block
+    }
+
+    #[cold]
+    fn encode_as_block(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
+        let had_note = self.reader.note().is_some();
+        for entry in self.block(text).entries() {
+            match entry.gives {
+                Gives::Words(words) => words.iter().for_each(|it| push_line(output, it)),
+                Gives::Nothing(error) => remark(Remark::Error(error.detail.clone())),
+                Gives::Instructions(all) => {
+                    all.iter().for_each(|it| push_line(output, &it.encoded.bytes));
+                    all.iter()
+                        .flat_map(|it| &it.fixups)
+                        .for_each(|it| remark(Remark::Note(it.to_string())));
+                }
+            }
+        }
+        self.reader
+            .note()
+            .filter(|_| !had_note)
+            .into_iter()
+            .for_each(|it| remark(Remark::Note(it + " and the like")));
     }
 
     /// Appends a line of text to `output` for each instruction of a line of bytes.
     pub fn decode(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
-        let Stream { codec, digits, line, state, recently_decoded, .. } = self;
+        let Stream { codec, digits, line, state, recently_decoded, given_advice, .. } = self;
         recently_decoded.answer(text, state, output, |state, output| {
             let mut is_plain = true;
             let mut remark = |it| {
@@ -100,6 +148,13 @@ impl<'a> Stream<'a> {
                     Ok(found) if !found.has_stray_bits => {
                         output.push_str(line.as_str());
                         output.push('\n');
+                        if line.has_raw_field() {
+                            let advice = codec.syntax.advice(found.instruction).into_iter();
+                            advice
+                                .filter(|it| given_advice.insert(it.clone()))
+                                .map(Remark::Note)
+                                .for_each(&mut remark);
+                        }
                         found.size
                     }
                     _ => decode_with_remarks(codec, rest, before, output, &mut remark),
@@ -109,6 +164,12 @@ impl<'a> Stream<'a> {
             is_plain
         });
     }
+}
+
+#[inline]
+fn push_line(output: &mut String, bytes: &[u8]) {
+    push_bytes(output, bytes);
+    output.push('\n');
 }
 
 /// Decodes the start of `bytes` again, to say what is wrong. Gives how many of them that took.

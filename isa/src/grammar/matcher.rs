@@ -90,16 +90,19 @@ impl Matcher {
         let start = Cursor::new(&text);
         let mut after_mnemonic = start;
         let word = after_mnemonic.word();
-        let written = &start.rest()[..word.len() + usize::from(is_hint(&start.rest()[word.len()..]))];
+        let written =
+            &start.rest()[..word.len() + usize::from(is_hint(&start.rest()[word.len()..]))];
         let written = if self.entries(written).is_some() { written } else { word };
         let named = self
             .entries(written)
             .or_else(|| self.entries(&renamed(&forms.packer.machine, written)?));
         let stemmed = || {
-            self.by_stem.iter().filter(|(stem, _)| written.starts_with(&**stem)).flat_map(|(stem, entries)| {
-                let after_stem = Cursor::new(&start.rest()[stem.len()..]);
-                entries.iter().map(move |entry| (entry, after_stem))
-            })
+            self.by_stem.iter().filter(|(stem, _)| written.starts_with(&**stem)).flat_map(
+                |(stem, entries)| {
+                    let after_stem = Cursor::new(&start.rest()[stem.len()..]);
+                    entries.iter().map(move |entry| (entry, after_stem))
+                },
+            )
         };
         let named = named.filter(|_| !written.is_empty()).unwrap_or_default();
         // In some languages a statement starts with its result: `r1 = add(r2, r3)`.
@@ -122,8 +125,11 @@ impl Matcher {
             // A stem such as `b` starts many words that are no form of it.
             let is_meant = |(entry, cursor): &(&Entry, Cursor)| {
                 let stop = entry.form(forms).and_then(|it| it.parse(&forms.packer, *cursor).err());
-                let is_stem = cursor.rest().len() > after_mnemonic.rest().len() && cursor.rest().len() < start.rest().len();
-                !is_stem || start.until(*cursor).ends_with('.') || stop.is_some_and(|it| it.start.rest().len() <= after_mnemonic.rest().len())
+                let is_stem = cursor.rest().len() > after_mnemonic.rest().len()
+                    && cursor.rest().len() < start.rest().len();
+                !is_stem
+                    || start.until(*cursor).ends_with('.')
+                    || stop.is_some_and(|it| it.start.rest().len() <= after_mnemonic.rest().len())
             };
             misses = nearest_forms(forms, start, written, entries().filter(is_meant));
         }

@@ -64,6 +64,26 @@ impl Syntax for Grammar {
         self.emit(&operation, MACRO_DEPTH, out)
     }
 
+    fn assemble_wide(
+        &self,
+        text: &str,
+        state: &mut State,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Refusal> {
+        let (packer, operation) = (&self.forms.packer, self.parse(text)?);
+        self.rewriter.advance(packer, &operation, state)?;
+        match self.rewriter.expansions(packer.isa().instruction(operation.instruction)) {
+            [] => Ok(self.rewriter.emit_wide(packer, &operation, out)?),
+            _ => self.emit(&operation, MACRO_DEPTH, out),
+        }
+    }
+
+    fn advice(&self, id: InstructionId) -> Vec<String> {
+        let packer = &self.forms.packer;
+        let operands = 0..packer.isa().instruction(id).operands().len();
+        operands.filter_map(|operand| raw::advice(packer, id, operand)).collect()
+    }
+
     fn has_state(&self) -> bool {
         self.rewriter.has_state()
     }
@@ -125,7 +145,12 @@ impl Grammar {
     }
 
     #[inline]
-    fn emit(&self, operation: &Operation, depth: u8, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
+    fn emit(
+        &self,
+        operation: &Operation,
+        depth: u8,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Refusal> {
         let packer = &self.forms.packer;
         let instruction = packer.isa().instruction(operation.instruction);
         let expansions = self.rewriter.expansions(instruction);
@@ -138,7 +163,13 @@ impl Grammar {
         Ok(self.rewriter.emit(packer, operation, out)?)
     }
 
-    fn expand(&self, operation: &Operation, expansions: &[&str], depth: u8, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
+    fn expand(
+        &self,
+        operation: &Operation,
+        expansions: &[&str],
+        depth: u8,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Refusal> {
         let reason = "its operands are out of range".to_owned();
         let mut refusal = Miss::Invalid { instruction: Some(operation.instruction), reason }.into();
         let start = out.len();
@@ -147,16 +178,28 @@ impl Grammar {
         let mut own = Line::with_marks();
         self.printer(operation.instruction).print_own_form(&operation.values, &mut own);
         for expansion in expansions {
-            let text: String = asm_string::pieces(expansion).iter().map(|piece| match piece {
-                Piece::Text(text) => text,
-                Piece::Operand { name, .. } if name == "." => if mnemonic.ends_with('.') { "." } else { "" },
-                Piece::Operand { name, .. } => name.parse().ok().and_then(|it| own.operand_text(it)).unwrap_or_default(),
-            }).collect();
+            let text: String = asm_string::pieces(expansion)
+                .iter()
+                .map(|piece| match piece {
+                    Piece::Text(text) => text,
+                    Piece::Operand { name, .. } if name == "." => {
+                        if mnemonic.ends_with('.') {
+                            "."
+                        } else {
+                            ""
+                        }
+                    }
+                    Piece::Operand { name, .. } => {
+                        name.parse().ok().and_then(|it| own.operand_text(it)).unwrap_or_default()
+                    }
+                })
+                .collect();
             let (condition, text) = text.split_once(" => ").unwrap_or(("1", &text));
             if Cursor::new(condition).expression().unwrap_or(0) == 0 {
                 continue;
             }
-            match text.split(';').try_for_each(|it| self.emit(&self.parse(it.trim())?, depth, out)) {
+            match text.split(';').try_for_each(|it| self.emit(&self.parse(it.trim())?, depth, out))
+            {
                 Ok(()) => return Ok(()),
                 Err(last) => refusal = last,
             }

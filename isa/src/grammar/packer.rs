@@ -51,7 +51,9 @@ impl Packer {
     /// What each value of an operation is in its field. There are zeros after the last.
     pub(crate) fn fields(&self, operation: &Operation) -> [u64; 8] {
         let slots = &self.plan(operation.instruction).slots;
-        std::array::from_fn(|at| slots.get(at).map_or(0, |it| it.encode(operation.values[at]) & it.stored_bits()))
+        std::array::from_fn(|at| {
+            slots.get(at).map_or(0, |it| it.encode(operation.values[at]) & it.stored_bits())
+        })
     }
 
     /// The values of an operation that are registers, with their positions.

@@ -42,18 +42,22 @@ impl Plan {
     pub(super) fn new(instruction: Instruction, spellings: &Spellings) -> Plan {
         let fields = instruction.encoding().map_or(&[][..], |encoding| encoding.fields());
         let ignored = instruction.encoding().map_or(0, |encoding| encoding.ignored());
-        let mut plan = Plan { slots: Vec::new(), leaves: Vec::new(), ignored, repeated: Vec::new() };
+        let mut plan =
+            Plan { slots: Vec::new(), leaves: Vec::new(), ignored, repeated: Vec::new() };
 
         for (index, operand) in instruction.operands().iter().enumerate() {
             let own = || fields.iter().filter(|field| field.operand == Some(index as u8));
             let parts = &instruction.isa().operand_kind(operand.kind).parts;
             let is_in_parts = own().any(|field| field.part.is_some());
-            let packed = is_in_parts.then(|| packed(own())).flatten().filter(|(field, part_widths)| {
-                let shape = Shape { stored_bits: field.stored_bits(), part_widths: *part_widths };
-                spellings.get(operand.kind, shape).is_some_and(|it| it.separator().is_none())
-            });
+            let packed =
+                is_in_parts.then(|| packed(own())).flatten().filter(|(field, part_widths)| {
+                    let shape =
+                        Shape { stored_bits: field.stored_bits(), part_widths: *part_widths };
+                    spellings.get(operand.kind, shape).is_some_and(|it| it.separator().is_none())
+                });
             if let Some((field, part_widths)) = packed {
-                plan.add(index, &operand.name, operand.kind, Some(&field)).shape.part_widths = part_widths;
+                plan.add(index, &operand.name, operand.kind, Some(&field)).shape.part_widths =
+                    part_widths;
             } else if is_in_parts {
                 for (part, (name, kind)) in parts.iter().enumerate() {
                     let field = own().find(|field| field.part == Some(part as u8));
@@ -81,7 +85,9 @@ impl Plan {
             slot.spelling = spellings.get(slot.kind, slot.shape());
         }
         let is_repeated = |it: &Field| it.mask().count_ones() > it.stored_bits().count_ones();
-        plan.repeated = (0..plan.slots.len()).filter(|&at| plan.slots[at].fields.first().is_some_and(is_repeated)).collect();
+        plan.repeated = (0..plan.slots.len())
+            .filter(|&at| plan.slots[at].fields.first().is_some_and(is_repeated))
+            .collect();
         plan
     }
 
@@ -117,10 +123,23 @@ impl Plan {
         self.repeated.iter().map(|&at| &self.slots[at]).find(disagrees).map_or(Ok(()), Err)
     }
 
-    fn add(&mut self, operand: usize, name: &str, kind: OperandKindId, field: Option<&Field>) -> &mut Slot {
+    fn add(
+        &mut self,
+        operand: usize,
+        name: &str,
+        kind: OperandKindId,
+        field: Option<&Field>,
+    ) -> &mut Slot {
         self.leaves.push(Leaf { operand, slot: self.slots.len() });
         let fields = field.cloned().into_iter().collect();
-        self.slots.push_mut(Slot { name: name.to_owned(), operand, kind, spelling: None, fields, shape: Shape::default() })
+        self.slots.push_mut(Slot {
+            name: name.to_owned(),
+            operand,
+            kind,
+            spelling: None,
+            fields,
+            shape: Shape::default(),
+        })
     }
 }
 
@@ -130,7 +149,9 @@ fn packed<'a>(parts: impl Iterator<Item = &'a Field> + Clone) -> Option<(Field, 
     for (index, width) in widths.iter_mut().enumerate() {
         let Some(part) = parts.clone().find(|it| it.part == Some(index as u8)) else { continue };
         *width = part.stored_bits().ilog2() as u8 + 1;
-        whole.runs.extend(part.runs.iter().map(|run| Run { field_low: run.field_low + whole.width, ..*run }));
+        whole.runs.extend(
+            part.runs.iter().map(|run| Run { field_low: run.field_low + whole.width, ..*run }),
+        );
         whole.width = Some(whole.width + *width).filter(|&it| u32::from(it) <= u64::BITS)?;
     }
     Some((whole, widths))

@@ -19,7 +19,9 @@ pub(super) struct Printer {
 impl Printer {
     pub(super) fn new(forms: &Forms, rewriter: &dyn Rewriter, id: InstructionId) -> Printer {
         let machine = &forms.packer.machine;
-        let own = machine.isa().aliases.iter().filter(|alias| alias.instruction == id && (alias.is_coded || rewriter.prints_aliases()));
+        let own = machine.isa().aliases.iter().filter(|alias| {
+            alias.instruction == id && (alias.is_coded || rewriter.prints_aliases())
+        });
         let mut aliases = printable(machine, id, own);
         aliases.sort_by_key(|alias| Reverse(alias.priority));
         let idioms = rewriter.idioms(machine.isa().instruction(id));
@@ -61,10 +63,14 @@ fn printable<'a>(
     let isa = machine.isa();
     let is_short = |it: &Alias| blanks(&it.asm_string) <= blanks(isa.instruction(id).asm_string());
     let candidates: Vec<_> = aliases
-        .filter(|it| it.priority > 0 && machine.meets(it.requirement) && (it.is_coded || is_short(it)))
+        .filter(|it| {
+            it.priority > 0 && machine.meets(it.requirement) && (it.is_coded || is_short(it))
+        })
         .collect();
-    let is_alone =
-        |one: &&Alias| one.is_coded || candidates.iter().filter(|it| !it.is_coded && fit_alike(isa, one, it)).count() == 1;
+    let is_alone = |one: &&Alias| {
+        one.is_coded
+            || candidates.iter().filter(|it| !it.is_coded && fit_alike(isa, one, it)).count() == 1
+    };
     candidates.iter().copied().filter(is_alone).collect()
 }
 

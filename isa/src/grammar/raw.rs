@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::Packer;
 use super::plan::Slot;
-use crate::operands::{Spelling, Value};
+use crate::model::InstructionId;
+use crate::operands::{Shape, Spelling, Value, notation};
 use crate::syntax::{Cursor, Line};
 
 /// `<name=0x1f>`, or `<name>` for an operand whose bits the records do not place.
@@ -12,14 +14,39 @@ pub(super) struct RawField {
     stored_bits: u64,
     /// Converts the slot's value, if that is not the field itself.
     inner: Option<Arc<dyn Spelling>>,
+    advice: Option<String>,
+}
+
+/// The line of `tdgrok.toml` that would spell an operand, if it has bits and no spelling.
+pub(super) fn advice(packer: &Packer, id: InstructionId, operand: usize) -> Option<String> {
+    let (isa, plan) = (packer.isa(), packer.plan(id));
+    let own = &isa.instruction(id).operands()[operand];
+    let slots: Vec<&Slot> =
+        plan.slots.iter().filter(|it| it.operand == operand && !it.fields.is_empty()).collect();
+    let shape = match slots[..] {
+        [only] if only.kind == own.kind => {
+            Some(only.shape()).filter(|_| only.spelling.is_none())?
+        }
+        [_, ..] => Some(Shape { stored_bits: u64::MAX, part_widths: [8; _] })
+            .filter(|_| packer.spellings.get(own.kind, Shape::default()).is_none())?,
+        [] => return None,
+    };
+    let (kind, line) =
+        (isa.operand_kind(own.kind), notation::guess(packer.spellings.site(own.kind, shape)));
+    let key =
+        if kind.record == kind.name { kind.record.clone() } else { format!("'{}'", kind.name) };
+    kind.notation.is_empty().then(|| {
+        format!("only C++ says how `{}` is written; to say it in tdgrok.toml, start from `{key} = \"{line}\"` under `[target.{}.operands]`", own.name, isa.name())
+    })
 }
 
 impl RawField {
-    pub(super) fn new(slot: &Slot) -> RawField {
+    pub(super) fn new(slot: &Slot, advice: Option<String>) -> RawField {
         RawField {
             name: slot.name.clone(),
             stored_bits: slot.stored_bits(),
             inner: slot.spelling.clone(),
+            advice,
         }
     }
 }
@@ -48,6 +75,7 @@ impl Spelling for RawField {
             0 => format!("`<{name}>`"),
             _ => format!("its raw field, from `<{name}=0>` to `<{name}={stored_bits:#x}>`"),
         };
-        format!("written as {written}, since only the target's C++ knows its syntax")
+        let cause = self.advice.as_deref().unwrap_or("only the target's C++ knows its syntax");
+        format!("written as {written} ({cause})")
     }
 }

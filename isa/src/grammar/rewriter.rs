@@ -63,6 +63,16 @@ pub(crate) trait Rewriter: Send + Sync {
         Ok(())
     }
 
+    /// Works like [`Rewriter::emit`], but chooses no shorter encoding.
+    fn emit_wide(
+        &self,
+        packer: &Packer,
+        operation: &Operation,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Miss> {
+        self.emit(packer, operation, out)
+    }
+
     /// Refuses a decoded operation, so that the next record is tried, or gives a doubt about it.
     fn judge_decoded(
         &self,

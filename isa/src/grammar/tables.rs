@@ -47,18 +47,25 @@ struct Rows {
 }
 
 impl Tables {
-    pub(crate) const EMPTY: Tables = Tables { macros: &[], idioms: &[], rules: &[], late: "", unread: "", prints_aliases: true };
+    pub(crate) const EMPTY: Tables =
+        Tables { macros: &[], idioms: &[], rules: &[], late: "", unread: "", prints_aliases: true };
 }
 
 impl TableRewriter {
     pub(crate) fn new(machine: &Machine, tables: Tables) -> TableRewriter {
-        TableRewriter { tables, rows: machine.isa().instructions().map(|_| OnceLock::new()).collect() }
+        TableRewriter {
+            tables,
+            rows: machine.isa().instructions().map(|_| OnceLock::new()).collect(),
+        }
     }
 
     #[inline]
     fn rows(&self, instruction: Instruction) -> &Rows {
         self.rows[instruction.id().index()].get_or_init(|| Rows {
-            expansions: rows_for(self.tables.macros, instruction).next().copied().unwrap_or_default(),
+            expansions: rows_for(self.tables.macros, instruction)
+                .next()
+                .copied()
+                .unwrap_or_default(),
             rules: rows_for(self.tables.rules, instruction).collect(),
         })
     }
@@ -72,14 +79,20 @@ impl TableRewriter {
                 _ => continue,
             };
             if !holds(&packer.fields(operation)) {
-                return Err(Miss::Invalid { instruction: Some(operation.instruction), reason: reason.to_owned() });
+                return Err(Miss::Invalid {
+                    instruction: Some(operation.instruction),
+                    reason: reason.to_owned(),
+                });
             }
         }
         Ok(())
     }
 }
 
-fn rows_for<T>(table: &'static [(&'static str, T)], instruction: Instruction) -> impl Iterator<Item = &'static T> {
+fn rows_for<T>(
+    table: &'static [(&'static str, T)],
+    instruction: Instruction,
+) -> impl Iterator<Item = &'static T> {
     table.iter().filter(move |(names, _)| is_named(names, instruction.name())).map(|(_, row)| row)
 }
 
@@ -91,7 +104,8 @@ impl Rewriter for TableRewriter {
 
     fn turn(&self, instruction: Instruction) -> u32 {
         let size = instruction.encoding().map_or(0, |it| it.size()) as u32;
-        u32::from(is_named(self.tables.late, instruction.name())) << 8 | if size == 0 { 255 } else { size }
+        u32::from(is_named(self.tables.late, instruction.name())) << 8
+            | if size == 0 { 255 } else { size }
     }
 
     fn prints_aliases(&self) -> bool {
@@ -106,7 +120,12 @@ impl Rewriter for TableRewriter {
         self.rows(instruction).expansions
     }
 
-    fn emit(&self, packer: &Packer, operation: &Operation, out: &mut Vec<Encoded>) -> Result<(), Miss> {
+    fn emit(
+        &self,
+        packer: &Packer,
+        operation: &Operation,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Miss> {
         self.check(packer, operation, false)?;
         let mut operation = operation.clone();
         for rule in &self.rows(packer.isa().instruction(operation.instruction)).rules {
@@ -118,7 +137,11 @@ impl Rewriter for TableRewriter {
         Ok(())
     }
 
-    fn judge_decoded(&self, packer: &Packer, operation: &Operation) -> Result<Option<String>, Miss> {
+    fn judge_decoded(
+        &self,
+        packer: &Packer,
+        operation: &Operation,
+    ) -> Result<Option<String>, Miss> {
         self.check(packer, operation, true).map(|()| None)
     }
 }

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::plan::Plan;
-use super::raw::RawField;
+use super::raw::{self, RawField};
 use super::{Idiom, Packer, Values, Variables};
 use crate::model::{Instruction, InstructionId};
 use crate::operands::{Shape, Spelling, Value};
@@ -90,14 +89,14 @@ impl Template {
                     template.push_operand(name, spelling, slot, Some(plan.slots[slot].operand))
                 }
                 None if template.push_parts(packer, instruction, name, operand).is_some() => {}
-                None => template.push_unspelled(plan, name, operand),
+                None => template.push_unspelled(packer, instruction.id(), name, operand),
             }
         }
         // A field that the syntax never mentions would otherwise be lost.
         for (index, slot) in plan.slots.iter().enumerate() {
             if !slot.fields.is_empty() && slot.implied().is_none() && !template.mentions(index) {
                 template.push_text(" ");
-                template.push_raw(plan, index);
+                template.push_raw(packer, instruction.id(), index);
             }
         }
         template.tokenized(packer)
@@ -220,8 +219,10 @@ impl Template {
             self.push_operand(name, slot.spelling.clone()?, index, Some(slot.operand));
             return Some(());
         };
-        let separator =
-            packer.spellings.get(instruction.operands()[operand].kind, Shape::default())?.separator()?;
+        let separator = packer
+            .spellings
+            .get(instruction.operands()[operand].kind, Shape::default())?
+            .separator()?;
         let parts = plan.leaves.iter().filter(|leaf| leaf.operand == operand);
         let parts = parts.map(|leaf| Some((leaf.slot, plan.slots[leaf.slot].spelling.clone()?)));
         for (index, (slot, spelling)) in parts.collect::<Option<Vec<_>>>()?.into_iter().enumerate()
@@ -235,7 +236,14 @@ impl Template {
     }
 
     /// Adds the raw fields of an operand, or of the part of one that has this name.
-    fn push_unspelled(&mut self, plan: &Plan, name: &str, operand: Option<usize>) {
+    fn push_unspelled(
+        &mut self,
+        packer: &Packer,
+        id: InstructionId,
+        name: &str,
+        operand: Option<usize>,
+    ) {
+        let plan = packer.plan(id);
         let leaves = plan.leaves.iter();
         let mut slots = leaves
             .filter(|leaf| {
@@ -245,12 +253,13 @@ impl Template {
         if slots.peek().is_none() {
             self.push_text(&format!("<{name}>"));
         }
-        slots.for_each(|leaf| self.push_raw(plan, leaf.slot));
+        slots.for_each(|leaf| self.push_raw(packer, id, leaf.slot));
     }
 
-    fn push_raw(&mut self, plan: &Plan, index: usize) {
-        let slot = &plan.slots[index];
-        self.push_operand(&slot.name, Arc::new(RawField::new(slot)), index, None);
+    fn push_raw(&mut self, packer: &Packer, id: InstructionId, index: usize) {
+        let slot = &packer.plan(id).slots[index];
+        let spelling = RawField::new(slot, raw::advice(packer, id, slot.operand));
+        self.push_operand(&slot.name, Arc::new(spelling), index, None);
     }
 
     fn push_operand(
@@ -280,7 +289,8 @@ impl Template {
     fn tokenized(mut self, packer: &Packer) -> Template {
         self.steps.retain(|step| !matches!(step, Step::Text { printed, .. } if printed.is_empty()));
         let conventions = packer.machine.conventions();
-        let has_constants = conventions.declares_every_operand && conventions.immediate_prefix == "#";
+        let has_constants =
+            conventions.declares_every_operand && conventions.immediate_prefix == "#";
         let last = self.steps.len().saturating_sub(1);
         for (index, step) in self.steps.iter_mut().enumerate() {
             let Step::Text { printed, tokens } = step else { continue };

@@ -190,7 +190,7 @@ pub(crate) fn with_flipped_bit(line: &str, mut position: usize, bit: usize) -> O
 /// The part of a line that should hold its bytes.
 fn digits_of(line: &str) -> &str {
     let line = line.trim();
-    if listing::is_heading(line) {
+    if listing::is_heading(line) || listing::is_silent_directive(line) {
         return "";
     }
     let digits = listing::listed(line).map_or(line, |listed| listed.digits);

@@ -25,7 +25,11 @@ const SILENT_DIRECTIVES: [&str; 14] = [
     ".amdgcn_target",
 ];
 
-/// Whether a trimmed line is a heading or a directive that holds no instruction.
+pub(super) fn is_silent_directive(line: &str) -> bool {
+    SILENT_DIRECTIVES.iter().any(|directive| line.starts_with(directive))
+}
+
+/// Whether a trimmed line is one of objdump's headings.
 pub(super) fn is_heading(line: &str) -> bool {
     // `0000000000001000 <main>:` and `a.o: file format elf64`, but not a comment that ends so.
     let is_symbol = line.ends_with(">:")
@@ -33,11 +37,7 @@ pub(super) fn is_heading(line: &str) -> bool {
     let is_file = line
         .split_once("file format ")
         .is_some_and(|(path, format)| path.trim_end().ends_with(':') && !format.contains(' '));
-    is_symbol
-        || is_file
-        || line == "..."
-        || line.starts_with("Disassembly of section")
-        || SILENT_DIRECTIVES.iter().any(|directive| line.starts_with(directive))
+    is_symbol || is_file || line == "..." || line.starts_with("Disassembly of section")
 }
 
 pub(crate) fn has_text_and_bytes(line: &str) -> bool {

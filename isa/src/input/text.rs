@@ -5,45 +5,127 @@ use std::borrow::Cow;
 use super::listing::{self, Listed};
 use super::plain_characters;
 
-/// Calls `each` with every statement of a line, trimmed, without comments, labels or listed bytes.
-/// A listed branch's target becomes its distance from the branch, after `distance_prefix`.
-pub(crate) fn statements(
+/// What a line of assembly is made of, apart from its comments and any listed bytes.
+pub(crate) enum Part<'a> {
+    Label(&'a str),
+    /// An instruction or a directive. It is trimmed.
+    Statement(&'a str),
+    /// A comment that goes on in the next line.
+    OpenComment,
+}
+
+/// Calls `each` with every part of a line. A listed branch's target becomes its distance from the
+/// branch, after `distance_prefix`.
+pub(crate) fn parts(
     line: &str,
     comment_markers: &[String],
     distance_prefix: &str,
-    mut each: impl FnMut(&str),
+    mut each: impl FnMut(Part),
 ) {
+    if let Some(statement) = plain_statement(line, comment_markers) {
+        return each(Part::Statement(statement));
+    }
     let line = plain_characters(line);
     let line = line.trim();
+    if listing::is_heading(line) {
+        return;
+    }
+    let comment_in = |text: &str| {
+        let is_marked =
+            |at: &usize| comment_markers.iter().any(|it| text[*at..].starts_with(it.as_str()));
+        outside_strings(text).find(is_marked).unwrap_or(text.len())
+    };
+    let listed = listing::after_address(line).filter(|listed| !listed.text.is_empty());
+    let code = listed.as_ref().map_or(line, |listed| listed.text);
+    // A string, which only directives have, can hold anything that looks like a comment.
+    let has_string = code[..comment_in(code)].contains('"');
+    let code = if has_string { code.into() } else { with_character_codes(code) };
+    let last_opening = code.rfind("/*").filter(|&at| !has_string && at < comment_in(&code));
+    let is_left_open = last_opening.is_some_and(|at| !code[at + 2..].contains("*/"));
+    let code = if has_string { (*code).into() } else { without_block_comments(&code) };
+    let code = code[..comment_in(&code)].trim();
+    if let Some(branch) =
+        listed.and_then(|listed| with_relative_target(code, &listed, distance_prefix))
+    {
+        return each(Part::Statement(&branch));
+    }
+    // Hexagon writes a pair of registers as `r1:0`.
+    let is_pair = |after: &str| after.starts_with(|first: char| first.is_ascii_digit());
+    for mut rest in split_outside_strings(code, |byte| byte == b';') {
+        while let Some((name, after)) =
+            rest.split_once(':').filter(|&(name, after)| is_label(name) && !is_pair(after))
+        {
+            each(Part::Label(name));
+            rest = after.trim_start();
+        }
+        // `#` starts an immediate in some languages, but never a statement.
+        if rest.starts_with('#') {
+            break;
+        }
+        if !rest.is_empty() && !listing::is_heading(rest) {
+            each(Part::Statement(rest));
+        }
+    }
+    if is_left_open {
+        each(Part::OpenComment);
+    }
+}
+
+/// The line, trimmed, if it is one instruction and nothing else. Most lines are.
+#[inline]
+pub(crate) fn plain_statement<'a>(line: &'a str, comment_markers: &[String]) -> Option<&'a str> {
+    let line = line.trim_ascii();
     // In Arm's languages, `#` and `!` are part of most statements.
     let starts_comment =
         |byte| comment_markers.iter().any(|it| it.as_bytes().first() == Some(&byte));
     let is_special = |byte| {
-        IS_SPECIAL[usize::from(byte)] && (!matches!(byte, b'#' | b'!') || starts_comment(byte))
+        IS_SPECIAL[usize::from(byte)]
+            && (!matches!(byte, b'#' | b'!' | b'|' | b'*') || starts_comment(byte))
     };
-    if !line.bytes().any(is_special) && !line.starts_with(['.', 'D', '#']) {
-        if !line.is_empty() {
-            each(line);
-        }
-        return;
-    }
-    if listing::is_heading(line) {
-        return;
-    }
+    Some(line).filter(|it| {
+        !it.is_empty() && !it.bytes().any(is_special) && !it.starts_with(['.', 'D', '#'])
+    })
+}
 
-    let listed = listing::after_address(line).filter(|listed| !listed.text.is_empty());
-    let code = with_character_codes(listed.as_ref().map_or(line, |listed| listed.text));
-    let code = without_block_comments(&code);
-    let starts = comment_markers.iter().filter_map(|marker| code.find(marker));
-    let code = code[..starts.min().unwrap_or(code.len())].trim();
-    if let Some(branch) =
-        listed.and_then(|listed| with_relative_target(code, &listed, distance_prefix))
-    {
-        return each(&branch);
-    }
-    // `#` starts an immediate in some languages, but never a statement.
-    let statements = code.split(';').map(without_labels).take_while(|it| !it.starts_with('#'));
-    statements.filter(|it| !it.is_empty() && !listing::is_heading(it)).for_each(each);
+/// The operands of a statement, which commas outside strings and brackets divide.
+pub(crate) fn operands(text: &str) -> Vec<&str> {
+    let mut depth = 0usize;
+    let divides = |byte| {
+        depth =
+            if byte == b'(' { depth + 1 } else { depth.saturating_sub(usize::from(byte == b')')) };
+        byte == b',' && depth == 0
+    };
+    if text.is_empty() { Vec::new() } else { split_outside_strings(text, divides) }
+}
+
+/// Whether a word can name a symbol. A label may also be a number.
+pub(crate) fn is_symbol(word: &str) -> bool {
+    is_label(word) && !word.starts_with(|first: char| first.is_ascii_digit())
+}
+
+pub(crate) fn is_symbol_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | 0x80..)
+}
+
+fn is_label(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(is_symbol_byte)
+}
+
+/// The positions of the characters that are in no string.
+fn outside_strings(text: &str) -> impl Iterator<Item = usize> {
+    let (mut is_inside, mut is_escaped) = (false, false);
+    text.char_indices().filter_map(move |(at, character)| {
+        is_inside ^= character == '"' && !is_escaped;
+        is_escaped = is_inside && character == '\\' && !is_escaped;
+        (!is_inside).then_some(at)
+    })
+}
+
+/// The pieces are trimmed.
+fn split_outside_strings(text: &str, mut divides: impl FnMut(u8) -> bool) -> Vec<&str> {
+    let ends = outside_strings(text).filter(|&at| divides(text.as_bytes()[at])).chain([text.len()]);
+    let mut start = 0;
+    ends.map(|end| text[std::mem::replace(&mut start, end + 1)..end].trim()).collect()
 }
 
 /// The values in `.byte 1, 0x02`.
@@ -61,8 +143,13 @@ pub(crate) fn byte_directive(statement: &str) -> Option<Vec<u8>> {
 /// The bytes without which a line is one plain statement.
 static IS_SPECIAL: [bool; 256] = {
     let mut table = [false; 256];
-    let special = b"/;#@!:<'";
-    let mut index = 0;
+    let special = b"/;#@!:<'|*";
+    let mut index = 0x80;
+    while index < table.len() {
+        table[index] = true;
+        index += 1;
+    }
+    index = 0;
     while index < special.len() {
         table[special[index] as usize] = true;
         index += 1;
@@ -99,17 +186,6 @@ fn with_character_codes(line: &str) -> Cow<'_, str> {
     if numbered.is_empty() { line.into() } else { (numbered + rest).into() }
 }
 
-fn without_labels(statement: &str) -> &str {
-    let is_label = |name: &str| {
-        !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "_.$".contains(it))
-    };
-    let mut rest = statement.trim();
-    while let Some((_, after)) = rest.split_once(':').filter(|(name, _)| is_label(name)) {
-        rest = after.trim_start();
-    }
-    rest
-}
-
 /// objdump prints a branch's target as `0x1010 <main+0x10>`, where an assembler takes a distance.
 fn with_relative_target(code: &str, listed: &Listed, prefix: &str) -> Option<String> {
     let (code, _) = code.strip_suffix('>')?.rsplit_once(" <").filter(|it| !it.1.contains('='))?;
@@ -128,7 +204,11 @@ mod tests {
     #[track_caller]
     fn check(line: &str, expected: &[&str]) {
         let mut found = Vec::new();
-        super::statements(line, &["//".into(), "#".into()], "", |statement| found.push(statement.to_owned()));
+        super::parts(line, &["//".into(), "#".into()], "", |part| {
+            if let super::Part::Statement(statement) = part {
+                found.push(statement.to_owned());
+            }
+        });
         assert_eq!(found, expected);
     }
 
@@ -139,10 +219,10 @@ mod tests {
         check("li\u{a0}a0, \u{2212}1", &["li a0, -1"]);
         check("nop; ret // done", &["nop", "ret"]);
         check("\tnop    # encoding: [0x01,0x00]", &["nop"]);
-        for heading in [".text", "0000000000001000 <main>:", "a.o:\tfile format elf64", "main:"] {
+        for heading in ["0000000000001000 <main>:", "a.o:\tfile format elf64", "main:"] {
             check(heading, &[]);
         }
-        check(".word 1", &[".word 1"]);
+        check(r##"a: .ascii "x;\"#/*" # b"##, &[r##".ascii "x;\"#/*""##]);
     }
 
     #[test]

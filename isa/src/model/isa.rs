@@ -21,6 +21,8 @@ pub struct Isa {
     pub(crate) register_prefix: String,
     pub(crate) immediate_prefix: String,
     pub(crate) comment_markers: Vec<String>,
+    /// A sentence on each line of `tdgrok.toml` that fits nothing in the records.
+    pub(crate) faulty_settings: Vec<String>,
     pub(crate) strings: Strings,
     pub(crate) features: Vec<Feature>,
     pub(crate) cpus: Vec<Cpu>,

@@ -10,7 +10,9 @@ pub(crate) fn is_named(pattern: &str, name: &str) -> bool {
 
 fn has_ending(pattern: &str, name: &str) -> bool {
     match pattern.split_once('*') {
-        Some((middle, end)) => name.split_once(middle).is_some_and(|(_, rest)| has_ending(end, rest)),
+        Some((middle, end)) => {
+            name.split_once(middle).is_some_and(|(_, rest)| has_ending(end, rest))
+        }
         None => name.ends_with(pattern),
     }
 }

@@ -13,7 +13,8 @@ const UNCHECKED_CLASS: &str = "Imm";
 pub(super) fn spelling(site: Site) -> Option<Arc<dyn Spelling>> {
     let (kind, conventions) = (site.kind, site.machine.conventions());
     let Some(registers) = site.registers(|register| conventions.register_names.of(register)) else {
-        let (style, prefix) = (number_style(kind, site.stored_bits())?, &site.machine.isa().immediate_prefix);
+        let (style, prefix) =
+            (number_style(kind, site.stored_bits())?, &site.machine.isa().immediate_prefix);
         return written(site, &format!("{prefix}{{{style}}}"));
     };
     let is_plain =
@@ -30,10 +31,13 @@ fn number_style(kind: &OperandKind, stored_bits: u64) -> Option<String> {
     let is_stored_plainly =
         decoded.is_some() || (kind.decoder_method.is_empty() && kind.encoder_method.is_empty());
     let (width, is_signed) = printed.or(decoded).unwrap_or((stored_width, false));
-    let has_no_gaps = stored_bits.count_ones() + stored_bits.trailing_zeros() == u32::from(stored_width);
+    let has_no_gaps =
+        stored_bits.count_ones() + stored_bits.trailing_zeros() == u32::from(stored_width);
     let is_whole = match printed.or(decoded) {
         Some((_, false)) => true,
-        _ => has_no_gaps && (stored_bits.trailing_zeros() as u8 + 1..=stored_width).contains(&width),
+        _ => {
+            has_no_gaps && (stored_bits.trailing_zeros() as u8 + 1..=stored_width).contains(&width)
+        }
     };
     let sign = match is_signed || width == 64 {
         true => "signed",

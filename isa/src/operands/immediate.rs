@@ -2,7 +2,7 @@
 
 use super::{Spelling, Value};
 use crate::model::low_bits;
-use crate::syntax::{Cursor, Line};
+use crate::syntax::{Base, Cursor, Line};
 
 /// A number in a range, which can be written as any constant expression.
 #[derive(Clone, Copy)]
@@ -18,11 +18,9 @@ pub(crate) struct Immediate {
     pub(crate) is_nonzero: bool,
     /// A 32-bit machine takes `0xffffffff` for -1.
     pub(crate) wraps_at_32_bits: bool,
-    /// Messages say that the number is a distance in bytes, as a branch's is.
+    /// Whether it is a distance in bytes from the instruction, as a branch's is.
     pub(crate) is_distance: bool,
     pub(crate) relocation: Option<&'static RelocationOperator>,
-    pub(crate) prefix: &'static str,
-    pub(crate) suffix: &'static str,
 }
 
 /// An operator such as `%hi(...)`, which takes a part of a constant.
@@ -43,8 +41,6 @@ impl Immediate {
             wraps_at_32_bits: false,
             is_distance: false,
             relocation: None,
-            prefix: "",
-            suffix: "",
         }
     }
 
@@ -56,11 +52,6 @@ impl Immediate {
         } else {
             Immediate::between(0, low_bits(width) as Value)
         }
-    }
-
-    /// Puts text before and after the number, as in `#1` or `[1]`.
-    pub(crate) fn written(self, prefix: &'static str, suffix: &'static str) -> Immediate {
-        Immediate { prefix, suffix, ..self }
     }
 
     /// Lets the number be written as this part of a wider one.
@@ -91,16 +82,14 @@ impl Spelling for Immediate {
     }
 
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        // Most numbers are bare, and even empty text would take a call of `memcpy`.
-        if self.prefix.is_empty() && self.suffix.is_empty() {
-            line.decimal(value);
-        } else {
-            line.text(self.prefix).decimal(value).text(self.suffix);
+        let start = line.position();
+        line.decimal(value);
+        if self.is_distance {
+            line.refer(start, Base::Start, value);
         }
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        cursor.require(self.prefix)?;
         let value = match cursor.integer() {
             Some(value) => {
                 let wrapped = u32::try_from(value).ok().filter(|_| self.wraps_at_32_bits);
@@ -108,7 +97,7 @@ impl Spelling for Immediate {
             }
             None => cursor.attempt(|cursor| self.relocation?.parse(cursor))?,
         };
-        (self.accepts(value) && cursor.eat_text(self.suffix)).then_some(value)
+        self.accepts(value).then_some(value)
     }
 
     fn expectation(&self) -> String {
@@ -123,11 +112,7 @@ impl Spelling for Immediate {
             }
         };
         let meaning = if self.is_distance { "a distance in bytes, which is " } else { "" };
-        match (self.prefix, self.suffix) {
-            ("", _) => format!("{meaning}{range}"),
-            (prefix, "") => format!("`{prefix}` and {meaning}{range}"),
-            (prefix, suffix) => format!("{meaning}{range} between `{prefix}` and `{suffix}`"),
-        }
+        format!("{meaning}{range}")
     }
 }
 
@@ -152,8 +137,8 @@ mod tests {
         let (signed, unsigned) = (Immediate::of_width(4, true), Immediate::of_width(4, false));
         for (immediate, text, field, refused) in [
             (signed, "-8", 8, "8"),
-            (Immediate { alignment_bits: 2, ..signed }.written("#", ""), "#-4", 12, "#-2"),
-            (unsigned.written("[", "]"), "[3]", 3, "[3"),
+            (Immediate { alignment_bits: 2, ..signed }, "-4", 12, "-2"),
+            (unsigned, "3", 3, "-1"),
         ] {
             let mut line = Line::default();
             immediate.print(immediate.decode(field).unwrap(), &[], &mut line);

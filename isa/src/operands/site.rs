@@ -72,7 +72,10 @@ impl<'a> Site<'a> {
     }
 
     /// Works like [`Site::registers`], where a field does not hold a register's `HWEncoding`.
-    pub(crate) fn numbered_registers(self, describe: impl Fn(&Register) -> (u16, Vec<String>)) -> Option<Registers> {
+    pub(crate) fn numbered_registers(
+        self,
+        describe: impl Fn(&Register) -> (u16, Vec<String>),
+    ) -> Option<Registers> {
         let (isa, prefix) = (self.machine.isa(), self.machine.register_prefix());
         let class = isa.register_class(self.kind.register_class?);
         Some(Registers::numbered(isa, class, self.stored_bits(), prefix, describe))
@@ -86,7 +89,12 @@ impl<'a> Site<'a> {
     where
         'a: 'b,
     {
-        Site { machine: self.machine, kind, shape: Shape::whole(stored_bits), speller: self.speller }
+        Site {
+            machine: self.machine,
+            kind,
+            shape: Shape::whole(stored_bits),
+            speller: self.speller,
+        }
     }
 
     /// An entry of the operand's `MIOperandInfo`, unless that has parts itself.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{OperandTable, Shape, Site, Speller, Spell, Spelling, generic, notation};
+use super::{OperandTable, Shape, Site, Spell, Speller, Spelling, generic, notation};
 use crate::machine::Machine;
 use crate::memo::Memo;
 use crate::model::OperandKindId;

@@ -77,9 +77,15 @@ impl<'a> Cursor<'a> {
 
     /// Works like [`Cursor::require`] in any letter case, and allows blanks around punctuation.
     pub(crate) fn require_loosely(&mut self, text: &str) -> Option<()> {
-        let runs = text.as_bytes().chunk_by(|&a, &b| (is_word_byte(a) || !a.is_ascii()) && (is_word_byte(b) || !b.is_ascii()));
+        let runs = text.as_bytes().chunk_by(|&a, &b| {
+            (is_word_byte(a) || !a.is_ascii()) && (is_word_byte(b) || !b.is_ascii())
+        });
         runs.into_iter().try_for_each(|run| {
-            self.rest.as_bytes().get(..run.len())?.eq_ignore_ascii_case(run).then(|| self.advance(run.len()))
+            self.rest
+                .as_bytes()
+                .get(..run.len())?
+                .eq_ignore_ascii_case(run)
+                .then(|| self.advance(run.len()))
         })
     }
 

@@ -15,7 +15,7 @@ pub(crate) struct Line {
 /// An address that an instruction names, as a branch names its target.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Reference {
-    /// Where its number is in the line.
+    /// Where its number is in the line. It is empty if an address could not stand there.
     pub(crate) text: Range<usize>,
     pub(crate) base: Base,
     pub(crate) offset: i64,

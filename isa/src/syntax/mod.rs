@@ -28,6 +28,21 @@ pub(crate) trait Syntax: Send + Sync {
         out: &mut Vec<Encoded>,
     ) -> Result<(), Refusal>;
 
+    /// Works like [`Syntax::assemble`], but takes the encoding that reaches furthest.
+    fn assemble_wide(
+        &self,
+        text: &str,
+        state: &mut State,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Refusal> {
+        self.assemble(text, state, out)
+    }
+
+    /// The address that an instruction names. `line` is its text.
+    fn reference(&self, _encoded: &Encoded, line: &Line) -> Option<Reference> {
+        line.reference().cloned()
+    }
+
     /// Assembles a statement that stands for one instruction, for a caller that needs no reasons.
     fn assemble_one(&self, text: &str, mut state: State) -> Option<Encoded> {
         let mut encoded = Vec::new();
@@ -49,6 +64,11 @@ pub(crate) trait Syntax: Send + Sync {
     /// Why an instruction that decodes should not be used, as when its effect is unpredictable.
     fn doubt(&self, _encoded: &Encoded) -> Option<String> {
         None
+    }
+
+    /// For each operand of a record that has no spelling, how a user can give it one.
+    fn advice(&self, _instruction: InstructionId) -> Vec<String> {
+        Vec::new()
     }
 
     /// Whether an instruction can change how the next ones are written.

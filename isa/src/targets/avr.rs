@@ -2,16 +2,17 @@
 
 use tdgrok_tablegen::Record;
 
-use crate::operands::Key::{Name, PrintMethod};
-use crate::operands::OperandTable;
-use crate::word_bit::{Meaning, WordBit};
 use crate::byte_order::ByteOrder::LittleUnits;
-use crate::conventions::{RECENT_RELEASES, Conventions};
+use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::Instruction;
+use crate::operands::Key::{Name, PrintMethod};
+use crate::operands::OperandTable;
+use crate::source_style::{BareSymbols, SourceStyle};
 use crate::syntax::Line;
 use crate::target::{Amendments, Target};
+use crate::word_bit::{Meaning, WordBit};
 
 pub(super) struct Avr;
 
@@ -40,7 +41,7 @@ const AMENDMENTS: Amendments = Amendments {
 impl Target for Avr {
     fn conventions(&self) -> Conventions {
         Conventions {
-exact_releases: RECENT_RELEASES,
+            exact_releases: RECENT_RELEASES,
             triples: &[("avr", &[])],
             default_cpus: &["avr5"],
             byte_order: LittleUnits(2),
@@ -48,15 +49,30 @@ exact_releases: RECENT_RELEASES,
         }
     }
 
-fn notations(&self) -> OperandTable<&'static str> { NOTATIONS }
+    fn source_style(&self) -> SourceStyle {
+        SourceStyle {
+            word_size: 2,
+            bare_symbols: BareSymbols::Anywhere,
+            operators: &[("lo8|hi8|hh8|hlo8|hhi8|pm|pm_lo8|pm_hi8|pm_hh8|gs", "*", "{}")],
+            reserved_words: "x|y|z",
+            ..SourceStyle::DEFAULT
+        }
+    }
 
-fn amendments(&self) -> Amendments { AMENDMENTS }
+    fn notations(&self) -> OperandTable<&'static str> {
+        NOTATIONS
+    }
 
-/// Bit 12 of a load or store is set if it changes its pointer, or if that is X.
+    fn amendments(&self) -> Amendments {
+        AMENDMENTS
+    }
+
+    /// Bit 12 of a load or store is set if it changes its pointer, or if that is X.
     fn reshape<'a>(&self, mut bits: Vec<WordBit<'a>>, record: Record) -> Option<Vec<WordBit<'a>>> {
         if record.string("PostEncoderMethod") == Some("loadStorePostEncoder") {
             let is_plain = bits.iter().take(2).all(|bit| bit.meaning == Meaning::Fixed(false));
-            bits.get_mut(12)?.meaning = if is_plain { Meaning::Field("ptrreg", 2) } else { Meaning::Fixed(true) };
+            bits.get_mut(12)?.meaning =
+                if is_plain { Meaning::Field("ptrreg", 2) } else { Meaning::Fixed(true) };
         }
         Some(bits)
     }

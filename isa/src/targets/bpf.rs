@@ -4,14 +4,19 @@ use crate::operands::Key::{Name, PrintMethod};
 use crate::operands::OperandTable;
 use tdgrok_tablegen::Record;
 
-use crate::conventions::{RECENT_RELEASES, Conventions};
+use crate::conventions::{Conventions, RECENT_RELEASES};
+use crate::source_style::{BareSymbols, SourceStyle};
 use crate::target::{Amendments, Target};
 use crate::word_bit::{Meaning, WordBit};
 
 pub(super) struct Bpf;
 
 const AMENDMENTS: Amendments = Amendments {
-    operands: &[("LD_pseudo", "pseudo", "{unsigned}"), ("LD_pseudo", "imm", "{31-0 wraps}{63-32 ignored}"), ("ADDR_SPACE_CAST", "*_as", "{unsigned}")],
+    operands: &[
+        ("LD_pseudo", "pseudo", "{unsigned}"),
+        ("LD_pseudo", "imm", "{31-0 wraps}{63-32 ignored}"),
+        ("ADDR_SPACE_CAST", "*_as", "{unsigned}"),
+    ],
     ..Amendments::NONE
 };
 
@@ -27,7 +32,7 @@ const NOTATIONS: OperandTable<&str> = OperandTable(&[
 impl Target for Bpf {
     fn conventions(&self) -> Conventions {
         Conventions {
-exact_releases: RECENT_RELEASES,
+            exact_releases: RECENT_RELEASES,
             triples: &[("bpfel", &[])],
             namespace_modes: &[("BPFALU32", "alu32")],
             late_namespaces: &["BPF"],
@@ -35,9 +40,21 @@ exact_releases: RECENT_RELEASES,
         }
     }
 
-fn notations(&self) -> OperandTable<&'static str> { NOTATIONS }
+    fn source_style(&self) -> SourceStyle {
+        SourceStyle {
+            bare_symbols: BareSymbols::InLiterals,
+            reserved_words: "ll|goto|u8|u16|u32|u64|s8|s16|s32|s|skb",
+            ..SourceStyle::DEFAULT
+        }
+    }
 
-    fn amendments(&self) -> Amendments { AMENDMENTS }
+    fn notations(&self) -> OperandTable<&'static str> {
+        NOTATIONS
+    }
+
+    fn amendments(&self) -> Amendments {
+        AMENDMENTS
+    }
 
     /// `Inst` is the big-endian form; little-endian swaps the registers and each number's bytes.
     fn reshape<'a>(&self, bits: Vec<WordBit<'a>>, record: Record) -> Option<Vec<WordBit<'a>>> {
@@ -48,7 +65,9 @@ fn notations(&self) -> OperandTable<&'static str> { NOTATIONS }
         let mut word = opcode_registers_offset_immediate.map(|part| &bits[part]).concat();
         if matches!(record.name(), "LD_imm64" | "LD_pseudo") {
             // The upper half of the immediate is that of a second, empty instruction.
-            let meanings = (0..64).map(|it| if it < 32 { Meaning::Ignored(false) } else { Meaning::Field("imm", it) });
+            let meanings = (0..64).map(|it| {
+                if it < 32 { Meaning::Ignored(false) } else { Meaning::Field("imm", it) }
+            });
             word.extend(meanings.map(|meaning| WordBit { meaning, source: None }));
         }
         Some(word)

@@ -1,10 +1,10 @@
 //! Lanai's assembly language.
 
+use crate::byte_order::ByteOrder::Big;
+use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::grammar::Tables;
 use crate::operands::Key::{AnyRegister, Name, PrintMethod};
-use crate::operands::{OperandTable, Site, Spell, Registers, spelled};
-use crate::byte_order::ByteOrder::Big;
-use crate::conventions::{RECENT_RELEASES, Conventions};
+use crate::operands::{OperandTable, Registers, Site, Spell, spelled};
 use crate::target::{Amendments, Target};
 
 pub(super) struct Lanai;
@@ -14,15 +14,75 @@ pub(super) struct Lanai;
 macro_rules! address {
     ($base:literal, $mode:literal, $offset:literal, $size:literal, $minus_size:literal) => {
         concat!(
-            "0[{", $base, " GPR}]{", $offset, " ignored} | 0[*{", $base, " GPR}] | 0[{", $base, " GPR}*]",
-            " | [{", $base, " GPR}]",
-            " | [++{", $base, " GPR}]{", $mode, " =3}{", $offset, " =", $size, "}",
-            " | [--{", $base, " GPR}]{", $mode, " =3}{", $offset, " =", $minus_size, "}",
-            " | [{", $base, " GPR}++]{", $mode, " =1}{", $offset, " =", $size, "}",
-            " | [{", $base, " GPR}--]{", $mode, " =1}{", $offset, " =", $minus_size, "}",
-            " | {", $offset, " signed}[{", $base, " GPR}]{", $mode, " =2}",
-            " | {", $offset, " signed}[*{", $base, " GPR}]{", $mode, " =3}",
-            " | {", $offset, " signed}[{", $base, " GPR}*]{", $mode, " =1}",
+            "0[{",
+            $base,
+            " GPR}]{",
+            $offset,
+            " ignored} | 0[*{",
+            $base,
+            " GPR}] | 0[{",
+            $base,
+            " GPR}*]",
+            " | [{",
+            $base,
+            " GPR}]",
+            " | [++{",
+            $base,
+            " GPR}]{",
+            $mode,
+            " =3}{",
+            $offset,
+            " =",
+            $size,
+            "}",
+            " | [--{",
+            $base,
+            " GPR}]{",
+            $mode,
+            " =3}{",
+            $offset,
+            " =",
+            $minus_size,
+            "}",
+            " | [{",
+            $base,
+            " GPR}++]{",
+            $mode,
+            " =1}{",
+            $offset,
+            " =",
+            $size,
+            "}",
+            " | [{",
+            $base,
+            " GPR}--]{",
+            $mode,
+            " =1}{",
+            $offset,
+            " =",
+            $minus_size,
+            "}",
+            " | {",
+            $offset,
+            " signed}[{",
+            $base,
+            " GPR}]{",
+            $mode,
+            " =2}",
+            " | {",
+            $offset,
+            " signed}[*{",
+            $base,
+            " GPR}]{",
+            $mode,
+            " =3}",
+            " | {",
+            $offset,
+            " signed}[{",
+            $base,
+            " GPR}*]{",
+            $mode,
+            " =1}",
         )
     };
 }
@@ -66,7 +126,7 @@ const AMENDMENTS: Amendments = Amendments {
 impl Target for Lanai {
     fn conventions(&self) -> Conventions {
         Conventions {
-exact_releases: RECENT_RELEASES,
+            exact_releases: RECENT_RELEASES,
             triples: &[("lanai", &[])],
             byte_order: Big,
             register_prefix: "%",
@@ -75,13 +135,21 @@ exact_releases: RECENT_RELEASES,
         }
     }
 
-fn notations(&self) -> OperandTable<&'static str> { NOTATIONS }
+    fn notations(&self) -> OperandTable<&'static str> {
+        NOTATIONS
+    }
 
-fn tables(&self) -> Tables { Tables { late: "*_HI|SLI", ..Tables::EMPTY } }
+    fn tables(&self) -> Tables {
+        Tables { late: "*_HI|SLI", ..Tables::EMPTY }
+    }
 
-fn operands(&self) -> OperandTable<Spell> { OPERANDS }
+    fn operands(&self) -> OperandTable<Spell> {
+        OPERANDS
+    }
 
-fn amendments(&self) -> Amendments { AMENDMENTS }
+    fn amendments(&self) -> Amendments {
+        AMENDMENTS
+    }
 }
 
 /// The records number no register. One with a role, such as `sp`, has the numbered one as its part.
@@ -89,7 +157,10 @@ fn registers(site: Site) -> Option<Registers> {
     let isa = site.machine.isa();
     site.numbered_registers(|register| {
         let plain = register.sub_registers.first().map_or(register, |&it| isa.register(it));
-        let role = isa.registers.iter().find(|it| it.sub_registers.iter().any(|&it| isa.register(it).name == plain.name));
+        let role = isa
+            .registers
+            .iter()
+            .find(|it| it.sub_registers.iter().any(|&it| isa.register(it).name == plain.name));
         let names = role.into_iter().chain([plain]).map(|it| it.asm_name.clone());
         (plain.name.trim_start_matches('R').parse().unwrap_or(0), names.collect())
     })

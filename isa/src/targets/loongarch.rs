@@ -1,12 +1,12 @@
 //! LoongArch's assembly language, which prints registers by their ABI names.
 
+use crate::compiler_tests::{CompilerTests, PlainTests};
+use crate::conventions::{Conventions, RECENT_RELEASES, RegisterNames};
 use crate::grammar::Rule::Encodes;
 use crate::grammar::Tables;
+use crate::manual_style::ManualStyle;
 use crate::operands::Key::{DecoderMethod, MatchClass, Name, PrintMethod};
 use crate::operands::{OperandTable, Spell, written};
-use crate::compiler_tests::{CompilerTests, PlainTests};
-use crate::conventions::{RECENT_RELEASES, Conventions, RegisterNames};
-use crate::manual_style::ManualStyle;
 use crate::target::Target;
 
 pub(super) struct LoongArch;
@@ -20,7 +20,11 @@ const NOTATIONS: OperandTable<&str> = OperandTable(&[
 ]);
 
 const OPERANDS: OperandTable<Spell> = OperandTable(&[(DecoderMethod("decodeSImmOperand"), |it| {
-    let shift = it.decoder_argument(1).filter(|_| it.kind.operand_type != "OPERAND_PCREL" && !it.kind.name.contains("_br") && it.width() < Some(17))?;
+    let shift = it.decoder_argument(1).filter(|_| {
+        it.kind.operand_type != "OPERAND_PCREL"
+            && !it.kind.name.contains("_br")
+            && it.width() < Some(17)
+    })?;
     written(it, &format!("{{signed *{}}}", 1 << (shift & 15)))
 })]);
 
@@ -47,10 +51,16 @@ const TABLES: Tables = Tables {
     rules: &[
         (
             "AM*",
-            Encodes(|it| it[0] == 0 || !it[1..3].contains(&it[0]), "the destination must differ from the other registers"),
+            Encodes(
+                |it| it[0] == 0 || !it[1..3].contains(&it[0]),
+                "the destination must differ from the other registers",
+            ),
         ),
         ("CSRXCHG|GCSRXCHG", Encodes(|it| it[1] > 1, "the mask must not be `$zero` or `$ra`")),
-        ("BSTRINS_*|BSTRPICK_*", Encodes(|it| it[2] >= it[3], "the highest bit must not be below the lowest")),
+        (
+            "BSTRINS_*|BSTRPICK_*",
+            Encodes(|it| it[2] >= it[3], "the highest bit must not be below the lowest"),
+        ),
     ],
     ..Tables::EMPTY
 };
@@ -58,7 +68,7 @@ const TABLES: Tables = Tables {
 impl Target for LoongArch {
     fn conventions(&self) -> Conventions {
         Conventions {
-exact_releases: RECENT_RELEASES,
+            exact_releases: RECENT_RELEASES,
             triples: &[("loongarch64", &["64bit"]), ("loongarch32", &["32bit"])],
             default_cpus: &["la464"],
             register_prefix: "$",
@@ -67,11 +77,17 @@ exact_releases: RECENT_RELEASES,
         }
     }
 
-fn notations(&self) -> OperandTable<&'static str> { NOTATIONS }
+    fn notations(&self) -> OperandTable<&'static str> {
+        NOTATIONS
+    }
 
-fn operands(&self) -> OperandTable<Spell> { OPERANDS }
+    fn operands(&self) -> OperandTable<Spell> {
+        OPERANDS
+    }
 
-fn tables(&self) -> Tables { TABLES }
+    fn tables(&self) -> Tables {
+        TABLES
+    }
 
     fn manual_style(&self) -> &dyn ManualStyle {
         self

@@ -1,13 +1,13 @@
 //! M68k's assembly language. Its instructions are built from big-endian halves.
 
-use crate::operands::Key::{AnyRegister, MatchClass, PrintMethod};
-use crate::operands::{OperandTable, Spell, Spelling, Value, spelled, written};
-use crate::syntax::Cursor;
 use crate::byte_order::ByteOrder::BigUnits;
 use crate::conventions::{Conventions, RegisterNames};
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::{Instruction, Register};
+use crate::operands::Key::{AnyRegister, MatchClass, PrintMethod};
+use crate::operands::{OperandTable, Spell, Spelling, Value, spelled, written};
+use crate::syntax::Cursor;
 use crate::syntax::Line;
 use crate::target::Target;
 
@@ -27,15 +27,20 @@ const NOTATIONS: OperandTable<&str> = OperandTable(&[
 
 /// The halves of a long number are swapped, since its higher half comes first.
 const OPERANDS: OperandTable<Spell> = OperandTable(&[
-    (MatchClass("MxImm"), |it| written(Some(it).filter(|it| it.stored_bits() >> 16 != 0)?, "#{15-0,31-16 wraps}")),
+    (MatchClass("MxImm"), |it| {
+        written(Some(it).filter(|it| it.stored_bits() >> 16 != 0)?, "#{15-0,31-16 wraps}")
+    }),
     (PrintMethod("printPCRelImm"), |it| written(it, "${digits pc+2} | {wraps}")),
     (MatchClass("Addr*"), |it| match it.stored_bits() >> 16 {
         0 => written(it, "${digits address} | {wraps}"),
         _ => written(it, "${15-0,31-16 digits address} | {15-0,31-16 wraps}"),
     }),
     (AnyRegister, |it| {
-        let file = |register: &Register| if register.asm_name.starts_with(['a', 's']) { 8 } else { 0 };
-        spelled(it.numbered_registers(|it| (it.encoding | file(it), RegisterNames::AsmName.of(it)))?)
+        let file =
+            |register: &Register| if register.asm_name.starts_with(['a', 's']) { 8 } else { 0 };
+        spelled(
+            it.numbered_registers(|it| (it.encoding | file(it), RegisterNames::AsmName.of(it)))?,
+        )
     }),
     (MatchClass("MoveMask"), |_| spelled(RegisterMask)),
 ]);
@@ -43,7 +48,7 @@ const OPERANDS: OperandTable<Spell> = OperandTable(&[
 impl Target for M68k {
     fn conventions(&self) -> Conventions {
         Conventions {
-exact_releases: &[19],
+            exact_releases: &[19],
             triples: &[("m68k", &[])],
             byte_order: BigUnits(2),
             immediate_prefix: "#",
@@ -53,9 +58,13 @@ exact_releases: &[19],
         }
     }
 
-fn notations(&self) -> OperandTable<&'static str> { NOTATIONS }
+    fn notations(&self) -> OperandTable<&'static str> {
+        NOTATIONS
+    }
 
-fn operands(&self) -> OperandTable<Spell> { OPERANDS }
+    fn operands(&self) -> OperandTable<Spell> {
+        OPERANDS
+    }
 
     fn manual_style(&self) -> &dyn ManualStyle {
         self
@@ -88,11 +97,17 @@ impl Spelling for RegisterMask {
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        let member = |cursor: &mut Cursor| MASKED.iter().position(|it| cursor.eat_token(it)).or_else(|| cursor.eat_token("%a7").then_some(15));
+        let member = |cursor: &mut Cursor| {
+            MASKED
+                .iter()
+                .position(|it| cursor.eat_token(it))
+                .or_else(|| cursor.eat_token("%a7").then_some(15))
+        };
         let mut mask = 0;
         while mask == 0 || cursor.eat(b'/') {
             let first = member(cursor)?;
-            let last = if cursor.eat(b'-') { member(cursor).filter(|&it| it > first)? } else { first };
+            let last =
+                if cursor.eat(b'-') { member(cursor).filter(|&it| it > first)? } else { first };
             mask |= (2 << last) - (1 << first);
         }
         Some(mask)

@@ -27,6 +27,8 @@ mod avr;
 mod bpf;
 pub(crate) mod choices;
 mod csky;
+mod extensions;
+pub(crate) mod headers;
 mod hexagon;
 mod lanai;
 mod loongarch;

@@ -1,8 +1,9 @@
 //! MSP430's assembly language, in which two registers also stand for small constants.
 
+use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::operands::Key::{Name, PrintMethod};
 use crate::operands::OperandTable;
-use crate::conventions::{RECENT_RELEASES, Conventions};
+use crate::source_style::{BareSymbols, SourceStyle};
 use crate::target::Target;
 
 pub(super) struct Msp430;
@@ -22,20 +23,28 @@ const NOTATIONS: OperandTable<&str> = OperandTable(&[
 impl Target for Msp430 {
     fn conventions(&self) -> Conventions {
         Conventions {
-exact_releases: RECENT_RELEASES,length: Some(length), late_namespaces: &["Gamma", "Delta", "Alpha", ""],
+            exact_releases: RECENT_RELEASES,
+            length: Some(length),
+            late_namespaces: &["Gamma", "Delta", "Alpha", ""],
             triples: &[("msp430", &[])],
             comment_markers: &["//", ";"],
             ..Conventions::DEFAULT
         }
     }
 
-fn notations(&self) -> OperandTable<&'static str> { NOTATIONS }
+    fn source_style(&self) -> SourceStyle {
+        SourceStyle { word_size: 2, bare_symbols: BareSymbols::Anywhere, ..SourceStyle::DEFAULT }
+    }
+
+    fn notations(&self) -> OperandTable<&'static str> {
+        NOTATIONS
+    }
 }
 
 /// An operand has a word of its own if it is indexed, absolute or a constant that no register gives.
 fn length(bytes: &[u8]) -> usize {
     let &[low, high, ..] = bytes else { return 2 };
-    let has_word = |register| matches!((low >> 4 & 3, register), (1, 0..3 | 4..) | (3, 0));
+    let has_word = |register| matches!((low >> 4 & 3, register), (1, 0..=2 | 4..) | (3, 0));
     2 + 2 * match high >> 5 {
         0 => usize::from(has_word(low & 15)),
         1 => 0,

@@ -5,6 +5,7 @@ use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::grammar::Tables;
 use crate::operands::Key::{All, AnyRegister, Before, EncoderMethod, Name, PrintMethod, Since};
 use crate::operands::{OperandTable, Spell, spelled};
+use crate::source_style::SourceStyle;
 use crate::target::Target;
 
 pub(super) struct SystemZ;
@@ -53,6 +54,10 @@ impl Target for SystemZ {
             register_prefix: "%",
             ..Conventions::DEFAULT
         }
+    }
+
+    fn source_style(&self) -> SourceStyle {
+        SourceStyle { word_size: 2, aligns_in_bytes: true, ..SourceStyle::DEFAULT }
     }
 
     fn notations(&self) -> OperandTable<&'static str> {

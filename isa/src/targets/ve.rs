@@ -1,17 +1,19 @@
 //! VE's assembly language, which prints registers by their alternative names.
 
+use crate::conventions::{Conventions, RECENT_RELEASES, RegisterNames};
 use crate::operands::Key::{All, MatchClass, Name, PrintMethod};
 use crate::operands::OperandTable;
-use crate::conventions::{RECENT_RELEASES, Conventions, RegisterNames};
 use crate::target::{Amendments, Target};
 
 pub(super) struct Ve;
 
 /// Integers have fewer conditions.
 const AMENDMENTS: Amendments = Amendments {
-    operands: &[
-        ("BCFL*|BCFW*|BRCFL*|BRCFW*|CMOVL*|CMOVW*", "cond|cfw", "{af/gt/lt/ne/eq/ge/le/?/?/?/?/?/?/?/?/at}"),
-    ],
+    operands: &[(
+        "BCFL*|BCFW*|BRCFL*|BRCFW*|CMOVL*|CMOVW*",
+        "cond|cfw",
+        "{af/gt/lt/ne/eq/ge/le/?/?/?/?/?/?/?/?/at}",
+    )],
     ..Amendments::NONE
 };
 
@@ -42,7 +44,7 @@ const NOTATIONS: OperandTable<&str> = OperandTable(&[
 impl Target for Ve {
     fn conventions(&self) -> Conventions {
         Conventions {
-exact_releases: RECENT_RELEASES,
+            exact_releases: RECENT_RELEASES,
             triples: &[("ve", &[])],
             register_prefix: "%",
             register_names: RegisterNames::AltName,
@@ -50,7 +52,11 @@ exact_releases: RECENT_RELEASES,
         }
     }
 
-fn notations(&self) -> OperandTable<&'static str> { NOTATIONS }
+    fn notations(&self) -> OperandTable<&'static str> {
+        NOTATIONS
+    }
 
-fn amendments(&self) -> Amendments { AMENDMENTS }
+    fn amendments(&self) -> Amendments {
+        AMENDMENTS
+    }
 }

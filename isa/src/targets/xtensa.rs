@@ -1,8 +1,8 @@
 //! Xtensa's assembly language.
 
+use crate::conventions::Conventions;
 use crate::operands::Key::Name;
 use crate::operands::OperandTable;
-use crate::conventions::Conventions;
 use crate::target::Target;
 
 pub(super) struct Xtensa;
@@ -25,9 +25,10 @@ const NOTATIONS: OperandTable<&str> = OperandTable(&[
 
 impl Target for Xtensa {
     fn conventions(&self) -> Conventions {
-        Conventions {
-exact_releases: &[19], triples: &[("xtensa", &[])], ..Conventions::DEFAULT }
+        Conventions { exact_releases: &[19], triples: &[("xtensa", &[])], ..Conventions::DEFAULT }
     }
 
-fn notations(&self) -> OperandTable<&'static str> { NOTATIONS }
+    fn notations(&self) -> OperandTable<&'static str> {
+        NOTATIONS
+    }
 }

@@ -64,17 +64,22 @@ fn alternative(mut text: &str) -> Result<Description, String> {
 fn part(text: &str) -> Result<Part, String> {
     let mut part = Part::default();
     for word in text.split_whitespace() {
-        part.read(word).ok_or_else(|| format!("`{}` has no meaning in `{{{}}}`", excerpt(word), excerpt(text)))?;
+        part.read(word).ok_or_else(|| {
+            format!("`{}` has no meaning in `{{{}}}`", excerpt(word), excerpt(text))
+        })?;
     }
     Ok(part)
 }
 
 impl Part {
     fn read(&mut self, word: &str) -> Option<()> {
-        let mut style = if let Format::Number(style) = self.format { style } else { Style::default() };
+        let mut style =
+            if let Format::Number(style) = self.format { style } else { Style::default() };
         let (first, rest) = word.split_at_checked(1)?;
         match word {
-            _ if word.contains('/') => return self.set(Format::Words(word.split('/').map(str::to_owned).collect())),
+            _ if word.contains('/') => {
+                return self.set(Format::Words(word.split('/').map(str::to_owned).collect()));
+            }
             _ if first == "#" => return rest.parse().ok().map(|index| self.index = Some(index)),
             _ if first == "=" => return self.set(Format::Fixed(integer(rest)? as u64)),
             _ if word.starts_with(|it: char| it.is_ascii_digit()) => return self.read_ranges(word),
@@ -94,7 +99,8 @@ impl Part {
                 None => return self.set(Format::Registers(word.to_owned())),
             },
         }
-        matches!(self.format, Format::Own | Format::Number(_)).then(|| self.format = Format::Number(style))
+        matches!(self.format, Format::Own | Format::Number(_))
+            .then(|| self.format = Format::Number(style))
     }
 
     fn set(&mut self, format: Format) -> Option<()> {
@@ -104,7 +110,8 @@ impl Part {
     fn read_ranges(&mut self, word: &str) -> Option<()> {
         for range in word.split(',') {
             let (high, low) = range.split_once('-').unwrap_or((range, range));
-            let (high, low): (u8, u8) = (high.parse().ok().filter(|&it| it < FIELD_WIDTH)?, low.parse().ok()?);
+            let (high, low): (u8, u8) =
+                (high.parse().ok().filter(|&it| it < FIELD_WIDTH)?, low.parse().ok()?);
             self.ranges.push((low, high.checked_sub(low)? + 1));
         }
         let width: usize = self.ranges.iter().map(|it| usize::from(it.1)).sum();

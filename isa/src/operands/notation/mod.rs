@@ -63,9 +63,40 @@ pub(crate) fn spelling(notation: &str, site: Site) -> Result<Arc<dyn Spelling>, 
     Ok(Arc::new(Notation { alternatives, parts, only_piece }))
 }
 
-/// Finds the faults that a notation has on any operand.
-pub(crate) fn check(notation: &str) -> Result<(), String> {
-    description::parse(notation).map(drop)
+/// The classes that a notation names. The error is a fault that it has on any operand.
+pub(crate) fn register_classes(notation: &str) -> Result<Vec<String>, String> {
+    let class = |item| match item {
+        Item::Part(Part { format: Format::Registers(name), .. }) => Some(name),
+        _ => None,
+    };
+    Ok(description::parse(notation)?.into_iter().flatten().filter_map(class).collect())
+}
+
+/// A likely notation for an operand that has no spelling, to start from.
+pub(crate) fn guess(site: Site) -> String {
+    let (isa, kind) = (site.machine.isa(), site.kind);
+    let class_of = |kind: &OperandKind| kind.register_class.map(|it| isa.register_class(it));
+    let base = kind.parts.iter().position(|(_, part)| class_of(isa.operand_kind(*part)).is_some());
+    let class = base.and_then(|index| class_of(isa.operand_kind(kind.parts[index].1)));
+    let width = site.stored_bits().checked_ilog2().map_or(0, |it| it + 1);
+    let numbers = class.iter().flat_map(|it| &it.members).map(|&it| isa.register(it).encoding);
+    let base_low = width.saturating_sub(numbers.max().unwrap_or(0).max(1).ilog2() + 1);
+    match (base.zip(class), class_of(kind)) {
+        (_, Some(own)) => format!("{{{}}}", own.name),
+        (Some((_, class)), _) if kind.parts.len() == 1 || base_low == 0 => {
+            format!("({{{}}})", class.name)
+        }
+        (Some((index, _)), _) if site.shape.part_place(0).is_some() => {
+            format!("{{#{} signed}}({{#{index}}})", usize::from(index == 0))
+        }
+        (Some((_, class)), _) => {
+            format!("{{{}-0 signed}}({{{}-{base_low} {}}})", base_low - 1, width - 1, class.name)
+        }
+        _ if kind.operand_type == "OPERAND_PCREL" || kind.value_type == "OtherVT" => {
+            "{signed *1 pc*1}".to_owned()
+        }
+        _ => format!("{}{{signed *1}}", isa.immediate_prefix),
+    }
 }
 
 impl Alternative {
@@ -106,7 +137,9 @@ impl Alternative {
                 let class = class.ok_or_else(|| format!("there is no register class `{name}`"))?;
                 site.with_kind(&OperandKind::of_class(name, class), stored_bits).spelling()
             }
-            (Format::Own, Some(index)) => site.with_kind(of_part(index)?.kind, stored_bits).spelling(),
+            (Format::Own, Some(index)) => {
+                site.with_kind(of_part(index)?.kind, stored_bits).spelling()
+            }
             (Format::Own, None) => spelled(Number::new(Default::default(), stored_bits)),
             (Format::Number(style), _) => spelled(Number::new(*style, stored_bits)),
         };
@@ -138,7 +171,9 @@ impl Alternative {
         let (mut field, mut value) = (self.fixed, 0);
         for step in &self.steps {
             match step {
-                Step::Text(text) => text.split(' ').try_for_each(|it| cursor.require_loosely(it))?,
+                Step::Text(text) => {
+                    text.split(' ').try_for_each(|it| cursor.require_loosely(it))?
+                }
                 Step::Piece(piece) => {
                     value = piece.spelling.parse(cursor, others)?;
                     field |= piece.encode(value);
@@ -163,7 +198,11 @@ impl Alternative {
             }
         };
         let shape: String = self.steps.iter().map(step).collect();
-        if meanings.is_empty() { format!("`{shape}`") } else { format!("like `{shape}`, where {}", meanings.join(" and ")) }
+        if meanings.is_empty() {
+            format!("`{shape}`")
+        } else {
+            format!("like `{shape}`, where {}", meanings.join(" and "))
+        }
     }
 }
 
@@ -200,11 +239,16 @@ impl Piece {
 impl Spelling for Notation {
     fn decode(&self, field: u64) -> Option<Value> {
         let is_valid = self.alternatives.iter().any(|it| it.stands_for(field));
-        self.only_piece.as_ref().map_or(Some(field as Value), |it| it.decode(field)).filter(|_| is_valid)
+        self.only_piece
+            .as_ref()
+            .map_or(Some(field as Value), |it| it.decode(field))
+            .filter(|_| is_valid)
     }
 
     fn encode(&self, value: Value) -> u64 {
-        self.only_piece.as_ref().map_or(value as u64, |piece| piece.encode(value) | self.alternatives[0].fixed)
+        self.only_piece
+            .as_ref()
+            .map_or(value as u64, |piece| piece.encode(value) | self.alternatives[0].fixed)
     }
 
     fn accepts(&self, value: Value) -> bool {
@@ -248,7 +292,8 @@ impl Spelling for Notation {
             let mut end = start;
             (it.parse(&mut end, others), end)
         });
-        let (parsed, end) = attempts.min_by_key(|(parsed, end)| (parsed.is_none(), end.rest().len()))?;
+        let (parsed, end) =
+            attempts.min_by_key(|(parsed, end)| (parsed.is_none(), end.rest().len()))?;
         *cursor = end;
         parsed.map(|(field, value)| if self.only_piece.is_some() { value } else { field as Value })
     }

@@ -43,13 +43,24 @@ pub(super) struct Listed(Vec<Option<Value>>);
 
 impl Default for Style {
     fn default() -> Style {
-        Style { is_signed: false, wraps: false, scale: 1, offset: 0, digits: Digits::Decimal, reach: None }
+        Style {
+            is_signed: false,
+            wraps: false,
+            scale: 1,
+            offset: 0,
+            digits: Digits::Decimal,
+            reach: None,
+        }
     }
 }
 
 impl Number {
     pub(super) fn new(style: Style, stored_bits: u64) -> Number {
-        Number { style, stored_bits, width: stored_bits.checked_ilog2().map_or(0, |it| it as u8 + 1) }
+        Number {
+            style,
+            stored_bits,
+            width: stored_bits.checked_ilog2().map_or(0, |it| it as u8 + 1),
+        }
     }
 
     fn extended(&self, field: u64, is_signed: bool) -> i64 {
@@ -58,7 +69,9 @@ impl Number {
     }
 
     fn written(&self, field: u64, is_signed: bool) -> Value {
-        self.extended(field, is_signed).wrapping_mul(self.style.scale).wrapping_add(self.style.offset)
+        self.extended(field, is_signed)
+            .wrapping_mul(self.style.scale)
+            .wrapping_add(self.style.offset)
     }
 
     fn signs(&self) -> [bool; 2] {
@@ -104,7 +117,9 @@ impl Spelling for Number {
             Digits::BareHex => Value::from_str_radix(cursor.identifier(), 16).ok()?,
             _ => cursor.integer()?,
         };
-        let narrow = u32::try_from(value).ok().filter(|_| matches!(self.style.digits, Digits::HexOfWidth(32)));
+        let narrow = u32::try_from(value)
+            .ok()
+            .filter(|_| matches!(self.style.digits, Digits::HexOfWidth(32)));
         let mut meanings = [value].into_iter().chain(narrow.map(|it| it.cast_signed().into()));
         self.decode(self.encode(meanings.find(|&it| self.accepts(it))?))
     }
@@ -129,7 +144,8 @@ impl Listed {
     pub(super) fn new(words: &[String]) -> Option<Listed> {
         // With a leading zero it is a name, as SPARC's condition `03` is.
         let number = |word: &String| word.parse().ok().filter(|it: &Value| it.to_string() == *word);
-        let numbers = words.iter().map(|it| if it == "?" { Some(None) } else { number(it).map(Some) });
+        let numbers =
+            words.iter().map(|it| if it == "?" { Some(None) } else { number(it).map(Some) });
         numbers.collect::<Option<_>>().map(Listed)
     }
 }
@@ -156,7 +172,10 @@ impl Spelling for Listed {
     }
 
     fn expectation(&self) -> String {
-        format!("one of {}", self.0.iter().flatten().map(Value::to_string).collect::<Vec<_>>().join(", "))
+        format!(
+            "one of {}",
+            self.0.iter().flatten().map(Value::to_string).collect::<Vec<_>>().join(", ")
+        )
     }
 }
 
@@ -181,9 +200,14 @@ impl Spelling for Words {
 
     /// A word may run on into the next, since some are part of a mnemonic.
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
-        let words = self.0.iter().zip(0..).flat_map(|(all, value)| all.split('=').map(move |it| (it, value)));
+        let words = self
+            .0
+            .iter()
+            .zip(0..)
+            .flat_map(|(all, value)| all.split('=').map(move |it| (it, value)));
         let start = *cursor;
-        let fitting = words.filter(|(word, _)| *word != "?" && { start }.require_loosely(word).is_some());
+        let fitting =
+            words.filter(|(word, _)| *word != "?" && { start }.require_loosely(word).is_some());
         let (word, value) = fitting.min_by_key(|(word, _)| std::cmp::Reverse(word.len()))?;
         cursor.require_loosely(word).map(|()| value)
     }

@@ -107,7 +107,11 @@ impl Syntax for Language {
 
 fn grammar(machine: Arc<Machine>) -> Result<Grammar, Error> {
     let rewriter = Box::new(AArch64Rewriter::new(&machine)?);
-    Ok(Grammar::new(machine, OperandTables { coded: OPERANDS, notations: OperandTable(&[]) }, rewriter))
+    Ok(Grammar::new(
+        machine,
+        OperandTables { coded: OPERANDS, notations: OperandTable(&[]) },
+        rewriter,
+    ))
 }
 
 /// The grammar takes the dot for a token of its own, but to llvm-mc `v0.4s` is one word.

@@ -18,6 +18,7 @@ mod prefix;
 mod registers;
 mod rewriter;
 mod rules;
+mod source;
 
 use std::sync::Arc;
 
@@ -30,6 +31,7 @@ use crate::error::Error;
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::{Instruction, Isa, TargetData};
+use crate::source_style::SourceStyle;
 use crate::syntax::Syntax;
 use crate::target::Target;
 use crate::word_bit::{Meaning, WordBit};
@@ -40,13 +42,17 @@ impl Target for AArch64 {
     fn conventions(&self) -> Conventions {
         Conventions {
             exact_releases: RECENT_RELEASES,
- declares_every_operand: true,
+            declares_every_operand: true,
             triples: &[("aarch64", &[])],
             late_namespaces: &["Fallback"],
             comment_markers: &["//"],
             immediate_prefix: "#",
             ..Conventions::DEFAULT
         }
+    }
+
+    fn source_style(&self) -> SourceStyle {
+        source::STYLE
     }
 
     /// The register fields that these records leave unset should be ones.

@@ -2,7 +2,7 @@
 
 use crate::model::sign_extended;
 use crate::operands::{Site, Spelling, Value};
-use crate::syntax::{Cursor, Line};
+use crate::syntax::{Base, Cursor, Line};
 
 /// The number `first + step * field`. A step can be 3 or -4, so this is no `Immediate`.
 #[derive(Clone, Copy)]
@@ -139,7 +139,7 @@ impl Spelling for Steps {
     }
 
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
-        let number = value - self.excess;
+        let (start, number) = (line.position(), value - self.excess);
         match self.style {
             Style::Hex if number != 0 => line.text("#").hex(number),
             Style::Bare => line.decimal(number),
@@ -148,6 +148,13 @@ impl Spelling for Steps {
             Style::ControlRegister => line.text("c").decimal(number),
             _ => line.text("#").decimal(number),
         };
+        if self.style == Style::Distance {
+            line.refer(
+                start,
+                if self.step == 4096 { Base::Aligned(12) } else { Base::Start },
+                number,
+            );
+        }
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {

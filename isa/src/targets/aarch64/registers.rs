@@ -64,7 +64,8 @@ impl Members {
             let number = if is_stack_pointer(register) { STACK_POINTER } else { encoding };
             // Every encoder of a register in this target packs the class's members together.
             let is_packed = !site.kind.encoder_method.is_empty();
-            let field = if is_packed { position as u8 } else { encoding & site.stored_bits() as u8 };
+            let field =
+                if is_packed { position as u8 } else { encoding & site.stored_bits() as u8 };
             members.by_number[usize::from(number)].get_or_insert(value);
             members.by_field.get_mut(usize::from(field))?.get_or_insert(value);
             let row = (value - least_value) as usize;

@@ -26,6 +26,7 @@
 mod assemble;
 mod constant;
 mod data;
+mod directives;
 mod disassemble;
 mod gpu;
 mod image;
@@ -62,6 +63,7 @@ use crate::error::Error;
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::{Isa, TargetData};
+use crate::source_style::SourceStyle;
 use crate::syntax::Syntax;
 use crate::target::Target;
 
@@ -72,7 +74,7 @@ impl Target for Amdgpu {
         Conventions {
             triples: &[("amdgcn", &[])],
             exact_releases: RECENT_RELEASES,
- declares_every_operand: true,
+            declares_every_operand: true,
             default_cpus: &["gfx1100", "gfx1030", "gfx900"],
             // A GPU that can run either size of wave runs 32 lanes unless told otherwise.
             default_features: &[(WAVE32, WAVE64)],
@@ -89,6 +91,10 @@ impl Target for Amdgpu {
             comment_markers: &["//", ";"],
             ..Conventions::DEFAULT
         }
+    }
+
+    fn source_style(&self) -> SourceStyle {
+        directives::STYLE
     }
 
     fn gather(&self, records: &Records, isa: &Isa) -> TargetData {

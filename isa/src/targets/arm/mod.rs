@@ -35,6 +35,7 @@ mod registers;
 mod release;
 mod respelling;
 mod rules;
+mod source;
 mod syntax;
 
 use std::sync::Arc;
@@ -46,11 +47,12 @@ use self::data::ArmData;
 use self::manual::ArmManual;
 use self::syntax::ArmSyntax;
 use crate::byte_order::ByteOrder::{Big, LittleUnits};
-use crate::conventions::{RECENT_RELEASES, Conventions, PostEncoder};
+use crate::conventions::{Conventions, PostEncoder, RECENT_RELEASES};
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::{Isa, TargetData};
+use crate::source_style::SourceStyle;
 use crate::syntax::Syntax;
 use crate::target::Target;
 use crate::word_bit::{Meaning, WordBit};
@@ -61,7 +63,7 @@ impl Target for Arm {
     fn conventions(&self) -> Conventions {
         Conventions {
             exact_releases: RECENT_RELEASES,
- declares_every_operand: true,
+            declares_every_operand: true,
             triples: &[("thumb", &[THUMB_MODE]), ("arm", &[])],
             // Debian takes it out of ARMv7-A.
             doubtful_features: &["neon"],
@@ -97,6 +99,10 @@ impl Target for Arm {
             comment_markers: &["//", "@"],
             ..Conventions::DEFAULT
         }
+    }
+
+    fn source_style(&self) -> SourceStyle {
+        source::STYLE
     }
 
     fn gather(&self, records: &Records, isa: &Isa) -> TargetData {

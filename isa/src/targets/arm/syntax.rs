@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::binding::Infix;
 use super::block::Block;
-use super::cpu::{Cpu, THUMB_MODE};
+use super::cpu::Cpu;
 use super::family::Families;
 use super::kinds::Verdict;
 use super::matcher::Matcher;
@@ -12,10 +12,10 @@ use super::mnemonic::ALWAYS;
 use super::place::Place;
 use super::plan::{Operation, Plans};
 use super::printer::Printer;
-use super::rules;
+use super::{rules, source};
 use crate::decoder::Decoder;
 use crate::model::InstructionId;
-use crate::syntax::{Encoded, Found, Line, Miss, Refusal, State, Syntax};
+use crate::syntax::{Encoded, Found, Line, Miss, Reference, Refusal, State, Syntax};
 
 pub(super) struct ArmSyntax {
     plans: Plans,
@@ -57,11 +57,6 @@ impl Syntax for ArmSyntax {
         out: &mut Vec<Encoded>,
     ) -> Result<(), Refusal> {
         let (plans, before) = (&self.plans, *state);
-        if text.starts_with('.')
-            && let Some(outcome) = mode_directive(&plans.cpu, text)
-        {
-            return Ok(outcome?);
-        }
         let families = self.families.get_or_init(|| Families::new(&plans.cpu));
         let mut block = Block::from(before);
         let operation = Matcher { plans, families, block }.assemble(text, &mut block);
@@ -73,6 +68,31 @@ impl Syntax for ArmSyntax {
             out.push(Encoded { state: before, ..encoded });
         }
         Ok(())
+    }
+
+    fn assemble_wide(
+        &self,
+        text: &str,
+        state: &mut State,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Refusal> {
+        match text
+            .split_once([' ', '\t'])
+            .filter(|it| self.plans.cpu.is_thumb && !it.0.contains('.'))
+        {
+            Some((mnemonic, operands)) => {
+                self.assemble(&format!("{mnemonic}.w {operands}"), state, out)
+            }
+            None => self.assemble(text, state, out),
+        }
+    }
+
+    fn reference(&self, encoded: &Encoded, line: &Line) -> Option<Reference> {
+        source::reference(
+            &self.plans.cpu,
+            self.plans.instruction(encoded.instruction),
+            line.as_str(),
+        )
     }
 
     fn disassemble(
@@ -144,24 +164,4 @@ impl Syntax for ArmSyntax {
     fn length(&self, bytes: &[u8]) -> Option<usize> {
         Some(self.plans.length(bytes))
     }
-}
-
-/// Source files start with these. They can confirm the mode, but a codec cannot change its own.
-fn mode_directive(cpu: &Cpu, text: &str) -> Option<Result<(), Miss>> {
-    let text = text.to_ascii_lowercase();
-    let is_thumb = match text.split_whitespace().collect::<Vec<_>>()[..] {
-        [".syntax", "unified"] => cpu.is_thumb,
-        [".thumb" | ".thumb_func"] | [".code", "16"] => true,
-        [".arm"] | [".code", "32"] => false,
-        _ => return None,
-    };
-    let (triple, sign) = if is_thumb { ("thumb", '+') } else { ("arm", '-') };
-    let reason = format!(
-        "the mode cannot change in a stream: use a triple that starts with `{triple}`, or the feature {sign}{THUMB_MODE}"
-    );
-    Some(if is_thumb == cpu.is_thumb {
-        Ok(())
-    } else {
-        Err(Miss::Invalid { instruction: None, reason })
-    })
 }

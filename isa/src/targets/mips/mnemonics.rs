@@ -1,7 +1,8 @@
 //! The aliases, macros and rules that the records leave to C++.
 
 use crate::grammar::Rule::{Decodes, Encodes, Orders};
-use crate::grammar::Tables;
+use crate::grammar::{Idiom, Tables};
+use crate::operands::{Immediate, spelled};
 use crate::target::Amendments;
 
 pub(super) const AMENDMENTS: Amendments = Amendments {
@@ -42,6 +43,12 @@ pub(super) const TABLES: Tables = Tables {
         ("JalOneReg", &["jalr $0"]),
         ("JalTwoReg", &["jalr $0, $1"]),
     ],
+    idioms: &[
+        ("DSLL32", &[LONG_SHIFT]),
+        ("DSRL32", &[Idiom { asm_string: "dsrl $rd, $rt, $n", ..LONG_SHIFT }]),
+        ("DSRA32", &[Idiom { asm_string: "dsra $rd, $rt, $n", ..LONG_SHIFT }]),
+        ("DROTR32", &[Idiom { asm_string: "drotr $rd, $rt, $n", ..LONG_SHIFT }]),
+    ],
     // Release 6 tells several branches with one opcode apart by their registers.
     rules: &[
         ("BEQC|BNEC|BEQC64|BNEC64", Decodes(|it| 0 < it[0] && it[0] < it[1])),
@@ -49,7 +56,10 @@ pub(super) const TABLES: Tables = Tables {
         ("BOVC|BNVC", Decodes(|it| it[0] >= it[1])),
         ("BOVC|BNVC", Orders(|it| it[0] >= it[1])),
         ("BGEC*|BLTC*|BGEUC*|BLTUC*", Decodes(are_distinct)),
-        ("BEQC*|BNEC*|BGEC*|BLTC*|BGEUC*|BLTUC*", Encodes(are_distinct, "the registers must differ, and not be `$zero`")),
+        (
+            "BEQC*|BNEC*|BGEC*|BLTC*|BGEUC*|BLTUC*",
+            Encodes(are_distinct, "the registers must differ, and not be `$zero`"),
+        ),
         ("B*ZC|B*ZC64|B*ZALC", Decodes(|it| it[0] != 0)),
         ("B*ZC|B*ZC64|B*ZALC", Encodes(|it| it[0] != 0, "the register must not be `$zero`")),
         ("JALR_HB|JALR_HB64", Encodes(|it| it[0] != it[1], "the registers must differ")),
@@ -58,6 +68,18 @@ pub(super) const TABLES: Tables = Tables {
         ("DEXTM|DEXTU", Encodes(|it| it[2] + it[3] < 32, "the bits must end within the register")),
     ],
     ..Tables::EMPTY
+};
+
+/// The field of a shift by 32 or more holds the rest, so the number's own bit 5 is dropped.
+const LONG_SHIFT: Idiom = Idiom {
+    asm_string: "dsll $rd, $rt, $n",
+    operands: &[
+        ("rd", 0, None),
+        ("rt", 1, None),
+        ("n", 2, Some(|_| spelled(Immediate::between(32, 63)))),
+    ],
+    to_written: |_, _| false,
+    to_record: |_, _| Ok(()),
 };
 
 fn are_distinct(registers: &[u64]) -> bool {

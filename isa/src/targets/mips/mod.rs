@@ -2,14 +2,16 @@
 
 mod mnemonics;
 mod operands;
+mod source;
 
 use crate::byte_order::ByteOrder::{Big, Little, LittleUnits};
 use crate::conventions::{Conventions, LITTLE_ENDIAN, RECENT_RELEASES};
 use crate::grammar::Tables;
-use crate::operands::{OperandTable, Spell};
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::Instruction;
+use crate::operands::{OperandTable, Spell};
+use crate::source_style::SourceStyle;
 use crate::syntax::Line;
 use crate::target::{Amendments, Target};
 
@@ -19,6 +21,7 @@ impl Target for Mips {
     fn conventions(&self) -> Conventions {
         Conventions {
             exact_releases: RECENT_RELEASES,
+            unchecked_modes: &[&["micromips", "mips32r6"], &["mips16"]],
             triples: &[
                 ("mips64el", &["gp64", LITTLE_ENDIAN]),
                 ("mips64", &["gp64"]),
@@ -40,13 +43,26 @@ impl Target for Mips {
                 ("COP3_", "-mips3_32"),
                 ("Mips32r6_64r6_GP64", "gp64"),
                 ("Mips32r6_64r6_PTR64", "ptr64"),
-("Mips32_64_PTR64", "ptr64"),
+                ("Mips32_64_PTR64", "ptr64"),
                 ("Mips", "-micromips"),
             ],
-            late_namespaces: &["MicroMips", "MicroMipsFP64", "Mips32r6_64r6", "CnMips", "Mips64", "MipsFP64", "Mips", ""],
+            late_namespaces: &[
+                "MicroMips",
+                "MicroMipsFP64",
+                "Mips32r6_64r6",
+                "CnMips",
+                "Mips64",
+                "MipsFP64",
+                "Mips",
+                "",
+            ],
             register_prefix: "$",
             ..Conventions::DEFAULT
         }
+    }
+
+    fn source_style(&self) -> SourceStyle {
+        source::STYLE
     }
 
     fn notations(&self) -> OperandTable<&'static str> {

@@ -1,7 +1,9 @@
 //! Chooses each operand's spelling.
 
 use crate::model::Register;
-use crate::operands::Key::{AnyRegister, DecoderMethod, EncoderMethod, MatchClass, Name, PrintMethod};
+use crate::operands::Key::{
+    AnyRegister, DecoderMethod, EncoderMethod, MatchClass, Name, PrintMethod,
+};
 use crate::operands::{OperandTable, Site, Spell, Spelling, Value, spelled, written};
 use crate::syntax::{Cursor, Line};
 
@@ -48,11 +50,17 @@ pub(super) const NOTATIONS: OperandTable<&str> = OperandTable(&[
 
 pub(super) const OPERANDS: OperandTable<Spell> = OperandTable(&[
     (AnyRegister, |it| spelled(it.numbered_registers(|register| describe(register, it))?)),
-    (DecoderMethod("DecodeInsSize"), |it| spelled(InsertedSize { crosses_words: it.kind.name == "uimm_range_2_64" })),
+    (DecoderMethod("DecodeInsSize"), |it| {
+        spelled(InsertedSize { crosses_words: it.kind.name == "uimm_range_2_64" })
+    }),
     (PrintMethod("printUImm"), |it| {
-        let width: u8 = it.print_arguments().parse().ok().filter(|_| it.kind.decoder_method.is_empty())?;
+        let width: u8 =
+            it.print_arguments().parse().ok().filter(|_| it.kind.decoder_method.is_empty())?;
         let is_plain = it.kind.match_name().starts_with("ConstantUImm");
-        written(it, &format!("{{{}-0}}{{63-{width} ignored}}", width.checked_sub(1).filter(|_| is_plain)?))
+        written(
+            it,
+            &format!("{{{}-0}}{{63-{width} ignored}}", width.checked_sub(1).filter(|_| is_plain)?),
+        )
     }),
     (DecoderMethod("DecodeRegListOperand"), |_| spelled(SavedRegisters)),
 ]);
@@ -65,18 +73,25 @@ const O32_NAMES: [&str; 32] = [
 /// The names that the 64-bit ABIs give registers 8 to 15.
 const N64_NAMES: [&str; 8] = ["a4", "a5", "a6", "a7", "t0", "t1", "t2", "t3"];
 const MOVED_PAIR_SOURCES: [u16; 8] = [0, 17, 2, 3, 16, 18, 19, 20];
-const VECTOR_CONTROLS: [&str; 8] = ["msair", "msacsr", "msaaccess", "msasave", "msamodify", "msarequest", "msamap", "msaunmap"];
+const VECTOR_CONTROLS: [&str; 8] =
+    ["msair", "msacsr", "msaaccess", "msasave", "msamodify", "msarequest", "msamap", "msaunmap"];
 
 fn describe(register: &Register, site: Site) -> (u16, Vec<String>) {
-    let class = site.kind.register_class.map_or("", |it| &site.machine.isa().register_class(it).name);
+    let class =
+        site.kind.register_class.map_or("", |it| &site.machine.isa().register_class(it).name);
     let (number, index) = (register.encoding, usize::from(register.encoding));
     let mut names = vec![register.asm_name.clone(), number.to_string()];
     if class.starts_with("GPR") || class == "DSPR" {
-        let wide = index.checked_sub(8).and_then(|it| N64_NAMES.get(it)).filter(|_| site.machine.has("gp64"));
+        let wide = index
+            .checked_sub(8)
+            .and_then(|it| N64_NAMES.get(it))
+            .filter(|_| site.machine.has("gp64"));
         names.extend(wide.or(O32_NAMES.get(index)).map(|&it| it.to_owned()));
     }
-    names.extend(VECTOR_CONTROLS.get(index).filter(|_| class == "MSACtrl").map(|&it| it.to_owned()));
-    let moved = MOVED_PAIR_SOURCES.iter().position(|&it| it == number).filter(|_| class == "GPRMM16MoveP");
+    names
+        .extend(VECTOR_CONTROLS.get(index).filter(|_| class == "MSACtrl").map(|&it| it.to_owned()));
+    let moved =
+        MOVED_PAIR_SOURCES.iter().position(|&it| it == number).filter(|_| class == "GPRMM16MoveP");
     (moved.map_or(number, |it| it as u16), names)
 }
 
@@ -123,13 +138,17 @@ impl Spelling for SavedRegisters {
 
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
         let last = Some("$ra").filter(|_| value & SAVES_RETURN_ADDRESS != 0);
-        line.text(&SAVED.into_iter().take(value as usize & 15).chain(last).collect::<Vec<_>>().join(", "));
+        line.text(
+            &SAVED.into_iter().take(value as usize & 15).chain(last).collect::<Vec<_>>().join(", "),
+        );
     }
 
     fn parse(&self, cursor: &mut Cursor, _: &[Value]) -> Option<Value> {
         let mut value = 0;
         let mut eat = |name: &str, value: Value| {
-            cursor.attempt(|it| ((value == 0 || it.eat(b',')) && it.eat_token(name)).then_some(())).is_some()
+            cursor
+                .attempt(|it| ((value == 0 || it.eat(b',')) && it.eat_token(name)).then_some(()))
+                .is_some()
         };
         while SAVED.get(value as usize).is_some_and(|name| eat(name, value)) {
             value += 1;
@@ -138,6 +157,7 @@ impl Spelling for SavedRegisters {
     }
 
     fn expectation(&self) -> String {
-        "registers from `$16` on in their order, with `$fp` after `$23`, and then perhaps `$ra`".to_owned()
+        "registers from `$16` on in their order, with `$fp` after `$23`, and then perhaps `$ra`"
+            .to_owned()
     }
 }

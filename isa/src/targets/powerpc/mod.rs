@@ -10,6 +10,7 @@ use crate::grammar::Tables;
 use crate::manual_style::ManualStyle;
 use crate::model::Instruction;
 use crate::operands::{OperandTable, Spell};
+use crate::source_style::SourceStyle;
 use crate::target::{Amendments, Target};
 
 pub(super) struct PowerPc;
@@ -24,6 +25,10 @@ impl Target for PowerPc {
             namespace_modes: &[("SPE", "spe")],
             ..Conventions::DEFAULT
         }
+    }
+
+    fn source_style(&self) -> SourceStyle {
+        SourceStyle { word_size: 2, distance_forms: &[".+{}"], ..SourceStyle::DEFAULT }
     }
 
     fn notations(&self) -> OperandTable<&'static str> {

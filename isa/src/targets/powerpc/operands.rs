@@ -61,8 +61,14 @@ impl Numbered {
         let describe = |register: &Register| {
             let number = match class {
                 // The vector registers are the upper half of the file that these classes number.
-                "VSRC" | "VSFRC" | "VSSRC" if !register.name.starts_with(['F']) && !register.name.starts_with("VSL") => register.encoding | 32,
-                "VSRpRC" => 2 * register.name.trim_start_matches("VSRp").parse::<u16>().unwrap_or(0),
+                "VSRC" | "VSFRC" | "VSSRC"
+                    if !register.name.starts_with(['F']) && !register.name.starts_with("VSL") =>
+                {
+                    register.encoding | 32
+                }
+                "VSRpRC" => {
+                    2 * register.name.trim_start_matches("VSRp").parse::<u16>().unwrap_or(0)
+                }
                 "VFRC" => register.encoding & 31,
                 _ => register.encoding,
             };

@@ -8,11 +8,13 @@ mod compression;
 mod constants;
 mod csr;
 mod data;
+mod insn;
 mod macros;
 mod operands;
 mod push_pop;
 mod rewriter;
 mod rules;
+mod source;
 mod spellings;
 mod xlen;
 
@@ -20,6 +22,7 @@ use tdgrok_tablegen::{Record, Records};
 
 use self::data::RiscvData;
 use self::rewriter::RiscvRewriter;
+pub(super) use self::source::extensions;
 use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::error::Error;
 use crate::grammar::Rewriter;
@@ -27,6 +30,7 @@ use crate::machine::Machine;
 use crate::manual_style::{self, ManualStyle};
 use crate::model::{AliasArgument, Instruction, InstructionId, Isa, TargetData};
 use crate::operands::{OperandTable, Spell};
+use crate::source_style::SourceStyle;
 use crate::target::Target;
 
 pub(super) struct Riscv;
@@ -36,12 +40,16 @@ impl Target for Riscv {
         Conventions {
             triples: &[("riscv64", &["64bit"]), ("riscv32", &["32bit"])],
             exact_releases: RECENT_RELEASES,
- declares_every_operand: true,
+            declares_every_operand: true,
             default_cpus: &["generic-rv64"],
             length: Some(length),
             comment_markers: &["#", "//"],
             ..Conventions::DEFAULT
         }
+    }
+
+    fn source_style(&self) -> SourceStyle {
+        source::STYLE
     }
 
     fn gather(&self, records: &Records, isa: &Isa) -> TargetData {

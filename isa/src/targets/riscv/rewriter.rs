@@ -50,6 +50,20 @@ impl Rewriter for RiscvRewriter {
         Ok(())
     }
 
+    fn emit_wide(
+        &self,
+        packer: &Packer,
+        operation: &Operation,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Miss> {
+        if !packer.isa().instruction(operation.instruction).has_encoding() {
+            return self.emit(packer, operation, out);
+        }
+        self.data.rules[operation.instruction.index()].check(packer, operation)?;
+        out.push(packer.pack(operation));
+        Ok(())
+    }
+
     /// A compressed instruction is printed as the full one that it stands for.
     fn before_printing(&self, packer: &Packer, operation: &mut Operation) {
         if let Some(full) = self.compressor(packer).expand(operation) {

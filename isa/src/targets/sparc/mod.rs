@@ -10,6 +10,7 @@ use crate::grammar::Tables;
 use crate::manual_style::ManualStyle;
 use crate::model::{Isa, TargetData};
 use crate::operands::{OperandTable, Spell};
+use crate::source_style::SourceStyle;
 use crate::target::{Amendments, Target};
 
 /// Those of integers, and then those that only floating point has.
@@ -21,7 +22,11 @@ const CONDITIONS: [&str; 24] = [
 
 const AMENDMENTS: Amendments = Amendments {
     operands: &[
-        ("FBCOND*|BPFCC*|*MOVFCCr*|*FMOV*_FCC", "cond", "{n/ne/lg/ul/l/ug/g/u/a/e/ue/ge/uge/le/ule/o}"),
+        (
+            "FBCOND*|BPFCC*|*MOVFCCr*|*FMOV*_FCC",
+            "cond",
+            "{n/ne/lg/ul/l/ug/g/u/a/e/ue/ge/uge/le/ule/o}",
+        ),
         ("CBCOND*|CPBCOND*", "cond", "{n/123/12/13/1/23/2/3/a/0/03/02/023/01/013/012}"),
         ("BPR*|MOVRr*|FMOVR*", "rcond", "{?/z/lez/lz/?/nz/gz/gez}"),
         ("TICCri|TRAPri|TXCCri", "imm", "{printed}{6-0}{7 ignored} | {wraps}"),
@@ -63,6 +68,10 @@ impl Target for Sparc {
             comment_markers: &["//", "!"],
             ..Conventions::DEFAULT
         }
+    }
+
+    fn source_style(&self) -> SourceStyle {
+        SourceStyle { aligns_in_bytes: true, distance_forms: &[".+{}"], ..SourceStyle::DEFAULT }
     }
 
     fn gather(&self, records: &Records, _: &Isa) -> TargetData {

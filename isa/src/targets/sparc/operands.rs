@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::Records;
 
 use crate::model::Register;
-use crate::operands::Key::{All, AnyRegister, EncoderMethod, Name, OperandType, PrintMethod, Since};
+use crate::operands::Key::{
+    All, AnyRegister, EncoderMethod, Name, OperandType, PrintMethod, Since,
+};
 use crate::operands::{NamedNumbers, OperandTable, Site, Spell, Spelling, Value, spelled};
 use crate::syntax::{Cursor, Line};
 
@@ -25,8 +27,12 @@ pub(super) const NOTATIONS: OperandTable<&str> = OperandTable(&[
 pub(super) const OPERANDS: OperandTable<Spell> = OperandTable(&[
     (AnyRegister, |it| spelled(it.registers(|register| names(register, it.machine.has("v9")))?)),
     (PrintMethod("printMembarTag"), |_| spelled(Barriers)),
-    (PrintMethod("printASITag"), |it| spelled(tags(it, "an address space", |tags| &tags.spaces, it.machine.has("v9"))?)),
-    (PrintMethod("printPrefetchTag"), |it| spelled(tags(it, "a kind of prefetch", |tags| &tags.prefetches, true)?)),
+    (PrintMethod("printASITag"), |it| {
+        spelled(tags(it, "an address space", |tags| &tags.spaces, it.machine.has("v9"))?)
+    }),
+    (PrintMethod("printPrefetchTag"), |it| {
+        spelled(tags(it, "a kind of prefetch", |tags| &tags.prefetches, true)?)
+    }),
 ]);
 
 /// Each tag has its number and its names, the printed one first.
@@ -49,11 +55,26 @@ impl Tags {
     }
 }
 
-fn tags(site: Site, what: &'static str, list: fn(&Tags) -> &[(Value, Vec<String>)], are_printed: bool) -> Option<NamedNumbers> {
+fn tags(
+    site: Site,
+    what: &'static str,
+    list: fn(&Tags) -> &[(Value, Vec<String>)],
+    are_printed: bool,
+) -> Option<NamedNumbers> {
     let all = site.machine.isa().target_data.get::<Tags>().ok()?;
-    let by_name = list(&all).iter().flat_map(|(number, names)| names.iter().map(|it| (it.to_ascii_lowercase(), *number)));
-    let printed = list(&all).iter().filter(|_| are_printed).filter_map(|(number, names)| Some((*number, names.first()?.clone())));
-    Some(NamedNumbers { what, most: site.stored_bits() as Value, by_name: by_name.collect(), by_number: printed.collect() })
+    let by_name = list(&all)
+        .iter()
+        .flat_map(|(number, names)| names.iter().map(|it| (it.to_ascii_lowercase(), *number)));
+    let printed = list(&all)
+        .iter()
+        .filter(|_| are_printed)
+        .filter_map(|(number, names)| Some((*number, names.first()?.clone())));
+    Some(NamedNumbers {
+        what,
+        most: site.stored_bits() as Value,
+        by_name: by_name.collect(),
+        by_number: printed.collect(),
+    })
 }
 
 fn names(register: &Register, is_v9: bool) -> Vec<String> {
@@ -72,13 +93,14 @@ fn names(register: &Register, is_v9: bool) -> Vec<String> {
 /// The operand of `membar`, such as `#LoadLoad | #Sync`.
 struct Barriers;
 
-const BARRIERS: [&str; 7] = ["#LoadLoad", "#StoreLoad", "#LoadStore", "#StoreStore", "#Lookaside", "#MemIssue", "#Sync"];
+const BARRIERS: [&str; 7] =
+    ["#LoadLoad", "#StoreLoad", "#LoadStore", "#StoreStore", "#Lookaside", "#MemIssue", "#Sync"];
 
 impl Spelling for Barriers {
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
         if value >> BARRIERS.len() != 0 {
             line.decimal(value);
- return;
+            return;
         }
         let present = BARRIERS.iter().zip(0..).filter(|(_, bit)| value >> bit & 1 == 1);
         line.text(&present.map(|(name, _)| *name).collect::<Vec<_>>().join(" | "));

@@ -23,6 +23,7 @@ mod records;
 mod register;
 mod release;
 mod sample;
+mod source;
 mod syntax;
 mod text;
 
@@ -37,6 +38,7 @@ use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::{Instruction, InstructionId, Isa, TargetData};
 use crate::reply::Diagram;
+use crate::source_style::SourceStyle;
 use crate::syntax::Syntax;
 use crate::target::Target;
 
@@ -46,7 +48,7 @@ impl Target for X86 {
     fn conventions(&self) -> Conventions {
         Conventions {
             exact_releases: RECENT_RELEASES,
- declares_every_operand: true,
+            declares_every_operand: true,
             triples: &[
                 ("i386-unknown-unknown-code16", &["16bit-mode"]),
                 ("i386", &["32bit-mode"]),
@@ -57,6 +59,10 @@ impl Target for X86 {
             distance_prefix: ".+",
             ..Conventions::DEFAULT
         }
+    }
+
+    fn source_style(&self) -> SourceStyle {
+        source::STYLE
     }
 
     fn gather(&self, records: &Records, isa: &Isa) -> TargetData {

@@ -12,7 +12,7 @@ use super::sample;
 use super::text::{Assembler, Language, Printer};
 use crate::error::Error;
 use crate::machine::Machine;
-use crate::model::{InstructionId, Isa};
+use crate::model::{InstructionId, Isa, is_named};
 use crate::reply::{Diagram, Segment, SegmentKind, StrayBits};
 use crate::syntax::{Composer, Encoded, Found, Line, Miss, Refusal, State, Syntax};
 use crate::targets::choices::{self, SyntaxName};
@@ -38,6 +38,19 @@ impl X86Syntax {
     }
 
     fn assemble_own(&self, text: &str, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
+        // A branch by a distance is the same in both syntaxes, and only AT&T's reader knows it.
+        let has_distance = || {
+            text.rsplit([' ', '\t'])
+                .next()
+                .is_some_and(|it| it.starts_with(".+") || it.starts_with(".-"))
+        };
+        if self.language.machine.variant() == 1
+            && has_distance()
+            && !text.contains([',', '%'])
+            && let Some(other) = self.other_syntax()
+        {
+            return other.assemble_own(&text.replace("short ", ""), out);
+        }
         match self.assembler.get_or_init(|| Assembler::new(&self.language)) {
             Ok(assembler) => assembler.assemble(&self.language, text, out),
             Err(error) => {
@@ -54,12 +67,34 @@ impl X86Syntax {
         if variant == machine.variant() {
             return None;
         }
-        let build = || X86Syntax::new(machine.with_variant(variant).into()).ok().map(Box::new);
         let mut encoded = Vec::new();
-        self.other_syntax.get_or_init(build).as_ref()?.assemble_own(text, &mut encoded).ok()?;
+        self.other_syntax()?.assemble_own(text, &mut encoded).ok()?;
         let SyntaxName { title, name } = choices::syntaxes(machine.isa().name()).get(variant)?;
         let reason = format!("it is {title} syntax; choose the syntax `{name}`");
         Some(Miss::Invalid { instruction: Some(encoded.last()?.instruction), reason }.into())
+    }
+
+    /// With a symbol for its immediate, llvm-mc gives `add` and its kin no short form for `eax`.
+    fn without_accumulator_form(&self, encoded: &mut Encoded) {
+        let name = self.language.isa().instruction(encoded.instruction).name();
+        let at = encoded.bytes.iter().take_while(|it| matches!(it, 0x66 | 0x48)).count();
+        let opcode = encoded.bytes[at.min(encoded.bytes.len() - 1)];
+        if opcode & 0xc7 == 0x05 && is_named("*i16|*i32", name) {
+            let mut bytes = encoded.bytes.clone();
+            bytes[at] = 0xc0 | opcode & 0x38;
+            bytes.insert(at, 0x81);
+            if let Ok(plan) = self.find(&bytes, &mut Frame::blank(self.language.mode)) {
+                (encoded.instruction, encoded.bytes) = (plan.instruction, bytes);
+            }
+        }
+    }
+
+    fn other_syntax(&self) -> Option<&X86Syntax> {
+        let machine = &self.language.machine;
+        let build = || {
+            X86Syntax::new(machine.with_variant(1 - machine.variant()).into()).ok().map(Box::new)
+        };
+        self.other_syntax.get_or_init(build).as_deref()
     }
 
     fn printer(&self) -> &Printer {
@@ -118,6 +153,18 @@ impl Syntax for X86Syntax {
     fn assemble(&self, text: &str, _: &mut State, out: &mut Vec<Encoded>) -> Result<(), Refusal> {
         self.assemble_own(text, out)
             .map_err(|refusal| self.mistaken_syntax(text).unwrap_or(refusal))
+    }
+
+    fn assemble_wide(
+        &self,
+        text: &str,
+        _: &mut State,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Refusal> {
+        let is_jump = text.starts_with(['j', 'J']) && !text.contains(['(', '[']);
+        self.assemble_own(&[if is_jump { "{disp32} " } else { "" }, text].concat(), out)?;
+        out.last_mut().into_iter().for_each(|last| self.without_accumulator_form(last));
+        Ok(())
     }
 
     fn disassemble(&self, bytes: &[u8], _: &mut State, line: &mut Line) -> Result<Found, Refusal> {

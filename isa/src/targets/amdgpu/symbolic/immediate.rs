@@ -1,7 +1,7 @@
 //! Plain numbers, and the small operands that belong to no family.
 
 use super::notation::{Context, Notation, ZERO, read_raw};
-use crate::syntax::{Cursor, Line, Parsed};
+use crate::syntax::{Base, Cursor, Line, Parsed};
 use crate::targets::amdgpu::constant::{Constant, Number, NumberType};
 
 /// Like llvm-mc, this takes any integer and keeps the bits that its field has.
@@ -31,9 +31,12 @@ pub(super) const UNSIGNED_16: Notation =
     Notation { read: |cursor, _| read_raw(cursor, "the immediate", 0..=0xffff), ..ANY_16 };
 
 pub(super) const BRANCH: Notation = Notation {
-    form: "a distance in dwords from the next instruction (labels are not resolved)",
+    form: "a distance in dwords from the next instruction, or a label",
     read: |cursor, _| read_raw(cursor, "the branch distance", -0x8000..=0xffff),
-    write: |value, _, out| _ = out.decimal(value),
+    write: |value, _, out| {
+        let end = out.decimal(value).position();
+        out.refer(end, Base::End, 4 * i64::from(value as i16));
+    },
     default: None,
 };
 

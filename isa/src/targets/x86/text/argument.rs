@@ -231,5 +231,5 @@ pub(super) fn decorations(
 
 /// The message for a name where a number should be.
 pub(super) fn unknown_name(name: &str) -> String {
-    format!("`{}` is no register, and a symbol has no value here", crate::error::excerpt(name))
+    format!("`{}` is no register, and no symbol can stand there", crate::error::excerpt(name))
 }

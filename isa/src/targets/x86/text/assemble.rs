@@ -42,11 +42,6 @@ impl Assembler {
         text: &str,
         out: &mut Vec<Encoded>,
     ) -> Result<(), Refusal> {
-        if text.starts_with('.')
-            && let Some(verdict) = directive(language, text)
-        {
-            return verdict.map_err(invalid);
-        }
         let mut cursor = Cursor::new(text);
         loop {
             let mut statement = Statement::default();
@@ -165,26 +160,4 @@ fn waiting(mnemonic: &str) -> Option<String> {
     let stem = mnemonic.strip_suffix("ww").map_or(mnemonic, |stem| &mnemonic[..=stem.len()]);
     matches!(stem, "finit" | "fsave" | "fstcw" | "fstenv" | "fstsw" | "fclex")
         .then(|| format!("fn{}", &stem[1..]))
-}
-
-/// A directive that chooses the syntax or the mode is passed over if it changes nothing.
-fn directive(language: &Language, text: &str) -> Option<Result<(), String>> {
-    let name = Cursor::new(text).word();
-    let (holds, option) = match name.strip_prefix(".code") {
-        Some(bits @ ("16" | "32" | "64")) => {
-            (language.mode.feature().starts_with(bits), format!("the features +{bits}bit-mode"))
-        }
-        _ => {
-            let syntax = name
-                .strip_suffix("_syntax")
-                .map(|it| &it[1..])
-                .filter(|it| VARIANT_NAMES.contains(it))?;
-            (syntax == VARIANT_NAMES[language.variant()], format!("the syntax {syntax}"))
-        }
-    };
-    Some(if holds {
-        Ok(())
-    } else {
-        Err(format!("a directive cannot change that here; choose {option}"))
-    })
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::language::Language;
 use super::spellings::{FLAGS, ROUNDINGS};
 use super::template::{Piece, Template};
-use crate::syntax::Line;
+use crate::syntax::{Base, Line};
 use crate::targets::x86::bytes::needs_address_prefix;
 use crate::targets::x86::operation::{Address, Operation, Prefixes, Role};
 use crate::targets::x86::records::{Plan, Slot, Style};
@@ -108,10 +108,11 @@ impl Writer<'_> {
                     .text("-sae}");
             }
             (role, _) => {
-                if !self.language.is_intel && !plan.kind(slot).class.is_target() {
-                    self.line.text("$");
+                let (start, number) = (self.line.position(), operation.number(role));
+                if plan.kind(slot).class.is_target() {
+                    return self.line.decimal(number).refer(start, Base::End, number);
                 }
-                self.line.decimal(operation.number(role));
+                self.line.text(if self.language.is_intel { "" } else { "$" }).decimal(number);
             }
         }
     }
@@ -136,6 +137,9 @@ impl Writer<'_> {
         if address.segment.is_present() {
             self.register(address.segment);
             self.line.text(":");
+        }
+        if matches!(address.base.bank, Bank::Rip | Bank::Eip) {
+            self.line.refer(self.line.position(), Base::End, address.displacement.into());
         }
         if self.language.is_intel { self.intel_address(address) } else { self.att_address(address) }
     }

@@ -1,68 +1,20 @@
-//! The `encode`, `decode` and `samples` commands.
+//! Translates arguments or standard input a line at a time.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::ExitCode;
 
-use clap::builder::NonEmptyStringValueParser;
 use rayon::prelude::*;
-use tdgrok_isa::{Codec, Remark, Selection, Stream};
+use tdgrok_isa::{Codec, Remark, Stream};
 
-use crate::options::Project;
-use crate::output::{plain, say, unless_closed};
+use crate::output::unless_closed;
 
 /// How much of standard input is translated at a time, if that much is waiting.
 const BLOCK_SIZE: usize = 1 << 18;
 /// Fewer bytes than this are not worth another thread.
 const TASK_SIZE: usize = 1 << 13;
 
-#[derive(clap::Args)]
-struct Machine {
-    /// The target, by the name of its `Target` record or of its folder
-    #[arg(long, required_unless_present = "triple")]
-    target: Option<String>,
-    /// llvm-mc's triple or its first part, such as i686 or thumbv7, in place of --target. It also
-    /// sets the mode and the byte order
-    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
-    triple: Option<String>,
-    /// The CPU, by llvm-mc's name [default: the triple's or the target's own]
-    #[arg(long)]
-    cpu: Option<String>,
-    /// Features to add to the CPU's or to take away, such as +zba,-c
-    #[arg(long, allow_hyphen_values = true)]
-    features: Vec<String>,
-    /// X86's assembly language: att or intel [default: att]
-    #[arg(long)]
-    syntax: Option<String>,
-    #[command(flatten)]
-    project: Project,
-}
-
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    #[command(flatten)]
-    machine: Machine,
-    /// Print one JSON object for each line of input, with every bit explained
-    #[arg(long)]
-    json: bool,
-    /// What to translate [default: the lines of standard input]
-    #[arg(allow_negative_numbers = true)]
-    input: Vec<String>,
-}
-
-#[derive(clap::Args)]
-pub(crate) struct SamplesArgs {
-    #[command(flatten)]
-    machine: Machine,
-    /// How many to make of each record
-    #[arg(long, default_value_t = 1)]
-    count: usize,
-    /// The same seed gives the same samples
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
-}
-
 #[derive(Clone, Copy)]
-pub(crate) enum Direction {
+pub(super) enum Direction {
     Encode,
     Decode,
 }
@@ -92,42 +44,24 @@ struct Reporter {
     last_reading: Option<&'static str>,
 }
 
-pub(crate) fn run(args: Args, direction: Direction) -> anyhow::Result<ExitCode> {
-    let codec = args.machine.codec()?;
-    if let Some(caveat) = codec.caveat().filter(|_| !args.json) {
-        say!("note: {caveat}");
-    }
-    let mut translator = Translator::new(&codec, direction, args.json);
+/// With no `input`, it translates standard input.
+pub(super) fn translate(
+    codec: &Codec,
+    direction: Direction,
+    input: Option<&str>,
+    is_json: bool,
+) -> anyhow::Result<ExitCode> {
+    let mut translator = Translator::new(codec, direction, is_json);
     let mut reporter = Reporter::default();
     // The input may have no end, so a reader that leaves ends the work, with the status so far.
-    unless_closed(if args.input.is_empty() {
-        translate_stdin(translator, &mut reporter)
-    } else {
-        let input = args.input.join(" ");
-        let lines = if args.json { vec![input.as_str()] } else { input.lines().collect() };
-        reporter.report(translator.translate(lines.iter().copied())?, lines.len() > 1)
+    unless_closed(match input {
+        None => translate_stdin(translator, &mut reporter),
+        Some(input) => {
+            let lines = if is_json { vec![input] } else { input.lines().collect() };
+            reporter.report(translator.translate(lines.iter().copied())?, lines.len() > 1)
+        }
     })?;
     Ok(if reporter.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
-}
-
-pub(crate) fn samples(args: SamplesArgs) -> anyhow::Result<ExitCode> {
-    let codec = args.machine.codec()?;
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    for (record, bytes) in codec.samples(args.count, args.seed) {
-        writeln!(out, "{bytes} # {}", plain(record))?;
-    }
-    out.flush()?;
-    Ok(ExitCode::SUCCESS)
-}
-
-impl Machine {
-    fn codec(&self) -> anyhow::Result<Codec> {
-        let [triple, cpu, syntax] =
-            [&self.triple, &self.cpu, &self.syntax].map(|it| it.as_deref().unwrap_or_default());
-        let selection = Selection::new(triple, cpu, &self.features.join(","), syntax);
-        let target = self.target.as_deref().or(selection.target()?).unwrap_or_default();
-        Ok(Codec::select(self.project.isa(target)?, &selection)?)
-    }
 }
 
 /// Answers whatever has arrived before it waits for more, so that a person or a program can hold
@@ -152,10 +86,14 @@ fn translate_stdin(translator: Translator, reporter: &mut Reporter) -> io::Resul
 }
 
 /// Each thread keeps its translator from block to block. There is only one if a line can change the
-/// meaning of the next, as Thumb's `it` does.
+/// meaning of the next, as Thumb's `it` and a directive do.
 fn translate_block(translators: &mut Vec<Translator>, text: &str) -> io::Result<Vec<Translated>> {
     let Translator { codec, direction, is_json, .. } = translators[0];
-    if codec.has_state() || text.len() <= TASK_SIZE {
+    let has_directives = || !translators[0].stream.is_unchanged() || may_have_directives(text);
+    if codec.has_state()
+        || text.len() <= TASK_SIZE
+        || matches!(direction, Direction::Encode) && has_directives()
+    {
         return Ok(vec![translators[0].translate(lines(text))?]);
     }
     let threads = rayon::current_num_threads();
@@ -163,6 +101,20 @@ fn translate_block(translators: &mut Vec<Translator>, text: &str) -> io::Result<
     let tasks: Vec<_> = tasks(text, text.len().div_ceil(threads).max(TASK_SIZE)).collect();
     let pairs = translators.par_iter_mut().zip(tasks);
     pairs.map(|(translator, task)| translator.translate(lines(task))).collect()
+}
+
+/// Whether some word starts with a dot and a letter, or there is an assignment or a long comment.
+fn may_have_directives(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    memchr::memchr3_iter(b'.', b'=', b'/', bytes).any(|at| {
+        match (bytes[..at].last(), &bytes[at..]) {
+            (None | Some(b' ' | b'\t' | b'\n' | b':' | b';'), [b'.', next, ..]) => {
+                next.is_ascii_alphabetic()
+            }
+            (before, [b'=', ..]) => before == Some(&b' '),
+            (_, rest) => rest.starts_with(b"/*"),
+        }
+    })
 }
 
 /// Works like `str::lines`, which is slow on short lines.

@@ -1,0 +1,31 @@
+//! Tells the words that are meant as registers from those that can be symbols.
+
+use super::Codec;
+use crate::model::is_named;
+
+impl Codec {
+    /// A word such as `v999` counts too, so that a slip is refused and not taken for a symbol.
+    pub(super) fn is_register_name(&self, word: &str) -> bool {
+        let names = self.register_names.get_or_init(|| {
+            let registers = self.machine.isa().registers.iter();
+            registers
+                .flat_map(|it| it.alt_names.iter().chain([&it.asm_name]))
+                .map(|it| shape(it))
+                .collect()
+        });
+        let shape = shape(word);
+        !shape.is_empty() && names.contains(&shape)
+            || is_named(self.source_style.reserved_words, &word.to_ascii_lowercase())
+    }
+}
+
+/// The name in lower case up to any dot or bracket, with one `0` for each run of digits.
+fn shape(name: &str) -> String {
+    let name = name.split(['.', '[']).next().unwrap_or_default();
+    let mut shape: Vec<char> = name
+        .chars()
+        .map(|it| if it.is_ascii_digit() { '0' } else { it.to_ascii_lowercase() })
+        .collect();
+    shape.dedup_by(|a, b| *a == '0' && *b == '0');
+    shape.into_iter().collect()
+}
