@@ -70,7 +70,16 @@ impl Codec {
                 }
             };
             let is_alone = explained.len() == 1;
+            let is_arranged =
+                !is_alone && text.contains(';') && codec.machine.conventions().has_packets;
             for (mut explained, fixups) in explained {
+                if is_arranged {
+                    explained.fidelity = explained.fidelity.min(Fidelity::Generic);
+                    explained.notes.push(
+                        "llvm-mc may order and pair this packet's instructions otherwise"
+                            .to_owned(),
+                    );
+                }
                 if is_alone && !fixups.is_empty() {
                     explained.text = text.split_whitespace().collect::<Vec<_>>().join(" ");
                 }

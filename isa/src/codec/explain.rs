@@ -56,6 +56,8 @@ impl Codec {
         let clean = again.as_ref().filter(|again| again.instruction == encoded.instruction);
         let stray_bits = match self.syntax.composer() {
             Some(composer) => composer.layout(encoded, &Line::default()).1,
+            // The other words of its packet give some of the bits their meaning.
+            None if clean.is_none() && self.machine.conventions().has_packets => Vec::new(),
             None => self.bits(encoded).stray_bits(clean.map(|clean| &clean.bytes[..])),
         };
         notes.extend(stray_bits.iter().map(ToString::to_string));

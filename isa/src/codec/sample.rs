@@ -126,7 +126,9 @@ impl Codec {
                     Some(composer) => composer.sample(instruction.id(), &mut random)?,
                     None => {
                         let word = random_word(machine.view(instruction).encoding()?, &mut random);
-                        machine.encoded(instruction, word)
+                        let mut sample = machine.encoded(instruction, word);
+                        self.syntax.complete_sample(&mut sample, &mut random);
+                        sample
                     }
                 };
                 Some((instruction.name(), Bytes(sample.bytes.to_vec())))

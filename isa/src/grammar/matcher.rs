@@ -85,7 +85,12 @@ impl Matcher {
         Matcher { by_mnemonic, by_stem }
     }
 
-    pub(super) fn parse(&self, forms: &Forms, text: &str) -> Result<Operation, Refusal> {
+    pub(super) fn parse(
+        &self,
+        forms: &Forms,
+        text: &str,
+        wants_reasons: bool,
+    ) -> Result<Operation, Refusal> {
         let text = lower_case(text);
         let start = Cursor::new(&text);
         let mut after_mnemonic = start;
@@ -118,6 +123,9 @@ impl Matcher {
 
         if let Some(operation) = entries().filter(|it| it.0.is_available).find_map(attempt) {
             return Ok(operation);
+        }
+        if !wants_reasons {
+            return Err(Refusal::default());
         }
         let elsewhere = entries().filter(|&it| !it.0.is_available && attempt(it).is_some());
         let mut misses: Vec<_> = elsewhere.map(|(entry, _)| entry.unavailable(written)).collect();

@@ -116,9 +116,8 @@ impl Syntax for Grammar {
 
     fn doubt(&self, encoded: &Encoded) -> Option<String> {
         let packer = &self.forms.packer;
-        let mut operation = Operation { instruction: encoded.instruction, values: Values::new() };
-        let word = packer.machine.word(&encoded.bytes);
-        packer.plan(encoded.instruction).unpack(word, &mut operation.values).ok()?;
+        let operation =
+            self.unpack(encoded.instruction, packer.machine.word(&encoded.bytes)).ok()?;
         self.rewriter.judge_decoded(packer, &operation).ok()?
     }
 }
@@ -138,10 +137,45 @@ impl Grammar {
         }
     }
 
+    pub(crate) fn packer(&self) -> &Packer {
+        &self.forms.packer
+    }
+
     #[inline]
-    fn parse(&self, text: &str) -> Result<Operation, Refusal> {
-        let machine = &self.forms.packer.machine;
-        self.matcher.get_or_init(|| Matcher::new(machine, &*self.rewriter)).parse(&self.forms, text)
+    pub(crate) fn parse(&self, text: &str) -> Result<Operation, Refusal> {
+        self.matcher().parse(&self.forms, text, true)
+    }
+
+    /// Works like [`Grammar::parse`], without the cost of saying what is wrong.
+    pub(crate) fn parse_quietly(&self, text: &str) -> Option<Operation> {
+        self.matcher().parse(&self.forms, text, false).ok()
+    }
+
+    /// Reads a word as an instance of a record.
+    #[inline]
+    pub(crate) fn unpack(&self, id: InstructionId, word: u128) -> Result<Operation, Miss> {
+        let packer = &self.forms.packer;
+        let mut operation = Operation { instruction: id, values: Values::new() };
+        if let Err(slot) = packer.plan(id).unpack(word, &mut operation.values) {
+            let reason = slot.complaint(packer.isa().instruction(id).title(), word);
+            return Err(Miss::Invalid { instruction: Some(id), reason });
+        }
+        Ok(operation)
+    }
+
+    #[inline]
+    pub(crate) fn print_operation(&self, operation: &Operation, line: &mut Line) {
+        let printer = self.printer(operation.instruction);
+        if line.has_marks() {
+            printer.print_own_form(&operation.values, line);
+        } else {
+            printer.print(&self.forms.packer, &operation.values, line);
+        }
+    }
+
+    #[inline]
+    fn matcher(&self) -> &Matcher {
+        self.matcher.get_or_init(|| Matcher::new(&self.forms.packer.machine, &*self.rewriter))
     }
 
     #[inline]
@@ -217,20 +251,13 @@ impl Grammar {
         line: &mut Line,
     ) -> Result<(&Plan, bool), Miss> {
         let packer = &self.forms.packer;
-        let plan = packer.plan(id);
-        let mut operation = Operation { instruction: id, values: Values::new() };
-        if let Err(slot) = plan.unpack(word, &mut operation.values) {
-            let reason = slot.complaint(packer.isa().instruction(id).title(), word);
-            return Err(Miss::Invalid { instruction: Some(id), reason });
-        }
+        let mut operation = self.unpack(id, word)?;
         let doubt = self.rewriter.judge_decoded(packer, &operation)?;
-        if line.has_marks() {
-            self.printer(id).print_own_form(&operation.values, line);
-        } else {
+        if !line.has_marks() {
             self.rewriter.before_printing(packer, &mut operation);
-            self.printer(operation.instruction).print(packer, &operation.values, line);
         }
-        Ok((plan, doubt.is_some()))
+        self.print_operation(&operation, line);
+        Ok((packer.plan(id), doubt.is_some()))
     }
 
     #[inline]

@@ -22,6 +22,8 @@ pub(crate) struct Tables {
     pub(crate) late: &'static str,
     /// The assembler knows these by no text of their own.
     pub(crate) unread: &'static str,
+    /// It knows no others than these.
+    pub(crate) only_read: &'static str,
     pub(crate) prints_aliases: bool,
 }
 
@@ -47,8 +49,15 @@ struct Rows {
 }
 
 impl Tables {
-    pub(crate) const EMPTY: Tables =
-        Tables { macros: &[], idioms: &[], rules: &[], late: "", unread: "", prints_aliases: true };
+    pub(crate) const EMPTY: Tables = Tables {
+        macros: &[],
+        idioms: &[],
+        rules: &[],
+        late: "",
+        unread: "",
+        only_read: "*",
+        prints_aliases: true,
+    };
 }
 
 impl TableRewriter {
@@ -99,6 +108,7 @@ fn rows_for<T>(
 impl Rewriter for TableRewriter {
     fn assembles(&self, instruction: Instruction) -> bool {
         (instruction.has_encoding() || !self.expansions(instruction).is_empty())
+            && is_named(self.tables.only_read, instruction.name())
             && !is_named(self.tables.unread, instruction.name())
     }
 

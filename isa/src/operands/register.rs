@@ -20,6 +20,7 @@ pub(crate) struct Registers {
     /// The members are in the order of their encodings.
     members: Vec<Value>,
     by_field: Vec<Option<Value>>,
+    stored_bits: u64,
     /// The key is a name that went through `packed`.
     by_name: FxHashMap<u64, Value>,
     /// Names that are not one short word, such as `r1:0`, the longest first. Blanks in them
@@ -54,6 +55,7 @@ impl Registers {
             registers: isa.registers.iter().map(|register| (register.encoding, None)).collect(),
             members: Vec::new(),
             by_field: Vec::new(),
+            stored_bits,
             by_name: FxHashMap::default(),
             long_names: Vec::new(),
         };
@@ -103,7 +105,7 @@ impl Registers {
 
 impl Spelling for Registers {
     fn decode(&self, field: u64) -> Option<Value> {
-        *self.by_field.get(field as usize)?
+        *self.by_field.get((field & self.stored_bits) as usize)?
     }
 
     fn encode(&self, value: Value) -> u64 {
@@ -112,6 +114,15 @@ impl Spelling for Registers {
 
     fn accepts(&self, value: Value) -> bool {
         self.name(value).is_some()
+    }
+
+    fn first_characters(&self) -> u128 {
+        let names = self.long_names.iter().filter_map(|(name, _)| name.bytes().next());
+        let short = self.by_name.keys().map(|key| (key >> (key.ilog2() / 8 * 8)) as u8);
+        names
+            .chain(short)
+            .chain(self.prefix.bytes().next())
+            .fold(0, |mask, it| mask | 1 << (it & 0x7f))
     }
 
     fn implied(&self) -> Option<Value> {

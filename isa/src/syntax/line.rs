@@ -87,6 +87,10 @@ impl Line {
         self.reference.as_ref()
     }
 
+    pub(crate) fn reference_mut(&mut self) -> Option<&mut Reference> {
+        self.reference.as_mut()
+    }
+
     pub(crate) fn operand_text(&self, operand: usize) -> Option<&str> {
         let (_, range) = self.marks.iter().flatten().find(|(index, _)| *index == operand)?;
         Some(self.as_str()[range.clone()].trim_matches([' ', ','])).filter(|text| !text.is_empty())

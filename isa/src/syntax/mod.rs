@@ -86,6 +86,9 @@ pub(crate) trait Syntax: Send + Sync {
         word
     }
 
+    /// Adds to a random word whatever must follow it.
+    fn complete_sample(&self, _encoded: &mut Encoded, _random: &mut Rng) {}
+
     /// The size of any instruction that starts with these bytes, where the CPU's mode decides it.
     fn length(&self, _bytes: &[u8]) -> Option<usize> {
         None
@@ -120,7 +123,7 @@ pub(crate) trait Composer: Sync {
 /// What earlier instructions leave for the next one, as Thumb's `it` leaves its conditions. Only
 /// the syntax knows its meaning, and moves it on, after a refusal too.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct State(pub(crate) u32);
+pub(crate) struct State(pub(crate) u64);
 
 /// Values for some fields of `Inst`, by name. A name that the record lacks is passed over.
 pub(crate) type Preset = Vec<(&'static str, u64)>;

@@ -147,7 +147,12 @@ impl Scanner<'_> {
             || self.site.operator.is_some()
             || cursor.peek() == Some(b'@')
             || cursor.rest().starts_with("(%rip");
-        if !is_symbol(word) || !is_sure && (is_local || self.codec.is_register_name(word)) {
+        let is_operation =
+            self.codec.machine.conventions().has_packets && cursor.peek() == Some(b'(');
+        if is_operation
+            || !is_symbol(word)
+            || !is_sure && (is_local || self.codec.is_register_name(word))
+        {
             return None;
         }
         if matches!(self.site.symbol.as_str(), "" | ".") {

@@ -22,11 +22,11 @@ impl Prefix {
         }
         let destination = registers(packer, operation).next().map_or(0, |it| it.encoding as u8);
         let (number, size) = predicate(data, packer, operation).unwrap_or((0, 0));
-        State(u32::from_le_bytes([1, destination, number, size]))
+        State(u32::from_le_bytes([1, destination, number, size]).into())
     }
 
     pub(super) fn in_state(state: State) -> Option<Prefix> {
-        let [is_waiting, destination, number, size] = state.0.to_le_bytes();
+        let [is_waiting, destination, number, size] = (state.0 as u32).to_le_bytes();
         let predicate = (size != 0).then_some((number, size));
         (is_waiting != 0).then_some(Prefix { destination, predicate })
     }

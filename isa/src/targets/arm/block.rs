@@ -60,7 +60,8 @@ impl Block {
 
 impl From<State> for Block {
     #[inline]
-    fn from(State(bits): State) -> Block {
+    fn from(state: State) -> Block {
+        let bits = state.0 as u32;
         Block { conditions: bits >> 8, condition_count: bits >> 5 & 7, turns: bits & 31 }
     }
 }
@@ -68,7 +69,7 @@ impl From<State> for Block {
 impl From<Block> for State {
     #[inline]
     fn from(block: Block) -> State {
-        State(block.conditions << 8 | block.condition_count << 5 | block.turns)
+        State((block.conditions << 8 | block.condition_count << 5 | block.turns).into())
     }
 }
 

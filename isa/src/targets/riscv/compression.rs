@@ -6,7 +6,7 @@ use tdgrok_tablegen::Record;
 use crate::build::result_of;
 use crate::grammar::{Operation, Packer, Pattern, Values, Variables};
 use crate::machine::Machine;
-use crate::model::{AliasArgument, Id, Instruction, InstructionId, Isa};
+use crate::model::{AliasArgument, Id, Instruction, InstructionId, Isa, Operand};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Compression {
@@ -77,7 +77,10 @@ impl Compression {
 
     /// The short side with the full instruction's ranges, which are all that expanding it tests.
     fn widened_short(&self, isa: &Isa) -> Side {
-        let full = || self.full.1.iter().zip(isa.instruction(self.full.0).operands());
+        let operands = isa.instruction(self.full.0).operands();
+        let is_listed =
+            |operand: &&Operand| operand.tied_to.is_none() || operands.len() == self.full.1.len();
+        let full = || self.full.1.iter().zip(operands.iter().filter(is_listed));
         let widen = |argument: &AliasArgument| match (argument, full().find(|it| it.0 == argument))
         {
             (AliasArgument::Operand(name, _), Some((_, operand))) => {

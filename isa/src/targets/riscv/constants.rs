@@ -13,6 +13,8 @@ use crate::machine::Machine;
 pub(super) enum Step {
     /// This is a `lui`.
     Upper(i64),
+    /// A record that loads any number of its width.
+    Whole(&'static str, i64),
     /// A record's name and its immediate.
     With(&'static str, i64),
     /// A record that takes the number as both of its sources.
@@ -24,6 +26,8 @@ pub(super) enum Step {
 type Shortcut = (i64, Vec<Step>);
 
 struct Extensions {
+    /// The release of LLVM, since later ones know more shortcuts.
+    release: u32,
     is_rv64: bool,
     zba: bool,
     zbs: bool,
@@ -36,12 +40,18 @@ const UPPER_HALF: i64 = !0 << 32;
 pub(super) fn steps(machine: &Machine, value: i64) -> Vec<Step> {
     let mut rotations = [("zbb", "RORI"), ("xtheadbb", "TH_SRRI")].into_iter();
     let cpu = Extensions {
+        release: machine.isa().release,
         is_rv64: is_rv64(machine),
         zba: machine.has("zba"),
         zbs: machine.has("zbs"),
         zbkb: machine.has("zbkb"),
         rotate_right: rotations.find(|(feature, _)| machine.has(feature)).map(|(_, name)| name),
     };
+    let has_long_load =
+        !cpu.is_rv64 && (machine.has("xqcili") || machine.has("experimental-xqcili"));
+    if has_long_load && value & 0xfff != 0 && !fits(value, 12) && !(cpu.zbs && value == 0x800) {
+        return vec![Step::Whole(if fits(value, 20) { "QC_LI" } else { "QC_E_LI" }, value)];
+    }
     let take = |(easier, repair): Shortcut| {
         let start = if easier == 0 { Vec::new() } else { cpu.piecewise(easier) };
         [start, repair].concat()
@@ -76,7 +86,9 @@ impl Extensions {
         }
         let rest = value.wrapping_sub(low);
         let (mut steps, last) = if fits(value, 32) {
-            (vec![Step::Upper(high_part(value))], if self.is_rv64 { "ADDIW" } else { "ADDI" })
+            // From LLVM 21 on, the sum is cut to 32 bits only where it would not be right otherwise.
+            let wraps = self.is_rv64 && (self.release < 21 || !fits(rest, 32));
+            (vec![Step::Upper(high_part(value))], if wraps { "ADDIW" } else { "ADDI" })
         } else if fits(rest, 32) {
             (self.piecewise(rest), "ADDI")
         } else {
@@ -104,20 +116,26 @@ impl Extensions {
 
     fn shortcuts(&self, value: i64) -> Vec<Shortcut> {
         let mut shortcuts = Vec::new();
-        if value & 0x1800 == 0x1000 && value & 0xfff != 0 {
+        if self.release >= 18 && value & 0x1800 == 0x1000 && value & 0xfff != 0 {
             let excess = (value & 0xfff) - 0x800;
             shortcuts.push((value.wrapping_sub(excess), vec![Step::With("ADDI", excess)]));
         }
         let inversion = (value < 0).then_some(Step::With("XORI", -1));
-        for (easier, repair) in self.without_leading_zeros(if value < 0 { !value } else { value }) {
+        let positive = if value < 0 && self.release >= 18 { !value } else { value };
+        for (easier, repair) in self.without_leading_zeros(positive) {
             shortcuts.push((easier, std::iter::once(repair).chain(inversion).collect()));
         }
-        if self.zbkb && value as i32 == (value >> 32) as i32 {
+        if self.release >= 17 && self.zbkb && value as i32 == (value >> 32) as i32 {
             shortcuts.push((value >> 32, vec![Step::WithItself("PACK")]));
         }
         if self.zbs {
-            for (name, easier) in [("BSETI", value & 0x7fff_ffff), ("BCLRI", value | !0x7fff_ffff)]
-            {
+            let (word, flipped) = (i64::from(value as i32), value ^ 1 << 31);
+            let starts = match self.release {
+                19.. => [value & 0x7fff_ffff, value | !0x7fff_ffff],
+                _ => [if fits(flipped, 32) { flipped } else { 0 }, word],
+            };
+            for easier in starts.into_iter().filter(|&it| it != 0 || self.release >= 19) {
+                let name = if value & !easier != 0 { "BSETI" } else { "BCLRI" };
                 let wrong_bits = (0..64).filter(|bit| (value ^ easier) >> bit & 1 == 1);
                 shortcuts.push((easier, wrong_bits.map(|bit| Step::With(name, bit)).collect()));
             }

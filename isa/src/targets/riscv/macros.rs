@@ -93,6 +93,7 @@ fn at_least(less_than: &'static str, values: &[Value], v0: Value) -> Option<Vec<
 fn load_constant(machine: &Machine, to: Value, zero: Value, value: Value) -> Vec<Call> {
     let sources = std::iter::once(zero).chain(std::iter::repeat(to));
     let call = |(step, from)| match step {
+        Step::Whole(name, value) => (name, vec![to, value]),
         Step::Upper(bits) => ("LUI", vec![to, bits]),
         Step::With(name, immediate) => (name, vec![to, from, immediate]),
         Step::WithItself(name) => (name, vec![to, from, from]),

@@ -14,7 +14,7 @@ use crate::model::Register;
 use crate::operands::Key::{AnyRegister, MatchClass, PrintMethod};
 use crate::operands::{
     Immediate, NamedNumbers, OperandTable, Registers, RelocationOperator, Site, Spell, Spelling,
-    Symbol, spelled,
+    Symbol, spelled, written,
 };
 
 pub(super) const OPERANDS: OperandTable<Spell> = OperandTable(&[
@@ -23,8 +23,11 @@ pub(super) const OPERANDS: OperandTable<Spell> = OperandTable(&[
         spelled(ZeroOffset(registers(it)?))
     }),
     (AnyRegister, |it| spelled(registers(it)?)),
-    (MatchClass("RegReg"), |it| spelled(Indexed(integer_registers(it)?))),
-    (MatchClass("Rlist|RegList"), |it| spelled(RegisterList(integer_registers(it)?))),
+    (MatchClass("RegReg"), |it| match it.shape.part_place(0) {
+        Some(_) => written(it, "{#1}({#0})"),
+        None => spelled(Indexed(integer_registers(it)?)),
+    }),
+    (MatchClass("Rlist|RegList|RegListS0"), |it| spelled(RegisterList(integer_registers(it)?))),
     (MatchClass("StackAdj|Spimm"), |it| spelled(StackAdjustment::new(it.machine, 1))),
     (MatchClass("NegStackAdj"), |it| spelled(StackAdjustment::new(it.machine, -1))),
     (MatchClass("CSRSystemRegister"), |it| spelled(control_registers(it.machine)?)),
@@ -39,6 +42,16 @@ pub(super) const OPERANDS: OperandTable<Spell> = OperandTable(&[
     (MatchClass("ImmFour"), |_| spelled(Immediate::between(4, 4))),
     (MatchClass("RnumArg"), |_| spelled(Immediate::between(0, 10))),
     (MatchClass("UImm8GE32"), |_| spelled(Immediate::between(32, 255))),
+    (MatchClass("UImm5GT3"), |_| spelled(Immediate::between(4, 31))),
+    (MatchClass("UImm5Plus1"), |it| written(it, "{4-0 +1}")),
+    (MatchClass("UImm5GE6Plus1"), |it| {
+        written(
+            it,
+            "{4-0 ?/?/?/?/?/6/7/8/9/10/11/12/13/14/15/16/17/18/19/20/21/22/23/24/25/26/27/28/29/30/31/32}",
+        )
+    }),
+    (MatchClass("UImm5Slist"), |it| written(it, "{2-0 0/1/2/4/8/16/15/31}")),
+    (MatchClass("SImm10Unsigned"), |it| written(it, "{9-0 signed wraps}")),
     (MatchClass("SImm5Plus1"), |it| spelled(integer(it, Immediate::between(-15, 16)))),
     (MatchClass("UImmLog2XLen|UImmLog2XLenNonZero"), |it| {
         spelled(integer(it, Immediate::between(0, (xlen(it.machine) - 1).into())))
@@ -77,18 +90,19 @@ fn register_names(machine: &Machine) -> impl Fn(&Register) -> Vec<String> {
 
 fn control_registers(machine: &Machine) -> Option<NamedNumbers> {
     let data = machine.isa().target_data.get::<RiscvData>().ok()?;
-    Some(csr::spelling(&data.csrs, is_rv64(machine)))
+    Some(csr::spelling(&data.csrs, machine))
 }
 
 /// Adds to a range what the names of the operand's match class and encoder say.
 fn integer(site: Site, range: Immediate) -> Immediate {
     let encoder = &site.kind.encoder_method;
-    // Only branches and jumps leave out a low bit.
-    let is_distance = encoder.ends_with("Asr1") || encoder.ends_with("AsrN<1>");
+    let counted =
+        encoder.split_once("AsrN<").and_then(|(_, it)| it.trim_end_matches('>').parse().ok());
+    let shift = counted.filter(|&it| it < 8).unwrap_or(encoder.ends_with("Asr1").into());
     Immediate {
         is_nonzero: site.kind.match_name().contains("NonZero"),
-        shift: is_distance.into(),
-        is_distance,
+        shift,
+        is_distance: shift == 1 && site.kind.value_type == "OtherVT",
         wraps_at_32_bits: !is_rv64(site.machine) && range.least < 0 && range.alignment_bits == 0,
         ..range
     }
@@ -107,5 +121,6 @@ fn by_width(site: Site) -> Option<Immediate> {
         zeros.bytes().take_while(|&it| it == b'0').take(width as usize).count() as u8;
     let range = Immediate { alignment_bits, ..Immediate::of_width(width, name.starts_with('S')) };
     // Any other suffix could change what the number means.
-    matches!(suffix, "" | "NonZero" | "JAL" | "LUI" | "AUIPC" | "LO").then(|| integer(site, range))
+    matches!(suffix, "" | "NonZero" | "JAL" | "LUI" | "AUIPC" | "LO" | "LI")
+        .then(|| integer(site, range))
 }

@@ -5,9 +5,22 @@ use std::sync::{Arc, OnceLock};
 use super::compression::Compressor;
 use super::data::RiscvData;
 use super::macros;
-use crate::grammar::{Operation, Packer, Rewriter};
+use super::push_pop::StackAdjustment;
+use crate::grammar::{Idiom, Operation, Packer, Rewriter};
 use crate::model::Instruction;
+use crate::operands::spelled;
 use crate::syntax::{Encoded, Miss};
+
+/// Until LLVM 19, the records give a push the operand of a pop, though it is written negative.
+const PUSH: Idiom = Idiom {
+    asm_string: "cm.push $list, $size",
+    operands: &[
+        ("list", 0, None),
+        ("size", 1, Some(|it| spelled(StackAdjustment::new(it.machine, -1)))),
+    ],
+    to_written: |_, _| true,
+    to_record: |_, _| Ok(()),
+};
 
 pub(super) struct RiscvRewriter {
     data: Arc<RiscvData>,
@@ -29,6 +42,14 @@ impl Rewriter for RiscvRewriter {
     /// Pseudos too: those that are not only for the code generator are the assembler's macros.
     fn assembles(&self, instruction: Instruction) -> bool {
         !instruction.mnemonic().starts_with('.')
+    }
+
+    fn idioms(&self, instruction: Instruction) -> &'static [Idiom] {
+        if instruction.name() == "CM_PUSH" && instruction.isa().release < 19 {
+            &[PUSH]
+        } else {
+            &[]
+        }
     }
 
     fn emit(

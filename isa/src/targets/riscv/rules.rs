@@ -8,7 +8,7 @@ use crate::model::Instruction;
 use crate::operands::Value;
 use crate::syntax::Miss;
 
-/// The first four say which operands must differ from the destination.
+/// The first five say which operands must differ from the destination.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Rules {
     differs_from_first_source: bool,
@@ -16,6 +16,8 @@ pub(super) struct Rules {
     differs_from_mask: bool,
     /// T-Head's paired loads may not have all three registers equal.
     differs_from_either: bool,
+    /// From LLVM 21 on, no two of them may be.
+    all_differ: bool,
     /// The last operand, where it has no field and one possible value.
     last_operand: Option<u8>,
     /// Whether its own decoder reads the last operand as six signed bits, whatever the kind.
@@ -28,13 +30,16 @@ impl Rules {
         let constraint = record.and_then(|record| record.record("RVVConstraint"));
         let bits = constraint.and_then(|constraint| constraint.int("Value")).unwrap_or(0);
         let name = instruction.name();
+        let (is_pair, is_strict) =
+            (matches!(name, "TH_LWD" | "TH_LWUD" | "TH_LDD"), instruction.isa().release >= 21);
         Rules {
             differs_from_first_source: bits & 1 != 0
-                || name == "CM_MVSA01"
+                || name.ends_with("CM_MVSA01")
                 || name.ends_with("_VX_M_T"),
             differs_from_second_source: bits & 2 != 0,
             differs_from_mask: bits & 4 != 0,
-            differs_from_either: matches!(name, "TH_LWD" | "TH_LWUD" | "TH_LDD"),
+            differs_from_either: is_pair && !is_strict,
+            all_differ: is_pair && is_strict,
             ends_with_signed: record.and_then(|it| it.string("DecoderMethod"))
                 == Some("decodeRVCInstrRdSImm"),
             last_operand: match name {
@@ -88,6 +93,10 @@ impl Rules {
             "the destination register must not overlap the others"
         } else if self.differs_from_mask && overlaps_last && is_v0(destination) {
             "the destination register must not overlap the mask, v0"
+        } else if self.all_differ
+            && (first == destination || overlaps_second || second.is_some_and(|it| it.1 == first))
+        {
+            "the two destinations and the base must all differ"
         } else if self.differs_from_either && first == destination && overlaps_second {
             "the two destinations and the base must not all be one register"
         } else {

@@ -13,7 +13,7 @@ use crate::syntax::{Cursor, Encoded, Miss, Refusal, State};
 use crate::targets::x86::bytes::emit;
 use crate::targets::x86::mode::Mode;
 use crate::targets::x86::operation::{Operation, Role, fits_signed};
-use crate::targets::x86::records::{Plan, VARIANT_NAMES};
+use crate::targets::x86::records::Plan;
 use crate::targets::x86::register::Bank;
 
 pub(crate) struct Assembler {

@@ -1,8 +1,18 @@
-//! WebAssembly's records give only the opcodes.
+//! WebAssembly's instructions. The records give the opcodes, and the kinds of immediate after them.
+
+mod float;
+mod immediate;
+mod language;
+
+use std::sync::Arc;
 
 use tdgrok_tablegen::Record;
 
-use crate::conventions::Conventions;
+use self::language::Language;
+use crate::conventions::{Conventions, RECENT_RELEASES};
+use crate::error::Error;
+use crate::machine::Machine;
+use crate::syntax::Syntax;
 use crate::target::Target;
 use crate::word_bit::{Meaning, WordBit};
 
@@ -11,9 +21,15 @@ pub(super) struct WebAssembly;
 impl Target for WebAssembly {
     fn conventions(&self) -> Conventions {
         Conventions {
-            caveat: Some("`Inst` holds only the opcode; any immediates follow it"),
+            exact_releases: RECENT_RELEASES,
+            triples: &[("wasm32", &[])],
+            comment_markers: &["#", "//"],
             ..Conventions::DEFAULT
         }
+    }
+
+    fn syntax(&self, machine: Arc<Machine>) -> Result<Box<dyn Syntax>, Error> {
+        Ok(Box::new(Language::new(machine)))
     }
 
     /// `Inst` is the opcode: one byte, or a prefix and a LEB128 number.
@@ -29,17 +45,11 @@ impl Target for WebAssembly {
 }
 
 fn opcode_bytes(opcode: i64) -> Option<Vec<u8>> {
-    let (prefix, mut number) = match opcode {
+    let (prefix, number) = match opcode {
         0..0x100 => return Some(vec![opcode as u8]),
         0x100..0x1_0000 => (opcode >> 8, opcode & 0xff),
         0x1_0000..0x100_0000 => (opcode >> 16, opcode & 0xffff),
         _ => return None,
     };
-    let mut bytes = vec![prefix as u8];
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
-    Some(bytes)
+    Some([vec![prefix as u8], immediate::number_bytes(number, false)].concat())
 }
