@@ -14,6 +14,7 @@ fn indexed() -> Workspace {
     ] {
         workspace.write(path, &std::fs::read_to_string(in_repository(source)).unwrap());
     }
+    workspace.write("tree/cmake/Modules/LLVMVersion.cmake", "set(LLVM_VERSION_MAJOR 19)\n");
     workspace.stdout("index tree");
     workspace
 }

@@ -31,6 +31,8 @@ pub(crate) enum Reply {
     Plain(Encoding),
     /// tdgrok says that it could not spell some operand, and shows its raw field.
     WithRawFields(Encoding),
+    /// Some bits wait for this symbol.
+    WithFixup(String),
     /// tdgrok gave this reason for having no answer.
     Refused(String),
 }
@@ -48,6 +50,13 @@ struct JsonInstruction {
     text: String,
     bytes: String,
     fidelity: String,
+    #[serde(default)]
+    fixups: Vec<JsonFixup>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct JsonFixup {
+    pub(crate) symbol: String,
 }
 
 impl Codec<'_> {
@@ -66,6 +75,13 @@ impl Codec<'_> {
         let text = tools::text(self.command("samples")?.args(options))?;
         let pairs = text.lines().filter_map(|line| line.split_once(" # "));
         Ok(pairs.map(|(bytes, record)| (bytes.to_owned(), record.to_owned())).collect())
+    }
+
+    /// Whether it calls its text for any of these bytes exact.
+    pub(crate) fn claims_exact(&self, byte_strings: &[String]) -> Result<bool> {
+        let input = byte_strings.iter().take(50).map(|it| format!("{it}\n")).collect::<String>();
+        let output = tools::run_with_input(self.command("decode")?.arg("--json"), &input)?;
+        Ok(String::from_utf8_lossy(&output.stdout).contains(r#""fidelity":"exact""#))
     }
 
     pub(crate) fn encode(&self, lines: &[String]) -> Result<Vec<Reply>> {
@@ -116,7 +132,7 @@ impl Reply {
     pub(crate) fn encoding(&self) -> Option<&Encoding> {
         match self {
             Self::Plain(answer) | Self::WithRawFields(answer) => Some(answer),
-            Self::Refused(_) => None,
+            Self::WithFixup(_) | Self::Refused(_) => None,
         }
     }
 
@@ -132,7 +148,9 @@ impl Reply {
             instructions.iter().map(member).collect::<Vec<_>>().join(SEPARATOR)
         };
         let answer = Encoding { text: joined(|it| &it.text), bytes: joined(|it| &it.bytes) };
-        if instructions.iter().any(|it| it.fidelity == "fields") {
+        if let Some(fixup) = instructions.iter().find_map(|it| it.fixups.first()) {
+            Self::WithFixup(fixup.symbol.clone())
+        } else if instructions.iter().any(|it| it.fidelity == "fields") {
             Self::WithRawFields(answer)
         } else {
             Self::Plain(answer)
@@ -144,6 +162,7 @@ impl fmt::Display for Reply {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Plain(answer) | Self::WithRawFields(answer) => answer.fmt(formatter),
+            Self::WithFixup(symbol) => write!(formatter, "a fixup for `{symbol}`"),
             Self::Refused(reason) => write!(formatter, "refused: {reason}"),
         }
     }

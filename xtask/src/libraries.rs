@@ -1,19 +1,20 @@
 //! Real compiled code: the C libraries of Debian's `libc6-*-cross` packages.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::blocks::{self, SEPARATOR};
-use crate::machines::{Machine, NEON};
+use crate::machines::{Machine, NEON, RV64};
 use crate::suite::MissingInput;
 use crate::{folders, tools};
 
 pub(crate) struct Library {
     pub(crate) title: &'static str,
     /// Its folder in `/usr`.
-    folder: &'static str,
+    pub(crate) folder: &'static str,
     pub(crate) machine: Machine<'static>,
 }
 
@@ -28,6 +29,15 @@ pub(crate) const LIBRARIES: [Library; 7] = [
     library("i386, Intel", "i686-linux-gnu", I386.in_intel_syntax()),
     library("ARM", "arm-linux-gnueabi", Machine::new("ARM", "armv7a", "", NEON)),
     library("Thumb", "arm-linux-gnueabihf", Machine::new("ARM", "thumbv7a", "", NEON)),
+];
+
+/// These are compared on one machine each, in the table of every target.
+pub(crate) const OTHER_LIBRARIES: [Library; 5] = [
+    library("Mips", "mips64el-linux-gnuabi64", Machine::new("Mips", "mips64el", "mips64r2", "")),
+    library("PowerPC", "powerpc64le-linux-gnu", Machine::new("PPC", "ppc64le", "pwr10", "")),
+    library("RISC-V", "riscv64-linux-gnu", Machine::new("RISCV", "riscv64", "generic-rv64", RV64)),
+    library("Sparc", "sparc64-linux-gnu", Machine::new("Sparc", "sparcv9", "niagara4", "")),
+    library("SystemZ", "s390x-linux-gnu", Machine::new("SystemZ", "s390x", "z16", "")),
 ];
 
 const fn library(title: &'static str, folder: &'static str, machine: Machine<'static>) -> Library {
@@ -50,6 +60,16 @@ impl Library {
         let key = format!("{objdump:?}{}", xxh3_64(&std::fs::read(&path)?));
         let items = folders::cached("library", &key, || Ok(items(&tools::text(&mut objdump)?)))?;
         Ok(items.lines().map(str::to_owned).collect())
+    }
+
+    /// Each distinct item, with how many of the library's instructions it stands for.
+    pub(crate) fn occurrences(&self) -> Result<Vec<(String, usize)>> {
+        let mut counts = BTreeMap::<String, usize>::new();
+        for bytes in self.instructions()? {
+            let instructions = bytes.split(SEPARATOR).count();
+            *counts.entry(bytes).or_default() += instructions;
+        }
+        Ok(Vec::from_iter(counts))
     }
 }
 

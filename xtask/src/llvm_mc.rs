@@ -26,7 +26,9 @@ pub(crate) enum Verdict {
     Encoded(Encoding),
     /// It takes a branch to a number for an address, and leaves the distance to the linker.
     NeedsAddress,
-    /// It refuses the text, crashes on it, or leaves a symbol's bits to the linker.
+    /// It leaves a symbol's bits to the linker.
+    NeedsSymbol,
+    /// It refuses the text, or crashes on it.
     Refused,
 }
 
@@ -35,6 +37,8 @@ impl LlvmMc<'_> {
         let Machine { triple, cpu, features, is_intel, .. } = self.machine;
         let mut command = tools::llvm("mc", self.version)?;
         command.args([mode, "-triple", triple, "-mcpu", cpu]).arg(format!("-mattr={features}"));
+        // Each instruction is asked about alone, with nothing on the stack.
+        command.args((self.machine.target == "WebAssembly").then_some("--no-type-check"));
         if is_intel {
             command.args(["-x86-asm-syntax=intel", "-output-asm-variant=1"]);
         }
@@ -49,15 +53,20 @@ impl LlvmMc<'_> {
 
     pub(crate) fn judge(&self, questions: &[String]) -> Result<Vec<Verdict>> {
         let verdicts = in_batches(questions, &|questions| {
-            // Without this, llvm-mc would fill each delay slot with an instruction of its own.
-            let preamble = if self.machine.target == "Mips" { ".set noreorder" } else { "" };
+            let (preamble, local) = match self.machine.target {
+                // Without this, llvm-mc would fill each delay slot with an instruction of its own.
+                "Mips" => (".set noreorder", ""),
+                // Code must be in a function, and any label but a local one would start another.
+                "WebAssembly" => ("f: .functype f () -> ()", ".L"),
+                _ => ("", ""),
+            };
             let (mut lines, mut places) = (vec![preamble.to_owned()], Vec::new());
             for (number, question) in questions.iter().enumerate() {
-                lines.push(format!("start_{number}:"));
+                lines.push(format!("{local}start_{number}:"));
                 let first = lines.len() + 1;
                 lines.extend(question.split(SEPARATOR).map(str::to_owned));
                 places.push(first..=lines.len());
-                lines.push(format!("end_{number}:"));
+                lines.push(format!("{local}end_{number}:"));
                 lines.extend(blocks::filler_after_text(question).iter().map(|&it| it.to_owned()));
             }
             let (output, messages) = self.run("-show-encoding", &(lines.join("\n") + "\n"))?;
@@ -98,6 +107,9 @@ impl LlvmMc<'_> {
             let (lines, doubted) = (Vec::from_iter(lines), lines_with("warning", &warnings));
             let groups: Vec<_> = lines.split(|line| *line == marker_text).collect();
             let answers = groups.iter().zip(batch).enumerate().map(|(index, (group, bytes))| {
+                let packet = [format!("{{ {} }}", group.join("; "))];
+                let is_packet = self.machine.target == "Hexagon" && packet[0].contains(';');
+                let group = if is_packet { &packet } else { *group };
                 let is_whole = group.len() == bytes.split(SEPARATOR).count();
                 let is_sound = is_whole && !doubted.contains(&(3 * index + 1));
                 let text = is_sound.then(|| group.join(SEPARATOR));
@@ -162,10 +174,11 @@ fn verdict(output: &str) -> Verdict {
     let fixup = output.split_once("fixup A").and_then(|(_, rest)| rest.split_once("value: "));
     match fixup.map(|(_, value)| value.trim_start_matches(['(', '-'])) {
         Some(value) if value.starts_with(|it: char| it.is_ascii_digit()) => Verdict::NeedsAddress,
+        Some(_) => Verdict::NeedsSymbol,
         None if !bytes.is_empty() => {
             Verdict::Encoded(Encoding { text, bytes: bytes.join(SEPARATOR) })
         }
-        _ => Verdict::Refused,
+        None => Verdict::Refused,
     }
 }
 

@@ -14,6 +14,7 @@ pub(crate) struct Machine<'a> {
 
 /// Debian's llvm-mc is patched to leave Neon out of ARMv7-A, although LLVM's records have it there.
 pub(crate) const NEON: &str = "+neon";
+pub(crate) const RV64: &str = "+m,+a,+f,+d,+c,+zba,+zbb,+zbs,+v";
 
 /// A well equipped machine of each target that Debian's llvm-mc can assemble and disassemble.
 pub(crate) const TYPICAL: [Machine; 18] = [
@@ -30,7 +31,7 @@ pub(crate) const TYPICAL: [Machine; 18] = [
     Machine::new("Mips", "mips", "mips32r2", ""),
     Machine::new("MSP430", "msp430", "generic", ""),
     Machine::new("PPC", "ppc64", "pwr10", ""),
-    Machine::new("RISCV", "riscv64", "generic-rv64", "+m,+a,+f,+d,+c,+zba,+zbb,+zbs,+v"),
+    Machine::new("RISCV", "riscv64", "generic-rv64", RV64),
     Machine::new("Sparc", "sparcv9", "v9", ""),
     Machine::new("SystemZ", "s390x", "z16", ""),
     Machine::new("VE", "ve", "generic", ""),

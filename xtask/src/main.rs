@@ -8,6 +8,7 @@ mod api;
 mod bench;
 mod blocks;
 mod codec;
+mod compiled;
 mod conformance;
 mod dist;
 mod folders;

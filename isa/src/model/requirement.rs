@@ -24,7 +24,7 @@ impl Isa {
     pub(crate) fn feature(&self, name: &str) -> Option<FeatureId> {
         let is_named =
             |feature: &Feature| feature.name.eq_ignore_ascii_case(name) || feature.record == name;
-        self.features.iter().position(is_named).map(FeatureId::new)
+        self.features.iter().position(is_named).filter(|_| !name.is_empty()).map(FeatureId::new)
     }
 
     /// Finds a feature whose name a user typed, or else offers the nearest names.

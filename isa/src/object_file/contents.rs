@@ -2,8 +2,10 @@
 
 use object::read::elf::{ElfFile, FileHeader, SectionHeader, Sym};
 use object::{
-    Endianness, FileKind, Object, ObjectKind, ObjectSection, ObjectSymbol, RelocationTarget, elf,
+    Endianness, FileKind, Object, ObjectKind, ObjectSection, ObjectSymbol, ObjectSymbolTable,
+    RelocationTarget, elf,
 };
+use rustc_hash::FxHashMap;
 
 use crate::error::{Error, ErrorKind};
 use crate::targets::headers::Header;
@@ -169,6 +171,7 @@ fn read<'a, Elf: FileHeader<Endian = Endianness>>(
             sections[index].mappings.push((address, mode.to_owned()))
         });
     }
+    name_stubs(&file, &header, &mut sections, &mut spend)?;
     sections.retain(|it| it.size > 0);
     for section in &mut sections {
         section.symbols.sort();
@@ -178,6 +181,36 @@ fn read<'a, Elf: FileHeader<Endian = Endianness>>(
         sections.sort_by_key(|it| it.address);
     }
     Ok(Member { name, header, is_relocatable, sections })
+}
+
+/// Gives each stub of the PLT the name of the function that it leads to, as in `free@plt`.
+fn name_stubs<Elf: FileHeader<Endian = Endianness>>(
+    file: &ElfFile<Elf>,
+    header: &Header,
+    sections: &mut [Section],
+    spend: &mut impl FnMut(usize) -> Result<(), &'static str>,
+) -> Result<(), &'static str> {
+    let Some(symbols) = file.dynamic_symbol_table() else { return Ok(()) };
+    let mut slots = FxHashMap::default();
+    for (slot, relocation) in file.dynamic_relocations().into_iter().flatten() {
+        spend(1)?;
+        if let RelocationTarget::Symbol(index) = relocation.target() {
+            slots.insert(slot, index);
+        }
+    }
+    let table = sections.iter().find(|it| it.name == ".got.plt").map_or(0, |it| it.address);
+    for section in sections.iter_mut().filter(|it| it.name.starts_with(".plt")) {
+        for offset in (0..section.bytes.len()).step_by(8) {
+            let address = section.address + offset as u64;
+            let slot = header.stub_slot(address, &section.bytes[offset..], table);
+            let name = || symbols.symbol_by_index(*slots.get(&slot?)?).ok()?.name_bytes().ok();
+            let Some(name) = name().map(|it| printable(it) + "@plt") else { continue };
+            spend(name.len())?;
+            let (is_function, is_global, is_data) = (true, false, false);
+            section.symbols.push(Symbol { address, is_function, is_global, name, is_data });
+        }
+    }
+    Ok(())
 }
 
 /// The attributes of the whole file that the machine's own maker has defined.

@@ -131,12 +131,15 @@ impl Place<'_> {
         encoded: &Encoded,
         line: &Line,
     ) -> Option<(u64, std::ops::Range<usize>)> {
-        let reference = codec.reference(encoded, line)?;
-        let address = reference.address(self.address, encoded.bytes.len());
-        Some((
-            if self.member.header.is_64 { address } else { address & u64::from(u32::MAX) },
-            reference.text,
-        ))
+        let (address, text) = match codec.reference(encoded, line) {
+            Some(it) => (it.address(self.address, encoded.bytes.len()), it.text),
+            None => {
+                let start = (self.address - self.section.address).checked_sub(4)?;
+                let pair = &self.section.bytes[start as usize..];
+                (self.member.header.far_target(self.address - 4, pair)?, 0..0)
+            }
+        };
+        Some((if self.member.header.is_64 { address } else { address & u64::from(u32::MAX) }, text))
     }
 }
 

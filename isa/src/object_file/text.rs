@@ -106,7 +106,7 @@ impl<F: FnMut(&str) -> ControlFlow<()>> Sink for Text<'_, F> {
                     .describe(address, place.section)
                     .map(|it| format!(" <{it}>"))
                     .unwrap_or_default();
-                _ = if number.is_empty() {
+                _ = if number.is_empty() || !place.member.header.lists_targets_as_addresses() {
                     write!(self.text, "{own} {} {address:#x}{symbol}", self.comment_marker)
                 } else {
                     let before = own[..number.start]

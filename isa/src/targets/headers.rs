@@ -145,10 +145,24 @@ impl Header {
             _ => "",
         };
         listed
-            .split(' ')
+            .split_whitespace()
             .filter(|it| isa.feature(it).is_some())
             .map(|it| format!("+{it}"))
             .collect()
+    }
+
+    /// Whether llvm-objdump puts a branch's target in the place of its distance.
+    pub(crate) fn lists_targets_as_addresses(&self) -> bool {
+        !matches!(
+            self.machine,
+            elf::EM_LOONGARCH
+                | elf::EM_SPARC
+                | elf::EM_SPARC32PLUS
+                | elf::EM_SPARCV9
+                | elf::EM_BPF
+                | elf::EM_AVR
+                | elf::EM_MSP430
+        )
     }
 
     /// Whether a symbol such as `$d` or `$x.1` marks where code or data starts.

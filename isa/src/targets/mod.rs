@@ -5,17 +5,20 @@
 //!
 //! 1. Add a file with a unit struct that implements [`Target`], and a row to [`TARGETS`].
 //! 2. Fill in as many of the trait's methods as the target needs. They are listed below.
-//! 3. Once `cargo xtask conformance` checks its text against llvm-mc's, set `is_exact`.
+//! 3. Once `cargo xtask conformance` checks its text against llvm-mc's, set `exact_releases`.
 //!
 //! | Method | Gives | Example |
 //! |---|---|---|
-//! | `conventions` | Byte order, prefixes, comments, default CPU, order of decoder namespaces | `mips.rs` |
+//! | `conventions` | Byte order, prefixes, comments, default CPU, order of decoder namespaces | `mips/mod.rs` |
 //! | `reshape` | The word in memory, where that is not `Inst` | `bpf.rs` |
-//! | `operands` | A row for each kind of operand, made from the pieces in `crate::operands` | `aarch64/operands.rs`, `riscv/operands.rs` |
+//! | `notations` | A line for each kind of operand, in the notation of `docs/backends.md` | `systemz.rs` |
+//! | `tables` | Macros, the printer's idioms and rules among operands, as rows of text | `powerpc/` |
+//! | `operands` | What the notation cannot say, made from the pieces in `crate::operands` | `aarch64/operands.rs`, `riscv/operands.rs` |
 //! | `gather` | Tables from other records, such as system registers | `riscv/data.rs` |
 //! | `rewriter` | Rules among operands, macros, shorter encodings | `riscv/rewriter.rs` |
 //! | `syntax` | A language that `AsmString` does not describe, in place of `operands` and `rewriter` | `amdgpu/` |
-//! | `manual_style` | What the manual should make of the target's own fields | `x86.rs` |
+//! | `source_style` | Directives and relocation operators | `riscv/source.rs` |
+//! | `manual_style` | What the manual should make of the target's own fields | `x86/` |
 //!
 //! Pasted input, layouts, stray bits and near misses then work with no more code.
 
@@ -31,6 +34,7 @@ mod extensions;
 pub(crate) mod headers;
 mod hexagon;
 mod lanai;
+mod linkage;
 mod loongarch;
 mod m68k;
 mod mips;

@@ -57,7 +57,6 @@ fn addresses_and_lists() {
     arm.check_spelling("ldr r0, [r1, #0]", "ldr r0, [r1]", "00 00 91 e5");
     arm.check("ldr r0, [r1, #-0]", "00 00 11 e5");
     arm.check_refused("ldr r0, [r1, #4096]", "in the range [-4095, 4095], not `[r1, #4096]`");
-    arm.check_refused("ldr r0, label", "a label has no value");
     arm.check_spelling("stmdb sp!, {r4-r6, lr}", "push {r4, r5, r6, lr}", "70 40 2d e9");
     arm.check("stmdb sp!, {r4}", "10 00 2d e9");
 }
@@ -103,9 +102,12 @@ fn neon_has_other_bits_in_thumb_and_each_keeps_its_line() {
 }
 
 #[test]
-fn a_directive_can_confirm_the_mode_but_not_change_it() {
+fn a_directive_changes_the_mode() {
     assert_eq!(thumb().encoded(".syntax unified\n.thumb\nadds r1, #8"), "08 31");
-    arm().check_refused(".code 16", "+thumb-mode");
+    assert_eq!(
+        arm().encoded(".code 16\nadds r1, #8\n.arm\nadds r1, r1, #8"),
+        "08 31 | 08 10 91 e2"
+    );
 }
 
 #[test]

@@ -106,7 +106,7 @@ fn a_branch_is_as_short_as_its_distance_allows() {
     assert_eq!(small().encoded("je .+129; je .+130; je ."), "74 7f | 0f 84 7c 00 00 00 | 74 fe");
     assert_eq!(small().encoded("  1000:\t74 0e\tje 0x1010 <main+0x10>"), "74 0e");
     small().check_refused("je 0x80000000", "out of range [-2147483648, 2147483647]");
-    small().check_refused("je done", "a symbol has no value here");
+    assert_eq!(small().encoded("je done; je elsewhere; done:"), "74 06 | 0f 84 00 00 00 00");
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn one_mode_is_on_and_the_last_one_chosen_wins() {
     }
     assert_eq!(Codec::for_record(Arc::clone(&SMALL.isa), "AAA").unwrap().features(), "+32bit-mode");
     assert_eq!(small().encoded(".code64\n.att_syntax\npushq %rax"), "50");
-    small().check_refused(".intel_syntax noprefix", "choose the syntax intel");
+    assert_eq!(small().encoded(".intel_syntax noprefix\npush rax"), "50");
 }
 
 #[test]

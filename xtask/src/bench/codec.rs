@@ -11,15 +11,16 @@ use super::PEERS;
 use super::measure::{self, Cost};
 use crate::blocks::SEPARATOR;
 use crate::codec::{Codec, Encoding};
-use crate::libraries::LIBRARIES;
+use crate::libraries::{self, LIBRARIES, OTHER_LIBRARIES};
 use crate::llvm_mc::LlvmMc;
 use crate::machines::{Machine, TYPICAL};
 use crate::project::IndexInput;
-use crate::shared_lines;
 use crate::table::{Table, rounded};
+use crate::{shared_lines, tools};
 
 const STREAM_LENGTH: usize = 300_000;
 const RUNS_OF_STREAM: usize = 5;
+const RUNS_OF_OBJECT: usize = 3;
 const RUNS_OF_ONE: usize = 30;
 const LEAST_SAVING_ON_LIBC: f64 = 2.0;
 
@@ -32,7 +33,7 @@ enum Direction {
     Encode,
 }
 
-/// What the same input cost tdgrok and the faster release of llvm-mc.
+/// What the same input cost tdgrok and the faster release of its peer.
 struct Race {
     ours: Cost,
     peer: Cost,
@@ -105,6 +106,25 @@ pub(super) fn every_record() -> Result<()> {
     table.finish()
 }
 
+/// Both tools list the whole of each C library.
+pub(super) fn objects() -> Result<()> {
+    let data = &IndexInput::llvm(19)?.index()?;
+    let table = Table::new(&["libc of", "tdgrok", "Peer", "Times faster"]);
+    for library in LIBRARIES.iter().chain(&OTHER_LIBRARIES).filter(|it| !it.machine.is_intel) {
+        let path = libraries::path(library.folder)?;
+        let cost = |command: &mut Command| best_cost(command.arg(&path), "", RUNS_OF_OBJECT);
+        let ours = cost(data.command("decode")?.arg("--object"))?;
+        let [old, new] = PEERS.map(|version| {
+            let peer = cost(tools::llvm("objdump", version)?.arg("-d"))?;
+            anyhow::Ok(Race { ours, peer, version })
+        });
+        let Race { peer, version, .. } = old?.or_faster(new?);
+        let speedup = table.at_least(peer.seconds / ours.seconds, 1.0);
+        table.row(&[&library.title, &ours, &format!("llvm-objdump {version}: {peer}"), &speedup]);
+    }
+    table.finish()
+}
+
 /// The project is all of LLVM, since a larger one takes longer to open.
 pub(super) fn one_instruction() -> Result<()> {
     let data = &IndexInput::llvm(19)?.index()?;
@@ -152,7 +172,13 @@ impl Direction {
             let command = LlvmMc { version, machine: codec.machine }.command(mode)?;
             anyhow::Ok(Race { ours, peer: best_cost(&command, input, runs)?, version })
         });
-        Ok(std::cmp::min_by(old?, new?, |old, new| old.peer.seconds.total_cmp(&new.peer.seconds)))
+        Ok(old?.or_faster(new?))
+    }
+}
+
+impl Race {
+    fn or_faster(self, other: Race) -> Race {
+        if other.peer.seconds < self.peer.seconds { other } else { self }
     }
 }
 

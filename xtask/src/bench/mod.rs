@@ -25,6 +25,7 @@ pub(crate) const PARTS: &[Part] = &[
     ("watch", index::edit_to_answer),
     ("codec-libc", codec::libraries),
     ("codec-records", codec::every_record),
+    ("codec-objects", codec::objects),
     ("codec-one", codec::one_instruction),
     ("http-requests", http::requests),
     ("http-load", http::load),

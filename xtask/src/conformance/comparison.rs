@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::target_records::TargetRecords;
 use crate::codec::{Codec, Encoding, Reply};
-use crate::llvm_mc::LlvmMc;
+use crate::llvm_mc::{LlvmMc, Verdict};
 use crate::machines::Machine;
 use crate::project::DataFolder;
 
@@ -34,8 +34,6 @@ pub(super) struct Vectors {
 pub(super) struct Tally {
     pub(super) total: usize,
     pub(super) equal: usize,
-    /// How often we refused, or marked an operand as raw.
-    pub(super) declined: usize,
     /// A line about each answer that is not equal.
     differences: Vec<String>,
 }
@@ -75,8 +73,7 @@ impl<'a> Comparison<'a> {
         let replies = self.ours.decode(&vectors.bytes)?;
         for ((bytes, expected), ours) in vectors.bytes.iter().zip(&vectors.texts).zip(replies) {
             let agrees = ours.encoding().is_some_and(|ours| ours.text == *expected);
-            let is_declined = !matches!(ours, Reply::Plain(_));
-            tally.add(agrees, is_declined, || format!("{bytes}: `{expected}`, not {ours}"));
+            tally.add(agrees, || format!("{bytes}: `{expected}`, not {ours}"));
         }
         Ok(tally)
     }
@@ -86,7 +83,7 @@ impl<'a> Comparison<'a> {
         let mut tally = Tally::default();
         for (bytes, ours) in vectors.invalid.iter().zip(self.ours.decode(&vectors.invalid)?) {
             let is_declined = !matches!(ours, Reply::Plain(_));
-            tally.add(is_declined, false, || format!("{bytes}: invalid, not {ours}"));
+            tally.add(is_declined, || format!("{bytes}: invalid, not {ours}"));
         }
         Ok(tally)
     }
@@ -98,15 +95,19 @@ impl<'a> Comparison<'a> {
         is_equal: fn(&Encoding, &Encoding) -> bool,
     ) -> Result<(Tally, Tally)> {
         let (mut accepted, mut refused) = (Tally::default(), Tally::default());
-        let answers = self.oracle.assemble(lines)?.into_iter().zip(self.ours.encode(lines)?);
+        let answers = self.oracle.judge(lines)?.into_iter().zip(self.ours.encode(lines)?);
         for (line, (expected, ours)) in lines.iter().zip(answers) {
             let is_refused = ours.encoding().is_none();
             match expected {
-                Some(expected) => {
+                Verdict::Encoded(expected) => {
                     let agrees = ours.encoding().is_some_and(|ours| is_equal(ours, &expected));
-                    accepted.add(agrees, is_refused, || format!("{line}: {expected}, not {ours}"));
+                    accepted.add(agrees, || format!("{line}: {expected}, not {ours}"));
                 }
-                None => refused.add(is_refused, false, || format!("{line}: refused, not {ours}")),
+                verdict => {
+                    let may_wait = matches!(verdict, Verdict::NeedsSymbol);
+                    let agrees = is_refused && (may_wait || matches!(ours, Reply::Refused(_)));
+                    refused.add(agrees, || format!("{line}: refused, not {ours}"));
+                }
             }
         }
         Ok((accepted, refused))
@@ -133,7 +134,7 @@ impl Vectors {
     pub(super) fn coverage(&self) -> Tally {
         let (covered, total) = (self.records - self.uncovered.len(), self.records);
         let differences = self.uncovered.iter().cloned().collect();
-        Tally { total, equal: covered, declined: 0, differences }
+        Tally { total, equal: covered, differences }
     }
 }
 
@@ -155,7 +156,6 @@ impl Tally {
     pub(super) fn merge(&mut self, other: Self) {
         self.total += other.total;
         self.equal += other.equal;
-        self.declined += other.declined;
         self.differences.extend(other.differences);
     }
 
@@ -164,18 +164,8 @@ impl Tally {
         100.0 * count as f64 / self.total.max(1) as f64
     }
 
-    /// How often we answered otherwise than llvm-mc, with no mark to warn the user.
-    pub(super) fn unlike(&self) -> usize {
-        self.total - self.equal - self.declined
-    }
-
-    pub(super) fn add(
-        &mut self,
-        is_equal: bool,
-        is_declined: bool,
-        describe: impl FnOnce() -> String,
-    ) {
-        self.add_many(1, is_equal, is_declined, describe);
+    pub(super) fn add(&mut self, is_equal: bool, describe: impl FnOnce() -> String) {
+        self.add_many(1, is_equal, describe);
     }
 
     /// Counts an answer as often as its question came up.
@@ -183,14 +173,12 @@ impl Tally {
         &mut self,
         count: usize,
         is_equal: bool,
-        is_declined: bool,
         describe: impl FnOnce() -> String,
     ) {
         self.total += count;
         if is_equal {
             self.equal += count;
         } else {
-            self.declined += if is_declined { count } else { 0 };
             self.differences.push(describe());
         }
     }

@@ -4,10 +4,11 @@
 
 mod amdgpu;
 mod answers;
+mod both_ways;
 mod comparison;
 mod docs;
+mod every_target;
 mod exact;
-mod generic_targets;
 mod hosting;
 mod install;
 mod language;
@@ -15,6 +16,7 @@ mod links;
 mod manual;
 mod mirror;
 mod names;
+mod objects;
 mod openapi;
 mod pages;
 mod program_generator;
@@ -22,6 +24,7 @@ mod records;
 mod riscv;
 mod sampling;
 mod search;
+mod sources;
 mod target_records;
 mod triples;
 mod upgrade;
@@ -58,16 +61,26 @@ pub(crate) const PARTS: &[Part<Check>] = &[
     ("pages-16", |_| pages::llvm_16()),
     ("pages-19", |_| pages::llvm_19()),
     ("pages-answers", |_| answers::llvm_19()),
-    ("encoding-amdgpu-19", amdgpu::llvm_19),
-    ("encoding-amdgpu-16", |sampling| amdgpu::other_release(16, sampling)),
-    ("encoding-amdgpu-21", |sampling| amdgpu::other_release(21, sampling)),
+    ("encoding-amdgpu-16", |sampling| amdgpu::release(16, sampling)),
+    ("encoding-amdgpu-17", |sampling| amdgpu::release(17, sampling)),
+    ("encoding-amdgpu-18", |sampling| amdgpu::release(18, sampling)),
+    ("encoding-amdgpu-19", |sampling| amdgpu::release(19, sampling)),
+    ("encoding-amdgpu-20", |sampling| amdgpu::release(20, sampling)),
+    ("encoding-amdgpu-21", |sampling| amdgpu::release(21, sampling)),
     ("encoding-amdgpu-10", |_| amdgpu::hardware_registers_in_llvm_10()),
-    ("encoding-riscv", riscv::against_llvm_mc),
+    ("encoding-riscv-16", |sampling| riscv::release(16, sampling)),
+    ("encoding-riscv-17", |sampling| riscv::release(17, sampling)),
+    ("encoding-riscv-18", |sampling| riscv::release(18, sampling)),
+    ("encoding-riscv-19", |sampling| riscv::release(19, sampling)),
+    ("encoding-riscv-20", |sampling| riscv::release(20, sampling)),
+    ("encoding-riscv-21", |sampling| riscv::release(21, sampling)),
     ("encoding-aarch64", |sampling| exact::check(&exact::AARCH64, sampling)),
     ("encoding-arm", |sampling| exact::check(&exact::ARM, sampling)),
     ("encoding-x86", |sampling| exact::check(&exact::X86, sampling)),
     ("encoding-triples", triples::against_llvm_mc),
-    ("encoding-generic", generic_targets::against_llvm_mc),
+    ("encoding-targets", every_target::against_llvm_mc),
+    ("encoding-sources", sources::against_llvm_mc),
+    ("encoding-objects", objects::against_llvm_objdump),
     ("manual-pages", |_| manual::every_mnemonic()),
     ("manual-examples", manual::examples_against_llvm_mc),
     ("manual-cpus-mc", manual::cpus_against_llvm_mc),

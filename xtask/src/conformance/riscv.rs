@@ -1,4 +1,4 @@
-//! RISC-V's text and bytes against llvm-mc 19's.
+//! RISC-V's text and bytes against llvm-mc's, release by release.
 
 use std::path::Path;
 
@@ -18,18 +18,15 @@ const REQUIRED_COVERAGE: f64 = 95.0;
 /// Of the few samples that llvm-mc does not decode, we read some that are `mop` instructions.
 const REQUIRED_REFUSALS: f64 = 90.0;
 const WORDS_PER_RECORD: usize = 16;
+const MACHINES_IN_SAMPLE: usize = 5;
 
 /// These are all the standard extensions that have instructions and rule out no other here.
-const STANDARD: &str = "+m,+a,+d,+v,+h,+zicsr,+zifencei,+zba,+zbb,+zbc,+zbs,+zbkb,+zbkx,+zk,+zks,\
-    +zfa,+zfh,+zfbfmin,+zicond,+zicbom,+zicbop,+zicboz,+zihintntl,+zihintpause,+zimop,+zawrs,+zabha,\
-    +svinval,+zvbb,+zvbc,+zvfh,+zvfbfwma,+zvkg,+zvkned,+zvknhb,+zvksed,+zvksh,+experimental-zacas,\
-    +experimental-zalasr,+experimental-zicfilp,+experimental-zicfiss";
-const COMPRESSED: &str = "+c,+zcb,+zcmop";
+const STANDARD: &str = "m a d q v h zicsr zifencei zba zbb zbc zbs zbkb zbkx zk zks zfa zfh zfbfmin \
+    zicond zicbom zicbop zicboz zihintntl zihintpause zimop zawrs zabha svinval zvbb zvbc zvfh \
+    zvfbfwma zvkg zvkned zvknhb zvksed zvksh zacas zalasr zicfilp zicfiss zvqdotq smctr smrnmi";
+const COMPRESSED: &str = "c zcb zcmop";
 /// These extensions reuse the encodings of those above, so they need machines of their own.
-const EMBEDDED: &str = "+m,+zdinx,+zhinx,+zcb,+zcmp,+zcmt";
-const SIFIVE_AND_THEAD: &str = "+d,+v,+xsfvcp,+xsfcease,+xtheadba,+xtheadbb,+xtheadbs,+xtheadcmo,\
-    +xtheadcondmov,+xtheadfmemidx,+xtheadmac,+xtheadmemidx,+xtheadmempair,+xtheadsync";
-const CORE_V: &str = "+xcvalu,+xcvbi,+xcvbitmanip,+xcvelw,+xcvmac,+xcvmem,+xcvsimd,+zca,+xwchc";
+const EMBEDDED: &str = "m zdinx zhinx zcb zcmp zcmt";
 
 /// Macros and aliases that are not written out as an `InstAlias` of the tree.
 const MACROS: [&str; 13] = [
@@ -48,35 +45,60 @@ const MACROS: [&str; 13] = [
     "vmsltu.vi $vd, $vs, $imm$vm",
 ];
 
+/// Each row has a title, a CPU and features. A feature that ends in `*` stands for all that start so.
+const MACHINES: [(&str, &str, &[&str]); 16] = [
+    ("RV64I", "generic-rv64", &[]),
+    ("RV64, standard", "generic-rv64", &[STANDARD]),
+    ("RV64, standard and compressed", "generic-rv64", &[STANDARD, COMPRESSED]),
+    ("RV32, standard and compressed", "generic-rv32", &[STANDARD, COMPRESSED]),
+    ("RV64, Zdinx and Zcmp", "generic-rv64", &[EMBEDDED]),
+    ("RV32, Zdinx and Zcmp", "generic-rv32", &[EMBEDDED]),
+    ("RV32E", "generic-rv32", &["e m"]),
+    ("RV32, pairs and packed", "generic-rv32", &["zilsd zclsd p"]),
+    ("RV64, SiFive", "generic-rv64", &["d v xsf*"]),
+    ("RV64, T-Head", "generic-rv64", &["d v xthead*"]),
+    ("RV64, Andes", "generic-rv64", &["d v xandes*"]),
+    ("RV64, MIPS", "generic-rv64", &["xmips*"]),
+    ("RV64, Rivos and Ventana", "generic-rv64", &["v xrivos* xventana*"]),
+    ("RV32, CORE-V and WCH", "generic-rv32", &["xcv* zca xwchc"]),
+    ("RV32, Qualcomm", "generic-rv32", &["m zca xqc*"]),
+    ("sifive-u74", "sifive-u74", &[]),
+];
+
 /// Every machine must meet the bar both ways, and no text that llvm-mc refuses may get bytes.
-pub(super) fn against_llvm_mc(sampling: Sampling) -> Result<()> {
-    let data = IndexInput::llvm(19)?.only("RISCV").index()?;
-    let all = format!("{STANDARD},{COMPRESSED}");
-    let machines = [
-        ("RV64I", "generic-rv64", ""),
-        ("RV64, standard", "generic-rv64", STANDARD),
-        ("RV64, standard and compressed", "generic-rv64", &all),
-        ("RV32, standard and compressed", "generic-rv32", &all),
-        ("RV64, Zdinx and Zcmp", "generic-rv64", EMBEDDED),
-        ("RV32, Zdinx and Zcmp", "generic-rv32", EMBEDDED),
-        ("RV32E", "generic-rv32", "+e,+m"),
-        ("RV64, SiFive and T-Head", "generic-rv64", SIFIVE_AND_THEAD),
-        ("RV32, CORE-V and WCH", "generic-rv32", CORE_V),
-        ("sifive-p670", "sifive-p670", ""),
-    ];
-    let records = TargetRecords::read(19, "RISCV")?;
-    let templates = alias_templates(&folders::llvm_tree(19)?)?;
+pub(super) fn release(version: u32, sampling: Sampling) -> Result<()> {
+    let data = IndexInput::llvm(version)?.only("RISCV").index()?;
+    let records = TargetRecords::read(version, "RISCV")?;
+    let templates = alias_templates(&folders::llvm_tree(version)?)?;
     let mut failed = Vec::new();
-    for (title, cpu, features) in machines {
+    let count = if version == 19 { MACHINES.len() } else { MACHINES_IN_SAMPLE };
+    for (title, cpu, extensions) in sampling.choose(MACHINES.to_vec(), count) {
         let triple = if cpu.ends_with("32") { "riscv32" } else { "riscv64" };
-        let comparison = Comparison::new(&data, 19, Machine::new("RISCV", triple, cpu, features));
+        let features = features(&records, &extensions.join(" "));
+        let machine = Machine::new("RISCV", triple, cpu, &features);
         println!("{title}");
-        if !check_machine(&comparison, &records, &templates, sampling)? {
+        if !check_machine(
+            &Comparison::new(&data, version, machine),
+            &records,
+            &templates,
+            sampling,
+        )? {
             failed.push(title);
         }
     }
     ensure!(failed.is_empty(), "too many differences on {}", failed.join("; "));
     Ok(())
+}
+
+/// Switches on those of the extensions that the release has, be they still experimental or not.
+fn features(records: &TargetRecords, extensions: &str) -> String {
+    let names = records.of_class("SubtargetFeature").map(|it| it.field("Name"));
+    let chosen = names.filter(|name| {
+        let name = name.trim_start_matches("experimental-");
+        let fits = |it: &str| it.strip_suffix('*').map_or(it == name, |it| name.starts_with(it));
+        extensions.split_whitespace().any(fits)
+    });
+    chosen.map(|name| format!("+{name}")).collect::<Vec<_>>().join(",")
 }
 
 fn check_machine(

@@ -176,7 +176,15 @@ impl<'a> Block<'a> {
                 }
             }
         };
-        let size = outcome.as_deref().map_or(0, size_of);
+        let mut size = outcome.as_deref().map_or(0, size_of);
+        // llvm-mc starts even a branch to another file short. Its first layout can leave another
+        // branch long for good, so the same bytes take the same start.
+        if meanings == [Meaning::ForLinker]
+            && let Some(Ok((short, _))) = statement.resolve(&sites, &[Meaning::Near])
+            && size_of(&short) < size
+        {
+            (size, meanings) = (size_of(&short), vec![Meaning::Near]);
+        }
         sites.retain(|it| !self.layout.is_ambiguous(&it.symbol));
         Some(Code { outcome, size, state: statement.state, is_wide, sites, seen: (meanings, 0) })
     }
@@ -255,7 +263,11 @@ fn expansion(
         .iter()
         .find(|it| it.operand_count == operands.len() && is_named(it.mnemonics, &mnemonic))?;
     // Inside an operator any name is a symbol, as it is in the macro's operand.
-    let symbol = format!("({})", operands[found.symbol].trim_end_matches("@plt"));
+    let operand = operands[found.symbol].trim_end_matches("@plt");
+    if operand.starts_with('(') && codec.is_register_name(operand.trim_matches(['(', ' ', ')'])) {
+        return None;
+    }
+    let symbol = format!("({operand})");
     let [site] = &sites::find(codec, &symbol, &|_| true)[..] else { return None };
     if site.place.len() < symbol.len() || site.operator.is_some() {
         return None;

@@ -1,4 +1,4 @@
-//! Constants in a source field: the few that have a code of their own, and 32-bit literals.
+//! Constants in a source field: the few that have a code of their own, and literals.
 
 use half::{bf16, f16};
 
@@ -7,12 +7,16 @@ use crate::syntax::Line;
 
 /// The code of a source whose value is the dword after the instruction.
 pub(super) const LITERAL_CODE: u32 = 255;
+/// The same for two dwords, on a GPU that has such literals.
+pub(super) const LONG_LITERAL_CODE: u32 = 254;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Constant {
     /// This holds the constant's code in a source field.
     Inline(u8),
     Literal(u32),
+    /// The low dword comes first. A `u64` would make every operand larger by its alignment.
+    LongLiteral([u32; 2]),
 }
 
 /// A number as it was written.
@@ -20,6 +24,8 @@ pub(super) enum Constant {
 pub(super) enum Number {
     Integer(i64),
     Float(f64),
+    /// `lit64(x)`, which is all the bits of a double even if it is small.
+    Long(i64),
 }
 
 /// What an operand takes a constant to be. `Packed` ones fill both halves of a dword.
@@ -75,6 +81,19 @@ impl Constant {
         match self {
             Self::Inline(code) => code.into(),
             Self::Literal(_) => LITERAL_CODE,
+            Self::LongLiteral(_) => LONG_LITERAL_CODE,
+        }
+    }
+
+    pub(super) fn long(bits: u64) -> Self {
+        Self::LongLiteral([bits as u32, (bits >> 32) as u32])
+    }
+
+    pub(super) fn literal(self) -> Option<u64> {
+        match self {
+            Self::Inline(_) => None,
+            Self::Literal(bits) => Some(bits.into()),
+            Self::LongLiteral([low, high]) => Some(u64::from(high) << 32 | u64::from(low)),
         }
     }
 }
@@ -123,6 +142,7 @@ impl NumberType {
             (None, Self::I64, Number::Float(_)) => {
                 Err("is not an inline constant, and a 64-bit integer has no other floats")
             }
+            (None, ..) if self.needs_long_literal(pattern, gpu) => Ok(Constant::long(pattern)),
             (None, Self::F64, _) => {
                 // Only the high half of a double is kept, which may well make it inline.
                 let high = pattern >> 32;
@@ -136,9 +156,17 @@ impl NumberType {
     }
 
     /// `number` as a literal, even if it could be inline.
-    pub(super) fn encode_literal(self, number: Number, gpu: &Gpu) -> Result<u32, &'static str> {
+    pub(super) fn encode_literal(
+        self,
+        number: Number,
+        gpu: &Gpu,
+    ) -> Result<Constant, &'static str> {
         let pattern = self.pattern(number, gpu)?;
-        Ok(if self == Self::F64 { pattern >> 32 } else { pattern } as u32)
+        Ok(if self == Self::F64 {
+            Constant::long(pattern)
+        } else {
+            Constant::Literal(pattern as u32)
+        })
     }
 
     /// `number` after `abs` and then `neg`, which act on the sign bit of an integer's pattern.
@@ -153,6 +181,7 @@ impl NumberType {
                 Number::Integer(apply(pattern, 1 << (self.bits() - 1)) as i64)
             }
             Number::Integer(_) => number,
+            Number::Long(value) => Number::Long(apply(value as u64, 1 << 63) as i64),
         }
     }
 
@@ -164,6 +193,14 @@ impl NumberType {
             Constant::Literal(bits) => {
                 let pattern = if self == Self::F64 { u64::from(bits) << 32 } else { bits.into() };
                 self.inline_code(pattern, gpu).map_or(constant, Constant::Inline)
+            }
+            Constant::LongLiteral([low, high]) => {
+                let pattern = constant.literal().unwrap_or_default();
+                match self.inline_code(pattern, gpu) {
+                    Some(code) => Constant::Inline(code),
+                    None if self.needs_long_literal(pattern, gpu) => constant,
+                    None => Constant::Literal(if self == Self::F64 { high } else { low }),
+                }
             }
             Constant::Inline(code @ FIRST_FLOAT_CODE..) if as_decoded && shows_bits => {
                 Constant::Literal(inline_float(code).bits[Format::Half as usize] as u32)
@@ -180,13 +217,33 @@ impl NumberType {
             Constant::Literal(bits) if matches!(self, Self::I16 | Self::F16) => {
                 out.hex(bits & 0xffff)
             }
-            Constant::Literal(bits) => out.hex(bits),
+            Constant::Literal(bits)
+                if self == Self::F64 || !self.needs_long_literal(bits.into(), gpu) =>
+            {
+                out.hex(bits)
+            }
+            _ => out.text("lit64(0x").hex_digits(constant.literal().unwrap_or_default()).text(")"),
         };
+    }
+
+    fn needs_long_literal(self, pattern: u64, gpu: &Gpu) -> bool {
+        gpu.long_literals
+            && match self {
+                Self::F64 => pattern as u32 != 0,
+                Self::I64 => i32::try_from(pattern).is_err(),
+                _ => false,
+            }
     }
 
     /// The bits that the operand reads.
     fn pattern(self, number: Number, gpu: &Gpu) -> Result<u64, &'static str> {
+        let is_long = gpu.long_literals && self.bits() == 64;
         match number {
+            Number::Long(value) if is_long => Ok(value as u64),
+            Number::Long(_) => Err("needs a 64-bit operand, on a GPU that has 64-bit literals"),
+            Number::Integer(value) if is_long && (self == Self::I64 || !fits(value, 32)) => {
+                Ok(value as u64)
+            }
             Number::Integer(value) if self.bits() == 16 && !fits(value, 16) => {
                 Err("is out of range: it does not fit in 16 bits")
             }

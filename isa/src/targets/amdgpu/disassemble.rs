@@ -170,7 +170,8 @@ fn rank(instruction: Instruction, enabled: &[bool]) -> Option<u32> {
         None if namespace == "GFX9" => general + 1,
         None => general,
     };
-    Some((16usize.saturating_sub(size) * 16 + order) as u32)
+    let order = 2 * order + usize::from(namespace.ends_with("FAKE16"));
+    Some((16usize.saturating_sub(size) * 32 + order) as u32)
 }
 
 fn in_same_table(a: &Opcode, b: &Opcode, isa: &Isa) -> bool {

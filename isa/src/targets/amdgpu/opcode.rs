@@ -39,6 +39,8 @@ impl Opcode {
         let (mnemonic, operand_text) = split_mnemonic(instruction.asm_string());
         let mut traits = data.traits(instruction.id());
         add_quirks(&mut traits, split_suffix(mnemonic).0, gpu);
+        let has_brain_dot = instruction.asm_string().contains("v_dual_dot2acc_f32_bf16");
+        traits.set(Trait::StaysLongDual, gpu.gfx1250 && has_brain_dot);
         Some(Self {
             instruction: instruction.id(),
             mnemonic: mnemonic.into(),
@@ -49,7 +51,7 @@ impl Opcode {
     }
 }
 
-/// The traits that no record states. This is the only place that knows instructions by name.
+/// The traits that no record states. This file is the only place that knows instructions by name.
 fn add_quirks(traits: &mut Traits, name: &str, gpu: &Gpu) {
     traits.set(Trait::VectorAlu, name.starts_with("v_"));
     traits.set(Trait::Reversed, name.contains("rev_") && !name.contains("bfrev"));

@@ -91,6 +91,11 @@ impl Plan {
         self.index_of(role).is_some()
     }
 
+    /// Whether it is VOPD3, which has wider fields where VOPD has a literal.
+    pub(super) fn is_long_dual(&self) -> bool {
+        self.has(Role::ResultY) && self.size == 12 && !self.has_literal_field
+    }
+
     pub(super) fn index_named(&self, name: &str) -> Option<usize> {
         self.slots.iter().position(|slot| &*slot.name == name)
     }

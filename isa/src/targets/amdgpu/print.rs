@@ -49,7 +49,12 @@ impl Printer<'_> {
                 self.modified_source(*style, index, out);
                 out.mark(index + 1, start);
             }
-            Kind::Literal(_) => _ = out.hex(value.literal().unwrap_or(0)),
+            Kind::Literal(number) => match value {
+                Value::Constant(long) if value.is_long_literal() => {
+                    number.write(long, false, &self.tables.gpu, out)
+                }
+                _ => _ = out.hex(value.literal().unwrap_or(0) as u32),
+            },
             Kind::Switch(name) if number != 0 => _ = out.text(" ").text(name),
             Kind::Named(named) if number != 0 || named.is_always_printed => {
                 out.text(" ").text(&named.key).text(":");

@@ -21,6 +21,9 @@ pub(super) enum Role {
     Src0Y,
     Src1Y,
     Src2Y,
+    /// Their third sources where those are written, and are not the results.
+    WrittenSrc2X,
+    WrittenSrc2Y,
     Data,
     SecondData,
     Address,
@@ -73,6 +76,8 @@ impl Role {
             "src0Y" => Self::Src0Y,
             "vsrc1Y" => Self::Src1Y,
             "src2Y" => Self::Src2Y,
+            "vsrc2X" => Self::WrittenSrc2X,
+            "vsrc2Y" => Self::WrittenSrc2Y,
             "vdata" | "data0" => Self::Data,
             "data1" => Self::SecondData,
             "vaddr" | "vaddr0" => Self::Address,

@@ -1,6 +1,6 @@
 //! Operands that name a register or, where the record allows it, give a constant.
 
-use super::constant::{Constant, LITERAL_CODE, Number, NumberType};
+use super::constant::{Constant, LITERAL_CODE, LONG_LITERAL_CODE, Number, NumberType};
 use super::gpu::Gpu;
 use super::register::{File, Register, RegisterSet};
 use super::value::Value;
@@ -144,6 +144,9 @@ impl Source {
         if code & VECTOR_BIT == 0 {
             return match code & 0xff {
                 LITERAL_CODE => Some(Value::Constant(Constant::Literal(0))),
+                LONG_LITERAL_CODE if gpu.long_literals => {
+                    (self.number.bits() == 64).then_some(Value::Constant(Constant::long(0)))
+                }
                 code => match Constant::from_inline_code(code) {
                     Some(constant) => Some(Value::Constant(constant)),
                     None => Register::from_scalar_code(code, dwords, gpu).map(Value::Register),

@@ -3,7 +3,7 @@
 //! This is where the two directions meet: the assembler fills [`Operands`] from text and packs
 //! them, and the printer works from unpacked ones.
 
-use super::constant::Constant;
+use super::constant::{Constant, NumberType};
 use super::gpu::Gpu;
 use super::kind::{Kind, modifier};
 use super::opcode::Opcode;
@@ -52,11 +52,12 @@ impl<'a> Statement<'a> {
         // The registers of a memory access are all in one file, and one bit says which.
         let mut data_file = 0;
         for (index, slot) in plan.slots.iter().enumerate() {
-            let mut code = match &slot.storage {
-                Storage::Field(field) => field.extract(word) as u32,
+            let stored = match &slot.storage {
+                Storage::Field(field) => field.extract(word) as u64,
                 Storage::Tail(offset) => bytes[plan.size + offset].into(),
                 Storage::Nowhere => continue,
             };
+            let mut code = stored as u32;
             self.operands[index] = match &*slot.kind {
                 Kind::Source(source) | Kind::ExportSource(source) => {
                     if plan.traits.is_vector_memory() {
@@ -73,6 +74,7 @@ impl<'a> Statement<'a> {
                     has_literal |= value.literal().is_some();
                     value
                 }
+                Kind::Literal(NumberType::F64) => Value::Constant(Constant::long(stored)),
                 Kind::Literal(_) => Value::Constant(Constant::Literal(code)),
                 Kind::Choice(choice) if choice.name(code).is_none() => {
                     return Err(Flaw::Reserved(index, code));
@@ -94,11 +96,13 @@ impl<'a> Statement<'a> {
         for (index, slot) in plan.slots.iter().enumerate() {
             let value = self.operands[index];
             let code = match &*slot.kind {
-                Kind::Source(source) | Kind::ExportSource(source) => source.encode(value, gpu),
-                _ => value.literal().unwrap_or(value.number()),
+                Kind::Source(source) | Kind::ExportSource(source) => {
+                    source.encode(value, gpu).into()
+                }
+                _ => value.literal().unwrap_or(value.number().into()),
             };
             match &slot.storage {
-                Storage::Field(field) => field.insert(&mut word, code.into()),
+                Storage::Field(field) => field.insert(&mut word, code),
                 Storage::Tail(offset) => tail[*offset] = code as u8,
                 Storage::Nowhere => {}
             }
@@ -110,7 +114,7 @@ impl<'a> Statement<'a> {
         };
         encoded.bytes.extend_from_slice(&tail[..plan.tail_size]);
         if let Some(literal) = self.literals().next().filter(|_| !plan.has_literal_field) {
-            encoded.bytes.extend_from_slice(&literal.to_le_bytes());
+            encoded.bytes.extend_from_slice(&literal.to_le_bytes()[..self.literal_size()]);
         }
         encoded
     }
@@ -142,26 +146,34 @@ impl<'a> Statement<'a> {
         self.operands.0[..self.plan.slots.len()].iter().copied()
     }
 
-    pub(super) fn literals(&self) -> impl Iterator<Item = u32> {
+    pub(super) fn literals(&self) -> impl Iterator<Item = u64> {
         self.values().filter_map(Value::literal)
+    }
+
+    /// The bytes that its literal takes, if it has one.
+    pub(super) fn literal_size(&self) -> usize {
+        if self.values().any(Value::is_long_literal) { 8 } else { 4 }
     }
 
     /// An instruction has one literal, for every operand that asks for one.
     fn share_literal(&mut self, bytes: &[u8], length: &mut usize) -> Result<(), Flaw> {
-        let plan = self.plan;
+        let (plan, size) = (self.plan, self.literal_size());
         let literal =
             match plan.literal_slots().find_map(|(index, _)| self.operands[index].literal()) {
                 Some(literal) => literal,
                 None => {
-                    let trailing =
-                        bytes[*length..].first_chunk().ok_or(Flaw::Truncated(*length + 4))?;
-                    *length += 4;
-                    u32::from_le_bytes(*trailing)
+                    let (start, mut padded) = (*length, [0; 8]);
+                    *length += size;
+                    let trailing = bytes.get(start..*length).ok_or(Flaw::Truncated(*length))?;
+                    padded[..size].copy_from_slice(trailing);
+                    u64::from_le_bytes(padded)
                 }
             };
+        let literal =
+            if size == 8 { Constant::long(literal) } else { Constant::Literal(literal as u32) };
         for (index, slot) in plan.slots.iter().enumerate() {
             if self.operands[index].literal().is_some() || matches!(*slot.kind, Kind::Literal(_)) {
-                self.operands[index] = Value::Constant(Constant::Literal(literal));
+                self.operands[index] = Value::Constant(literal);
             }
         }
         Ok(())

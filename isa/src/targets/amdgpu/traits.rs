@@ -57,6 +57,8 @@ pub(super) enum Trait {
     WaitsOnRegister,
     SynchronizesWaves,
     TakesOddTuple,
+    /// llvm-mc prefers its VOPD3 form, and compares none of that form's sources.
+    StaysLongDual,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

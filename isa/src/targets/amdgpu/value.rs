@@ -30,8 +30,12 @@ impl Value {
         if let Self::Register(register) = self { Some(register) } else { None }
     }
 
-    pub(super) fn literal(self) -> Option<u32> {
-        if let Self::Constant(Constant::Literal(bits)) = self { Some(bits) } else { None }
+    pub(super) fn literal(self) -> Option<u64> {
+        if let Self::Constant(constant) = self { constant.literal() } else { None }
+    }
+
+    pub(super) fn is_long_literal(self) -> bool {
+        matches!(self, Self::Constant(Constant::LongLiteral(_)))
     }
 }
 

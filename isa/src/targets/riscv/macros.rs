@@ -21,7 +21,7 @@ pub(super) fn expand(machine: &Machine, pseudo: &Operation) -> Result<Vec<Operat
         let mut kinds = instruction.operands().iter().map(|it| isa.operand_kind(it.kind));
         let title = instruction.title();
         let reason = if kinds.any(|kind| kind.match_name().ends_with("Symbol")) {
-            format!("this form of `{title}` takes a symbol, whose address only a linker knows")
+            format!("this form of `{title}` needs a symbol")
         } else {
             format!("`{title}` is a macro that only LLVM's C++ can expand")
         };

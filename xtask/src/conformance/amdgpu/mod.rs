@@ -4,6 +4,8 @@ mod instructions;
 mod retyping;
 mod vectors;
 
+use std::ops::RangeInclusive;
+
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 
@@ -15,6 +17,7 @@ use crate::codec::{Encoding, Reply};
 use crate::machines::Machine;
 use crate::project::{DataFolder, IndexInput};
 
+const REQUIRED_PERCENT: f64 = 99.5;
 const WORDS_PER_RECORD: usize = 6;
 /// A sample takes this many of the 3,000 to 8,000 records that each GPU has.
 const RECORDS_IN_SAMPLE: usize = 1500;
@@ -26,20 +29,44 @@ const WAVE64: &str = "-wavefrontsize32,+wavefrontsize64";
 
 const CPUS_WITHOUT_DISASSEMBLER: [&str; 2] = ["tahiti", "bonaire"];
 
-pub(super) fn llvm_19(sampling: Sampling) -> Result<()> {
-    let newer = [
-        "gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx1010", "gfx1030", "gfx1100",
-        "gfx1200",
-    ];
-    let plain = CPUS_WITHOUT_DISASSEMBLER.into_iter().chain(newer).map(|cpu| (cpu, ""));
-    let wide = ["gfx1030", "gfx1100", "gfx1200"].map(|cpu| (cpu, WAVE64));
-    check_release(19, &plain.chain(wide).collect::<Vec<_>>(), 99.5, sampling)
-}
+/// Each row has a GPU, its features, and the releases in which it is compared.
+const GPUS: [(&str, &str, RangeInclusive<u32>); 18] = [
+    ("tahiti", "", 16..=21),
+    ("bonaire", "", 16..=21),
+    ("gfx803", "", 16..=21),
+    ("gfx900", "", 16..=21),
+    ("gfx908", "", 16..=21),
+    ("gfx90a", "", 16..=21),
+    ("gfx940", "", 16..=16),
+    ("gfx942", "", 17..=21),
+    ("gfx950", "", 20..=21),
+    ("gfx1010", "", 16..=21),
+    ("gfx1030", "", 16..=21),
+    ("gfx1030", WAVE64, 16..=21),
+    ("gfx1100", "", 16..=21),
+    ("gfx1100", WAVE64, 16..=21),
+    ("gfx1150", "", 18..=21),
+    ("gfx1200", "", 18..=21),
+    ("gfx1200", WAVE64, 18..=21),
+    ("gfx1250", "", 21..=21),
+];
 
-pub(super) fn other_release(version: u32, sampling: Sampling) -> Result<()> {
-    // The differences lie in a few records and come near the bound, so a sample would be a gamble.
-    let sampling = Sampling { is_sample: false, ..sampling };
-    check_release(version, &[("gfx900", ""), ("gfx1030", "")], 95.0, sampling)
+/// A sample has every GPU of LLVM 19, and of another release the newest and one more.
+pub(super) fn release(version: u32, sampling: Sampling) -> Result<()> {
+    let mut gpus: Vec<_> = GPUS.into_iter().filter(|it| it.2.contains(&version)).collect();
+    let newest = gpus.pop();
+    let older = sampling.choose(gpus, if version == 19 { GPUS.len() } else { 1 });
+    let data = IndexInput::llvm(version)?.only("AMDGPU").index()?;
+    let records = TargetRecords::read(version, "AMDGPU")?;
+    let mut failed = Vec::new();
+    for (cpu, features, _) in older.into_iter().chain(newest) {
+        println!("{cpu} {features}");
+        if !check_machine(&comparison(&data, version, cpu, features), &records, sampling)? {
+            failed.push(format!("{cpu} {features}"));
+        }
+    }
+    ensure!(failed.is_empty(), "too many differences on {}", failed.join("; "));
+    Ok(())
 }
 
 /// Compares every hardware register, with each of the instructions that name one.
@@ -85,34 +112,9 @@ fn comparison<'a>(
     Comparison::new(data, version, Machine::new("AMDGPU", "amdgcn", cpu, features))
 }
 
-fn check_release(
-    version: u32,
-    machines: &[(&str, &str)],
-    required_percent: f64,
-    sampling: Sampling,
-) -> Result<()> {
-    let data = IndexInput::llvm(version)?.only("AMDGPU").index()?;
-    let records = TargetRecords::read(version, "AMDGPU")?;
-    let mut failed = Vec::new();
-    for &(cpu, features) in machines {
-        println!("{cpu} {features}");
-        if !check_machine(
-            &comparison(&data, version, cpu, features),
-            &records,
-            required_percent,
-            sampling,
-        )? {
-            failed.push(format!("{cpu} {features}"));
-        }
-    }
-    ensure!(failed.is_empty(), "too many differences on {}", failed.join("; "));
-    Ok(())
-}
-
 fn check_machine(
     comparison: &Comparison,
     records: &TargetRecords,
-    required_percent: f64,
     sampling: Sampling,
 ) -> Result<bool> {
     let random = &mut sampling.random();
@@ -134,10 +136,10 @@ fn check_machine(
     Ok(vectors.report(REQUIRED_COVERAGE)
         & (reached.total == 0
             || reached.report("image records with a line", REQUIRED_IMAGE_COVERAGE))
-        & comparison.compare_decoding(&vectors)?.report("decoded alike", required_percent)
-        & encoded.report("encoded alike", required_percent)
-        & retyped.report("retyped alike", required_percent)
-        & refused.report("refused alike", required_percent))
+        & comparison.compare_decoding(&vectors)?.report("decoded alike", REQUIRED_PERCENT)
+        & encoded.report("encoded alike", REQUIRED_PERCENT)
+        & retyped.report("retyped alike", REQUIRED_PERCENT)
+        & refused.report("refused alike", REQUIRED_PERCENT))
 }
 
 fn word_vectors(
@@ -197,7 +199,7 @@ fn image_lines(
     let (mut lines, mut tally) = (Vec::new(), Tally::default());
     for (instruction, choices) in instructions.iter().zip(choices).filter(|it| !it.1.is_empty()) {
         let accepted = choices.into_iter().zip(answers.by_ref()).filter(|it| it.1.is_some()).last();
-        tally.add(accepted.is_some(), false, || instruction.name.to_owned());
+        tally.add(accepted.is_some(), || instruction.name.to_owned());
         lines.extend(accepted.map(|(line, _)| line));
     }
     Ok((lines, tally))

@@ -1,18 +1,17 @@
 //! AArch64, ARM and X86 against llvm-mc, each tree beside its own release: on a C library, on
 //! samples of every record, on mistyped lines, and with an instruction added to the records.
 
-mod both_ways;
 mod mutation;
 mod new_instruction;
 mod targets;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 
-use self::both_ways::Agreement;
 use self::targets::Target;
 pub(super) use self::targets::{AARCH64, ARM, X86};
+use super::both_ways::{self, Agreement};
 use super::comparison::{Comparison, Vectors};
 use super::sampling::Sampling;
 use super::target_records::TargetRecords;
@@ -61,13 +60,8 @@ fn check_library(
     sampling: Sampling,
 ) -> Result<bool> {
     println!("LLVM {}, libc of {}", bounds.version, library.title);
-    let mut counts = BTreeMap::<String, usize>::new();
-    for bytes in library.instructions()? {
-        let instructions = bytes.split(SEPARATOR).count();
-        *counts.entry(bytes).or_default() += instructions;
-    }
     let in_sample = if bounds.version == 19 { 12_000 } else { 3000 };
-    let occurrences = sampling.choose(Vec::from_iter(counts), in_sample);
+    let occurrences = sampling.choose(library.occurrences()?, in_sample);
     let comparison = Comparison::new(data, bounds.version, library.machine);
     let Agreement { round_trips, others, .. } = both_ways::compare(&comparison, occurrences)?;
     Ok(round_trips.report("alike both ways", bounds.library)
@@ -97,7 +91,8 @@ fn check_records(
             both_ways::compare(&comparison, chosen.map(|bytes| (bytes, 1)).collect())
         };
         let blocks = compare(in_blocks(&vectors.bytes, openers), 500)?;
-        let Agreement { mut round_trips, others, texts: mut own } = compare(vectors.bytes, 1000)?;
+        let Agreement { mut round_trips, others, texts: mut own, .. } =
+            compare(vectors.bytes, 1000)?;
         round_trips.merge(others);
         is_met &= round_trips.report("alike both ways", bounds.vectors);
         if !openers.is_empty() {

@@ -142,9 +142,7 @@ fn check_vector_builtins(tree: &Path, served: &Served) -> Result<bool> {
     let mut tally = Tally::default();
     for name in theirs.union(&ours) {
         let fault = if ours.contains(name) { "made up" } else { "missing" };
-        tally.add(ours.contains(name) == theirs.contains(name), false, || {
-            format!("{name} is {fault}")
-        });
+        tally.add(ours.contains(name) == theirs.contains(name), || format!("{name} is {fault}"));
     }
     Ok(tally.report("the builtins of vector extensions, both ways", 100.0))
 }

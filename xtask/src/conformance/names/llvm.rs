@@ -59,7 +59,7 @@ pub(crate) fn instregexes(sampling: Sampling) -> Result<()> {
                 String::from_utf8(grep.stdout)?.lines().map(str::to_owned).collect();
             let found = served.records_at(&path, line, column)?;
             let differing: Vec<_> = expected.symmetric_difference(&found).take(5).collect();
-            tally.add(differing.is_empty(), false, || format!("{path}:{line}: {differing:?}"));
+            tally.add(differing.is_empty(), || format!("{path}:{line}: {differing:?}"));
         }
         is_met &= tally.report(&format!("{target}: patterns with grep's instructions"), 100.0);
     }

@@ -58,10 +58,10 @@ pub(crate) fn mlir_classes() -> Result<()> {
     let [mut by_place, mut by_name, mut ops] = [(); 3].map(|()| Tally::default());
     for Class { path, line, column, name, op_name } in classes {
         let records = built.records_at(&path, line, column)?;
-        by_place.add(records.len() == 1, false, || format!("{path}:{line}: {name}: {records:?}"));
+        by_place.add(records.len() == 1, || format!("{path}:{line}: {name}: {records:?}"));
         let compare = |tally: &mut Tally, found: BTreeSet<String>| {
             let is_same = !found.is_disjoint(&records);
-            tally.add(is_same, false, || format!("{name}: {found:?}, not {records:?}"));
+            tally.add(is_same, || format!("{name}: {found:?}, not {records:?}"));
         };
         compare(&mut by_name, bare.records_named(&name)?);
         if let Some(op_name) = op_name {

@@ -32,7 +32,7 @@ pub(crate) fn dialect_references(sampling: Sampling) -> Result<()> {
             let name = section.split('`').next().unwrap_or_default();
             let op = ops.iter().find(|op| op["name"] == name);
             let fault = op.map_or(Some("it is missing"), |op| difference(op, section));
-            tally.add(fault.is_none(), false, || format!("{name}: {}", fault.unwrap_or_default()));
+            tally.add(fault.is_none(), || format!("{name}: {}", fault.unwrap_or_default()));
         }
     }
     ensure!(tally.report("ops that agree", 100.0), "the references are not mlir-tblgen's");

@@ -65,7 +65,7 @@ impl Served {
             let is_right = found.iter().any(|it| {
                 record.is_none_or(|record| it.trim_end_matches('_') == record.trim_end_matches('_'))
             });
-            tally.add(is_right, false, || format!("{name} leads to {found:?}, not {record:?}"));
+            tally.add(is_right, || format!("{name} leads to {found:?}, not {record:?}"));
         }
         Ok(tally.report(title, 100.0))
     }
@@ -78,8 +78,8 @@ impl Served {
             for share in items(&shares).iter().filter(|it| it["family"] == *family) {
                 let unlinked = items(&share["unlinked"]);
                 let names = share["names"].as_u64().unwrap_or_default() as usize;
-                tally.add_many(names - unlinked.len(), true, false, String::new);
-                unlinked.iter().for_each(|name| tally.add(false, false, || name.to_string()));
+                tally.add_many(names - unlinked.len(), false, String::new);
+                unlinked.iter().for_each(|name| tally.add(false, || name.to_string()));
             }
             is_met &= tally.report(&format!("`links`: {family}"), 100.0);
         }

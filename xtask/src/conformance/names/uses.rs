@@ -48,7 +48,7 @@ pub(crate) fn uses_of_ops(project: &str, sampling: Sampling) -> Result<()> {
             let has_line = places.iter().any(|it| it.0 == path && it.1 == line);
             in_comments += usize::from(!is_code);
             if is_code {
-                found.add(has_line, false, || format!("{}: {path}:{line}", op["class"]));
+                found.add(has_line, || format!("{}: {path}:{line}", op["class"]));
             }
         }
     }
@@ -124,10 +124,10 @@ fn against_clang(
         let ours = classes.get(&place);
         let describe = || format!("{place:?}: {class}, not {ours:?}");
         if let Some(ours) = ours {
-            right.add(ours == &[class.as_str()], false, describe);
+            right.add(ours == &[class.as_str()], describe);
         }
         if known.contains(class.as_str()) {
-            found.add(ours.is_some(), false, describe);
+            found.add(ours.is_some(), describe);
         }
     }
     Ok(right.report("references that are to clang's class, and no namesake", 100.0)

@@ -9,6 +9,7 @@ use super::form::{Form, SharedSteps};
 use crate::syntax::lower_case;
 use crate::targets::amdgpu::spellings::Definition;
 use crate::targets::amdgpu::tables::Tables;
+use crate::targets::amdgpu::traits::Trait;
 
 pub(crate) struct Mnemonics {
     by_name: FxHashMap<Box<str>, Mnemonic>,
@@ -70,8 +71,8 @@ impl Mnemonics {
         mnemonic.unavailable.get_or_init(|| self.forms(definitions, tables))
     }
 
-    /// Within an encoding, the form with fewer operands goes first, then the one with more
-    /// predicates.
+    /// Within an encoding, the shorter of two dual forms goes first, then the one with fewer
+    /// operands, then the one with more predicates.
     fn forms<'a>(
         &self,
         definitions: impl Iterator<Item = &'a Definition>,
@@ -82,7 +83,9 @@ impl Mnemonics {
             .collect();
         forms.sort_by_cached_key(|form| {
             let predicates = tables.isa().instruction(form.opcode.instruction).predicates().count();
-            (form.variant, form.steps.len(), Reverse(predicates))
+            let plan = &form.opcode.plan;
+            let is_last_resort = plan.is_long_dual() != plan.traits.has(Trait::StaysLongDual);
+            (form.variant, is_last_resort, form.steps.len(), Reverse(predicates))
         });
         forms
     }

@@ -200,6 +200,11 @@ impl<'a, 't> Reader<'a, 't> {
                     "is ambiguous: a modifier cannot apply to an integer literal in a double",
                 ))
             }
+            // A long encoding has room for only the high half of a double.
+            (
+                Term::Number(Number::Float(_)),
+                Ok(Some(Value::Constant(Constant::LongLiteral([_, high])))),
+            ) if plan.size > 4 => Ok(Value::Constant(Constant::Literal(high))),
             (_, Ok(Some(value))) => Ok(value),
             (_, Err(fault)) => Err(fault),
         };
@@ -221,7 +226,7 @@ impl<'a, 't> Reader<'a, 't> {
             return Ok(None);
         };
         match number_type.encode_literal(number, &self.tables.gpu) {
-            Ok(bits) => Ok(Some(Value::Constant(Constant::Literal(bits)))),
+            Ok(literal) => Ok(Some(Value::Constant(literal))),
             Err(fault) => Err(format!("`{}` {fault}", start.until(*cursor))),
         }
     }

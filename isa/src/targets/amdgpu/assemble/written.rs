@@ -19,8 +19,8 @@ impl Written {
         self.neg || self.abs || self.sext
     }
 
-    /// A register or a number inside any of `-x`, `neg(x)`, `|x|`, `abs(x)`, `sext(x)` and
-    /// `lit(x)`.
+    /// A register or a number inside any of `-x`, `neg(x)`, `|x|`, `abs(x)`, `sext(x)`,
+    /// `lit(x)` and `lit64(x)`.
     pub(super) fn read(cursor: &mut Cursor) -> Parsed<Option<Self>> {
         let plain = |term| Self { term, neg: false, abs: false, sext: false };
         if let Some(register) = Register::read(cursor)? {
@@ -30,7 +30,8 @@ impl Written {
         let sext = !minus && cursor.eat_call("sext");
         let neg = !minus && !sext && cursor.eat_call("neg");
         let abs = !sext && cursor.eat_call("abs");
-        let lit = cursor.eat_call("lit");
+        let is_long = cursor.eat_call("lit64");
+        let lit = is_long || cursor.eat_call("lit");
         let bars = !sext && !abs && cursor.eat(b'|');
         let brackets = [sext, neg, abs, lit].into_iter().filter(|&is_open| is_open).count();
 
@@ -39,11 +40,8 @@ impl Written {
         } else if let Some(value) = cursor.float() {
             Term::Number(Number::Float(value))
         } else if cursor.at_number() {
-            Term::Number(Number::Integer(if bars {
-                cursor.term()?
-            } else {
-                cursor.expression()?
-            }))
+            let value = if bars { cursor.term()? } else { cursor.expression()? };
+            Term::Number(if is_long { Number::Long(value) } else { Number::Integer(value) })
         } else if minus || bars || brackets > 0 {
             return Err(cursor.expected(if lit { "a number" } else { "a register or a number" }));
         } else {

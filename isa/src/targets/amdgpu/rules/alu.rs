@@ -2,17 +2,16 @@
 
 use smallvec::SmallVec;
 
+use super::dual;
 use super::verdict::{Verdict, forbid};
 use crate::targets::amdgpu::gpu::Gpu;
-use crate::targets::amdgpu::kind::{Kind, modifier};
+use crate::targets::amdgpu::kind::modifier;
 use crate::targets::amdgpu::register::Register;
 use crate::targets::amdgpu::role::Role;
 use crate::targets::amdgpu::statement::Statement;
 use crate::targets::amdgpu::traits::Trait;
 use crate::targets::amdgpu::value::Value;
 use crate::targets::amdgpu::{matrix, symbolic};
-
-const DUAL_SOURCES: [Role; 4] = [Role::Src0X, Role::Src1X, Role::Src0Y, Role::Src1Y];
 
 pub(super) fn check(statement: &Statement, gpu: &Gpu) -> Verdict {
     let traits = statement.plan.traits;
@@ -22,7 +21,7 @@ pub(super) fn check(statement: &Statement, gpu: &Gpu) -> Verdict {
     }
     constant_bus(statement, gpu)?;
     if statement.plan.has(Role::ResultY) {
-        register_banks(statement, gpu)?;
+        dual::check(statement, gpu)?;
     }
     if traits.has(Trait::Dpp) {
         dpp(statement, gpu)?;
@@ -106,7 +105,7 @@ fn long_encoding(statement: &Statement, gpu: &Gpu) -> Verdict {
 /// Scalar registers and the literal reach the vector ALU over one narrow bus.
 fn constant_bus(statement: &Statement, gpu: &Gpu) -> Verdict {
     let plan = statement.plan;
-    let roles = if plan.has(Role::ResultY) { &DUAL_SOURCES[..] } else { &Role::SOURCES[..] };
+    let roles = if plan.has(Role::ResultY) { &dual::SOURCES[..] } else { &Role::SOURCES[..] };
     let implicit = [(Trait::ReadsVcc, Register::VCC), (Trait::ReadsM0, Register::M0)]
         .into_iter()
         .find(|(which, _)| plan.traits.has(*which));
@@ -155,44 +154,6 @@ fn constant_bus(statement: &Statement, gpu: &Gpu) -> Verdict {
             values.join(", ")
         )
     })
-}
-
-/// The two halves of a VOPD instruction read and write the register file at once.
-fn register_banks(statement: &Statement, gpu: &Gpu) -> Verdict {
-    let plan = statement.plan;
-    let half = |result, first, second, accumulator| {
-        let vector = |role| statement.register(role).filter(|register| register.is_vector());
-        // A literal that precedes `vsrc1` makes that the third source.
-        let follows_literal = plan
-            .index_of(second)
-            .is_some_and(|index| matches!(*plan.slots[index - 1].kind, Kind::Literal(_)));
-        match follows_literal {
-            true => [vector(result), vector(first), None, vector(second)],
-            false => [
-                vector(result),
-                vector(first),
-                vector(second),
-                vector(result).filter(|_| plan.has(accumulator)),
-            ],
-        }
-    };
-    let x = half(Role::ResultX, Role::Src0X, Role::Src1X, Role::Src2X);
-    let y = half(Role::ResultY, Role::Src0Y, Role::Src1Y, Role::Src2Y);
-    // On gfx12 the second of two moves reads through another port.
-    let is_two_moves = gpu.generation >= 12 && !plan.has(Role::Src1X) && !plan.has(Role::Src1Y);
-    let ports = [("results", 2), ("first sources", 4), ("second sources", 4), ("third sources", 2)];
-    for (port, (name, banks)) in
-        ports.into_iter().enumerate().take(if is_two_moves { 1 } else { 4 })
-    {
-        if let (Some(x), Some(y)) = (x[port], y[port]) {
-            forbid(x.index % banks == y.index % banks, || {
-                format!(
-                    "the two {name}, {x} and {y}, are in the same bank: their numbers must differ modulo {banks}"
-                )
-            })?;
-        }
-    }
-    Ok(())
 }
 
 fn dpp(statement: &Statement, gpu: &Gpu) -> Verdict {

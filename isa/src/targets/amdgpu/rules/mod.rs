@@ -1,6 +1,7 @@
 //! What the hardware forbids among operands that are each valid alone.
 
 mod alu;
+mod dual;
 mod memory;
 mod verdict;
 
@@ -35,6 +36,10 @@ pub(super) fn check(statement: &Statement, tables: &Tables) -> Verdict {
 fn one_literal(statement: &Statement) -> Verdict {
     let mut literals = statement.literals();
     let Some(first) = literals.next() else { return Ok(()) };
+    let has_room = statement.plan.size == 4 || statement.plan.has_literal_field;
+    forbid(!has_room && statement.literal_size() == 8, || {
+        format!("{first:#x} needs a 64-bit literal, which only a 32-bit encoding can have")
+    })?;
     match literals.find(|&other| other != first) {
         Some(other) => Err(format!(
             "two different literals, {first:#x} and {other:#x}: an instruction has room for only one"

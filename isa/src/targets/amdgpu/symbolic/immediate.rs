@@ -10,7 +10,7 @@ pub(super) const PLAIN: Notation = Notation {
     read: |cursor, context| match cursor.float() {
         Some(value) => NumberType::F32
             .encode_literal(Number::Float(value), context.gpu)
-            .map(Some)
+            .map(|it| it.literal().map(|bits| bits as u32))
             .map_err(|fault| format!("{value:e} {fault}")),
         None => read_raw(cursor, "the number", i64::MIN..=i64::MAX),
     },

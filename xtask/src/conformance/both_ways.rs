@@ -2,9 +2,9 @@
 
 use anyhow::{Result, ensure};
 
+use super::comparison::{Comparison, Tally};
 use crate::blocks::{self, SEPARATOR};
 use crate::codec::{Encoding, Reply};
-use crate::conformance::comparison::{Comparison, Tally};
 use crate::llvm_mc::Verdict;
 use crate::tools;
 
@@ -20,6 +20,8 @@ pub(super) struct Agreement {
     pub(super) others: Tally,
     /// All that llvm-mc printed.
     pub(super) texts: Vec<String>,
+    /// How often we printed other text than that, with no operand marked as raw.
+    pub(super) unmarked: usize,
 }
 
 pub(super) fn compare(comparison: &Comparison, occurrences: Occurrences) -> Result<Agreement> {
@@ -36,10 +38,11 @@ pub(super) fn compare(comparison: &Comparison, occurrences: Occurrences) -> Resu
         let (verdict, decoded, encoded) = (&verdicts[index], &decoded[index], &encoded[index]);
         let expected = Encoding { text, bytes };
         let is_decoded = matches!(decoded, Reply::Plain(it) if it.text == expected.text);
+        agreement.unmarked += usize::from(!is_decoded && matches!(decoded, Reply::Plain(_)));
         let is_alike = is_decoded && is_as_judged(encoded, verdict);
         let is_round_trip = matches!(verdict, Verdict::Encoded(it) if it.has_bytes_of(&expected));
         let tally = if is_round_trip { &mut agreement.round_trips } else { &mut agreement.others };
-        tally.add_many(counts[index], is_alike, false, || match is_decoded {
+        tally.add_many(counts[index], is_alike, || match is_decoded {
             true => difference(&expected.text, verdict, encoded),
             false => format!("{expected}, not {decoded}"),
         });
@@ -60,12 +63,9 @@ pub(super) fn compare_typed(comparison: &Comparison, lines: &[String]) -> Result
         let tally = match verdict {
             Verdict::Encoded(_) => &mut encoded,
             Verdict::NeedsAddress => continue,
-            Verdict::Refused => &mut refused,
+            Verdict::NeedsSymbol | Verdict::Refused => &mut refused,
         };
-        let is_declined = reply.encoding().is_none();
-        tally.add(is_as_judged(&reply, &verdict), is_declined, || {
-            difference(line, &verdict, &reply)
-        });
+        tally.add(is_as_judged(&reply, &verdict), || difference(line, &verdict, &reply));
     }
     Ok((encoded, refused))
 }
@@ -74,7 +74,8 @@ fn is_as_judged(reply: &Reply, verdict: &Verdict) -> bool {
     match verdict {
         Verdict::Encoded(theirs) => reply.encoding().is_some_and(|ours| ours.has_bytes_of(theirs)),
         Verdict::NeedsAddress => true,
-        Verdict::Refused => reply.encoding().is_none(),
+        Verdict::NeedsSymbol => reply.encoding().is_none(),
+        Verdict::Refused => matches!(reply, Reply::Refused(_)),
     }
 }
 
