@@ -14,7 +14,8 @@ pub(crate) struct Conventions {
     /// The releases of LLVM with whose llvm-mc `cargo xtask conformance` compares it.
     pub(crate) exact_releases: &'static [u32],
     /// With all the features of one of these, it is not compared.
-    pub(crate) unchecked_modes: &'static [&'static [&'static str]],
+    /// Each comes with the first release in which they do, or `u32::MAX`.
+    pub(crate) unchecked_modes: &'static [(&'static [&'static str], u32)],
     /// Whether an operand that has no row is shown raw, even if it looks like a plain one.
     pub(crate) declares_every_operand: bool,
     /// Says what `Inst` leaves out, where that is too much to offer text.

@@ -24,7 +24,7 @@ pub(crate) struct LlvmMc<'a> {
 #[derive(Clone)]
 pub(crate) enum Verdict {
     Encoded(Encoding),
-    /// It takes a branch to a number for an address, and leaves the distance to the linker.
+    /// It leaves a branch's bits for later, since the branch names an address or counts from itself.
     NeedsAddress,
     /// It leaves a symbol's bits to the linker.
     NeedsSymbol,
@@ -43,6 +43,12 @@ impl LlvmMc<'_> {
             command.args(["-x86-asm-syntax=intel", "-output-asm-variant=1"]);
         }
         Ok(command)
+    }
+
+    /// Whether it is known to crash when it disassembles this record. Each crash takes many runs to
+    /// find.
+    pub(crate) fn crashes_on(&self, record: &str) -> bool {
+        self.version == 21 && record.starts_with("V_CMPX_") && record.contains("_e64")
     }
 
     /// Gives `None` where it refuses the line, crashes on it, or leaves some bits to the linker.
@@ -173,7 +179,12 @@ fn verdict(output: &str) -> Verdict {
     let text = instruction_lines(output).collect::<Vec<_>>().join(SEPARATOR);
     let fixup = output.split_once("fixup A").and_then(|(_, rest)| rest.split_once("value: "));
     match fixup.map(|(_, value)| value.trim_start_matches(['(', '-'])) {
-        Some(value) if value.starts_with(|it: char| it.is_ascii_digit()) => Verdict::NeedsAddress,
+        Some(value)
+            if value.starts_with(|it: char| it.is_ascii_digit() || it == '+')
+                || value.starts_with(".Ltmp") =>
+        {
+            Verdict::NeedsAddress
+        }
         Some(_) => Verdict::NeedsSymbol,
         None if !bytes.is_empty() => {
             Verdict::Encoded(Encoding { text, bytes: bytes.join(SEPARATOR) })
@@ -186,7 +197,11 @@ fn verdict(output: &str) -> Verdict {
 fn instruction_lines(output: &str) -> impl Iterator<Item = String> {
     const COMMENT_MARKERS: [&str; 5] = ["//", "#", ";", "@", "!"];
     let lines = output.lines().map(|line| {
-        let words = line.split_whitespace().take_while(|word| !COMMENT_MARKERS.contains(word));
+        // Hexagon joins the parts of a compound instruction by a semicolon.
+        let is_compound = line.contains(" ; jump");
+        let is_comment =
+            |word: &&str| COMMENT_MARKERS.contains(word) && !(is_compound && *word == ";");
+        let words = line.split_whitespace().take_while(|word| !is_comment(word));
         words.collect::<Vec<_>>().join(" ")
     });
     lines.filter(|line| !matches!(line.as_str(), "" | "{" | "}") && !line.starts_with('.'))

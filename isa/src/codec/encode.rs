@@ -168,9 +168,22 @@ impl Codec {
         state: &mut State,
         out: &mut Vec<Encoded>,
     ) -> Result<(), Error> {
-        self.syntax
-            .assemble(statement, state, out)
+        self.assemble_as_written(statement, state, out)
             .map_err(|refusal| self.refusal_of(statement, refusal))
+    }
+
+    /// Takes no name for a symbol.
+    #[inline]
+    pub(super) fn assemble_as_written(
+        &self,
+        statement: &str,
+        state: &mut State,
+        out: &mut Vec<Encoded>,
+    ) -> Result<(), Refusal> {
+        self.syntax.assemble(statement, state, out).or_else(|refusal| {
+            out.push(self.assemble_fields(statement).ok_or(refusal)?);
+            Ok(())
+        })
     }
 
     pub(super) fn refusal_of(&self, statement: &str, refusal: Refusal) -> Error {

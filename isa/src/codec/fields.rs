@@ -6,7 +6,7 @@ use super::{Codec, near_miss};
 use crate::error::{Error, ErrorKind, excerpt};
 use crate::model::{Field, low_bits};
 use crate::reply::Listing;
-use crate::syntax::{Encoded, Line, Miss, State};
+use crate::syntax::{Cursor, Encoded, Line, Miss, State};
 
 impl Codec {
     /// Encodes a record from the variables of its `Inst`. One that is left out is 0.
@@ -49,6 +49,31 @@ impl Codec {
             ));
         }
         Ok(Listing { instructions: vec![explained], ..self.empty_listing() })
+    }
+
+    /// Reads what [`Codec::print_fields`] writes, as in `add <rd=0x1> <rs=0xf>`. Gives `None`
+    /// unless that is a single encoding.
+    pub(super) fn assemble_fields(&self, statement: &str) -> Option<Encoded> {
+        let (title, rest) = statement.split_once(" <")?;
+        let count = rest.matches('=').count();
+        let named = self.machine.isa().instructions().filter(|it| it.title() == title.trim_end());
+        let mut readings =
+            named.filter(|&it| self.machine.is_available(it)).filter_map(|instruction| {
+                let encoding = self.machine.view(instruction).encoding()?;
+                let (mut cursor, mut word) =
+                    (Cursor::new(&statement[title.len()..]), encoding.blank());
+                for _ in 0..Some(count).filter(|&it| it == encoding.fields().len())? {
+                    let (field, value) = encoding.fields().iter().find_map(|field| {
+                        let value = cursor
+                            .attempt(|it| it.raw_field(&field.name, field.stored_bits()).ok()?);
+                        Some((field, value?))
+                    })?;
+                    field.insert(&mut word, value);
+                }
+                cursor.at_end().then(|| self.machine.encoded(instruction, word))
+            });
+        let first = readings.next()?;
+        readings.all(|other| other.bytes == first.bytes).then_some(first)
     }
 
     /// Adds zeros for whatever the fields say must follow, such as a literal. Gives their number.

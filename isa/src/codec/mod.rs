@@ -162,7 +162,7 @@ fn fidelity(machine: &Machine) -> (Fidelity, Option<String>) {
     let mode = conventions
         .unchecked_modes
         .iter()
-        .find(|features| features.iter().all(|it| machine.has(it)));
+        .find(|(features, before)| release < *before && features.iter().all(|it| machine.has(it)));
     let doubt = match (conventions.exact_releases, mode) {
         (known @ ([first, .., last] | [first @ last]), _) if !known.contains(&release) => {
             let known =
@@ -171,7 +171,7 @@ fn fidelity(machine: &Machine) -> (Fidelity, Option<String>) {
                 "the tree is read as LLVM {release}, and tdgrok's rules for {name} are those of {known}"
             )
         }
-        (_, Some(features)) => {
+        (_, Some((features, _))) => {
             format!("tdgrok's rules for {name} do not cover {}", features.join(" with "))
         }
         _ => return (own, None),

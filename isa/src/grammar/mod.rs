@@ -96,6 +96,8 @@ impl Syntax for Grammar {
         for candidate in decoder.candidates(bytes) {
             let (instruction, word) = (candidate.instruction, candidate.word);
             match self.print_word(instruction, word, line) {
+                // A record whose encoding is unfinished fits nearly anything, and explains nothing.
+                Ok(_) if line.has_unknown() && !refusal.0.is_empty() => {}
                 Ok((plan, is_doubtful)) => {
                     let encoding = || machine.isa().instruction(instruction).encoding();
                     let has_stray_bits = is_doubtful

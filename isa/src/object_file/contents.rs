@@ -59,9 +59,11 @@ impl<'a> Member<'a> {
     /// The symbol or section that an address is in, as in `main+0x10`.
     pub(super) fn describe(&self, address: u64, own: &Section) -> Option<String> {
         let holds = |it: &&Section| it.size > 0 && address.wrapping_sub(it.address) < it.size;
+        // A pointer to the end of a table is just past its section.
+        let reaches = |it: &&Section| address - it.address <= it.size;
         let is_own = self.is_relocatable || holds(&own);
         let later = || self.sections.partition_point(|it| it.address <= address);
-        let section = if is_own { own } else { self.sections[..later()].last().filter(holds)? };
+        let section = if is_own { own } else { self.sections[..later()].last().filter(reaches)? };
         let before =
             &section.symbols[..section.symbols.partition_point(|it| it.address <= address)];
         let (name, start) =

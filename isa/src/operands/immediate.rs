@@ -16,6 +16,8 @@ pub(crate) struct Immediate {
     /// A decoded value's sign is extended from this width.
     pub(crate) signed_width: Option<u8>,
     pub(crate) is_nonzero: bool,
+    /// Whether a field whose value is out of the range makes the bytes no instruction.
+    pub(crate) is_strict: bool,
     /// A 32-bit machine takes `0xffffffff` for -1.
     pub(crate) wraps_at_32_bits: bool,
     /// Whether it is a distance in bytes from the instruction, as a branch's is.
@@ -38,6 +40,7 @@ impl Immediate {
             shift: 0,
             signed_width: None,
             is_nonzero: false,
+            is_strict: false,
             wraps_at_32_bits: false,
             is_distance: false,
             relocation: None,
@@ -64,7 +67,9 @@ impl Spelling for Immediate {
     fn decode(&self, field: u64) -> Option<Value> {
         let unused = self.signed_width.map_or(0, |width| 64 - width);
         let value = ((field << self.shift << unused) as Value) >> unused;
-        (value != 0 || !self.is_nonzero).then_some(value)
+        let is_valid =
+            if self.is_strict { self.accepts(value) } else { value != 0 || !self.is_nonzero };
+        is_valid.then_some(value)
     }
 
     fn encode(&self, value: Value) -> u64 {

@@ -165,7 +165,7 @@ fn hex_float(text: &str) -> Option<f64> {
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let digits = u128::from_str_radix(&format!("{whole}{fraction}"), 16).ok()?;
     let exponent = exponent.parse::<i16>().ok()?;
-    Some(digits as f64 * 2f64.powi(i32::from(exponent)) / 16f64.powi(fraction.len() as i32))
+    Some(digits as f64 / 16f64.powi(fraction.len() as i32) * 2f64.powi(i32::from(exponent)))
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ pub(crate) struct Line {
     /// Where each operand is, if that was asked for.
     marks: Option<Vec<(usize, Range<usize>)>>,
     has_raw_field: bool,
+    has_unknown: bool,
     reference: Option<Reference>,
 }
 
@@ -57,7 +58,7 @@ impl Line {
     pub(crate) fn clear(&mut self) {
         self.text.clear();
         self.marks.iter_mut().for_each(Vec::clear);
-        self.has_raw_field = false;
+        (self.has_raw_field, self.has_unknown) = (false, false);
         self.reference = None;
     }
 
@@ -143,8 +144,12 @@ impl Line {
 
     /// Prints an operand that the instruction's bits say nothing about.
     pub(crate) fn unknown(&mut self, name: &str) {
-        self.has_raw_field = true;
+        (self.has_raw_field, self.has_unknown) = (true, true);
         self.text("<").text(name).text(">");
+    }
+
+    pub(crate) fn has_unknown(&self) -> bool {
+        self.has_unknown
     }
 
     pub(crate) fn has_raw_field(&self) -> bool {

@@ -21,7 +21,7 @@ const NOTATIONS: OperandTable<&str> = OperandTable(&[
     (Name("DREGS"), "r{unsigned} | r{+1}:r{unsigned} | X{=26} | Y{=28} | Z{=30}"),
     (Name("IWREGS"), "r{+24} | r{+25}:r{+24} | X{=2} | Y{=4} | Z{=6}"),
     (Name("ZREG"), "Z"),
-    (Name("LDSTPtrReg"), "Z | Y{=2} | X{=7}"),
+    (Name("LDSTPtrReg|PTRREGS"), "Z | Y{=2} | X{=7}"),
     (Name("memri"), "Z+{5-0} | Y+{5-0}{6 =1}"),
     (PrintMethod("printPCRelImm"), ".{signed *2 sign pc*2+2} | {signed *2}"),
     (Name("call_target"), "{*2 address*2}"),
@@ -29,7 +29,7 @@ const NOTATIONS: OperandTable<&str> = OperandTable(&[
 ]);
 
 const AMENDMENTS: Amendments = Amendments {
-    operands: &[("*PtrPi*|*PtrPd*", "ptrreg", "Z | Y{=2} | X{=3}")],
+    operands: &[("*PtrPi*|*PtrPd*", "ptrreg|base_wb", "Z | Y{=2} | X{=3}")],
     aliases: &[
         ("ldd $reg, Y+0", "LDRdPtr $reg, 2", 1),
         ("ldd $reg, Z+0", "LDRdPtr $reg, 0", 1),
@@ -70,6 +70,9 @@ impl Target for Avr {
     /// Bit 12 of a load or store is set if it changes its pointer, or if that is X.
     fn reshape<'a>(&self, mut bits: Vec<WordBit<'a>>, record: Record) -> Option<Vec<WordBit<'a>>> {
         if record.string("PostEncoderMethod") == Some("loadStorePostEncoder") {
+            // From LLVM 20 on the records leave the pointer's own bits to that method too.
+            bits.get_mut(2)?.meaning = Meaning::Field("ptrreg", 0);
+            bits.get_mut(3)?.meaning = Meaning::Field("ptrreg", 1);
             let is_plain = bits.iter().take(2).all(|bit| bit.meaning == Meaning::Fixed(false));
             bits.get_mut(12)?.meaning =
                 if is_plain { Meaning::Field("ptrreg", 2) } else { Meaning::Fixed(true) };

@@ -9,7 +9,7 @@ use crate::operands::Key::{AnyRegister, MatchClass, PrintMethod};
 use crate::operands::{OperandTable, Spell, Spelling, Value, spelled, written};
 use crate::syntax::Cursor;
 use crate::syntax::Line;
-use crate::target::Target;
+use crate::target::{Amendments, Target};
 
 pub(super) struct M68k;
 
@@ -55,6 +55,17 @@ impl Target for M68k {
             register_prefix: "%",
             comment_markers: &["//", ";"],
             ..Conventions::DEFAULT
+        }
+    }
+
+    /// The records of `link.l` swap the halves themselves, and those of `bsr.l` do not.
+    fn amendments(&self) -> Amendments {
+        Amendments {
+            operands: &[
+                ("LINK32", "disp", "#{wraps}"),
+                ("BSR32", "dst", "${15-0,31-16 digits pc+2} | {15-0,31-16 wraps}"),
+            ],
+            aliases: &[],
         }
     }
 

@@ -13,6 +13,7 @@ pub(super) struct SystemZ;
 /// An address has a base, a displacement, and a third part. Register 0 stands for none.
 #[rustfmt::skip]
 const NOTATIONS: OperandTable<&str> = OperandTable(&[
+    (All(&[Name("ADDR64"), Before(17)]), "{GR64Bit}"),
     (Name("ADDR64"), "0 | {GR64Bit}"),
     (All(&[PrintMethod("printPCRel*"), Since(21)]), "{signed *2 pc*2}"),
     (PrintMethod("printPCRel*"), "{signed *2 hex64 pc*2}"),

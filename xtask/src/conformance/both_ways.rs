@@ -14,9 +14,9 @@ type Occurrences = Vec<(String, usize)>;
 /// An instruction is alike if we print llvm-mc's text, and make of that text what llvm-mc does.
 #[derive(Default)]
 pub(super) struct Agreement {
-    /// Of the instructions whose text llvm-mc encodes to the same bytes again.
+    /// Of the instructions whose text llvm-mc encodes to the same bytes again, or to a branch.
     pub(super) round_trips: Tally,
-    /// Of the others that it decodes, such as X86's branches and encodings that are not the shortest.
+    /// Of the others that it decodes, such as encodings that are not the shortest.
     pub(super) others: Tally,
     /// All that llvm-mc printed.
     pub(super) texts: Vec<String>,
@@ -39,9 +39,17 @@ pub(super) fn compare(comparison: &Comparison, occurrences: Occurrences) -> Resu
         let expected = Encoding { text, bytes };
         let is_decoded = matches!(decoded, Reply::Plain(it) if it.text == expected.text);
         agreement.unmarked += usize::from(!is_decoded && matches!(decoded, Reply::Plain(_)));
-        let is_alike = is_decoded && is_as_judged(encoded, verdict);
+        // llvm-mc shows no bits of such a branch, so ours must at least read the same again.
+        let is_branch = matches!(verdict, Verdict::NeedsAddress);
+        let reads_again = || encoded.encoding().is_some_and(|it| it.text == expected.text);
+        let is_alike =
+            is_decoded && is_as_judged(encoded, verdict) && (!is_branch || reads_again());
         let is_round_trip = matches!(verdict, Verdict::Encoded(it) if it.has_bytes_of(&expected));
-        let tally = if is_round_trip { &mut agreement.round_trips } else { &mut agreement.others };
+        let tally = if is_round_trip || is_branch {
+            &mut agreement.round_trips
+        } else {
+            &mut agreement.others
+        };
         tally.add_many(counts[index], is_alike, || match is_decoded {
             true => difference(&expected.text, verdict, encoded),
             false => format!("{expected}, not {decoded}"),

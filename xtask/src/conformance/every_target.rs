@@ -110,7 +110,9 @@ pub(super) fn against_llvm_mc(sampling: Sampling) -> Result<()> {
         let unmarked = outcomes()
             .filter(|it| it.claims_exact)
             .map(|it| 100.0 * it.agreement.unmarked as f64 / it.agreement.texts.len() as f64);
-        let unmarked = unmarked.reduce(f64::max).map(|it| table.at_most(it, MOST_UNMARKED));
+        // llvm-mc 19 prints 0 for the distance of Xtensa's `l32r`, and the wrong sign for `addmi`.
+        let most = if machine.target == "Xtensa" { 3.0 } else { MOST_UNMARKED };
+        let unmarked = unmarked.reduce(f64::max).map(|it| table.at_most(it, most));
         let setting = Machine { target: "", ..machine };
         println!(
             "| {} | {setting} | {covered} | {libc} | {cells} | {} |",
@@ -147,7 +149,11 @@ fn compare(
     let per_record =
         (VECTORS / comparison.ours.samples(1, sampling.seed)?.len().max(1)).clamp(1, 16);
     let samples = comparison.ours.samples(per_record, sampling.seed)?;
-    let mut all: Vec<String> = samples.into_iter().map(|(bytes, _)| bytes).collect();
+    let mut all: Vec<String> = samples
+        .into_iter()
+        .filter(|it| !comparison.oracle.crashes_on(&it.1))
+        .map(|it| it.0)
+        .collect();
     all.sort();
     all.dedup();
     let all = sampling.choose(all, VECTORS_IN_SAMPLE);
@@ -159,15 +165,13 @@ fn compare(
     }
     if !sampling.is_sample {
         let records = TargetRecords::read(version, machine.target)?;
-        outcome.coverage = Some(comparison.vectors(&records, 4, sampling.seed)?.coverage());
+        let coverage = comparison.vectors(&records, 4, sampling.seed)?.coverage();
+        outcome.coverage = Some(coverage).filter(|it| it.total > 0);
     }
     let mut libraries = LIBRARIES.iter().chain(&OTHER_LIBRARIES);
     if let Some(library) = libraries.find(|it| it.machine.triple == machine.triple) {
         let occurrences = sampling.choose(library.occurrences()?, VECTORS_IN_SAMPLE);
-        let Agreement { mut round_trips, others, .. } =
-            both_ways::compare(&comparison, occurrences)?;
-        round_trips.merge(others);
-        outcome.libc = Some(round_trips);
+        outcome.libc = Some(both_ways::compare(&comparison, occurrences)?.round_trips);
     }
     Ok(Some(outcome))
 }

@@ -81,7 +81,10 @@ fn compare(data: &DataFolder, path: &Path) -> Result<[Tally; 2]> {
         texts.add(text == Some(&expected.text), || describe(&expected.text, text));
         // On Mips it takes every number for an address.
         let is_mere_number = is_mips && !expected.text.starts_with(['b', 'j']);
-        if let Some(expected) = expected.target.as_ref().filter(|_| !is_mere_number) {
+        // It names even an address far outside the file, and drops the sign of a RISC-V `auipc`.
+        let is_near = |name: &&String| name.rsplit_once("+0x").is_none_or(|it| it.1.len() < 7);
+        if let Some(expected) = expected.target.as_ref().filter(is_near).filter(|_| !is_mere_number)
+        {
             names.add(target == Some(expected), || describe(expected, target));
         }
     }

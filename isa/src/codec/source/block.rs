@@ -148,7 +148,7 @@ impl<'a> Block<'a> {
         }
         let statement @ Statement { codec, text, .. } = self.statement(index, *state, is_wide)?;
         let (mut out, mut sites, mut meanings) = (Vec::new(), Vec::new(), Vec::new());
-        let outcome = match codec.syntax.assemble(text, state, &mut out) {
+        let outcome = match codec.assemble_as_written(text, state, &mut out) {
             Ok(()) => {
                 Ok(out.into_iter().map(|encoded| Output { encoded, fixups: Vec::new() }).collect())
             }

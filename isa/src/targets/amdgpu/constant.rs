@@ -255,6 +255,7 @@ impl NumberType {
                 Self::F64 => (value as u64) << 32,
                 _ => u64::from(value as u32),
             }),
+            Number::Float(value) if self.is_half_integer(gpu) => Format::Half.narrow(value),
             Number::Float(value) => {
                 if self == Self::I16 {
                     Format::Half.narrow(value)?;
@@ -271,6 +272,7 @@ impl NumberType {
     fn inline_code(self, pattern: u64, gpu: &Gpu) -> Option<u8> {
         let (pattern, signed) = match self {
             Self::F16 | Self::Bf16 => (pattern & 0xffff, i64::from(pattern as i16)),
+            Self::I16 if self.is_half_integer(gpu) => (u64::MAX, i64::from(pattern as i16)),
             Self::I64 | Self::F64 => (pattern, pattern as i64),
             _ => (pattern, i64::from(pattern as i32)),
         };
@@ -285,6 +287,11 @@ impl NumberType {
                     .filter(|&code| code != INVERSE_TWO_PI || gpu.inverse_two_pi)
             }
         }
+    }
+
+    /// Before LLVM 19 a 16-bit integer has only 16 bits, and takes any float as a half's literal.
+    fn is_half_integer(self, gpu: &Gpu) -> bool {
+        self == Self::I16 && gpu.release < 19
     }
 
     fn format(self) -> Format {

@@ -11,7 +11,7 @@ pub(super) const STYLE: SourceStyle = SourceStyle {
     bare_symbols: BareSymbols::InLiterals,
     operators: &[("@*", "*", "{}")],
     placeholders: &[[0x5555_5555, 0x2aaa_aaaa], [16, 32]],
-    reserved_words: "off|vcc|exec|null|scc|glc|slc|dlc|offen|idxen|offset*|clamp|lds|gds|neg|abs|sext|lit",
+    reserved_words: "off|vcc|exec|null|scc|glc|slc|dlc|offen|idxen|offset*|clamp|lds|gds|neg|abs|sext|lit|lit64|lds_direct|vccz|execz|shared_base|shared_limit|private_base|private_limit|pops_exiting_wave_id",
     ..SourceStyle::DEFAULT
 };
 

@@ -114,7 +114,7 @@ impl Kind {
             ),
             _ => (symbolic::NOTATIONS.find(kind, isa.release).copied().map(Self::Symbolic))
                 .or_else(|| Self::from_lambda(method))
-                .unwrap_or_else(|| Self::from_method_name(method)),
+                .unwrap_or_else(|| Self::from_method_name(method, isa.release)),
         }
     }
 
@@ -132,7 +132,7 @@ impl Kind {
         call.contains("printNamedInt").then_some(Self::Named(named))
     }
 
-    fn from_method_name(method: &str) -> Self {
+    fn from_method_name(method: &str, release: u32) -> Self {
         let named = |key: &str, is_hex, is_always_printed| {
             Self::Named(Named { key: key.into(), is_hex, is_always_printed })
         };
@@ -152,8 +152,8 @@ impl Kind {
             "DMask" => named("dmask", true, false),
             "RowMask" | "DppRowMask" => named("row_mask", true, true),
             "BankMask" | "DppBankMask" => named("bank_mask", true, true),
-            "WaitEXP" => named("wait_exp", false, true),
-            "WaitVDST" => named("wait_vdst", false, true),
+            "WaitEXP" => named("wait_exp", false, release >= 18),
+            "WaitVDST" => named("wait_vdst", false, release >= 18),
             "WaitVAVDst" => named("wait_va_vdst", false, true),
             "WaitVMVSrc" => named("wait_vm_vsrc", false, true),
             name if name.starts_with("IndexKey") => named("index_key", false, false),

@@ -132,6 +132,7 @@ impl Source {
     pub(super) fn decode(&self, code: u32, carried: u32, gpu: &Gpu) -> Option<Value> {
         let code = match self.layout {
             _ if self.implies_vector(carried) => code | VECTOR_BIT,
+            Layout::Plain if gpu.release < 17 && self.takes_only_vectors() => code | VECTOR_BIT,
             Layout::Sdwa if code & 0x1ff == VECTOR_BIT | LITERAL_CODE => return None,
             Layout::Sdwa => code ^ VECTOR_BIT,
             Layout::SdwaCompare if code & 0x80 == 0 => {
@@ -238,6 +239,13 @@ impl Source {
                     || (register.fits_any_width() && self.constants != Constants::None)
             }
         }
+    }
+
+    /// Before LLVM 17 such an operand reads any code as a VGPR's.
+    fn takes_only_vectors(&self) -> bool {
+        self.constants == Constants::None
+            && self.registers.has(File::Vector)
+            && !self.registers.has(File::Scalar)
     }
 
     fn implies_vector(&self, carried: u32) -> bool {

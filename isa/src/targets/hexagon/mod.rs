@@ -95,7 +95,7 @@ impl Target for Hexagon {
         SourceStyle {
             aligns_in_bytes: true,
             bare_symbols: BareSymbols::Anywhere,
-            reserved_words: "if|jump|jumpr|call|callr|nop|dealloc*|endloop*|mem_noshuf|t|nt|sat|rnd|raw|hi|lo|brev|circ|i",
+            reserved_words: "if|jump|jumpr|call|callr|nop|dealloc*|endloop*|mem_noshuf|t|nt|sat|rnd|raw|hi|lo|brev|circ|i|z",
             ..SourceStyle::DEFAULT
         }
     }

@@ -21,7 +21,7 @@ impl Target for Mips {
     fn conventions(&self) -> Conventions {
         Conventions {
             exact_releases: RECENT_RELEASES,
-            unchecked_modes: &[&["micromips", "mips32r6"], &["mips16"]],
+            unchecked_modes: &[(&["micromips", "mips32r6"], u32::MAX), (&["mips16"], u32::MAX)],
             triples: &[
                 ("mips64el", &["gp64", LITTLE_ENDIAN]),
                 ("mips64", &["gp64"]),

@@ -40,6 +40,7 @@ impl Target for Riscv {
         Conventions {
             triples: &[("riscv64", &["64bit"]), ("riscv32", &["32bit"])],
             exact_releases: RECENT_RELEASES,
+            unchecked_modes: &[(&["zdinx", "32bit"], 17)],
             declares_every_operand: true,
             default_cpus: &["generic-rv64"],
             length: Some(length),

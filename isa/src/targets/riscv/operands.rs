@@ -36,7 +36,7 @@ pub(super) const OPERANDS: OperandTable<Spell> = OperandTable(&[
     (MatchClass("LoadFPImm"), |_| spelled(FloatConstant)),
     (MatchClass("VTypeI|VTypeI10|VTypeI11"), |it| spelled(VectorType::new(it))),
     (MatchClass("*Symbol"), |_| spelled(Symbol)),
-    (MatchClass("CLUIImm"), |_| spelled(UpperImmediate)),
+    (MatchClass("CLUIImm"), |it| spelled(UpperImmediate { decodes_zero: release(it) < 21 })),
     (MatchClass("ImmZero"), |_| spelled(Immediate::between(0, 0))),
     (MatchClass("ImmThree"), |_| spelled(Immediate::between(3, 3))),
     (MatchClass("ImmFour"), |_| spelled(Immediate::between(4, 4))),
@@ -54,7 +54,8 @@ pub(super) const OPERANDS: OperandTable<Spell> = OperandTable(&[
     (MatchClass("SImm10Unsigned"), |it| written(it, "{9-0 signed wraps}")),
     (MatchClass("SImm5Plus1"), |it| spelled(integer(it, Immediate::between(-15, 16)))),
     (MatchClass("UImmLog2XLen|UImmLog2XLenNonZero"), |it| {
-        spelled(integer(it, Immediate::between(0, (xlen(it.machine) - 1).into())))
+        let range = Immediate::between(0, (xlen(it.machine) - 1).into());
+        spelled(integer(it, Immediate { is_strict: release(it) >= 20, ..range }))
     }),
     (MatchClass("ImmXLen*"), |it| {
         spelled(integer(it, Immediate::of_width(xlen(it.machine), true)))
@@ -66,6 +67,10 @@ pub(super) const OPERANDS: OperandTable<Spell> = OperandTable(&[
 
 const HIGH: RelocationOperator = RelocationOperator { name: "%hi", apply: high_part };
 const LOW: RelocationOperator = RelocationOperator { name: "%lo", apply: low_part };
+
+fn release(site: Site) -> u32 {
+    site.machine.isa().release
+}
 
 fn registers(site: Site) -> Option<Registers> {
     site.registers(register_names(site.machine))
@@ -103,7 +108,10 @@ fn integer(site: Site, range: Immediate) -> Immediate {
         is_nonzero: site.kind.match_name().contains("NonZero"),
         shift,
         is_distance: shift == 1 && site.kind.value_type == "OtherVT",
-        wraps_at_32_bits: !is_rv64(site.machine) && range.least < 0 && range.alignment_bits == 0,
+        wraps_at_32_bits: !is_rv64(site.machine)
+            && range.least < 0
+            && range.alignment_bits == 0
+            && (release(site) >= 17 || site.kind.match_name().starts_with("ImmXLen")),
         ..range
     }
 }

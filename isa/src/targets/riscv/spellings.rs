@@ -4,11 +4,13 @@ use crate::operands::{Keywords, NO_REGISTER, Registers, Site, Spelling, Value};
 use crate::syntax::{Cursor, Line};
 
 /// The operand of `c.lui`: six signed bits, written as the 20 bits that `lui` would take.
-pub(super) struct UpperImmediate;
+pub(super) struct UpperImmediate {
+    pub(super) decodes_zero: bool,
+}
 
 impl Spelling for UpperImmediate {
     fn decode(&self, field: u64) -> Option<Value> {
-        Some((field as Value) << 58 >> 58 & 0xfffff)
+        Some((field as Value) << 58 >> 58 & 0xfffff).filter(|&it| it != 0 || self.decodes_zero)
     }
 
     fn accepts(&self, value: Value) -> bool {

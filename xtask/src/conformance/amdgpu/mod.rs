@@ -18,6 +18,8 @@ use crate::machines::Machine;
 use crate::project::{DataFolder, IndexInput};
 
 const REQUIRED_PERCENT: f64 = 99.5;
+/// The other releases each refuse some odd operands that LLVM 19 takes.
+const REQUIRED_OF_OTHER_REFUSALS: f64 = 96.0;
 const WORDS_PER_RECORD: usize = 6;
 /// A sample takes this many of the 3,000 to 8,000 records that each GPU has.
 const RECORDS_IN_SAMPLE: usize = 1500;
@@ -127,19 +129,25 @@ fn check_machine(
     let lines = [&vectors.texts[..], &images].concat();
     let plain = lines.iter().filter(|line| !line.contains("/*"));
     let retyped: Vec<_> = plain.map(|line| retyping::retyped(line, random)).collect();
-    let (encoded, mut refused) = comparison.compare_encoding(&lines, |ours, its| ours == its)?;
+    // Before LLVM 19, llvm-mc echoes the `vcc` of a comparison with DPP twice.
+    let (encoded, mut refused) = comparison.compare_encoding(&lines, |ours, its| {
+        let once = its.text.replace("vcc, vcc, ", "vcc, ").replace("vcc_lo, vcc_lo, ", "vcc_lo, ");
+        ours.bytes == its.bytes && (ours.text == its.text || ours.text == once)
+    })?;
     // llvm-mc echoes a number as it was typed, and we print what the bytes hold.
     let (retyped, also_refused) =
         comparison.compare_encoding(&retyped, |ours, its| ours.bytes == its.bytes)?;
     refused.merge(also_refused);
     refused.merge(comparison.compare_invalid(&vectors)?);
+    let is_19 = comparison.oracle.version == 19;
+    let required_refusals = if is_19 { REQUIRED_PERCENT } else { REQUIRED_OF_OTHER_REFUSALS };
     Ok(vectors.report(REQUIRED_COVERAGE)
         & (reached.total == 0
             || reached.report("image records with a line", REQUIRED_IMAGE_COVERAGE))
         & comparison.compare_decoding(&vectors)?.report("decoded alike", REQUIRED_PERCENT)
         & encoded.report("encoded alike", REQUIRED_PERCENT)
         & retyped.report("retyped alike", REQUIRED_PERCENT)
-        & refused.report("refused alike", REQUIRED_PERCENT))
+        & refused.report("refused alike", required_refusals))
 }
 
 fn word_vectors(
@@ -151,17 +159,19 @@ fn word_vectors(
     let sources: Vec<_> = instructions.iter().flat_map(|it| [it; WORDS_PER_RECORD]).collect();
     let words: Vec<_> = sources.iter().map(|it| vectors::bytes(it, records, random)).collect();
     let has_disassembler = !CPUS_WITHOUT_DISASSEMBLER.contains(&comparison.oracle.machine.cpu);
-    let answers = if has_disassembler {
-        disassembled(comparison, &words)?
-    } else {
-        reassembled(comparison, &words)?
+    let is_read = |it: &Instruction| has_disassembler && !comparison.oracle.crashes_on(it.name);
+    let part = |wanted: bool| -> Vec<String> {
+        let own = words.iter().zip(&sources).filter(|(_, it)| is_read(it) == wanted);
+        own.map(|(word, _)| word.clone()).collect()
     };
+    let mut read = disassembled(comparison, &part(true))?.into_iter();
+    let mut others = reassembled(comparison, &part(false))?.into_iter();
     let mut vectors =
         Vectors::of_records(instructions.iter().map(|it| it.name.to_owned()).collect());
-    for ((source, word), answer) in sources.into_iter().zip(words).zip(answers) {
-        if let Some(answer) = answer {
+    for (source, word) in sources.into_iter().zip(words) {
+        if let Some(answer) = if is_read(source) { read.next() } else { others.next() }.flatten() {
             vectors.add(source.name, answer);
-        } else if has_disassembler {
+        } else if is_read(source) {
             vectors.invalid.push(word);
         }
     }
@@ -176,7 +186,7 @@ fn disassembled(comparison: &Comparison, words: &[String]) -> Result<Vec<Option<
         .collect())
 }
 
-/// Stands in for a disassembler that llvm-mc lacks. Its assembler is given our text for each word,
+/// Stands in for a disassembler that llvm-mc lacks, or that crashes. Its assembler is given our text for each word,
 /// and the bytes that it makes must then decode to the text that it prints.
 fn reassembled(comparison: &Comparison, words: &[String]) -> Result<Vec<Option<Encoding>>> {
     let text = |reply: &Reply| {

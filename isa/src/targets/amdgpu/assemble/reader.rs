@@ -180,10 +180,10 @@ impl<'a, 't> Reader<'a, 't> {
             _ => return Ok(false),
         };
         let value = match (written.term, source.value(written.term, carried, gpu)) {
-            // llvm-mc looks for `vccz` and `execz`, which gfx11 dropped, only where they stand
-            // bare.
+            // Before LLVM 20, llvm-mc looks for `vccz` and `execz`, which gfx11 dropped, only
+            // where they stand bare.
             (Term::Register(register @ (Register::VCCZ | Register::EXECZ)), Err(_))
-                if bits != 0 && source.takes_constants(carried) =>
+                if bits != 0 && source.takes_constants(carried) && gpu.release < 20 =>
             {
                 Ok(Value::Register(register))
             }

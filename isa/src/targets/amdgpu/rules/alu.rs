@@ -161,7 +161,9 @@ fn dpp(statement: &Statement, gpu: &Gpu) -> Verdict {
     forbid(is_wide && !symbolic::is_row_broadcast(statement.number(Role::DppControl)), || {
         "the only DPP control for 64-bit operands is row_newbcast".to_owned()
     })?;
-    forbid(!gpu.scalar_dpp_src1 && is_scalar(statement.get(Role::Src1)), || {
+    let takes_scalar =
+        gpu.scalar_dpp_src1 && (gpu.release >= 19 || !statement.plan.has(Role::Modifiers1));
+    forbid(!takes_scalar && is_scalar(statement.get(Role::Src1)), || {
         format!("with DPP, the second source must be a VGPR on {}", gpu.name)
     })
 }

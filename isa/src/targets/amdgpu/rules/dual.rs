@@ -10,7 +10,8 @@ use crate::targets::amdgpu::traits::Trait;
 
 const X: [Role; 5] = [Role::ResultX, Role::Src0X, Role::Src1X, Role::Src2X, Role::WrittenSrc2X];
 const Y: [Role; 5] = [Role::ResultY, Role::Src0Y, Role::Src1Y, Role::Src2Y, Role::WrittenSrc2Y];
-pub(super) const SOURCES: [Role; 4] = [Role::Src0X, Role::Src1X, Role::Src0Y, Role::Src1Y];
+pub(super) const SOURCES: [Role; 6] =
+    [Role::Src0X, Role::Src1X, Role::WrittenSrc2X, Role::Src0Y, Role::Src1Y, Role::WrittenSrc2Y];
 
 pub(super) fn check(statement: &Statement, gpu: &Gpu) -> Verdict {
     let (plan, is_long) = (statement.plan, statement.plan.is_long_dual());

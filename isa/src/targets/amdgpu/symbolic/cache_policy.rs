@@ -90,6 +90,9 @@ fn read_switches(cursor: &mut Cursor, context: Context) -> Parsed<Option<u32>> {
         .iter()
         .find_map(|&(name, bit)| Some((name, bit, cursor.eat_switch(name)?)))
     {
+        if name == "scc" && is_on && context.gpu.release < 18 {
+            return Err("scc can be written only from LLVM 18 on".to_owned());
+        }
         if seen & bit != 0 {
             return Err(format!("{name} is given twice"));
         }
@@ -135,7 +138,10 @@ fn read_hint_and_scope(cursor: &mut Cursor, context: Context) -> Parsed<Option<u
         if hint.is_none() && cursor.eat_key("th") {
             hint = Some(cursor.word());
         } else if scope.is_none() && cursor.eat_key("scope") {
-            scope = Some(cursor.choice("a scope", &SCOPES)?);
+            scope = Some(match context.gpu.release >= 21 && cursor.at_number() {
+                true => cursor.ranged("the scope", 0..=3)?,
+                false => cursor.choice("a scope", &SCOPES)?,
+            });
         } else {
             break;
         }

@@ -162,7 +162,8 @@ fn read_control(cursor: &mut Cursor, Context { gpu, .. }: Context) -> Parsed<Opt
 /// A control that the GPU lacks is a comment, in llvm-mc's words.
 fn write_control(value: u32, Context { gpu, traits }: Context, out: &mut Line) {
     if traits.has(Trait::HasVectorPair) && !is_row_broadcast(value) {
-        out.text("/* DP ALU dpp only supports row_newbcast */");
+        out.text(if gpu.release < 18 { "/* 64 bit" } else { "/* DP ALU" });
+        out.text(" dpp only supports row_newbcast */");
         return;
     }
     if value <= LAST_QUAD_PERMUTATION {
