@@ -1,10 +1,12 @@
 //! Runs the `tdgrok` binary as a user would.
 
+mod backends;
 mod codec;
 mod commands;
 mod eval;
 mod export;
 mod faults;
+mod files;
 mod formats;
 mod manual;
 mod reference;
@@ -12,6 +14,5 @@ mod serve;
 mod support;
 #[cfg(unix)]
 mod surroundings;
-#[cfg(unix)]
 mod triples;
 mod upgrade;

@@ -29,6 +29,21 @@ impl Workspace {
         workspace
     }
 
+    /// A project with the small ARM and RISC-V targets that the `isa` crate is tested on.
+    pub(crate) fn with_small_targets() -> Workspace {
+        let workspace = Workspace::new(&[]);
+        for (path, source) in [
+            ("tree/base/Target.td", "demo/base/Target.td"),
+            ("tree/arm.td", "isa/src/tests/arm.td"),
+            ("tree/riscv.td", "isa/src/tests/riscv.td"),
+        ] {
+            workspace.write(path, &fs::read_to_string(in_repository(source)).unwrap());
+        }
+        workspace.write("tree/cmake/Modules/LLVMVersion.cmake", "set(LLVM_VERSION_MAJOR 19)\n");
+        workspace.stdout("index tree");
+        workspace
+    }
+
     pub(crate) fn path(&self, path: &str) -> PathBuf {
         self.0.path().join(path)
     }

@@ -2,26 +2,11 @@
 
 use serde_json::Value;
 
-use crate::support::{Run, Workspace, in_repository};
-
-/// A project with the small ARM and RISC-V targets that the `isa` crate is tested on.
-fn indexed() -> Workspace {
-    let workspace = Workspace::new(&[]);
-    for (path, source) in [
-        ("tree/base/Target.td", "demo/base/Target.td"),
-        ("tree/arm.td", "isa/src/tests/arm.td"),
-        ("tree/riscv.td", "isa/src/tests/riscv.td"),
-    ] {
-        workspace.write(path, &std::fs::read_to_string(in_repository(source)).unwrap());
-    }
-    workspace.write("tree/cmake/Modules/LLVMVersion.cmake", "set(LLVM_VERSION_MAJOR 19)\n");
-    workspace.stdout("index tree");
-    workspace
-}
+use crate::support::{Run, Workspace};
 
 #[test]
 fn a_triple_sets_the_target_and_the_mode() {
-    let workspace = indexed();
+    let workspace = Workspace::with_small_targets();
     for (choice, bytes) in [
         ("--target ARM", "c8 10 91 e2\n"),
         ("--triple arm-linux-gnueabi", "c8 10 91 e2\n"),
@@ -37,7 +22,7 @@ fn a_triple_sets_the_target_and_the_mode() {
 
 #[test]
 fn a_bad_triple_or_syntax_is_named() {
-    let workspace = indexed();
+    let workspace = Workspace::with_small_targets();
     for (choice, message) in [
         ("--triple thmub-none-eabi", "no triple starts with `thmub`; try thumb"),
         ("--triple x86-64", "no triple starts with `x86`; try i386, x86_64"),
@@ -59,7 +44,7 @@ fn a_bad_triple_or_syntax_is_named() {
 
 #[test]
 fn a_block_lasts_from_line_to_line_however_long_the_input_is() {
-    let workspace = indexed();
+    let workspace = Workspace::with_small_targets();
     let piped = |arguments: &str, input: &str| -> Run {
         workspace.piped(&format!("{arguments} --triple thumb --cpu cortex-a15"), input.as_bytes())
     };

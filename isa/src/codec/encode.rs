@@ -51,6 +51,11 @@ impl Codec {
         let (mut listing, mut offset) = (self.empty_listing(), 0);
         for Entry { line, mut address, text, codec, state, gives } in block.entries() {
             let explained: Vec<(Explained, &[Fixup])> = match gives {
+                // Bare fields may be no valid assembly, which only decoding can tell.
+                Gives::Instructions([only]) if codec.assemble_fields(text).is_some() => {
+                    let explained = codec.explain_word(text, &only.encoded.bytes, state);
+                    explained.into_iter().map(|it| (it, &[][..])).collect()
+                }
                 Gives::Instructions(outputs) => {
                     outputs.iter().map(|it| (codec.explain(&it.encoded), &it.fixups[..])).collect()
                 }

@@ -54,7 +54,7 @@ impl Codec {
     /// Reads what [`Codec::print_fields`] writes, as in `add <rd=0x1> <rs=0xf>`. Gives `None`
     /// unless that is a single encoding.
     pub(super) fn assemble_fields(&self, statement: &str) -> Option<Encoded> {
-        let (title, rest) = statement.split_once(" <")?;
+        let (title, rest) = statement.split_once(" <").filter(|_| statement.ends_with('>'))?;
         let count = rest.matches('=').count();
         let named = self.machine.isa().instructions().filter(|it| it.title() == title.trim_end());
         let mut readings =

@@ -14,6 +14,8 @@ mod manual;
 mod model;
 mod properties;
 mod riscv;
+mod sources;
+mod targets;
 mod x86;
 mod x86_cases;
 
