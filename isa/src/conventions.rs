@@ -1,6 +1,7 @@
 //! The plain values that a target's records leave to C++.
 
 use crate::byte_order::ByteOrder;
+use crate::input::{self, ListedTarget};
 use crate::model::Register;
 use crate::word_bit::WordBit;
 
@@ -54,8 +55,8 @@ pub(crate) struct Conventions {
     pub(crate) has_packets: bool,
     /// `;` separates statements unless it is one of these.
     pub(crate) comment_markers: &'static [&'static str],
-    /// What goes before a branch's distance from its own start, where a bare number is not that.
-    pub(crate) distance_prefix: &'static str,
+    /// How the address that objdump prints for a branch is given to the assembler.
+    pub(crate) listed_target: ListedTarget,
     /// These three apply to operands that have no row in the target's table.
     pub(crate) register_prefix: &'static str,
     pub(crate) register_names: RegisterNames,
@@ -98,7 +99,7 @@ impl Conventions {
         mnemonic_suffixes: &[],
         has_packets: false,
         comment_markers: &["//", ";", "#"],
-        distance_prefix: "",
+        listed_target: input::as_distance,
         register_prefix: "",
         register_names: RegisterNames::AsmName,
         immediate_prefix: "",

@@ -45,10 +45,15 @@ impl LlvmMc<'_> {
         Ok(command)
     }
 
-    /// Whether it is known to crash when it disassembles this record. Each crash takes many runs to
-    /// find.
-    pub(crate) fn crashes_on(&self, record: &str) -> bool {
-        self.version == 21 && record.starts_with("V_CMPX_") && record.contains("_e64")
+    /// Whether its disassembler is known to be broken for this record.
+    pub(crate) fn cannot_read(&self, record: &str) -> bool {
+        match (self.version, self.machine.target) {
+            // It crashes, and each crash takes many runs to find.
+            (21, "AMDGPU") => record.starts_with("V_CMPX_") && record.contains("_e64"),
+            // It prints a conditional branch's field, and not the distance.
+            (16, "AVR") => record.starts_with("BR"),
+            _ => false,
+        }
     }
 
     /// Gives `None` where it refuses the line, crashes on it, or leaves some bits to the linker.

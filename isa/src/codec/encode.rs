@@ -146,7 +146,7 @@ impl Codec {
 
     pub(super) fn statements(&self, line: &str) -> Vec<String> {
         let (markers, mut statements) = (&self.machine.isa().comment_markers, Vec::new());
-        input::parts(line, markers, self.machine.conventions().distance_prefix, |part| {
+        input::parts(line, markers, self.machine.conventions().listed_target, |part| {
             if let Part::Statement(statement) = part {
                 statements.push(statement.to_owned());
             }
@@ -193,9 +193,20 @@ impl Codec {
 
     pub(super) fn refusal_of(&self, statement: &str, refusal: Refusal) -> Error {
         match refusal.0.first() {
-            Some(Miss::UnknownMnemonic(mnemonic)) => self.misspelled(statement, mnemonic),
+            Some(Miss::UnknownMnemonic(mnemonic)) => match self.macro_named(mnemonic) {
+                Some(miss) => near_miss::not_encoded(&self.machine, statement, vec![miss]),
+                None => self.misspelled(statement, mnemonic),
+            },
             _ => near_miss::not_encoded(&self.machine, statement, refusal.0),
         }
+    }
+
+    /// The miss for a mnemonic that only a pseudo of LLVM's assembler has.
+    fn macro_named(&self, mnemonic: &str) -> Option<Miss> {
+        let mut pseudos = self.machine.isa().instructions().filter(|it| it.is_pseudo());
+        let found = pseudos.find(|it| !it.is_codegen_only() && it.mnemonic() == mnemonic)?;
+        let reason = format!("`{mnemonic}` is a macro that only LLVM's C++ can expand");
+        Some(Miss::Invalid { instruction: Some(found.id()), reason })
     }
 
     /// The one instruction that a printed line gives.

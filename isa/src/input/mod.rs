@@ -9,8 +9,8 @@ use std::borrow::Cow;
 pub(crate) use bytes::{Digits, Reading, with_flipped_bit};
 pub(crate) use listing::has_text_and_bytes;
 pub(crate) use text::{
-    Part, byte_directive, is_symbol, is_symbol_byte, operands, parts, plain_statement,
-    without_block_comments,
+    ListedTarget, Part, as_distance, byte_directive, from_dot, is_symbol, is_symbol_byte, operands,
+    parts, plain_statement, without_block_comments,
 };
 
 /// Undoes what editors, web pages and manuals do to white space and to the minus sign.

@@ -15,11 +15,11 @@ pub(crate) enum Part<'a> {
 }
 
 /// Calls `each` with every part of a line. A listed branch's target becomes its distance from the
-/// branch, after `distance_prefix`.
+/// branch, as `listed_target` writes it.
 pub(crate) fn parts(
     line: &str,
     comment_markers: &[String],
-    distance_prefix: &str,
+    listed_target: ListedTarget,
     mut each: impl FnMut(Part),
 ) {
     if let Some(statement) = plain_statement(line, comment_markers) {
@@ -45,7 +45,7 @@ pub(crate) fn parts(
     let code = if has_string { (*code).into() } else { without_block_comments(&code) };
     let code = code[..comment_in(&code)].trim();
     if let Some(branch) =
-        listed.and_then(|listed| with_relative_target(code, &listed, distance_prefix))
+        listed.and_then(|listed| with_relative_target(code, &listed, listed_target))
     {
         return each(Part::Statement(&branch));
     }
@@ -186,15 +186,31 @@ fn with_character_codes(line: &str) -> Cow<'_, str> {
     if numbered.is_empty() { line.into() } else { (numbered + rest).into() }
 }
 
+/// Writes the operand by which an instruction with this mnemonic, at an address, names a target.
+pub(crate) type ListedTarget = fn(&str, u64, u64) -> String;
+
+/// For a language whose numbers count bytes from the instruction's start.
+pub(crate) fn as_distance(_: &str, address: u64, target: u64) -> String {
+    (target.wrapping_sub(address) as i64).to_string()
+}
+
+/// For any other, since `.` is the instruction's own address.
+pub(crate) fn from_dot(_: &str, address: u64, target: u64) -> String {
+    format!(".+{}", target.wrapping_sub(address) as i64)
+}
+
 /// objdump prints a branch's target as `0x1010 <main+0x10>`, where an assembler takes a distance.
-fn with_relative_target(code: &str, listed: &Listed, prefix: &str) -> Option<String> {
+fn with_relative_target(code: &str, listed: &Listed, write: ListedTarget) -> Option<String> {
     let (code, _) = code.strip_suffix('>')?.rsplit_once(" <").filter(|it| !it.1.contains('='))?;
     let code = code.trim_end();
     let (start, last) = code.split_at(code.rfind([' ', '\t', ',']).map_or(0, |at| at + 1));
     // `a0` is a register, not an address.
     let is_number = last.len() > 2 || last.starts_with(|first: char| first.is_ascii_digit());
     Some(match listing::hexadecimal(last).filter(|_| is_number) {
-        Some(target) => format!("{start}{prefix}{}", target.wrapping_sub(listed.address?) as i64),
+        Some(target) => {
+            let mnemonic = start.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
+            start.to_owned() + &write(&mnemonic, listed.address?, target)
+        }
         None => code.to_owned(),
     })
 }
@@ -204,7 +220,7 @@ mod tests {
     #[track_caller]
     fn check(line: &str, expected: &[&str]) {
         let mut found = Vec::new();
-        super::parts(line, &["//".into(), "#".into()], "", |part| {
+        super::parts(line, &["//".into(), "#".into()], super::as_distance, |part| {
             if let super::Part::Statement(statement) = part {
                 found.push(statement.to_owned());
             }

@@ -16,6 +16,7 @@ fn aarch64() -> Codec {
 fn a_branch_gets_the_distance_of_its_label() {
     let source = "top: b.eq 1f\n.zero 8\n1: b.eq top\n.p2align 5\nb.eq 1b";
     assert_eq!(aarch64().encoded(source), "60 00 00 54 | a0 ff ff 54 | 60 ff ff 54");
+    assert_eq!(aarch64().encoded("top: b.eq top + -4"), "e0 ff ff 54");
     let listing = aarch64().encode(source);
     let addresses = listing.instructions.iter().map(|it| listing.placement(it).address);
     assert_eq!(Vec::from_iter(addresses), [0, 12, 32]);

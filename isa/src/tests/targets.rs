@@ -45,6 +45,28 @@ fn hexagon_makes_duplexes_and_extends_constants() {
 }
 
 #[test]
+#[ignore = "needs the LLVM 19 tree"]
+fn a_line_of_objdump_gives_its_own_bytes() {
+    for (root, triple, address, bytes, text) in [
+        ("ARM/ARM", "armv7a", "26ad4", "4c 00 00 0a", "beq 0x26c0c"),
+        ("ARM/ARM", "thumbv7a", "1002", "00 f0 7e e8", "blx 0x1100"),
+        ("AArch64/AArch64", "aarch64", "3ba04", "a0 08 00 90", "adrp x0, 0x14f000"),
+        ("Mips/Mips", "mips64el", "537bc", "70 01 00 15", "bnez $8, 0x53d80"),
+        ("Mips/Mips", "mips", "400010", "0c 10 00 40", "jal 0x400100"),
+    ] {
+        let codec = Codec::select(llvm(19, root).isa, &Selection::new(triple, "", "", "")).unwrap();
+        assert_eq!(codec.encoded(&format!("  {address}: {bytes} \t{text} <f+0x4>")), bytes);
+    }
+}
+
+#[test]
+#[ignore = "needs the LLVM 19 tree"]
+fn a_macro_that_is_not_expanded_is_called_one() {
+    let codec = super::codec(&llvm(19, "Mips/Mips").isa, "mips32r2");
+    codec.check_refused("blt $2, $3, 8", "a macro that only LLVM's C++ can expand");
+}
+
+#[test]
 #[ignore = "needs the LLVM 21 tree"]
 fn avr_finds_the_pointer_that_newer_records_leave_out() {
     let cases =

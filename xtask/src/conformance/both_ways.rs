@@ -20,8 +20,8 @@ pub(super) struct Agreement {
     pub(super) others: Tally,
     /// All that llvm-mc printed.
     pub(super) texts: Vec<String>,
-    /// How often we printed other text than that, with no operand marked as raw.
-    pub(super) unmarked: usize,
+    /// Whether we printed that text too, or else marked an operand as raw.
+    pub(super) same_or_marked: Tally,
 }
 
 pub(super) fn compare(comparison: &Comparison, occurrences: Occurrences) -> Result<Agreement> {
@@ -38,7 +38,8 @@ pub(super) fn compare(comparison: &Comparison, occurrences: Occurrences) -> Resu
         let (verdict, decoded, encoded) = (&verdicts[index], &decoded[index], &encoded[index]);
         let expected = Encoding { text, bytes };
         let is_decoded = matches!(decoded, Reply::Plain(it) if it.text == expected.text);
-        agreement.unmarked += usize::from(!is_decoded && matches!(decoded, Reply::Plain(_)));
+        let is_sound = is_decoded || !matches!(decoded, Reply::Plain(_));
+        agreement.same_or_marked.add(is_sound, || format!("{expected}, not {decoded}"));
         // llvm-mc shows no bits of such a branch, so ours must at least read the same again.
         let is_branch = matches!(verdict, Verdict::NeedsAddress);
         let reads_again = || encoded.encoding().is_some_and(|it| it.text == expected.text);

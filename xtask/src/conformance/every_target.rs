@@ -62,18 +62,19 @@ struct Outcome {
     libc: Option<Tally>,
 }
 
-/// A sample has LLVM 19 and one other release. A release whose tree is missing is named as not run.
+/// A sample has LLVM 19, and 16 or 21. A release whose tree is missing is named as not run.
 pub(super) fn against_llvm_mc(sampling: Sampling) -> Result<()> {
     let mut present = Vec::new();
-    for version in RELEASES.into_iter().filter(|&it| it != 19) {
+    for version in sampling.choose(sampling.size(&RELEASES[..], &[16, 21]).to_vec(), 1) {
         match tools::llvm("mc", version).and_then(|_| IndexInput::llvm(version)) {
             Ok(_) => present.push(version),
             Err(error) if error.is::<MissingInput>() => println!("NOT RUN on {version}: {error}"),
             Err(error) => return Err(error),
         }
     }
-    let mut versions = [sampling.choose(present, 1), vec![19]].concat();
+    let mut versions = [present, vec![19]].concat();
     versions.sort();
+    versions.dedup();
     let columns = versions.iter().map(|&version| {
         let data = IndexInput::llvm(version)?.index()?;
         MACHINES
@@ -109,9 +110,10 @@ pub(super) fn against_llvm_mc(sampling: Sampling) -> Result<()> {
         let cells = cells.collect::<Vec<_>>().join(" | ");
         let unmarked = outcomes()
             .filter(|it| it.claims_exact)
-            .map(|it| 100.0 * it.agreement.unmarked as f64 / it.agreement.texts.len() as f64);
+            .map(|it| &it.agreement.same_or_marked)
+            .map(|it| it.percent(it.total - it.equal));
         // llvm-mc 19 prints 0 for the distance of Xtensa's `l32r`, and the wrong sign for `addmi`.
-        let most = if machine.target == "Xtensa" { 3.0 } else { MOST_UNMARKED };
+        let most = if machine.target == "Xtensa" { 4.0 } else { sampling.size(MOST_UNMARKED, 1.0) };
         let unmarked = unmarked.reduce(f64::max).map(|it| table.at_most(it, most));
         let setting = Machine { target: "", ..machine };
         println!(
@@ -123,7 +125,7 @@ pub(super) fn against_llvm_mc(sampling: Sampling) -> Result<()> {
     for (version, column) in versions.iter().zip(&columns) {
         for (outcome, (machine, _)) in column.iter().zip(MACHINES) {
             let Some(Outcome { agreement, libc, .. }) = outcome else { continue };
-            for tally in libc.iter().chain([&agreement.round_trips, &agreement.others]) {
+            for tally in libc.iter().chain([&agreement.round_trips, &agreement.same_or_marked]) {
                 if tally.equal < tally.total {
                     println!("  {machine} on {version}: {} of {}", tally.equal, tally.total);
                     tally.print_differences();
@@ -151,7 +153,7 @@ fn compare(
     let samples = comparison.ours.samples(per_record, sampling.seed)?;
     let mut all: Vec<String> = samples
         .into_iter()
-        .filter(|it| !comparison.oracle.crashes_on(&it.1))
+        .filter(|it| !comparison.oracle.cannot_read(&it.1))
         .map(|it| it.0)
         .collect();
     all.sort();

@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
         }
         let machine = &self.first.machine;
         let markers = &machine.isa().comment_markers;
-        input::parts(text, markers, machine.conventions().distance_prefix, |part| {
+        input::parts(text, markers, machine.conventions().listed_target, |part| {
             let (mut line, section) = (line, self.section[0]);
             let content = match part {
                 Part::Label(name) => Some(Content::Label(name.to_owned())),

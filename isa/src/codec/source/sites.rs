@@ -93,6 +93,7 @@ impl Scanner<'_> {
         let operators = ["+", "-", "&", "|", "^"];
         while self.attempt(cursor, |this, it| {
             operators.iter().find(|operator| it.eat_text(operator))?;
+            while it.eat(b'-') || it.eat(b'+') || it.eat(b'~') {}
             this.product(it, depth)
         }) {}
         Some(())

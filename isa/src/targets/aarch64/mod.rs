@@ -28,6 +28,7 @@ use self::data::AArch64Data;
 use self::language::Language;
 use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::error::Error;
+use crate::input;
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::{Instruction, Isa, TargetData};
@@ -42,6 +43,10 @@ impl Target for AArch64 {
     fn conventions(&self) -> Conventions {
         Conventions {
             exact_releases: RECENT_RELEASES,
+            listed_target: |mnemonic, address, target| {
+                let base = if mnemonic == "adrp" { address & !0xfff } else { address };
+                input::as_distance(mnemonic, base, target)
+            },
             declares_every_operand: true,
             triples: &[("aarch64", &[])],
             late_namespaces: &["Fallback"],

@@ -55,7 +55,7 @@ pub(super) enum Fault {
     Number(&'static str),
 }
 
-const VECTOR_BIT: u32 = 0x100;
+pub(super) const VECTOR_BIT: u32 = 0x100;
 pub(super) const ACCUMULATOR_BIT: u32 = 0x200;
 
 impl Source {
@@ -132,7 +132,6 @@ impl Source {
     pub(super) fn decode(&self, code: u32, carried: u32, gpu: &Gpu) -> Option<Value> {
         let code = match self.layout {
             _ if self.implies_vector(carried) => code | VECTOR_BIT,
-            Layout::Plain if gpu.release < 17 && self.takes_only_vectors() => code | VECTOR_BIT,
             Layout::Sdwa if code & 0x1ff == VECTOR_BIT | LITERAL_CODE => return None,
             Layout::Sdwa => code ^ VECTOR_BIT,
             Layout::SdwaCompare if code & 0x80 == 0 => {
@@ -239,13 +238,6 @@ impl Source {
                     || (register.fits_any_width() && self.constants != Constants::None)
             }
         }
-    }
-
-    /// Before LLVM 17 such an operand reads any code as a VGPR's.
-    fn takes_only_vectors(&self) -> bool {
-        self.constants == Constants::None
-            && self.registers.has(File::Vector)
-            && !self.registers.has(File::Scalar)
     }
 
     fn implies_vector(&self, carried: u32) -> bool {

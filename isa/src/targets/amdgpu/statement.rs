@@ -10,7 +10,7 @@ use super::opcode::Opcode;
 use super::plan::{Plan, Storage};
 use super::register::{File, Register};
 use super::role::Role;
-use super::source::ACCUMULATOR_BIT;
+use super::source::{ACCUMULATOR_BIT, VECTOR_BIT};
 use super::symbolic;
 use super::traits::Trait;
 use super::value::{MOST_OPERANDS, Operands, Value};
@@ -67,6 +67,13 @@ impl<'a> Statement<'a> {
                         code |= self
                             .register(Role::ResultX)
                             .map_or(0, |other| u32::from(!other.index & 1));
+                    }
+                    // Before LLVM 17 the second source of DPP is a VGPR, whatever its code.
+                    if gpu.release < 17
+                        && plan.traits.has(Trait::Dpp)
+                        && plan.index_of(Role::Src1) == Some(index)
+                    {
+                        code |= VECTOR_BIT;
                     }
                     let value = source
                         .decode(code, slot.carried, gpu)

@@ -49,6 +49,7 @@ use self::syntax::ArmSyntax;
 use crate::byte_order::ByteOrder::{Big, LittleUnits};
 use crate::conventions::{Conventions, PostEncoder, RECENT_RELEASES};
 use crate::error::Error;
+use crate::input;
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::{Isa, TargetData};
@@ -63,6 +64,13 @@ impl Target for Arm {
     fn conventions(&self) -> Conventions {
         Conventions {
             exact_releases: RECENT_RELEASES,
+            listed_target: |mnemonic, address, target| match (mnemonic, address % 4) {
+                // Thumb's `blx` counts from the next multiple of 4.
+                ("blx", 2) => {
+                    format!("#{}", input::as_distance(mnemonic, address.wrapping_add(2), target))
+                }
+                _ => input::from_dot(mnemonic, address, target),
+            },
             declares_every_operand: true,
             triples: &[("thumb", &[THUMB_MODE]), ("arm", &[])],
             // Debian takes it out of ARMv7-A.

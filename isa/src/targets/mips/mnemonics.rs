@@ -13,6 +13,9 @@ pub(super) const AMENDMENTS: Amendments = Amendments {
     ],
     aliases: &[
         ("b $offset", "BEQ|BEQ_MM ZERO, ZERO, $offset", 1),
+        // The records give these two the operand of the full-size branch, which counts otherwise.
+        ("bc1f $offset", "BC1F_MM FCC0, $offset", 2),
+        ("bc1t $offset", "BC1T_MM FCC0, $offset", 2),
         ("beqz $rs, $offset", "BEQ|BEQ_MM $rs, ZERO, $offset", 1),
         ("bnez $rs, $offset", "BNE|BNE_MM $rs, ZERO, $offset", 1),
         ("bal $offset", "BGEZAL ZERO, $offset", 1),

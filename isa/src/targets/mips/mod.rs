@@ -7,6 +7,7 @@ mod source;
 use crate::byte_order::ByteOrder::{Big, Little, LittleUnits};
 use crate::conventions::{Conventions, LITTLE_ENDIAN, RECENT_RELEASES};
 use crate::grammar::Tables;
+use crate::input;
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::Instruction;
@@ -21,6 +22,10 @@ impl Target for Mips {
     fn conventions(&self) -> Conventions {
         Conventions {
             exact_releases: RECENT_RELEASES,
+            listed_target: |mnemonic, address, target| match mnemonic {
+                "j" | "jal" | "jalx" => (target & 0xfff_ffff).to_string(),
+                _ => input::from_dot(mnemonic, address, target),
+            },
             unchecked_modes: &[(&["micromips", "mips32r6"], u32::MAX), (&["mips16"], u32::MAX)],
             triples: &[
                 ("mips64el", &["gp64", LITTLE_ENDIAN]),

@@ -7,6 +7,7 @@ use tdgrok_tablegen::Records;
 use crate::byte_order::ByteOrder::{Big, Little};
 use crate::conventions::{Conventions, LITTLE_ENDIAN, RECENT_RELEASES};
 use crate::grammar::Tables;
+use crate::input;
 use crate::manual_style::ManualStyle;
 use crate::model::{Isa, TargetData};
 use crate::operands::{OperandTable, Spell};
@@ -63,7 +64,7 @@ impl Target for Sparc {
             byte_order_modes: &[(&[LITTLE_ENDIAN], Little)],
             namespace_modes: &[("SparcV9", "v9"), ("SparcV8", "-v9")],
             late_namespaces: &["SparcV8", "Sparc"],
-            distance_prefix: ".+",
+            listed_target: input::from_dot,
             register_prefix: "%",
             comment_markers: &["//", "!"],
             ..Conventions::DEFAULT

@@ -34,6 +34,7 @@ use tdgrok_tablegen::Records;
 use self::records::Data;
 use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::error::Error;
+use crate::input;
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::{Instruction, InstructionId, Isa, TargetData};
@@ -56,7 +57,7 @@ impl Target for X86 {
             ],
             exclusive_modes: &mode::FEATURES,
             comment_markers: &["#", "//"],
-            distance_prefix: ".+",
+            listed_target: input::from_dot,
             ..Conventions::DEFAULT
         }
     }

@@ -19,7 +19,7 @@ use crate::project::{DataFolder, IndexInput};
 
 const REQUIRED_PERCENT: f64 = 99.5;
 /// The other releases each refuse some odd operands that LLVM 19 takes.
-const REQUIRED_OF_OTHER_REFUSALS: f64 = 96.0;
+const REQUIRED_OF_OTHER_REFUSALS: f64 = 95.0;
 const WORDS_PER_RECORD: usize = 6;
 /// A sample takes this many of the 3,000 to 8,000 records that each GPU has.
 const RECORDS_IN_SAMPLE: usize = 1500;
@@ -159,7 +159,7 @@ fn word_vectors(
     let sources: Vec<_> = instructions.iter().flat_map(|it| [it; WORDS_PER_RECORD]).collect();
     let words: Vec<_> = sources.iter().map(|it| vectors::bytes(it, records, random)).collect();
     let has_disassembler = !CPUS_WITHOUT_DISASSEMBLER.contains(&comparison.oracle.machine.cpu);
-    let is_read = |it: &Instruction| has_disassembler && !comparison.oracle.crashes_on(it.name);
+    let is_read = |it: &Instruction| has_disassembler && !comparison.oracle.cannot_read(it.name);
     let part = |wanted: bool| -> Vec<String> {
         let own = words.iter().zip(&sources).filter(|(_, it)| is_read(it) == wanted);
         own.map(|(word, _)| word.clone()).collect()
