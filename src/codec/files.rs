@@ -7,52 +7,54 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use tdgrok_isa::{Codec, Listing, ObjectFile, Row};
+use tdgrok_isa::{Codec, ObjectFile, Remark};
 
 use super::Machine;
 use crate::output::{self, plain, print_json, say, unless_closed};
 
 const SOURCE_LIMIT: u64 = 64 << 20;
+/// To explain every bit takes about a hundred times the memory of the text.
+const EXPLAINED_SOURCE_LIMIT: u64 = 16 << 20;
 const OBJECT_LIMIT: u64 = 1 << 30;
 
 pub(super) fn encode_file(codec: &Codec, path: &Path, is_json: bool) -> anyhow::Result<ExitCode> {
-    let bytes = read(path, SOURCE_LIMIT, |_| Ok(()))?;
+    let bytes =
+        read(path, if is_json { EXPLAINED_SOURCE_LIMIT } else { SOURCE_LIMIT }, |_| Ok(()))?;
     let (text, _, _) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(
         !text.contains('\0'),
         "{} is not text; `decode --object` reads object files",
         path.display()
     );
-    report(codec, codec.encode_file(&text), is_json)
+    encode_block(codec, &text, is_json)
 }
 
 /// Prints the bytes of a block, and to standard error whatever else there is to say.
-pub(super) fn report(codec: &Codec, listing: Listing, is_json: bool) -> anyhow::Result<ExitCode> {
-    let status = if listing.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+pub(super) fn encode_block(codec: &Codec, text: &str, is_json: bool) -> anyhow::Result<ExitCode> {
+    let mut has_failed = false;
     if is_json {
-        return Ok(match listing.into_result() {
-            Ok(listing) => print_json(&listing).map(|()| status),
-            Err(error) => print_json(&error.problem()).map(|()| ExitCode::FAILURE),
-        }?);
-    }
-    let mut out = output::stdout();
-    for row in listing.rows() {
-        match row {
-            Row::Failure(failure) => {
-                say!("error: line {}: {}", failure.line, plain(&failure.error.detail))
-            }
-            Row::Instruction(instruction) => {
-                writeln!(out, "{}", instruction.bytes)?;
-                for fixup in listing.placement(instruction).fixups {
-                    say!("note: line {}: {}", instruction.line, plain(&fixup.to_string()));
-                }
-            }
+        let listing = codec.encode_file(text);
+        has_failed = !listing.failures.is_empty();
+        match listing.into_result() {
+            Ok(listing) => print_json(&listing)?,
+            Err(error) => print_json(&error.problem())?,
         }
+    } else {
+        let mut bytes = String::new();
+        codec.write_file(text, &mut bytes, |line, remark| {
+            let place = line.map(|it| format!("line {it}: ")).unwrap_or_default();
+            has_failed |= matches!(remark, Remark::Error(_));
+            match remark {
+                Remark::Error(detail) => say!("error: {place}{}", plain(&detail)),
+                Remark::Note(note) => say!("note: {place}{}", plain(&note)),
+                Remark::Reading(note) => say!("note: {place}{note}"),
+            }
+        });
+        let mut out = output::stdout();
+        out.write_all(bytes.as_bytes())?;
+        out.flush()?;
     }
-    out.flush()?;
-    let notes = listing.notes.iter().filter(|it| codec.caveat() != Some(it));
-    notes.for_each(|note| say!("note: {}", plain(note)));
-    Ok(status)
+    Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 pub(super) fn decode_object(

@@ -103,7 +103,8 @@ fn translate_block(translators: &mut Vec<Translator>, text: &str) -> io::Result<
     pairs.map(|(translator, task)| translator.translate(lines(task))).collect()
 }
 
-/// Whether some word starts with a dot and a letter, or there is an assignment or a long comment.
+/// Whether some word starts with a dot and a letter, or there is an assignment or a comment of
+/// several lines.
 fn may_have_directives(text: &str) -> bool {
     let bytes = text.as_bytes();
     memchr::memchr3_iter(b'.', b'=', b'/', bytes).any(|at| {
@@ -112,7 +113,8 @@ fn may_have_directives(text: &str) -> bool {
                 next.is_ascii_alphabetic()
             }
             (before, [b'=', ..]) => before == Some(&b' '),
-            (_, rest) => rest.starts_with(b"/*"),
+            (_, [b'/', b'*', ..]) => lines(&text[at..]).next().is_none_or(|it| !it.contains("*/")),
+            _ => false,
         }
     })
 }

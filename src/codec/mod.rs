@@ -89,7 +89,7 @@ pub(crate) fn encode(EncodeArgs { args, file }: EncodeArgs) -> anyhow::Result<Ex
     match (file, args.input()) {
         (Some(path), _) => files::encode_file(&codec, &path, args.json),
         (_, Some(block)) if block.trim().contains('\n') => {
-            files::report(&codec, codec.encode_file(&block), args.json)
+            files::encode_block(&codec, &block, args.json)
         }
         (_, input) => lines::translate(&codec, Direction::Encode, input.as_deref(), args.json),
     }

@@ -87,21 +87,14 @@ impl Codec {
         bytes: &[u8],
         state: &mut State,
         line: &mut Line,
-    ) -> Result<(Encoded, Explained), (Failure, usize)> {
+    ) -> Result<(Encoded, Explained), (Box<Failure>, usize)> {
         match self.disassemble(bytes, state, line) {
             Ok(decoded) => Ok((decoded.encoded.clone(), self.explain_decoded(&decoded, line))),
             Err(refusal) => {
                 let skipped = &bytes[..self.skipped_size(bytes)];
                 let error = near_miss::not_decoded(&self.machine, skipped, refusal.0);
-                Err((
-                    Failure {
-                        line: 1,
-                        offset: 0,
-                        input: Bytes(skipped.to_vec()).to_string(),
-                        error,
-                    },
-                    skipped.len(),
-                ))
+                let input = Bytes(skipped.to_vec()).to_string();
+                Err((Box::new(Failure { line: 1, offset: 0, input, error }), skipped.len()))
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::source::{Block, Entry, Gives, Reader};
-use super::{Codec, FAILURE_LIMIT, is_full, near_miss};
+use super::{Codec, is_full, near_miss};
 use crate::error::{Error, excerpt};
 use crate::input::{self, Part};
 use crate::reply::{
@@ -19,14 +19,7 @@ impl Codec {
 
     /// Works like [`Codec::encode`], with no limit to the number of instructions.
     pub fn encode_file(&self, text: &str) -> Listing {
-        let mut listing = self.encode_block(Reader::new(self), text, |_| false);
-        if let Some(last) = listing.failures.get(FAILURE_LIMIT) {
-            listing.notes.push(format!(
-                "nothing after line {} was encoded, as so much has failed",
-                last.line
-            ));
-        }
-        listing
+        self.encode_block(Reader::new(self), text, |_| false)
     }
 
     pub(super) fn encode_block(
@@ -37,7 +30,7 @@ impl Codec {
     ) -> Listing {
         let block = Block::new(&mut reader, &mut State::default(), text.lines(), true);
         let mut listing = self.list(&block, text, is_enough);
-        listing.notes.extend(reader.note());
+        listing.notes.extend(reader.note().into_iter().chain(block.note()));
         if is_enough(&listing) { self.within_limits(listing) } else { listing }
     }
 
@@ -163,7 +156,7 @@ impl Codec {
             None => Cow::Owned(<[String; 1]>::try_from(self.statements(line)).ok().map(|[it]| it)?),
         };
         Some(statement).filter(|it| {
-            !it.starts_with('.') && !(self.machine.conventions().has_packets && it.starts_with('{'))
+            !(it.starts_with('.') || self.machine.conventions().has_packets && it.starts_with('{'))
         })
     }
 
@@ -203,8 +196,7 @@ impl Codec {
 
     /// The miss for a mnemonic that only a pseudo of LLVM's assembler has.
     fn macro_named(&self, mnemonic: &str) -> Option<Miss> {
-        let mut pseudos = self.machine.isa().instructions().filter(|it| it.is_pseudo());
-        let found = pseudos.find(|it| !it.is_codegen_only() && it.mnemonic() == mnemonic)?;
+        let found = self.titled(mnemonic).find(|it| it.is_pseudo() && !it.is_codegen_only())?;
         let reason = format!("`{mnemonic}` is a macro that only LLVM's C++ can expand");
         Some(Miss::Invalid { instruction: Some(found.id()), reason })
     }

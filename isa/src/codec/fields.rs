@@ -56,7 +56,7 @@ impl Codec {
     pub(super) fn assemble_fields(&self, statement: &str) -> Option<Encoded> {
         let (title, rest) = statement.split_once(" <").filter(|_| statement.ends_with('>'))?;
         let count = rest.matches('=').count();
-        let named = self.machine.isa().instructions().filter(|it| it.title() == title.trim_end());
+        let named = self.titled(title.trim_end());
         let mut readings =
             named.filter(|&it| self.machine.is_available(it)).filter_map(|instruction| {
                 let encoding = self.machine.view(instruction).encoding()?;

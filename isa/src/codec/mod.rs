@@ -21,7 +21,7 @@ mod vocabulary;
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::source::Reader;
 pub use self::stream::{Remark, Stream};
@@ -29,7 +29,7 @@ use crate::decoder::Decoder;
 use crate::error::{Error, ErrorKind};
 use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
-use crate::model::Isa;
+use crate::model::{InstructionId, Isa};
 use crate::reply::{Failure, Fidelity, Listing};
 use crate::source_style::SourceStyle;
 use crate::syntax::Syntax;
@@ -51,6 +51,7 @@ pub struct Codec {
     /// This has every available record, for bytes that the syntax does not accept.
     fields_decoder: OnceLock<Decoder>,
     known_mnemonics: OnceLock<Vec<String>>,
+    by_title: OnceLock<FxHashMap<String, Vec<InstructionId>>>,
     fidelity: Fidelity,
     pub(crate) caveats: Vec<String>,
     joined_caveats: OnceLock<String>,
@@ -83,6 +84,7 @@ impl Codec {
             style: target.manual_style(),
             fields_decoder,
             known_mnemonics,
+            by_title: OnceLock::new(),
             fidelity,
             caveats,
             joined_caveats: OnceLock::new(),

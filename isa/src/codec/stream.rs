@@ -1,10 +1,10 @@
 //! Translates many lines quickly, with no explanation of those that are in order.
 
-use super::source::{Block, Gives, Reader};
-use super::{Codec, is_full};
 use rustc_hash::FxHashSet;
 
 use super::recent::Recent;
+use super::source::{Block, Gives, Reader};
+use super::{Codec, is_full};
 use crate::input::Digits;
 use crate::reply::{Listing, push_bytes};
 use crate::syntax::{Encoded, Line, State};
@@ -31,6 +31,22 @@ pub enum Remark {
     Note(String),
     /// How ambiguous digits were read. It is apt to be the same for every line.
     Reading(&'static str),
+}
+
+impl Codec {
+    /// Works like [`Codec::encode_file`], and only appends each instruction's bytes to `output`,
+    /// which takes far less time and memory. A remark on one line comes with its number.
+    pub fn write_file(
+        &self,
+        text: &str,
+        output: &mut String,
+        mut remark: impl FnMut(Option<usize>, Remark),
+    ) {
+        let mut reader = Reader::new(self);
+        let block = Block::new(&mut reader, &mut State::default(), text.lines(), true);
+        write_block(&block, output, |line, it| remark(Some(line), it));
+        reader.note().into_iter().chain(block.note()).for_each(|it| remark(None, Remark::Note(it)));
+    }
 }
 
 impl<'a> Stream<'a> {
@@ -102,18 +118,7 @@ impl<'a> Stream<'a> {
     #[cold]
     fn encode_as_block(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
         let had_note = self.reader.note().is_some();
-        for entry in self.block(text).entries() {
-            match entry.gives {
-                Gives::Words(words) => words.iter().for_each(|it| push_line(output, it)),
-                Gives::Nothing(error) => remark(Remark::Error(error.detail.clone())),
-                Gives::Instructions(all) => {
-                    all.iter().for_each(|it| push_line(output, &it.encoded.bytes));
-                    all.iter()
-                        .flat_map(|it| &it.fixups)
-                        .for_each(|it| remark(Remark::Note(it.to_string())));
-                }
-            }
-        }
+        write_block(&self.block(text), output, |_, it| remark(it));
         self.reader
             .note()
             .filter(|_| !had_note)
@@ -163,6 +168,20 @@ impl<'a> Stream<'a> {
             }
             is_plain
         });
+    }
+}
+
+fn write_block(block: &Block, output: &mut String, mut remark: impl FnMut(usize, Remark)) {
+    for entry in block.entries() {
+        match entry.gives {
+            Gives::Words(words) => words.iter().for_each(|it| push_line(output, it)),
+            Gives::Nothing(error) => remark(entry.line, Remark::Error(error.detail.clone())),
+            Gives::Instructions(all) => {
+                all.iter().for_each(|it| push_line(output, &it.encoded.bytes));
+                let fixups = all.iter().flat_map(|it| &it.fixups);
+                fixups.for_each(|it| remark(entry.line, Remark::Note(it.to_string())));
+            }
+        }
     }
 }
 

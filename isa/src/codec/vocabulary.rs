@@ -1,9 +1,23 @@
 //! Tells the words that are meant as registers from those that can be symbols.
 
+use rustc_hash::FxHashMap;
+
 use super::Codec;
-use crate::model::is_named;
+use crate::model::{Instruction, is_named};
 
 impl Codec {
+    /// The records that have this mnemonic, or this name if they have none.
+    pub(super) fn titled(&self, title: &str) -> impl Iterator<Item = Instruction<'_>> {
+        let isa = self.machine.isa();
+        let by_title = self.by_title.get_or_init(|| {
+            let mut all = FxHashMap::<String, Vec<_>>::default();
+            isa.instructions()
+                .for_each(|it| all.entry(it.title().to_owned()).or_default().push(it.id()));
+            all
+        });
+        by_title.get(title).into_iter().flatten().map(|&it| isa.instruction(it))
+    }
+
     /// A word such as `v999` counts too, so that a slip is refused and not taken for a symbol.
     pub(super) fn is_register_name(&self, word: &str) -> bool {
         let names = self.register_names.get_or_init(|| {

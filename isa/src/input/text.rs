@@ -31,6 +31,10 @@ pub(crate) fn parts(
         return;
     }
     let comment_in = |text: &str| {
+        // Most lines have none, which a search for each marker tells sooner than a walk does.
+        if !comment_markers.iter().any(|it| text.contains(it.as_str())) {
+            return text.len();
+        }
         let is_marked =
             |at: &usize| comment_markers.iter().any(|it| text[*at..].starts_with(it.as_str()));
         outside_strings(text).find(is_marked).unwrap_or(text.len())
@@ -38,7 +42,7 @@ pub(crate) fn parts(
     let listed = listing::after_address(line).filter(|listed| !listed.text.is_empty());
     let code = listed.as_ref().map_or(line, |listed| listed.text);
     // A string, which only directives have, can hold anything that looks like a comment.
-    let has_string = code[..comment_in(code)].contains('"');
+    let has_string = code.contains('"') && code[..comment_in(code)].contains('"');
     let code = if has_string { code.into() } else { with_character_codes(code) };
     let last_opening = code.rfind("/*").filter(|&at| !has_string && at < comment_in(&code));
     let is_left_open = last_opening.is_some_and(|at| !code[at + 2..].contains("*/"));
@@ -51,7 +55,8 @@ pub(crate) fn parts(
     }
     // Hexagon writes a pair of registers as `r1:0`.
     let is_pair = |after: &str| after.starts_with(|first: char| first.is_ascii_digit());
-    for mut rest in split_outside_strings(code, |byte| byte == b';') {
+    let several = code.contains(';').then(|| split_outside_strings(code, |byte| byte == b';'));
+    for mut rest in several.as_deref().unwrap_or(&[code]).iter().copied() {
         while let Some((name, after)) =
             rest.split_once(':').filter(|&(name, after)| is_label(name) && !is_pair(after))
         {

@@ -191,7 +191,7 @@ impl<F: FnMut(Listing) -> ControlFlow<()>> Sink for Replies<F> {
                 encoded.bytes.len()
             }
             Err((failure, size)) => {
-                self.listing.failures.push(Failure { offset, ..failure });
+                self.listing.failures.push(Failure { offset, ..*failure });
                 size
             }
         };

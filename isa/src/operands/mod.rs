@@ -28,8 +28,9 @@ mod table;
 
 pub(crate) use self::immediate::{Immediate, RelocationOperator};
 pub(crate) use self::named::{Keywords, NamedNumbers, Symbol};
+pub(crate) use self::notation::written;
 pub(crate) use self::register::{NO_REGISTER, Registers};
 pub(crate) use self::site::{Shape, Site, Spell, Speller};
 pub(crate) use self::spelling::{Parts, Spelling, Value, spelled};
-pub(crate) use self::spellings::{OperandTables, Spellings, written};
+pub(crate) use self::spellings::{OperandTables, Spellings};
 pub(crate) use self::table::{Key, OperandTable};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{OperandTable, Shape, Site, Spell, Speller, Spelling, generic, notation};
+use super::{OperandTable, Shape, Site, Spell, Speller, Spelling, generic, written};
 use crate::machine::Machine;
 use crate::memo::Memo;
 use crate::model::OperandKindId;
@@ -52,9 +52,4 @@ impl Speller for OperandTables {
             declared => declared,
         }
     }
-}
-
-/// The spelling that a notation describes, as a row of an operand table must give it.
-pub(crate) fn written(site: Site, notation: &str) -> Option<Arc<dyn Spelling>> {
-    notation::spelling(notation, site).ok()
 }

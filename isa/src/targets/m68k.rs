@@ -98,6 +98,11 @@ const MASKED: [&str; 16] = [
 ];
 
 impl Spelling for RegisterMask {
+    /// An empty list cannot be written.
+    fn decode(&self, field: u64) -> Option<Value> {
+        Some(field as Value).filter(|&it| it != 0)
+    }
+
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
         let members: Vec<usize> = (0..MASKED.len()).filter(|it| value >> it & 1 == 1).collect();
         let runs = members.chunk_by(|a, b| a + 1 == *b && *b != 8).map(|run| match run {

@@ -113,6 +113,15 @@ impl<'a> Block<'a> {
         })
     }
 
+    /// Says so if it stopped early.
+    pub(crate) fn note(&self) -> Option<String> {
+        let line = self.items[..self.codes.len()]
+            .last()
+            .filter(|_| self.codes.len() < self.items.len())?
+            .line;
+        Some(format!("nothing after line {line} was encoded, as so much has failed"))
+    }
+
     fn statement(&self, index: usize, state: State, is_wide: bool) -> Option<Statement<'_>> {
         let Content::Statement(text, chosen) = &self.items[index].content else { return None };
         let codec = chosen.as_deref().unwrap_or(self.first);

@@ -63,6 +63,11 @@ pub(crate) fn spelling(notation: &str, site: Site) -> Result<Arc<dyn Spelling>, 
     Ok(Arc::new(Notation { alternatives, parts, only_piece }))
 }
 
+/// The spelling that a notation describes, as a row of an operand table must give it.
+pub(crate) fn written(site: Site, notation: &str) -> Option<Arc<dyn Spelling>> {
+    spelling(notation, site).ok()
+}
+
 /// The classes that a notation names. The error is a fault that it has on any operand.
 pub(crate) fn register_classes(notation: &str) -> Result<Vec<String>, String> {
     let class = |item| match item {
@@ -269,10 +274,10 @@ impl Spelling for Notation {
         if self.parts.is_empty() {
             return parts.iter().all(|&part| part == 0).then_some(0);
         }
-        let placed = |((low, spelling), &value): (&(u8, Option<Arc<dyn Spelling>>), &Value)| {
+        let placed = self.parts.iter().zip(parts).map(|((low, spelling), &value)| {
             spelling.as_ref().map_or(value as u64, |it| it.encode(value)) << low
-        };
-        Some(self.parts.iter().zip(parts).map(placed).fold(0, |all, it| all | it) as Value)
+        });
+        Some(placed.fold(0, |all, it| all | it) as Value)
     }
 
     fn print(&self, value: Value, others: &[Value], line: &mut Line) {

@@ -53,7 +53,7 @@ impl<'a> Statement<'a> {
         let mut data_file = 0;
         for (index, slot) in plan.slots.iter().enumerate() {
             let stored = match &slot.storage {
-                Storage::Field(field) => field.extract(word) as u64,
+                Storage::Field(field) => field.extract(word),
                 Storage::Tail(offset) => bytes[plan.size + offset].into(),
                 Storage::Nowhere => continue,
             };

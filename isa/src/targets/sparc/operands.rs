@@ -10,6 +10,9 @@ use crate::operands::Key::{
 use crate::operands::{NamedNumbers, OperandTable, Site, Spell, Spelling, Value, spelled};
 use crate::syntax::{Cursor, Line};
 
+/// Picks one table of numbers and their names.
+type TagList = fn(&Tags) -> &[(Value, Vec<String>)];
+
 #[rustfmt::skip]
 pub(super) const NOTATIONS: OperandTable<&str> = OperandTable(&[
     (All(&[Name("MEMri"), Since(21)]), "{#1 signed} | {#0} | {#0}+{#1 signed} | {#0}-{#1 signed *-1} | {#1 signed}+{#0}"),
@@ -55,12 +58,7 @@ impl Tags {
     }
 }
 
-fn tags(
-    site: Site,
-    what: &'static str,
-    list: fn(&Tags) -> &[(Value, Vec<String>)],
-    are_printed: bool,
-) -> Option<NamedNumbers> {
+fn tags(site: Site, what: &'static str, list: TagList, are_printed: bool) -> Option<NamedNumbers> {
     let all = site.machine.isa().target_data.get::<Tags>().ok()?;
     let by_name = list(&all)
         .iter()

@@ -139,7 +139,7 @@ impl Writer<'_> {
             self.line.text(":");
         }
         if matches!(address.base.bank, Bank::Rip | Bank::Eip) {
-            self.line.refer(self.line.position(), Base::End, address.displacement.into());
+            self.line.refer(self.line.position(), Base::End, address.displacement);
         }
         if self.language.is_intel { self.intel_address(address) } else { self.att_address(address) }
     }
