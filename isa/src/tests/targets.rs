@@ -88,6 +88,10 @@ fn gfx1250_has_long_literals_and_two_dual_forms() {
             "v_dual_mov_b32 v0, v1 :: v_dual_add_f32 v2, v2, v4",
             "01 41 20 cf 02 01 00 00 00 04 00 02",
         ),
+        (
+            "tensor_load_to_lds s[12:15], s[56:63] th:TH_LOAD_HT scope:SCOPE_SE",
+            "01 00 71 d0 00 00 24 00 0c 38 7c 7c",
+        ),
         ("v_cvt_f32_bf16_e32 v0, v1.h", "81 e5 00 7e"),
     ];
     check(21, "AMDGPU/AMDGPU", &cases.map(|(text, bytes)| ("amdgcn", "gfx1250", text, bytes)));

@@ -67,6 +67,7 @@ fn add_quirks(traits: &mut Traits, name: &str, gpu: &Gpu) {
     traits.set(Trait::SizedByFormats, name.starts_with("v_mfma") && name.ends_with("_f8f6f4"));
     traits.set(Trait::WaitsOnRegister, name.starts_with("s_waitcnt_"));
     traits.set(Trait::SynchronizesWaves, name.starts_with("ds_gws"));
+    traits.set(Trait::LoadsToLds, name.contains("_load_") && name.contains("_to_lds"));
     traits.set(Trait::TakesOddTuple, name == "ds_read_b96_tr_b6");
 }
 

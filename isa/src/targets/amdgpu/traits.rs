@@ -59,6 +59,8 @@ pub(super) enum Trait {
     TakesOddTuple,
     /// llvm-mc prefers its VOPD3 form, and compares none of that form's sources.
     StaysLongDual,
+    /// It stores to LDS, but takes the cache hints of a load.
+    LoadsToLds,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

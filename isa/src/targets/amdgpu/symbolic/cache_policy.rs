@@ -127,7 +127,7 @@ fn refuse_foreign_switch(mut cursor: Cursor, context: Context) -> Parsed<()> {
 fn hints(context: Context) -> &'static Hints {
     match context.traits {
         traits if traits.is_atomic() => &ATOMIC_HINTS,
-        traits if traits.has(Trait::Stores) => &STORE_HINTS,
+        traits if traits.has(Trait::Stores) && !traits.has(Trait::LoadsToLds) => &STORE_HINTS,
         _ => &LOAD_HINTS,
     }
 }
