@@ -55,6 +55,9 @@ pub(crate) struct Conventions {
     pub(crate) has_packets: bool,
     /// `;` separates statements unless it is one of these.
     pub(crate) comment_markers: &'static [&'static str],
+    /// Whether llvm-mc leaves the bits of an address for later, even if it is a number. It then
+    /// cannot confirm an example that has one.
+    pub(crate) defers_addresses: bool,
     /// How the address that objdump prints for a branch is given to the assembler.
     pub(crate) listed_target: ListedTarget,
     /// These three apply to operands that have no row in the target's table.
@@ -99,6 +102,7 @@ impl Conventions {
         mnemonic_suffixes: &[],
         has_packets: false,
         comment_markers: &["//", ";", "#"],
+        defers_addresses: false,
         listed_target: input::as_distance,
         register_prefix: "",
         register_names: RegisterNames::AsmName,

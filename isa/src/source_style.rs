@@ -15,6 +15,9 @@ pub(crate) struct SourceStyle {
     /// The ways in which a number, `{}`, can take the place of a label.
     pub(crate) distance_forms: &'static [&'static str],
     pub(crate) bare_symbols: BareSymbols,
+    /// What stands for a symbol with no operator, given the text before and after it. It is `None`
+    /// where no symbol can be.
+    pub(crate) bare_form: fn(&Machine, &str, &str) -> Option<&'static str>,
     /// Each row has patterns for a relocation operator and for the mnemonics that take it, and the
     /// text that stands in for it around a number, `{}`. An operator is `%hi` or `lo8` before
     /// brackets, `:lo12:` or `offset` before a symbol, or `@plt` after one.
@@ -75,6 +78,7 @@ impl SourceStyle {
         aligns_in_bytes: false,
         distance_forms: &["{}", ".+{}"],
         bare_symbols: BareSymbols::InBranches,
+        bare_form: |_, _, _| Some("{}"),
         operators: &[("%*|@*", "*", "{}")],
         placeholders: &[[16, 32], [4096, 8192], [1, 2]],
         reserved_words: "",

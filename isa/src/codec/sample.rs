@@ -50,7 +50,11 @@ impl Codec {
         self.instances(id).find_map(|Instance { encoded, line }| {
             let mut own = Line::with_marks();
             self.syntax.print(&encoded, &mut own).ok()?;
-            if own.has_raw_field() || style.doubts_example(instruction, &own, &self.machine) {
+            let is_deferred = conventions.defers_addresses && own.reference().is_some();
+            if own.has_raw_field()
+                || is_deferred
+                || style.doubts_example(instruction, &own, &self.machine)
+            {
                 return None;
             }
             let assembles =

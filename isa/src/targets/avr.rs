@@ -42,6 +42,7 @@ impl Target for Avr {
     fn conventions(&self) -> Conventions {
         Conventions {
             exact_releases: RECENT_RELEASES,
+            defers_addresses: true,
             triples: &[("avr", &[])],
             default_cpus: &["avr5"],
             byte_order: LittleUnits(2),

@@ -3,8 +3,12 @@
 use crate::byte_order::ByteOrder::Big;
 use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::grammar::Tables;
+use crate::machine::Machine;
+use crate::manual_style::ManualStyle;
+use crate::model::Instruction;
 use crate::operands::Key::{AnyRegister, Name, PrintMethod};
 use crate::operands::{OperandTable, Registers, Site, Spell, spelled};
+use crate::syntax::Line;
 use crate::target::{Amendments, Target};
 
 pub(super) struct Lanai;
@@ -149,6 +153,19 @@ impl Target for Lanai {
 
     fn amendments(&self) -> Amendments {
         AMENDMENTS
+    }
+
+    fn manual_style(&self) -> &dyn ManualStyle {
+        self
+    }
+}
+
+impl ManualStyle for Lanai {
+    /// llvm-mc takes the condition `f` for the flag of that name, and gives a small address another
+    /// encoding.
+    fn doubts_example(&self, instruction: Instruction, text: &Line, _: &Machine) -> bool {
+        text.as_str().contains(".f.f")
+            || matches!(instruction.name(), "BRIND_CCA" | "LDADDR" | "STADDR")
     }
 }
 

@@ -49,6 +49,7 @@ impl Target for M68k {
     fn conventions(&self) -> Conventions {
         Conventions {
             exact_releases: &[19],
+            defers_addresses: true,
             triples: &[("m68k", &[])],
             byte_order: BigUnits(2),
             immediate_prefix: "#",

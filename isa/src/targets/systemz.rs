@@ -49,6 +49,7 @@ impl Target for SystemZ {
     fn conventions(&self) -> Conventions {
         Conventions {
             exact_releases: RECENT_RELEASES,
+            defers_addresses: true,
             triples: &[("s390x", &[])],
             byte_order: Big,
             length: Some(|bytes| [2, 4, 4, 6][usize::from(bytes.first().map_or(0, |it| it >> 6))]),

@@ -1,8 +1,12 @@
 //! VE's assembly language, which prints registers by their alternative names.
 
 use crate::conventions::{Conventions, RECENT_RELEASES, RegisterNames};
+use crate::machine::Machine;
+use crate::manual_style::ManualStyle;
+use crate::model::Instruction;
 use crate::operands::Key::{All, MatchClass, Name, PrintMethod};
 use crate::operands::OperandTable;
+use crate::syntax::Line;
 use crate::target::{Amendments, Target};
 
 pub(super) struct Ve;
@@ -58,5 +62,16 @@ impl Target for Ve {
 
     fn amendments(&self) -> Amendments {
         AMENDMENTS
+    }
+
+    fn manual_style(&self) -> &dyn ManualStyle {
+        self
+    }
+}
+
+impl ManualStyle for Ve {
+    /// llvm-mc reads no operands to compare in a branch that is always or never taken.
+    fn doubts_example(&self, _: Instruction, text: &Line, _: &Machine) -> bool {
+        ["braf", "brat"].iter().any(|it| text.as_str().starts_with(it))
     }
 }

@@ -1,8 +1,12 @@
 //! Xtensa's assembly language.
 
 use crate::conventions::Conventions;
+use crate::machine::Machine;
+use crate::manual_style::ManualStyle;
+use crate::model::Instruction;
 use crate::operands::Key::Name;
 use crate::operands::OperandTable;
+use crate::syntax::Line;
 use crate::target::Target;
 
 pub(super) struct Xtensa;
@@ -25,10 +29,26 @@ const NOTATIONS: OperandTable<&str> = OperandTable(&[
 
 impl Target for Xtensa {
     fn conventions(&self) -> Conventions {
-        Conventions { exact_releases: &[19], triples: &[("xtensa", &[])], ..Conventions::DEFAULT }
+        Conventions {
+            exact_releases: &[19],
+            defers_addresses: true,
+            triples: &[("xtensa", &[])],
+            ..Conventions::DEFAULT
+        }
     }
 
     fn notations(&self) -> OperandTable<&'static str> {
         NOTATIONS
+    }
+
+    fn manual_style(&self) -> &dyn ManualStyle {
+        self
+    }
+}
+
+impl ManualStyle for Xtensa {
+    /// llvm-mc leaves the distance of `l32r` for later, as it does a branch's.
+    fn doubts_example(&self, instruction: Instruction, _: &Line, _: &Machine) -> bool {
+        instruction.name() == "L32R"
     }
 }

@@ -2,7 +2,7 @@
 
 use super::codec;
 use super::fixtures::{AMDGPU_19, llvm};
-use super::properties::{check_samples, round_trips};
+use super::properties::{check_samples, round_trips_by_step};
 
 /// The folder and root of each target whose `Inst` has fixed bits.
 #[rustfmt::skip]
@@ -19,11 +19,13 @@ fn every_record_of_every_target_goes_to_bytes_and_back() {
     let mut report = Vec::new();
     for root in ENCODABLE {
         let isa = llvm(19, root).isa;
-        let (count, faults) = round_trips(&isa);
+        // No mnemonic narrows the search for a Hexagon statement, which is slow with no optimization.
+        let step = if root == "Hexagon/Hexagon" { 10 } else { 1 };
+        let (count, faults) = round_trips_by_step(&isa, step);
         println!("{root}: {count} of {} records, {} faults", isa.summary().encodable, faults.len());
         assert!(count > 0, "{root}");
         report.extend(faults.into_iter().take(5));
-        check_samples(&codec(&isa, ""), 1, 500);
+        check_samples(&codec(&isa, ""), 1, 500 / step);
     }
     assert!(report.is_empty(), "{report:#?}");
 }

@@ -47,10 +47,15 @@ pub(super) fn check_samples(codec: &Codec, seed: u64, limit: usize) {
 /// Takes every encodable record from random fields to bytes, and back to itself or to another
 /// record whose fixed bits match. Gives the number of records, and what went wrong.
 pub(super) fn round_trips(isa: &Arc<Isa>) -> (usize, Vec<String>) {
+    round_trips_by_step(isa, 1)
+}
+
+/// The same for only the first record of each `step`.
+pub(super) fn round_trips_by_step(isa: &Arc<Isa>, step: usize) -> (usize, Vec<String>) {
     let mut random = fastrand::Rng::with_seed(1);
     let mut codecs = BTreeMap::new();
     let (mut count, mut faults) = (0, Vec::new());
-    for instruction in isa.instructions() {
+    for instruction in isa.instructions().step_by(step) {
         let (Some(encoding), name) = (instruction.encoding(), instruction.name()) else { continue };
         // No CPU can have a record whose predicates contradict each other.
         let Some(processor) = instruction.processor() else { continue };
@@ -119,12 +124,14 @@ fn check_mutated_text(codec: &Codec, text: &str, random: &mut fastrand::Rng) {
     }
     let mutated = pieces.concat();
     codec.decode(&mutated);
+    // Bare fields give any bytes, also such as decode to text that an assembler refuses.
+    let may_be_invalid = mutated.contains("=0x");
     for first in
         codec.encode(&mutated).instructions.iter().filter(|it| it.fidelity != Fidelity::Fields)
     {
         assert!(!codec.decode(&first.bytes.to_string()).instructions.is_empty(), "{mutated}");
         // llvm-mc prints a cascading hint so where its scope is too narrow, and cannot read it.
-        if first.text.contains("TH_ATOMIC_0x") {
+        if may_be_invalid || first.text.contains("TH_ATOMIC_0x") {
             continue;
         }
         let again = codec.encode(&first.text).into_result().unwrap();

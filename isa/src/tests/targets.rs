@@ -61,6 +61,16 @@ fn a_line_of_objdump_gives_its_own_bytes() {
 
 #[test]
 #[ignore = "needs the LLVM 19 tree"]
+fn a_bare_symbol_is_memory_in_intel_syntax() {
+    let codec = Codec::select(llvm(19, "X86/X86").isa, &Selection::new("x86_64", "", "", "intel"));
+    assert_eq!(
+        codec.unwrap().encoded("mov ecx, x; mov ecx, offset x; call x"),
+        "8b 0c 25 00 00 00 00 | b9 00 00 00 00 | e8 00 00 00 00"
+    );
+}
+
+#[test]
+#[ignore = "needs the LLVM 19 tree"]
 fn a_macro_that_is_not_expanded_is_called_one() {
     let codec = super::codec(&llvm(19, "Mips/Mips").isa, "mips32r2");
     codec.check_refused("blt $2, $3, 8", "a macro that only LLVM's C++ can expand");

@@ -69,6 +69,9 @@ impl Statement<'_> {
                     .map(plain),
             );
         }
+        if open.iter().any(|(site, _)| site.operator.is_none() && self.bare_form(site).is_none()) {
+            return None;
+        }
         let mut labels = open.iter().filter(|(_, meaning)| **meaning != Meaning::ForLinker);
         if let Some(branch) =
             labels.find_map(|&(site, meaning)| self.branch(&numbers, site, *meaning))
@@ -82,6 +85,11 @@ impl Statement<'_> {
             .chain(alone)
             .find_map(|sites| self.with_fixups(&numbers, sites))
             .map(Ok)
+    }
+
+    fn bare_form(self, site: &Site) -> Option<&'static str> {
+        let (before, after) = (&self.text[..site.place.start], &self.text[site.place.end..]);
+        (self.codec.source_style.bare_form)(&self.codec.machine, before, after)
     }
 
     /// Gives `None` unless the instruction counts this operand from its own address.
@@ -149,7 +157,9 @@ impl Statement<'_> {
         let mnemonic = Cursor::new(self.text).word().to_ascii_lowercase();
         let forms_of = |site: &Site| -> Vec<&str> {
             let Some(operator) = &site.operator else {
-                return ["{}"].into_iter().chain(style.distance_forms.iter().copied()).collect();
+                let bare = self.bare_form(site);
+                let distances = style.distance_forms.iter().copied().filter(|_| bare == Some("{}"));
+                return bare.into_iter().chain(distances).collect();
             };
             let rows = style
                 .operators

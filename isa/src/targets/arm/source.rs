@@ -48,6 +48,7 @@ const UNITS: [(&str, &str); 23] = [
 pub(super) const STYLE: SourceStyle = SourceStyle {
     directive,
     distance_forms: &["#{}", "[pc, #{}]"],
+    bare_form: |_, before, _| (!before.contains('[')).then_some("{}"),
     operators: &[
         (":lower16:", "movw*", "#{}"),
         (":upper16:", "movt*", "#{}"),

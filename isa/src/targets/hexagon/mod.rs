@@ -136,6 +136,7 @@ impl ManualStyle for Hexagon {
             pair.is_some_and(|(first, second)| first.parse::<u8>().ok() < second.parse().ok())
         };
         text.as_str().contains(".new")
+            || text.as_str().contains(';')
             || text.as_str().split([' ', '(', ')', ',', '.']).any(is_rising)
     }
 }

@@ -99,6 +99,7 @@ impl ManualStyle for Mips {
             instruction.operands().iter().any(|it| it.name == "sel" || it.name == "stype");
         let has_later_flag = text.as_str().contains("$fcc") && !text.as_str().contains("$fcc0");
         machine.has("mips16")
+            || instruction.name().starts_with("CRC32")
             || machine.has("micromips") && machine.has("gp64")
             || has_later_flag && !machine.has("mips4_32")
             || has_selector && !machine.has("mips32")

@@ -19,6 +19,7 @@ impl Target for PowerPc {
     fn conventions(&self) -> Conventions {
         Conventions {
             exact_releases: RECENT_RELEASES,
+            defers_addresses: true,
             triples: &[("ppc64le", &[LITTLE_ENDIAN]), ("ppc64", &[])],
             byte_order: Big,
             byte_order_modes: &[(&[LITTLE_ENDIAN], LittleUnits(4))],

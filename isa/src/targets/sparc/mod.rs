@@ -8,10 +8,13 @@ use crate::byte_order::ByteOrder::{Big, Little};
 use crate::conventions::{Conventions, LITTLE_ENDIAN, RECENT_RELEASES};
 use crate::grammar::Tables;
 use crate::input;
+use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
+use crate::model::Instruction;
 use crate::model::{Isa, TargetData};
 use crate::operands::{OperandTable, Spell};
 use crate::source_style::SourceStyle;
+use crate::syntax::Line;
 use crate::target::{Amendments, Target};
 
 /// Those of integers, and then those that only floating point has.
@@ -59,6 +62,7 @@ impl Target for Sparc {
     fn conventions(&self) -> Conventions {
         Conventions {
             exact_releases: RECENT_RELEASES,
+            defers_addresses: true,
             triples: &[("sparcel", &[LITTLE_ENDIAN]), ("sparcv9", &["v9"]), ("sparc", &[])],
             byte_order: Big,
             byte_order_modes: &[(&[LITTLE_ENDIAN], Little)],
@@ -101,6 +105,11 @@ impl Target for Sparc {
 }
 
 impl ManualStyle for Sparc {
+    /// Only the assembler's C++ knows that these two names are V9's.
+    fn doubts_example(&self, _: Instruction, text: &Line, machine: &Machine) -> bool {
+        ["%asi", "%xcc"].iter().any(|it| text.as_str().contains(it)) && !machine.has("v9")
+    }
+
     fn infixes(&self, operand: &str) -> &'static [&'static str] {
         if operand == "cond" { &CONDITIONS } else { &[] }
     }

@@ -16,6 +16,8 @@ const LENIENT_WORDS: [(&str, &str); 3] = [
     ("ARM", "vmullt vshllt"),
     // It has a slot on hexagonv55, though not on the versions before and after it.
     ("Hexagon", "memw_phys"),
+    // Only the compiler asks for 32-bit registers before it uses these.
+    ("BPF", "w0 xchg32_32"),
 ];
 
 pub(crate) fn cpus_against_llvm_mc(sampling: Sampling) -> Result<()> {
