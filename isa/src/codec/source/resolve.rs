@@ -72,6 +72,11 @@ impl Statement<'_> {
         if open.iter().any(|(site, _)| site.operator.is_none() && self.bare_form(site).is_none()) {
             return None;
         }
+        // No relocation multiplies, so in `[8*word]` the word is a slip for a register.
+        let is_product = |site: &Site| self.text[site.place.clone()].contains('*');
+        if open.iter().any(|(site, it)| **it == Meaning::ForLinker && is_product(site)) {
+            return None;
+        }
         let mut labels = open.iter().filter(|(_, meaning)| **meaning != Meaning::ForLinker);
         if let Some(branch) =
             labels.find_map(|&(site, meaning)| self.branch(&numbers, site, *meaning))

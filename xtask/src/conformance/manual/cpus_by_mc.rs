@@ -9,7 +9,7 @@ use crate::table::Table;
 /// llvm-mc takes nearly every instruction of these on any CPU, so it can only refute a listed one.
 const LENIENT_TARGETS: [&str; 2] = ["PPC", "LoongArch"];
 /// The same holds for these words.
-const LENIENT_WORDS: [(&str, &str); 3] = [
+const LENIENT_WORDS: [(&str, &str); 4] = [
     // An alias leaves out the predicate of its instruction.
     ("ARM", "hvc sxtb sxth uxtb uxth"),
     // These pages are MVE's. The same text is also `vmul` or `vshl` with the condition `lt`.
