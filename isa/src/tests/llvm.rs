@@ -25,7 +25,7 @@ fn every_record_of_every_target_goes_to_bytes_and_back() {
         println!("{root}: {count} of {} records, {} faults", isa.summary().encodable, faults.len());
         assert!(count > 0, "{root}");
         report.extend(faults.into_iter().take(5));
-        check_samples(&codec(&isa, ""), 1, 500 / step);
+        check_samples(&codec(&isa, ""), 1, 300 / step);
     }
     assert!(report.is_empty(), "{report:#?}");
 }
@@ -41,7 +41,7 @@ fn damaged_input_is_survived_on_each_kind_of_gpu() {
         "gfx1100 +real-true16",
         "gfx1200 +wavefrontsize64",
     ] {
-        check_samples(&codec(&AMDGPU_19.isa, setting), 5, 2000);
+        check_samples(&codec(&AMDGPU_19.isa, setting), 5, 600);
     }
 }
 

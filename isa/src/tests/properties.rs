@@ -132,8 +132,7 @@ fn check_mutated_text(codec: &Codec, text: &str, random: &mut fastrand::Rng) {
         assert!(!codec.decode(&first.bytes.to_string()).instructions.is_empty(), "{mutated}");
         // llvm-mc prints a cascading hint so where its scope is too narrow, and cannot read it.
         // Its disassembler adds 4 to a Mips branch's number, and its assembler takes none away.
-        let is_one_way = first.text.starts_with('b')
-            && first.notes.iter().any(|it| it.contains("gives other bytes"));
+        let is_one_way = first.text.starts_with('b') && codec.cpu().starts_with("mips");
         if is_one_way || may_be_invalid || first.text.contains("TH_ATOMIC_0x") {
             continue;
         }

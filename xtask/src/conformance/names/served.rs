@@ -78,7 +78,7 @@ impl Served {
             for share in items(&shares).iter().filter(|it| it["family"] == *family) {
                 let unlinked = items(&share["unlinked"]);
                 let names = share["names"].as_u64().unwrap_or_default() as usize;
-                tally.add_many(names - unlinked.len(), false, String::new);
+                tally.add_many(names - unlinked.len(), true, String::new);
                 unlinked.iter().for_each(|name| tally.add(false, || name.to_string()));
             }
             is_met &= tally.report(&format!("`links`: {family}"), 100.0);
