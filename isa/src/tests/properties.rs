@@ -57,6 +57,10 @@ pub(super) fn round_trips_by_step(isa: &Arc<Isa>, step: usize) -> (usize, Vec<St
     let (mut count, mut faults) = (0, Vec::new());
     for instruction in isa.instructions().step_by(step) {
         let (Some(encoding), name) = (instruction.encoding(), instruction.name()) else { continue };
+        // The opcode of a record for `.insn` is a field, so random bits are no instruction.
+        if instruction.mnemonic().starts_with('.') {
+            continue;
+        }
         // No CPU can have a record whose predicates contradict each other.
         let Some(processor) = instruction.processor() else { continue };
         let codec = codecs.entry((processor.cpu, processor.changes)).or_insert_with_key(
