@@ -269,8 +269,9 @@ impl Serialize for Listing {
     }
 }
 
-impl PartialSchema for Listing {
-    fn schema() -> RefOr<Schema> {
+/// This is the trait that deriving `ToSchema` gives, which released code may depend on.
+impl utoipa::__dev::ComposeSchema for Listing {
+    fn compose(_: Vec<RefOr<Schema>>) -> RefOr<Schema> {
         WrittenListing::schema()
     }
 }
