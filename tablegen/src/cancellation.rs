@@ -10,7 +10,7 @@ thread_local! {
 
 /// A flag that one thread raises, and that work on another looks at now and then. Clones share it.
 ///
-/// Searches, comparisons of projects and opcode maps heed the one that governs their thread. They
+/// Evaluations, searches, comparisons of projects and opcode maps heed the one that governs their thread. They
 /// then end early, with an error or with an answer that says it is incomplete.
 #[derive(Clone, Debug, Default)]
 pub struct Cancellation(Arc<AtomicBool>);

@@ -20,6 +20,10 @@
 //! assert_eq!(records.get("ld16").unwrap().int("size"), Some(128));
 //! ```
 //!
+//! [`evaluate_from`] does the same with no work done twice: it leaves [`Checkpoint`]s between files,
+//! and resumes from one whose tokens the root begins with. A [`Beginning`] lets roots share what
+//! they store, too.
+//!
 //! # Inside
 //!
 //! One top-level statement at a time goes through `syntax`, `lower` and `engine`.
@@ -34,7 +38,9 @@
 //! | `model` | The flat tables that the engine fills |
 //! | `records` | The public views of those tables, and their text, JSON and stored forms |
 
+mod beginning;
 mod cancellation;
+mod checkpoint;
 mod diagnostic;
 mod dialect;
 mod engine;
@@ -51,10 +57,12 @@ mod source;
 mod syntax;
 mod table;
 
+pub use beginning::Beginning;
 pub use cancellation::Cancellation;
+pub use checkpoint::Checkpoint;
 pub use diagnostic::{Diagnostic, Severity};
 pub use dialect::Dialect;
-pub use evaluate::{Evaluation, Options, Prefix, evaluate};
+pub use evaluate::{Evaluation, Options, Pause, Prefix, evaluate, evaluate_from};
 pub use model::{FrameKind, RecordId, SymbolId, Text};
 pub use names::{Edge, EdgeKind, Names, Occurrence, Pass, Role, Symbol, SymbolKind};
 pub use nearest::nearest_names;

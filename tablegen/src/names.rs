@@ -5,7 +5,7 @@ use crate::source::Span;
 use crate::table::{self, Id};
 
 /// The symbols of one root. Across roots, a symbol is its path, `span.start`, kind and name.
-#[derive(Default)]
+#[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Names {
     /// The symbols are indexed by [`SymbolId::index`]. A scope comes before what it holds.

@@ -161,6 +161,7 @@ macro_rules! declare {
         pub(crate) enum Operator { $($variant,)* }
 
         impl Operator {
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant,)*];
             pub(crate) const NAMES: &[&str] = &[$($name,)*];
 
             pub(crate) fn type_argument(self) -> TypeArgument {

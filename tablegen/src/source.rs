@@ -21,7 +21,7 @@ pub trait Files {
 }
 
 id!(
-    /// A file of one evaluation. The root is the first.
+    /// A file of one evaluation. The root is the first, and the rest follow in order of first token.
     pub FileId
 );
 
@@ -50,12 +50,12 @@ pub struct Include {
 }
 
 /// Enough of a file to turn offsets into places without its text.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Deserialize)]
 pub(crate) struct Lines {
     pub(crate) path: String,
-    starts: Vec<u32>,
+    pub(crate) starts: Vec<u32>,
     /// The offsets of the bytes that continue a character, and so take no column.
-    continuations: Vec<u32>,
+    pub(crate) continuations: Vec<u32>,
 }
 
 impl Span {

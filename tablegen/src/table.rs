@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 /// A table that outgrows the first size goes straight to the second. Each doubling between them would
 /// copy it to fresh pages, while room that is never written takes no memory.
@@ -46,7 +46,7 @@ macro_rules! id {
 }
 pub(crate) use id;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(crate) struct Table<I, T> {
     rows: Vec<T>,
     #[serde(skip)]
@@ -54,7 +54,7 @@ pub(crate) struct Table<I, T> {
 }
 
 /// A run of items in a shared vector, which spares each owner an allocation.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize)]
 pub(crate) struct Slice {
     start: u32,
     len: u32,
@@ -80,6 +80,10 @@ impl<I: Id, T> Table<I, T> {
 
     pub(crate) fn rows_mut(&mut self) -> &mut [T] {
         &mut self.rows
+    }
+
+    pub(crate) fn extend(&mut self, rows: Vec<T>) {
+        extend(&mut self.rows, rows);
     }
 
     pub(crate) fn truncate(&mut self, len: usize) {
@@ -114,6 +118,10 @@ impl<I: Id, T> IndexMut<I> for Table<I, T> {
 }
 
 impl Slice {
+    pub(crate) fn new(start: u32, len: u32) -> Self {
+        Self { start, len }
+    }
+
     pub(crate) fn append<T: Copy>(shared: &mut Vec<T>, items: &[T]) -> Self {
         let start = shared.len() as u32;
         make_room(shared, items.len());
@@ -125,6 +133,11 @@ impl Slice {
     pub(crate) fn range(self) -> Range<usize> {
         self.start as usize..(self.start + self.len) as usize
     }
+}
+
+/// Adds many rows, with no copy if they are the first.
+pub(crate) fn extend<T>(rows: &mut Vec<T>, mut more: Vec<T>) {
+    if rows.is_empty() { *rows = more } else { rows.append(&mut more) }
 }
 
 /// Adds a row to a table that may grow large.

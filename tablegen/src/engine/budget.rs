@@ -3,21 +3,28 @@
 //! Both are counted, not measured, so the same input stops at the same place on every machine.
 
 use super::Engine;
-use crate::diagnostic::Result;
+use crate::cancellation::Cancellation;
+use crate::diagnostic::{Failure, Result};
 use crate::limits::{self, Limit};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Budget {
     /// Bytes held outside the flat tables, whose lengths tell their size.
     pub(super) loose_bytes: usize,
     /// This is the model's count of work when the current statement began.
     statement_start: usize,
-    next_checkpoint: usize,
+    next_review: usize,
+    cancellation: Cancellation,
 }
 
 const STEPS_BETWEEN_CHECKS: usize = 1 << 14;
 
 impl Engine {
+    /// The evaluation stops with an error soon after this is cancelled.
+    pub(crate) fn heed(&mut self, cancellation: Cancellation) {
+        self.budget.cancellation = cancellation;
+    }
+
     /// Starts a new allowance of steps.
     pub(crate) fn start_statement(&mut self) {
         self.budget.statement_start = self.model.work;
@@ -27,11 +34,14 @@ impl Engine {
     #[inline]
     pub(crate) fn spend(&mut self, steps: usize) -> Result<()> {
         self.model.work += steps;
-        if self.model.work < self.budget.next_checkpoint { Ok(()) } else { self.checkpoint() }
+        if self.model.work < self.budget.next_review { Ok(()) } else { self.review() }
     }
 
     #[cold]
-    fn checkpoint(&mut self) -> Result<()> {
+    fn review(&mut self) -> Result<()> {
+        if self.budget.cancellation.is_cancelled() {
+            return Err(self.stop(Failure::new("the evaluation was cancelled")));
+        }
         let bytes = self.model.flat_size()
             + self.trails.heap_size()
             + size_of_val(self.names.symbols.as_slice())
@@ -39,14 +49,16 @@ impl Engine {
         self.stop_past(limits::STEPS, self.model.work - self.budget.statement_start)?;
         self.stop_past(limits::RECORDS, self.model.records.len())?;
         self.stop_past(limits::MEMORY, bytes >> 20)?;
-        self.budget.next_checkpoint = self.model.work + STEPS_BETWEEN_CHECKS;
+        self.budget.next_review = self.model.work + STEPS_BETWEEN_CHECKS;
         Ok(())
     }
 
     fn stop_past(&mut self, limit: Limit, amount: usize) -> Result<()> {
-        limit.check(amount).map_err(|failure| {
-            self.is_stopped = true;
-            failure.hint("nothing after this statement was evaluated")
-        })
+        limit.check(amount).map_err(|failure| self.stop(failure))
+    }
+
+    fn stop(&mut self, failure: Failure) -> Failure {
+        self.is_stopped = true;
+        failure.hint("nothing after this statement was evaluated")
     }
 }

@@ -14,6 +14,7 @@ use crate::table::Slice;
 pub(super) const STEPS_FOR_A_RECORD: usize = 32;
 
 /// A `defset` that is collecting records.
+#[derive(Clone)]
 pub(crate) struct Defset {
     pub(crate) span: Span,
     pub(crate) element: Type,

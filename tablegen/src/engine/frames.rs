@@ -21,7 +21,7 @@ pub(super) struct Origin {
     pub(super) maker: Option<DraftId>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Trails(Table<TrailId, Trail>);
 
 /// The sites that a draft came through, as a tree: putting one trail around another costs one node.

@@ -1,6 +1,6 @@
 //! Giving a draft the fields and superclasses of a class.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -13,14 +13,14 @@ use crate::model::{
 };
 
 /// What inheriting a class does to a layout and to an ancestry, worked out once for each pair.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Inheritance {
     layouts: FxHashMap<(LayoutId, LayoutId), Merge>,
     ancestries: FxHashMap<(AncestryId, ClassId, AncestryId), AncestryId>,
 }
 
 /// The new layout, and where the class's fields are in it.
-type Merge = (LayoutId, Rc<[Destination]>);
+type Merge = (LayoutId, Arc<[Destination]>);
 
 #[derive(Clone, Copy)]
 struct Destination {
@@ -94,7 +94,7 @@ impl Engine {
             slots[position].symbol = slot.symbol;
             Destination { position: position as u32, needs_cast: slots[position].ty != slot.ty }
         };
-        let destinations: Rc<[Destination]> = layouts[added].slots().iter().map(place).collect();
+        let destinations: Arc<[Destination]> = layouts[added].slots().iter().map(place).collect();
         let is_same = slots == layouts[own].slots();
         let layout = if is_same { own } else { self.add_layout(Layout::new(slots))? };
         self.budget.loose_bytes += size_of_val(&*destinations);

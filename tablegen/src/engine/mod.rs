@@ -44,7 +44,7 @@ use crate::names::{Names, Role};
 use crate::source::Span;
 use crate::table::{Table, id};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Engine {
     pub(crate) model: Model,
     pub(crate) names: Names,

@@ -29,7 +29,7 @@ pub(crate) struct Mark {
     depth: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Log {
     pub(super) diagnostics: Vec<Diagnostic>,
     /// An error in a multiclass is reported for its first use only.
@@ -69,6 +69,10 @@ impl Engine {
         self.activities.truncate(mark.activities);
         self.depth = mark.depth;
         value
+    }
+
+    pub(crate) fn diagnostics(&self) -> &[Diagnostic] {
+        &self.log.diagnostics
     }
 
     /// The innermost activity.

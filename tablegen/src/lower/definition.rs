@@ -84,6 +84,7 @@ impl Lowerer {
             }
             engine.names.occurrences[earlier.definition].role = Role::Declaration;
             earlier.definition = definition;
+            self.redefined_classes.push(id);
             engine.names.mention(name.span, symbol, Role::Definition);
             let moved = &mut engine.names.symbols[symbol.index()];
             (class.span, moved.span, moved.extent) = (name.span, name.span, extent);

@@ -13,6 +13,8 @@ mod scope;
 mod statement;
 mod value;
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use self::outer_let::OuterLet;
@@ -25,8 +27,11 @@ use crate::names::{Role, Symbol, SymbolKind};
 use crate::source::Span;
 use crate::syntax::ast::Name;
 
+#[derive(Clone)]
 pub(crate) struct Lowerer {
     pub(crate) engine: Engine,
+    /// The classes that were declared ahead of their bodies, in order of their bodies.
+    pub(crate) redefined_classes: Vec<ClassId>,
     classes: FxHashMap<Text, ClassName>,
     multiclasses: FxHashMap<Text, Multiclass>,
     aliases: FxHashMap<Text, (Type, SymbolId)>,
@@ -64,13 +69,16 @@ struct ClassName {
     definition: usize,
 }
 
+#[derive(Clone)]
 struct Multiclass {
     symbol: SymbolId,
     name_variable: Text,
     parameters: Vec<Parameter>,
-    entries: Vec<Entry>,
+    /// They never change, so copies of the evaluator's state share them.
+    entries: Arc<[Entry]>,
 }
 
+#[derive(Clone)]
 struct OpenMulticlass {
     name: Text,
     /// The variable `Multiclass::NAME`.
@@ -84,6 +92,7 @@ impl Lowerer {
         Self {
             implicit_name: engine.model.texts.intern("NAME"),
             engine,
+            redefined_classes: Vec::new(),
             classes: FxHashMap::default(),
             multiclasses: FxHashMap::default(),
             aliases: FxHashMap::default(),

@@ -41,7 +41,7 @@ impl Lowerer {
         }
         self.multiclasses.insert(
             name.text,
-            Multiclass { symbol, name_variable, parameters: declared, entries: Vec::new() },
+            Multiclass { symbol, name_variable, parameters: declared, entries: [].into() },
         );
         let mut entries = Vec::new();
         for parent in parents {
@@ -55,7 +55,7 @@ impl Lowerer {
         if let Some((open, multiclass)) =
             self.open_multiclass.take().zip(self.multiclasses.get_mut(&name.text))
         {
-            multiclass.entries = open.entries;
+            multiclass.entries = open.entries.into();
         }
         self.owner = outer;
         self.scope.leave(mark);
@@ -76,7 +76,7 @@ impl Lowerer {
         self.engine.names.relate(user, kind, symbol);
         let is_last = is_defm && self.open_multiclass.is_none() && self.loops.is_empty();
         let entries = match &self.open_multiclass {
-            Some(open) if open.name == parent.name.text => &open.entries,
+            Some(open) if open.name == parent.name.text => &open.entries[..],
             _ => &self.multiclasses[&parent.name.text].entries,
         };
         self.engine.expand_multiclass(entries, site, is_last, output)

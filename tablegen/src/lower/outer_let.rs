@@ -11,6 +11,7 @@ use crate::syntax::ast::{Block, Let, Name};
 use crate::table::Slice;
 
 /// One assignment of a `let ... in` that is open.
+#[derive(Clone)]
 pub(super) struct OuterLet {
     name: Name,
     assignment: AssignmentId,

@@ -12,7 +12,7 @@ use crate::operator::Operator;
 use crate::syntax::ast::{Expr, Name};
 
 /// The local variables, innermost last.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Scope {
     locals: Vec<Local>,
     innermost: FxHashMap<Text, usize>,

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::{ClassId, SymbolId, Text, Type};
 use crate::table::{Id, id};
@@ -10,7 +10,7 @@ use crate::table::{Id, id};
 id!(pub(crate) LayoutId);
 id!(pub(crate) AncestryId);
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub(crate) struct Layout {
     slots: Vec<Slot>,
     /// An open-addressed table of positions plus one, at most half full. Many layouts are only a
@@ -19,7 +19,7 @@ pub(crate) struct Layout {
     positions: OnceLock<Box<[u32]>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 pub(crate) struct Slot {
     pub(crate) name: Text,
     pub(crate) ty: Type,
@@ -30,7 +30,7 @@ pub(crate) struct Slot {
     pub(crate) symbol: Option<SymbolId>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(crate) struct Ancestry {
     /// Each class comes after its own superclasses.
     pub(crate) all: Vec<ClassId>,

@@ -19,12 +19,13 @@ mod layout;
 mod node_dependencies;
 mod provenance;
 mod spell;
+mod stored;
 mod term;
 mod text;
 mod types;
 
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 pub(crate) use bits::{BitsBuilder, Run};
 pub(crate) use dependencies::Dependencies;
@@ -35,6 +36,7 @@ pub(crate) use provenance::{
     SiteId, StepId,
 };
 pub(crate) use spell::{Style, unqualified};
+pub(crate) use stored::{Written, read_onto};
 pub(crate) use term::{DagItem, Form, Term, TermList, Terms};
 pub use text::Text;
 pub(crate) use text::Texts;
@@ -44,7 +46,7 @@ use crate::dialect::{Dialect, Switch};
 use crate::source::{Lines, Span};
 use crate::table::{Id, Slice, Table, id};
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub(crate) struct Model {
     pub(crate) dialect: Dialect,
     pub(crate) files: Vec<Lines>,
@@ -76,7 +78,7 @@ id!(
     pub SymbolId
 );
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(crate) struct ClassData {
     pub(crate) name: Text,
     pub(crate) span: Span,
@@ -88,7 +90,7 @@ pub(crate) struct ClassData {
     pub(crate) values: Slice,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 pub(crate) struct Parameter {
     /// The name includes its owner, as in `Class:name` or `Multiclass::name`.
     pub(crate) name: Text,
@@ -99,7 +101,7 @@ pub(crate) struct Parameter {
     pub(crate) symbol: SymbolId,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 pub(crate) struct RecordData {
     pub(crate) name: Text,
     pub(crate) ty: Type,
@@ -188,35 +190,6 @@ impl Model {
             }
         }
         found
-    }
-
-    /// A copy of what is stored, but for the terms' nodes and the layouts.
-    pub(crate) fn without_terms(&self) -> Self {
-        Self {
-            dialect: self.dialect,
-            files: self.files.clone(),
-            texts: self.texts.clone(),
-            types: self.types.clone(),
-            ancestries: self.ancestries.clone(),
-            classes: self.classes.clone(),
-            records: self.records.clone(),
-            values: self.values.clone(),
-            provenance: self.provenance.clone(),
-            ..Self::default()
-        }
-    }
-
-    /// Visits every term that is held outside the terms' own nodes.
-    pub(crate) fn each_root(&mut self, mut visit: impl FnMut(&mut Term)) {
-        let provenance = &mut self.provenance;
-        self.values.iter_mut().for_each(&mut visit);
-        provenance.frame_values.iter_mut().for_each(&mut visit);
-        provenance.arguments.iter_mut().for_each(|argument| visit(&mut argument.value));
-        provenance.assignments.rows_mut().iter_mut().for_each(|it| visit(&mut it.value));
-        let records = self.records.rows_mut().iter_mut();
-        records.flat_map(|record| &mut record.class_value).for_each(&mut visit);
-        let parameters = self.classes.rows_mut().iter_mut().flat_map(|class| &mut class.parameters);
-        parameters.for_each(|parameter| visit(&mut parameter.default));
     }
 
     /// This leaves out the layouts and ancestries, which are counted as they are made.

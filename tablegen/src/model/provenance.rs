@@ -17,7 +17,7 @@ id!(pub(crate) AssignmentId);
 id!(pub(crate) StepId);
 id!(pub(crate) FrameId);
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub(crate) struct Provenance {
     pub(crate) sites: Table<SiteId, Site>,
     pub(crate) arguments: Vec<Argument>,
@@ -45,7 +45,7 @@ pub enum FrameKind {
 }
 
 /// A place that binds variables: a use of a class or multiclass, a loop, or a branch.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 pub(crate) struct Site {
     /// `Def` for a parent class.
     pub(crate) kind: FrameKind,
@@ -56,7 +56,7 @@ pub(crate) struct Site {
     pub(crate) arguments: Slice,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 pub(crate) struct Argument {
     pub(crate) name: Text,
     /// The value is in terms of the variables around the site. A loop has its list here.
@@ -66,7 +66,7 @@ pub(crate) struct Argument {
 }
 
 /// A field's declaration or a `let`, as written.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 pub(crate) struct AssignmentData {
     pub(crate) field: Text,
     pub(crate) span: Span,
@@ -79,19 +79,19 @@ pub(crate) struct AssignmentData {
 }
 
 /// `first-last` as written, rising or falling.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 pub(crate) struct BitRange {
     pub(crate) first: u32,
     pub(crate) last: u32,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 pub(crate) struct Step {
     pub(crate) previous: Option<StepId>,
     pub(crate) action: Action,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 pub(crate) enum Action {
     Assign(AssignmentId),
     /// A class was inherited at this site, and these are the steps that built the class.
@@ -101,7 +101,7 @@ pub(crate) enum Action {
 }
 
 /// A site, with the values that it bound on one occasion.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 pub(crate) struct FrameData {
     pub(crate) site: SiteId,
     pub(crate) outer: Option<FrameId>,

@@ -4,7 +4,7 @@
 //! node knows its [`Dependencies`], so a substitution skips whatever it cannot change.
 
 use hashbrown::HashTable;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use smallvec::SmallVec;
 
 use super::text::widen;
@@ -17,7 +17,7 @@ use crate::table::{self, Id, Slice};
 
 /// A value. The top four bits are a tag, and the other 28 hold the most common values whole:
 /// small numbers and `bits`, strings and records. The rest are positions of [`Node`]s.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub(crate) struct Term(u32);
 
 /// A few terms, outside the table.
@@ -27,7 +27,7 @@ pub(crate) type TermList = SmallVec<[Term; 8]>;
 pub(crate) type DagItem = [Term; 2];
 
 /// What a node is, and how its operands are laid out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub(crate) enum Form {
     /// A number too large for a [`Term`], as three small ones, lowest first.
     Int,
@@ -58,7 +58,7 @@ pub(crate) enum Form {
     Operation(Operator),
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 pub(crate) struct Node {
     pub(crate) form: Form,
     pub(crate) ty: Type,
@@ -78,7 +78,7 @@ pub(crate) struct Node {
 }
 
 /// The table in which each distinct node is stored once.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub(crate) struct Terms {
     nodes: Vec<Node>,
     spilled: Vec<Term>,
@@ -108,7 +108,7 @@ impl Term {
     pub(super) const MOST_PACKED_BITS: u32 = PAYLOAD_BITS - 1;
 
     #[inline]
-    fn new(tag: u32, payload: usize) -> Self {
+    pub(super) fn new(tag: u32, payload: usize) -> Self {
         Self(tag << PAYLOAD_BITS | payload as u32 & PAYLOAD)
     }
 
@@ -194,8 +194,10 @@ impl Term {
         Some((marked ^ 1 << width, width))
     }
 
-    pub(crate) fn to_le_bytes(self) -> [u8; 4] {
-        self.0.to_le_bytes()
+    /// The tag, which is below 8, and the payload.
+    #[inline]
+    pub(super) fn split(self) -> (u32, u32) {
+        (self.0 >> PAYLOAD_BITS, self.0 & PAYLOAD)
     }
 
     pub(crate) fn from_le_bytes(bytes: [u8; 4]) -> Self {
@@ -307,22 +309,16 @@ impl Terms {
         self.nodes.iter().map(|node| self.operands_of(node)).enumerate()
     }
 
-    /// Only the nodes marked as live, and the function that takes old terms to new ones.
-    pub(crate) fn retain(&self, is_live: &[bool]) -> (Self, impl Fn(Term) -> Term + use<>) {
-        let mut kept = Self::default();
-        let mut moved: Vec<u32> = Vec::with_capacity(self.nodes.len());
-        let follow = |moved: &[u32], term: Term| {
-            term.node_index().map_or(term, |index| Term(term.0 & !PAYLOAD | moved[index]))
-        };
-        for (node, &is_live) in self.nodes.iter().zip(is_live) {
-            moved.push(kept.nodes.len() as u32);
-            if is_live {
-                let operands = self.operands_of(node).iter().map(|&term| follow(&moved, term));
-                let operands = kept.store(&operands.collect::<SmallVec<[Term; 16]>>());
-                kept.nodes.push(Node { operands, ..*node });
-            }
-        }
-        (kept, move |term: Term| follow(&moved, term))
+    pub(super) fn node_at(&self, index: usize) -> (Form, Type, &[Term]) {
+        let node = &self.nodes[index];
+        (node.form, node.ty, self.operands_of(node))
+    }
+
+    /// Adds a node that was stored. It can be read, but not evaluated.
+    pub(super) fn restore(&mut self, form: Form, ty: Type, operands: &[Term]) {
+        let (operands, (dependencies, depth, size, visitor, result)) =
+            (self.store(operands), Default::default());
+        self.nodes.push(Node { form, ty, operands, dependencies, depth, size, visitor, result });
     }
 
     pub(super) fn heap_size(&self) -> usize {
@@ -487,7 +483,7 @@ impl Form {
 fn hash(form: Form, ty: Type, operands: &[Term]) -> u32 {
     const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
     let operator = if let Form::Operation(operator) = form { operator as u64 + 1 } else { 0 };
-    let start = (operator << 32 | u64::from(ty.raw())).wrapping_mul(SPREAD);
+    let start = (operator << 32 | u64::from(ty.0)).wrapping_mul(SPREAD);
     let mix =
         |hash: u64, term: &Term| (hash.rotate_left(26) ^ u64::from(term.0)).wrapping_mul(SPREAD);
     (operands.iter().fold(start, mix) >> 32) as u32

@@ -5,7 +5,7 @@ use std::ops::{Index, Range};
 
 use hashbrown::HashTable;
 use rustc_hash::FxHasher;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::table::{Id, id};
 
@@ -14,7 +14,7 @@ id!(
     pub Text
 );
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub(crate) struct Texts {
     bytes: String,
     ends: Vec<u32>,
@@ -47,6 +47,16 @@ impl Texts {
     #[inline]
     pub(crate) fn length(&self, text: Text) -> usize {
         self.range(text).len()
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Adds a text that was stored. [`Self::index`] must follow.
+    pub(super) fn restore(&mut self, string: &str) {
+        self.bytes.push_str(string);
+        self.ends.push(self.bytes.len() as u32);
     }
 
     pub(crate) fn heap_size(&self) -> usize {

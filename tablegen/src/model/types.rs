@@ -1,14 +1,14 @@
 //! Types, and which of them fit which.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use smallvec::SmallVec;
 
 use super::{ClassId, Model};
 
 /// A constant below, a `bits` width under the top bit, or a position among the compound types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Type(u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+pub(crate) struct Type(pub(super) u32);
 
 #[derive(Clone, Copy)]
 pub(crate) enum TypeKind<'a> {
@@ -19,15 +19,15 @@ pub(crate) enum TypeKind<'a> {
     Record(&'a [ClassId]),
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub(crate) struct Types {
-    compounds: Vec<Compound>,
+    pub(super) compounds: Vec<Compound>,
     #[serde(skip)]
     ids: FxHashMap<Compound, Type>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-enum Compound {
+#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
+pub(super) enum Compound {
     List(Type),
     Record(SmallVec<[ClassId; 4]>),
 }
@@ -63,10 +63,6 @@ impl Type {
 
     pub(crate) fn is_text(self) -> bool {
         self == Self::STRING || self == Self::CODE
-    }
-
-    pub(super) fn raw(self) -> u32 {
-        self.0
     }
 }
 

@@ -23,6 +23,7 @@ pub use origin::Frame;
 pub use record::{Class, Field, Record};
 pub use route::{Hop, Route};
 pub use storage::DecodeError;
+pub(crate) use storage::stored_piece;
 pub use usage::Usage;
 pub use value::{Bit, Dag, Value};
 
@@ -42,6 +43,10 @@ pub struct Records {
 impl Records {
     pub(crate) fn new(model: Model) -> Self {
         Self { class_count: model.classes.len(), classes_by_name: OnceLock::new(), model }
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.model
     }
 
     pub fn len(&self) -> usize {

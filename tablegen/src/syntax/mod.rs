@@ -8,5 +8,5 @@ mod stream;
 mod token;
 
 pub(crate) use parser::Parser;
-pub(crate) use stream::Stream;
+pub(crate) use stream::{Reading, Stream, Stretch};
 pub use token::{TokenClass, tokens};

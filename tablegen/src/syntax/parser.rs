@@ -4,18 +4,20 @@ use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use super::ast::{Name, SharedItem, Statement};
-use super::stream::Stream;
+use super::stream::{Stream, Stretch};
 use super::token::Token;
 use crate::diagnostic::{Failure, Result};
 use crate::limits;
 use crate::model::Texts;
-use crate::source::Span;
+use crate::source::{FileId, SourceFile, Span};
 
 /// What lasts from one statement to the next.
 pub(crate) struct Parser<'f> {
     pub(crate) stream: Stream<'f>,
     token: Token,
     span: Span,
+    /// How the parser gets past an error depends on the token that follows.
+    had_error: bool,
 }
 
 /// The parser at work on one top-level statement, whose tree goes into `arena`.
@@ -29,12 +31,30 @@ pub(super) struct Grammar<'a, 'p, 'f> {
     /// How many `{` are open.
     pub(super) braces: usize,
     pub(super) depth: usize,
+    had_error: bool,
 }
 
 impl<'f> Parser<'f> {
     pub(crate) fn new(mut stream: Stream<'f>) -> Self {
         let (token, span) = stream.next();
-        Self { stream, token, span }
+        Self { stream, token, span, had_error: false }
+    }
+
+    /// Whether the statements so far would be the same before any other stretch of statements.
+    pub(crate) fn is_between_stretches(&self) -> bool {
+        let is_at_statement = starts_statement(self.token) || self.token == Token::End;
+        self.stream.has_new_stretch && is_at_statement && !self.had_error
+    }
+
+    /// Passes over the next stretch, if it is the same as `stretch` was in `sources`.
+    pub(crate) fn skip(&mut self, stretch: Stretch, sources: &[SourceFile]) -> bool {
+        let next = self.stream.skip(stretch, sources);
+        next.inspect(|&next| (self.token, self.span) = next).is_some()
+    }
+
+    /// The file of the next token.
+    pub(crate) fn file(&self) -> FileId {
+        self.span.file
     }
 
     pub(crate) fn statement<'a>(
@@ -46,10 +66,11 @@ impl<'f> Parser<'f> {
             return None;
         }
         let (stream, token, span) = (&mut self.stream, self.token, self.span);
+        let (previous, braces, depth, had_error) = (span, 0, 0, false);
         let mut grammar =
-            Grammar { stream, texts, arena, token, span, previous: span, braces: 0, depth: 0 };
+            Grammar { stream, texts, arena, token, span, previous, braces, depth, had_error };
         let statement = grammar.statement();
-        (self.token, self.span) = (grammar.token, grammar.span);
+        (self.token, self.span, self.had_error) = (grammar.token, grammar.span, grammar.had_error);
         Some(statement)
     }
 }
@@ -119,7 +140,8 @@ impl<'a> Grammar<'a, '_, '_> {
         limits::NESTING.check(self.depth).map_err(|failure| failure.at(self.span))
     }
 
-    pub(super) fn syntax_error(&self, failure: Failure) -> &'a SharedItem<'a> {
+    pub(super) fn syntax_error(&mut self, failure: Failure) -> &'a SharedItem<'a> {
+        self.had_error = true;
         let message = self.arena.alloc_str(&failure.0.message);
         let hint = failure.0.hint.as_deref().map(|hint| &*self.arena.alloc_str(hint));
         let span = failure.0.span.unwrap_or(self.span);

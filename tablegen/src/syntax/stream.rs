@@ -12,22 +12,47 @@ use crate::limits;
 use crate::source::{FileId, Files, Include, SourceFile, Span};
 use crate::table::Id;
 
+/// In here, files are numbered as they are opened. What the stream gives out is numbered by
+/// `ids`, in order of first token, so that roots that begin with the same tokens agree on them.
 pub(crate) struct Stream<'a> {
     pub(crate) dialect: Dialect,
-    pub(crate) sources: Vec<SourceFile>,
-    pub(crate) includes: Vec<Include>,
+    /// All the tokens so far. The last stretch ends with the last token.
+    pub(crate) stretches: Vec<Stretch>,
+    /// Whether the last token is the first of its stretch.
+    pub(crate) has_new_stretch: bool,
     /// Why the last token is [`Token::Error`].
     pub(crate) failure: Option<Failure>,
-    /// The files that ended just before the last token, and that nothing came before.
-    pub(crate) ended_prefixes: Vec<FileId>,
+    /// The files that have given a token, by their ids.
+    pub(crate) sources: Vec<SourceFile>,
     files: &'a (dyn Files + Sync),
-    ids: FxHashMap<String, FileId>,
+    opened: Vec<SourceFile>,
+    opened_by_path: FxHashMap<String, FileId>,
+    ids: Vec<Option<FileId>>,
+    includes: Vec<Include>,
+    /// The files that nothing came before, each with the number of stretches at its end.
+    prefixes: Vec<(FileId, usize)>,
     macros: FxHashSet<String>,
     current: Cursor,
     includers: Vec<Cursor>,
     bytes_read: usize,
     /// No token has been given out and no macro defined.
     is_untouched: bool,
+}
+
+/// Tokens of one file with only blanks and comments between them.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Stretch {
+    pub(crate) span: Span,
+    /// One of them is an error, whose cause the text may not show.
+    pub(crate) has_error: bool,
+}
+
+/// What a stream has read, by the ids that it gave out.
+pub(crate) struct Reading {
+    pub(crate) sources: Vec<SourceFile>,
+    pub(crate) includes: Vec<Include>,
+    pub(crate) stretches: Vec<Stretch>,
+    pub(crate) prefixes: Vec<(FileId, usize)>,
 }
 
 struct Cursor {
@@ -60,9 +85,13 @@ impl<'a> Stream<'a> {
             dialect,
             includes: Vec::new(),
             failure: None,
-            ended_prefixes: Vec::new(),
+            stretches: Vec::new(),
+            has_new_stretch: false,
+            prefixes: Vec::new(),
             files,
-            ids: [(root.path.clone(), file)].into_iter().collect(),
+            opened_by_path: [(root.path.clone(), file)].into_iter().collect(),
+            ids: vec![Some(file)],
+            opened: vec![root.clone()],
             current: Cursor::new(file, root.text.clone(), macros.len(), false),
             macros,
             includers: Vec::new(),
@@ -76,15 +105,67 @@ impl<'a> Stream<'a> {
         &self.sources[span.file.index()].text[span.start as usize..span.end as usize]
     }
 
+    #[inline]
     pub(crate) fn next(&mut self) -> (Token, Span) {
-        self.ended_prefixes.clear();
-        let next = self.next_or_failure().unwrap_or_else(|failure| {
-            let span = failure.0.span.unwrap_or(self.current.span(0..0));
-            self.failure = Some(failure);
-            (Token::Error, span)
-        });
+        self.has_new_stretch = self.stretches.is_empty();
+        let (token, span) = self.next_or_failure().unwrap_or_else(|failure| self.fail(failure));
+        let span = Span { file: self.id(span.file), ..span };
+        self.has_new_stretch |= matches!(token, Token::End | Token::Error);
+        match self.stretches.last_mut() {
+            Some(last) if !self.has_new_stretch => last.span.end = span.end,
+            _ => self.stretches.push(Stretch { span, has_error: token == Token::Error }),
+        }
         self.is_untouched = false;
-        next
+        (token, span)
+    }
+
+    /// Passes over the rest of the stretch that the last token began, if it is the same as
+    /// `stretch` was in `sources`. Gives the token after it, which must begin another.
+    pub(crate) fn skip(
+        &mut self,
+        stretch: Stretch,
+        sources: &[SourceFile],
+    ) -> Option<(Token, Span)> {
+        let (own, Span { file, start, end }) = (self.stretches.last_mut()?, stretch.span);
+        // The byte after the last token shows that the token ends there.
+        let bytes =
+            |text| str::as_bytes(text).get(start as usize..text.len().min(end as usize + 1));
+        let is_same = !own.has_error
+            && !stretch.has_error
+            && (own.span.file, own.span.start) == (file, start)
+            && bytes(&self.current.text) == bytes(&sources[file.index()].text);
+        if !is_same {
+            return None;
+        }
+        own.span.end = end;
+        (self.current.at, self.current.last_end) = (end as usize, end as usize);
+        Some(self.next()).filter(|_| self.has_new_stretch)
+    }
+
+    pub(crate) fn finish(mut self) -> Reading {
+        let ids: Vec<FileId> = (0..self.opened.len()).map(|it| self.id(FileId::new(it))).collect();
+        for Include { span, file } in &mut self.includes {
+            (span.file, *file) = (ids[span.file.index()], ids[file.index()]);
+        }
+        self.prefixes.iter_mut().for_each(|(file, _)| *file = ids[file.index()]);
+        let Stream { sources, includes, stretches, prefixes, .. } = self;
+        Reading { sources, includes, stretches, prefixes }
+    }
+
+    #[inline]
+    fn id(&mut self, opened: FileId) -> FileId {
+        *self.ids[opened.index()].get_or_insert_with(|| {
+            self.sources.push(self.opened[opened.index()].clone());
+            FileId::new(self.sources.len() - 1)
+        })
+    }
+
+    #[cold]
+    fn fail(&mut self, mut failure: Failure) -> (Token, Span) {
+        let span = failure.0.span.unwrap_or(self.current.span(0..0));
+        failure.0.span = failure.0.span.map(|it| Span { file: self.id(it.file), ..it });
+        self.failure = Some(failure);
+        (Token::Error, span)
     }
 
     #[inline]
@@ -111,7 +192,7 @@ impl<'a> Stream<'a> {
                 Token::UnclosedString => fail!(span, "this string is not closed on its line"),
                 Token::UnclosedCode => fail!(span, "this code block is never closed by `}}]`"),
                 Token::UnclosedComment => fail!(span, "this comment is never closed"),
-                Token::Error => fail!(span, "unexpected character {:?}", self.text(span)),
+                Token::Error => fail!(span, "unexpected character {:?}", self.current.text(span)),
                 token => token,
             };
             return Ok((token, span));
@@ -119,23 +200,25 @@ impl<'a> Stream<'a> {
     }
 
     fn include(&mut self) -> Result<()> {
+        self.has_new_stretch = true;
         let (token, span) = self.current.next();
         if token != Token::String {
             fail!(span, "expected a file name in quotes after `include`");
         }
-        let name = self.text(Span { start: span.start + 1, end: span.end - 1, ..span });
-        let from = &self.sources[span.file.index()].path;
+        let name = self.current.text(Span { start: span.start + 1, end: span.end - 1, ..span });
+        let from = &self.opened[span.file.index()].path;
         let source = self.files.include(name, from).map_err(|reason| {
             Failure::new(format!("cannot include `{name}`"))
                 .at(span)
                 .hint(reason)
                 .lacking(Lack::File)
         })?;
-        let file = *self.ids.entry(source.path.clone()).or_insert_with(|| {
-            self.sources.push(source);
-            FileId::new(self.sources.len() - 1)
+        let file = *self.opened_by_path.entry(source.path.clone()).or_insert_with(|| {
+            self.opened.push(source);
+            self.ids.push(None);
+            FileId::new(self.opened.len() - 1)
         });
-        let SourceFile { path, text } = &self.sources[file.index()];
+        let SourceFile { path, text } = &self.opened[file.index()];
         // Macros are never undefined, so with none added the file would do the same again.
         let is_same =
             |cursor: &Cursor| cursor.file == file && cursor.macros_on_entry == self.macros.len();
@@ -162,8 +245,9 @@ impl<'a> Stream<'a> {
         }
         let Some(includer) = self.includers.pop() else { return Ok(false) };
         let left = std::mem::replace(&mut self.current, includer);
+        self.has_new_stretch = true;
         if left.is_prefix {
-            self.ended_prefixes.push(left.file);
+            self.prefixes.push((left.file, self.stretches.len()));
         }
         Ok(true)
     }
@@ -176,6 +260,7 @@ impl<'a> Stream<'a> {
         if !starts_line || !self.obey(start)? {
             return Ok(false);
         }
+        self.has_new_stretch = true;
         while !self.current.is_active() && self.current.skip_to_line_start() {
             let (token, span) = self.current.next();
             if token != Token::Paste || !self.obey(span.start as usize)? {
@@ -239,6 +324,10 @@ impl Cursor {
 
     fn span(&self, range: Range<usize>) -> Span {
         Span { file: self.file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    fn text(&self, span: Span) -> &str {
+        &self.text[span.start as usize..span.end as usize]
     }
 
     /// The next token that is not a comment.

@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::model::Text;
 
 /// The regexes that were compiled lately, by their patterns.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Regexes(FxHashMap<Text, Regex>);
 
 const REGEXES_KEPT: usize = 64;
