@@ -59,6 +59,7 @@ impl Engine {
     }
 
     /// Retraces a rewrite. The shadowed names from `own` on are declared inside the class value.
+    #[inline(always)]
     fn meets_open_variable(
         &mut self,
         term: Term,
@@ -68,26 +69,29 @@ impl Engine {
         if !self.model.terms.dependencies(term).meets(Dependencies::VARIABLES) {
             return Ok(false);
         }
+        self.retrace_node(term, with, own)
+    }
+
+    fn retrace_node(&mut self, term: Term, with: &mut Substitution, own: usize) -> Result<bool> {
         self.spend(1)?;
         let form = self.model.terms.node(term).form;
-        let mut operands = self.model.terms.copy_operands(term);
+        let [first, ..] = self.model.terms.node(term).inline();
+        let mut dropped = None;
         match form {
             Form::AnonymousName => return Ok(true),
-            Form::Variable if with.shadowed[own..].contains(&operands[0]) => return Ok(false),
+            Form::Variable if with.shadowed[own..].contains(&first) => return Ok(false),
             Form::Variable => {
                 let value = self.rewrite(term, with)?;
                 return Ok(value == term || self.is_open(value)?);
             }
             Form::Operation(operator @ (Operator::If | Operator::And | Operator::Or)) => {
-                let mut first = [operands[0]];
+                let mut first = [first];
                 self.rewrite_inside(&mut first, with.mode.within.unfinished(), with)?;
                 match (operator, self.model.number(first[0])) {
-                    (Operator::If, Some(test)) => {
-                        _ = operands.remove(if test != 0 { 2 } else { 1 })
-                    }
+                    (Operator::If, Some(test)) => dropped = Some(if test != 0 { 2 } else { 1 }),
                     (Operator::If, None) => {}
                     _ if self.model.short_circuit(operator, first[0]).is_some() => {
-                        operands.truncate(1)
+                        dropped = Some(1)
                     }
                     _ => {}
                 }
@@ -96,11 +100,13 @@ impl Engine {
         }
         let outside = with.shadowed.len();
         let mut is_met = false;
-        for (index, &operand) in operands.iter().enumerate() {
-            if index + 1 == operands.len() {
-                with.shadowed.extend_from_slice(form.declared_names(&operands));
+        let count = self.model.terms.operands(term).len();
+        for index in (0..count).filter(|&index| Some(index) != dropped) {
+            let operands = self.model.terms.operands(term);
+            if index + 1 == count {
+                with.shadowed.extend(form.declared_names(operands).iter().copied());
             }
-            is_met = is_met || self.meets_open_variable(operand, with, own)?;
+            is_met = is_met || self.meets_open_variable(operands[index], with, own)?;
         }
         with.shadowed.truncate(outside);
         Ok(is_met)

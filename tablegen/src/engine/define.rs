@@ -33,7 +33,7 @@ impl Engine {
 
     pub(super) fn next_anonymous_text(&mut self) -> Text {
         self.anonymous_count += 1;
-        self.model.texts.intern(&format!("anonymous_{}", self.anonymous_count - 1))
+        self.model.texts.numbered("anonymous_", self.anonymous_count - 1)
     }
 
     /// Makes a record of a draft that nothing will change any more.

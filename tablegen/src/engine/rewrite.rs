@@ -3,12 +3,14 @@
 //! Operands are visited in llvm-tblgen's order, and a node is folded again only if an operand
 //! changed, since both decide the order in which anonymous records are made.
 
+use smallvec::SmallVec;
+
 use super::substitution::{Mode, State, Substitution};
 use super::{Bindings, Engine, Within};
 use crate::diagnostic::Result;
 use crate::dialect::Switch;
 use crate::limits;
-use crate::model::{BitsBuilder, Dependencies, Form, Run, Term, Text, Type};
+use crate::model::{BitsBuilder, Dependencies, Form, RecordId, Run, Term, Text, Type};
 use crate::operator::Operator;
 
 /// Few enough to stay in the processor's cache.
@@ -24,10 +26,10 @@ impl Engine {
         let node = self.model.terms.node(term);
         if !node.dependencies.meets(with.dependencies) {
             Ok(term)
-        } else if node.visitor == with.mode.visitor {
-            Ok(node.result)
         } else if node.form == Form::Variable {
             self.variable(term, with)
+        } else if node.visitor == with.mode.visitor {
+            Ok(node.result)
         } else {
             self.rewrite_node(term, with)
         }
@@ -40,7 +42,7 @@ impl Engine {
             return Ok(variable);
         }
         let value = match with.record {
-            Some(_) => self.field(name.as_name(), with)?,
+            Some(record) => self.field(variable, record, with)?,
             None => self.binding(name.as_name(), position.as_count(), with)?,
         };
         Ok(value.unwrap_or(variable))
@@ -73,9 +75,13 @@ impl Engine {
 
     /// A field that is `?`, or that waits for itself, stays a variable.
     #[inline]
-    fn field(&mut self, name: Text, with: &mut Substitution) -> Result<Option<Term>> {
-        let at = with.record.and_then(|record| self.model.value_position(record, name));
-        let Some(at) = at else { return Ok(None) };
+    fn field(
+        &mut self,
+        variable: Term,
+        record: RecordId,
+        with: &mut Substitution,
+    ) -> Result<Option<Term>> {
+        let Some(at) = self.model.variable_position(record, variable) else { return Ok(None) };
         let value = self.model.values[at];
         if value.is_concrete() {
             return Ok((value != Term::UNSET).then_some(value));
@@ -128,7 +134,12 @@ impl Engine {
             }
             Form::Operation(Operator::If) => self.rewrite_if(term, node.ty, node.inline(), with),
             Form::AnonymousName => self.rewrite_anonymous_name(term, node.inline()[0], with),
-            form => self.rewrite_operands(term, form, node.ty, with),
+            form => match node.inline_count() {
+                Some(count) => {
+                    self.rewrite_operands(term, form, node.ty, &mut node.inline()[..count], with)
+                }
+                None => self.rewrite_many_operands(term, form, node.ty, with),
+            },
         }?;
         self.depth -= 1;
         if with.remembers {
@@ -189,14 +200,27 @@ impl Engine {
         if is_changed { builder.finish(&mut self.model) } else { Ok(bits) }
     }
 
-    fn rewrite_operands(
+    #[inline(never)]
+    fn rewrite_many_operands(
         &mut self,
         term: Term,
         form: Form,
         ty: Type,
         with: &mut Substitution,
     ) -> Result<Term> {
-        let mut operands = self.model.terms.copy_operands(term);
+        let mut operands = SmallVec::<[Term; 32]>::from_slice(self.model.terms.operands(term));
+        self.rewrite_operands(term, form, ty, &mut operands, with)
+    }
+
+    #[inline(always)]
+    fn rewrite_operands(
+        &mut self,
+        term: Term,
+        form: Form,
+        ty: Type,
+        operands: &mut [Term],
+        with: &mut Substitution,
+    ) -> Result<Term> {
         self.model.work += operands.len() / 4;
         let is_final = with.mode.within.is_final();
         let mut is_changed = false;
@@ -217,25 +241,25 @@ impl Engine {
                 let body = operands.len() - 1;
                 is_changed |= self.rewrite_each(&mut operands[..body], with)?;
                 let outside = with.shadowed.len();
-                with.shadowed.extend_from_slice(form.declared_names(&operands));
+                with.shadowed.extend_from_slice(form.declared_names(operands));
                 is_changed |= self.rewrite_inside(&mut operands[body..], with.mode.within, with)?;
                 with.shadowed.truncate(outside);
             }
             Form::ClassValue if is_final => {
-                is_changed = self.rewrite_inside(&mut operands, Within::Draft, with)?;
+                is_changed = self.rewrite_inside(operands, Within::Draft, with)?;
             }
             _ => {
                 let looks_up = matches!(
                     form,
                     Form::Operation(Operator::Cast | Operator::Exists | Operator::Instances)
                 );
-                is_changed = self.rewrite_each(&mut operands, with)? || is_final && looks_up;
+                is_changed = self.rewrite_each(operands, with)? || is_final && looks_up;
             }
         }
         match form {
             _ if !is_changed => Ok(term),
-            Form::ClassValue => self.rewritten_class_value(term, &operands, with),
-            _ => self.build(form, ty, &operands, with.mode.within),
+            Form::ClassValue => self.rewritten_class_value(term, operands, with),
+            _ => self.build(form, ty, operands, with.mode.within),
         }
     }
 

@@ -16,6 +16,7 @@ mod bits;
 mod convert;
 mod dependencies;
 mod layout;
+mod lookup;
 mod node_dependencies;
 mod provenance;
 mod spell;
@@ -159,6 +160,20 @@ impl Model {
     pub(crate) fn value_position(&self, record: RecordId, field: Text) -> Option<usize> {
         let record = &self.records[record];
         Some(record.values.range().start + self.layouts[record.layout].position(field)?)
+    }
+
+    /// The same for the field that a variable names. Records of one layout come together, so the
+    /// variable remembers its last.
+    #[inline]
+    pub(crate) fn variable_position(&mut self, record: RecordId, variable: Term) -> Option<usize> {
+        let (RecordData { layout, values, .. }, node) =
+            (self.records[record], self.terms.node_mut(variable));
+        let visitor = layout.index() as u32 + 1;
+        if node.visitor != visitor {
+            let position = self.layouts[layout].position(node.inline()[0].as_name())?;
+            (node.visitor, node.result) = (visitor, Term::count(position));
+        }
+        Some(values.range().start + node.result.as_count())
     }
 
     pub(crate) fn class_value_site(&self, value: Term) -> SiteId {

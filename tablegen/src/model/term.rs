@@ -3,11 +3,12 @@
 //! Equal terms have equal ids, so comparing, hashing and copying a value touch four bytes. Each
 //! node knows its [`Dependencies`], so a substitution skips whatever it cannot change.
 
-use hashbrown::HashTable;
+use std::num::NonZeroU32;
+
 use serde::Deserialize;
 use smallvec::SmallVec;
 
-use super::text::widen;
+use super::lookup::Lookup;
 use super::{Dependencies, Model, RecordId, Text, Type};
 use crate::diagnostic::Result;
 use crate::dialect::Switch;
@@ -70,7 +71,11 @@ pub(crate) struct Node {
     depth: u16,
     #[serde(skip)]
     size: u32,
-    /// The last substitution that visited this node, and what it made of it.
+    /// The first node that has this one as its newest operand.
+    #[serde(skip)]
+    first_user: Term,
+    /// The last substitution that visited this node, and what it made of it. A variable has here
+    /// the last layout in which it was a field, and its position.
     #[serde(skip)]
     pub(crate) visitor: u32,
     #[serde(skip)]
@@ -83,7 +88,7 @@ pub(crate) struct Terms {
     nodes: Vec<Node>,
     spilled: Vec<Term>,
     #[serde(skip)]
-    table: HashTable<(u32, Term)>,
+    table: Lookup<NonZeroU32>,
 }
 
 const PAYLOAD_BITS: u32 = 28;
@@ -218,6 +223,19 @@ impl Default for Term {
 }
 
 impl Node {
+    #[inline]
+    fn new(form: Form, ty: Type, operands: [Term; 3]) -> Self {
+        let (dependencies, depth, size, first_user, visitor, result) = Default::default();
+        Self { form, ty, operands, dependencies, depth, size, first_user, visitor, result }
+    }
+
+    /// How many of [`Self::inline`] are operands, unless it has more than three.
+    #[inline]
+    pub(crate) fn inline_count(&self) -> Option<usize> {
+        let count = self.operands.iter().filter(|&&term| term != Term::ABSENT).count();
+        (self.operands[2] != Term::SPILLED).then_some(count)
+    }
+
     /// The operands of a form that has at most three.
     #[inline]
     pub(crate) fn inline(&self) -> [Term; 3] {
@@ -253,17 +271,9 @@ impl Terms {
         term.node_index().map_or(&[], |index| self.operands_of(&self.nodes[index]))
     }
 
-    /// The term must have a node. Most nodes have few operands, which are copied with no call.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn copy_operands(&self, term: Term) -> TermList {
-        let node = self.node(term);
-        let operands = self.operands_of(node);
-        if operands.len() > 3 {
-            return TermList::from_slice(operands);
-        }
-        let mut buffer = [Term::UNSET; 8];
-        buffer[..3].copy_from_slice(&node.operands);
-        TermList::from_buf_and_len(buffer, operands.len())
+        TermList::from_slice(self.operands(term))
     }
 
     /// The operands, if the term has this form.
@@ -316,15 +326,14 @@ impl Terms {
 
     /// Adds a node that was stored. It can be read, but not evaluated.
     pub(super) fn restore(&mut self, form: Form, ty: Type, operands: &[Term]) {
-        let (operands, (dependencies, depth, size, visitor, result)) =
-            (self.store(operands), Default::default());
-        self.nodes.push(Node { form, ty, operands, dependencies, depth, size, visitor, result });
+        let node = Node::new(form, ty, self.store(operands));
+        table::push(&mut self.nodes, node);
     }
 
     pub(super) fn heap_size(&self) -> usize {
         size_of_val(self.nodes.as_slice())
             + size_of_val(self.spilled.as_slice())
-            + self.table.allocation_size()
+            + self.table.heap_size()
     }
 
     #[inline]
@@ -417,19 +426,34 @@ impl Model {
     /// The term with these parts, as it stands: nothing is evaluated.
     pub(crate) fn make(&mut self, form: Form, ty: Type, operands: &[Term]) -> Result<Term> {
         self.work += operands.len();
-        let hash = hash(form, ty, operands);
         let terms = &self.terms;
-        let is_same = |&(other, term): &(u32, Term)| {
-            other == hash && terms.node(term).ty == ty && terms.parts(term, form) == Some(operands)
+        let is_same = |term: Term| {
+            let node = terms.node(term);
+            node.ty == ty && node.form == form && terms.operands_of(node).iter().eq(operands)
         };
-        match terms.table.find(widen(hash), is_same) {
-            Some(&(_, term)) => Ok(term),
-            None => self.add(hash, form, ty, operands),
+        // Most nodes are the only user of their newest operand, and so need not be in the table.
+        if let Some(newest) = operands.iter().filter_map(|it| it.node_index()).max() {
+            match terms.nodes[newest].first_user {
+                Term::UNSET => {
+                    let term = self.add(form, ty, operands)?;
+                    self.terms.nodes[newest].first_user = term;
+                    return Ok(term);
+                }
+                user if is_same(user) => return Ok(user),
+                _ => {}
+            }
         }
+        let hash = hash(form, ty, operands);
+        if let Some(term) = terms.table.find(hash, |term| is_same(Term(term.get()))) {
+            return Ok(Term(term.get()));
+        }
+        let term = self.add(form, ty, operands)?;
+        self.terms.table.insert(hash, NonZeroU32::new(term.0).expect("a node has a tag"));
+        Ok(term)
     }
 
     #[inline(never)]
-    fn add(&mut self, hash: u32, form: Form, ty: Type, operands: &[Term]) -> Result<Term> {
+    fn add(&mut self, form: Form, ty: Type, operands: &[Term]) -> Result<Term> {
         let mut is_concrete = matches!(form, Form::Int | Form::Bits | Form::List | Form::Dag);
         let (mut dependencies, mut depth, mut size) =
             (Dependencies::default(), 0, 1 + ty.width().unwrap_or(0) as usize);
@@ -450,10 +474,8 @@ impl Model {
         let tag = if is_concrete { Term::CONCRETE_NODE } else { Term::OPEN_NODE };
         let term = Term::new(tag, self.terms.nodes.len());
         let (operands, depth, size) = (self.terms.store(operands), depth + 1, size as u32);
-        let node =
-            Node { form, ty, operands, dependencies, depth, size, visitor: 0, result: Term::UNSET };
+        let node = Node { dependencies, depth, size, ..Node::new(form, ty, operands) };
         table::push(&mut self.terms.nodes, node);
-        self.terms.table.insert_unique(widen(hash), (hash, term), |entry| widen(entry.0));
         Ok(term)
     }
 }

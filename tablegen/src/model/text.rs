@@ -3,10 +3,10 @@
 use std::hash::Hasher;
 use std::ops::{Index, Range};
 
-use hashbrown::HashTable;
 use rustc_hash::FxHasher;
 use serde::Deserialize;
 
+use super::lookup::{Lookup, NEIGHBOUR_BITS};
 use crate::table::{Id, id};
 
 id!(
@@ -19,7 +19,7 @@ pub(crate) struct Texts {
     bytes: String,
     ends: Vec<u32>,
     #[serde(skip)]
-    table: HashTable<(u32, Text)>,
+    table: Lookup<Text>,
 }
 
 impl Texts {
@@ -39,6 +39,17 @@ impl Texts {
         let start = self.bytes.len();
         self.bytes.extend_from_within(self.range(left));
         self.bytes.extend_from_within(self.range(right));
+        self.intern_end(start)
+    }
+
+    pub(crate) fn numbered(&mut self, prefix: &str, number: usize) -> Text {
+        let start = self.bytes.len();
+        self.bytes.extend([prefix, itoa::Buffer::new().format(number)]);
+        self.intern_end(start)
+    }
+
+    /// The text that the bytes from `start` on spell. They are dropped if it is known.
+    fn intern_end(&mut self, start: usize) -> Text {
         let hash = hash(&self.bytes[start..]);
         let known = self.find(hash, &self.bytes[start..]);
         known.inspect(|_| self.bytes.truncate(start)).unwrap_or_else(|| self.add(hash))
@@ -60,15 +71,15 @@ impl Texts {
     }
 
     pub(crate) fn heap_size(&self) -> usize {
-        self.bytes.len() + size_of_val(self.ends.as_slice()) + self.table.allocation_size()
+        self.bytes.len() + size_of_val(self.ends.as_slice()) + self.table.heap_size()
     }
 
     /// Makes the lookup table of texts that were loaded.
     pub(super) fn index(&mut self) {
-        self.table.reserve(self.ends.len() - self.table.len(), |entry| widen(entry.0));
+        self.table.reserve(self.ends.len());
         for text in (self.table.len()..self.ends.len()).map(Text::new) {
             let hash = hash(&self[text]);
-            self.table.insert_unique(widen(hash), (hash, text), |entry| widen(entry.0));
+            self.table.insert(hash, text);
         }
     }
 
@@ -80,17 +91,14 @@ impl Texts {
 
     #[inline]
     fn find(&self, hash: u32, string: &str) -> Option<Text> {
-        let is_same = |&(other, text): &(u32, Text)| {
-            other == hash && &self.bytes.as_bytes()[self.range(text)] == string.as_bytes()
-        };
-        self.table.find(widen(hash), is_same).map(|entry| entry.1)
+        self.table.find(hash, |text| &self.bytes.as_bytes()[self.range(text)] == string.as_bytes())
     }
 
     /// Names the bytes after the last text.
     fn add(&mut self, hash: u32) -> Text {
         let text = Text::new(self.ends.len());
         self.ends.push(self.bytes.len() as u32);
-        self.table.insert_unique(widen(hash), (hash, text), |entry| widen(entry.0));
+        self.table.insert(hash, text);
         text
     }
 }
@@ -104,16 +112,12 @@ impl Index<Text> for Texts {
     }
 }
 
+/// Names that differ only in their last digit are made together, and so are kept together.
 #[inline]
 fn hash(string: &str) -> u32 {
+    let (&last, rest) = string.as_bytes().split_last().unwrap_or((&0, &[]));
     let mut hasher = FxHasher::default();
-    hasher.write(string.as_bytes());
-    hasher.finish() as u32
-}
-
-/// Tables keep 32 bits of each hash so that growing them reads nothing else; they use both ends
-/// of a 64-bit one.
-#[inline]
-pub(super) fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+    hasher.write(rest);
+    hasher.write_u8(last >> NEIGHBOUR_BITS);
+    (hasher.finish() as u32) << NEIGHBOUR_BITS | u32::from(last) & ((1 << NEIGHBOUR_BITS) - 1)
 }

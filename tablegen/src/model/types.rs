@@ -23,10 +23,12 @@ pub(crate) enum TypeKind<'a> {
 pub(crate) struct Types {
     pub(super) compounds: Vec<Compound>,
     #[serde(skip)]
-    ids: FxHashMap<Compound, Type>,
+    lists: FxHashMap<Type, Type>,
+    #[serde(skip)]
+    records: FxHashMap<SmallVec<[ClassId; 4]>, Type>,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(super) enum Compound {
     List(Type),
     Record(SmallVec<[ClassId; 4]>),
@@ -90,15 +92,18 @@ impl Types {
     }
 
     pub(crate) fn list_of(&mut self, element: Type) -> Type {
-        self.intern(Compound::List(element))
+        *self.lists.entry(element).or_insert_with(|| add(&mut self.compounds, Compound::List(element)))
     }
 
-    fn intern(&mut self, compound: Compound) -> Type {
-        *self.ids.entry(compound).or_insert_with_key(|compound| {
-            self.compounds.push(compound.clone());
-            Type(Type::ANY_RECORD.0 + self.compounds.len() as u32 - 1)
-        })
+    fn record_of(&mut self, classes: SmallVec<[ClassId; 4]>) -> Type {
+        let known = self.records.entry(classes);
+        *known.or_insert_with_key(|it| add(&mut self.compounds, Compound::Record(it.clone())))
     }
+}
+
+fn add(compounds: &mut Vec<Compound>, compound: Compound) -> Type {
+    compounds.push(compound);
+    Type(Type::ANY_RECORD.0 + compounds.len() as u32 - 1)
 }
 
 impl Model {
@@ -106,7 +111,7 @@ impl Model {
         let mut classes = SmallVec::from_slice(classes);
         classes.sort_by_key(|&class| &self.texts[self.classes[class].name]);
         classes.dedup();
-        self.types.intern(Compound::Record(classes))
+        self.types.record_of(classes)
     }
 
     #[inline]

@@ -105,9 +105,26 @@ impl<'a> Stream<'a> {
         &self.sources[span.file.index()].text[span.start as usize..span.end as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next(&mut self) -> (Token, Span) {
-        self.has_new_stretch = self.stretches.is_empty();
+        let last_end = self.current.last_end;
+        let (token, span) = self.current.next();
+        self.has_new_stretch = false;
+        match self.stretches.last_mut() {
+            Some(last) if is_plain(token) && !last.has_error => {
+                last.span.end = span.end;
+                (token, Span { file: last.span.file, ..span })
+            }
+            _ => {
+                (self.current.at, self.current.last_end) = (span.start as usize, last_end);
+                self.next_with_care()
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn next_with_care(&mut self) -> (Token, Span) {
+        self.has_new_stretch = self.stretches.last().is_none_or(|last| last.has_error);
         let (token, span) = self.next_or_failure().unwrap_or_else(|failure| self.fail(failure));
         let span = Span { file: self.id(span.file), ..span };
         self.has_new_stretch |= matches!(token, Token::End | Token::Error);
@@ -316,6 +333,14 @@ impl<'a> Stream<'a> {
     }
 }
 
+/// Whether [`Stream::next_or_failure`] would give the token as it is, in every dialect.
+#[inline]
+fn is_plain(token: Token) -> bool {
+    use Token::*;
+    !matches!(token, Paste | Include | End | True | False | Assert | Dump | Deftype | Ellipsis)
+        && !matches!(token, UnclosedString | UnclosedCode | UnclosedComment | Error)
+}
+
 impl Cursor {
     fn new(file: FileId, text: Arc<str>, macros_on_entry: usize, is_prefix: bool) -> Self {
         let conditionals = Vec::new();
@@ -331,7 +356,7 @@ impl Cursor {
     }
 
     /// The next token that is not a comment.
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> (Token, Span) {
         loop {
             let (token, range) = next_token(&self.text, self.at);

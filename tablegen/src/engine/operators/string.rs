@@ -73,9 +73,34 @@ pub(super) fn subst(engine: &mut Engine, call: Call) -> Fold {
     if target.is_empty() {
         fail!("`!subst` cannot replace the empty string");
     }
-    limits::STRING.check(value.matches(target).count().saturating_mul(replacement.len()))?;
+    let (mut replaced, mut done) = (String::new(), 0);
+    for start in starts_of(target, value) {
+        replaced.extend([&value[done..start], replacement]);
+        done = start + target.len();
+        limits::STRING.check(replaced.len())?;
+    }
     model.work += value.len() / 32;
-    model.string(&value.replace(target, replacement)).map(Some)
+    if done == 0 {
+        return Ok(Some(Term::string(operands[2].as_name())));
+    }
+    replaced.push_str(&value[done..]);
+    model.string(&replaced).map(Some)
+}
+
+/// Where `target` starts in `value`, without overlaps. Most values are names, and for those a
+/// searcher takes longer to build than to use.
+fn starts_of(target: &str, value: &str) -> impl Iterator<Item = usize> {
+    const SHORT: usize = 128;
+    let mut done = 0;
+    std::iter::from_fn(move || {
+        let (rest, target) = (&value.as_bytes()[done..], target.as_bytes());
+        let start = done + match rest.len() {
+            0..SHORT => rest.windows(target.len()).position(|it| it[0] == target[0] && it == target)?,
+            _ => memchr::memmem::find(rest, target)?,
+        };
+        done = start + target.len();
+        Some(start)
+    })
 }
 
 pub(super) fn substr(engine: &mut Engine, call: Call) -> Fold {
