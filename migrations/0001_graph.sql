@@ -2,8 +2,8 @@
 -- value would be tens of millions, so bulk data is packed: store/src/packed.rs gives the layout of
 -- every BLOB, and each root's records, with their histories, are a file in blobs/.
 --
--- Stored for good are `files` (id, path, kind, hash), `runs` (id, text) and `originals`: a change to
--- those is a new format. All else is derived, and another version of tdgrok rebuilds it.
+-- Stored for good are `files` (id, path, kind, hash) and `originals`, with the texts in text/: a change
+-- to those is a new format. All else is derived, and another version of tdgrok rebuilds it.
 
 CREATE TABLE files (
     id         INTEGER PRIMARY KEY, -- from 0, by kind and then by path
@@ -19,11 +19,10 @@ CREATE TABLE files (
 -- All of `files` again, in one row: a reader needs it whole, and a checkout has 150,000.
 CREATE TABLE file_list (packed BLOB NOT NULL) STRICT;
 
--- Text in compressed runs of whole lines, so that any line is one small read away.
-CREATE TABLE runs (
-    id    INTEGER PRIMARY KEY,      -- file << 32 | the run's number in it
-    text  BLOB NOT NULL,
-    links BLOB NOT NULL
+-- What can be clicked in each run of lines.
+CREATE TABLE links (
+    run    INTEGER PRIMARY KEY,     -- file << 32 | the run's number in it
+    packed BLOB NOT NULL
 ) STRICT;
 
 -- The bytes of files that are not plain UTF-8, and so differ from their text.
@@ -79,7 +78,8 @@ CREATE TABLE roots (
     classes      INTEGER NOT NULL,    -- ...and of its classes
     records_blob TEXT    NOT NULL,
     isa_blob     TEXT,
-    isa_summary  TEXT                 -- JSON
+    isa_summary  TEXT,                -- JSON
+    beginning_blob TEXT               -- the records before those of records_blob, which roots share
 ) STRICT;
 
 -- What the indexer needs in order to skip a root whose files have not changed.
@@ -96,7 +96,7 @@ CREATE TABLE root_sets (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE symbols (
-    id          INTEGER PRIMARY KEY,
+    id          INTEGER PRIMARY KEY,        -- in order of making, with gaps
     name        TEXT    NOT NULL,
     kind        TEXT    NOT NULL DEFAULT 'def',
     scope       TEXT,
@@ -133,10 +133,10 @@ CREATE TABLE edges (
 -- The edges and the records of each def, turned round and packed. One row.
 CREATE TABLE hierarchy (packed BLOB NOT NULL) STRICT;
 
--- The values written for a template argument.
+-- Where values are written for a template argument, packed by file.
 CREATE TABLE passes (
-    argument INTEGER PRIMARY KEY,
-    packed   BLOB NOT NULL
+    symbol INTEGER PRIMARY KEY,
+    places BLOB NOT NULL
 ) STRICT;
 
 CREATE TABLE generated_from (
@@ -150,13 +150,14 @@ CREATE INDEX generated_by_record ON generated_from (record);
 
 -- The names that IR, C++ and command lines have for records.
 CREATE TABLE aliases (
-    name   TEXT    NOT NULL,
-    scope  TEXT,                    -- in C++; NULL if whoever includes the generated code chooses it
-    kind   TEXT    NOT NULL,        -- ir, intrinsic, flag, cpp, helper, word
-    record INTEGER NOT NULL
-) STRICT;
+    name     TEXT    NOT NULL,
+    scope    TEXT,                  -- in C++; NULL if whoever includes the generated code chooses it
+    kind     TEXT    NOT NULL,      -- ir, intrinsic, flag, cpp, helper, word
+    record   INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    PRIMARY KEY (record, position)
+) STRICT, WITHOUT ROWID;
 CREATE INDEX aliases_by_name ON aliases (name);
-CREATE INDEX aliases_by_record ON aliases (record);
 
 -- MLIR's dialects.
 CREATE TABLE dialects (
@@ -172,8 +173,9 @@ CREATE TABLE instructions (
     root     INTEGER NOT NULL,
     symbol   INTEGER NOT NULL,
     opcode   INTEGER,
-    mnemonic TEXT    NOT NULL       -- in lower case
-) STRICT;
+    mnemonic TEXT    NOT NULL,      -- in lower case
+    PRIMARY KEY (symbol, root)
+) STRICT, WITHOUT ROWID;
 CREATE INDEX instructions_by_opcode ON instructions (opcode);
 CREATE INDEX instructions_by_mnemonic ON instructions (mnemonic);
 

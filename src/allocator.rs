@@ -17,3 +17,24 @@ pub(crate) fn release_freed() {
         libc::malloc_trim(0);
     }
 }
+
+/// Asks for huge pages from now on. A run that fills hundreds of megabytes and then ends spends a
+/// fifth of its time on small ones. A server does without, since they make it hold more.
+#[expect(unsafe_code, reason = "neither mimalloc nor libc has a safe binding for this")]
+pub(crate) fn use_huge_pages() {
+    #[cfg(target_os = "linux")]
+    {
+        unsafe extern "C" {
+            /// mimalloc.h declares it, and the bindings leave it out.
+            fn mi_arena_area(arena: libc::c_int, size: *mut usize) -> *mut libc::c_void;
+        }
+        let mut size = 0;
+        // SAFETY: The first call undoes what mimalloc's `no_thp` did. The second gives the memory
+        // that mimalloc has mapped first, or null and 0, and the advice changes none of its bytes.
+        unsafe {
+            libc::prctl(libc::PR_SET_THP_DISABLE, 0_usize, 0_usize, 0_usize, 0_usize);
+            let first_arena = mi_arena_area(1, &raw mut size);
+            libc::madvise(first_arena, size, libc::MADV_HUGEPAGE);
+        }
+    }
+}

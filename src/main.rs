@@ -96,6 +96,9 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
+    if matches!(command, Command::Index(_) | Command::Eval(_)) {
+        allocator::use_huge_pages();
+    }
     match command {
         Command::Serve(args) => serve::run(args),
         Command::Index(args) => index::run(args),

@@ -24,3 +24,10 @@ pub enum Error {
     #[error(transparent)]
     Store(#[from] tdgrok_store::Error),
 }
+
+impl Error {
+    /// The error for a blob of this root that does not decode.
+    pub(crate) fn unreadable(root: &str, cause: &dyn std::error::Error) -> Error {
+        Error::Unreadable { root: root.to_owned(), cause: cause.to_string() }
+    }
+}

@@ -2,10 +2,11 @@
 
 use tdgrok_store::{Catalog, Progress, Summary, Writer};
 
-use crate::assemble::assemble;
+use crate::assemble::{assemble, evaluate_and_read};
 use crate::footprint::Footprint;
 use crate::inputs::Inputs;
-use crate::schedule::{evaluate_all, on_own_threads};
+use crate::restarts::Restarts;
+use crate::schedule::on_own_threads;
 use crate::selection::Selection;
 use crate::tblgen::Generator;
 use crate::{Error, IndexOptions};
@@ -28,7 +29,7 @@ pub fn index(
     options: &IndexOptions,
     progress: &dyn Progress,
 ) -> Result<Outcome, Error> {
-    on_own_threads(|| update(catalog, options, progress, |_, _| {}))
+    on_own_threads(|| update(catalog, options, progress, None, |_, _| {}))
 }
 
 /// Works like [`index`], and tells which files could change the result.
@@ -36,11 +37,12 @@ pub(crate) fn index_with_footprint(
     catalog: &Catalog,
     options: &IndexOptions,
     progress: &dyn Progress,
+    restarts: &Restarts,
 ) -> Result<(Outcome, Footprint), Error> {
     let mut footprint = Footprint::default();
     let note =
         |selection: &Selection, inputs: &Inputs| footprint = Footprint::of(selection, inputs);
-    let outcome = on_own_threads(|| update(catalog, options, progress, note))?;
+    let outcome = on_own_threads(|| update(catalog, options, progress, Some(restarts), note))?;
     footprint.has_errors = outcome.summary.errors > 0;
     Ok((outcome, footprint))
 }
@@ -49,6 +51,7 @@ fn update(
     catalog: &Catalog,
     options: &IndexOptions,
     progress: &dyn Progress,
+    restarts: Option<&Restarts>,
     on_inputs: impl FnOnce(&Selection, &Inputs),
 ) -> Result<Outcome, Error> {
     let (mut selection, mut writer) = begin(catalog, options, progress)?;
@@ -63,19 +66,18 @@ fn update(
         selection.tree.files.mount_build(&writer.scratch())?;
     }
     let plan = selection.plan();
-    let finished = evaluate_all(&plan, &writer, progress)?;
-    let inputs = Inputs::gather(&plan, &finished);
+    let (inputs, evaluated) = evaluate_and_read(&plan, &writer, restarts, progress)?;
     on_inputs(&selection, &inputs);
     let fingerprint = inputs.fingerprint();
 
     let project = selection.project.clone();
-    let fresh = finished.iter().filter(|job| job.is_fresh);
+    let fresh = evaluated.jobs.iter().filter(|job| job.is_fresh);
     let evaluated_roots = fresh.map(|job| job.output.job.path.clone()).collect();
     if let Some(previous) = writer.previous().filter(|it| it.fingerprint() == fingerprint) {
         let summary = previous.summary().clone();
         return Ok(Outcome { project, unchanged: true, evaluated_roots, summary });
     }
-    let summary = assemble(inputs, &finished, &mut writer, progress)?;
+    let summary = assemble(inputs, &evaluated, &mut writer, progress)?;
     progress.stage("Publishing", 0);
     writer.publish(fingerprint, summary.clone())?;
     Ok(Outcome { project, unchanged: false, evaluated_roots, summary })

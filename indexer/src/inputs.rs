@@ -8,7 +8,7 @@ use std::hash::Hash;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
-use tdgrok_store::{FileKind, SourceText};
+use tdgrok_store::{FileKind, SourceText, Writer};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::job::{JobOutput, VERSION};
@@ -26,10 +26,11 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    pub(crate) fn gather(plan: &Plan, finished: &[FinishedJob]) -> Inputs {
+    /// `others` is what [`read_other_files`] gave.
+    pub(crate) fn gather(plan: &Plan, finished: &[FinishedJob], others: Vec<SourceText>) -> Inputs {
         let outputs: Vec<&JobOutput> = finished.iter().map(|job| &job.output).collect();
         let evaluated: BTreeSet<&str> = outputs.iter().flat_map(|output| output.paths()).collect();
-        let files = read_files(plan, &evaluated);
+        let files = all_files(plan.tree, &evaluated, others);
         let fixtures = files
             .iter()
             .filter(|it| it.kind == FileKind::TableGen && !evaluated.contains(&*it.path));
@@ -68,21 +69,47 @@ impl Inputs {
     }
 }
 
-/// Files that define no symbols are compressed as they are read: a checkout has gigabytes of them.
-fn read_files(plan: &Plan, evaluated: &BTreeSet<&str>) -> Vec<SourceText> {
-    let paths: Vec<&str> = evaluated.union(&plan.other_paths).copied().collect();
-    let read = |path: &str| {
-        let mut source = plan.tree.last_read(path)?;
-        if evaluated.contains(path) {
-            source.kind = FileKind::TableGen;
-        }
-        Some(if source.kind == FileKind::Cpp && !defines_symbols(&source) {
-            source.compressed()
-        } else {
-            source
-        })
+/// The files that are stored whether or not a root includes them. Those that the last snapshot has
+/// too are taken from there, and take no memory.
+pub(crate) fn read_other_files(plan: &Plan, writer: &Writer) -> Vec<SourceText> {
+    let decode = |path: &str, kind, bytes: &[u8]| {
+        let kept =
+            (kind != FileKind::TableGen).then(|| writer.kept_text(path, kind, bytes)).flatten();
+        kept.unwrap_or_else(|| SourceText::new(path.to_owned(), kind, bytes))
     };
-    paths.into_par_iter().filter_map(read).collect()
+    let paths = Vec::from_iter(&plan.other_paths).into_par_iter();
+    paths
+        .filter_map(|path| plan.tree.last_read(path, &decode).map(compressed_unless_needed))
+        .collect()
+}
+
+/// A checkout has gigabytes of files that define no symbols.
+fn compressed_unless_needed(source: SourceText) -> SourceText {
+    if source.kind == FileKind::Cpp && !defines_symbols(&source) {
+        source.compressed()
+    } else {
+        source
+    }
+}
+
+/// A root may have read one of the `others` too, and then that reading is the one that counts.
+fn all_files(
+    tree: &Tree,
+    evaluated: &BTreeSet<&str>,
+    mut others: Vec<SourceText>,
+) -> Vec<SourceText> {
+    others.retain(|file| !evaluated.contains(&*file.path));
+    for file in &mut others {
+        if let Some(read) = tree.known(&file.path).filter(|it| it.hash != file.hash) {
+            *file = compressed_unless_needed(read);
+        }
+    }
+    for mut source in evaluated.iter().filter_map(|path| tree.source(path)) {
+        source.kind = FileKind::TableGen;
+        others.push(source);
+    }
+    others.sort_by(|left, right| left.path.cmp(&right.path));
+    others
 }
 
 fn unlisted_files(
@@ -90,7 +117,7 @@ fn unlisted_files(
     outputs: &[&JobOutput],
     listed: &BTreeSet<&str>,
 ) -> BTreeMap<String, String> {
-    let found = outputs.iter().flat_map(|output| output.lookups.values().flatten());
+    let found = outputs.iter().flat_map(|output| output.lookups.found());
     let unlisted = found.filter(|(path, _)| !listed.contains(&**path));
     unlisted.filter_map(|(path, _)| Some((path.clone(), tree.text(path)?.to_string()))).collect()
 }
@@ -99,7 +126,7 @@ fn irregular_includes(
     output: &JobOutput,
     is_stored: impl Fn(&str) -> bool,
 ) -> impl Iterator<Item = Include> {
-    output.lookups.iter().filter_map(move |((name, from), found)| {
+    output.lookups.0.iter().filter_map(move |((name, from), found)| {
         let path = found.as_ref().map(|(path, _)| path.clone());
         let is_regular = path == find_by_path(name, from, &output.job.include_dirs, &is_stored);
         let (root, from, name) = (output.job.path.clone(), from.clone(), name.clone());

@@ -6,15 +6,19 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tdgrok_isa::{Isa, TargetSettings};
-use tdgrok_store::{BlobId, SourceText, Writer};
-use tdgrok_tablegen::{Dialect, Evaluation, Files, Options, Records, SourceFile};
+use tdgrok_store::{BlobId, Writer};
+use tdgrok_tablegen::{
+    Checkpoint, Dialect, Evaluation, Files, Options, Pause, Records, SourceFile,
+};
 
 use crate::Error;
-use crate::analysis::Analysis;
+use crate::analysis::{Analyses, Analysis, Covered, Piece, RootAnalysis};
+use crate::beginnings::{Beginning, Opening, StoredBeginning};
+use crate::lookups::{Includes, Lookups};
 use crate::recipe::Root;
+use crate::restarts::Restarts;
 use crate::tree::Tree;
 
 /// The one file outside TableGen that bears on an instruction set: it numbers the first opcodes.
@@ -49,6 +53,8 @@ pub(crate) struct JobOutput {
     pub(crate) files: Vec<String>,
     /// The inner roots, innermost first, and then the job's own.
     pub(crate) roots: Vec<EvaluatedRoot>,
+    /// If it has one, its own records and analysis are only the rest.
+    pub(crate) beginning: Option<StoredBeginning>,
     pub(crate) records: BlobId,
     pub(crate) analysis: BlobId,
 }
@@ -66,14 +72,14 @@ pub(crate) struct EvaluatedRoot {
     pub(crate) isa: Option<(BlobId, tdgrok_isa::Summary)>,
 }
 
-/// This leads from an included name and the including file to the path and hash that were found.
-type Lookups = BTreeMap<(String, String), Option<(String, u64)>>;
-
-/// Answers an evaluation's includes from the tree, and keeps a log of them.
-struct Includes<'a> {
-    tree: &'a Tree,
-    dirs: &'a [String],
-    log: Mutex<Lookups>,
+/// What every job of one index works with.
+#[derive(Clone, Copy)]
+pub(crate) struct Workshop<'a> {
+    pub(crate) tree: &'a Tree,
+    pub(crate) writer: &'a Writer,
+    pub(crate) analyses: &'a Analyses,
+    /// Only a watch has these.
+    pub(crate) restarts: Option<&'a Restarts>,
 }
 
 impl Job {
@@ -98,19 +104,87 @@ impl Job {
         }
     }
 
-    /// Evaluates the root and stores the results, so that none of them stays in memory.
-    pub(crate) fn run(&self, tree: &Tree, writer: &Writer) -> Result<JobOutput, Error> {
-        let includes = Includes { tree, dirs: &self.include_dirs, log: Mutex::default() };
+    /// Evaluates the root and stores the results. `earlier` is its output in the last snapshot.
+    pub(crate) fn run(
+        &self,
+        workshop: Workshop,
+        opening: Option<&Opening>,
+        earlier: Option<&JobOutput>,
+    ) -> Result<JobOutput, Error> {
+        let Workshop { tree, writer, analyses, restarts } = workshop;
+        let includes = Includes::new(tree, &self.include_dirs);
         let dialect = Dialect::new(self.dialect).expect("it was a dialect's version");
         let options = Options { dialect, defines: self.defines.clone() };
-        let text = tree.text(&self.path).unwrap_or_default();
-        let file = SourceFile { path: self.path.clone(), text };
-        let evaluation = tdgrok_tablegen::evaluate(file, &includes, &options);
+        let known = restarts.map(Restarts::beginnings).unwrap_or_default();
+        let beginning = opening.and_then(|it| it.beginning(tree, &options, &known));
+        let evaluation = &self.evaluate(workshop, &includes, &options, beginning, earlier);
+        let store_records = || -> Result<_, Error> {
+            let rest = beginning.and_then(|it| Some((it, it.shared.rest_of(evaluation)?)));
+            let Some((beginning, rest)) = rest.filter(|(it, _)| it.has_texts_of(evaluation)) else {
+                let piece = Piece::after(evaluation, &Covered::default());
+                return Ok((None, writer.put_blob(&evaluation.records.to_bytes())?, piece));
+            };
+            let stored =
+                beginning.store(writer, analyses, earlier.and_then(|it| it.beginning.as_ref()))?;
+            Ok((
+                Some(stored),
+                writer.put_blob(&rest)?,
+                Piece::after(evaluation, &beginning.covered),
+            ))
+        };
+        let (stored, roots) =
+            rayon::join(store_records, || self.finish_roots(evaluation, &includes, writer));
+        let ((beginning, records, piece), (roots, analysed_roots)) = (stored?, roots?);
+        let analysis = Analysis { piece, roots: analysed_roots, ..Analysis::of(evaluation) };
+        Ok(JobOutput {
+            job: self.clone(),
+            root_hash: tree.source(&self.path).map(|source| source.hash),
+            files: evaluation.sources.iter().map(|source| source.path.clone()).collect(),
+            roots,
+            beginning,
+            records,
+            analysis: analyses.put(writer, analysis.into())?,
+            lookups: includes.into_lookups(),
+        })
+    }
 
-        let mut analysis = Analysis::of(&evaluation);
-        let mut roots = self.roots(&evaluation);
-        let records = &evaluation.records;
-        let mut previous_end = 0;
+    /// Under a watch, it leaves a checkpoint before the first file that has changed.
+    fn evaluate(
+        &self,
+        Workshop { tree, restarts, .. }: Workshop,
+        includes: &Includes,
+        options: &Options,
+        beginning: Option<&Arc<Beginning>>,
+        earlier: Option<&JobOutput>,
+    ) -> Evaluation {
+        let restart = restarts.and_then(|it| it.checkpoint(&self.path));
+        let start = beginning.map(|it| it.shared.checkpoint());
+        let checkpoints: Vec<&Checkpoint> = restart.as_deref().into_iter().chain(start).collect();
+        let mut awaited = restarts.zip(earlier);
+        let mut on_pause = |pause: Pause| {
+            let path = &pause.sources()[pause.next_file().index()].path;
+            if let Some((restarts, _)) =
+                awaited.take_if(|(_, earlier)| !earlier.has_read(tree, path))
+            {
+                beginning.inspect(|it| restarts.keep_beginning(it));
+                let checkpoint = pause.enters_file().then(|| pause.checkpoint()).flatten();
+                checkpoint.into_iter().for_each(|it| restarts.keep_checkpoint(&self.path, it));
+            }
+        };
+        let root =
+            SourceFile { path: self.path.clone(), text: tree.text(&self.path).unwrap_or_default() };
+        tdgrok_tablegen::evaluate_from(root, includes, options, &checkpoints, &mut on_pause)
+    }
+
+    /// Builds and stores each root's instruction set, and finds the names that the root gives.
+    fn finish_roots(
+        &self,
+        evaluation: &Evaluation,
+        includes: &Includes,
+        writer: &Writer,
+    ) -> Result<(Vec<EvaluatedRoot>, Vec<RootAnalysis>), Error> {
+        let (mut roots, mut analysed) = (self.roots(evaluation), Vec::new());
+        let (records, mut previous_end) = (&evaluation.records, 0);
         for root in &mut roots {
             let mut isa = None;
             if root.target.is_some() && adds_to_isa(records, previous_end..root.records) {
@@ -123,18 +197,10 @@ impl Job {
             if let Some(isa) = &isa {
                 root.isa = Some((writer.put_isa(isa)?, isa.summary()));
             }
-            analysis.add_root(&evaluation, &root.path, root.records, isa.as_ref());
+            analysed.push(RootAnalysis::of(evaluation, &root.path, root.records, isa.as_ref()));
             previous_end = root.records;
         }
-        Ok(JobOutput {
-            job: self.clone(),
-            root_hash: tree.source(&self.path).map(|source| source.hash),
-            files: evaluation.sources.iter().map(|source| source.path.clone()).collect(),
-            roots,
-            records: writer.put_blob(&records.to_bytes())?,
-            analysis: writer.put_blob(&analysis.to_bytes())?,
-            lookups: includes.log.into_inner(),
-        })
+        Ok((roots, analysed))
     }
 
     fn roots(&self, evaluation: &Evaluation) -> Vec<EvaluatedRoot> {
@@ -171,41 +237,34 @@ impl JobOutput {
     pub(crate) fn holds_for(&self, job: &Job, tree: &Tree) -> bool {
         self.job == *job
             && self.root_hash == tree.source(&job.path).map(|source| source.hash)
-            && self.lookups.iter().all(|((name, from), found)| {
-                identity(&look_up(tree, name, from, &job.include_dirs)) == *found
-            })
+            && self.lookups.hold(tree, &job.include_dirs)
     }
 
-    /// The error for one of its blobs that does not decode.
-    pub(crate) fn unreadable(&self, cause: &dyn std::error::Error) -> Error {
-        Error::Unreadable { root: self.job.path.clone(), cause: cause.to_string() }
+    /// Whether the file at `path` is as this job read it.
+    fn has_read(&self, tree: &Tree, path: &str) -> bool {
+        let included = self.lookups.found().find(|it| it.0 == path).map(|it| it.1);
+        let hash = if path == self.job.path { self.root_hash } else { included };
+        hash == tree.source(path).map(|source| source.hash)
     }
 
     pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(String::as_str)
     }
 
+    /// The pieces of its records, in order.
+    pub(crate) fn records_blobs(&self) -> impl Iterator<Item = &BlobId> {
+        self.beginning.iter().map(|it| &it.records).chain([&self.records])
+    }
+
+    /// That of its beginning comes first.
+    pub(crate) fn analysis_blobs(&self) -> impl Iterator<Item = &BlobId> {
+        self.beginning.iter().map(|it| &it.analysis).chain([&self.analysis])
+    }
+
     pub(crate) fn blobs(&self) -> impl Iterator<Item = &BlobId> {
         let isas = self.roots.iter().filter_map(|root| Some(&root.isa.as_ref()?.0));
-        isas.chain([&self.records, &self.analysis])
+        isas.chain(self.records_blobs()).chain(self.analysis_blobs())
     }
-}
-
-impl Files for Includes<'_> {
-    fn include(&self, name: &str, from: &str) -> Result<SourceFile, String> {
-        let found = look_up(self.tree, name, from, self.dirs);
-        self.log.lock().insert((name.to_owned(), from.to_owned()), identity(&found));
-        found.map(|source| SourceFile { path: source.path, text: source.text })
-    }
-}
-
-fn look_up(tree: &Tree, name: &str, from: &str, dirs: &[String]) -> Result<SourceText, String> {
-    let path = tree.resolve_include(name, from, dirs)?;
-    tree.source(&path).ok_or_else(|| format!("{path} cannot be read, or links outside the tree"))
-}
-
-fn identity(found: &Result<SourceText, String>) -> Option<(String, u64)> {
-    found.as_ref().ok().map(|source| (source.path.clone(), source.hash))
 }
 
 /// The text of a `TargetOpcodes.def` that gives the shared instructions among `names` that order.

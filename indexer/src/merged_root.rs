@@ -14,7 +14,7 @@ pub(crate) struct MergedRoot<'a> {
     pub(crate) target: Option<&'a str>,
     /// The files that it reaches, sorted.
     pub(crate) files: Vec<FileId>,
-    pub(crate) exports: Exports,
+    pub(crate) exports: &'a Exports,
     /// The symbol of each of its records.
     pub(crate) symbols: Vec<SymbolId>,
     pub(crate) output: &'a JobOutput,
@@ -28,7 +28,8 @@ impl MergedRoot<'_> {
 
     /// Decodes the records, with those of any root that extends this one at their end.
     pub(crate) fn records(&self) -> Result<Records, Error> {
-        let bytes = self.writer.blob(&self.output.records)?;
-        Records::from_bytes(&bytes).map_err(|cause| self.output.unreadable(&cause))
+        let pieces = self.output.records_blobs().map(|blob| self.writer.blob(blob));
+        let records = Records::from_pieces(&pieces.collect::<Result<Vec<_>, _>>()?);
+        records.map_err(|cause| Error::unreadable(self.path(), &cause))
     }
 }

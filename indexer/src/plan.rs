@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use tdgrok_tablegen::{Dialect, TokenClass, tokens};
+use tdgrok_tablegen::Dialect;
 
+use crate::leading_include::leading_include;
 use crate::paths::shared_prefix;
 use crate::recipe::{Root, find_root};
 use crate::tree::Tree;
@@ -49,12 +50,8 @@ pub(crate) fn inner_roots<'a>(tree: &Tree, roots: &'a [Root], outer: &'a Root) -
 /// The root that is the first statement of `outer`, if it is read in the same way. An orphan's
 /// errors are reported differently, so it shares its evaluation with no other root.
 fn leading_root<'a>(tree: &Tree, roots: &'a [Root], outer: &Root) -> Option<&'a Root> {
-    let text = tree.text(&outer.path).filter(|_| !outer.is_orphan)?;
-    let words = tokens(&text).filter(|(class, _)| *class != TokenClass::Comment);
-    let mut words = words.map(|(_, range)| &text[range]);
-    words.next().filter(|&word| word == "include")?;
-    let name = words.next()?.trim_matches('"');
-    let path = tree.resolve_include(name, &outer.path, &outer.include_dirs).ok()?;
+    let include = leading_include(tree, &outer.path, &outer.include_dirs);
+    let path = include.filter(|it| !outer.is_orphan && !it.follows_directive)?.path;
     find_root(roots, &path).filter(|inner| {
         !inner.is_orphan
             && (&inner.include_dirs, &inner.defines) == (&outer.include_dirs, &outer.defines)

@@ -6,12 +6,11 @@ use tdgrok_store::{Catalog, Progress, Rebuilder, StoredInputs, Summary, Writer};
 use tdgrok_tablegen::Dialect;
 
 use crate::Error;
-use crate::assemble::assemble;
-use crate::inputs::Inputs;
+use crate::assemble::{assemble, evaluate_and_read};
 use crate::job::VERSION;
 use crate::plan::Plan;
 use crate::recipe::Recipe;
-use crate::schedule::{evaluate_all, on_own_threads};
+use crate::schedule::on_own_threads;
 use crate::tree::{FileSource, Stored, Tree};
 
 struct Indexer;
@@ -53,9 +52,8 @@ impl Rebuilder for Indexer {
             other_paths: paths().collect(),
         };
         let rebuilt = on_own_threads(|| {
-            let finished = evaluate_all(&plan, writer, progress)?;
-            let inputs = Inputs::gather(&plan, &finished);
-            Ok((inputs.fingerprint(), assemble(inputs, &finished, writer, progress)?))
+            let (inputs, evaluated) = evaluate_and_read(&plan, writer, None, progress)?;
+            Ok((inputs.fingerprint(), assemble(inputs, &evaluated, writer, progress)?))
         });
         // The store must see its own errors, so that it can try another folder when one is full.
         rebuilt.map_err(|error| match error {

@@ -6,10 +6,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use tdgrok_store::{BlobId, Progress, Writer};
+use tdgrok_store::{BlobId, Progress};
 
 use crate::Error;
-use crate::job::{Job, JobOutput};
+use crate::beginnings::openings;
+use crate::job::{Job, JobOutput, Workshop};
 use crate::paths::folder_of;
 use crate::plan::{Plan, inner_roots};
 use crate::recipe::Root;
@@ -28,7 +29,7 @@ pub(crate) struct FinishedJob {
 
 struct Scheduler<'a> {
     plan: &'a Plan<'a>,
-    writer: &'a Writer,
+    workshop: Workshop<'a>,
     progress: &'a dyn Progress,
     previous: FxHashMap<String, BlobId>,
 }
@@ -44,12 +45,12 @@ pub(crate) fn on_own_threads<T: Send>(
 /// Covers every root and every `.td` file. The result is in order of path.
 pub(crate) fn evaluate_all(
     plan: &Plan,
-    writer: &Writer,
+    workshop: Workshop,
     progress: &dyn Progress,
 ) -> Result<Vec<FinishedJob>, Error> {
-    let previous = writer.previous().map(|snapshot| snapshot.analyses()).transpose()?;
+    let previous = workshop.writer.previous().map(|snapshot| snapshot.analyses()).transpose()?;
     let previous = previous.into_iter().flatten().collect();
-    let scheduler = Scheduler { plan, writer, progress, previous };
+    let scheduler = Scheduler { plan, workshop, progress, previous };
 
     let mut finished = scheduler.run("Evaluating roots", outermost_jobs(plan))?;
     let rest = remaining_jobs(plan, &finished);
@@ -91,45 +92,77 @@ impl Scheduler<'_> {
     fn run(&self, stage: &str, jobs: Vec<Job>) -> Result<Vec<FinishedJob>, Error> {
         let readable = jobs.into_iter().filter(|job| self.plan.tree.source(&job.path).is_some());
         let jobs: Vec<Job> = readable.collect();
-        let reused: Vec<_> =
-            jobs.par_iter().map(|job| self.reuse(job)).collect::<Result<_, _>>()?;
-        let stale = jobs.iter().zip(&reused).filter(|(_, reused)| reused.is_none());
-        let mut stale: Vec<&Job> = stale.map(|(job, _)| job).collect();
+        let earlier: Vec<_> =
+            jobs.par_iter().map(|job| self.earlier(job)).collect::<Result<_, _>>()?;
+        let (mut reused, mut stale) = (Vec::new(), Vec::new());
+        for (job, earlier) in jobs.iter().zip(earlier) {
+            match earlier {
+                Some((finished, true)) => reused.push(finished),
+                earlier => stale.push((job, earlier.map(|(finished, _)| finished.output))),
+            }
+        }
+        if stale.is_empty() {
+            return Ok(reused);
+        }
         // The longest go first, so that none is left to run alone at the end.
         let sizes = self.folder_sizes();
-        stale.sort_by_key(|job| Reverse(sizes.get(folder_of(&job.path))));
-        if !stale.is_empty() {
-            self.progress.stage(stage, stale.len());
-        }
-
-        let next = AtomicUsize::new(0);
-        let work = |worker: rayon::BroadcastContext<'_>| {
+        stale.sort_by_key(|(job, _)| Reverse(sizes.get(folder_of(&job.path))));
+        self.progress.stage(stage, stale.len());
+        let roots: Vec<Root> = jobs.iter().map(|job| self.plan.root(&job.path)).collect();
+        let (openings, next) = (openings(self.plan.tree, &roots), AtomicUsize::new(0));
+        let work = |_| {
             let queue = std::iter::from_fn(|| stale.get(next.fetch_add(1, Ordering::Relaxed)));
-            let turns = if worker.index() < MOST_AT_ONCE { usize::MAX } else { 0 };
-            queue.take(turns).map(|job| self.evaluate(job)).collect::<Result<Vec<_>, _>>()
+            let finished = queue.map(|(job, earlier)| {
+                let output = job.run(
+                    self.workshop,
+                    openings.get(&job.path).map(|it| &**it),
+                    earlier.as_ref(),
+                )?;
+                let blob = self.workshop.writer.put_blob(&output.to_bytes())?;
+                self.progress.step(&job.path);
+                Ok(FinishedJob { output, blob, is_fresh: true })
+            });
+            finished.collect::<Result<Vec<_>, Error>>()
         };
-        let fresh = rayon::broadcast(work).into_iter().collect::<Result<Vec<_>, _>>()?;
-        Ok(reused.into_iter().flatten().chain(fresh.into_iter().flatten()).collect())
+        let workers = (0..MOST_AT_ONCE.min(stale.len())).into_par_iter().with_max_len(1);
+        let (fresh, prepared) = rayon::join(
+            || workers.map(work).collect::<Result<Vec<_>, _>>(),
+            || self.prepare(&reused, stale.len()),
+        );
+        prepared?;
+        Ok(reused.into_iter().chain(fresh?.into_iter().flatten()).collect())
     }
 
-    fn reuse(&self, job: &Job) -> Result<Option<FinishedJob>, Error> {
-        let Some((snapshot, blob)) = self.writer.previous().zip(self.previous.get(&job.path))
-        else {
+    /// The job's output in the last snapshot, and whether it still holds. If so, its blobs are kept.
+    fn earlier(&self, job: &Job) -> Result<Option<(FinishedJob, bool)>, Error> {
+        let writer = self.workshop.writer;
+        let Some((snapshot, blob)) = writer.previous().zip(self.previous.get(&job.path)) else {
             return Ok(None);
         };
-        let output = JobOutput::from_bytes(&snapshot.blob(blob)?);
-        let Some(output) = output.filter(|output| output.holds_for(job, self.plan.tree)) else {
-            return Ok(None);
-        };
-        output.blobs().chain([blob]).try_for_each(|id| self.writer.keep_blob(snapshot, id))?;
-        Ok(Some(FinishedJob { output, blob: blob.clone(), is_fresh: false }))
+        let Some(output) = JobOutput::from_bytes(&snapshot.blob(blob)?) else { return Ok(None) };
+        let holds = output.holds_for(job, self.plan.tree);
+        if holds {
+            output.blobs().chain([blob]).try_for_each(|id| writer.keep_blob(snapshot, id))?;
+        }
+        Ok(Some((FinishedJob { output, blob: blob.clone(), is_fresh: false }, holds)))
     }
 
-    fn evaluate(&self, job: &Job) -> Result<FinishedJob, Error> {
-        let output = job.run(self.plan.tree, self.writer)?;
-        let blob = self.writer.put_blob(&output.to_bytes())?;
-        self.progress.step(&job.path);
-        Ok(FinishedJob { output, blob, is_fresh: true })
+    /// A few roots leave a thread idle, which can start on what follows their evaluation.
+    fn prepare(&self, reused: &[FinishedJob], stale: usize) -> Result<(), Error> {
+        let Workshop { writer, analyses, .. } = self.workshop;
+        if stale > reused.len() {
+            return Ok(());
+        }
+        // Copying the graph is mostly waiting for the disk.
+        std::thread::scope(|scope| {
+            let copy = scope.spawn(|| writer.prepare_graph());
+            for FinishedJob { output, .. } in reused {
+                output
+                    .analysis_blobs()
+                    .try_for_each(|it| analyses.get(writer, it, &output.job.path).map(drop))?;
+            }
+            Ok(copy.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
+        })
     }
 
     /// The bytes of TableGen in each folder, as a guess at the cost of the roots there.
@@ -139,7 +172,7 @@ impl Scheduler<'_> {
             self.plan.roots.iter().map(|it| (folder_of(&it.path), 0)).collect();
         for path in tree.paths().iter().filter(|path| path.ends_with(".td")) {
             if let Some(size) = sizes.get_mut(folder_of(path)) {
-                *size += tree.known_length(path);
+                *size += tree.known(path).map_or(0, |file| file.text.len());
             }
         }
         sizes

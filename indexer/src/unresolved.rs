@@ -2,15 +2,17 @@
 //! `#ifdef`, or in a file that no root includes. A search for references must still find them.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdgrok_store::{
-    FileId, FileKind, Graph, Mention, NewDiagnostic, Role, Severity, SymbolId, SymbolKind,
+    FileId, FileKind, Graph, Mention, NewDiagnostic, Role, Severity, SourceText, SymbolId,
+    SymbolKind,
 };
-use tdgrok_tablegen::{TokenClass, tokens};
 
+use crate::identifiers::unlinked_identifiers;
 use crate::merged_root::MergedRoot;
 use crate::paths::shared_prefix;
 
@@ -20,6 +22,8 @@ pub(crate) struct Unresolved {
     pub(crate) starts: FxHashSet<(FileId, u32)>,
     /// The files that no root includes, with the diagnostics of evaluating each alone.
     pub(crate) orphans: BTreeMap<FileId, Vec<NewDiagnostic>>,
+    /// For each file that was evaluated, the identifiers that no root has linked.
+    unlinked: FxHashMap<FileId, Vec<Range<u32>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,13 +33,28 @@ struct Identifier<'a> {
 }
 
 impl Unresolved {
+    /// Takes in the identifiers that one reading of a file left unlinked, in order.
+    pub(crate) fn add_reading(&mut self, file: FileId, unlinked: &[Range<u32>]) {
+        let is_here =
+            |range: &Range<u32>| unlinked.binary_search_by_key(&range.start, |it| it.start).is_ok();
+        self.unlinked
+            .entry(file)
+            .and_modify(|known| known.retain(is_here))
+            .or_insert_with(|| unlinked.to_vec());
+    }
+
     /// Gives every identifier a mention. Returns how many are still unresolved.
     pub(crate) fn link_by_name(mut self, graph: &mut Graph, roots: &[MergedRoot]) -> usize {
         let files = Arc::clone(graph.files());
         // This is indexed by file, which works because TableGen files have the first ids.
-        let unlinked: Vec<Vec<Identifier>> = (files.par_iter().zip(graph.mentions_mut()))
-            .filter(|(file, _)| file.kind == FileKind::TableGen)
-            .map(|(file, mentions)| unlinked_identifiers(&file.text, mentions))
+        let unlinked: Vec<Vec<Identifier>> = (files.par_iter().enumerate())
+            .filter(|(_, file)| file.kind == FileKind::TableGen)
+            .map(|(index, SourceText { text, .. })| {
+                let known = self.unlinked.get(&FileId::new(index)).cloned();
+                let ranges = known.unwrap_or_else(|| unlinked_identifiers(text, &[])).into_iter();
+                let name = |range: Range<u32>| &text[range.start as usize..range.end as usize];
+                ranges.map(|range| Identifier { start: range.start, name: name(range) }).collect()
+            })
             .collect();
         let orphans_names = self.orphans.keys().flat_map(|file| &unlinked[file.index()]);
         let globals = globals_named(graph, orphans_names.map(|it| it.name));
@@ -74,31 +93,18 @@ impl Unresolved {
     }
 }
 
-fn unlinked_identifiers<'a>(text: &'a str, mentions: &mut [Mention]) -> Vec<Identifier<'a>> {
-    mentions.sort();
-    let mut links = mentions.iter().filter(|mention| mention.role != Role::Computed).peekable();
-    tokens(text)
-        .filter(|(class, _)| *class == TokenClass::Identifier)
-        .map(|(_, range)| Identifier { start: range.start as u32, name: &text[range] })
-        .filter(|identifier| {
-            while links.next_if(|link| link.end <= identifier.start).is_some() {}
-            links.peek().is_none_or(|link| link.start > identifier.start)
-        })
-        .collect()
-}
-
 /// The classes, multiclasses and records of each of `names`.
 fn globals_named<'a>(
     graph: &Graph,
     names: impl Iterator<Item = &'a str>,
 ) -> FxHashMap<&'a str, Vec<SymbolId>> {
     let mut globals: FxHashMap<_, _> = names.map(|name| (name, Vec::new())).collect();
-    for symbol in (0..graph.symbol_count()).map(SymbolId::new) {
-        if let SymbolKind::Class | SymbolKind::Multiclass | SymbolKind::Def = graph.kind(symbol)
-            && let Some(symbols) = globals.get_mut(graph.name(symbol))
-        {
-            symbols.push(symbol);
-        }
+    let symbols = (0..graph.symbol_count()).into_par_iter().map(SymbolId::new).filter(|&symbol| {
+        matches!(graph.kind(symbol), SymbolKind::Class | SymbolKind::Multiclass | SymbolKind::Def)
+            && globals.contains_key(graph.name(symbol))
+    });
+    for symbol in symbols.collect::<Vec<_>>() {
+        globals.get_mut(graph.name(symbol)).into_iter().for_each(|it| it.push(symbol));
     }
     globals
 }

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
-use tantivy::directory::{Directory, MmapDirectory, OwnedBytes};
+use tantivy::directory::OwnedBytes;
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::disk::map_file;
 use crate::packed::decompress;
 
 pub(crate) const FOLDER: &str = "blobs";
@@ -26,6 +27,11 @@ impl BlobId {
         snapshot.join(FOLDER).join(&self.0)
     }
 
+    /// Its path within a snapshot.
+    pub(crate) fn path_within(&self) -> String {
+        format!("{FOLDER}/{}", self.0)
+    }
+
     pub(crate) fn read(&self, snapshot: &Path) -> io::Result<Vec<u8>> {
         let stored = fs::read(self.path(snapshot))?;
         if BlobId::of(&stored) == *self { Ok(stored) } else { decompress(&stored) }
@@ -33,9 +39,7 @@ impl BlobId {
 
     /// Works like [`BlobId::read`], but maps one that is not compressed into memory.
     pub(crate) fn map(&self, snapshot: &Path) -> io::Result<OwnedBytes> {
-        let folder = MmapDirectory::open(snapshot.join(FOLDER)).map_err(io::Error::other)?;
-        let stored =
-            folder.open_read(Path::new(&self.0)).map_err(io::Error::other)?.read_bytes()?;
+        let stored = map_file(&self.path(snapshot))?;
         if BlobId::of(&stored) == *self {
             Ok(stored)
         } else {

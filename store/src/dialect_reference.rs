@@ -63,6 +63,12 @@ pub struct MemberPart {
 }
 
 impl DialectReference {
+    /// Its own record and those of its members.
+    pub(crate) fn records_mut(&mut self) -> impl Iterator<Item = &mut SymbolId> {
+        let members = [&mut self.ops, &mut self.types, &mut self.attributes].into_iter().flatten();
+        members.map(|member| &mut member.record).chain([&mut self.record])
+    }
+
     /// One with nothing in it yet.
     pub fn new(record: SymbolId) -> DialectReference {
         let [name, namespace, summary, description] = [const { String::new() }; 4];

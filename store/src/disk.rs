@@ -4,6 +4,8 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 
+use tantivy::directory::{Directory, MmapDirectory, OwnedBytes};
+
 use crate::error::{IoContext, Result};
 
 pub(crate) fn write_synced(path: &Path, bytes: &[u8]) -> Result<File> {
@@ -28,20 +30,20 @@ pub(crate) fn sync_folder(folder: &Path) -> Result<()> {
     File::open(folder).and_then(|folder| folder.sync_all()).doing("write", folder)
 }
 
-/// Shares a file that never changes. Some file systems have no hard links.
-pub(crate) fn link_or_copy(old: &Path, new: &Path) -> Result<()> {
+/// Shares a file that never changes, and tells whether it made a link: some file systems have none.
+pub(crate) fn link_or_copy(old: &Path, new: &Path) -> Result<bool> {
     match fs::hard_link(old, new) {
-        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
-            fs::copy(old, new).map(drop).doing("write", new)
-        }
-        _ => Ok(()),
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        Err(_) => fs::copy(old, new).map(|_| false).doing("write", new),
     }
 }
 
-/// Writes a file anew, so that it has the permissions that the user's new files get.
-pub(crate) fn recreate(path: &Path) -> Result<()> {
-    let bytes = fs::read(path).doing("read", path)?;
-    fs::remove_file(path).and_then(|()| fs::write(path, bytes)).doing("write", path)
+/// The process ends if the file is cut while these bytes are in use.
+pub(crate) fn map_file(path: &Path) -> io::Result<OwnedBytes> {
+    let (folder, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
+    let folder = MmapDirectory::open(folder).map_err(io::Error::other)?;
+    folder.open_read(Path::new(name)).map_err(io::Error::other)?.read_bytes()
 }
 
 /// A file that does not exist is no error.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 /// The newest snapshot format, and the one that is written.
 ///
 /// It covers only what is stored for good: the manifest, the recipe, and the files' bytes.
-pub const FORMAT: u32 = 3;
+pub const FORMAT: u32 = 4;
 
 /// The version of everything else in a snapshot. It changes with the source of this crate and of
 /// those below it, and with the layout of Tantivy's index.

@@ -11,13 +11,13 @@
 //! | Module | Job |
 //! |---|---|
 //! | `catalog` | Opens projects, and has those of another version rebuilt |
-//! | `write` | Turns a graph into the rows of `migrations/` |
+//! | `write` | Turns a graph into the rows of `migrations/`, and writes those that have changed |
 //! | `search`, `released` | Answers search queries; keeps the old names of queries working |
 //! | `snapshot` | Answers all other queries, with a handle for each subject |
 //! | `inputs` | Reads the part of a snapshot that is stored for good, in any format |
 //! | `snapshot_folder`, `project`, `manifest` | Publishes, verifies and deletes snapshots |
 //! | `database`, `text_index`, `blob`, `cache`, `loading_thread`, `connections`, `health` | Reads SQLite, Tantivy and large values |
-//! | `model`, `packed`, `source_text`, `dialect_reference`, `omissions`, `spellings` | Defines what the writer and the queries share |
+//! | `model`, `packed`, `source_text`, `text_packs`, `dialect_reference`, `omissions`, `spellings` | Defines what the writer and the queries share |
 
 mod blob;
 mod cache;
@@ -49,6 +49,7 @@ mod source_text;
 mod spellings;
 mod temporary;
 mod text_index;
+mod text_packs;
 mod write;
 
 pub use blob::BlobId;
@@ -82,5 +83,6 @@ pub use snapshot::{
 pub use source_text::SourceText;
 pub use spellings::intrinsic_spellings;
 pub use write::{
-    Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol, Writer,
+    Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol, PackedMentions,
+    Writer,
 };

@@ -3,9 +3,10 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -39,7 +40,7 @@ pub(crate) struct Stamp {
     pub(crate) rebuilt_from: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub(crate) path: String,
     pub(crate) size: u64,
@@ -47,19 +48,29 @@ pub(crate) struct Entry {
 }
 
 impl Manifest {
-    /// Lists what `folder` holds, and syncs all of it to the disk.
-    pub(crate) fn seal(folder: &Path, stamp: Stamp, summary: &Summary) -> Result<Manifest> {
+    /// Lists what `folder` holds, and syncs all of it to the disk. The `kept` files are on the disk
+    /// already, as those of another snapshot.
+    pub(crate) fn seal(
+        folder: &Path,
+        kept: &[&Entry],
+        stamp: Stamp,
+        summary: &Summary,
+    ) -> Result<Manifest> {
         let (mut folders, mut files) = (Vec::new(), Vec::new());
         for entry in WalkDir::new(folder).sort_by_file_name() {
             let entry = entry.map_err(io::Error::from).doing("read", folder)?;
             if entry.file_type().is_dir() {
                 folders.push(entry.into_path());
-            } else if !entry.file_name().as_encoded_bytes().starts_with(b".") {
-                // Hidden files are Tantivy's locks and bookkeeping, which no reader needs.
+            } else {
                 files.push(entry.into_path());
             }
         }
-        let files = files.par_iter().map(|file| Entry::seal(folder, file).doing("write", file));
+        let kept: FxHashMap<PathBuf, &Entry> =
+            kept.iter().map(|&it| (folder.join(&it.path), it)).collect();
+        let files = files.par_iter().map(|file| match kept.get(file) {
+            Some(&entry) => Ok(entry.clone()),
+            None => Entry::seal(folder, file).doing("write", file),
+        });
         let files = files.collect::<Result<_>>()?;
         folders.iter().try_for_each(|folder| sync_folder(folder))?;
         let summary = serde_json::to_value(summary).expect("it is plain data");

@@ -3,11 +3,16 @@
 
 use std::cell::RefCell;
 use std::io;
+use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use zstd::bulk::{Compressor, Decompressor};
 
 use crate::model::{FileId, FileType, Role, SymbolId};
+
+const BEFORE_PLACES: PackedPlace =
+    PackedPlace { line: 0, column: 0, length: 0, role: Role::Definition };
+const ROLE_BITS: u32 = 3;
 
 /// `file_list.packed` is a compressed `Vec` of these, in order of id.
 #[derive(Serialize, Deserialize)]
@@ -15,13 +20,26 @@ pub(crate) struct PackedEntry<'a> {
     pub(crate) path: &'a str,
     pub(crate) file_type: FileType,
     pub(crate) size: u64,
-    pub(crate) lines: u32,
     pub(crate) errors: u32,
     pub(crate) hash: u64,
-    pub(crate) run_starts: Vec<u32>,
+    /// Whether `originals` has its bytes, which differ from its text.
+    pub(crate) has_original: bool,
+    /// Where its first frame is in its text pack.
+    pub(crate) offset: u64,
+    pub(crate) runs: RunLayout,
 }
 
-/// `runs.links` is a compressed `Vec` of these, in order of their start.
+/// How a text is divided into runs, each of which is one frame.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct RunLayout {
+    pub(crate) lines: u32,
+    /// The first line of each run.
+    pub(crate) starts: Vec<u32>,
+    /// Where each run's frame ends, from the start of the first.
+    pub(crate) frame_ends: Vec<u32>,
+}
+
+/// `links.packed` is a compressed `Vec` of these, in order of their start.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct PackedLink {
     /// Bytes from the start of the previous link, or of the run.
@@ -36,33 +54,41 @@ pub(crate) enum PackedTarget {
     Line(FileId, u32),
 }
 
-/// `occurrences.places` is a `Vec` of these, in order of file. A page of references decodes only
+/// The `places` of `occurrences` and of `passes` are a `Vec` of these, in order of file.
+/// A page of references decodes only
 /// the files that it shows.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct PlacesInFile<'a> {
     pub(crate) file: FileId,
     pub(crate) count: u32,
-    /// This holds `count` values of [`PackedPlace`], end to end.
+    /// This holds `count` values of [`PackedPlace`] or of [`PackedPass`], end to end.
     #[serde(serialize_with = "as_bytes")]
     pub(crate) places: &'a [u8],
 }
 
-#[derive(Serialize, Deserialize)]
+/// See [`pack_places`].
+#[derive(Clone, Copy)]
 pub(crate) struct PackedPlace {
-    /// Lines from the previous place, or from line 0.
-    pub(crate) line_gap: u32,
+    pub(crate) line: u32,
     pub(crate) column: u32,
     pub(crate) length: u32,
     pub(crate) role: Role,
 }
 
-/// `passes.packed` is a `Vec` of these, in order of place.
+/// Where a passed value is written. Its text is read from the file.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct PackedPass<'a> {
-    pub(crate) file: FileId,
-    pub(crate) line: u32,
+pub(crate) struct PackedPass {
+    /// Lines from the previous pass, or from line 0.
+    pub(crate) line_gap: u32,
     pub(crate) column: u32,
-    pub(crate) text: &'a str,
+    /// How much of the value is on the last of its lines that is shown.
+    pub(crate) last_line_bytes: u32,
+    pub(crate) detail: Option<PassDetail>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PassDetail {
+    pub(crate) more_lines: u32,
     pub(crate) is_cut: bool,
     pub(crate) forwards: Option<SymbolId>,
 }
@@ -81,10 +107,11 @@ pub(crate) struct Branch {
     pub(crate) base: SymbolId,
     pub(crate) descent: Descent,
     /// These are in order of id.
+    #[serde(serialize_with = "as_gaps", deserialize_with = "sum_gaps")]
     pub(crate) derived: Vec<SymbolId>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Descent {
     /// A class of a class, or a multiclass of a multiclass.
     Child,
@@ -102,6 +129,18 @@ thread_local! {
     // Making a context takes longer than compressing a run with it.
     static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::new(compressor());
     static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
+}
+
+impl RunLayout {
+    pub(crate) fn stored_length(&self) -> usize {
+        self.frame_ends.last().map_or(0, |&end| end as usize)
+    }
+
+    /// The bytes of a run's frame, from the start of the first.
+    pub(crate) fn frame(&self, run: usize) -> Option<Range<usize>> {
+        let end = *self.frame_ends.get(run)?;
+        Some(run.checked_sub(1).map_or(0, |before| self.frame_ends[before]) as usize..end as usize)
+    }
 }
 
 impl Hierarchy {
@@ -132,9 +171,14 @@ pub(crate) fn decompress(bytes: &[u8]) -> io::Result<Vec<u8>> {
     let Ok(Some(size)) = zstd::zstd_safe::get_frame_content_size(bytes) else {
         return Err(io::Error::other("compressed data has no header"));
     };
+    decompress_frames(bytes, usize::try_from(size).unwrap_or(usize::MAX))
+}
+
+/// Frames end to end, which hold `size` bytes together.
+pub(crate) fn decompress_frames(bytes: &[u8], size: usize) -> io::Result<Vec<u8>> {
     let mut plain = Vec::new();
-    // A damaged header can ask for any size.
-    plain.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX))?;
+    // Damage can ask for any size.
+    plain.try_reserve_exact(size)?;
     DECOMPRESSOR.with_borrow_mut(|context| context.decompress_to_buffer(bytes, &mut plain))?;
     Ok(plain)
 }
@@ -145,6 +189,69 @@ fn compressor() -> Compressor<'static> {
     compressor
 }
 
-fn as_bytes<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+/// Each place is its line's gap from the last, and its column. Its length and role follow only if
+/// they differ from the last place's, which the gap's lowest bit says.
+pub(crate) fn pack_places(
+    places: impl Iterator<Item = PackedPlace>,
+    mut bytes: Vec<u8>,
+) -> Vec<u8> {
+    let mut last = BEFORE_PLACES;
+    for place in places {
+        let differs = (place.length, place.role) != (last.length, last.role);
+        let gap = u64::from(place.line - last.line) << 1 | u64::from(differs);
+        bytes = pack_onto(&(gap, place.column), bytes);
+        if differs {
+            bytes = pack_onto(&(u64::from(place.length) << ROLE_BITS | place.role as u64), bytes);
+        }
+        last = place;
+    }
+    bytes
+}
+
+/// It ends early where the bytes are damaged.
+pub(crate) fn unpack_places(mut bytes: &[u8]) -> impl Iterator<Item = PackedPlace> {
+    let mut place = BEFORE_PLACES;
+    std::iter::from_fn(move || {
+        let gap: u64;
+        ((gap, place.column), bytes) = postcard::take_from_bytes(bytes).ok()?;
+        place.line = place.line.saturating_add((gap >> 1) as u32);
+        if gap & 1 == 1 {
+            let shape: u64;
+            (shape, bytes) = postcard::take_from_bytes(bytes).ok()?;
+            place.length = (shape >> ROLE_BITS) as u32;
+            place.role = *Role::ALL.get(shape as usize % (1 << ROLE_BITS))?;
+        }
+        Some(place)
+    })
+}
+
+/// Each id as its gap from the one before.
+pub(crate) fn gaps(sorted: impl Iterator<Item = SymbolId>) -> Vec<u32> {
+    let mut last = 0;
+    sorted.map(|id| id.0 - std::mem::replace(&mut last, id.0)).collect()
+}
+
+pub(crate) fn from_gaps(gaps: &[u32]) -> impl Iterator<Item = SymbolId> {
+    let mut id = 0_u32;
+    gaps.iter().map(move |&gap| {
+        id = id.wrapping_add(gap);
+        SymbolId(id)
+    })
+}
+
+/// Serde would otherwise take the bytes one at a time.
+pub(crate) fn as_bytes<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_bytes(bytes)
+}
+
+pub(crate) fn copy_bytes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    <&[u8]>::deserialize(deserializer).map(Vec::from)
+}
+
+fn as_gaps<S: Serializer>(ids: &[SymbolId], serializer: S) -> Result<S::Ok, S::Error> {
+    gaps(ids.iter().copied()).serialize(serializer)
+}
+
+fn sum_gaps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<SymbolId>, D::Error> {
+    Vec::deserialize(deserializer).map(|gaps| from_gaps(&gaps).collect())
 }

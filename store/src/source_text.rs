@@ -2,10 +2,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use tantivy::directory::OwnedBytes;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::model::{FileKind, FileType};
-use crate::packed::{compress, decompress};
+use crate::packed::{RunLayout, compress, decompress_frames};
 
 /// A run ends with the first line that takes it to this many bytes.
 const RUN_SIZE: usize = 16 << 10;
@@ -27,8 +28,8 @@ pub struct SourceText {
 
 /// The text as a snapshot stores it.
 struct Compressed {
-    runs: Vec<(Run, Vec<u8>)>,
-    lines: u32,
+    frames: OwnedBytes,
+    runs: RunLayout,
     length: usize,
 }
 
@@ -54,29 +55,37 @@ impl SourceText {
         SourceText { path, kind, text: text.into(), hash, original, layout, compressed: None }
     }
 
+    /// A text that a snapshot holds, and that is the file's bytes as they are.
+    pub(crate) fn stored(
+        path: String,
+        kind: FileKind,
+        hash: u64,
+        length: usize,
+        frames: OwnedBytes,
+        runs: RunLayout,
+    ) -> SourceText {
+        let compressed = Some(Arc::new(Compressed { frames, runs, length }));
+        let (text, original, layout) = Default::default();
+        SourceText { path, kind, text, hash, original, layout, compressed }
+    }
+
     /// The same file in a fifth of the memory, which lets a whole checkout be held at once. Its
-    /// text and positions are then to be had from [`SourceText::expanded`].
+    /// text is then to be had from [`SourceText::expanded`].
     pub fn compressed(self) -> SourceText {
         if self.compressed.is_some() {
             return self;
         }
-        let runs = self.runs().into_iter().map(|run| {
-            let bytes = compress(self.text[run.range.clone()].as_bytes());
-            (run, bytes)
-        });
-        let (lines, length) = (self.line_count(), self.text.len());
-        let compressed = Some(Arc::new(Compressed { runs: runs.collect(), lines, length }));
+        let (frames, runs) = self.frames();
+        let (runs, length) = (runs.into_owned(), self.text.len());
+        let compressed = Some(Arc::new(Compressed { frames, runs, length }));
         SourceText { text: Arc::default(), layout: OnceLock::new(), compressed, ..self }
     }
 
     pub fn expanded(&self) -> Cow<'_, SourceText> {
         let Some(compressed) = &self.compressed else { return Cow::Borrowed(self) };
-        let mut bytes = Vec::with_capacity(compressed.length);
-        for (_, run) in &compressed.runs {
-            bytes.extend(decompress(run).expect("this process compressed it"));
-        }
-        let text = String::from_utf8(bytes).expect("it was text").into();
-        Cow::Owned(SourceText { text, compressed: None, ..self.clone() })
+        let bytes = decompress_frames(&compressed.frames, compressed.length);
+        let text = String::from_utf8(bytes.expect("it was compressed whole")).expect("it was text");
+        Cow::Owned(SourceText { text: text.into(), compressed: None, ..self.clone() })
     }
 
     pub fn file_type(&self) -> FileType {
@@ -92,7 +101,7 @@ impl SourceText {
 
     pub fn line_count(&self) -> u32 {
         if let Some(compressed) = &self.compressed {
-            return compressed.lines;
+            return compressed.runs.lines;
         }
         let ends_with_newline = self.text.is_empty() || self.text.ends_with('\n');
         self.layout().line_starts.len() as u32 - u32::from(ends_with_newline)
@@ -114,10 +123,8 @@ impl SourceText {
         start.copied().unwrap_or(self.text.len() as u32)
     }
 
+    /// The file must not be compressed.
     pub(crate) fn runs(&self) -> Vec<Run> {
-        if let Some(compressed) = &self.compressed {
-            return compressed.runs.iter().map(|(run, _)| run.clone()).collect();
-        }
         let starts = &self.layout().line_starts;
         let mut first_line = 1;
         std::iter::from_fn(move || {
@@ -130,23 +137,32 @@ impl SourceText {
         .collect()
     }
 
-    /// The text of the run with this number, as it is stored.
-    pub(crate) fn compressed_run(&self, number: usize, run: &Run) -> Cow<'_, [u8]> {
-        match &self.compressed {
-            Some(compressed) => Cow::Borrowed(&compressed.runs[number].1),
-            None => Cow::Owned(compress(self.text[run.range.clone()].as_bytes())),
+    /// The text as it is stored.
+    pub(crate) fn frames(&self) -> (OwnedBytes, Cow<'_, RunLayout>) {
+        if let Some(compressed) = &self.compressed {
+            return (compressed.frames.clone(), Cow::Borrowed(&compressed.runs));
         }
+        let mut layout = RunLayout { lines: self.line_count(), ..RunLayout::default() };
+        let mut frames = Vec::new();
+        for Run { first_line, range } in self.runs() {
+            frames.extend(compress(self.text[range].as_bytes()));
+            layout.starts.push(first_line);
+            layout.frame_ends.push(frames.len() as u32);
+        }
+        frames.shrink_to_fit();
+        (OwnedBytes::new(frames), Cow::Owned(layout))
     }
 
     fn layout(&self) -> &Layout {
         self.layout.get_or_init(|| {
-            let bytes = self.text.as_bytes();
+            let text = Arc::clone(&self.expanded().text);
+            let bytes = text.as_bytes();
             let after_newlines = memchr::memchr_iter(b'\n', bytes).map(|at| at as u32 + 1);
             let checked = if bytes.is_ascii() { 0 } else { bytes.len() as u32 };
             Layout {
                 line_starts: std::iter::once(0).chain(after_newlines).collect(),
                 continuations: (0..checked)
-                    .filter(|&at| !self.text.is_char_boundary(at as usize))
+                    .filter(|&at| !text.is_char_boundary(at as usize))
                     .collect(),
             }
         })

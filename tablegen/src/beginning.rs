@@ -11,16 +11,20 @@ use crate::source::{Lines, SourceFile, Span};
 pub struct Beginning {
     checkpoint: Checkpoint,
     written: Written,
+    first_piece: Vec<u8>,
 }
 
 impl Beginning {
-    /// It comes with the bytes of the first piece.
-    pub fn new(mut checkpoint: Checkpoint) -> (Beginning, Vec<u8>) {
+    pub fn new(mut checkpoint: Checkpoint) -> Beginning {
         let model = &mut checkpoint.state.lowerer.engine.model;
         model.files = checkpoint.sources.iter().map(Lines::new).collect();
         let mut written = Written::default();
-        let bytes = stored_piece(model, model.classes.len(), &mut written);
-        (Beginning { checkpoint, written }, bytes)
+        let first_piece = stored_piece(model, model.classes.len(), &mut written, &[]);
+        Beginning { checkpoint, written, first_piece }
+    }
+
+    pub fn first_piece(&self) -> &[u8] {
+        &self.first_piece
     }
 
     pub fn checkpoint(&self) -> &Checkpoint {
@@ -41,7 +45,9 @@ impl Beginning {
                 !it.has_error && text(sources, it.span) == text(&evaluation.sources, it.span)
             })
             && later_classes.iter().all(|it| it.index() >= lowerer.engine.model.classes.len());
-        is_rest.then(|| stored_piece(model, model.classes.len(), &mut self.written.clone()))
+        is_rest.then(|| {
+            stored_piece(model, model.classes.len(), &mut self.written.clone(), &self.first_piece)
+        })
     }
 }
 

@@ -115,6 +115,12 @@ impl Pause<'_> {
         self.parser.file()
     }
 
+    /// Whether evaluation goes on with the first token of that file.
+    pub fn enters_file(&self) -> bool {
+        let earlier = self.parser.stream.stretches.iter().rev().skip(1);
+        earlier.map(|stretch| stretch.span.file).all(|file| file != self.next_file())
+    }
+
     /// Those so far. At the end, any that only follow from a missing include are dropped.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         self.state.lowerer.engine.diagnostics()

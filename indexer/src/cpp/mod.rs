@@ -13,6 +13,7 @@ mod variables;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use tdgrok_store::SymbolKind;
 
 pub(crate) use self::lexer::{arguments, is_word_byte};
@@ -23,23 +24,32 @@ pub(crate) type ScopeId = usize;
 pub(crate) const FILE_SCOPE: ScopeId = 0;
 const LONGEST_COMMENTED_LINE: usize = 4096;
 
-#[derive(Debug, Default)]
+/// Its stored form has only the scopes, the definitions and the includes.
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Outline<'a> {
     /// Qualified names of namespaces, classes and functions: `llvm::AMDGPU`. The file's is empty.
     pub(crate) scopes: Vec<String>,
+    #[serde(borrow)]
     pub(crate) definitions: Vec<Definition<'a>>,
     /// The distinct names that `uses` refer to.
+    #[serde(skip)]
     pub(crate) names: Vec<Name<'a>>,
+    #[serde(skip)]
     pub(crate) uses: Vec<Use>,
     /// Parameters, variables and members, which hide other things of their name.
+    #[serde(skip)]
     pub(crate) locals: FxHashSet<Name<'a>>,
+    #[serde(skip)]
     pub(crate) usings: Vec<Using<'a>>,
     pub(crate) includes: Vec<Include<'a>>,
     /// The members that are used on an object whose class is known.
+    #[serde(skip)]
     pub(crate) members: Vec<MemberUse<'a>>,
     /// The contents of strings that could be a flag or a dotted name, each with its start.
+    #[serde(skip)]
     pub(crate) strings: Vec<(u32, &'a str)>,
     /// The names in `[[ ]]` and `__attribute__(( ))`, each with its start.
+    #[serde(skip)]
     pub(crate) attributes: Vec<(u32, &'a str)>,
 }
 
@@ -70,7 +80,7 @@ pub(crate) struct MemberUse<'a> {
     pub(crate) class: Name<'a>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Definition<'a> {
     pub(crate) name: &'a str,
     pub(crate) kind: SymbolKind,
@@ -86,7 +96,7 @@ pub(crate) struct Definition<'a> {
 }
 
 /// The `enum` that an enumerator is in. Its parts are empty for anything else.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Enumeration<'a> {
     pub(crate) name: &'a str,
     pub(crate) first_member: &'a str,
@@ -106,7 +116,7 @@ pub(crate) struct Use {
     pub(crate) name: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Include<'a> {
     pub(crate) name: &'a str,
     /// The name with its quotes.

@@ -1,5 +1,7 @@
 //! The names that llvm-tblgen makes: a target's, the intrinsics', and those of a tool's options.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use tdgrok_isa::has_own_opcode;
 use tdgrok_tablegen::Record;
@@ -14,6 +16,7 @@ const OPTIONS_MOVED: u32 = 22;
 pub(crate) struct ExportGroup {
     pub(crate) kind: ExportKind,
     pub(crate) namespace: String,
+    #[serde(with = "crate::gaps")]
     pub(crate) records: Vec<u32>,
 }
 
@@ -32,17 +35,19 @@ struct Groups(Vec<ExportGroup>);
 
 impl ExportKind {
     /// What C++ or IR calls a record of this name.
-    pub(crate) fn names(self, record: &str) -> Vec<String> {
-        let intrinsic = record.strip_prefix("int_").into_iter();
-        match self {
-            Self::Plain => vec![record.to_owned()],
-            Self::RegisterClass => vec![format!("{record}RegClass"), format!("{record}RegClassID")],
-            Self::RegisterBank => vec![record.to_owned(), format!("{record}ID")],
-            Self::Intrinsic => intrinsic.map(str::to_owned).collect(),
+    pub(crate) fn names(self, record: &str) -> impl Iterator<Item = Cow<'_, str>> {
+        let intrinsic = record.strip_prefix("int_");
+        let with = |suffix| Some([record, suffix].concat().into());
+        let names = match self {
+            Self::Plain => [Some(record.into()), None],
+            Self::RegisterClass => [with("RegClass"), with("RegClassID")],
+            Self::RegisterBank => [Some(record.into()), with("ID")],
+            Self::Intrinsic => [intrinsic.map(Cow::from), None],
             Self::IrIntrinsic => {
-                intrinsic.map(|it| format!("llvm.{}", it.replace('_', "."))).collect()
+                [intrinsic.map(|it| ["llvm.", &it.replace('_', ".")].concat().into()), None]
             }
-        }
+        };
+        names.into_iter().flatten()
     }
 
     pub(crate) fn is_intrinsic(self) -> bool {

@@ -5,12 +5,12 @@ use tdgrok_store::{ACCESSOR_OF, FileId, SymbolKind};
 
 use super::cpp_file::{CppFile, Meaning};
 use super::families::PATTERN;
+use super::findings::Findings;
 use super::root_records::relation;
 use crate::cpp::{Definition, qualify};
 use crate::exports::Spelling;
 use crate::given::{Gift, Given};
 use crate::merged_root::MergedRoot;
-use crate::tree::banner;
 
 const ENUM: &str = "enum";
 
@@ -30,14 +30,13 @@ const BACKENDS: [(&str, &str); 11] = [
 ];
 
 pub(super) fn link(cpp_file: &mut CppFile, given: &Given, roots: &[MergedRoot]) {
-    let (text, path, outline) = (&*cpp_file.source.text, &cpp_file.source.path, &cpp_file.outline);
-    let Some(&(mark, family)) = BACKENDS.iter().find(|(mark, _)| banner(text).contains(mark))
-    else {
+    let (path, Findings { banner, outline, other_types, .. }) = (cpp_file.path, &cpp_file.findings);
+    let Some(&(mark, family)) = BACKENDS.iter().find(|(mark, _)| banner.contains(mark)) else {
         return;
     };
     // Clang's header opens the namespace around the file.
     let outer = if mark.contains("Attribute classes") { "clang" } else { "" };
-    let near = (path.as_str(), cpp_file.root.map_or(&[][..], |root| &roots[root].files));
+    let near = (path, cpp_file.root.map_or(&[][..], |root| &roots[root].files));
     let types = outline.bodies().filter(|it| it.kind == SymbolKind::Type);
     let classes: FxHashSet<String> =
         types.map(|it| qualify(&outline.scopes[it.scope], it.name)).collect();
@@ -46,7 +45,9 @@ pub(super) fn link(cpp_file: &mut CppFile, given: &Given, roots: &[MergedRoot]) 
         let own = given.find(&qualify(outer, scope), name, near).filter(|it| fits(it, kind));
         let owner = || owner(given, &qualify(outer, scope), near);
         let counted = match kind {
-            SymbolKind::Type if !classes.contains(scope) && is_class(definition, text) => {
+            SymbolKind::Type
+                if !classes.contains(scope) && other_types.binary_search(&start).is_err() =>
+            {
                 Some(family)
             }
             SymbolKind::Enumerator if family == ENUM => Some("enum case"),
@@ -85,10 +86,4 @@ fn owner<'g>(given: &'g Given, scope: &str, near: (&str, &[FileId])) -> Option<&
     classes.find_map(|(outer, class)| {
         given.find(outer, class, near).filter(|it| fits(it, SymbolKind::Type))
     })
-}
-
-/// An alias is no class, and `DenseMapInfo<Kind>` is a library's.
-fn is_class(definition: &Definition, text: &str) -> bool {
-    let rest = &text[definition.start as usize + definition.name.len()..];
-    !rest.trim_start().starts_with(['<', '=', ';'])
 }

@@ -23,7 +23,7 @@ pub(crate) fn report_stale_files(
     for cpp_file in cpp_files {
         let Some(root) = cpp_file.root else { continue };
         let mut is_older = || {
-            let built = modified_order.get(&cpp_file.source.path)?;
+            let built = modified_order.get(cpp_file.path)?;
             let sources =
                 roots[root].files.iter().map(|&file| Some((modified_order.get(path(file))?, file)));
             let (modified, source) =
@@ -31,6 +31,7 @@ pub(crate) fn report_stale_files(
             (built < modified).then(|| format!("is older than {}", path(source)))
         };
         let differs = cpp_file
+            .findings
             .mismatch
             .as_ref()
             .map(|cause| format!("does not match {}: {cause}", roots[root].path()));
@@ -47,7 +48,7 @@ pub(crate) fn report_stale_files(
             hint: Some(HINT.to_owned()),
             stack: Vec::new(),
         });
-        stale.push(format!("{} {cause}", cpp_file.source.path));
+        stale.push(format!("{} {cause}", cpp_file.path));
     }
     if let [first, others @ ..] = &stale[..] {
         let more = if others.is_empty() {

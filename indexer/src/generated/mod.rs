@@ -8,6 +8,7 @@ mod asm_tokens;
 mod classes;
 mod cpp_file;
 mod families;
+mod findings;
 mod freshness;
 mod generated_name;
 mod mangling;
@@ -18,41 +19,76 @@ mod root_records;
 mod rows;
 mod subclasses;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use tdgrok_store::{FileId, SourceText};
+use tdgrok_store::FileId;
 
 pub(crate) use self::cpp_file::CppFile;
+pub(crate) use self::findings::Texts;
 pub(crate) use self::freshness::report_stale_files;
 pub(crate) use self::owning_roots::Owners;
 use crate::Error;
 use crate::given::Given;
+use crate::hashing::hash_of;
+use crate::packed::Packed;
 use crate::tree::defines_symbols;
 
-/// The files that define symbols, in order of id, each with what its definitions stand for.
+/// The files that define symbols, in order of id, each with what its definitions stand for. With them
+/// come the findings to store: a file is not read again while it and its root's records are the same.
 pub(crate) fn trace<'a>(
-    files: &'a [SourceText],
+    texts: &'a Texts,
     owners: &Owners,
     given: &Given,
-) -> Result<Vec<CppFile<'a>>, Error> {
-    let defining: Vec<_> = files.iter().enumerate().filter(|(_, it)| defines_symbols(it)).collect();
-    let mut cpp_files: Vec<CppFile> = (defining.into_par_iter().with_max_len(1))
-        .map(|(index, source)| {
-            let mut cpp_file = CppFile::scan(FileId::new(index), source);
-            cpp_file.root = owners.root_of(&cpp_file);
-            cpp_file
-        })
-        .collect();
+) -> Result<(Vec<CppFile<'a>>, BTreeMap<u64, Packed>), Error> {
+    let defining = (0..texts.files.len()).filter(|&index| defines_symbols(&texts.files[index]));
+    let defining: Vec<FileId> = defining.map(FileId::new).collect();
+    let mut cpp_files: Vec<CppFile> =
+        defining.into_par_iter().with_max_len(1).map(|file| read(texts, file, owners)).collect();
     find_meanings(&mut cpp_files, owners)?;
-    cpp_files.par_iter_mut().for_each(|cpp_file| classes::link(cpp_file, given, owners.roots));
-    Ok(cpp_files)
+    let stored = cpp_files
+        .par_iter()
+        .map(|it| texts.store(it.file, it.scanned.as_ref().map(|_| &it.findings)))
+        .collect();
+    let stale_roots: BTreeSet<usize> = cpp_files
+        .iter()
+        .filter(|it| it.findings.mismatch.is_some())
+        .filter_map(|it| it.root)
+        .collect();
+    cpp_files.par_iter_mut().with_max_len(1).for_each(|cpp_file| {
+        cpp_file.resolve_meanings(cpp_file.root.map_or(&[], |root| &owners.roots[root].symbols));
+        if cpp_file.root.is_some_and(|root| stale_roots.contains(&root)) {
+            cpp_file.forget_anonymous_sources();
+        }
+        classes::link(cpp_file, given, owners.roots);
+    });
+    Ok((cpp_files, stored))
 }
 
-/// Loads the records of one root at a time, and only of those that have generated files.
+fn read<'a>(texts: &'a Texts, file: FileId, owners: &Owners) -> CppFile<'a> {
+    let records =
+        |root: Option<usize>| {
+            hash_of(&root.map(|it| {
+                (&owners.roots[it].output.records, owners.roots[it].exports.record_count)
+            }))
+        };
+    if let Some(findings) = texts.stored_findings(file) {
+        let mut stored = CppFile::stored(file, &texts.files[file.index()].path, findings);
+        stored.root = owners.root_of(&stored);
+        if stored.findings.records == records(stored.root) {
+            return stored;
+        }
+    }
+    let mut scanned = CppFile::scan(file, texts.expanded(file));
+    scanned.root = owners.root_of(&scanned);
+    scanned.findings.records = records(scanned.root);
+    scanned
+}
+
+/// Loads the records of one root at a time, and only of those whose generated files were read.
 fn find_meanings(cpp_files: &mut [CppFile], owners: &Owners) -> Result<(), Error> {
     let mut by_root: BTreeMap<usize, Vec<&mut CppFile>> = BTreeMap::new();
-    for cpp_file in cpp_files {
+    for cpp_file in cpp_files.iter_mut().filter(|it| it.scanned.is_some()) {
         if let Some(root) = cpp_file.root {
             by_root.entry(root).or_default().push(cpp_file);
         }
@@ -61,9 +97,6 @@ fn find_meanings(cpp_files: &mut [CppFile], owners: &Owners) -> Result<(), Error
         let root = &owners.roots[root];
         let records = root.records()?;
         cpp_files.par_iter_mut().for_each(|cpp_file| cpp_file.find_meanings(&records, root));
-        if cpp_files.iter().any(|cpp_file| cpp_file.mismatch.is_some()) {
-            cpp_files.iter_mut().for_each(|cpp_file| cpp_file.forget_anonymous_sources());
-        }
     }
     Ok(())
 }

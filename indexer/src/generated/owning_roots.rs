@@ -3,14 +3,13 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
-use tdgrok_store::SourceText;
 
 use super::cpp_file::CppFile;
 use crate::choice::sole_best;
 use crate::cpp::without_llvm;
 use crate::merged_root::MergedRoot;
 use crate::paths::{file_name, folder_of, folders_up_from, shared_suffix};
-use crate::tree::{banner, nearness};
+use crate::tree::nearness;
 
 /// The roots, with tables that spare each file a look at every one of them.
 pub(crate) struct Owners<'a> {
@@ -49,7 +48,7 @@ impl<'a> Owners<'a> {
     /// The root that a file was generated from: by the build's rules, else by the target in the
     /// file's name, else by the source that its banner names, else by its namespaces.
     pub(super) fn root_of(&self, cpp_file: &CppFile) -> Option<usize> {
-        let SourceText { path, text, .. } = cpp_file.source;
+        let (path, banner) = (cpp_file.path, cpp_file.findings.banner);
         let named = |name: &str| self.by_file_name.get(name).cloned().unwrap_or_default();
         let backends = |fits: &dyn Fn(&MergedRoot) -> bool| -> Vec<usize> {
             self.backends.iter().copied().filter(|&index| fits(&self.roots[index])).collect()
@@ -67,11 +66,11 @@ impl<'a> Owners<'a> {
         };
         let by_banner = || {
             let source =
-                banner(text).split_once("|* From: ").and_then(|it| it.1.split_whitespace().next());
+                banner.split_once("|* From: ").and_then(|it| it.1.split_whitespace().next());
             source.map(named).unwrap_or_default()
         };
         let by_namespace = || {
-            let scopes = || cpp_file.outline.scopes.iter().map(|scope| without_llvm(scope));
+            let scopes = || cpp_file.outline().scopes.iter().map(|scope| without_llvm(scope));
             backends(&|root| scopes().any(|scope| root.exports.has_namespace(scope)))
         };
         let ways: [&dyn Fn() -> Vec<usize>; 4] = [&by_rule, &by_name, &by_banner, &by_namespace];

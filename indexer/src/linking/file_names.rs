@@ -4,16 +4,23 @@ use std::ops::Range;
 
 use memchr::memmem;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use tdgrok_store::{FileId, SourceText};
 
 use crate::choice::sole_best;
 use crate::paths::{file_name, folder_of, shared_suffix};
+use crate::tree::defines_symbols;
+
+/// No system has paths this long, and so a line of many `include`s takes linear time.
+const LONGEST_INCLUDE: usize = 4200;
 
 pub(super) struct FileNames<'a> {
     files: &'a [SourceText],
     by_name: FxHashMap<&'a str, Vec<FileId>>,
 }
 
+/// The file may lack the line.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Citation {
     pub(super) range: Range<u32>,
     pub(super) file: FileId,
@@ -44,6 +51,20 @@ impl<'a> FileNames<'a> {
         })
     }
 
+    /// Whether `text` may have an `#include` of a file that defines symbols.
+    pub(super) fn may_include_definitions(&self, text: &str) -> bool {
+        memmem::find_iter(text.as_bytes(), "include").any(|start| {
+            let rest = &text[start..];
+            let line = rest[..rest.floor_char_boundary(LONGEST_INCLUDE)]
+                .lines()
+                .next()
+                .unwrap_or_default();
+            let name = line.split(['"', '<', '>']).nth(1).unwrap_or_default();
+            let mut namesakes = self.by_name.get(file_name(name)).into_iter().flatten();
+            namesakes.any(|file| defines_symbols(&self.files[file.index()]))
+        })
+    }
+
     /// The places that `text` cites. `sources` are the files that it was generated from, if known.
     pub(super) fn citations(&self, text: &str, sources: Option<&[FileId]>) -> Vec<Citation> {
         const MARK: &str = ".td:";
@@ -58,11 +79,7 @@ impl<'a> FileNames<'a> {
             let name = &text[start..digits_start - 1];
             let file = (*known.entry(name).or_insert_with(|| self.cited(name, sources)))?;
             let range = start as u32..(digits_start + digits) as u32;
-            (1..=self.files[file.index()].line_count()).contains(&line).then_some(Citation {
-                range,
-                file,
-                line,
-            })
+            Some(Citation { range, file, line })
         });
         citations.collect()
     }

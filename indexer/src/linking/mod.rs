@@ -1,11 +1,15 @@
 //! Finds the uses of generated names, and of the names that records give, in every file.
 //!
-//! `symbols` adds the generated definitions to the graph and to a `table` of scopes, and `stand_ins`
-//! adds the records for what no build defines. `survey` reads what headers hand on to the files that
-//! include them. Then each file is read on its own, so only a few are ever expanded at once: C++ by
-//! its rules of scope in `view` and `resolve`, and IR, flags and prose by `spelled`.
+//! `symbols` adds the generated definitions to the graph and to a `name_list`, and `stand_ins` adds
+//! the records for what no build defines. `survey` reads what headers hand on to the files that
+//! include them. Then the `linker` makes a `table` of scopes, and reads each file on its own, so only a
+//! few are ever expanded at once: C++ by its rules of scope in `view` and `resolve`, and IR, flags and
+//! prose by `spelled`. It reads only the files whose links, as `kept` from the last index, may differ.
 
 mod file_names;
+mod kept;
+mod linker;
+mod name_list;
 mod resolve;
 mod spelled;
 mod stand_ins;
@@ -14,115 +18,143 @@ mod symbols;
 mod table;
 mod view;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
-use tdgrok_store::{FileId, FileType, Graph, Mention, SourceText};
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdgrok_store::{FileId, Graph, PackedMentions, SourceText, Writer};
 
-use self::file_names::{Citation, FileNames};
-use self::resolve::Surroundings;
-use self::spelled::Spellings;
-use self::survey::Survey;
-use self::table::SymbolTable;
+use self::file_names::FileNames;
+use self::kept::{Kept, KeptFile, Links, files_with};
+use self::linker::{Found, Linker};
+use self::name_list::NameList;
+use self::survey::{Facts, Survey};
 use crate::Error;
-use crate::cpp::{self, Outline};
-use crate::generated::{self, CppFile, Owners};
+use crate::generated::{self, CppFile, Owners, Texts};
 use crate::given::Given;
+use crate::hashing::hash_of;
 use crate::merged_root::MergedRoot;
 use crate::recipe::Recipe;
 
-/// All that is known before the uses are looked for.
-struct Linker<'a> {
-    files: &'a [SourceText],
-    names: FileNames<'a>,
-    owners: Owners<'a>,
-    table: SymbolTable,
-    survey: Survey,
-    spellings: Spellings<'a>,
-}
+/// The files that define symbols.
+type Traced<'a> = FxHashMap<FileId, &'a CppFile<'a>>;
 
-/// What one file names.
-#[derive(Default)]
-struct Links {
-    mentions: Vec<Mention>,
-    includes: Vec<(Range<u32>, FileId)>,
-    citations: Vec<Citation>,
-}
-
-pub(crate) fn link(graph: &mut Graph, roots: &[MergedRoot], recipe: &Recipe) -> Result<(), Error> {
+pub(crate) fn link(
+    graph: &mut Graph,
+    roots: &[MergedRoot],
+    recipe: &Recipe,
+    writer: &Writer,
+) -> Result<(), Error> {
     let files = &*Arc::clone(graph.files());
-    let (names, owners) = (FileNames::new(files), Owners::new(roots));
-    let given = Given::of(roots, graph, files);
-    let cpp_files = generated::trace(files, &owners, &given)?;
+    let (earlier, given) =
+        rayon::join(|| Kept::read(writer, files), || Given::of(roots, graph, files));
+    let (earlier, names, owners) = (earlier?, FileNames::new(files), Owners::new(roots));
+    let texts = Texts::new(files, &earlier.findings);
+    let (cpp_files, findings) = generated::trace(&texts, &owners, &given)?;
     generated::report_stale_files(graph, &cpp_files, roots, &recipe.modified_order);
+    let traced: Traced = cpp_files.iter().map(|it| (it.file, it)).collect();
+    let (facts, mut links, mut changed_names) = survey_files(files, &traced, &names, earlier.files);
 
-    let (mut table, mut spellings) = (SymbolTable::default(), Spellings::new(files));
-    let (mut survey, headers) = Survey::of(files, &cpp_files, &names);
-    symbols::add_generated(graph, &mut table, &cpp_files, &survey, roots);
-    stand_ins::add_targets_names(graph, &mut table, &mut spellings, roots);
-    stand_ins::add_given_names(graph, &mut table, &mut spellings, &given);
-    survey.take_in(headers, &mut table);
+    let mut list = NameList::default();
+    symbols::add_generated(graph, &mut list, &cpp_files, &Survey::of(&facts), roots);
+    stand_ins::add_targets_names(graph, &mut list, roots);
+    stand_ins::add_given_names(graph, &mut list, &given);
+    let (stored_names, changed_lines) = list.compare(&earlier.names);
+    changed_names.extend(changed_lines);
 
-    let linker = Linker { files, names, owners, table, survey, spellings };
-    let mut scanned: Vec<Option<CppFile>> = files.iter().map(|_| None).collect();
-    for cpp_file in cpp_files {
-        let index = cpp_file.file.index();
-        scanned[index] = Some(cpp_file);
+    let roots_setting = Vec::from_iter(roots.iter().map(|root| (root.path(), root.target)));
+    let setting = hash_of(&(
+        roots_setting,
+        list.has_classes,
+        Vec::from_iter(facts.iter().map(Facts::setting)),
+    ));
+    let is_alike =
+        setting == earlier.setting && !facts.iter().any(|it| it.hands_on_any(&changed_names));
+    match if is_alike { files_with(writer, &changed_names)? } else { None } {
+        Some(reached) => reached.into_iter().for_each(|file| links[file.index()] = None),
+        None => links.fill_with(|| None),
     }
-    let links = scanned.into_par_iter().enumerate().with_max_len(1);
-    let links: Vec<Links> = links.map(|(index, it)| linker.links(FileId::new(index), it)).collect();
-    for (file, Links { mentions, includes, citations }) in (0..).map(FileId).zip(links) {
-        graph.add_mentions(file, mentions);
-        includes.into_iter().for_each(|(range, target)| graph.add_include(file, range, target));
-        citations.into_iter().for_each(|it| graph.add_citation(file, it.range, it.file, it.line));
+    let root_of = |file: usize| {
+        let root = traced.get(&FileId::new(file)).and_then(|it| it.root);
+        root.map_or(0, |root| hash_of(&(root, &roots[root].files)))
+    };
+    for (index, links) in links.iter_mut().enumerate() {
+        links.take_if(|it| {
+            it.root != root_of(index) || it.symbols.iter().any(|&key| list.symbol(key).is_none())
+        });
+        if !Linker::reads(&files[index], &list) {
+            *links = Some(Links::default());
+        }
     }
-    Ok(())
+    if links.iter().any(Option::is_none) {
+        let linker = Linker::new(files, &names, &owners, &list, &facts);
+        links.par_iter_mut().enumerate().with_max_len(1).for_each(|(index, links)| {
+            let file = FileId::new(index);
+            links.get_or_insert_with(|| {
+                pack(linker.find(file, traced.get(&file).copied()), root_of(index), graph, &list)
+            });
+        });
+    }
+
+    let kept_files = files.iter().zip(facts).zip(links.into_iter().flatten());
+    let kept_files: Vec<KeptFile> = kept_files
+        .map(|((file, facts), links)| KeptFile { hash: file.hash, facts, links })
+        .collect();
+    (0..)
+        .map(FileId)
+        .zip(&kept_files)
+        .for_each(|(file, kept)| add_links(graph, file, &kept.links, &list));
+    Kept { findings, listing: earlier.listing, setting, names: stored_names, files: kept_files }
+        .write(graph, writer)
 }
 
-impl Linker<'_> {
-    fn links(&self, file: FileId, scanned: Option<CppFile>) -> Links {
-        let source = &self.files[file.index()];
-        let mentions = match (source.file_type(), scanned) {
-            (_, Some(cpp_file)) => {
-                return self.cpp_links(file, source, &cpp_file.outline, cpp_file.root);
-            }
-            (FileType::Cpp, None) => {
-                let source = source.expanded();
-                return self.cpp_links(file, &source, &cpp::scan(&source.text), None);
-            }
-            // Its code blocks are C++.
-            (FileType::TableGen, None) => self.spellings.classes_in(source, &self.table),
-            (FileType::Mlir, None) => self.spellings.in_mlir(source),
-            (FileType::LlvmIr, None) => self.spellings.in_llvm_ir(source),
-            _ => Vec::new(),
-        };
-        Links { mentions, ..Links::default() }
-    }
-
-    fn cpp_links(
-        &self,
-        file: FileId,
-        source: &SourceText,
-        outline: &Outline,
-        root: Option<usize>,
-    ) -> Links {
-        let includes: Vec<_> = (outline.includes.iter())
-            .filter_map(|it| Some((it.range.clone(), self.names.included(it.name, &source.path)?)))
-            .collect();
-        let included: Vec<FileId> = includes.iter().map(|&(_, file)| file).collect();
-        let nearby_roots = self.owners.nearby(&source.path, root);
-        let around = Surroundings { files: self.files, file, included, nearby_roots };
-        let mut mentions = resolve::mentions(&self.table, &self.survey, outline, &around);
-        mentions.extend(self.spellings.in_cpp(source, outline));
-        if source.file_type() == FileType::Cpp {
-            let linked: FxHashSet<u32> = mentions.iter().map(|it| it.start).collect();
-            let written = self.spellings.classes_in(source, &self.table);
-            mentions.extend(written.into_iter().filter(|it| !linked.contains(&it.start)));
+/// Gives each file's facts, its links if its text is as it was, and the names of the classes that
+/// headers have gained or lost.
+fn survey_files(
+    files: &[SourceText],
+    traced: &Traced,
+    names: &FileNames,
+    earlier: Vec<KeptFile>,
+) -> (Vec<Facts>, Vec<Option<Links>>, FxHashSet<String>) {
+    let mut earlier: Vec<Option<KeptFile>> = earlier.into_iter().map(Some).collect();
+    earlier.resize_with(files.len(), || None);
+    let surveyed = earlier.into_par_iter().enumerate().map(|(index, earlier)| match earlier {
+        Some(KeptFile { hash, facts, links }) if hash == files[index].hash => {
+            (facts, (Some(links), Vec::new()))
         }
-        mentions.shrink_to_fit();
-        let sources = root.map(|root| self.owners.roots[root].files.as_slice());
-        Links { mentions, includes, citations: self.names.citations(&source.text, sources) }
+        earlier => {
+            let outline = traced.get(&FileId::new(index)).map(|it| it.outline());
+            let facts = Facts::of(files, FileId::new(index), outline, names);
+            let changed = earlier.map(|it| facts.changed_classes(&it.facts)).unwrap_or_default();
+            (facts, (None, changed))
+        }
+    });
+    let (facts, (links, changed)): (_, (_, Vec<Vec<String>>)) = surveyed.unzip();
+    (facts, links, changed.into_iter().flatten().collect())
+}
+
+fn pack(
+    Found { mut mentions, includes, citations }: Found,
+    root: u64,
+    graph: &Graph,
+    list: &NameList,
+) -> Links {
+    mentions.sort();
+    let (mentions, symbols) = PackedMentions::new(&mentions, &[]);
+    let symbols = symbols.into_iter().map(|symbol| list.key(graph, symbol)).collect();
+    Links { root, mentions, symbols, includes, citations }
+}
+
+fn add_links(graph: &mut Graph, file: FileId, links: &Links, list: &NameList) {
+    let symbols = links.symbols.iter().map(|&key| list.symbol(key).expect("the keys were checked"));
+    graph.add_packed(file, links.mentions.clone(), symbols.collect());
+    links
+        .includes
+        .iter()
+        .for_each(|(range, target)| graph.add_include(file, range.clone(), *target));
+    for citation in &links.citations {
+        if (1..=graph.files()[citation.file.index()].line_count()).contains(&citation.line) {
+            graph.add_citation(file, citation.range.clone(), citation.file, citation.line);
+        }
     }
 }

@@ -1,56 +1,45 @@
 //! Lets records stand in for their generated names, which need not be indexed, and stores those
 //! names as their aliases.
 
-use rustc_hash::FxHashSet;
 use tdgrok_store::{ACCESSOR_OF, AliasKind, Graph, NewSymbol, SymbolId, SymbolKind};
 
-use super::spelled::Spellings;
-use super::table::{Entry, Scope, SymbolTable};
+use super::name_list::NameList;
+use super::table::Entry;
 use crate::cpp::qualify;
 use crate::exports::{ExportGroup, ExportKind, GivenName, Spelling};
 use crate::given::{Gift, Given};
 use crate::merged_root::MergedRoot;
 
-pub(super) fn add_targets_names(
-    graph: &mut Graph,
-    table: &mut SymbolTable,
-    spellings: &mut Spellings,
-    roots: &[MergedRoot],
-) {
-    // Every target includes all the intrinsics.
-    let mut intrinsics = FxHashSet::default();
+pub(super) fn add_targets_names(graph: &mut Graph, list: &mut NameList, roots: &[MergedRoot]) {
+    // Every target includes all the intrinsics. This has a bit for each kind that a record has been.
+    let mut listed_kinds = vec![0_u8; graph.symbol_count()];
+    let mut record_name = String::new();
     for (index, root) in roots.iter().enumerate() {
+        list.start_group();
         for &ExportGroup { kind, ref namespace, ref records } in &root.exports.groups {
-            let scope = table.make_scope(namespace);
+            list.add_scope(namespace);
             // `ARM::ADDri` is found as the record `ADDri` of the target `ARM`, and needs no alias.
             let has_alias = kind != ExportKind::Plain || root.target != Some(namespace);
             for record in records.iter().map(|&record| root.symbols[record as usize]) {
-                if kind.is_intrinsic() && !intrinsics.insert((record, kind)) {
+                let (kinds, bit) = (&mut listed_kinds[record.index()], 1 << kind as u8);
+                if kind.is_intrinsic() && std::mem::replace(kinds, *kinds | bit) & bit != 0 {
                     continue;
                 }
-                let (home, _) = graph.place(record);
-                for name in kind.names(graph.name(record)) {
+                graph.name(record).clone_into(&mut record_name);
+                for name in kind.names(&record_name) {
                     if kind == ExportKind::IrIntrinsic {
                         graph.add_alias(record, AliasKind::Intrinsic, None, &name);
-                        spellings.add(Spelling::Intrinsic, name, record, home);
+                        list.add_spelling(graph, Spelling::Intrinsic, &name, record);
                         continue;
                     }
                     if has_alias {
                         graph.add_alias(record, AliasKind::Word, Some(namespace), &name);
                     }
-                    let (symbol, root) = (Some(record), Some(index));
-                    table.add(
-                        scope,
+                    list.add(
+                        graph,
+                        Some(namespace),
                         &name,
-                        Entry {
-                            symbol,
-                            kind: SymbolKind::Def,
-                            home,
-                            is_stand_in: true,
-                            is_unscoped: false,
-                            root,
-                            giver: None,
-                        },
+                        stand_in(graph, record, SymbolKind::Def, index),
                     );
                 }
             }
@@ -58,55 +47,57 @@ pub(super) fn add_targets_names(
     }
 }
 
-pub(super) fn add_given_names(
-    graph: &mut Graph,
-    table: &mut SymbolTable,
-    spellings: &mut Spellings,
-    given: &Given,
-) {
-    for &Gift { name: GivenName { spelling, scope, name, .. }, record, home, root } in &given.all {
-        if let Some(kind) = spelling.alias_kind() {
-            graph.add_alias(record, kind, scope.as_deref(), name);
-        }
-        let qualified = || qualify(scope.as_deref().unwrap_or_default(), name);
-        let Some(kind) = spelling.kind_in_cpp() else {
-            let text = if scope.is_some() { qualified() } else { name.clone() };
-            spellings.add(*spelling, text, record, home);
-            continue;
-        };
-        let symbol = match spelling {
-            Spelling::Accessor => match table.accessor(record, name) {
-                Some(generated) => generated,
-                None => add_accessor(graph, table, record, scope.as_deref(), name),
-            },
-            _ => record,
-        };
-        if kind == SymbolKind::Type && scope.is_some() {
-            spellings.has_classes = true;
-            table.make_scope(&qualified());
-        }
-        let scope = scope.as_deref().map_or(Scope::ANY, |scope| table.make_scope(scope));
-        let (symbol, root, giver) = (Some(symbol), Some(root), Some(record));
-        table.add(
-            scope,
-            name,
-            Entry {
-                symbol,
-                kind,
-                home,
-                is_stand_in: true,
-                is_unscoped: scope == Scope::ANY,
-                root,
-                giver,
-            },
-        );
+pub(super) fn add_given_names(graph: &mut Graph, list: &mut NameList, given: &Given) {
+    graph.start_part();
+    for gifts in given.all.chunk_by(|left, right| left.root == right.root) {
+        graph.start_section();
+        list.start_group();
+        gifts.iter().for_each(|gift| add_given_name(graph, list, gift));
     }
+}
+
+fn add_given_name(graph: &mut Graph, list: &mut NameList, &Gift { name, record, root, .. }: &Gift) {
+    let GivenName { spelling, scope, name, .. } = name;
+    let scope = scope.as_deref();
+    if let Some(kind) = spelling.alias_kind() {
+        graph.add_alias(record, kind, scope, name);
+    }
+    let qualified = scope.map(|scope| move || qualify(scope, name));
+    let Some(kind) = spelling.kind_in_cpp() else {
+        return list.add_spelling(
+            graph,
+            *spelling,
+            qualified.map(|it| it()).as_ref().unwrap_or(name),
+            record,
+        );
+    };
+    let symbol = match spelling {
+        Spelling::Accessor => list
+            .accessor(record, name)
+            .unwrap_or_else(|| add_accessor(graph, list, record, scope, name)),
+        _ => record,
+    };
+    if let Some(qualified) = qualified.filter(|_| kind == SymbolKind::Type) {
+        list.has_classes = true;
+        list.add_scope(&qualified());
+    }
+    list.add(
+        graph,
+        scope,
+        name,
+        Entry { symbol: Some(symbol), giver: Some(record), ..stand_in(graph, record, kind, root) },
+    );
+}
+
+fn stand_in(graph: &Graph, record: SymbolId, kind: SymbolKind, root: usize) -> Entry {
+    let (symbol, (home, _), root) = (Some(record), graph.place(record), Some(root));
+    Entry { symbol, kind, home, is_stand_in: true, is_unscoped: false, root, giver: None }
 }
 
 /// An accessor that no indexed file defines is placed at its record.
 fn add_accessor(
     graph: &mut Graph,
-    table: &mut SymbolTable,
+    list: &mut NameList,
     record: SymbolId,
     scope: Option<&str>,
     name: &str,
@@ -116,6 +107,6 @@ fn add_accessor(
     let symbol = graph.add_symbol(NewSymbol { name, kind, scope, parent, file, start, end, roots });
     graph.describe(symbol, "accessor", None);
     graph.add_source(symbol, record, ACCESSOR_OF);
-    table.add_accessor(record, name, symbol);
+    list.add_accessor(graph, record, name, symbol);
     symbol
 }

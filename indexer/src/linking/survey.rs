@@ -1,42 +1,46 @@
 //! What files of C++ mean for each other: where they include generated code, and which classes and
 //! `using` statements a header hands on.
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use tdgrok_store::{FileId, FileType, SourceText, SymbolKind};
 
 use super::file_names::FileNames;
 use super::table::{Entry, Scope, SymbolTable};
 use super::view::{Effect, View};
-use crate::cpp::{self, Outline, UsingKind, parts, qualify};
-use crate::generated::CppFile;
+use crate::cpp::{self, Outline, UsingKind, parts, qualify, without_llvm};
 use crate::tree::defines_symbols;
 
 /// Files with these endings are compiled, and not included.
 const SOURCE_ENDINGS: [&str; 8] = [".c", ".cc", ".cl", ".cpp", ".cu", ".cxx", ".m", ".mm"];
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct Survey<'a> {
     /// Where each generated file is included. Many have no namespace but the one there.
-    sites: FxHashMap<FileId, Vec<Site>>,
+    sites: FxHashMap<FileId, Vec<&'a Site>>,
     /// What each header includes.
     includes: FxHashMap<FileId, Vec<FileId>>,
     effects: FxHashMap<FileId, Vec<(Scope, Effect)>>,
 }
 
-pub(super) struct Site {
-    pub(super) scope: String,
-    sections: Vec<String>,
-}
-
-/// What one file hands on, before the table can say what it means.
-pub(super) struct Header {
-    file: FileId,
+/// What one file hands on, before the table can say what it means. All but the sites are a header's.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Facts {
+    /// Each comes with the generated file that is included there.
+    sites: Vec<(FileId, Site)>,
+    includes: Vec<FileId>,
     /// The scope and the name of each class.
     classes: Vec<(String, String)>,
     usings: Vec<HeaderUsing>,
 }
 
+#[derive(Hash, Serialize, Deserialize)]
+pub(super) struct Site {
+    pub(super) scope: String,
+    sections: Vec<String>,
+}
+
+#[derive(Hash, Serialize, Deserialize)]
 struct HeaderUsing {
     scope: String,
     name: String,
@@ -52,61 +56,28 @@ impl Site {
     }
 }
 
-impl Survey {
-    pub(super) fn of(
-        files: &[SourceText],
-        generated: &[CppFile],
-        names: &FileNames,
-    ) -> (Survey, Vec<Header>) {
-        let read = |file: FileId, outline: &Outline| {
-            let source = &files[file.index()];
-            let (mut sites, mut includes) = (Vec::new(), Vec::new());
-            for include in &outline.includes {
-                let Some(included) = names.included(include.name, &source.path) else { continue };
-                includes.push(included);
-                if defines_symbols(&files[included.index()]) {
-                    let sections = include.sections.iter().map(|&it| it.to_owned()).collect();
-                    sites.push((
-                        included,
-                        Site { scope: outline.scopes[include.scope].clone(), sections },
-                    ));
-                }
-            }
-            let is_header = is_header(source) && !defines_symbols(source);
-            (sites, is_header.then(|| (includes, Header::of(file, outline))))
-        };
-        let by_hand = files.par_iter().enumerate().filter_map(|(index, source)| {
-            let source = (source.file_type() == FileType::Cpp && !defines_symbols(source))
-                .then(|| source.expanded())?;
-            let matters = is_header(&source)
-                || source.text.contains(".inc")
-                || source.text.contains("/Intrinsics");
-            matters.then(|| read(FileId::new(index), &cpp::scan(&source.text)))
-        });
-        let found: Vec<_> =
-            by_hand.chain(generated.par_iter().map(|it| read(it.file, &it.outline))).collect();
-        let (mut survey, mut headers) = (Survey::default(), Vec::new());
-        for (sites, header) in found {
-            sites
-                .into_iter()
-                .for_each(|(file, site)| survey.sites.entry(file).or_default().push(site));
-            if let Some((includes, header)) = header {
-                survey.includes.insert(header.file, includes);
-                headers.push(header);
-            }
+impl<'a> Survey<'a> {
+    /// It knows only the sites so far. `facts` has those of each file, in order of id.
+    pub(super) fn of(facts: &'a [Facts]) -> Self {
+        let mut survey = Survey::default();
+        for (file, site) in facts.iter().flat_map(|it| &it.sites) {
+            survey.sites.entry(*file).or_default().push(site);
         }
-        (survey, headers)
+        survey
     }
 
     /// Adds the headers' classes to the table, and works out what their `using` statements do.
-    pub(super) fn take_in(&mut self, headers: Vec<Header>, table: &mut SymbolTable) {
-        for Header { file, classes, usings } in &headers {
+    pub(super) fn take_in(&mut self, facts: &[Facts], table: &mut SymbolTable) {
+        for (file, Facts { includes, classes, usings, .. }) in (0..).map(FileId).zip(facts) {
+            if !includes.is_empty() || !usings.is_empty() {
+                self.includes.insert(file, includes.clone());
+            }
             for (scope, name) in classes {
                 let (kind, is_stand_in) = (SymbolKind::Type, true);
                 let entry = Entry {
                     symbol: None,
                     kind,
-                    home: *file,
+                    home: file,
                     is_stand_in,
                     is_unscoped: false,
                     root: None,
@@ -123,15 +94,15 @@ impl Survey {
                 using.alias.iter().for_each(|alias| _ = table.intern(alias));
             }
         }
-        for Header { file, usings, .. } in headers {
+        for (file, Facts { usings, .. }) in (0..).map(FileId).zip(facts) {
             for HeaderUsing { scope, name, is_namespace, alias } in usings {
-                let within = table.make_scope(&scope);
+                let within = table.make_scope(scope);
                 let top = View::at_top(table, &[]);
                 let view =
-                    parts(&scope).fold(top, |view, (_, part)| view.within(part).unwrap_or(view));
+                    parts(scope).fold(top, |view, (_, part)| view.within(part).unwrap_or(view));
                 let plain =
-                    if is_namespace { UsingKind::Namespace } else { UsingKind::Declaration };
-                let effects = view.effects(alias.as_deref().map_or(plain, UsingKind::Alias), &name);
+                    if *is_namespace { UsingKind::Namespace } else { UsingKind::Declaration };
+                let effects = view.effects(alias.as_deref().map_or(plain, UsingKind::Alias), name);
                 for effect in effects {
                     // `using llvm::Twine;` leads to no symbol, and there are thousands like it.
                     let is_idle = matches!(effect, Effect::Imports(word, from)
@@ -145,7 +116,7 @@ impl Survey {
         self.forget_idle_headers();
     }
 
-    pub(super) fn sites(&self, file: FileId) -> &[Site] {
+    pub(super) fn sites(&self, file: FileId) -> &[&Site] {
         self.sites.get(&file).map_or(&[], Vec::as_slice)
     }
 
@@ -182,27 +153,83 @@ impl Survey {
     }
 }
 
-impl Header {
-    fn of(file: FileId, outline: &Outline) -> Header {
-        let classes = outline.bodies().filter(|it| it.kind == SymbolKind::Type);
+impl Facts {
+    /// `traced` is the outline of a file that defines symbols.
+    pub(super) fn of(
+        files: &[SourceText],
+        file: FileId,
+        traced: Option<&Outline>,
+        names: &FileNames,
+    ) -> Facts {
+        let source = &files[file.index()];
+        let read = |outline: &Outline| {
+            let mut facts = Facts::default();
+            let is_header = is_header(source) && traced.is_none();
+            for include in &outline.includes {
+                let Some(included) = names.included(include.name, &source.path) else { continue };
+                facts.includes.extend(is_header.then_some(included));
+                if defines_symbols(&files[included.index()]) {
+                    let sections = include.sections.iter().map(|&it| it.to_owned()).collect();
+                    facts.sites.push((
+                        included,
+                        Site { scope: outline.scopes[include.scope].clone(), sections },
+                    ));
+                }
+            }
+            if is_header {
+                facts.add_declarations(outline);
+            }
+            facts
+        };
+        let by_hand = || {
+            let source = (source.file_type() == FileType::Cpp).then(|| source.expanded())?;
+            let matters = is_header(&source) || names.may_include_definitions(&source.text);
+            matters.then(|| read(&cpp::scan(&source.text)))
+        };
+        traced.map(read).or_else(by_hand).unwrap_or_default()
+    }
+
+    /// What can change the meaning of any name, in files that share no word with this one.
+    pub(super) fn setting(&self) -> impl std::hash::Hash {
+        (&self.sites, &self.includes, &self.usings)
+    }
+
+    /// Whether what it hands on depends on one of these names.
+    pub(super) fn hands_on_any(&self, names: &FxHashSet<String>) -> bool {
         let usings =
-            outline.usings.iter().filter(|it| !it.is_in_function).map(|using| HeaderUsing {
-                scope: outline.scopes[using.name.scope].clone(),
-                name: using.name.text.to_owned(),
-                is_namespace: using.kind == UsingKind::Namespace,
-                alias: if let UsingKind::Alias(alias) = using.kind {
-                    Some(alias.to_owned())
-                } else {
-                    None
-                },
-            });
-        Header {
-            file,
-            classes: classes
-                .map(|it| (outline.scopes[it.scope].clone(), it.name.to_owned()))
-                .collect(),
-            usings: usings.collect(),
-        }
+            self.usings.iter().flat_map(|it| [&it.scope, &it.name].into_iter().chain(&it.alias));
+        let mut written = usings.chain(self.sites.iter().map(|(_, site)| &site.scope));
+        written.any(|name| parts(name).any(|(_, part)| names.contains(part)))
+    }
+
+    /// The names of the classes and scopes that only one of the two has.
+    pub(super) fn changed_classes(&self, earlier: &Facts) -> Vec<String> {
+        let [new, old] = [self, earlier].map(|facts| {
+            let classes =
+                facts.classes.iter().map(|(scope, name)| (scope.as_str(), Some(name.as_str())));
+            FxHashSet::from_iter(classes.flat_map(|class| [class, (class.0, None)]))
+        });
+        let changed = new
+            .symmetric_difference(&old)
+            .map(|&(scope, name)| name.unwrap_or(without_llvm(scope)));
+        changed.flat_map(parts).map(|(_, part)| part.to_owned()).collect()
+    }
+
+    fn add_declarations(&mut self, outline: &Outline) {
+        let classes = outline.bodies().filter(|it| it.kind == SymbolKind::Type);
+        self.classes
+            .extend(classes.map(|it| (outline.scopes[it.scope].clone(), it.name.to_owned())));
+        let usings = outline.usings.iter().filter(|it| !it.is_in_function);
+        self.usings.extend(usings.map(|using| HeaderUsing {
+            scope: outline.scopes[using.name.scope].clone(),
+            name: using.name.text.to_owned(),
+            is_namespace: using.kind == UsingKind::Namespace,
+            alias: if let UsingKind::Alias(alias) = using.kind {
+                Some(alias.to_owned())
+            } else {
+                None
+            },
+        }));
     }
 }
 

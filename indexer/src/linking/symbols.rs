@@ -1,12 +1,13 @@
-//! Adds the definitions of `.inc` files to the graph, and to the table of what C++ can name.
+//! Adds the definitions of `.inc` files to the graph, and to the list of what C++ can name.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use tdgrok_store::{Graph, Mention, NewSymbol, Role, SymbolId, SymbolKind};
 
+use super::name_list::NameList;
 use super::survey::{Site, Survey};
-use super::table::{Entry, SymbolTable};
+use super::table::Entry;
 use crate::cpp::{self, Definition, without_llvm};
 use crate::exports::Spelling;
 use crate::generated::CppFile;
@@ -14,7 +15,7 @@ use crate::merged_root::MergedRoot;
 
 struct Builder<'a> {
     graph: &'a mut Graph,
-    table: &'a mut SymbolTable,
+    list: &'a mut NameList,
     cpp_file: &'a CppFile<'a>,
     root: Option<&'a MergedRoot<'a>>,
 }
@@ -29,20 +30,22 @@ struct FileScope {
 
 pub(super) fn add_generated(
     graph: &mut Graph,
-    table: &mut SymbolTable,
+    list: &mut NameList,
     cpp_files: &[CppFile],
     survey: &Survey,
     roots: &[MergedRoot],
 ) {
     for cpp_file in cpp_files {
         let root = cpp_file.root.map(|root| &roots[root]);
-        Builder { graph, table, cpp_file, root }.add_file(survey.sites(cpp_file.file));
+        graph.start_part();
+        list.start_group();
+        Builder { graph, list, cpp_file, root }.add_file(survey.sites(cpp_file.file));
     }
 }
 
 impl Builder<'_> {
-    fn add_file(&mut self, sites: &[Site]) {
-        let CppFile { file, outline, rows, .. } = self.cpp_file;
+    fn add_file(&mut self, sites: &[&Site]) {
+        let (file, outline) = (self.cpp_file.file, self.cpp_file.outline());
         let (mut scopes, mut symbols, mut mentions) =
             (FxHashMap::default(), FxHashMap::default(), Vec::new());
         let mut mention = |symbol, name: &str, start| {
@@ -61,21 +64,17 @@ impl Builder<'_> {
             // Overloads, and definitions under different `#if`s, are one symbol.
             let symbol = *symbols.entry((Some(scope), name, kind)).or_insert_with(|| {
                 let symbol = self.add_symbol(name, kind, &names.shown, start, end);
-                self.add_to_table(symbol, definition, names);
+                self.add_to_list(symbol, definition, names);
                 symbol
             });
             mention(symbol, name, start);
         }
-        for row in rows {
-            let (kind, end) = (SymbolKind::Enumerator, row.start + row.name.len() as u32);
-            let add = || self.add_symbol(row.name, kind, "", row.start, end);
-            mention(
-                *symbols.entry((None, row.name, kind)).or_insert_with(add),
-                row.name,
-                row.start,
-            );
+        for &(name, start) in self.cpp_file.rows() {
+            let (kind, end) = (SymbolKind::Enumerator, start + name.len() as u32);
+            let add = || self.add_symbol(name, kind, "", start, end);
+            mention(*symbols.entry((None, name, kind)).or_insert_with(add), name, start);
         }
-        self.graph.add_mentions(*file, mentions);
+        self.graph.add_mentions(file, mentions);
     }
 
     fn add_symbol(
@@ -107,12 +106,12 @@ impl Builder<'_> {
         symbol
     }
 
-    fn add_to_table(&mut self, symbol: SymbolId, definition: &Definition, scope: &FileScope) {
+    fn add_to_list(&mut self, symbol: SymbolId, definition: &Definition, scope: &FileScope) {
         let Definition { name, kind, start, enumeration, .. } = *definition;
         let CppFile { file, root, meanings, .. } = self.cpp_file;
         let given = meanings.get(&start).and_then(|it| it.spelling.zip(it.sources.first()));
         if let Some((Spelling::Accessor, &(record, _))) = given {
-            self.table.add_accessor(record, name, symbol);
+            self.list.add_accessor(self.graph, record, name, symbol);
         }
         let giver = given.map(|(_, &(record, _))| record);
         let entry = Entry {
@@ -127,14 +126,13 @@ impl Builder<'_> {
         let through_enum = scope.names.iter().filter(|_| !enumeration.name.is_empty());
         let through_enum = through_enum.map(|scope| cpp::qualify(scope, enumeration.name));
         for scope in scope.names.iter().cloned().chain(through_enum) {
-            let scope = self.table.make_scope(&scope);
-            self.table.add(scope, name, entry);
+            self.list.add(self.graph, Some(&scope), name, entry);
         }
     }
 }
 
 impl FileScope {
-    fn of(own: &str, section: &str, sites: &[Site]) -> Self {
+    fn of(own: &str, section: &str, sites: &[&Site]) -> Self {
         // A file that opens `llvm` itself is included at the top.
         let sites = sites.iter().filter(|site| without_llvm(own) == own && site.takes(section));
         let nested: BTreeSet<String> = sites.map(|site| cpp::qualify(&site.scope, own)).collect();

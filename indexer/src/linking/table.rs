@@ -3,6 +3,7 @@
 //! `llvm` is the top scope itself, since all of LLVM's code has it open.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tdgrok_store::{FileId, SymbolId, SymbolKind};
 
 use crate::cpp::parts;
@@ -22,7 +23,7 @@ pub(super) struct SymbolTable {
     scopes: FxHashMap<Scope, (Scope, Word)>,
     children: FxHashMap<(Scope, Word), Scope>,
     scopes_by_name: FxHashMap<Word, Vec<Scope>>,
-    entries: FxHashMap<(Scope, Word), Vec<Entry>>,
+    entries: FxHashMap<(Scope, Word), SmallVec<[Entry; 1]>>,
     /// This leads from a record and a name to that accessor.
     accessors: FxHashMap<(SymbolId, Word), SymbolId>,
 }
@@ -58,15 +59,19 @@ impl Scope {
 }
 
 impl SymbolTable {
-    pub(super) fn add(&mut self, scope: Scope, name: &str, entry: Entry) {
-        let word = self.intern(name);
-        self.entries.entry((scope, word)).or_insert_with(|| Vec::with_capacity(1)).push(entry);
+    pub(super) fn reserve(&mut self, names: usize) {
+        self.words.reserve(names / 2);
+        self.entries.reserve(names / 2);
     }
 
-    /// Of several symbols for one accessor, the first is kept.
+    pub(super) fn add(&mut self, scope: Scope, name: &str, entry: Entry) {
+        let word = self.intern(name);
+        self.entries.entry((scope, word)).or_default().push(entry);
+    }
+
     pub(super) fn add_accessor(&mut self, record: SymbolId, name: &str, accessor: SymbolId) {
         let word = self.intern(name);
-        self.accessors.entry((record, word)).or_insert(accessor);
+        self.accessors.insert((record, word), accessor);
     }
 
     /// The scope with this qualified name, which is made if it is new.
@@ -98,7 +103,7 @@ impl SymbolTable {
     }
 
     pub(super) fn entries(&self, scope: Scope, word: Word) -> &[Entry] {
-        self.entries.get(&(scope, word)).map_or(&[], Vec::as_slice)
+        self.entries.get(&(scope, word)).map_or(&[], SmallVec::as_slice)
     }
 
     pub(super) fn accessor(&self, record: SymbolId, name: &str) -> Option<SymbolId> {

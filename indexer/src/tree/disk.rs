@@ -12,7 +12,7 @@ use tdgrok_store::{Catalog, FileKind, FileType, SourceText};
 use walkdir::WalkDir;
 
 use super::file_kind::{SNIFFED_BYTES, file_kind, is_binary, is_build_output};
-use super::{FileSource, contains};
+use super::{Decode, FileSource, contains};
 use crate::paths::{folder_of, is_below, shared_prefix};
 use crate::{Error, IndexOptions};
 
@@ -210,15 +210,23 @@ impl Disk {
     }
 
     fn read_bytes(&self, path: &str) -> io::Result<Vec<u8>> {
-        let real = self.disk_path(path).canonicalize()?;
-        if !self.is_inside(&real) {
-            return Err(io::Error::other("it links to a file outside the tree"));
+        let mut real = self.disk_path(path);
+        let mut metadata = real.symlink_metadata()?;
+        // The walk follows no link, so a file that it listed has none on the way to it.
+        if metadata.is_symlink()
+            || !(contains(&self.paths, path) || contains(&self.build_paths, path))
+        {
+            real = real.canonicalize()?;
+            if !self.is_inside(&real) {
+                return Err(io::Error::other("it links to a file outside the tree"));
+            }
+            metadata = fs::metadata(&real)?;
         }
-        let metadata = fs::metadata(&real)?;
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
         let (mut file, mut bytes) = (fs::File::open(&real)?, Vec::new());
+        bytes.reserve(metadata.len().min(LARGEST_FILE) as usize);
         file.by_ref().take(SNIFFED_BYTES).read_to_end(&mut bytes)?;
         // Source with a stray zero in it is still wanted.
         let is_source =
@@ -243,15 +251,13 @@ impl FileSource for Disk {
         &self.build_paths
     }
 
-    fn read(&self, path: &str) -> io::Result<Option<SourceText>> {
+    fn read(&self, path: &str, decode: &Decode) -> io::Result<Option<SourceText>> {
         let bytes = match self.read_bytes(path) {
             // A file that was only asked after, such as tdgrok.toml, need not exist.
             Err(_) if self.disk_path(path).symlink_metadata().is_err() => return Ok(None),
             bytes => bytes?,
         };
-        let mut source = SourceText::new(path.to_owned(), FileKind::Cpp, &bytes);
-        source.kind = file_kind(path, &source.text, contains(&self.build_paths, path));
-        Ok(Some(source))
+        Ok(Some(decode(path, file_kind(path, &bytes, contains(&self.build_paths, path)), &bytes)))
     }
 
     fn find_include(&self, name: &str, from: &str, dirs: &[String]) -> Option<String> {

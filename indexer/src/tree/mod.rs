@@ -14,13 +14,16 @@ use std::time::SystemTime;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use tdgrok_store::SourceText;
+use tdgrok_store::{FileKind, SourceText};
 
 pub(crate) use self::disk::{Disk, is_external, nearness, path_in_tree, real_folder};
 pub(crate) use self::file_kind::{
     SNIFFED_BYTES, banner, defines_symbols, is_binary, is_build_output,
 };
 pub(crate) use self::stored::{Stored, find_by_path};
+
+/// Makes a file of a path, a kind and bytes.
+pub(crate) type Decode<'a> = dyn Fn(&str, FileKind, &[u8]) -> SourceText + Sync + 'a;
 
 /// Where files come from. Paths are project paths, and lists of them are sorted.
 pub(crate) trait FileSource: Sync {
@@ -31,7 +34,7 @@ pub(crate) trait FileSource: Sync {
     fn build_paths(&self) -> &[String];
 
     /// This is `None` if there is no such file, and an error if there is one that cannot be had.
-    fn read(&self, path: &str) -> io::Result<Option<SourceText>>;
+    fn read(&self, path: &str, decode: &Decode) -> io::Result<Option<SourceText>>;
 
     /// The file that `include "name"` in `from` means: the first in `dirs`, else the one beside it.
     fn find_include(&self, name: &str, from: &str, dirs: &[String]) -> Option<String>;
@@ -64,23 +67,22 @@ impl<S: FileSource + ?Sized> Tree<S> {
     /// This is `None` if the file cannot or may not be read, and [`Tree::left_out`] then says why.
     pub(crate) fn source(&self, path: &str) -> Option<SourceText> {
         let slot = Arc::clone(self.texts.lock().entry(path.to_owned()).or_default());
-        slot.get_or_init(|| self.read(path)).clone()
+        let decode = |path: &str, kind, bytes: &[u8]| SourceText::new(path.to_owned(), kind, bytes);
+        slot.get_or_init(|| self.read(path, &decode)).clone()
     }
 
     /// Works like [`Tree::source`], but keeps no copy of a file that was not read before.
-    pub(crate) fn last_read(&self, path: &str) -> Option<SourceText> {
-        let is_known = self.texts.lock().contains_key(path);
-        if is_known { self.source(path) } else { self.read(path) }
+    pub(crate) fn last_read(&self, path: &str, decode: &Decode) -> Option<SourceText> {
+        self.known(path).or_else(|| self.read(path, decode))
     }
 
-    /// The length of a file's text if it has been read, and else 0.
-    pub(crate) fn known_length(&self, path: &str) -> usize {
-        let texts = self.texts.lock();
-        texts.get(path).and_then(|slot| slot.get()?.as_ref()).map_or(0, |file| file.text.len())
+    /// The file, if it has been read.
+    pub(crate) fn known(&self, path: &str) -> Option<SourceText> {
+        self.texts.lock().get(path)?.get()?.clone()
     }
 
-    fn read(&self, path: &str) -> Option<SourceText> {
-        self.files.read(path).inspect_err(|cause| self.leave_out(path, cause)).ok()?
+    fn read(&self, path: &str, decode: &Decode) -> Option<SourceText> {
+        self.files.read(path, decode).inspect_err(|cause| self.leave_out(path, cause)).ok()?
     }
 
     pub(crate) fn text(&self, path: &str) -> Option<Arc<str>> {

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use rustc_hash::FxHashMap;
 use tdgrok_store::{FileKind, SourceText};
 
-use super::FileSource;
+use super::{Decode, FileSource};
 use crate::paths::{self, folder_of};
 use crate::recipe::Recipe;
 
@@ -63,7 +63,7 @@ impl FileSource for Stored {
         &self.build_paths
     }
 
-    fn read(&self, path: &str) -> io::Result<Option<SourceText>> {
+    fn read(&self, path: &str, _: &Decode) -> io::Result<Option<SourceText>> {
         Ok(self.files.get(path).map(|file| file.expanded().into_owned()))
     }
 

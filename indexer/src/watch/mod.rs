@@ -15,6 +15,7 @@ use tdgrok_store::{Catalog, Progress};
 use self::folders::Folders;
 use crate::footprint::Footprint;
 use crate::index::index_with_footprint;
+use crate::restarts::Restarts;
 use crate::tree::real_folder;
 use crate::{Error, IndexOptions, Outcome};
 
@@ -46,13 +47,14 @@ pub fn watch(
     mut on_result: impl FnMut(Result<Outcome, Error>) -> ControlFlow<()>,
 ) -> Result<(), Error> {
     let mut watch = Watch::new(options)?;
-    let mut is_precaution = false;
+    let (restarts, mut is_precaution) = (Restarts::default(), false);
     loop {
-        let outcome =
-            index_with_footprint(catalog, options, progress).map(|(outcome, footprint)| {
+        let outcome = index_with_footprint(catalog, options, progress, &restarts).map(
+            |(outcome, footprint)| {
                 watch.footprint = footprint;
                 outcome
-            });
+            },
+        );
         watch.folders.ignore(catalog.written_folders());
         let has_new_watches = !watch.folders.update(&watch.footprint)?.is_empty();
         let is_news = !is_precaution || outcome.as_ref().is_ok_and(|it| !it.unchanged);

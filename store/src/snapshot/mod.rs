@@ -144,9 +144,14 @@ impl Snapshot {
             return Ok(Arc::clone(index));
         }
         self.folder.check_contents(text_index::has_file).map_err(failed)?;
-        let index = SearchIndex::open(&self.folder.path).map(Arc::new).map_err(|cause| {
-            failed(Error::Unreadable { project: self.project().into(), cause: cause.to_string() })
-        })?;
+        let hashes = self.sources().files().iter().map(|file| file.hash);
+        let index =
+            SearchIndex::open(&self.folder.path, hashes).map(Arc::new).map_err(|cause| {
+                failed(Error::Unreadable {
+                    project: self.project().into(),
+                    cause: cause.to_string(),
+                })
+            })?;
         *self.search_index.lock() = Some((Arc::clone(&index), times));
         Ok(index)
     }

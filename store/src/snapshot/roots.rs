@@ -38,6 +38,9 @@ pub struct Target {
     files: Vec<FileId>,
     #[serde(skip)]
     pub(super) records_blob: BlobId,
+    /// The piece of its records that comes before that one.
+    #[serde(skip)]
+    pub(super) beginning_blob: Option<BlobId>,
     #[serde(skip)]
     pub(super) isa_blob: Option<BlobId>,
 }
@@ -46,7 +49,7 @@ pub struct Target {
 pub(super) struct RootTable {
     targets: Vec<Target>,
     /// The sets that `symbols.root_set` numbers.
-    sets: Vec<Vec<RootId>>,
+    sets: FxHashMap<u32, Vec<RootId>>,
     /// For each file that has a home, its position in `targets`.
     homes: FxHashMap<FileId, usize>,
 }
@@ -63,6 +66,7 @@ struct RootRow {
     records_blob: BlobId,
     isa_blob: Option<BlobId>,
     isa_summary: Option<String>,
+    beginning_blob: Option<BlobId>,
 }
 
 impl Snapshot {
@@ -117,7 +121,7 @@ impl<'s> Roots<'s> {
 
     /// The roots that reach a symbol. First are those in whose folder it is, then the smallest.
     pub fn of(self, symbol: &Symbol) -> Vec<&'s Target> {
-        let roots = self.table.sets.get(symbol.root_set as usize).map_or(&[][..], Vec::as_slice);
+        let roots = self.table.sets.get(&symbol.root_set).map_or(&[][..], Vec::as_slice);
         let mut targets: Vec<_> = self.all().iter().filter(|it| roots.contains(&it.id)).collect();
         targets.sort_by_key(|it| (!it.holds(&symbol.definition.path), it.records, it.id));
         targets
@@ -172,14 +176,13 @@ impl RootTable {
                 classes: row.classes as usize,
                 files,
                 records_blob: row.records_blob,
+                beginning_blob: row.beginning_blob,
                 isa_blob: row.isa_blob,
             })
         });
-        let sql = "SELECT json_group_array(root) FROM root_sets GROUP BY id ORDER BY id";
-        let rows: Vec<(String,)> = database.rows(sqlx::query(sql))?;
-        // Set 0 is empty, and so has no row.
-        let sets = std::iter::once(Ok(Vec::new()))
-            .chain(rows.iter().map(|(roots,)| database.parse_json(roots)));
+        let sql = "SELECT id, json_group_array(root) FROM root_sets GROUP BY id";
+        let rows: Vec<(u32, String)> = database.rows(sqlx::query(sql))?;
+        let sets = rows.iter().map(|(id, roots)| Ok((*id, database.parse_json(roots)?)));
         let targets: Vec<Target> = targets.collect::<Result<_>>()?;
         let mut readers = FxHashMap::<FileId, Vec<&Target>>::default();
         for target in &targets {

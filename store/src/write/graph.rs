@@ -9,12 +9,16 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::blob::BlobId;
 use crate::dialect_reference::DialectReference;
-use crate::model::{AliasKind, EdgeKind, FileId, Role, RootId, Severity, SymbolId, SymbolKind};
+use crate::model::{AliasKind, EdgeKind, FileId, RootId, Severity, SymbolId, SymbolKind};
 use crate::omissions::Omission;
 use crate::source_text::SourceText;
+use crate::write::packed_mentions::{Mention, NewPass, PackedMentions};
 
 /// Symbols and roots are numbered in the order they are added. Everything else may come in any
 /// order and more than once.
+///
+/// A snapshot has the same ids for its symbols, unless the graph is divided by
+/// [`Graph::start_part`] or [`Graph::start_section`].
 #[derive(Default)]
 pub struct Graph {
     pub(super) files: Arc<[SourceText]>,
@@ -26,16 +30,18 @@ pub struct Graph {
     pub(super) scopes: Interner<str>,
     pub(super) root_sets: Interner<[RootId]>,
     pub(super) descriptions: FxHashMap<SymbolId, (&'static str, Option<String>)>,
-    /// There is a list for each file.
+    /// Each comes with the number of symbols before it.
+    pub(super) starts: Vec<(usize, Start)>,
+    /// There is a list for each file. The writer moves them to `links`.
     pub(super) mentions: Vec<Vec<Mention>>,
-    /// There is a list for each file.
-    pub(super) pointers: Vec<Vec<Pointer>>,
+    /// There is one for each file.
+    pub(super) links: Vec<FileLinks>,
     pub(super) edges: Vec<(SymbolId, EdgeKind, SymbolId)>,
-    pub(super) passes: Vec<NewPass>,
     pub(super) sources: Vec<(SymbolId, SymbolId, &'static str)>,
     pub(super) instructions: Vec<NewInstruction>,
     pub(super) diagnostics: Vec<NewDiagnostic>,
     pub(super) roots: Vec<NewRoot>,
+    pub(super) beginnings: FxHashMap<RootId, BlobId>,
     pub(super) analyses: Vec<(String, BlobId)>,
     pub(super) aliases: Vec<GraphAlias>,
     pub(super) dialects: Vec<DialectReference>,
@@ -56,26 +62,6 @@ pub struct NewSymbol<'a> {
     pub end: u32,
     /// The roots that reach it, which must be sorted.
     pub roots: &'a [RootId],
-}
-
-/// Bytes of a file that name a symbol.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Mention {
-    pub start: u32,
-    pub end: u32,
-    pub symbol: SymbolId,
-    pub role: Role,
-}
-
-/// A value written for a template argument.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NewPass {
-    pub argument: SymbolId,
-    pub file: FileId,
-    pub start: u32,
-    pub end: u32,
-    /// The argument or variable that the value merely names.
-    pub forwards: Option<SymbolId>,
 }
 
 /// An instruction of a root's instruction set.
@@ -111,7 +97,22 @@ pub struct NewRoot {
     pub isa: Option<(BlobId, tdgrok_isa::Summary)>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+/// What one file names.
+#[derive(Clone, Default, Hash)]
+pub(super) struct FileLinks {
+    pub(super) mentions: Vec<Mention>,
+    pub(super) passes: Vec<NewPass>,
+    pub(super) packed: Vec<(PackedMentions, Vec<SymbolId>)>,
+    pub(super) pointers: Vec<Pointer>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Start {
+    Part,
+    Section,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct GraphAlias {
     pub(super) record: SymbolId,
     pub(super) kind: AliasKind,
@@ -120,7 +121,7 @@ pub(super) struct GraphAlias {
 }
 
 pub(super) struct GraphSymbol {
-    name: Range<usize>,
+    name: Range<u32>,
     pub(super) kind: SymbolKind,
     pub(super) scope: Option<u32>,
     pub(super) parent: Option<SymbolId>,
@@ -131,7 +132,7 @@ pub(super) struct GraphSymbol {
 }
 
 /// Text that names another file: an include, or with a line, a citation.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Pointer {
     pub(super) start: u32,
     pub(super) end: u32,
@@ -150,11 +151,11 @@ impl Graph {
         let mut graph = Graph {
             file_ids: paths.zip((0..).map(FileId)).collect(),
             mentions: vec![Vec::new(); files.len()],
-            pointers: vec![Vec::new(); files.len()],
+            links: vec![FileLinks::default(); files.len()],
             files: files.into(),
             ..Graph::default()
         };
-        intern(&mut graph.root_sets, &[]);
+        intern(&mut graph.root_sets, &[], None);
         graph
     }
 
@@ -172,7 +173,12 @@ impl Graph {
     }
 
     pub fn name(&self, symbol: SymbolId) -> &str {
-        &self.names[self.symbols[symbol.index()].name.clone()]
+        let Range { start, end } = self.symbols[symbol.index()].name;
+        &self.names[start as usize..end as usize]
+    }
+
+    pub fn scope(&self, symbol: SymbolId) -> Option<&str> {
+        self.symbols[symbol.index()].scope.map(|scope| &*self.scopes[scope as usize])
     }
 
     pub fn kind(&self, symbol: SymbolId) -> SymbolKind {
@@ -200,31 +206,58 @@ impl Graph {
         RootId::new(self.roots.len() - 1)
     }
 
+    /// Says that a root's `records_blob` is only the second piece of its records, and this the first.
+    pub fn set_beginning(&mut self, root: RootId, records: BlobId) {
+        self.beginnings.insert(root, records);
+    }
+
     /// Keeps the indexer's work on a root for the next run; see [`crate::Snapshot::analyses`].
     pub fn add_analysis(&mut self, path: String, blob: BlobId) {
         self.analyses.push((path, blob));
     }
 
+    /// Makes room for this many more symbols, whose names take this many bytes.
+    pub fn reserve(&mut self, symbols: usize, name_bytes: usize) {
+        self.symbols.reserve(symbols);
+        self.names.reserve(name_bytes);
+    }
+
+    /// Leaves room in the stored ids before the next symbol, so that the next index need not move
+    /// it if there are a few more or fewer before it.
+    pub fn start_section(&mut self) {
+        self.starts.push((self.symbols.len(), Start::Section));
+    }
+
+    /// Leaves more room, so that even a section that outgrows its own seldom moves the next part.
+    pub fn start_part(&mut self) {
+        self.starts.push((self.symbols.len(), Start::Part));
+    }
+
     pub fn add_symbol(&mut self, symbol: NewSymbol<'_>) -> SymbolId {
         let NewSymbol { name, kind, scope, parent, file, start, end, roots } = symbol;
-        let name_start = self.names.len();
+        let name_start = self.names.len() as u32;
         self.names.push_str(name);
+        let last = self.symbols.last();
+        let scope = scope.map(|it| intern(&mut self.scopes, it, last.and_then(|last| last.scope)));
+        let root_set = intern(&mut self.root_sets, roots, last.map(|last| last.root_set));
         self.symbols.push(GraphSymbol {
-            name: name_start..self.names.len(),
+            name: name_start
+                ..u32::try_from(self.names.len()).expect("memory runs out before names do"),
             kind,
-            scope: scope.map(|scope| intern(&mut self.scopes, scope)),
+            scope,
             parent,
             file,
             start,
             end,
-            root_set: intern(&mut self.root_sets, roots),
+            root_set,
         });
         SymbolId::new(self.symbols.len() - 1)
     }
 
     /// `roots` must be sorted.
     pub fn set_roots(&mut self, symbol: SymbolId, roots: &[RootId]) {
-        self.symbols[symbol.index()].root_set = intern(&mut self.root_sets, roots);
+        let before = symbol.index().checked_sub(1).map(|before| self.symbols[before].root_set);
+        self.symbols[symbol.index()].root_set = intern(&mut self.root_sets, roots, before);
     }
 
     /// The one symbol that stands for every use of `name` that nothing declares.
@@ -253,12 +286,19 @@ impl Graph {
         }
     }
 
+    /// `symbols` is the list that they were packed with, in this graph's ids.
+    pub fn add_packed(&mut self, file: FileId, packed: PackedMentions, symbols: Vec<SymbolId>) {
+        if !symbols.is_empty() {
+            self.links[file.index()].packed.push((packed, symbols));
+        }
+    }
+
     pub fn add_edge(&mut self, source: SymbolId, kind: EdgeKind, target: SymbolId) {
         self.edges.push((source, kind, target));
     }
 
     pub fn add_pass(&mut self, pass: NewPass) {
-        self.passes.push(pass);
+        self.links[pass.file.index()].passes.push(pass);
     }
 
     /// Links a generated symbol to a record. A symbol's records keep the order they are added in.
@@ -292,12 +332,12 @@ impl Graph {
 
     pub fn add_include(&mut self, file: FileId, range: Range<u32>, target: FileId) {
         let Range { start, end } = range;
-        self.pointers[file.index()].push(Pointer { start, end, target, line: None });
+        self.links[file.index()].pointers.push(Pointer { start, end, target, line: None });
     }
 
     pub fn add_citation(&mut self, file: FileId, range: Range<u32>, target: FileId, line: u32) {
         let Range { start, end } = range;
-        self.pointers[file.index()].push(Pointer { start, end, target, line: Some(line) });
+        self.links[file.index()].pointers.push(Pointer { start, end, target, line: Some(line) });
     }
 
     pub fn add_diagnostic(&mut self, diagnostic: NewDiagnostic) {
@@ -315,9 +355,12 @@ impl Graph {
     }
 }
 
-fn intern<T: ?Sized + Eq + Hash>(known: &mut Interner<T>, value: &T) -> u32
+/// Neighbouring symbols mostly agree, so the number of a neighbour's value is `likely`.
+fn intern<T: ?Sized + Eq + Hash>(known: &mut Interner<T>, value: &T, likely: Option<u32>) -> u32
 where
     for<'a> Arc<T>: From<&'a T>,
 {
-    known.get_index_of(value).unwrap_or_else(|| known.insert_full(value.into()).0) as u32
+    likely.filter(|&likely| *known[likely as usize] == *value).unwrap_or_else(|| {
+        known.get_index_of(value).unwrap_or_else(|| known.insert_full(value.into()).0) as u32
+    })
 }

@@ -1,5 +1,6 @@
-//! Fills a new SQLite file as fast as sqlx allows.
+//! Fills a new SQLite file, or changes a copy of one, as fast as sqlx allows.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, mpsc};
 
@@ -9,7 +10,8 @@ use sqlx::{
     Arguments, AssertSqlSafe, ConnectOptions, Connection, Result, Sqlite, SqliteConnection,
 };
 
-use crate::database::{self, Sql};
+use crate::database::{self, Sql, json_list};
+use crate::model::SymbolId;
 
 /// Every statement crosses a thread, so each carries this many rows.
 const ROWS_PER_STATEMENT: usize = 512;
@@ -18,6 +20,7 @@ pub(super) struct Loader {
     connection: SqliteConnection,
     /// The schema's indexes, put off until the rows are in: one sort beats scattered inserts.
     indexes: Vec<String>,
+    is_update: bool,
 }
 
 /// A tuple of values, one for each column.
@@ -28,17 +31,23 @@ pub(super) trait Row {
 }
 
 impl Loader {
-    pub(super) fn create(snapshot: &Path) -> Result<Loader> {
+    pub(super) fn open(path: &Path) -> Result<Loader> {
         // A draft that fails is thrown away whole, so it needs no journal.
-        let options = database::options(&snapshot.join(database::FILE_NAME))
+        let options = database::options(path)
             .create_if_missing(true)
             .page_size(8192)
             .journal_mode(SqliteJournalMode::Off)
             .synchronous(SqliteSynchronous::Off)
             .pragma("cache_size", "-65536")
-            .pragma("threads", "2");
-        let mut loader = Loader { connection: block_on(options.connect())?, indexes: Vec::new() };
+            .row_buffer_size(4096);
+        let connection = block_on(options.connect())?;
+        let mut loader = Loader { connection, indexes: Vec::new(), is_update: true };
         loader.execute("BEGIN")?;
+        Ok(loader)
+    }
+
+    pub(super) fn create(path: &Path) -> Result<Loader> {
+        let mut loader = Loader { is_update: false, ..Loader::open(path)? };
         // `Migrator::run` would record the time of day, and no two snapshots would be equal.
         for migration in sqlx::migrate!().iter() {
             loader.execute(migration.sql.as_str())?;
@@ -52,7 +61,51 @@ impl Loader {
         Ok(loader)
     }
 
-    /// `table` is the table's name and its columns, as `INSERT INTO` takes them.
+    pub(super) fn is_update(&self) -> bool {
+        self.is_update
+    }
+
+    /// The rows that a table of packed places has for these symbols, in their order.
+    pub(super) fn places(
+        &mut self,
+        table: &'static str,
+        symbols: &[SymbolId],
+    ) -> Result<Vec<(SymbolId, Vec<u8>)>> {
+        let sql = format!(
+            "SELECT * FROM {table} WHERE symbol IN (SELECT value FROM json_each(?)) ORDER BY symbol"
+        );
+        let query = sqlx::query_as(AssertSqlSafe(sql)).bind(json_list(symbols));
+        block_on(query.fetch_all(&mut self.connection))
+    }
+
+    pub(super) fn clear(&mut self, table: &'static str) -> Result<()> {
+        self.execute(&format!("DELETE FROM {table}"))
+    }
+
+    /// Deletes the rows that have one of `values` in a column of their table.
+    pub(super) fn delete_each(
+        &mut self,
+        (table, column): (&'static str, &'static str),
+        values: &[impl serde::Serialize],
+    ) -> Result<()> {
+        let sql = format!("DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))");
+        let query = sqlx::query(AssertSqlSafe(sql)).bind(json_list(values));
+        block_on(query.execute(&mut self.connection)).map(drop)
+    }
+
+    pub(super) fn delete_ranges(
+        &mut self,
+        (table, column): (&'static str, &'static str),
+        ranges: impl Iterator<Item = Range<u64>>,
+    ) -> Result<()> {
+        let delete = |Range { start, end }| {
+            format!("DELETE FROM {table} WHERE {column} >= {start} AND {column} < {end};")
+        };
+        self.execute(&ranges.map(delete).collect::<String>())
+    }
+
+    /// `table` is the table's name and its columns, as `INSERT INTO` takes them. A row takes the
+    /// place of any that has its key.
     pub(super) fn insert<R: Row>(
         &mut self,
         table: &'static str,
@@ -60,7 +113,7 @@ impl Loader {
     ) -> Result<()> {
         let statement = |count| -> Arc<str> {
             let row = format!("({})", vec!["?"; R::WIDTH].join(","));
-            format!("INSERT INTO {table} VALUES {}", vec![row; count].join(",")).into()
+            format!("INSERT OR REPLACE INTO {table} VALUES {}", vec![row; count].join(",")).into()
         };
         let full = statement(ROWS_PER_STATEMENT);
         let mut rows = rows.into_iter().peekable();

@@ -1,38 +1,47 @@
 //! Builds a snapshot beside the published one, and publishes it whole or not at all.
 
 mod derived;
+mod draft;
+mod file_rows;
 mod graph;
 mod loader;
+mod numbering;
 mod pack;
+mod packed_mentions;
+mod parts;
+mod small_tables;
+mod symbol_rows;
 mod tables;
+mod texts;
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use self::graph::{Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol};
+use self::draft::Draft;
+pub use self::graph::{Graph, NewDiagnostic, NewInstruction, NewRoot, NewSymbol};
+pub use self::packed_mentions::{Mention, NewPass, PackedMentions};
+use self::texts::StoredTexts;
 use crate::blob::{self, BlobId};
 use crate::cache::Cache;
-use crate::database;
-use crate::disk::link_or_copy;
 use crate::error::{Error, IoContext, Result};
 use crate::format::DERIVED_VERSION;
 use crate::inputs::RECIPE;
 use crate::manifest::{Manifest, Stamp};
-use crate::model::{FileId, Summary};
+use crate::model::{FileKind, Summary};
 use crate::packed::compress;
 use crate::project::ProjectFolder;
 use crate::snapshot::Snapshot;
 use crate::snapshot_folder::SnapshotFolder;
 use crate::source_text::SourceText;
-use crate::text_index::{self, Previous};
+use crate::text_index::{self};
 
 /// The sole right to write a project. Dropping it discards whatever was not published.
 pub struct Writer {
     project: ProjectFolder,
-    draft: PathBuf,
-    previous: Option<Snapshot>,
+    draft: Draft,
+    stored_texts: StoredTexts,
     indexer_version: Option<String>,
     cache: Arc<Cache>,
     _lock: File,
@@ -44,19 +53,20 @@ impl Writer {
             Err(Error::Damaged { .. } | Error::Unreadable { .. }) => None,
             previous => previous?,
         };
-        let draft = project.draft();
+        let stored_texts = previous.as_ref().map(StoredTexts::of).transpose()?.unwrap_or_default();
+        let draft = Draft::new(project.draft(), previous);
         project.discard_draft()?;
-        let writer = Writer { project, draft, previous, indexer_version: None, cache, _lock: lock };
+        let writer =
+            Writer { project, draft, stored_texts, indexer_version: None, cache, _lock: lock };
         // This comes before any writing, since the last run may have ended on a full disk.
         writer.sweep();
-        let blobs = writer.draft.join(blob::FOLDER);
-        fs::create_dir_all(&blobs).doing("create", &blobs)?;
+        writer.draft.create_folder(blob::FOLDER)?;
         Ok(writer)
     }
 
     /// The published snapshot, if there is one, this build can read it, and its checksums hold.
     pub fn previous(&self) -> Option<&Snapshot> {
-        self.previous.as_ref()
+        self.draft.previous.as_ref()
     }
 
     /// A folder that outlives this snapshot, and goes with the project. It may not exist yet.
@@ -65,67 +75,66 @@ impl Writer {
     }
 
     pub fn put_blob(&self, bytes: &[u8]) -> Result<BlobId> {
-        self.write_blob(bytes, |file| file.write_all(&compress(bytes)))
+        let id = BlobId::of(bytes);
+        self.draft.write_once(&id.path_within(), || compress(bytes)).map(|()| id)
     }
 
     /// This one is not compressed, so that a reader can map it and use only a part.
     pub fn put_isa(&self, isa: &tdgrok_isa::Isa) -> Result<BlobId> {
         let bytes = isa.to_bytes();
-        self.write_blob(&bytes, |file| file.write_all(&bytes))
-    }
-
-    fn write_blob(
-        &self,
-        bytes: &[u8],
-        write: impl FnOnce(&mut File) -> io::Result<()>,
-    ) -> Result<BlobId> {
-        let id = BlobId::of(bytes);
-        let path = id.path(&self.draft);
-        // Writing to a file that is already there could write through a link to a published one.
-        match File::create_new(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-            file => file.and_then(|mut file| write(&mut file)),
-        }
-        .doing("write", &path)?;
-        Ok(id)
+        let id = BlobId::of(&bytes);
+        self.draft.write_once(&id.path_within(), || bytes).map(|()| id)
     }
 
     /// Carries a blob over from `previous`.
     pub fn keep_blob(&self, previous: &Snapshot, id: &BlobId) -> Result<()> {
-        let (old, new) = (id.path(&previous.folder.path), id.path(&self.draft));
-        link_or_copy(&old, &new)
+        self.draft.keep(previous, &id.path_within())
     }
 
     /// Reads back a blob that was put or kept.
     pub fn blob(&self, id: &BlobId) -> Result<Vec<u8>> {
-        id.read(&self.draft).doing("read", &id.path(&self.draft))
+        id.read(&self.draft.folder).doing("read", &id.path(&self.draft.folder))
+    }
+
+    /// A file whose bytes the last snapshot has too. It comes [compressed](SourceText::compressed),
+    /// at no cost in time or memory.
+    pub fn kept_text(&self, path: &str, kind: FileKind, bytes: &[u8]) -> Option<SourceText> {
+        self.stored_texts.find(self.previous()?, path, kind, bytes)
+    }
+
+    /// Does the part of [`Writer::write_graph`] that needs no graph, and so may run beside other work.
+    pub fn prepare_graph(&self) -> Result<()> {
+        self.draft.copy_graph()?;
+        // Sealing syncs it again and reports any error, but then has little left to wait for.
+        _ = File::open(self.draft.graph()).and_then(|file| file.sync_data());
+        Ok(())
     }
 
     /// Writes the full-text index of [`Graph::files`]. It may run beside [`Writer::write_graph`].
     pub fn write_search_index(&self, files: &[SourceText]) -> Result<()> {
-        let previous = self.previous().and_then(|snapshot| {
-            Some(Previous {
-                snapshot: &snapshot.folder.path,
-                changed: edited_files(snapshot, files)?,
-            })
-        });
-        match text_index::write_index(&self.draft, files, previous) {
-            Err(Error::Search(error)) => Err(io::Error::other(error)).doing("write", &self.draft),
+        self.draft.create_folder(text_index::FOLDER)?;
+        let previous = self.previous().map(|snapshot| &*snapshot.folder.path);
+        let kept = match text_index::write_index(&self.draft.folder, files, previous) {
+            Err(Error::Search(error)) => {
+                Err(io::Error::other(error)).doing("write", &self.draft.folder)
+            }
             written => written,
-        }
+        }?;
+        let keep = |previous| kept.iter().try_for_each(|path| self.draft.keep(previous, path));
+        self.previous().map_or(Ok(()), keep)
     }
 
+    /// Writes only what differs from the last snapshot, unless that is most of it.
     /// The summary lacks what the graph does not know: the dialect and the unresolved names.
     pub fn write_graph(&self, graph: Graph) -> Result<Summary> {
-        let written = tables::write(&self.draft, graph).map_err(io::Error::other);
-        written.doing("write", &self.draft.join(database::FILE_NAME))
+        tables::write(&self.draft, &self.stored_texts, graph)
     }
 
     /// Keeps for good how the roots were read, so that a [`crate::Rebuilder`] of another version
     /// can make the snapshot again from its files.
     pub fn write_recipe(&mut self, indexer_version: &str, recipe: &str) -> Result<()> {
         self.indexer_version = Some(indexer_version.to_owned());
-        let path = self.draft.join(RECIPE);
+        let path = self.draft.folder.join(RECIPE);
         fs::write(&path, recipe).doing("write", &path)
     }
 
@@ -147,13 +156,14 @@ impl Writer {
             indexer_version: self.indexer_version.take(),
             rebuilt_from: original.map(|it| it.manifest.origin().to_owned()),
         };
-        let manifest = Manifest::seal(&self.draft, stamp, summary)?;
+        let manifest =
+            Manifest::seal(&self.draft.folder, &self.draft.kept_entries(), stamp, summary)?;
         let manifest = serde_json::to_vec_pretty(&manifest).expect("it is plain data");
         let name = self.project.adopt_draft(&manifest, original.map(|it| it.indexed_at))?;
         let folder = SnapshotFolder::open(&self.project, &name)?;
         let snapshot = Snapshot::open(folder, Arc::clone(&self.cache))?;
         self.project.publish_next()?;
-        self.previous = None;
+        (self.draft.previous, self.stored_texts) = Default::default();
         Ok(snapshot)
     }
 
@@ -180,13 +190,4 @@ fn sound_snapshot(project: &ProjectFolder, cache: &Arc<Cache>) -> Result<Option<
     let snapshot = Snapshot::open(folder, Arc::clone(cache))?;
     snapshot.check_checksums()?;
     Ok(Some(snapshot))
-}
-
-/// The files whose text changed, provided that every file kept its id.
-fn edited_files(previous: &Snapshot, files: &[SourceText]) -> Option<Vec<FileId>> {
-    let pairs = || previous.sources().files().iter().zip(files);
-    let same_ids = previous.sources().files().len() == files.len()
-        && pairs().all(|(old, new)| *old.path == new.path);
-    same_ids
-        .then(|| pairs().filter(|(old, new)| old.hash != new.hash).map(|(old, _)| old.id).collect())
 }

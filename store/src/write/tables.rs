@@ -1,275 +1,161 @@
-//! Turns a [`Graph`] into the rows of migrations/.
+//! Turns a [`Graph`] into the rows of migrations/: all of them, or those that have changed.
 
-use std::mem::take;
-use std::path::Path;
+use std::fs;
+use std::io;
+use std::ops::Range;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use sqlx::Result;
 
-use crate::database::json_list;
-use crate::model::{FileId, RootId, RunId, Severity, Summary, SymbolId};
-use crate::packed::{PackedEntry, PackedPass, PlacesInFile, compress, pack};
-use crate::root_names::{Candidate, shortest_names};
-use crate::write::derived::{Tally, hierarchy, normalize, summarize, tally};
-use crate::write::graph::{Graph, NewDiagnostic};
+use crate::error::{IoContext, Result};
+use crate::model::{FileId, Severity, Summary};
+use crate::packed::{PackedEntry, compress, pack};
+use crate::write::derived::{hierarchy, normalize, ordinals, summarize, tally};
+use crate::write::draft::Draft;
+use crate::write::file_rows::FileRows;
+use crate::write::graph::Graph;
 use crate::write::loader::Loader;
+use crate::write::numbering::Numbering;
 use crate::write::pack::{PackedFile, pack_file};
+use crate::write::parts::{self, FilePart, Parts, hash_of};
+use crate::write::small_tables;
+use crate::write::symbol_rows::{self, SymbolRows};
+use crate::write::texts::{self, PlacedText, StoredTexts};
 
-/// A passed value is kept to this many bytes; its place leads to the rest.
-const LONGEST_PASS: usize = 160;
+/// Updates leave pages part empty. The file is written anew once it has grown by this share...
+const MOST_GROWTH: f64 = 0.05;
+/// ...and these bytes, by which a small file can differ whatever is done.
+const SLACK_BYTES: u64 = 256 << 10;
+/// So few parts are quick to change, even if they are most of a small graph.
+const FEW_PARTS: usize = 64;
 
-pub(super) fn write(snapshot: &Path, mut graph: Graph) -> Result<Summary> {
-    normalize(&mut graph);
-    let mentions = take(&mut graph.mentions);
-    let pack_files = || -> Vec<PackedFile> {
-        let files = (mentions, &*graph.files, &graph.pointers).into_par_iter();
-        files.map(|(mentions, file, pointers)| pack_file(file, mentions, pointers)).collect()
-    };
-    // SQLite works on one thread, so it starts on the tables that need nothing packed.
-    let start_loading = || {
-        let mut loader = Loader::create(snapshot)?;
-        write_names(&mut loader, &graph)?;
-        write_diagnostics(&mut loader, &graph)?;
-        write_roots(&mut loader, &graph)?;
-        write_relations(&mut loader, &graph)?;
-        write_passes(&mut loader, &graph)?;
-        Result::<_>::Ok(loader)
-    };
-    let (loader, packed) = rayon::join(start_loading, pack_files);
-    let mut loader = loader?;
-
-    let (written, tallies) =
-        rayon::join(|| write_files(&mut loader, &graph, &packed), || tally(&graph, &packed));
-    written?;
-    write_pointers(&mut loader, &graph, &packed)?;
-    write_symbols(&mut loader, &graph, &tallies)?;
-    write_occurrences(&mut loader, &packed)?;
-    loader.finish()?;
-    drop(packed);
-    Ok(summarize(graph))
+/// What an update must write.
+struct Changes<'a> {
+    outdated_files: Vec<(FileId, &'a FilePart)>,
+    /// There is a list for each of [`symbol_rows::TABLES`].
+    symbol_ranges: Vec<Vec<Range<u32>>>,
 }
 
-fn write_files(loader: &mut Loader, graph: &Graph, packed: &[PackedFile]) -> Result<()> {
-    let mut errors = vec![0_u32; graph.files.len()];
+pub(super) fn write(draft: &Draft, stored: &StoredTexts, mut graph: Graph) -> Result<Summary> {
+    let numbering = &Numbering::of(&graph);
+    normalize(&mut graph, numbering);
+    let (graph, old) = (&graph, &previous_parts(draft)?);
+    let keys = file_keys(graph);
+    let pack_files = |is_wanted: &(dyn Fn(usize) -> bool + Sync)| -> Vec<(FileId, PackedFile)> {
+        let wanted = (0..keys.len()).into_par_iter().filter(|&index| is_wanted(index));
+        let id = FileId::new;
+        wanted
+            .map(|at| (id(at), pack_file(id(at), &graph.files[at], &graph.links[at], keys[at])))
+            .collect()
+    };
+    let is_kept = |index: usize| old.files.get(index).is_some_and(|part| part.key == keys[index]);
+    let ((entries, hierarchy), (mut packed, rows, mut parts)) = rayon::join(
+        || (entries(draft, stored, graph), compress(&pack(&hierarchy(graph, numbering)))),
+        || {
+            let (packed, ordinals) =
+                rayon::join(|| pack_files(&|it| !is_kept(it)), || ordinals(graph));
+            let mut files = old.files.clone();
+            files.resize(keys.len(), FilePart::default());
+            packed.iter().for_each(|(id, file)| files[id.index()] = file.part.clone());
+            let tallies = tally(graph, numbering, &files);
+            let rows = SymbolRows { graph, numbering, tallies, ordinals };
+            let parts = Parts { files, tables: rows.chunks(), whole_size: old.whole_size };
+            (packed, rows, parts)
+        },
+    );
+    let entries = &entries?;
+    let changes = Changes::between(old, &parts).filter(|_| has_kept_its_size(draft, old));
+    if changes.is_some() {
+        draft.copy_graph()?;
+    } else {
+        draft.forgo_graph_copy()?;
+        packed.extend(pack_files(&is_kept));
+        packed.sort_by_key(|&(id, _)| id);
+    }
+    let load = || {
+        let (whole, path) = (Changes::everything(), draft.graph());
+        let mut loader =
+            if changes.is_some() { Loader::open(&path) } else { Loader::create(&path) }?;
+        let Changes { outdated_files, symbol_ranges } = changes.as_ref().unwrap_or(&whole);
+        for (table, ranges) in symbol_rows::TABLES.into_iter().zip(symbol_ranges) {
+            loader.delete_ranges(table, ranges.iter().map(|it| it.start.into()..it.end.into()))?;
+        }
+        rows.write(&mut loader, symbol_ranges)?;
+        FileRows { graph, entries, packed: &packed, outdated: outdated_files }
+            .write(&mut loader)?;
+        small_tables::write(&mut loader, graph, numbering, entries, &hierarchy)?;
+        loader.finish()
+    };
+    load().map_err(io::Error::other).doing("write", &draft.graph())?;
+    if changes.is_none() {
+        parts.whole_size = fs::metadata(draft.graph()).doing("read", &draft.graph())?.len();
+    }
+    draft.write_once(parts::FILE_NAME, || pack(&parts))?;
+    Ok(summarize(graph, entries.iter().map(|it| u64::from(it.runs.lines)).sum()))
+}
+
+impl<'a> Changes<'a> {
+    /// There are none if so much has changed that it is quicker to write all.
+    fn between(old: &'a Parts, new: &Parts) -> Option<Changes<'a>> {
+        let is_outdated = |&(id, part): &(FileId, &FilePart)| {
+            new.files.get(id.index()).is_none_or(|it| it.key != part.key)
+        };
+        let outdated_files: Vec<_> =
+            (0..).map(FileId).zip(&old.files).filter(is_outdated).collect();
+        let (symbol_ranges, counts): (Vec<_>, Vec<usize>) =
+            new.tables.iter().zip(&old.tables).map(|(new, old)| new.changed_since(old)).unzip();
+        let is_little = |changed: usize, all: usize| changed <= FEW_PARTS + all / 3;
+        let is_quicker = !old.tables.is_empty()
+            && is_little(outdated_files.len(), new.files.len())
+            && is_little(counts.iter().sum(), new.tables.iter().map(parts::Chunks::len).sum());
+        is_quicker.then_some(Changes { outdated_files, symbol_ranges })
+    }
+
+    fn everything() -> Changes<'a> {
+        let all = Vec::from_iter(std::iter::once(0..u32::MAX));
+        Changes { outdated_files: Vec::new(), symbol_ranges: vec![all; symbol_rows::TABLES.len()] }
+    }
+}
+
+fn previous_parts(draft: &Draft) -> Result<Parts> {
+    let Some(previous) = &draft.previous else { return Ok(Parts::default()) };
+    let path = previous.folder.path.join(parts::FILE_NAME);
+    previous.database.unpack(&fs::read(&path).doing("read", &path)?)
+}
+
+fn has_kept_its_size(draft: &Draft, old: &Parts) -> bool {
+    let most = old.whole_size + (old.whole_size as f64 * MOST_GROWTH) as u64 + SLACK_BYTES;
+    let files = draft.previous.iter().flat_map(|it| &it.folder.manifest.files);
+    files.filter(|it| it.path == crate::database::FILE_NAME).all(|it| it.size <= most)
+}
+
+fn error_counts(graph: &Graph) -> Vec<u32> {
+    let mut errors = vec![0; graph.files.len()];
     for diagnostic in &graph.diagnostics {
         errors[diagnostic.file.index()] += u32::from(diagnostic.severity == Severity::Error);
     }
-    let files = || (0..).map(FileId).zip(graph.files.iter());
-    let entries: Vec<PackedEntry> = files()
-        .map(|(id, file)| PackedEntry {
-            path: &file.path,
-            file_type: file.file_type(),
-            size: file.size() as u64,
-            lines: file.line_count(),
-            errors: errors[id.index()],
-            hash: file.hash,
-            run_starts: file.runs().iter().map(|run| run.first_line).collect(),
-        })
-        .collect();
-    loader.insert(
-        "files (id, path, kind, size, lines, errors, hash, run_starts)",
-        (0..).map(FileId).zip(&entries).map(|(id, it)| {
-            (
-                id,
-                it.path,
-                it.file_type,
-                it.size as i64,
-                it.lines,
-                it.errors,
-                it.hash as i64,
-                pack(&it.run_starts),
-            )
-        }),
-    )?;
-    loader.insert("file_list (packed)", [(compress(&pack(&entries)),)])?;
-    loader.insert(
-        "originals (file, bytes)",
-        files().filter_map(|(id, file)| Some((id, compress(file.original.as_ref()?)))),
-    )?;
-    loader.insert(
-        "runs (id, text, links)",
-        (0..).map(FileId).zip(packed).flat_map(|(file, packed)| {
-            let runs = packed.runs.iter().enumerate();
-            runs.map(move |(number, run)| {
-                (RunId::new(file, number).0 as i64, &*run.text, &run.links)
-            })
-        }),
-    )
+    errors
 }
 
-fn write_pointers(loader: &mut Loader, graph: &Graph, packed: &[PackedFile]) -> Result<()> {
-    let (mut includes, mut citations) = (Vec::new(), Vec::new());
-    for (file, pointers) in (0..).map(FileId).zip(&graph.pointers) {
-        for (pointer, &(line, column)) in
-            pointers.iter().zip(&packed[file.index()].pointer_positions)
-        {
-            match pointer.line {
-                None => includes.push((file, line, column, pointer.target)),
-                Some(cited) => citations.push((pointer.target, cited, file, line, column)),
-            }
-        }
-    }
-    citations.sort_unstable();
-    loader.insert("includes (file, line, column, target)", includes)?;
-    loader.insert("citations (target, target_line, file, line, column)", citations)
+/// For each file, a hash of all that its rows are made from.
+fn file_keys(graph: &Graph) -> Vec<u64> {
+    let files = (&*graph.files, &graph.links, error_counts(graph)).into_par_iter();
+    files
+        .map(|(file, links, errors)| hash_of(&(&file.path, file.kind, file.hash, links, errors)))
+        .collect()
 }
 
-fn write_names(loader: &mut Loader, graph: &Graph) -> Result<()> {
-    loader.insert(
-        "aliases (name, scope, kind, record)",
-        graph.aliases.iter().map(|it| (&*it.name, it.scope.as_deref(), it.kind, it.record)),
-    )?;
-    let mut namesakes = FxHashMap::<&str, usize>::default();
-    loader.insert(
-        "dialects (page, record, summary, members, ops, packed)",
-        graph.dialects.iter().map(|dialect| {
-            let name = if dialect.name.is_empty() { "unnamed" } else { &dialect.name };
-            let page = match *namesakes.entry(name).and_modify(|count| *count += 1).or_insert(1) {
-                1 => name.to_owned(),
-                // No dialect has a dot in its name.
-                number => format!("{name}.{number}"),
-            };
-            let members = json_list(&dialect.members().map(|it| it.record).collect::<Vec<_>>());
-            let (ops, packed) = (dialect.ops.len() as i64, compress(&pack(dialect)));
-            (page, dialect.record, &dialect.summary, members, ops, packed)
-        }),
-    )
-}
-
-fn write_diagnostics(loader: &mut Loader, graph: &Graph) -> Result<()> {
-    loader.insert(
-        "omissions (what, cause)",
-        graph.omissions.iter().map(|it| (&it.what, &it.cause)),
-    )?;
-    loader.insert(
-        "diagnostics (file, line, column, length, severity, message, hint, stack)",
-        graph.diagnostics.iter().map(|diagnostic| {
-            let NewDiagnostic { severity, message, file, range, hint, stack } = diagnostic;
-            let stack: Vec<_> = (stack.iter())
-                .map(|(file, offset, text)| {
-                    let (line, column) = graph.files[file.index()].position(*offset);
-                    (file, line, column, text)
-                })
-                .collect();
-            let source = &graph.files[file.index()];
-            let (line, column) = source.position(range.start);
-            let length = source.characters(range.clone());
-            (file, line, column, length, severity, message, hint, json_list(&stack))
-        }),
-    )
-}
-
-fn write_roots(loader: &mut Loader, graph: &Graph) -> Result<()> {
-    let candidates: Vec<_> = ((0..).map(RootId).zip(&graph.roots))
-        .map(|(id, root)| Candidate {
-            id,
-            path: &graph.files[root.file.index()].path,
-            target_record: root.target.as_deref(),
-            records: root.records,
-        })
-        .collect();
-    loader.insert(
-        "roots (id, name, file, target, files, records, classes, records_blob, isa_blob, isa_summary)",
-        (0..).map(RootId).zip(shortest_names(&candidates)).zip(&graph.roots).map(|((id, name), root)| {
-            let (isa, summary) = root.isa.as_ref().map(|(blob, summary)| (blob, summary)).unzip();
-            let summary = summary.map(|it| serde_json::to_string(it).expect("it is plain data"));
-            let (records, classes) = (root.records as i64, root.classes as i64);
-            let (files, blob) = (json_list(&root.files), &root.records_blob);
-            (id, name, root.file, &root.target, files, records, classes, blob, isa, summary)
-        }),
-    )?;
-    let sets = (0_u32..).zip(&graph.root_sets);
-    loader.insert(
-        "root_sets (id, root)",
-        sets.flat_map(|(id, roots)| roots.iter().map(move |root| (id, root))),
-    )?;
-    loader
-        .insert("analyses (path, blob)", graph.analyses.iter().map(|(path, blob)| (path, blob)))?;
-    loader.insert(
-        "instructions (root, symbol, opcode, mnemonic)",
-        graph
-            .instructions
-            .iter()
-            .map(|it| (it.root, it.symbol, it.opcode, it.mnemonic.to_lowercase())),
-    )
-}
-
-fn write_symbols(loader: &mut Loader, graph: &Graph, tallies: &[Tally]) -> Result<()> {
-    loader.insert(
-        "symbols (id, name, kind, scope, parent, file, line, column, end_line, root_set, \
-         ordinal, uses, definitions, family, demangled)",
-        (0..).map(SymbolId).zip(graph.symbols.iter().zip(tallies)).map(|(id, (symbol, tally))| {
-            let source = &graph.files[symbol.file.index()];
-            let (line, column) = source.position(symbol.start);
-            let (end_line, _) = source.position(symbol.end.saturating_sub(1).max(symbol.start));
-            let description = graph.descriptions.get(&id);
-            (
-                id,
-                graph.name(id),
-                symbol.kind,
-                symbol.scope.map(|scope| graph.scopes[scope as usize].clone()),
-                symbol.parent,
-                symbol.file,
-                line,
-                column,
-                end_line,
-                symbol.root_set,
-                tally.ordinal,
-                tally.uses,
-                tally.definitions,
-                description.map(|(family, _)| *family),
-                description.and_then(|(_, demangled)| demangled.as_deref()),
-            )
-        }),
-    )
-}
-
-fn write_occurrences(loader: &mut Loader, packed: &[PackedFile]) -> Result<()> {
-    let mut groups: Vec<(SymbolId, PlacesInFile<'_>)> = Vec::new();
-    for (file, packed) in (0..).map(FileId).zip(packed) {
-        groups.extend(packed.groups.iter().map(|group| {
-            let places = &packed.places[group.places.clone()];
-            (group.symbol, PlacesInFile { file, count: group.count, places })
-        }));
-    }
-    groups.sort_by_key(|&(symbol, _)| symbol);
-    loader.insert(
-        "occurrences (symbol, places)",
-        groups.chunk_by(|left, right| left.0 == right.0).map(|groups| {
-            let files: Vec<_> = groups.iter().map(|(_, places)| places).collect();
-            (groups[0].0, pack(&files))
-        }),
-    )
-}
-
-fn write_relations(loader: &mut Loader, graph: &Graph) -> Result<()> {
-    loader.insert("edges (source, kind, target)", graph.edges.iter().copied())?;
-    loader.insert("hierarchy (packed)", [(compress(&pack(&hierarchy(graph))),)])?;
-    loader.insert(
-        "generated_from (symbol, position, record, relation)",
-        graph.sources.chunk_by(|left, right| left.0 == right.0).flat_map(|sources| {
-            let numbered = sources.iter().zip(0_u32..);
-            numbered.map(|(&(symbol, record, relation), at)| (symbol, at, record, relation))
-        }),
-    )
-}
-
-fn write_passes(loader: &mut Loader, graph: &Graph) -> Result<()> {
-    loader.insert(
-        "passes (argument, packed)",
-        graph.passes.chunk_by(|left, right| left.argument == right.argument).map(|passes| {
-            let packed: Vec<_> = (passes.iter())
-                .map(|pass| {
-                    let source = &graph.files[pass.file.index()];
-                    let (line, column) = source.position(pass.start);
-                    let whole = &source.text[pass.start as usize..pass.end as usize];
-                    let text = &whole[..whole.floor_char_boundary(LONGEST_PASS)];
-                    let (file, forwards, is_cut) = (pass.file, pass.forwards, text != whole);
-                    PackedPass { file, line, column, text, is_cut, forwards }
-                })
-                .collect();
-            (passes[0].argument, pack(&packed))
-        }),
-    )
+/// Writes the texts, and says of each file where its own is.
+fn entries<'g>(
+    draft: &Draft,
+    stored: &StoredTexts,
+    graph: &'g Graph,
+) -> Result<Vec<PackedEntry<'g>>> {
+    let placed = texts::write(draft, stored, &graph.files)?;
+    let entries = graph.files.iter().zip(error_counts(graph)).map(|(file, errors)| {
+        let PlacedText { offset, runs } = placed[&file.hash].clone();
+        let (path, file_type, hash) = (&*file.path, file.file_type(), file.hash);
+        let (size, has_original) = (file.size() as u64, file.original.is_some());
+        PackedEntry { path, file_type, size, errors, hash, has_original, offset, runs }
+    });
+    Ok(entries.collect())
 }

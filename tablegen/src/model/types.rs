@@ -92,7 +92,10 @@ impl Types {
     }
 
     pub(crate) fn list_of(&mut self, element: Type) -> Type {
-        *self.lists.entry(element).or_insert_with(|| add(&mut self.compounds, Compound::List(element)))
+        *self
+            .lists
+            .entry(element)
+            .or_insert_with(|| add(&mut self.compounds, Compound::List(element)))
     }
 
     fn record_of(&mut self, classes: SmallVec<[ClassId; 4]>) -> Type {

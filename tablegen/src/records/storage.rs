@@ -1,4 +1,9 @@
-//! Records as bytes, for a snapshot. Each piece is a format's number and then `model::stored`'s form.
+//! Records as bytes, for a snapshot.
+//!
+//! Each piece is a format's number, a hash of the piece before it, and then `model::stored`'s form. So
+//! the last piece stands for all of the records.
+
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Records;
 use crate::model::{Model, Term, Written, read_onto};
@@ -19,7 +24,7 @@ pub enum DecodeError {
 impl Records {
     /// The same records always give the same bytes. They compress well.
     pub fn to_bytes(&self) -> Vec<u8> {
-        stored_piece(&self.model, self.class_count, &mut Written::keeping_texts())
+        stored_piece(&self.model, self.class_count, &mut Written::keeping_texts(), &[])
     }
 
     /// Reads what [`Self::to_bytes`] wrote. The caller's checksum must vouch for the bytes.
@@ -31,9 +36,13 @@ impl Records {
     /// A [`Text`](crate::Text) of the evaluation means nothing to records that were in pieces.
     pub fn from_pieces(pieces: &[impl AsRef<[u8]>]) -> Result<Self, DecodeError> {
         let (mut model, mut class_count) = (Model::default(), 0);
-        for piece in pieces {
-            class_count = match piece.as_ref().split_first() {
-                Some((&FORMAT, bytes)) => read_onto(&mut model, bytes),
+        let mut before: &[u8] = &[];
+        for piece in pieces.iter().map(AsRef::as_ref) {
+            let hash = xxh3_64(std::mem::replace(&mut before, piece)).to_le_bytes();
+            class_count = match piece.split_first() {
+                Some((&FORMAT, bytes)) => {
+                    bytes.strip_prefix(&hash).and_then(|it| read_onto(&mut model, it))
+                }
                 Some((1, bytes)) => read_format_1(&mut model, bytes),
                 Some((&format, _)) => return Err(DecodeError::Format(format)),
                 None => None,
@@ -45,8 +54,13 @@ impl Records {
     }
 }
 
-pub(crate) fn stored_piece(model: &Model, class_count: usize, written: &mut Written) -> Vec<u8> {
-    written.write_rest(model, class_count, vec![FORMAT])
+pub(crate) fn stored_piece(
+    model: &Model,
+    class_count: usize,
+    written: &mut Written,
+    before: &[u8],
+) -> Vec<u8> {
+    written.write_rest(model, class_count, [&[FORMAT][..], &xxh3_64(before).to_le_bytes()].concat())
 }
 
 /// It has the field values as little-endian words, and then the model in postcard's encoding.

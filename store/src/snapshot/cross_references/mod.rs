@@ -1,6 +1,7 @@
 //! Where symbols are mentioned.
 
 mod link_shares;
+mod passed_values;
 mod relations;
 
 use std::collections::BTreeMap;
@@ -8,12 +9,13 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 pub use self::link_shares::LinkShare;
-pub use self::relations::{GeneratedFrom, PassedValue, Relation};
+pub use self::passed_values::PassedValue;
+pub use self::relations::{GeneratedFrom, Relation};
 use crate::database::json_list;
 use crate::error::Result;
 use crate::excerpt::{Excerpt, byte_offset};
 use crate::model::{ACCESSOR_OF, FileId, FileKind, Place, Role, SAME_RECORD, SymbolId};
-use crate::packed::{PackedPlace, PlacesInFile, pack};
+use crate::packed::{PackedPlace, PlacesInFile, pack, pack_places, unpack_places};
 use crate::paging::{Page, Paging};
 use crate::snapshot::Snapshot;
 
@@ -164,9 +166,8 @@ impl CrossReferences<'_> {
             own.extend(places.map(|places| (symbol, places)));
             // Most records have a computed name and no use, so their one place is not stored twice.
             if is_computed {
-                let place =
-                    PackedPlace { line_gap: line, column, length: 0, role: Role::Definition };
-                let places = &pack(&place);
+                let place = PackedPlace { line, column, length: 0, role: Role::Definition };
+                let places = &pack_places([place].into_iter(), Vec::new());
                 own.push((symbol, pack(&vec![PlacesInFile { file, count: 1, places }])));
             }
         }
@@ -206,16 +207,15 @@ impl CrossReferences<'_> {
     fn unpack_places(
         self,
         symbol: SymbolId,
-        &PlacesInFile { file, count, mut places }: &PlacesInFile<'_>,
+        &PlacesInFile { file, count, places }: &PlacesInFile<'_>,
         limit: usize,
         occurrences: &mut Vec<Occurrence>,
     ) -> Result<()> {
-        let mut line = 0_u32;
+        let mut places = unpack_places(places);
         for _ in (0..count).take(limit) {
-            let (PackedPlace { line_gap, column, length, role }, rest) =
-                postcard::take_from_bytes(places)
-                    .map_err(|error| self.snapshot.database.damaged(error))?;
-            (line, places) = (line.saturating_add(line_gap), rest);
+            let PackedPlace { line, column, length, role } = places
+                .next()
+                .ok_or_else(|| self.snapshot.database.damaged("a place is missing"))?;
             occurrences.push(Occurrence { file, line, column, length, role, symbol });
         }
         Ok(())

@@ -1,9 +1,8 @@
-//! How symbols bear on each other: inheritance, instances, arguments and generated code.
+//! How symbols bear on each other: inheritance, instances and generated code.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -11,7 +10,7 @@ use super::CrossReferences;
 use crate::database::json_list;
 use crate::error::Result;
 use crate::model::{Place, Symbol, SymbolId};
-use crate::packed::{Descent, Hierarchy, PackedPass};
+use crate::packed::{Descent, Hierarchy};
 use crate::paging::{Page, Paging};
 
 /// About how many times more memory the hierarchy takes than its bytes.
@@ -37,21 +36,6 @@ pub enum Relation {
     Generated,
 }
 
-/// A value written for a template argument.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[non_exhaustive]
-pub struct PassedValue {
-    pub place: Place,
-    /// As written, on one line, and ending in `…` if it is cut.
-    pub text: String,
-    /// The argument or variable that the text merely names.
-    pub forwards: Option<SymbolId>,
-    /// The arguments that handed it down, starting with the one that it was written for.
-    pub through: Vec<SymbolId>,
-    /// Whether it is the default of the argument that it was written for.
-    pub is_default: bool,
-}
-
 /// A record that a generated symbol comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[non_exhaustive]
@@ -67,40 +51,6 @@ pub struct GeneratedFrom {
 impl<'s> CrossReferences<'s> {
     pub fn related(self, id: SymbolId, relation: Relation, paging: Paging) -> Result<Page<Symbol>> {
         self.snapshot.symbol_table().page(self.related_ids(id, relation)?, paging)
-    }
-
-    /// The values that reach a template argument: first those written for it, then those written
-    /// for the arguments that forward to it, and so on outward.
-    pub fn passed_values(self, argument: SymbolId, paging: Paging) -> Result<Page<PassedValue>> {
-        let sql = "SELECT argument, packed FROM passes
-                   WHERE argument IN (SELECT value FROM json_each(?))";
-        // For each outer argument, the next one on its way in.
-        let mut inward: FxHashMap<SymbolId, SymbolId> = FxHashMap::default();
-        let (mut level, mut items, mut total) = (vec![argument], Vec::new(), 0);
-        while !level.is_empty() {
-            let receivers = self.snapshot.symbol_table().get_all(&std::mem::take(&mut level))?;
-            let receivers: FxHashMap<_, _> =
-                receivers.into_iter().map(|it| (it.id, it.definition)).collect();
-            let query = sqlx::query(sql).bind(json_list(&Vec::from_iter(receivers.keys())));
-            for (receiver, packed) in self.snapshot.database.rows::<(SymbolId, Vec<u8>)>(query)? {
-                for pass in self.snapshot.database.unpack::<Vec<PackedPass<'_>>>(&packed)? {
-                    if let Some(outer) = pass.forwards.filter(|&outer| outer != argument)
-                        && let Entry::Vacant(entry) = inward.entry(outer)
-                    {
-                        entry.insert(receiver);
-                        level.push(outer);
-                    }
-                    if total >= paging.offset && items.len() < paging.limit {
-                        let way =
-                            std::iter::successors(Some(receiver), |id| inward.get(id).copied());
-                        let through = way.take_while(|&id| id != argument).collect();
-                        items.push(self.passed_value(&pass, &receivers[&receiver], through)?);
-                    }
-                    total += 1;
-                }
-            }
-        }
-        Ok(paging.page(items, total))
     }
 
     /// The records that a generated symbol comes from, the most direct first.
@@ -177,26 +127,6 @@ impl<'s> CrossReferences<'s> {
             level = users;
         }
         Ok(defms)
-    }
-
-    fn passed_value(
-        self,
-        pass: &PackedPass<'_>,
-        receiver: &Place,
-        through: Vec<SymbolId>,
-    ) -> Result<PassedValue> {
-        let place = self.snapshot.sources().place(pass.file, pass.line, pass.column)?;
-        let default =
-            pass.text.split_once('=').filter(|_| place == *receiver).map(|(_, text)| text);
-        let words =
-            default.unwrap_or(pass.text).split_whitespace().chain(pass.is_cut.then_some("…"));
-        Ok(PassedValue {
-            place,
-            is_default: default.is_some(),
-            text: words.collect::<Vec<_>>().join(" "),
-            forwards: pass.forwards,
-            through,
-        })
     }
 }
 

@@ -49,11 +49,21 @@ impl Snapshot {
 impl<'s> Evaluations<'s> {
     pub fn records(self, target: &Target) -> Result<Arc<Records>> {
         self.cached(target, || {
-            let (blob, folder) = (target.records_blob.clone(), self.snapshot.folder.path.clone());
-            let (path, database) = (blob.path(&folder), &self.snapshot.database);
-            let load = move || blob.read(&folder).map(|bytes| Records::from_bytes(&bytes));
+            let pieces = target.beginning_blob.iter().chain([&target.records_blob]);
+            let (pieces, folder) =
+                (Vec::from_iter(pieces.cloned()), self.snapshot.folder.path.clone());
+            let load = move || {
+                let read =
+                    |blob: &BlobId| blob.read(&folder).map_err(|error| (blob.path(&folder), error));
+                pieces
+                    .iter()
+                    .map(read)
+                    .collect::<Result<Vec<_>, _>>()
+                    .map(|it| Records::from_pieces(&it))
+            };
+            let database = &self.snapshot.database;
             let read = self.snapshot.cache.load_large(target.records * RECORD_BYTES, load)?;
-            let decoded = read.map_err(|error| database.cannot_read(&path, &error))?;
+            let decoded = read.map_err(|(path, error)| database.cannot_read(&path, &error))?;
             let mut records = decoded.map_err(|error| database.damaged(error))?;
             // A root that only another root's evaluation covered has just the start of its records.
             if records.len() > target.records {

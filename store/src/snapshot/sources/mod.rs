@@ -12,9 +12,10 @@ pub use self::text::{Line, Link, LinkTarget, Window};
 use crate::database::Database;
 use crate::error::{Error, Result};
 use crate::model::{FileId, FileKind, FileType, Place, RunId};
-use crate::packed::PackedEntry;
+use crate::packed::{PackedEntry, RunLayout};
 use crate::paths::file_name;
 use crate::snapshot::Snapshot;
+use crate::text_index::{Need, words};
 
 /// The files of a snapshot, and their text.
 #[derive(Clone, Copy)]
@@ -37,9 +38,13 @@ pub struct File {
     pub errors: u32,
     #[serde(skip)]
     pub(crate) hash: u64,
-    /// The first line of each run.
     #[serde(skip)]
-    pub(crate) run_starts: Vec<u32>,
+    pub(crate) has_original: bool,
+    /// Where its first frame is in its text pack.
+    #[serde(skip)]
+    pub(crate) offset: u64,
+    #[serde(skip)]
+    pub(crate) runs: RunLayout,
 }
 
 /// A file, or a folder with the totals of everything below it.
@@ -83,9 +88,23 @@ impl FileTable {
         let (packed,): (Vec<u8>,) = database.row(sqlx::query("SELECT packed FROM file_list"))?;
         let packed = database.decompress(&packed)?;
         let file = |(id, entry): (u32, PackedEntry<'_>)| {
-            let PackedEntry { path, file_type, size, lines, errors, hash, run_starts } = entry;
+            let PackedEntry { path, file_type, size, errors, hash, has_original, offset, runs } =
+                entry;
             let (id, path, kind) = (FileId(id), path.into(), file_type.kind());
-            File { id, path, kind, file_type, size, lines, errors, hash, run_starts }
+            let lines = runs.lines;
+            File {
+                id,
+                path,
+                kind,
+                file_type,
+                size,
+                lines,
+                errors,
+                hash,
+                has_original,
+                offset,
+                runs,
+            }
         };
         let by_id: Vec<File> =
             (0..).zip(database.unpack::<Vec<PackedEntry<'_>>>(&packed)?).map(file).collect();
@@ -98,11 +117,11 @@ impl FileTable {
 impl File {
     pub(crate) fn run_ids(&self) -> impl Iterator<Item = RunId> + use<> {
         let file = self.id;
-        (0..self.run_starts.len()).map(move |number| RunId::new(file, number))
+        (0..self.runs.starts.len()).map(move |number| RunId::new(file, number))
     }
 
     pub(crate) fn run_of_line(&self, line: u32) -> RunId {
-        let runs_so_far = self.run_starts.partition_point(|&start| start <= line);
+        let runs_so_far = self.runs.starts.partition_point(|&start| start <= line);
         RunId::new(self.id, runs_so_far.saturating_sub(1))
     }
 }
@@ -156,6 +175,17 @@ impl<'s> Sources<'s> {
         }
         entries.sort_by_cached_key(|entry| (entry.file.is_some(), entry.name.to_lowercase()));
         (path.is_empty() || !entries.is_empty()).then_some(entries)
+    }
+
+    /// The files that may hold one of these names, in order. None that does is left out.
+    pub fn files_with_any<'n>(self, names: impl Iterator<Item = &'n str>) -> Result<Vec<FileId>> {
+        let need =
+            |name| Need::All(words(name).map(|it| Need::Word(it.to_ascii_lowercase())).collect());
+        let runs =
+            self.snapshot.search_index()?.runs_with(&Need::Any(names.map(need).collect()))?;
+        let mut files: Vec<FileId> = runs.into_iter().map(RunId::file).collect();
+        files.dedup();
+        Ok(files)
     }
 
     pub fn includes(self, file: FileId) -> Result<Vec<Inclusion>> {

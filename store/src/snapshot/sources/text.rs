@@ -1,21 +1,23 @@
 //! The text of files, read a few runs at a time.
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::Sources;
-use crate::database::json_list;
+use super::{File, Sources};
 use crate::error::Result;
 use crate::model::{FileId, Role, RunId, Symbol, SymbolId};
 use crate::packed::{PackedLink, PackedTarget};
 use crate::snapshot::Snapshot;
+use crate::text_packs::{self, PACKS, pack_of};
 
 /// A window ends with the line that takes it to this many bytes.
 const WINDOW_BYTES: usize = 2 << 20;
-/// How many runs one statement reads. They hold at least `WINDOW_BYTES`.
+/// How many runs are read at once. They hold at least `WINDOW_BYTES`.
 const RUNS_AT_ONCE: usize = 128;
 
 /// Consecutive lines of a file, and the symbols that they link to.
@@ -122,10 +124,24 @@ impl Sources<'_> {
 
     /// The runs that exist, in order of id.
     pub(crate) fn runs(self, ids: &[RunId]) -> Result<Vec<RunText>> {
-        let sql = "SELECT id, text FROM runs WHERE id IN (SELECT value FROM json_each(?))";
-        let rows: Vec<(u64, Vec<u8>)> =
-            self.snapshot.database.rows(sqlx::query(sql).bind(json_list(ids)))?;
-        rows.iter().map(|(id, text)| self.run_text(RunId(*id), text)).collect()
+        let (mut ids, mut runs) = (ids.to_vec(), Vec::with_capacity(ids.len()));
+        ids.sort_unstable();
+        ids.dedup();
+        let mut packs: [Option<fs::File>; PACKS] = Default::default();
+        for ids in ids.chunk_by(|left, right| left.0 + 1 == right.0) {
+            let file = self.stored_file(ids[0].file())?;
+            let frames: Vec<_> = ids.iter().map_while(|id| file.runs.frame(id.number())).collect();
+            let Some((first, last)) = frames.first().zip(frames.last()) else { continue };
+            let bytes =
+                self.read_pack(&mut packs[pack_of(file.hash)], file, first.start..last.end)?;
+            for (&id, frame) in ids.iter().zip(&frames) {
+                let frame = &bytes[frame.start - first.start..frame.end - first.start];
+                let text = String::from_utf8(self.snapshot.database.decompress(frame)?);
+                let text = text.map_err(|error| self.snapshot.database.damaged(error))?;
+                runs.push(RunText { id, first_line: file.runs.starts[id.number()], text });
+            }
+        }
+        Ok(runs)
     }
 
     /// Gives `map` the index and the text of each wanted line, reading each run once.
@@ -166,16 +182,18 @@ impl Sources<'_> {
             return Ok(Vec::new());
         }
         let file = self.file_by_id(file);
-        let query =
-            sqlx::query("SELECT id, text, links FROM runs WHERE id BETWEEN ? AND ? LIMIT ?")
-                .bind(file.run_of_line(range.start).0 as i64)
-                .bind(file.run_of_line(range.end - 1).0 as i64)
-                .bind(RUNS_AT_ONCE as i64);
+        let (first, last) = (file.run_of_line(range.start).0, file.run_of_line(range.end - 1).0);
+        let ids: Vec<RunId> = (first..=last).take(RUNS_AT_ONCE).map(RunId).collect();
+        let query = sqlx::query("SELECT run, packed FROM links WHERE run >= ? AND run < ?");
+        let query = query.bind(first as i64).bind(first as i64 + ids.len() as i64);
+        let database = &self.snapshot.database;
+        let mut all_links = database.rows::<(u64, Vec<u8>)>(query)?.into_iter().peekable();
         let (mut lines, mut bytes) = (Vec::new(), 0);
-        for (id, text, links) in self.snapshot.database.rows::<(u64, Vec<u8>, Vec<u8>)>(query)? {
-            let run = self.run_text(RunId(id), &text)?;
-            let links: Vec<PackedLink> =
-                self.snapshot.database.unpack(&self.snapshot.database.decompress(&links)?)?;
+        for run in self.runs(&ids)? {
+            let links: Vec<PackedLink> = match all_links.next_if(|(id, _)| *id == run.id.0) {
+                Some((_, links)) => database.unpack(&database.decompress(&links)?)?,
+                None => Vec::new(),
+            };
             for line in lines_of(&run, &links, &range) {
                 bytes += line.text.len();
                 lines.push(line);
@@ -187,16 +205,25 @@ impl Sources<'_> {
         Ok(lines)
     }
 
-    fn run_text(self, id: RunId, compressed: &[u8]) -> Result<RunText> {
-        let first_line = self.stored_file(id.file())?.run_starts.get(id.number());
-        let first_line =
-            *first_line.ok_or_else(|| self.snapshot.database.damaged("a run is misplaced"))?;
-        let text = String::from_utf8(self.snapshot.database.decompress(compressed)?);
-        Ok(RunText {
-            id,
-            first_line,
-            text: text.map_err(|error| self.snapshot.database.damaged(error))?,
-        })
+    /// Reads a range of a file's frames. `pack` keeps their pack open for the next call.
+    fn read_pack(
+        self,
+        pack: &mut Option<fs::File>,
+        file: &File,
+        range: Range<usize>,
+    ) -> Result<Vec<u8>> {
+        let path = || self.snapshot.folder.path.join(text_packs::path(pack_of(file.hash)));
+        let mut bytes = vec![0; range.len()];
+        let mut read = || {
+            let pack = match pack {
+                Some(pack) => pack,
+                None => pack.insert(fs::File::open(path())?),
+            };
+            pack.seek(SeekFrom::Start(file.offset + range.start as u64))?;
+            pack.read_exact(&mut bytes)
+        };
+        read().map_err(|error| self.snapshot.database.cannot_read(&path(), &error))?;
+        Ok(bytes)
     }
 }
 

@@ -33,7 +33,7 @@ impl SymbolTable<'_> {
     pub fn aliases(self, records: &[SymbolId]) -> Result<Vec<Alias>> {
         let sql = "
             SELECT record, iif(scope <> '', scope || '::' || name, name), kind FROM aliases
-            WHERE record IN (SELECT value FROM json_each(?)) AND kind <> 'helper' ORDER BY rowid";
+            WHERE record IN (SELECT value FROM json_each(?)) AND kind <> 'helper' ORDER BY record, position";
         let rows = self.snapshot.database.rows(sqlx::query(sql).bind(json_list(records)))?;
         Ok(rows.into_iter().map(|(record, name, kind)| Alias { record, name, kind }).collect())
     }

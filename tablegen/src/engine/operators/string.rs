@@ -94,10 +94,13 @@ fn starts_of(target: &str, value: &str) -> impl Iterator<Item = usize> {
     let mut done = 0;
     std::iter::from_fn(move || {
         let (rest, target) = (&value.as_bytes()[done..], target.as_bytes());
-        let start = done + match rest.len() {
-            0..SHORT => rest.windows(target.len()).position(|it| it[0] == target[0] && it == target)?,
-            _ => memchr::memmem::find(rest, target)?,
-        };
+        let start = done
+            + match rest.len() {
+                0..SHORT => {
+                    rest.windows(target.len()).position(|it| it[0] == target[0] && it == target)?
+                }
+                _ => memchr::memmem::find(rest, target)?,
+            };
         done = start + target.len();
         Some(start)
     })
