@@ -123,12 +123,16 @@ CREATE TABLE occurrences (
 ) STRICT;
 
 -- A computed record has only the edges that its parent, the def as written, lacks.
-CREATE TABLE edges (
+CREATE TABLE numbered_edges (
     source INTEGER NOT NULL,
-    kind   TEXT    NOT NULL,        -- inherits, instantiates, overrides
+    kind   INTEGER NOT NULL,
     target INTEGER NOT NULL,
     PRIMARY KEY (source, kind, target)
 ) STRICT, WITHOUT ROWID;
+
+CREATE VIEW edges AS
+SELECT source, CASE kind WHEN 0 THEN 'inherits' WHEN 1 THEN 'instantiates' ELSE 'overrides' END AS kind, target
+FROM numbered_edges;
 
 -- The edges and the records of each def, turned round and packed. One row.
 CREATE TABLE hierarchy (packed BLOB NOT NULL) STRICT;

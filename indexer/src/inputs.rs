@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
@@ -17,6 +18,8 @@ use crate::recipe::{Include, Recipe};
 use crate::schedule::FinishedJob;
 use crate::tree::{Tree, contains, defines_symbols, find_by_path};
 
+/// Each later step reads a file more quickly if it is not compressed, so this many bytes are not.
+const MOST_PLAIN_BYTES: usize = 128 << 20;
 const IS_A_TEST: &str = "it is a test, which is only read and searched without --tests";
 
 pub(crate) struct Inputs {
@@ -78,9 +81,14 @@ pub(crate) fn read_other_files(plan: &Plan, writer: &Writer) -> Vec<SourceText> 
         kept.unwrap_or_else(|| SourceText::new(path.to_owned(), kind, bytes))
     };
     let paths = Vec::from_iter(&plan.other_paths).into_par_iter();
-    paths
-        .filter_map(|path| plan.tree.last_read(path, &decode).map(compressed_unless_needed))
-        .collect()
+    let plain_bytes = AtomicUsize::new(0);
+    let read = |path: &&str| {
+        let source = plan.tree.last_read(path, &decode)?;
+        let has_room =
+            plain_bytes.fetch_add(source.text.len(), Ordering::Relaxed) < MOST_PLAIN_BYTES;
+        Some(if has_room { source } else { compressed_unless_needed(source) })
+    };
+    paths.filter_map(read).collect()
 }
 
 /// A checkout has gigabytes of files that define no symbols.

@@ -2,11 +2,11 @@
 
 use tdgrok_tablegen::Span;
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) struct WordBit<'a> {
     pub(crate) meaning: Meaning<'a>,
     /// The assignment that set it, and the name that was assigned.
-    pub(crate) source: Option<(Span, Option<String>)>,
+    pub(crate) source: Option<(Span, Option<&'a str>)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

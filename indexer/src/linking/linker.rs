@@ -54,10 +54,16 @@ impl<'a> Linker<'a> {
         }
     }
 
-    /// `traced` is given for a file that defines symbols.
-    pub(super) fn find(&self, file: FileId, traced: Option<&CppFile>) -> Found {
+    /// `traced` is given for a file that defines symbols, and `outline` for another if it is at hand.
+    pub(super) fn find(
+        &self,
+        file: FileId,
+        traced: Option<&CppFile>,
+        outline: Option<&Outline>,
+    ) -> Found {
         let (source, root) = (&self.files[file.index()], traced.and_then(|it| it.root));
-        if let Some((source, outline)) = traced.and_then(CppFile::whole_outline) {
+        let at_hand = traced.and_then(CppFile::whole_outline).or(outline.map(|it| (source, it)));
+        if let Some((source, outline)) = at_hand {
             return self.find_in_cpp(file, source, outline, root);
         }
         let mentions = match source.file_type() {

@@ -30,6 +30,7 @@ use self::linker::{Found, Linker};
 use self::name_list::NameList;
 use self::survey::{Facts, Survey};
 use crate::Error;
+use crate::cpp::Outline;
 use crate::generated::{self, CppFile, Owners, Texts};
 use crate::given::Given;
 use crate::hashing::hash_of;
@@ -38,6 +39,16 @@ use crate::recipe::Recipe;
 
 /// The files that define symbols.
 type Traced<'a> = FxHashMap<FileId, &'a CppFile<'a>>;
+
+/// The lists have an item for each file.
+struct Surveyed<'a> {
+    facts: Vec<Facts>,
+    /// A file has these if its text is as it was.
+    links: Vec<Option<Links>>,
+    outlines: Vec<Option<Box<Outline<'a>>>>,
+    /// The classes that headers have gained or lost.
+    changed_names: FxHashSet<String>,
+}
 
 pub(crate) fn link(
     graph: &mut Graph,
@@ -53,7 +64,8 @@ pub(crate) fn link(
     let (cpp_files, findings) = generated::trace(&texts, &owners, &given)?;
     generated::report_stale_files(graph, &cpp_files, roots, &recipe.modified_order);
     let traced: Traced = cpp_files.iter().map(|it| (it.file, it)).collect();
-    let (facts, mut links, mut changed_names) = survey_files(files, &traced, &names, earlier.files);
+    let Surveyed { facts, mut links, outlines, mut changed_names } =
+        survey_files(files, &traced, &names, earlier.files);
 
     let mut list = NameList::default();
     symbols::add_generated(graph, &mut list, &cpp_files, &Survey::of(&facts), roots);
@@ -88,12 +100,19 @@ pub(crate) fn link(
     }
     if links.iter().any(Option::is_none) {
         let linker = Linker::new(files, &names, &owners, &list, &facts);
-        links.par_iter_mut().enumerate().with_max_len(1).for_each(|(index, links)| {
-            let file = FileId::new(index);
-            links.get_or_insert_with(|| {
-                pack(linker.find(file, traced.get(&file).copied()), root_of(index), graph, &list)
-            });
-        });
+        links.par_iter_mut().zip(outlines).enumerate().with_max_len(1).for_each(
+            |(index, (links, outline))| {
+                let file = FileId::new(index);
+                links.get_or_insert_with(|| {
+                    pack(
+                        linker.find(file, traced.get(&file).copied(), outline.as_deref()),
+                        root_of(index),
+                        graph,
+                        &list,
+                    )
+                });
+            },
+        );
     }
 
     let kept_files = files.iter().zip(facts).zip(links.into_iter().flatten());
@@ -108,29 +127,28 @@ pub(crate) fn link(
         .write(graph, writer)
 }
 
-/// Gives each file's facts, its links if its text is as it was, and the names of the classes that
-/// headers have gained or lost.
-fn survey_files(
-    files: &[SourceText],
+fn survey_files<'a>(
+    files: &'a [SourceText],
     traced: &Traced,
     names: &FileNames,
     earlier: Vec<KeptFile>,
-) -> (Vec<Facts>, Vec<Option<Links>>, FxHashSet<String>) {
+) -> Surveyed<'a> {
     let mut earlier: Vec<Option<KeptFile>> = earlier.into_iter().map(Some).collect();
     earlier.resize_with(files.len(), || None);
     let surveyed = earlier.into_par_iter().enumerate().map(|(index, earlier)| match earlier {
         Some(KeptFile { hash, facts, links }) if hash == files[index].hash => {
-            (facts, (Some(links), Vec::new()))
+            (facts, Some(links), None, Vec::new())
         }
         earlier => {
             let outline = traced.get(&FileId::new(index)).map(|it| it.outline());
-            let facts = Facts::of(files, FileId::new(index), outline, names);
+            let (facts, outline) = Facts::of(files, FileId::new(index), outline, names);
             let changed = earlier.map(|it| facts.changed_classes(&it.facts)).unwrap_or_default();
-            (facts, (None, changed))
+            (facts, None, outline.map(Box::new), changed)
         }
     });
-    let (facts, (links, changed)): (_, (_, Vec<Vec<String>>)) = surveyed.unzip();
-    (facts, links, changed.into_iter().flatten().collect())
+    let (facts, links, outlines, changed): (_, _, _, Vec<_>) =
+        surveyed.collect::<Vec<_>>().into_iter().collect();
+    Surveyed { facts, links, outlines, changed_names: changed.into_iter().flatten().collect() }
 }
 
 fn pack(

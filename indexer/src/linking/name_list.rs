@@ -17,6 +17,8 @@ use crate::cpp::{parts, without_llvm};
 use crate::exports::Spelling;
 use crate::packed::Packed;
 
+const USUAL_LINE_BYTES: usize = 40;
+
 /// The groups of lines of one index, by their hashes.
 pub(super) type StoredGroups = BTreeMap<u64, Packed>;
 
@@ -39,14 +41,14 @@ pub(super) struct NameList {
     pub(super) has_classes: bool,
 }
 
-#[derive(Serialize, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Serialize, Deserialize)]
 struct Line<'a> {
     text: &'a str,
     #[serde(borrow)]
     meaning: Meaning<'a>,
 }
 
-#[derive(Serialize, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Serialize, Deserialize)]
 enum Meaning<'a> {
     Scope,
     /// The scope is `None` for a name that is the same in all.
@@ -65,7 +67,7 @@ enum Meaning<'a> {
 }
 
 /// All that a [`Key`] is made of.
-#[derive(Serialize, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Serialize, Deserialize)]
 struct Naming<'a> {
     /// It is left out if it is the line's text.
     name: Option<&'a str>,
@@ -149,10 +151,16 @@ impl NameList {
         }
         let gone = earlier.iter().filter(|(hash, _)| !groups.contains_key(hash));
         let gone: Vec<Vec<u8>> = gone.map(|(_, packed)| packed.unpack()).collect();
-        let old: FxHashSet<Line> = gone.iter().flat_map(|it| lines(it)).collect();
+        // Each line counts one up if it was there, and one down if it is.
+        let mut counts = FxHashMap::<&[u8], i32>::default();
         let new = groups.iter().filter(|(hash, _)| !earlier.contains_key(hash));
-        let new: FxHashSet<Line> = new.flat_map(|(_, bytes)| lines(bytes)).collect();
-        (stored, old.symmetric_difference(&new).flat_map(Line::spellings).collect())
+        counts.reserve(gone.iter().map(Vec::len).sum::<usize>() / USUAL_LINE_BYTES);
+        for (bytes, step) in gone.iter().map(|it| (it, 1)).chain(new.map(|(_, &it)| (it, -1))) {
+            lines(bytes).for_each(|(_, line)| *counts.entry(line).or_default() += step);
+        }
+        let changed =
+            counts.into_iter().filter(|&(_, count)| count != 0).flat_map(|(it, _)| lines(it));
+        (stored, changed.flat_map(|(line, _)| line.spellings()).collect())
     }
 
     pub(super) fn fill(&self, table: &mut SymbolTable, spellings: &mut Spellings) {
@@ -160,7 +168,7 @@ impl NameList {
         spellings.has_classes = self.has_classes;
         let (mut named, mut last_scope) = (self.named.iter().copied(), (None, Scope::ANY));
         let mut next = || named.next().expect("each naming has its symbol");
-        for Line { text, meaning } in self.groups.iter().flat_map(|it| lines(it)) {
+        for (Line { text, meaning }, _) in self.groups.iter().flat_map(|it| lines(it)) {
             match meaning {
                 Meaning::Scope => _ = table.make_scope(text),
                 Meaning::Entry { scope, giver, kind, home, is_stand_in, root, .. } => {
@@ -229,10 +237,10 @@ fn keys(graph: &Graph, symbol: SymbolId) -> impl Iterator<Item = Key> + use<> {
     (0..).map(move |earlier| Key(hash.wrapping_add(earlier)))
 }
 
-fn lines(mut bytes: &[u8]) -> impl Iterator<Item = Line<'_>> {
+/// Each comes with its bytes.
+fn lines(mut bytes: &[u8]) -> impl Iterator<Item = (Line<'_>, &[u8])> {
     std::iter::from_fn(move || {
-        let line;
-        (line, bytes) = postcard::take_from_bytes(bytes).ok()?;
-        Some(line)
+        let (line, rest) = postcard::take_from_bytes(bytes).ok()?;
+        Some((line, bytes.split_off(..bytes.len() - rest.len())?))
     })
 }

@@ -1,6 +1,8 @@
 //! What files of C++ mean for each other: where they include generated code, and which classes and
 //! `using` statements a header hands on.
 
+use std::borrow::Cow;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use tdgrok_store::{FileId, FileType, SourceText, SymbolKind};
@@ -154,13 +156,14 @@ impl<'a> Survey<'a> {
 }
 
 impl Facts {
-    /// `traced` is the outline of a file that defines symbols.
-    pub(super) fn of(
-        files: &[SourceText],
+    /// `traced` is the outline of a file that defines symbols. If it scans a file that is not
+    /// compressed, it gives that outline too.
+    pub(super) fn of<'a>(
+        files: &'a [SourceText],
         file: FileId,
         traced: Option<&Outline>,
         names: &FileNames,
-    ) -> Facts {
+    ) -> (Facts, Option<Outline<'a>>) {
         let source = &files[file.index()];
         let read = |outline: &Outline| {
             let mut facts = Facts::default();
@@ -184,9 +187,15 @@ impl Facts {
         let by_hand = || {
             let source = (source.file_type() == FileType::Cpp).then(|| source.expanded())?;
             let matters = is_header(&source) || names.may_include_definitions(&source.text);
-            matters.then(|| read(&cpp::scan(&source.text)))
+            matters.then(|| match source {
+                Cow::Borrowed(source) => {
+                    let outline = cpp::scan(&source.text);
+                    (read(&outline), Some(outline))
+                }
+                Cow::Owned(source) => (read(&cpp::scan(&source.text)), None),
+            })
         };
-        traced.map(read).or_else(by_hand).unwrap_or_default()
+        traced.map(|it| (read(it), None)).or_else(by_hand).unwrap_or_default()
     }
 
     /// What can change the meaning of any name, in files that share no word with this one.

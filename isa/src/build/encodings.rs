@@ -77,14 +77,14 @@ impl Builder<'_> {
         let mut origins = Vec::new();
         let mut word_low = 0;
         for run in bits.chunk_by(|bit, next| bit.source == next.source) {
-            let (span, name) = run[0].source.clone().unwrap_or((record.span(), None));
+            let (span, name) = run[0].source.unwrap_or((record.span(), None));
             let place = self.source.records.place(span);
             origins.push(Origin {
                 word_low: word_low as u8,
                 path: self.strings.intern(place.path),
                 line: place.line,
                 column: place.column,
-                name: name.map(|name| self.strings.intern(&name)),
+                name: name.map(|name| self.strings.intern(name)),
             });
             word_low += run.len();
         }
@@ -97,8 +97,8 @@ fn fields(record: Record, bits: &[WordBit]) -> Vec<Field> {
     for (bit, position) in bits.iter().zip(0u8..) {
         let Meaning::Field(name, index) = bit.meaning else { continue };
         let known = fields.iter().position(|field| field.name == name).unwrap_or_else(|| {
-            let declared = record.value(name).and_then(|value| value.as_bits());
-            let width = declared.map_or(1, |bits| bits.len().min(u64::BITS as usize) as u8);
+            let declared = record.field(name).and_then(|field| field.width());
+            let width = declared.map_or(1, |width| width.min(u64::BITS) as u8);
             let (name, runs) = (name.to_owned(), Default::default());
             fields.push(Field { name, width, operand: None, part: None, runs });
             fields.len() - 1

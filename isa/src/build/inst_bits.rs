@@ -38,12 +38,12 @@ pub(super) fn word_bits<'a>(
 fn declared_bits(record: Record<'_>) -> Option<Vec<WordBit<'_>>> {
     let field = record.field("Inst")?;
     let Some(bits) = field.value().as_bits() else {
-        let source = field.history().last().map(|assignment| (assignment.span, None));
+        let source = field.last_assignment().map(|(span, _)| (span, None));
         let meanings = variable_length_bits(field.value())?.into_iter();
-        return Some(meanings.map(|meaning| WordBit { meaning, source: source.clone() }).collect());
+        return Some(meanings.map(|meaning| WordBit { meaning, source }).collect());
     };
     let soft_fail = record.value("SoftFail").and_then(|it| it.as_bits()).unwrap_or_default();
-    let sources = field.bit_sources().into_iter().map(|it| it.map(|it| (it.span, it.name)));
+    let sources = field.borrowed_bit_sources();
     let bits = bits.into_iter().zip(sources).enumerate().map(|(index, (bit, source))| {
         let meaning = match (meaning(bit), soft_fail.get(index)) {
             (Meaning::Fixed(value), Some(Bit::One)) => Meaning::Ignored(value),

@@ -12,6 +12,8 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+const ITEMS_IN_BLOCK: usize = 128;
+
 /// Bytes that share the memory of those that [`read`] was given.
 #[derive(Clone, Default)]
 pub(crate) struct Shared(Bytes);
@@ -32,7 +34,9 @@ pub(crate) struct Lazy<T> {
 
 /// A list whose items are each decoded on first use.
 pub(crate) struct LazyList<T> {
+    /// Each is the [`Pieces`] of a block of items, compressed.
     stored: Pieces,
+    blocks: Box<[OnceLock<Pieces>]>,
     items: Box<[OnceLock<T>]>,
 }
 
@@ -43,6 +47,16 @@ thread_local! {
 
 pub(crate) fn write(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("every part of the model has a known length")
+}
+
+/// The same for a part that is decoded whole, beside which unpacking it takes little time.
+pub(crate) fn write_compressed(value: &impl Serialize) -> Vec<u8> {
+    zstd::bulk::compress(&write(value), 1).expect("the buffer is as large as zstd's bound")
+}
+
+pub(crate) fn read_compressed<T: DeserializeOwned>(source: &[u8]) -> Option<T> {
+    let size = zstd::zstd_safe::get_frame_content_size(source).ok()??;
+    read(&Shared::new(zstd::bulk::decompress(source, size.try_into().ok()?).ok()?)).ok()
 }
 
 pub(crate) fn read<T: DeserializeOwned>(source: &Shared) -> postcard::Result<T> {
@@ -123,7 +137,7 @@ impl<T: DeserializeOwned> Deref for Lazy<T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        self.value.get_or_init(|| read(&self.stored).expect("this version wrote it"))
+        self.value.get_or_init(|| read_compressed(&self.stored).expect("this version wrote it"))
     }
 }
 
@@ -145,7 +159,7 @@ impl<'a, T: DeserializeOwned> IntoIterator for &'a Lazy<Vec<T>> {
 
 impl<T: Serialize + DeserializeOwned> Serialize for Lazy<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&write(&**self))
+        serializer.serialize_bytes(&write_compressed(&**self))
     }
 }
 
@@ -155,21 +169,24 @@ impl<'de, T> Deserialize<'de> for Lazy<T> {
     }
 }
 
-impl<T> From<Pieces> for LazyList<T> {
-    fn from(stored: Pieces) -> Self {
-        LazyList { items: (0..stored.len()).map(|_| OnceLock::new()).collect(), stored }
+impl<T> LazyList<T> {
+    fn new((stored, count): (Pieces, usize)) -> Self {
+        let blocks = (0..stored.len()).map(|_| OnceLock::new()).collect();
+        LazyList { items: (0..count).map(|_| OnceLock::new()).collect(), blocks, stored }
     }
 }
 
 impl<T> Default for LazyList<T> {
     fn default() -> Self {
-        Pieces::default().into()
+        LazyList::new(Default::default())
     }
 }
 
 impl<T: Serialize> FromIterator<T> for LazyList<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        items.into_iter().map(|item| write(&item)).collect::<Pieces>().into()
+        let items: Vec<T> = items.into_iter().collect();
+        let block = |items: &[T]| write_compressed(&items.iter().map(write).collect::<Pieces>());
+        LazyList::new((items.chunks(ITEMS_IN_BLOCK).map(block).collect(), items.len()))
     }
 }
 
@@ -178,20 +195,24 @@ impl<T: DeserializeOwned> Index<usize> for LazyList<T> {
 
     #[inline]
     fn index(&self, index: usize) -> &T {
-        let decode = || postcard::from_bytes(self.stored.get(index));
-        self.items[index].get_or_init(|| decode().expect("this version wrote it"))
+        let (block, wrote) = (index / ITEMS_IN_BLOCK, "this version wrote it");
+        self.items[index].get_or_init(|| {
+            let unpack = || read_compressed(self.stored.get(block)).expect(wrote);
+            postcard::from_bytes(self.blocks[block].get_or_init(unpack).get(index % ITEMS_IN_BLOCK))
+                .expect(wrote)
+        })
     }
 }
 
 impl<T> Serialize for LazyList<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.stored.serialize(serializer)
+        (&self.stored, self.items.len()).serialize(serializer)
     }
 }
 
 impl<'de, T> Deserialize<'de> for LazyList<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Pieces::deserialize(deserializer).map(LazyList::from)
+        Deserialize::deserialize(deserializer).map(LazyList::new)
     }
 }
 

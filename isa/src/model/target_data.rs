@@ -20,12 +20,12 @@ pub(crate) struct TargetData {
 
 impl TargetData {
     pub(crate) fn new(value: &impl Serialize) -> TargetData {
-        TargetData { bytes: Shared::new(stored::write(value)), ..TargetData::default() }
+        TargetData { bytes: Shared::new(stored::write_compressed(value)), ..TargetData::default() }
     }
 
     /// `T` must be the type that was given to [`TargetData::new`].
     pub(crate) fn get<T: DeserializeOwned + Send + Sync + 'static>(&self) -> Result<Arc<T>, Error> {
-        let decode = || stored::read::<T>(&self.bytes).ok().map(|it| Arc::new(it) as _);
+        let decode = || stored::read_compressed::<T>(&self.bytes).map(|it| Arc::new(it) as _);
         let value = self.decoded.get_or_init(decode).clone().and_then(|it| it.downcast().ok());
         value.ok_or_else(|| Error::new(ErrorKind::Refused, "the stored instruction set is damaged"))
     }

@@ -40,6 +40,15 @@ pub(crate) fn pieces_of_variant(asm_string: &str, number: usize) -> Vec<Piece> {
 
 /// The first word, up to any space or operand.
 pub(crate) fn mnemonic(asm_string: &str) -> String {
+    // Operands are most of the string, and nearly always follow a plain word.
+    let (start, rest) = asm_string
+        .split_at(asm_string.find(['$', '{', '}', '|', '\\']).unwrap_or(asm_string.len()));
+    if let Some((word, _)) = start.trim_start().split_once(char::is_whitespace) {
+        return word.to_owned();
+    }
+    if rest.starts_with('$') && !rest.starts_with("$$") {
+        return start.trim().to_owned();
+    }
     match pieces(asm_string).first() {
         Some(Piece::Text(text)) => text.split_whitespace().next().unwrap_or_default().to_owned(),
         _ => String::new(),

@@ -65,9 +65,9 @@ pub(crate) fn write_index(
     Ok(paths)
 }
 
-const COMPONENTS: [SegmentComponent; 5] = {
+const COMPONENTS: [SegmentComponent; 6] = {
     use SegmentComponent::*;
-    [Terms, Postings, FastFields, FieldNorms, Store]
+    [Terms, Postings, Positions, FastFields, FieldNorms, Store]
 };
 
 /// Takes the texts of the segments that it keeps out of `lacking`.
@@ -116,7 +116,11 @@ fn write_segment(folder: &Path, files: &[&SourceText]) -> Result<Option<SegmentM
     let segment = index.segment(meta.clone());
     let mut serialize = || -> tantivy::Result<()> {
         let mut serializer = InvertedIndexSerializer::open(&segment)?;
-        write_terms(&mut serializer, fields.words, inverter.words())?;
+        write_terms(
+            &mut serializer,
+            fields.words,
+            inverter.words().map(|(word, all)| (word, all.iter().copied())),
+        )?;
         write_terms(&mut serializer, fields.trigrams, inverter.trigrams())?;
         serializer.close()?;
         let mut column = segment.open_write(SegmentComponent::FastFields)?;
@@ -134,15 +138,15 @@ fn write_segment(folder: &Path, files: &[&SourceText]) -> Result<Option<SegmentM
     Ok(Some(meta))
 }
 
-fn write_terms<'a>(
+fn write_terms(
     serializer: &mut InvertedIndexSerializer,
     field: Field,
-    terms: impl Iterator<Item = (impl AsRef<[u8]>, &'a [Document])>,
+    terms: impl Iterator<Item = (impl AsRef<[u8]>, impl Iterator<Item = Document>)>,
 ) -> io::Result<()> {
     let mut serializer = serializer.new_field(field, 0, None)?;
     for (term, documents) in terms {
         serializer.new_term_without_freq(term.as_ref())?;
-        documents.iter().for_each(|&document| serializer.write_doc(document, 0, &[]));
+        documents.for_each(|document| serializer.write_doc(document, 0, &[]));
         serializer.close_term()?;
     }
     serializer.close()

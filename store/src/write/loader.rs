@@ -111,9 +111,11 @@ impl Loader {
         table: &'static str,
         rows: impl IntoIterator<Item = R>,
     ) -> Result<()> {
+        let on_conflict = if self.is_update { "OR REPLACE" } else { "" };
         let statement = |count| -> Arc<str> {
             let row = format!("({})", vec!["?"; R::WIDTH].join(","));
-            format!("INSERT OR REPLACE INTO {table} VALUES {}", vec![row; count].join(",")).into()
+            format!("INSERT {on_conflict} INTO {table} VALUES {}", vec![row; count].join(","))
+                .into()
         };
         let full = statement(ROWS_PER_STATEMENT);
         let mut rows = rows.into_iter().peekable();

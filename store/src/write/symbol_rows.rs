@@ -2,11 +2,12 @@
 
 use std::hash::Hash;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use sqlx::Result;
 
-use crate::model::SymbolId;
+use crate::model::{SymbolId, SymbolKind};
 use crate::write::derived::Tally;
 use crate::write::graph::{Graph, GraphSymbol};
 use crate::write::loader::Loader;
@@ -16,7 +17,7 @@ use crate::write::parts::Chunks;
 /// Each table, and the column that has its symbol. The other lists here are in this order.
 pub(super) const TABLES: [(&str, &str); 5] = [
     ("symbols", "id"),
-    ("edges", "source"),
+    ("numbered_edges", "source"),
     ("generated_from", "symbol"),
     ("aliases", "record"),
     ("instructions", "symbol"),
@@ -51,8 +52,10 @@ impl SymbolRows<'_> {
         let Graph { edges, sources, aliases, instructions, .. } = self.graph;
         self.write_symbols(loader, &ranges[0])?;
         loader.insert(
-            "edges (source, kind, target)",
-            within(edges, &ranges[1], |it| it.0).flatten().copied(),
+            "numbered_edges (source, kind, target)",
+            within(edges, &ranges[1], |it| it.0)
+                .flatten()
+                .map(|&(source, kind, target)| (source, kind as u32, target)),
         )?;
         let sources = within(sources, &ranges[2], |it| it.0).flat_map(|it| numbered(it, |it| it.0));
         loader.insert(
@@ -90,7 +93,11 @@ impl SymbolRows<'_> {
     }
 
     fn write_symbols(&self, loader: &mut Loader, ranges: &[Range<u32>]) -> Result<()> {
-        let graph = self.graph;
+        // A shared string is bound with no copy.
+        let (graph, kinds) = (
+            self.graph,
+            Vec::from_iter(SymbolKind::ALL.iter().map(|it| Arc::<str>::from(it.as_str()))),
+        );
         loader.insert(
             "symbols (id, name, kind, scope, parent, file, line, column, end_line, root_set, \
                       ordinal, uses, definitions, family, demangled)",
@@ -104,7 +111,7 @@ impl SymbolRows<'_> {
                 (
                     id,
                     graph.name(SymbolId::new(position)),
-                    symbol.kind,
+                    Arc::clone(&kinds[symbol.kind as usize]),
                     symbol.scope.map(|scope| graph.scopes[scope as usize].clone()),
                     symbol.parent,
                     symbol.file,

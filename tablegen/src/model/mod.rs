@@ -192,7 +192,8 @@ impl Model {
 
     /// The variables that a term uses and does not declare itself, in order of first use.
     pub(crate) fn variables(&self, term: Term) -> Vec<Term> {
-        let (mut pending, mut seen, mut found) = (vec![term], FxHashSet::default(), Vec::new());
+        let mut pending = TermList::from_slice(&[term]);
+        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
         while let Some(term) = pending.pop() {
             if term.is_concrete() || !seen.insert(term) {
                 continue;
@@ -201,7 +202,7 @@ impl Model {
                 Some(parts) if Dependencies::of_variable(parts) != Dependencies::BOUND_VARIABLE => {
                     found.push(term)
                 }
-                _ => pending.extend(self.terms.operands(term).iter().rev()),
+                _ => pending.extend(self.terms.operands(term).iter().rev().copied()),
             }
         }
         found

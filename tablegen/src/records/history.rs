@@ -54,7 +54,7 @@ impl<'a> Field<'a> {
 
     /// Whether its last assignment depends on an argument or on another field.
     pub fn is_computed(self) -> bool {
-        self.assignments().last().is_some_and(|assignment| !assignment.value.is_concrete())
+        self.newest_assignments().next().is_some_and(|assignment| !assignment.value.is_concrete())
     }
 
     fn history_with(self, hops: impl Fn(Term) -> Vec<Hop>) -> Vec<Assignment> {
@@ -89,42 +89,59 @@ impl<'a> Field<'a> {
 
     /// Gives the source of each bit from bit 0 up, or nothing if this is not a `bits` field.
     pub fn bit_sources(self) -> Vec<Option<BitSource>> {
-        let Some(width) = self.slot.ty.width().filter(|&width| width > 0) else {
-            return Vec::new();
-        };
+        let owned =
+            |(span, name): (Span, Option<&str>)| BitSource { span, name: name.map(str::to_owned) };
+        self.borrowed_bit_sources().into_iter().map(|source| source.map(owned)).collect()
+    }
+
+    /// The span and the name of each of [`Self::bit_sources`], with no copy of the names.
+    pub fn borrowed_bit_sources(self) -> Vec<Option<(Span, Option<&'a str>)>> {
         let model = self.record.model();
-        let mut sources = vec![None; width as usize];
-        for assignment in self.assignments() {
-            let positions = self.positions(assignment);
-            let runs: Vec<(Term, usize)> = match model.is_bits(assignment.value) {
+        let mut sources = vec![None; self.width().unwrap_or(0) as usize];
+        let (mut unknown, mut assignments) = (sources.len(), self.newest_assignments());
+        while unknown > 0
+            && let Some(assignment) = assignments.next()
+        {
+            let mut positions = self.positions(assignment).into_iter();
+            let mut set = |source: Term, length: usize| {
+                let mut name = None;
+                for position in positions.by_ref().take(length) {
+                    sources[position].get_or_insert_with(|| {
+                        unknown -= 1;
+                        (assignment.span, *name.get_or_insert_with(|| main_variable(model, source)))
+                    });
+                }
+            };
+            match model.is_bits(assignment.value) {
                 true => model
                     .runs(assignment.value)
-                    .map(|run| (run.source, run.length as usize))
-                    .collect(),
-                false => vec![(assignment.value, positions.len())],
-            };
-            let names = runs.into_iter().flat_map(|(source, length)| {
-                std::iter::repeat_n(main_variable(model, source), length)
-            });
-            for (position, name) in positions.into_iter().zip(names) {
-                sources[position] =
-                    Some(BitSource { span: assignment.span, name: name.map(str::to_owned) });
+                    .for_each(|run| set(run.source, run.length as usize)),
+                false => set(assignment.value, usize::MAX),
             }
         }
         sources
     }
 
+    /// The span and the `passed` of the last of [`Self::history`], at far less cost.
+    pub fn last_assignment(self) -> Option<(Span, Vec<Hop>)> {
+        let last = self.newest_assignments().next()?;
+        Some((last.span, self.record.hops(last.value)))
+    }
+
     pub(super) fn assignments(self) -> Vec<&'a AssignmentData> {
+        let mut assignments: Vec<&AssignmentData> = self.newest_assignments().collect();
+        assignments.reverse();
+        assignments
+    }
+
+    fn newest_assignments(self) -> impl Iterator<Item = &'a AssignmentData> {
         let provenance = &self.record.model().provenance;
-        let own = provenance.actions(self.record.data().steps).filter_map(|action| match action {
+        provenance.actions(self.record.data().steps).filter_map(move |action| match action {
             Action::Assign(id) => {
                 Some(&provenance.assignments[id]).filter(|it| it.field == self.slot.name)
             }
             _ => None,
-        });
-        let mut assignments: Vec<&AssignmentData> = own.collect();
-        assignments.reverse();
-        assignments
+        })
     }
 
     /// Where the bits of an assignment's value go, lowest first. Other fields count as one bit.

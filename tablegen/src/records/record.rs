@@ -196,6 +196,11 @@ impl<'a> Field<'a> {
         self.record.model().field_type_name(self.slot.ty, self.value)
     }
 
+    /// How many bits it has, if its type is `bits`.
+    pub fn width(self) -> Option<u32> {
+        self.slot.ty.width()
+    }
+
     pub fn value(self) -> Value<'a> {
         Value { records: self.record.records, term: self.value }
     }

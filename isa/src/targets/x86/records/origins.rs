@@ -113,8 +113,8 @@ fn declared_at(field: Field) -> Option<Span> {
 
 /// Where the value was first written, if it was handed down as an argument.
 fn written_at(record: Record, field: Field) -> Option<Span> {
-    let last = field.history().pop()?;
-    let Some(hop) = last.passed.last() else { return Some(last.span) };
+    let (span, passed) = field.last_assignment()?;
+    let Some(hop) = passed.last() else { return Some(span) };
     // An opcode that is worked out from several arguments is nearest to the outermost statement.
     let is_worked_out = field.name() == "Opcode" && hop.value.contains('!');
     Some(record.origin_spans().last().filter(|_| is_worked_out).unwrap_or(hop.span))
