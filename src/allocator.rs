@@ -18,10 +18,15 @@ pub(crate) fn release_freed() {
     }
 }
 
-/// Asks for huge pages from now on. A run that fills hundreds of megabytes and then ends spends a
-/// fifth of its time on small ones. A server does without, since they make it hold more.
+/// Asks for huge pages from now on, and holds on to freed memory for a second. A run that fills
+/// hundreds of megabytes and then ends would spend a fifth of its time on getting pages. A server
+/// does without, since this way it would hold more.
 #[expect(unsafe_code, reason = "neither mimalloc nor libc has a safe binding for this")]
-pub(crate) fn use_huge_pages() {
+pub(crate) fn favour_speed() {
+    /// Its place in mimalloc.h's `mi_option_t`. The bindings have no name for it.
+    const PURGE_DELAY: libmimalloc_sys::mi_option_t = 15;
+    // SAFETY: No other thread has been started yet. Arenas wait ten times this many milliseconds.
+    unsafe { libmimalloc_sys::mi_option_set(PURGE_DELAY, 100) };
     #[cfg(target_os = "linux")]
     {
         unsafe extern "C" {

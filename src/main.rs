@@ -97,7 +97,7 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     if matches!(command, Command::Index(_) | Command::Eval(_)) {
-        allocator::use_huge_pages();
+        allocator::favour_speed();
     }
     match command {
         Command::Serve(args) => serve::run(args),

@@ -1,17 +1,20 @@
 //! The names that all roots give, each once, with the symbols of their records.
 
+use std::sync::OnceLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdgrok_store::{FileId, Graph, SourceText, SymbolId};
 
 use crate::choice::sole_best;
 use crate::exports::GivenName;
+use crate::hashing::hash_of;
 use crate::merged_root::MergedRoot;
 use crate::tree::nearness;
 
 pub(crate) struct Given<'a> {
     pub(crate) all: Vec<Gift<'a>>,
-    /// This leads from a scope and a name to positions in `all`.
-    positions: FxHashMap<(Option<&'a str>, &'a str), Vec<usize>>,
+    /// This leads from the hash of a scope and a name to positions in `all`. Few trees need it.
+    positions: OnceLock<FxHashMap<u64, Vec<usize>>>,
     files: &'a [SourceText],
 }
 
@@ -29,8 +32,9 @@ impl<'a> Given<'a> {
     pub(crate) fn of(roots: &'a [MergedRoot], graph: &Graph, files: &'a [SourceText]) -> Self {
         let mut by_size: Vec<usize> = (0..roots.len()).collect();
         by_size.sort_by_key(|&root| roots[root].exports.record_count);
-        let mut given = Given { all: Vec::new(), positions: FxHashMap::default(), files };
-        let mut seen = FxHashSet::default();
+        let most = roots.iter().map(|root| root.exports.names.len()).sum();
+        let mut given = Given { all: Vec::with_capacity(most), positions: OnceLock::new(), files };
+        let mut seen = FxHashSet::with_capacity_and_hasher(most, Default::default());
         for root in by_size {
             for name in &roots[root].exports.names {
                 let (record, key) = (
@@ -40,7 +44,6 @@ impl<'a> Given<'a> {
                 // An anonymous record has another number in each root, but one place.
                 let (home, place) = graph.place(record);
                 if seen.insert((home, place.start, key, name.spelling)) {
-                    given.positions.entry(key).or_default().push(given.all.len());
                     given.all.push(Gift { name, record, home, root });
                 }
             }
@@ -56,9 +59,19 @@ impl<'a> Given<'a> {
         name: &str,
         (path, sources): (&str, &[FileId]),
     ) -> Option<&'s Gift<'s>> {
-        let positions: &FxHashMap<(Option<&str>, &str), _> = &self.positions;
-        let found =
-            [Some(scope), None].into_iter().find_map(|scope| positions.get(&(scope, name)))?;
+        let positions = self.positions.get_or_init(|| {
+            let mut positions = FxHashMap::<u64, Vec<usize>>::default();
+            for (position, Gift { name, .. }) in self.all.iter().enumerate() {
+                positions
+                    .entry(hash_of(&(name.scope.as_deref(), &*name.name)))
+                    .or_default()
+                    .push(position);
+            }
+            positions
+        });
+        let found = [Some(scope), None]
+            .into_iter()
+            .find_map(|scope| positions.get(&hash_of(&(scope, name))))?;
         let gifts = found.iter().map(|&position| &self.all[position]);
         sole_best(
             gifts.filter(|gift| gift.name.spelling.kind_in_cpp().is_some()),

@@ -6,11 +6,13 @@ use std::time::Instant;
 
 use crate::support::{Run, TDGROK, Workspace};
 
-/// Gives the tree enough to write that a fault can land in the middle of it.
+/// Gives the tree enough to write that a fault can land in the middle of it. The second root stays
+/// as it is, so that each index after the first is an update, which hands parts on.
 fn save(workspace: &Workspace, version: usize) {
     let bulk: String = (0..2000).map(|index| format!("def R{index} : Base<{index}>;\n")).collect();
     let text = format!("class Base<int n>;\ndef Version {{ int Is = {version}; }}\n{bulk}");
     workspace.write("cpu/cpu.td", &text);
+    workspace.write("cpu/other/other.td", "foreach index = 0...5000 in def Other#index;\n");
 }
 
 fn indexed() -> Workspace {

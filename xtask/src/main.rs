@@ -11,6 +11,7 @@ mod codec;
 mod compiled;
 mod conformance;
 mod dist;
+mod edited_tree;
 mod folders;
 mod freeze;
 mod generated_files;

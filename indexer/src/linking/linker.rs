@@ -8,11 +8,14 @@ use tdgrok_store::{FileId, FileType, Mention, SourceText};
 use super::file_names::{Citation, FileNames};
 use super::name_list::NameList;
 use super::resolve::{self, Surroundings};
-use super::spelled::Spellings;
+use super::spelled::{Spellings, qualified_words, words};
 use super::survey::{Facts, Survey};
 use super::table::SymbolTable;
-use crate::cpp::{self, Outline};
+use crate::cpp::{self, Outline, is_word_byte};
 use crate::generated::{CppFile, Owners};
+
+/// For this many files, it is quicker to list their words than to put every name in the table.
+const FEW_FILES: usize = 64;
 
 /// All that is known before the uses are looked for.
 pub(super) struct Linker<'a> {
@@ -38,9 +41,16 @@ impl<'a> Linker<'a> {
         owners: &'a Owners<'a>,
         list: &NameList,
         facts: &'a [Facts],
+        to_read: &[&SourceText],
     ) -> Self {
+        let few = if to_read.len() <= FEW_FILES { to_read } else { &[] };
+        let texts: Vec<_> = few.iter().map(|file| file.expanded()).collect();
+        let written =
+            texts.iter().map(|file| &*file.text).chain(facts.iter().flat_map(Facts::names));
+        let used = (!few.is_empty())
+            .then(|| written.flat_map(|it| words(it, is_word_byte)).map(|it| it.1).collect());
         let (mut table, mut spellings) = (SymbolTable::default(), Spellings::new(files));
-        list.fill(&mut table, &mut spellings);
+        list.fill(&mut table, &mut spellings, used.as_ref());
         let mut survey = Survey::of(facts);
         survey.take_in(facts, &mut table);
         Linker { files, names, owners, table, survey, spellings }
@@ -49,7 +59,7 @@ impl<'a> Linker<'a> {
     /// Whether [`Linker::find`] could find anything in the file.
     pub(super) fn reads(file: &SourceText, list: &NameList) -> bool {
         match file.file_type() {
-            FileType::TableGen => list.has_classes,
+            FileType::TableGen => qualified_words(&file.text).any(|(_, word)| list.is_class(word)),
             file_type => file_type != FileType::Text,
         }
     }

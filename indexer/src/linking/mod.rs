@@ -67,7 +67,7 @@ pub(crate) fn link(
     let Surveyed { facts, mut links, outlines, mut changed_names } =
         survey_files(files, &traced, &names, earlier.files);
 
-    let mut list = NameList::default();
+    let mut list = NameList::with_capacity(graph.symbol_count() / 3);
     symbols::add_generated(graph, &mut list, &cpp_files, &Survey::of(&facts), roots);
     stand_ins::add_targets_names(graph, &mut list, roots);
     stand_ins::add_given_names(graph, &mut list, &given);
@@ -77,11 +77,11 @@ pub(crate) fn link(
     let roots_setting = Vec::from_iter(roots.iter().map(|root| (root.path(), root.target)));
     let setting = hash_of(&(
         roots_setting,
-        list.has_classes,
+        list.has_classes(),
         Vec::from_iter(facts.iter().map(Facts::setting)),
     ));
-    let is_alike =
-        setting == earlier.setting && !facts.iter().any(|it| it.hands_on_any(&changed_names));
+    let is_alike = setting == earlier.setting
+        && !facts.iter().flat_map(Facts::names).any(|it| changed_names.contains(it));
     match if is_alike { files_with(writer, &changed_names)? } else { None } {
         Some(reached) => reached.into_iter().for_each(|file| links[file.index()] = None),
         None => links.fill_with(|| None),
@@ -90,16 +90,18 @@ pub(crate) fn link(
         let root = traced.get(&FileId::new(file)).and_then(|it| it.root);
         root.map_or(0, |root| hash_of(&(root, &roots[root].files)))
     };
-    for (index, links) in links.iter_mut().enumerate() {
+    links.par_iter_mut().enumerate().for_each(|(index, links)| {
         links.take_if(|it| {
             it.root != root_of(index) || it.symbols.iter().any(|&key| list.symbol(key).is_none())
         });
-        if !Linker::reads(&files[index], &list) {
+        if links.is_none() && !Linker::reads(&files[index], &list) {
             *links = Some(Links::default());
         }
-    }
-    if links.iter().any(Option::is_none) {
-        let linker = Linker::new(files, &names, &owners, &list, &facts);
+    });
+    let to_read: Vec<&SourceText> =
+        files.iter().zip(&links).filter(|it| it.1.is_none()).map(|it| it.0).collect();
+    if !to_read.is_empty() {
+        let linker = Linker::new(files, &names, &owners, &list, &facts, &to_read);
         links.par_iter_mut().zip(outlines).enumerate().with_max_len(1).for_each(
             |(index, (links, outline))| {
                 let file = FileId::new(index);

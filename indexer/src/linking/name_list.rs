@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::spelled::Spellings;
 use super::table::{Entry, Scope, SymbolTable};
-use crate::cpp::{parts, without_llvm};
+use crate::cpp::{parts, qualify, without_llvm};
 use crate::exports::Spelling;
 use crate::packed::Packed;
 
@@ -37,8 +37,8 @@ pub(super) struct NameList {
     /// The scopes that the last group has a line for.
     scopes: FxHashSet<String>,
     accessors: FxHashMap<(SymbolId, u64), SymbolId>,
-    /// Whether any record gives a class.
-    pub(super) has_classes: bool,
+    /// The names of the classes that records give.
+    classes: FxHashSet<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,6 +78,24 @@ struct Naming<'a> {
 }
 
 impl NameList {
+    pub(super) fn with_capacity(names: usize) -> NameList {
+        let symbols = FxHashMap::with_capacity_and_hasher(names, Default::default());
+        NameList { symbols, named: Vec::with_capacity(names), ..NameList::default() }
+    }
+
+    pub(super) fn add_class(&mut self, scope: &str, name: &str) {
+        self.classes.insert(name.to_owned());
+        self.add_scope(&qualify(scope, name));
+    }
+
+    pub(super) fn has_classes(&self) -> bool {
+        !self.classes.is_empty()
+    }
+
+    pub(super) fn is_class(&self, name: &str) -> bool {
+        self.classes.contains(name)
+    }
+
     pub(super) fn start_group(&mut self) {
         self.groups.push(Vec::new());
         self.scopes.clear();
@@ -163,20 +181,29 @@ impl NameList {
         (stored, changed.flat_map(|(line, _)| line.spellings()).collect())
     }
 
-    pub(super) fn fill(&self, table: &mut SymbolTable, spellings: &mut Spellings) {
-        table.reserve(self.named.len());
-        spellings.has_classes = self.has_classes;
+    /// If only some `words` will be looked up, it leaves out the entries of all others.
+    pub(super) fn fill(
+        &self,
+        table: &mut SymbolTable,
+        spellings: &mut Spellings,
+        words: Option<&FxHashSet<&str>>,
+    ) {
+        table.reserve(words.map_or(self.named.len() / 2, FxHashSet::len));
+        spellings.has_classes = self.has_classes();
         let (mut named, mut last_scope) = (self.named.iter().copied(), (None, Scope::ANY));
         let mut next = || named.next().expect("each naming has its symbol");
         for (Line { text, meaning }, _) in self.groups.iter().flat_map(|it| lines(it)) {
             match meaning {
                 Meaning::Scope => _ = table.make_scope(text),
                 Meaning::Entry { scope, giver, kind, home, is_stand_in, root, .. } => {
+                    let (symbol, giver, is_unscoped) =
+                        (Some(next()), giver.map(|_| next()), scope.is_none());
+                    if words.is_some_and(|words| !words.contains(text)) {
+                        continue;
+                    }
                     if last_scope.0 != scope {
                         last_scope = (scope, scope.map_or(Scope::ANY, |it| table.make_scope(it)));
                     }
-                    let (symbol, giver, is_unscoped) =
-                        (Some(next()), giver.map(|_| next()), scope.is_none());
                     table.add(
                         last_scope.1,
                         text,

@@ -104,10 +104,8 @@ impl<'a> Spellings<'a> {
     /// The records' classes that are written with a namespace, in comments and strings too.
     pub(super) fn classes_in(&self, source: &SourceText, table: &SymbolTable) -> Vec<Mention> {
         let text = if self.has_classes { &*source.text } else { "" };
-        let classes = memmem::find_iter(text.as_bytes(), "::").filter_map(|colons| {
-            let start = colons + "::".len();
-            let name = &text
-                [start..start + text[start..].bytes().take_while(|&it| is_word_byte(it)).count()];
+        let classes = qualified_words(text).filter_map(|(start, name)| {
+            let colons = start - "::".len();
             let word = table.word(name)?;
             let before = text[..colons].bytes().rev().take(LONGEST_QUALIFIER);
             let qualifier = &text
@@ -191,8 +189,22 @@ impl<'a> Spellings<'a> {
     }
 }
 
+/// The words that follow a `::`, each with its start.
+pub(super) fn qualified_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    memmem::find_iter(text.as_bytes(), "::").map(|colons| {
+        let start = colons + "::".len();
+        (
+            start,
+            &text[start..start + text[start..].bytes().take_while(|&it| is_word_byte(it)).count()],
+        )
+    })
+}
+
 /// The runs of ASCII bytes that pass the test, each with its start.
-fn words(text: &str, is_in_word: impl Fn(u8) -> bool) -> impl Iterator<Item = (usize, &str)> {
+pub(super) fn words(
+    text: &str,
+    is_in_word: impl Fn(u8) -> bool,
+) -> impl Iterator<Item = (usize, &str)> {
     let (bytes, mut end) = (text.as_bytes(), 0);
     std::iter::from_fn(move || {
         let start = end + bytes[end..].iter().position(|&byte| is_in_word(byte))?;

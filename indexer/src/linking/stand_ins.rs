@@ -62,14 +62,9 @@ fn add_given_name(graph: &mut Graph, list: &mut NameList, &Gift { name, record, 
     if let Some(kind) = spelling.alias_kind() {
         graph.add_alias(record, kind, scope, name);
     }
-    let qualified = scope.map(|scope| move || qualify(scope, name));
     let Some(kind) = spelling.kind_in_cpp() else {
-        return list.add_spelling(
-            graph,
-            *spelling,
-            qualified.map(|it| it()).as_ref().unwrap_or(name),
-            record,
-        );
+        let qualified = scope.map(|scope| qualify(scope, name));
+        return list.add_spelling(graph, *spelling, qualified.as_ref().unwrap_or(name), record);
     };
     let symbol = match spelling {
         Spelling::Accessor => list
@@ -77,9 +72,8 @@ fn add_given_name(graph: &mut Graph, list: &mut NameList, &Gift { name, record, 
             .unwrap_or_else(|| add_accessor(graph, list, record, scope, name)),
         _ => record,
     };
-    if let Some(qualified) = qualified.filter(|_| kind == SymbolKind::Type) {
-        list.has_classes = true;
-        list.add_scope(&qualified());
+    if let Some(scope) = scope.filter(|_| kind == SymbolKind::Type) {
+        list.add_class(scope, name);
     }
     list.add(
         graph,

@@ -203,12 +203,12 @@ impl Facts {
         (&self.sites, &self.includes, &self.usings)
     }
 
-    /// Whether what it hands on depends on one of these names.
-    pub(super) fn hands_on_any(&self, names: &FxHashSet<String>) -> bool {
+    /// The names whose meanings decide what it hands on.
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         let usings =
             self.usings.iter().flat_map(|it| [&it.scope, &it.name].into_iter().chain(&it.alias));
-        let mut written = usings.chain(self.sites.iter().map(|(_, site)| &site.scope));
-        written.any(|name| parts(name).any(|(_, part)| names.contains(part)))
+        let written = usings.chain(self.sites.iter().map(|(_, site)| &site.scope));
+        written.flat_map(|name| parts(name).map(|(_, part)| part))
     }
 
     /// The names of the classes and scopes that only one of the two has.

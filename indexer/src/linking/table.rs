@@ -60,8 +60,8 @@ impl Scope {
 
 impl SymbolTable {
     pub(super) fn reserve(&mut self, names: usize) {
-        self.words.reserve(names / 2);
-        self.entries.reserve(names / 2);
+        self.words.reserve(names);
+        self.entries.reserve(names);
     }
 
     pub(super) fn add(&mut self, scope: Scope, name: &str, entry: Entry) {

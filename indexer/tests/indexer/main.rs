@@ -1,5 +1,6 @@
 //! Indexes small trees, and asks their snapshots.
 
+mod answers;
 mod checkouts;
 mod confinement;
 mod files;
@@ -7,6 +8,7 @@ mod generated;
 mod mlir;
 mod publishing;
 #[cfg(unix)]
+mod random_edits;
 mod rebuilding;
 mod records;
 mod reindexing;

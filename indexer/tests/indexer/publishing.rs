@@ -198,12 +198,17 @@ fn any_damage_is_reported_by_name_and_mended_by_the_next_index() {
 /// Changes that leave a file well formed, and are found without a check of the whole snapshot.
 #[test]
 fn altered_text_or_figures_are_never_served() {
+    let text_pack = |snapshot: &std::path::Path| {
+        let mut packs = fs::read_dir(snapshot.join("text")).unwrap();
+        packs.next().unwrap().unwrap().path()
+    };
     for (file, old, new) in [
-        ("graph.sqlite", "def First;", "def Worst;"),
+        ("text", "def First;", "def Worst;"),
         ("manifest.json", "\"records\": 1", "\"records\": 7"),
     ] {
         let fixture = small();
-        let path = fixture.snapshot().location().join(file);
+        let snapshot = fixture.snapshot().location().to_owned();
+        let path = if file == "text" { text_pack(&snapshot) } else { snapshot.join(file) };
         let mut bytes = fs::read(&path).unwrap();
         let start = memchr::memmem::find(&bytes, old.as_bytes()).unwrap();
         bytes[start..][..new.len()].copy_from_slice(new.as_bytes());

@@ -193,8 +193,9 @@ fn format_1_gives_what_its_tree_gives_today() {
     assert_eq!(symbol(&fresh, "ThroughLink").definition.to_string(), "ext/elsewhere/Real.td:1:5");
     assert_eq!(fresh.evaluations().record("COPY", Some("A")).unwrap().opcode, Some(1));
     symbol(&fresh, "BWide");
+    let fresh_contents = contents(&fresh);
     let check = |rebuilt: Arc<Snapshot>| {
-        assert_eq!(contents(&rebuilt)[1..], contents(&fresh)[1..]);
+        assert_eq!(contents(&rebuilt)[1..], fresh_contents[1..]);
         let (old, new) = (rebuilt.summary(), fresh.summary());
         assert_eq!((old.files, old.symbols, old.errors), (new.files, new.symbols, new.errors));
         let (asked_for, others): (Vec<_>, Vec<_>) =

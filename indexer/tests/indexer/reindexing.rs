@@ -5,22 +5,12 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, SystemTime};
 
-use tdgrok_store::{LinePage, Query, SearchFields, Silent, Snapshot};
+use tdgrok_store::Silent;
 use tdgrok_tablegen::Dialect;
 
+use crate::answers::answers;
 use crate::support::{Fixture, PROJECT, diagnostics, symbol};
 use crate::targets::several_targets;
-
-/// The graph's bytes, and every line that the search index finds for a few words.
-fn contents(snapshot: &Snapshot) -> impl PartialEq + use<> {
-    let hits = ["Thing", "/def [A-Z]/", "Added", "lower"].map(|text| {
-        let query =
-            Query::parse(&SearchFields { full: text.into(), ..Default::default() }).unwrap();
-        snapshot.search().lines(&query, LinePage { start: 0, count: 1000, path: None }).unwrap()
-    });
-    let graph = fs::read(snapshot.location().join("graph.sqlite")).unwrap();
-    (graph, hits, snapshot.summary().clone(), snapshot.fingerprint().to_owned())
-}
 
 fn check(edit: impl FnOnce(&mut Fixture), evaluated: &[&str]) {
     let mut fixture = several_targets();
@@ -32,7 +22,7 @@ fn check(edit: impl FnOnce(&mut Fixture), evaluated: &[&str]) {
     let snapshot = fixture.catalog.snapshot(PROJECT).unwrap();
     snapshot.check().unwrap();
     assert!(
-        contents(&snapshot) == contents(&fixture.full_snapshot()),
+        answers(&snapshot) == answers(&fixture.full_snapshot()),
         "it differs from a full index"
     );
 }
@@ -134,7 +124,8 @@ fn the_number_of_threads_changes_no_byte() {
     let fixture = Fixture::demo();
     let [one, many] = [1, 5].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        contents(&pool.install(|| fixture.full_snapshot()))
+        let snapshot = pool.install(|| fixture.full_snapshot());
+        fs::read(snapshot.location().join("manifest.json")).unwrap()
     });
     assert!(one == many);
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::tokens::{TRIGRAM_BITS, fold, next_trigram, trigram_bytes, words};
+use super::tokens::{TRIGRAM_BITS, fold, next_trigram, set_bits, trigram_bytes, words};
 
 /// A run's number within one segment.
 pub(super) type Document = u32;
@@ -80,13 +80,8 @@ impl Inverter {
     ) -> impl Iterator<Item = ([u8; 3], impl Iterator<Item = Document>)> {
         self.end_block();
         self.trigrams[1..].sort_unstable_by_key(|&(trigram, _)| trigram);
-        let documents = |&(first, mut mask): &(Document, u64)| {
-            std::iter::from_fn(move || {
-                let bit = (mask != 0).then(|| mask.trailing_zeros())?;
-                mask &= mask - 1;
-                Some(first + bit)
-            })
-        };
+        let documents =
+            |&(first, mask): &(Document, u64)| set_bits(mask).map(move |bit| first + bit);
         let trigrams = self.trigrams[1..].iter();
         trigrams.filter_map(move |(it, blocks)| {
             Some((trigram_bytes(*it)?, blocks.iter().flat_map(documents)))

@@ -27,6 +27,8 @@ pub(crate) struct Provenance {
     pub(crate) frames: Table<FrameId, FrameData>,
     pub(crate) frame_values: Vec<Term>,
     /// By the span of an assignment or argument, the field of a finished record that it was given.
+    /// The first stored format, which alone is read through serde, has none.
+    #[serde(skip)]
     pub(crate) copies: BTreeMap<Span, (RecordId, Text)>,
 }
 

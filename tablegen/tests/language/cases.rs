@@ -93,7 +93,15 @@ fn stored_records_read_back_the_same() {
         let cut = Records::from_bytes(&bytes[..bytes.len() - 1]);
         assert!(matches!(cut, Err(DecodeError::Damaged)), "{name}");
     }
-    assert!(matches!(Records::from_bytes(&[2]), Err(DecodeError::Format(2))));
+    assert!(matches!(Records::from_bytes(&[3]), Err(DecodeError::Format(3))));
+}
+
+/// The first release wrote these bytes for the case.
+#[test]
+fn records_of_the_first_format_are_still_read() {
+    let stored = Records::from_bytes(include_bytes!("../cases/format-1.bin")).unwrap();
+    let text = "class C<int n> { bits<40> b = n; } multiclass M { def _a : C<5>; } defm X : M;";
+    assert_eq!(json(&stored), json(&clean(text).records));
 }
 
 #[test]

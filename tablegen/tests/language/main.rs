@@ -2,6 +2,7 @@
 
 mod awkward;
 mod cases;
+mod checkpoints;
 mod names;
 mod provenance;
 mod support;

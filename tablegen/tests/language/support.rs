@@ -1,6 +1,6 @@
 use tdgrok_tablegen::{Dialect, Evaluation, Files, Options, SourceFile, Span, evaluate};
 
-struct Folder<'a>(&'a [(&'a str, &'a str)]);
+pub(crate) struct Folder<'a>(pub(crate) &'a [(&'a str, &'a str)]);
 
 impl Files for Folder<'_> {
     fn include(&self, name: &str, _: &str) -> Result<SourceFile, String> {

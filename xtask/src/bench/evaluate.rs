@@ -8,13 +8,15 @@ use anyhow::Result;
 
 use super::PEERS;
 use super::measure::{self, Cost};
-use crate::table::{Table, rounded};
+use crate::table::Table;
 use crate::{roots, tools};
 
 /// What one program took on each target of the LLVM 19 tree.
 struct CostsByTarget(BTreeMap<String, Cost>);
 
-const LEAST_SPEEDUP: f64 = 4.0;
+const LEAST_SPEEDUP: f64 = 5.0;
+/// Each run evaluates the intrinsics anew, which is most of a small target.
+const LEAST_SPEEDUP_OF_ALL: f64 = 4.0;
 const ROUNDS: usize = 3;
 
 pub(super) fn targets() -> Result<()> {
@@ -24,12 +26,12 @@ pub(super) fn targets() -> Result<()> {
     for target in [Some("AMDGPU"), Some("RISCV"), Some("X86"), None] {
         let (ours, (name, peer)) = (ours.total(target), peer(target)?);
         let speedup = peer.seconds / ours.seconds;
-        let is_bounded = matches!(target, None | Some("AMDGPU"));
+        let least = if target.is_some() { LEAST_SPEEDUP } else { LEAST_SPEEDUP_OF_ALL };
         table.row(&[
             &format!("Evaluate {}", target.unwrap_or(&all)),
             &ours,
             &format!("{name}: {peer}"),
-            &if is_bounded { table.at_least(speedup, LEAST_SPEEDUP) } else { rounded(speedup) },
+            &table.at_least(speedup, least),
             &table.at_most(ours.mebibytes / peer.mebibytes, 1.0),
         ]);
     }

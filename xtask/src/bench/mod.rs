@@ -4,6 +4,7 @@
 mod checkouts;
 mod codec;
 mod crawler;
+mod edits;
 mod evaluate;
 mod http;
 pub(crate) mod iced;
@@ -22,7 +23,9 @@ pub(crate) const PARTS: &[Part] = &[
     ("index", index::whole_tree),
     ("checkout-ten", checkouts::ten_times),
     ("checkout-monorepo", checkouts::monorepo),
-    ("watch", index::edit_to_answer),
+    ("edit-index", edits::index_again),
+    ("edit-watch", edits::watch),
+    ("edit-thousand", edits::thousand),
     ("codec-libc", codec::libraries),
     ("codec-records", codec::every_record),
     ("codec-objects", codec::objects),

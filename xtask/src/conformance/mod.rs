@@ -7,6 +7,7 @@ mod answers;
 mod both_ways;
 mod comparison;
 mod docs;
+mod edits;
 mod every_target;
 mod exact;
 mod hosting;
@@ -47,6 +48,7 @@ pub(crate) const PARTS: &[Part<Check>] = &[
     ("records-19", |sampling| records::targets(19, sampling)),
     ("records-21", |sampling| records::targets(21, sampling)),
     ("records-other-roots", |sampling| records::other_roots(19, sampling)),
+    ("edits", edits::against_fresh_index),
     ("links-10", |_| links::llvm_10()),
     ("links-19", |_| links::llvm_19()),
     ("names-mlir-classes", |_| names::mlir_classes()),
