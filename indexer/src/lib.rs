@@ -3,18 +3,19 @@
 //! [`index`] goes through these modules in turn:
 //!
 //! 1. `tree` lists the files, `roots` finds the roots, and `selection` makes a `plan` of them.
-//! 2. `schedule` runs a `job` for each root that an edit reached. Each leaves an `analysis`, with
-//!    the names that its records give to other languages (`exports`).
+//! 2. `schedule` runs a `job` for each root that an edit reached, from the `beginnings` that roots
+//!    share. Each leaves an `analysis`, with the names that its records give to other languages (`exports`).
 //! 3. `inputs` gathers the files and their `recipe`, which the snapshot stores for good.
 //! 4. `assemble` has `merge` join the analyses of all roots, old and new, into one graph, and
 //!    `unresolved` links the identifiers that none of them resolved.
 //! 5. `cpp` scans generated code and C++, `generated` traces the first to its records, and
 //!    `linking` finds the uses of all those names. `dialects` gathers MLIR's reference.
 //!
-//! The store then writes and publishes the graph. Steps 4 and 5 never know which roots were
-//! evaluated anew, which is why the result of a re-index equals that of a full one.
+//! The store then writes the parts of the graph that have changed, and publishes it. Steps 2 and 5 take
+//! a result from the last snapshot only if all that went into it is the same. The graph is always
+//! whole, and does not show which results were taken. That is why a re-index equals a full one.
 //!
-//! `watch` indexes again when a file in the last index's `footprint` changes.
+//! `watch` indexes again when a file in the last index's `footprint` changes, and keeps `restarts`.
 //! `rebuild` makes its plan from a stored recipe in place of step 1, and then takes the same steps.
 
 mod analysis;

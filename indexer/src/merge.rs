@@ -36,13 +36,15 @@ pub(crate) struct Merged<'a> {
     pub(crate) unresolved: usize,
 }
 
+/// A symbol's start, its kind and the hash of its name.
+type Identity = (u32, SymbolKind, u64);
+
 struct Merger<'a, 'g> {
     graph: &'g mut Graph,
     recipe: &'a Recipe,
     writer: &'a Writer,
-    /// The symbols of each file that is read more than once, by their start, their kind and the
-    /// hash of their name.
-    identities: Vec<Option<FxHashMap<(u32, SymbolKind, u64), SymbolId>>>,
+    /// The symbols of each file that is read more than once.
+    identities: Vec<Option<FxHashMap<Identity, SymbolId>>>,
     root_sets: RootSets,
     /// The beginnings that are in the graph, each by its blob and its files.
     beginnings: FxHashMap<(&'a BlobId, Vec<FileId>), MergedBeginning<'a>>,

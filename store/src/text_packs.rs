@@ -4,7 +4,7 @@
 //! pack is its texts in order of hash. Each has its hash and its length, as eight little-endian
 //! bytes apiece, and then a zstd frame for each of its runs.
 
-use std::path::Path;
+use crate::paths::is_below;
 
 pub(crate) const FOLDER: &str = "text";
 pub(crate) const PACKS: usize = 32;
@@ -20,7 +20,7 @@ pub(crate) fn path(pack: usize) -> String {
 }
 
 pub(crate) fn has_file(path: &str) -> bool {
-    Path::new(path).starts_with(FOLDER)
+    is_below(path, FOLDER)
 }
 
 pub(crate) fn header(hash: u64, length: usize) -> impl Iterator<Item = u8> {

@@ -3,6 +3,7 @@
 //! Each `.inc` file is scanned into a `cpp_file`, and `owning_roots` finds the root that it was made
 //! from. `families` and `rows` link its definitions to that root's records. Classes that are known
 //! by their whole names, as MLIR's are, need no root: `classes` looks them up among the given names.
+//! A file's `findings` are kept, so that the next index need not read it again.
 
 mod asm_tokens;
 mod classes;

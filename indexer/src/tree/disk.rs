@@ -1,7 +1,7 @@
 //! The folders that the user named, seen as one tree of project paths.
 //!
-//! Every source file is read here, and only after its real path, with all symlinks followed, is
-//! found to be inside one of those folders.
+//! Every source file is read here, and only if its real path, with all symlinks followed, is inside
+//! one of those folders.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
 use crate::database;
-use crate::disk::link_or_copy;
+use crate::disk::{link_or_copy, remove_file};
 use crate::error::{IoContext, Result};
 use crate::manifest::Entry;
 use crate::snapshot::Snapshot;
@@ -70,7 +70,7 @@ impl Draft {
     /// Removes any such copy, and prevents one that is yet to be made.
     pub(super) fn forgo_graph_copy(&self) -> Result<()> {
         self.graph_copy.get_or_init(|| ());
-        crate::disk::remove_file(&self.graph())
+        remove_file(&self.graph())
     }
 
     pub(super) fn graph(&self) -> PathBuf {

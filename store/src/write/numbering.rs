@@ -4,8 +4,9 @@
 //! that names them. Stored ids keep that order, but leave room after each section and each part.
 //! They follow from the graph alone, so an update and a full index agree on them.
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::model::{RootId, SymbolId};
 use crate::write::graph::{Graph, Start};

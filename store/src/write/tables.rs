@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::database;
 use crate::error::{IoContext, Result};
 use crate::model::{FileId, Severity, Summary};
 use crate::packed::{PackedEntry, compress, pack};
@@ -125,7 +126,7 @@ fn previous_parts(draft: &Draft) -> Result<Parts> {
 fn has_kept_its_size(draft: &Draft, old: &Parts) -> bool {
     let most = old.whole_size + (old.whole_size as f64 * MOST_GROWTH) as u64 + SLACK_BYTES;
     let files = draft.previous.iter().flat_map(|it| &it.folder.manifest.files);
-    files.filter(|it| it.path == crate::database::FILE_NAME).all(|it| it.size <= most)
+    files.filter(|it| it.path == database::FILE_NAME).all(|it| it.size <= most)
 }
 
 fn error_counts(graph: &Graph) -> Vec<u32> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Draft, Engine, Within};
 use crate::diagnostic::{Result, fail};
@@ -23,10 +24,21 @@ pub(super) struct Inheritance {
 type Merge = (LayoutId, Arc<[Destination]>);
 
 #[derive(Clone, Copy)]
-struct Destination {
-    position: u32,
-    /// The field was there already, with another type.
-    needs_cast: bool,
+struct Destination(u32);
+
+impl Destination {
+    /// A field `needs_cast` if it was there already, with another type.
+    fn new(position: usize, needs_cast: bool) -> Self {
+        Self((position as u32) << 1 | u32::from(needs_cast))
+    }
+
+    fn position(self) -> usize {
+        (self.0 >> 1) as usize
+    }
+
+    fn needs_cast(self) -> bool {
+        self.0 & 1 == 1
+    }
 }
 
 impl Engine {
@@ -73,8 +85,8 @@ impl Engine {
         draft.layout = layout;
         for (index, destination) in destinations.iter().enumerate() {
             let (position, mut value) =
-                (destination.position as usize, self.templates[class].values[index]);
-            if destination.needs_cast {
+                (destination.position(), self.templates[class].values[index]);
+            if destination.needs_cast() {
                 value =
                     self.redeclared_value(self.model.layouts[layout].slots()[position], value)?;
             }
@@ -85,18 +97,19 @@ impl Engine {
 
     fn merge_layouts(&mut self, own: LayoutId, added: LayoutId) -> Result<Merge> {
         let layouts = &self.model.layouts;
-        let mut slots = layouts[own].slots().to_vec();
+        // The layout gets an exact copy of this, since a large target keeps thousands of them.
+        let mut slots = SmallVec::<[Slot; 256]>::from_slice(layouts[own].slots());
         let place = |slot: &Slot| {
             let position = layouts[own].position(slot.name).unwrap_or_else(|| {
                 slots.push(*slot);
                 slots.len() - 1
             });
             slots[position].symbol = slot.symbol;
-            Destination { position: position as u32, needs_cast: slots[position].ty != slot.ty }
+            Destination::new(position, slots[position].ty != slot.ty)
         };
         let destinations: Arc<[Destination]> = layouts[added].slots().iter().map(place).collect();
-        let is_same = slots == layouts[own].slots();
-        let layout = if is_same { own } else { self.add_layout(Layout::new(slots))? };
+        let is_same = *slots == *layouts[own].slots();
+        let layout = if is_same { own } else { self.add_layout(Layout::new(slots.to_vec()))? };
         self.budget.loose_bytes += size_of_val(&*destinations);
         self.inheritance.layouts.insert((own, added), (layout, destinations.clone()));
         Ok((layout, destinations))

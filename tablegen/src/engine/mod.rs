@@ -97,16 +97,22 @@ impl Engine {
 
     /// Completes provenance and references, once every record exists.
     pub(crate) fn finish(mut self) -> (Model, Names, Vec<Diagnostic>) {
-        self.resolve_origins();
         self.cast_targets.sort_unstable();
         self.cast_targets.dedup();
         for &(site, record) in &self.cast_targets {
             let symbol = self.model.records[record].symbol;
             self.names.mention(self.cast_sites[site], symbol, Role::Computed);
         }
-        // They are nearly in order already, which the stable sort makes use of.
-        self.names.occurrences.sort();
-        self.names.occurrences.dedup();
+        // Describing the origins mentions nothing, so the two can go on side by side.
+        let mut occurrences = std::mem::take(&mut self.names.occurrences);
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                occurrences.sort();
+                occurrences.dedup();
+            });
+            self.resolve_origins();
+        });
+        self.names.occurrences = occurrences;
         (self.model, self.names, self.log.diagnostics)
     }
 }

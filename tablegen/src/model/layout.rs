@@ -79,6 +79,10 @@ impl Layout {
     }
 
     pub(crate) fn push(&mut self, slot: Slot) {
+        // A record mostly adds a few fields to the hundreds of its class, so doubling would waste.
+        if self.slots.len() == self.slots.capacity() {
+            self.slots.reserve_exact(4 + self.slots.len() / 8);
+        }
         self.slots.push(slot);
         match self.positions.get_mut() {
             Some(table) if table.len() >= 2 * self.slots.len() => {

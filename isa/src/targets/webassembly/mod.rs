@@ -36,11 +36,7 @@ impl Target for WebAssembly {
     fn reshape<'a>(&self, bits: Vec<WordBit<'a>>, record: Record) -> Option<Vec<WordBit<'a>>> {
         let (first, bytes) = (bits.first()?, opcode_bytes(record.int("Inst")?)?);
         let values = bytes.into_iter().flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1 == 1));
-        Some(
-            values
-                .map(|value| WordBit { meaning: Meaning::Fixed(value), ..first.clone() })
-                .collect(),
-        )
+        Some(values.map(|value| WordBit { meaning: Meaning::Fixed(value), ..*first }).collect())
     }
 }
 
