@@ -17,6 +17,7 @@
 //!
 //! `watch` indexes again when a file in the last index's `footprint` changes, and keeps `restarts`.
 //! `rebuild` makes its plan from a stored recipe in place of step 1, and then takes the same steps.
+//! `survey` does step 1 alone, for an editor.
 
 mod analysis;
 mod assemble;
@@ -53,14 +54,17 @@ mod root_sets;
 mod roots;
 mod schedule;
 mod selection;
+mod survey;
 mod tblgen;
 mod tree;
 mod unresolved;
 mod watch;
 
 pub use error::Error;
+pub use exports::names_in_cpp;
 pub use index::{Outcome, index};
 pub use options::IndexOptions;
 pub use rebuild::catalog;
 pub use roots::dialect_near;
+pub use survey::{Survey, SurveyedRoot, Top};
 pub use watch::watch;

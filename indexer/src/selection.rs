@@ -8,7 +8,7 @@ use tdgrok_tablegen::Dialect;
 use crate::paths::{file_name, folder_of, is_below, stem};
 use crate::plan::{Plan, inner_roots};
 use crate::recipe::Root;
-use crate::roots::{self, Discovery, dialect_near};
+use crate::roots::{self, Discovery, dialect_around};
 use crate::tree::{Disk, FileSource, Tree};
 use crate::{Error, IndexOptions};
 
@@ -29,7 +29,7 @@ impl Selection {
         catalog: &Catalog,
         progress: &dyn Progress,
     ) -> Result<Selection, Error> {
-        let tree = Tree::new(Disk::open(options, catalog)?);
+        let tree = Tree::new(Disk::open(options, catalog.written_folders())?);
         let disk = &tree.files;
         let mut paths = disk.paths().iter().chain(disk.build_paths());
         if !paths.any(|path| matches!(extension(path), "td" | "inc")) {
@@ -151,12 +151,6 @@ impl Selection {
             tdgrok_store::Error::unknown("target", name.trim(), known).into()
         })
     }
-}
-
-/// The dialect of the LLVM that holds the tree, or else one of its include folders.
-fn dialect_around(disk: &Disk) -> Option<Dialect> {
-    let include_dirs = disk.include_dirs().iter().map(|dir| disk.disk_path(dir));
-    [disk.folder().to_owned()].into_iter().chain(include_dirs).find_map(|it| dialect_near(&it))
 }
 
 fn extension(path: &str) -> &str {

@@ -3,6 +3,9 @@
 use crate::nearest::nearest_names;
 use crate::source::Span;
 
+/// These stand around a near name in a hint.
+const SUGGESTION: [&str; 2] = ["did you mean `", "`?"];
+
 /// Whether a [`Diagnostic`] makes llvm-tblgen fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -21,6 +24,8 @@ pub struct Diagnostic {
     pub hint: Option<String>,
     /// Related places: the instantiations under way, innermost first, and earlier definitions.
     pub stack: Vec<(Span, String)>,
+    /// The outermost place of the stack that is an instantiation: the statement that led here.
+    pub cause: Option<Span>,
     pub(crate) lack: Option<Lack>,
 }
 
@@ -36,6 +41,11 @@ impl Diagnostic {
     /// Whether it says that an included file was not found.
     pub fn is_missing_include(&self) -> bool {
         self.lack == Some(Lack::File)
+    }
+
+    /// The name that the hint offers in place of an unknown one.
+    pub fn near_name(&self) -> Option<&str> {
+        self.hint.as_deref()?.strip_prefix(SUGGESTION[0])?.strip_suffix(SUGGESTION[1])
     }
 }
 
@@ -90,7 +100,7 @@ impl Failure {
         let is_plausible =
             |other: &&str| *other != name && (name.len() > 1 || other.eq_ignore_ascii_case(name));
         match nearest_names(name, candidates.filter(is_plausible)).first() {
-            Some(other) => self.hint(format!("did you mean `{other}`?")),
+            Some(other) => self.hint(SUGGESTION.join(other)),
             None => self,
         }
     }

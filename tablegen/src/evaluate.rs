@@ -78,16 +78,10 @@ pub fn evaluate_from(
     on_pause: &mut (dyn FnMut(Pause) + Send),
 ) -> Evaluation {
     let cancellation = Cancellation::current();
-    let run = || {
+    limits::on_deep_stack(|| {
         let (parser, mut state) = start(root, files, options, checkpoints);
         state.lowerer.engine.heed(cancellation);
         run(parser, state, on_pause)
-    };
-    std::thread::scope(|scope| {
-        let builder = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
-        let thread = builder.spawn_scoped(scope, run);
-        let thread = thread.expect("the system has no room for another thread");
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
@@ -119,6 +113,11 @@ impl Pause<'_> {
     pub fn enters_file(&self) -> bool {
         let earlier = self.parser.stream.stretches.iter().rev().skip(1);
         earlier.map(|stretch| stretch.span.file).all(|file| file != self.next_file())
+    }
+
+    /// Whether the end of this file is still to come. It is for each that includes the next file.
+    pub fn is_within(&self, path: &str) -> bool {
+        self.parser.stream.is_within(path)
     }
 
     /// Those so far. At the end, any that only follow from a missing include are dropped.

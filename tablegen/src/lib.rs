@@ -66,7 +66,7 @@ pub use evaluate::{Evaluation, Options, Pause, Prefix, evaluate, evaluate_from};
 pub use model::{FrameKind, RecordId, SymbolId, Text};
 pub use names::{Edge, EdgeKind, Names, Occurrence, Pass, Role, Symbol, SymbolKind};
 pub use nearest::nearest_names;
-pub use operator::is_bang_operator;
+pub use operator::{bang_operators, is_bang_operator};
 pub use records::{
     Assignment, AssignmentKind, Bit, BitSource, Class, Dag, DecodeError, Field, Frame, Hop,
     Lineage, Record, Records, Route, Story, Usage, Value,

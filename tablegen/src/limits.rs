@@ -22,10 +22,19 @@ pub(crate) const STEPS: Limit = Limit(60_000_000, "evaluation steps for one stat
 /// Further errors are dropped.
 pub(crate) const ERRORS: usize = 1_000;
 /// This is room for the deepest evaluation. Only the pages that it touches take memory.
-pub(crate) const STACK_BYTES: usize = 192 << 20;
+const STACK_BYTES: usize = 192 << 20;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limit(usize, &'static str);
+
+/// Does `work` on a thread whose stack holds the deepest input that is allowed.
+pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.expect("the system has no room for another thread");
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
 
 impl Limit {
     #[inline]

@@ -192,6 +192,14 @@ pub fn is_bang_operator(name: &str) -> bool {
     Operator::named(name).is_some()
 }
 
+/// The names of a release's operators, without their `!`.
+pub fn bang_operators(dialect: Dialect) -> impl Iterator<Item = &'static str> {
+    let is_there = move |name: &&str| {
+        Operator::named(name).is_some_and(|(_, releases)| releases.contains(&dialect.version()))
+    };
+    Operator::NAMES.iter().copied().filter(is_there)
+}
+
 impl Operator {
     /// The operator, and the releases in which it has this name.
     pub(crate) fn named(name: &str) -> Option<(Self, RangeInclusive<u32>)> {

@@ -12,6 +12,8 @@ mod mlir;
 mod names;
 mod vector_builtins;
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::Records;
 
@@ -29,6 +31,19 @@ pub(crate) struct Exports {
     pub(crate) names: Vec<GivenName>,
     /// The dialects of MLIR, and their ops, types and attributes.
     pub(crate) dialect_records: Vec<u32>,
+}
+
+/// The identifiers that generated C++ has for these records, without their scopes.
+pub fn names_in_cpp(records: &Records) -> BTreeSet<String> {
+    let Exports { groups, names, .. } = Exports::of(records, records.len());
+    let all: Vec<&str> = records.iter().map(|record| record.name()).collect();
+    let given = names.into_iter().filter(|it| it.spelling.kind_in_cpp().is_some());
+    let mut found: BTreeSet<String> = given.map(|it| it.name).collect();
+    for group in groups.iter().filter(|group| group.kind != ExportKind::IrIntrinsic) {
+        let names = group.records.iter().flat_map(|&it| group.kind.names(all[it as usize]));
+        found.extend(names.map(String::from));
+    }
+    found
 }
 
 impl Exports {

@@ -21,7 +21,7 @@ static RUN_LINE: LazyLock<Regex> =
 
 const TEST_FOLDERS: [&str; 3] = ["test", "tests", "unittests"];
 
-pub(super) struct IncludeGraph<'a> {
+pub(crate) struct IncludeGraph<'a> {
     tree: &'a Tree,
     files: BTreeMap<&'a str, FileOutline>,
     by_file_name: FxHashMap<&'a str, Vec<&'a str>>,
@@ -38,7 +38,7 @@ struct FileOutline {
 }
 
 impl<'a> IncludeGraph<'a> {
-    pub(super) fn new(tree: &'a Tree, paths: &[&'a str]) -> Self {
+    pub(crate) fn new(tree: &'a Tree, paths: &[&'a str]) -> Self {
         let files: BTreeMap<_, _> = (paths.par_iter().filter(|path| path.ends_with(".td")))
             .filter_map(|&path| Some((path, FileOutline::of(path, &tree.text(path)?))))
             .collect();
@@ -59,7 +59,7 @@ impl<'a> IncludeGraph<'a> {
 
     /// Gives `root` its target, its own folder, `common_dirs`, and any other that its includes need.
     /// Returns the files of the tree that it then reaches, itself among them.
-    pub(super) fn complete(&self, root: &mut Root, common_dirs: &[String]) -> BTreeSet<&'a str> {
+    pub(crate) fn complete(&self, root: &mut Root, common_dirs: &[String]) -> BTreeSet<&'a str> {
         let mut dirs: Vec<String> = Vec::new();
         let own_folder = [folder_of(&root.path).to_owned()];
         for dir in root.include_dirs.iter().chain(&own_folder).chain(common_dirs) {
@@ -136,7 +136,7 @@ impl FileOutline {
 
 /// The operands of the `include` statements that start a line or follow another statement.
 /// This runs over every file at every index, so it looks for the keyword and does not lex.
-fn included_names(text: &str) -> Vec<String> {
+pub(crate) fn included_names(text: &str) -> Vec<String> {
     const KEYWORD: &str = "include";
     memmem::find_iter(text.as_bytes(), KEYWORD)
         .filter_map(|start| {

@@ -16,9 +16,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use ignore::gitignore::Gitignore;
 use tdgrok_tablegen::Dialect;
 
+pub(crate) use self::compile_commands::listed_include_folders;
 use self::config::Config;
-use self::includes::IncludeGraph;
+pub(crate) use self::includes::{IncludeGraph, included_names};
 pub use self::version::dialect_near;
+pub(crate) use self::version::{dialect_around, is_top_of_llvm};
 use crate::Error;
 use crate::paths::{self, folder_of};
 use crate::recipe::Root;

@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 use tdgrok_tablegen::Dialect;
 
 use crate::paths;
-use crate::tree::Tree;
+use crate::tree::{Disk, Tree};
 
 /// Where a checkout (from LLVM 19, and before it) and an installed copy state their version.
 const VERSION_FILES: [&str; 3] =
@@ -25,6 +25,17 @@ pub fn dialect_near(path: &Path) -> Option<Dialect> {
         let files = VERSION_FILES.iter().chain(&["CMakeLists.txt"]).map(|name| folder.join(name));
         files.filter(|file| file.is_file()).find_map(|file| stated_in(&std::fs::read(file).ok()?))
     })
+}
+
+/// The dialect of the LLVM that holds the tree, or else one of its include folders.
+pub(crate) fn dialect_around(disk: &Disk) -> Option<Dialect> {
+    let include_dirs = disk.include_dirs().iter().map(|dir| disk.disk_path(dir));
+    [disk.folder().to_owned()].into_iter().chain(include_dirs).find_map(|it| dialect_near(&it))
+}
+
+/// Whether this is the top of a checkout of LLVM, or the `include` folder of an installed copy.
+pub(crate) fn is_top_of_llvm(folder: &Path) -> bool {
+    VERSION_FILES.iter().any(|name| folder.join(name).is_file())
 }
 
 /// The dialect of the LLVM that the tree holds, if it holds one.

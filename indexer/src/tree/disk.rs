@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
-use tdgrok_store::{Catalog, FileKind, FileType, SourceText};
+use tdgrok_store::{FileKind, FileType, SourceText};
 use walkdir::WalkDir;
 
 use super::file_kind::{SNIFFED_BYTES, file_kind, is_binary, is_build_output};
@@ -48,8 +48,8 @@ struct Mount {
 }
 
 impl Disk {
-    /// Lists the tree. The catalog's own folders are left out, in case they are inside it.
-    pub(crate) fn open(options: &IndexOptions, catalog: &Catalog) -> Result<Disk, Error> {
+    /// Lists the tree, but for the `skipped` folders.
+    pub(crate) fn open(options: &IndexOptions, skipped: Vec<PathBuf>) -> Result<Disk, Error> {
         let top = Mount { prefix: String::new(), folder: real_folder("tree", &options.tree)? };
         let build = options.build.as_ref().map(|it| real_folder("build folder", it)).transpose()?;
         // In a build made among the sources, generated files are simply found where they are.
@@ -61,7 +61,7 @@ impl Disk {
             paths: Vec::new(),
             build_paths: Vec::new(),
             include_dirs: Vec::new(),
-            skipped_folders: catalog.written_folders().into_iter().chain(build.clone()).collect(),
+            skipped_folders: skipped.into_iter().chain(build.clone()).collect(),
             builds: Vec::from_iter(build.clone()),
             left_out: Vec::new(),
         };

@@ -1,7 +1,7 @@
 //! A project's files, wherever they come from.
 //!
 //! All that the indexer reads goes through a [`Tree`]. To read from a new place, such as a git
-//! revision or an editor's unsaved text, implement [`FileSource`] in a module here.
+//! revision, implement [`FileSource`] in a module here.
 
 mod disk;
 mod file_kind;
@@ -69,6 +69,12 @@ impl<S: FileSource + ?Sized> Tree<S> {
         let slot = Arc::clone(self.texts.lock().entry(path.to_owned()).or_default());
         let decode = |path: &str, kind, bytes: &[u8]| SourceText::new(path.to_owned(), kind, bytes);
         slot.get_or_init(|| self.read(path, &decode)).clone()
+    }
+
+    /// Takes this text for the file's, as an editor has it. It must not have been read yet.
+    pub(crate) fn assume(&self, path: &str, text: &str) {
+        let source = SourceText::new(path.to_owned(), FileKind::TableGen, text.as_bytes());
+        self.texts.lock().insert(path.to_owned(), Arc::new(Some(source).into()));
     }
 
     /// Works like [`Tree::source`], but keeps no copy of a file that was not read before.

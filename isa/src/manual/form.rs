@@ -84,6 +84,11 @@ impl Manual {
         (page.collect(), forms.count())
     }
 
+    /// One instruction's form, also if no mnemonic lists it.
+    pub fn describe(&self, instruction: Instruction) -> Form {
+        self.form(instruction, None)
+    }
+
     /// The compiler reads those of the pseudo instruction, and a real one need not repeat them.
     pub(super) fn has_flag(&self, form: Instruction, flag: &str) -> bool {
         self.described_by(form).flag(flag)

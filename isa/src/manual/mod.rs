@@ -194,6 +194,12 @@ impl Manual {
         self.is_told(instruction).then(|| &*self.requirement(instruction).availability.cpus)
     }
 
+    /// The instructions that the compiler turns a pseudo instruction into, where the records tell.
+    pub fn real_forms(&self, pseudo: Instruction) -> Vec<Instruction<'_>> {
+        let is_real = |&it: &Instruction| self.pseudos_of(it).any(|it| it.id() == pseudo.id());
+        self.isa.instructions().filter(is_real).collect()
+    }
+
     /// Gives the forms that the processor has, or all of them if there is no processor.
     fn forms_on<'a>(
         &'a self,

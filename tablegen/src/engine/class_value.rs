@@ -117,12 +117,7 @@ impl Engine {
         if is_waiting {
             return self.model.make(Form::ClassValue, ty, operands);
         }
-        let mut key = TermList::from_slice(operands);
-        key[0] = Term::UNSET;
-        for argument in key.iter_mut().filter(|argument| !argument.is_concrete()) {
-            *argument = self.without_sites(*argument)?;
-        }
-        let key = self.model.make(Form::ClassValue, ty, &key)?;
+        let key = self.class_value_key(ty, operands)?;
         if let Some(&record) = self.class_values.get(&key) {
             return Ok(Term::record(record));
         }
@@ -135,6 +130,16 @@ impl Engine {
             }
             _ => Ok(value),
         }
+    }
+
+    #[inline]
+    pub(super) fn class_value_key(&mut self, ty: Type, operands: &[Term]) -> Result<Term> {
+        let mut key = TermList::from_slice(operands);
+        key[0] = Term::UNSET;
+        for argument in key.iter_mut().filter(|argument| !argument.is_concrete()) {
+            *argument = self.without_sites(*argument)?;
+        }
+        self.model.make(Form::ClassValue, ty, &key)
     }
 
     /// Where a value is written is no part of what it is.

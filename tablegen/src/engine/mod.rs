@@ -19,6 +19,7 @@ mod fold;
 mod frames;
 mod inherit;
 mod operators;
+mod recall;
 mod report;
 mod rewrite;
 mod substitution;

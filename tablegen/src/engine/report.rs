@@ -102,21 +102,24 @@ impl Engine {
             return;
         }
         let related = related.map(|(span, label)| (span, label.to_owned()));
-        let stack = related.into_iter().chain(self.instantiation_stack(span)).collect();
+        let frames = self.instantiation_stack(span);
+        let cause = frames.last().map(|frame| frame.0);
+        let stack = related.into_iter().chain(frames).collect();
         let severity = Severity::Error;
-        self.keep(Diagnostic { severity, message, span, hint, stack, lack });
+        self.keep(Diagnostic { severity, message, span, hint, stack, cause, lack });
         if self.log.errors.len() == limits::ERRORS {
             let message = format!("no more than {} errors are kept", limits::ERRORS);
-            let (hint, stack) = (None, Vec::new());
-            self.keep(Diagnostic { severity, message, span, hint, stack, lack });
+            let (hint, stack, cause) = (None, Vec::new(), None);
+            self.keep(Diagnostic { severity, message, span, hint, stack, cause, lack });
         }
     }
 
     /// The output of a `dump`, of which only memory limits the amount.
     pub(super) fn note(&mut self, span: Span, message: String) {
         let stack = self.instantiation_stack(span);
+        let cause = stack.last().map(|frame| frame.0);
         let (severity, hint, lack) = (Severity::Note, None, None);
-        self.keep(Diagnostic { severity, message, span, hint, stack, lack });
+        self.keep(Diagnostic { severity, message, span, hint, stack, cause, lack });
     }
 
     fn keep(&mut self, diagnostic: Diagnostic) {

@@ -1,5 +1,6 @@
 //! The result of an evaluation, to read, print and store.
 
+mod arguments;
 mod copies;
 mod history;
 mod json;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::Records;
+use super::{Record, Records};
 
 impl Records {
     /// Writes what `llvm-tblgen --print-records` does. The Defs section is the same byte for byte.
@@ -36,5 +36,14 @@ impl Records {
             out.write_all(text.as_bytes())?;
         }
         Ok(())
+    }
+}
+
+impl Record<'_> {
+    /// Its part of [`Records::write_text`].
+    pub fn to_text(self) -> String {
+        let mut text = "def ".to_owned();
+        self.model().spell_record(&mut text, self.id);
+        text
     }
 }

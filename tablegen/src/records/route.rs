@@ -61,7 +61,7 @@ impl Record<'_> {
 
     /// The sites of its superclasses, each before that of the class which inherits it, and then
     /// its frames.
-    fn all_binders(self) -> Vec<Binder> {
+    pub(super) fn all_binders(self) -> Vec<Binder> {
         let provenance = &self.model().provenance;
         let inherited = provenance.actions(self.data().steps).filter_map(|action| match action {
             Action::Inherit(site, _) if provenance.sites[site].kind == FrameKind::Def => {

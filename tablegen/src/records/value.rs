@@ -83,6 +83,11 @@ impl<'a> Value<'a> {
     pub fn readable(self) -> String {
         self.records.model.spell(self.term, Style::READABLE)
     }
+
+    /// Works like [`Value::readable`], with `bits` as one number or as ranges.
+    pub fn brief(self) -> String {
+        self.records.model.spell(self.term, Style::BRIEF)
+    }
 }
 
 impl Records {

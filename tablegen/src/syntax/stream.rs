@@ -105,6 +105,11 @@ impl<'a> Stream<'a> {
         &self.sources[span.file.index()].text[span.start as usize..span.end as usize]
     }
 
+    pub(crate) fn is_within(&self, path: &str) -> bool {
+        let mut cursors = self.includers.iter().chain([&self.current]);
+        cursors.any(|cursor| self.opened[cursor.file.index()].path == path)
+    }
+
     #[inline(always)]
     pub(crate) fn next(&mut self) -> (Token, Span) {
         let last_end = self.current.last_end;

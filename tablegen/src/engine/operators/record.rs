@@ -85,8 +85,8 @@ fn cast_name(engine: &mut Engine, call: Call, name: Text) -> Fold {
         None if call.within.is_final() && !engine.is_describing => no_record(engine, name),
         None => return Ok(None),
     };
-    Err(match site {
-        Some(site) => failure.related(engine.cast_sites[site], "the name is built here"),
+    Err(match site.and_then(|site| engine.cast_sites.get(site)) {
+        Some(&span) => failure.related(span, "the name is built here"),
         None => failure,
     })
 }
