@@ -13,6 +13,7 @@ mod export;
 mod index;
 mod links;
 mod lookup;
+mod lsp;
 mod manual;
 mod options;
 mod output;
@@ -45,6 +46,8 @@ enum Command {
     Index(index::Args),
     /// Evaluate one file and print its records, as llvm-tblgen does
     Eval(eval::Args),
+    /// Be an editor's language server, on standard input and output
+    Lsp(lsp::Args),
     /// Print where a name is defined
     Defs(lookup::DefsArgs),
     /// Print every reference to a name
@@ -103,6 +106,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Serve(args) => serve::run(args),
         Command::Index(args) => index::run(args),
         Command::Eval(args) => eval::run(args),
+        Command::Lsp(args) => lsp::run(args),
         Command::Defs(args) => lookup::defs(args),
         Command::Refs(args) => lookup::refs(args),
         Command::Search(args) => lookup::search(args),

@@ -14,11 +14,12 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use crate::folders;
 
 /// Each crate's short name, and its root file.
-const CRATES: [(&str, &str); 7] = [
+const CRATES: [(&str, &str); 8] = [
     ("tablegen", "tablegen/src/lib.rs"),
     ("isa", "isa/src/lib.rs"),
     ("store", "store/src/lib.rs"),
     ("indexer", "indexer/src/lib.rs"),
+    ("lsp", "lsp/src/lib.rs"),
     ("server", "server/src/lib.rs"),
     ("tdgrok", "src/main.rs"),
     ("xtask", "xtask/src/main.rs"),

@@ -12,6 +12,7 @@ mod compiled;
 mod conformance;
 mod dist;
 mod edited_tree;
+mod editor;
 mod folders;
 mod freeze;
 mod generated_files;

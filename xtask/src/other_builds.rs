@@ -12,6 +12,14 @@ use crate::{folders, json, tools};
 pub(crate) const LIBRARIES: [&str; 5] =
     ["tdgrok-tablegen", "tdgrok-isa", "tdgrok-store", "tdgrok-indexer", "tdgrok-server"];
 
+/// The libraries that the last release did not have, so that nothing can be compared with it.
+const NEW_LIBRARIES: [&str; 1] = ["tdgrok-lsp"];
+
+/// Every package that the binary is built from, but for its own.
+pub(crate) fn all_libraries() -> impl Iterator<Item = &'static str> {
+    LIBRARIES.into_iter().chain(NEW_LIBRARIES)
+}
+
 /// A folder of this name in the workspace's `target`.
 pub(crate) fn output_folder(name: &str) -> Result<PathBuf> {
     Ok(workspace_folder("target_directory")?.join(name))
@@ -28,7 +36,7 @@ pub(crate) fn cargo(folder: &Path, output: &Path) -> Result<Command> {
 
 /// Cargo's arguments for one setting of a profile, applied to the project's own packages alone.
 pub(crate) fn own_packages_with(profile: &str, setting: &str) -> Vec<String> {
-    let packages = LIBRARIES.iter().chain(&["tdgrok"]);
+    let packages = all_libraries().chain(["tdgrok"]);
     packages.map(|name| format!("--config=profile.{profile}.package.{name}.{setting}")).collect()
 }
 

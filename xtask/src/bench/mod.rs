@@ -4,6 +4,7 @@
 mod checkouts;
 mod codec;
 mod crawler;
+mod editor;
 mod edits;
 mod evaluate;
 mod http;
@@ -26,6 +27,7 @@ pub(crate) const PARTS: &[Part] = &[
     ("edit-index", edits::index_again),
     ("edit-watch", edits::watch),
     ("edit-thousand", edits::thousand),
+    ("lsp", editor::typing),
     ("codec-libc", codec::libraries),
     ("codec-records", codec::every_record),
     ("codec-objects", codec::objects),

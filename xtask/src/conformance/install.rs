@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 
 use super::sampling::Sampling;
 use crate::folders;
-use crate::other_builds::{self, LIBRARIES};
+use crate::other_builds::{self, all_libraries};
 use crate::server::Server;
 use crate::tools::{self, cargo};
 
@@ -31,18 +31,18 @@ pub(super) fn from_crates(sampling: Sampling) -> Result<()> {
     let mut package = cargo(folders::workspace());
     package.args(["package", "--workspace", "--exclude", "xtask", "--no-verify", "--allow-dirty"]);
     tools::output(package.arg("--target-dir").arg(&crates))?;
-    for name in LIBRARIES.into_iter().chain(["tdgrok"]) {
+    for name in all_libraries().chain(["tdgrok"]) {
         let archive = format!("package/{name}-{VERSION}.crate");
         tools::output(tools::program("tar")?.current_dir(&crates).args(["-xzf", &archive]))?;
     }
 
     // The libraries stand in for the copies that a registry would have. Reading the metadata puts
     // them in the lock file, and leaves the other versions as they are.
-    let patches = LIBRARIES.map(|name| format!("{name}.path = \"{name}-{VERSION}\"\n"));
+    let patches = all_libraries().map(|name| format!("{name}.path = \"{name}-{VERSION}\"\n"));
     fs::create_dir(crates.join(".cargo"))?;
     fs::write(
         crates.join(".cargo/config.toml"),
-        format!("[patch.crates-io]\n{}", patches.concat()),
+        format!("[patch.crates-io]\n{}", String::from_iter(patches)),
     )?;
     let top = crates.join(format!("tdgrok-{VERSION}"));
     tools::output(cargo(&top).args(["metadata", "--format-version", "1"]))?;

@@ -7,6 +7,7 @@ mod answers;
 mod both_ways;
 mod comparison;
 mod docs;
+mod editor;
 mod edits;
 mod every_target;
 mod exact;
@@ -49,6 +50,10 @@ pub(crate) const PARTS: &[Part<Check>] = &[
     ("records-21", |sampling| records::targets(21, sampling)),
     ("records-other-roots", |sampling| records::other_roots(19, sampling)),
     ("edits", edits::against_fresh_index),
+    ("lsp-neovim-llvm", |_| editor::on_llvm()),
+    ("lsp-neovim-mlir", |_| editor::on_mlir()),
+    ("lsp-completion", editor::completion),
+    ("lsp-answers", |_| editor::values_and_rename()),
     ("links-10", |_| links::llvm_10()),
     ("links-19", |_| links::llvm_19()),
     ("names-mlir-classes", |_| names::mlir_classes()),
