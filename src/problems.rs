@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use tdgrok_store::{Diagnostic, FileId, Paging, Snapshot};
+use tdgrok_store::{Diagnostic, FileId, Paging, Severity, Snapshot};
 
 use crate::diagnostics::{render, renderer};
 use crate::options::Project;
@@ -16,6 +16,9 @@ pub(crate) struct Args {
     /// List what the index lacks instead, and why
     #[arg(long, conflicts_with = "path")]
     left_out: bool,
+    /// Exit with status 1 if there is an error
+    #[arg(long, conflicts_with = "left_out")]
+    exit_code: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -30,13 +33,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let file =
         args.path.map(|path| snapshot.sources().file(&path)).transpose()?.map(|file| file.id);
+    let diagnostics = snapshot.diagnostics(file, Paging::ALL)?.items;
     if args.json {
-        let diagnostics = snapshot.diagnostics(file, Paging::ALL)?.items;
         print_json(&serde_json::json!({ "diagnostics": diagnostics }))?;
     } else {
         write(&mut io::stdout(), &snapshot, file, usize::MAX)?;
     }
-    Ok(ExitCode::SUCCESS)
+    let has_error = diagnostics.iter().any(|it| it.severity == Severity::Error);
+    Ok(if args.exit_code && has_error { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 fn list_omissions(snapshot: &Snapshot, as_json: bool) -> anyhow::Result<ExitCode> {

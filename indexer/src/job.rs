@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tdgrok_isa::{Isa, TargetSettings};
+use tdgrok_isa::{Isa, Mistake, Review, TargetSettings};
 use tdgrok_store::{BlobId, Writer};
 use tdgrok_tablegen::{
     Checkpoint, Dialect, Evaluation, Files, Options, Pause, Records, SourceFile,
@@ -41,6 +41,16 @@ pub(crate) struct Job {
     /// This gathers [`Root::first_opcodes`] by path, from each root of the job that has any.
     first_opcodes: BTreeMap<String, Vec<String>>,
     settings: TargetSettings,
+    /// This gathers [`Root::backends`] from all roots of the job.
+    backends: Vec<String>,
+}
+
+/// What is made of an evaluation's roots.
+#[derive(Default)]
+struct FinishedRoots {
+    roots: Vec<EvaluatedRoot>,
+    analysed: Vec<RootAnalysis>,
+    mistakes: Vec<Mistake>,
 }
 
 /// What a job read, and where its results are stored.
@@ -101,6 +111,7 @@ impl Job {
                 .chain([&root])
                 .find_map(|it| it.settings.clone())
                 .unwrap_or_default(),
+            backends: inner.iter().chain([&root]).flat_map(|it| it.backends()).collect(),
         }
     }
 
@@ -134,8 +145,9 @@ impl Job {
         };
         let (stored, roots) =
             rayon::join(store_records, || self.finish_roots(evaluation, &includes, writer));
-        let ((beginning, records, piece), (roots, analysed_roots)) = (stored?, roots?);
-        let analysis = Analysis { piece, roots: analysed_roots, ..Analysis::of(evaluation) };
+        let ((beginning, records, piece), FinishedRoots { roots, analysed, mistakes }) =
+            (stored?, roots?);
+        let analysis = Analysis { piece, roots: analysed, ..Analysis::of(evaluation, mistakes) };
         Ok(JobOutput {
             job: self.clone(),
             root_hash: tree.source(&self.path).map(|source| source.hash),
@@ -176,31 +188,54 @@ impl Job {
         tdgrok_tablegen::evaluate_from(root, includes, options, &checkpoints, &mut on_pause)
     }
 
-    /// Builds and stores each root's instruction set, and finds the names that the root gives.
+    /// Builds and stores each root's instruction set, reviews it, and finds the names that it gives.
     fn finish_roots(
         &self,
         evaluation: &Evaluation,
         includes: &Includes,
         writer: &Writer,
-    ) -> Result<(Vec<EvaluatedRoot>, Vec<RootAnalysis>), Error> {
-        let (mut roots, mut analysed) = (self.roots(evaluation), Vec::new());
-        let (records, mut previous_end) = (&evaluation.records, 0);
-        for root in &mut roots {
-            let mut isa = None;
-            if root.target.is_some() && adds_to_isa(records, previous_end..root.records) {
-                let opcodes = match self.first_opcodes.get(&root.path) {
-                    Some(names) => Some(target_opcodes_from(names, records)),
-                    None => includes.include(TARGET_OPCODES, &root.path).ok().map(|it| it.text),
-                };
-                isa = Isa::build_with(records, root.records, opcodes.as_deref(), &self.settings);
-            }
-            if let Some(isa) = &isa {
-                root.isa = Some((writer.put_isa(isa)?, isa.summary()));
-            }
-            analysed.push(RootAnalysis::of(evaluation, &root.path, root.records, isa.as_ref()));
-            previous_end = root.records;
+    ) -> Result<FinishedRoots, Error> {
+        let (records, mut finished) = (&evaluation.records, FinishedRoots::default());
+        for mut root in self.roots(evaluation) {
+            let added = finished.roots.last().map_or(0, |inner| inner.records)..root.records;
+            // The records of a root with errors are unfinished, and would only add false ones.
+            let is_reviewed = root.target.is_some() && !evaluation.has_errors();
+            let has_isa = root.target.is_some() && adds_to_isa(records, added.clone());
+            let (isa, of_patterns) = rayon::join(
+                || has_isa.then(|| self.isa(records, &root, includes)).flatten(),
+                || is_reviewed.then(|| Review::of_patterns(records, added)),
+            );
+            let (stored, of_instructions) = rayon::join(
+                || isa.as_ref().map(|isa| writer.put_isa(isa).map(|blob| (blob, isa.summary()))),
+                || {
+                    isa.as_ref()
+                        .filter(|_| is_reviewed)
+                        .map(|it| Review::of_instructions(it, records, root.records))
+                },
+            );
+            let mut review = of_instructions.unwrap_or_default();
+            review.extend(of_patterns.unwrap_or_default());
+            review.keep_backends(&self.backends);
+            root.isa = stored.transpose()?;
+            finished.analysed.push(RootAnalysis::of(
+                evaluation,
+                &root.path,
+                root.records,
+                isa.as_ref(),
+                review.cpp_names,
+            ));
+            finished.mistakes.append(&mut review.mistakes);
+            finished.roots.push(root);
         }
-        Ok((roots, analysed))
+        Ok(finished)
+    }
+
+    fn isa(&self, records: &Records, root: &EvaluatedRoot, includes: &Includes) -> Option<Isa> {
+        let opcodes = match self.first_opcodes.get(&root.path) {
+            Some(names) => Some(target_opcodes_from(names, records)),
+            None => includes.include(TARGET_OPCODES, &root.path).ok().map(|it| it.text),
+        };
+        Isa::build_with(records, root.records, opcodes.as_deref(), &self.settings)
     }
 
     fn roots(&self, evaluation: &Evaluation) -> Vec<EvaluatedRoot> {

@@ -9,7 +9,8 @@
 //! 4. `assemble` has `merge` join the analyses of all roots, old and new, into one graph, and
 //!    `unresolved` links the identifiers that none of them resolved.
 //! 5. `cpp` scans generated code and C++, `generated` traces the first to its records, and
-//!    `linking` finds the uses of all those names. `dialects` gathers MLIR's reference.
+//!    `linking` finds the uses of all those names. `owed` looks for the C++ that the records name.
+//!    `dialects` gathers MLIR's reference.
 //!
 //! The store then writes the parts of the graph that have changed, and publishes it. Steps 2 and 5 take
 //! a result from the last snapshot only if all that went into it is the same. The graph is always
@@ -44,6 +45,7 @@ mod merge;
 mod merged_root;
 mod ods;
 mod options;
+mod owed;
 mod packed;
 mod paths;
 mod plan;
@@ -64,6 +66,7 @@ pub use error::Error;
 pub use exports::names_in_cpp;
 pub use index::{Outcome, index};
 pub use options::IndexOptions;
+pub use owed::lacking_cpp;
 pub use rebuild::catalog;
 pub use roots::dialect_near;
 pub use survey::{Survey, SurveyedRoot, Top};

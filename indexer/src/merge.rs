@@ -274,6 +274,7 @@ impl<'a> Merger<'a, '_> {
                 target: root.target.as_deref(),
                 files,
                 exports: &found.exports,
+                needs: found.needs.iter().map(|need| (need, numbering.file(need.span))).collect(),
                 symbols: records[..root.records].to_vec(),
                 output,
                 writer: self.writer,

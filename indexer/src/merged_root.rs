@@ -2,6 +2,7 @@ use tdgrok_store::{FileId, RootId, SymbolId, Writer};
 use tdgrok_tablegen::Records;
 
 use crate::Error;
+use crate::analysis::Need;
 use crate::exports::Exports;
 use crate::job::JobOutput;
 use crate::recipe::Root;
@@ -15,6 +16,8 @@ pub(crate) struct MergedRoot<'a> {
     /// The files that it reaches, sorted.
     pub(crate) files: Vec<FileId>,
     pub(crate) exports: &'a Exports,
+    /// Each has the file of its place.
+    pub(crate) needs: Vec<(&'a Need, FileId)>,
     /// The symbol of each of its records.
     pub(crate) symbols: Vec<SymbolId>,
     pub(crate) output: &'a JobOutput,

@@ -95,6 +95,12 @@ pub(crate) fn find_root<'a>(roots: &'a [Root], path: &str) -> Option<&'a Root> {
 }
 
 impl Root {
+    /// The backends that the tree's build runs on it, such as `-gen-emitter`.
+    pub(crate) fn backends(&self) -> impl Iterator<Item = String> {
+        let arguments = self.rules.iter().flat_map(|rule| &rule.arguments);
+        arguments.filter(|argument| argument.contains("-gen-")).cloned()
+    }
+
     /// Whether the file at `path` is one that TableGen makes from this root, judging by its name.
     pub(crate) fn generates(&self, path: &str) -> bool {
         self.rules.iter().any(|rule| file_name(&rule.output) == file_name(path))

@@ -5,12 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use tdgrok_isa::TargetSettings;
-use tdgrok_store::{FileKind, FileType};
 use tdgrok_tablegen::Dialect;
 
 use crate::recipe::Root;
 use crate::roots::{self, IncludeGraph, included_names, is_top_of_llvm, listed_include_folders};
-use crate::tree::{Disk, FileSource, Tree};
+use crate::tree::{Disk, FileSource, Tree, is_own_cpp};
 use crate::{Error, IndexOptions};
 
 /// The folder whose files belong together with a given one.
@@ -41,6 +40,8 @@ pub struct SurveyedRoot {
     pub include_dirs: Vec<PathBuf>,
     pub defines: Vec<String>,
     pub settings: TargetSettings,
+    /// The backends that the tree's build runs on it, if that is known.
+    pub backends: Vec<String>,
     /// Whether its text defines a `Target` record.
     pub has_target: bool,
     /// An index would not evaluate it: it is a test, or a piece that nothing includes.
@@ -96,6 +97,7 @@ impl Survey {
             SurveyedRoot {
                 path: real(&root.path),
                 include_dirs: root.include_dirs.iter().map(|dir| real(dir)).collect(),
+                backends: root.backends().collect(),
                 defines: root.defines,
                 settings: root.settings.unwrap_or_default(),
                 has_target: root.target.is_some(),
@@ -109,14 +111,16 @@ impl Survey {
             strays.map(|path| surveyed(Root { path: path.clone(), ..Root::default() }, true));
         let own = discovery.roots.iter().map(|root| surveyed(root.clone(), false));
         let tablegen = paths.iter().filter(|path| path.ends_with(".td"));
-        let is_cpp = |path: &&&str| {
-            !path.ends_with(".inc") && FileType::of(path, FileKind::Cpp) == FileType::Cpp
-        };
         let dialect = discovery.dialect.or_else(|| roots::dialect_around(disk));
         Ok(Survey {
             dialect: dialect.unwrap_or(Dialect::NEWEST),
             roots: own.chain(strays).collect(),
-            cpp_files: paths.iter().filter(is_cpp).map(|path| real(path)).collect(),
+            cpp_files: disk
+                .paths()
+                .iter()
+                .filter(|it| is_own_cpp(it))
+                .map(|path| real(path))
+                .collect(),
             includes: tablegen
                 .filter_map(|path| Some((real(path), included_names(&tree.text(path)?))))
                 .collect(),

@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::manual::Manual;
 use crate::model::{Instruction, Isa};
 use crate::reply::Diagram;
+use crate::review::Review;
 use crate::selection::Selection;
 use crate::settings::TargetSettings;
 use crate::targets::triples::Setting;
@@ -67,6 +68,14 @@ impl Instruction<'_> {
     /// The layout of the record's bits. Gives `None` if it has no encoding.
     pub fn diagram(self) -> Option<Diagram> {
         self.diagram_for(targets::named(self.isa().name()))
+    }
+}
+
+impl Review {
+    /// Checks the encodings, the assembly and the aliases. `isa` must have been built from the first
+    /// `record_count` of `records`.
+    pub fn of_instructions(isa: &Isa, records: &Records, record_count: usize) -> Review {
+        Review::of_instructions_for(targets::named(isa.name()), isa, records, record_count)
     }
 }
 

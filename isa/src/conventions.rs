@@ -40,6 +40,8 @@ pub(crate) struct Conventions {
     /// Gives the size of any instruction from its first bytes, if the target's encoding tells it.
     pub(crate) length: Option<fn(&[u8]) -> usize>,
     pub(crate) post_encoder: Option<PostEncoder>,
+    /// Whether a field holds a number that the C++ makes of a register, and not its `HWEncoding`.
+    pub(crate) numbers_registers_in_code: bool,
 
     /// A decoder namespace that starts with the first word of a pair is in use only while that
     /// feature is on, or off if it has a minus sign.
@@ -96,6 +98,7 @@ impl Conventions {
         byte_order_modes: &[],
         length: None,
         post_encoder: None,
+        numbers_registers_in_code: false,
         namespace_modes: &[],
         namespace_modes_since: 0,
         late_namespaces: &[""],

@@ -10,7 +10,7 @@
 //! |---|---|
 //! | Entry | `object_file`, `constructors`, which alone looks a target up, and `selection` |
 //! | Targets | `targets`, which alone names one |
-//! | Services | `manual`, `codec`, `build` |
+//! | Services | `review`, `manual`, `codec`, `build` |
 //! | The seam | `target`, the trait that is all that the services know of a target |
 //! | Pieces for targets | `settings`, `grammar`, `operands`, `source_style`, `manual_style`, `compiler_tests`, `word_bit` |
 //! | One CPU | `decoder`, `machine`, `syntax`, `conventions` |
@@ -35,6 +35,7 @@ mod object_file;
 mod operands;
 mod problem;
 mod reply;
+mod review;
 mod selection;
 mod settings;
 mod source_style;
@@ -54,6 +55,7 @@ pub use reply::{
     Bytes, Diagram, Explained, Failure, Fidelity, Fixup, Listing, Place, Placement, Row, Segment,
     SegmentKind, StrayBits, Summary,
 };
+pub use review::{CppName, CppRole, Mistake, Review};
 pub use selection::Selection;
 pub use settings::TargetSettings;
 pub use targets::choices::{Mode, SyntaxName};

@@ -50,6 +50,11 @@ pub(crate) trait Target: Sync {
         Vec::new()
     }
 
+    /// What its disassembler tells a [`Target::composed`] instruction by, if it decodes this one.
+    fn decoding_key(&self, _record: Record) -> Option<Vec<i64>> {
+        None
+    }
+
     /// The layout of one of the [`Target::composed`] instructions.
     fn diagram(&self, _instruction: Instruction) -> Option<Diagram> {
         None

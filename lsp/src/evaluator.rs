@@ -3,7 +3,8 @@
 //! It works in rounds. A round looks at what is out of date and mends the most urgent first, so an
 //! edit only has to cancel it. A round also starts every second, which notices changes on the disk.
 
-use std::sync::Arc;
+use std::path::Path;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use lsp_types::DiagnosticSeverity;
@@ -17,12 +18,14 @@ use crate::documents::Documents;
 use crate::error::{Result, contained};
 use crate::files::{Inputs, Reader};
 use crate::problem::Problem;
+use crate::review::review;
 use crate::root::{Loader, Root};
 use crate::trees::Home;
 use crate::world::World;
 
 const BETWEEN_ROUNDS: Duration = Duration::from_secs(1);
-/// Other roots are evaluated only once typing has paused for this long.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
+/// Other roots are evaluated, and slow ones reviewed, only once typing has paused for this long.
 const QUIET: Duration = Duration::from_millis(300);
 /// A root that takes longer sends the edited file's diagnostics as soon as it has read that file.
 const SLOW: Duration = Duration::from_millis(100);
@@ -45,6 +48,9 @@ struct Evaluator<'a> {
 struct Report {
     inputs: Inputs,
     problems: Vec<Problem>,
+    /// What the backends would say. Until it is reviewed, these are of the evaluation before.
+    mistakes: Vec<Problem>,
+    is_reviewed: bool,
 }
 
 struct Round<'a> {
@@ -101,17 +107,11 @@ impl Evaluator<'_> {
         }
         self.publish(&round);
 
-        let mut others =
-            round.wanted_roots().filter(|root| !self.reports.contains_key(*root)).peekable();
-        let analyses = loaded.iter().filter_map(|root| self.world.loaded(root));
-        let unmade: Vec<Arc<Analysis>> =
-            analyses.filter(|it| !it.instruction_set.is_made()).collect();
-        if others.peek().is_some() || !unmade.is_empty() {
-            let others: Vec<&Arc<Root>> = others.collect();
+        let is_due = |root: &&Arc<Root>| self.reports.get(*root).is_none_or(|it| !it.is_reviewed);
+        let due: Vec<&Arc<Root>> = round.wanted_roots().filter(is_due).collect();
+        if !due.is_empty() {
             drop(self.world.wait(QUIET, |_| false));
-            heed_cancellation()?;
-            make_instruction_sets(unmade);
-            others.into_iter().try_for_each(|root| self.check(root, &round))?;
+            due.into_iter().try_for_each(|root| self.check(root, &round))?;
         } else if std::mem::take(&mut self.has_freed) {
             self.world.options.release_freed.inspect(|release| release());
         }
@@ -183,7 +183,8 @@ impl Evaluator<'_> {
                     Problem::all(pause.diagnostics(), &loader.sources(pause.sources()));
                 let is_to_come =
                     |it: &&Problem| it.cause.as_ref().is_some_and(|it| !has_read(it.path()));
-                problems.extend(last.problems.iter().filter(is_to_come).cloned());
+                problems
+                    .extend(last.problems.iter().filter(is_to_come).chain(&last.mistakes).cloned());
                 world.state().fixable = fixable(&problems);
                 board.publish(&problems, |it| it == path, round.documents, &world.client);
             }
@@ -196,34 +197,64 @@ impl Evaluator<'_> {
 
         let analysis = self.report(root, &loader, outcome)?.map(Arc::new);
         let is_first = previous.is_none();
-        match (&analysis, &previous) {
-            (Some(new), Some(previous)) => new.instruction_set.follow(&previous.instruction_set),
-            (Some(new), None) => make_instruction_sets(vec![Arc::clone(new)]),
-            (None, _) => {}
+        if let Some((new, previous)) = analysis.as_ref().zip(previous.as_ref()) {
+            new.instruction_set.follow(&previous.instruction_set);
         }
+        let quick = analysis.clone().filter(|analysis| analysis.took <= SLOW);
         let replaced =
             world.update(|it| it.analyses.insert(Arc::clone(root), analysis.or(previous)));
+        quick.into_iter().try_for_each(|analysis| self.review(analysis, round))?;
         self.publish(round);
         drop(replaced);
+        self.world.options.release_freed.inspect(|release| release());
         if is_first && world.client.can("/workspace/inlayHint/refreshSupport") {
             world.client.ask::<InlayHintRefreshRequest>(());
         }
         Ok(())
     }
 
-    /// Evaluates a root for its problems alone.
+    /// Completes a root's report. One that is not loaded is evaluated for its problems alone.
     fn check(&mut self, root: &Arc<Root>, round: &Round) -> Result<()> {
-        if self.reports.contains_key(root) {
+        if self.reports.get(root).is_some_and(|report| report.is_reviewed) {
             return Ok(());
         }
-        let loader = Loader::new(root, &round.reader);
-        self.report(
-            root,
-            &loader,
-            contained(|| Analysis::resumed(root, &loader, &[], &mut |_| {})),
-        )?;
-        if round.is_home(root) || !self.reports[root].problems.is_empty() {
+        let had_problems = self.reports.get(root).is_some_and(|it| !it.mistakes.is_empty());
+        let mut analysis = self.world.loaded(root);
+        if analysis.is_none() {
+            let loader = Loader::new(root, &round.reader);
+            let outcome = contained(|| Analysis::resumed(root, &loader, &[], &mut |_| {}));
+            analysis = self.report(root, &loader, outcome)?.map(Arc::new);
+        }
+        analysis.into_iter().try_for_each(|analysis| self.review(analysis, round))?;
+        let Report { problems, mistakes, .. } = &self.reports[root];
+        if round.is_home(root) || had_problems || !problems.is_empty() || !mistakes.is_empty() {
             self.publish(round);
+        }
+        Ok(())
+    }
+
+    /// A review cannot be cancelled, so it has a thread of its own, which an edit leaves behind.
+    fn review(&mut self, analysis: Arc<Analysis>, round: &Round) -> Result<()> {
+        heed_cancellation()?;
+        let root = Arc::clone(&analysis.root);
+        let home = round
+            .homes
+            .iter()
+            .map(|it| &it.1)
+            .find(|home| Path::new(&root.path).starts_with(&home.tree.folder));
+        let tree = home.map(|home| Arc::clone(&home.tree)).unwrap_or_default();
+        let (sender, finished) = mpsc::channel();
+        std::thread::spawn(move || sender.send(contained(|| review(&analysis, tree.cpp_files()))));
+        let mistakes = loop {
+            match finished.recv_timeout(BETWEEN_LOOKS) {
+                Ok(mistakes) => {
+                    break mistakes.inspect_err(|it| self.world.client.warn(it.clone()));
+                }
+                Err(_) => heed_cancellation()?,
+            }
+        };
+        if let Some(report) = self.reports.get_mut(&root) {
+            (report.mistakes, report.is_reviewed) = (mistakes.unwrap_or_default(), true);
         }
         Ok(())
     }
@@ -246,7 +277,13 @@ impl Evaluator<'_> {
                 vec![Problem::new(DiagnosticSeverity::ERROR, message, loader.own.place(0..0))],
             ),
         };
-        self.reports.insert(Arc::clone(root), Report { inputs: loader.inputs(), problems });
+        let earlier = self.reports.remove(root).filter(|_| analysis.is_some());
+        let (mistakes, is_reviewed) =
+            (earlier.map(|it| it.mistakes).unwrap_or_default(), analysis.is_none());
+        self.reports.insert(
+            Arc::clone(root),
+            Report { inputs: loader.inputs(), problems, mistakes, is_reviewed },
+        );
         Ok(analysis)
     }
 
@@ -269,10 +306,12 @@ impl Evaluator<'_> {
             let source = round.reader.get(&root.path).filter(|_| !round.is_home(root));
             let note =
                 source.map(|it| (it.place(0..0), "found when this root is evaluated".to_owned()));
-            problems.extend(report.problems.iter().cloned().map(|mut problem| {
-                problem.related.extend(note.clone());
-                problem
-            }));
+            problems.extend(report.problems.iter().chain(&report.mistakes).cloned().map(
+                |mut problem| {
+                    problem.related.extend(note.clone());
+                    problem
+                },
+            ));
             problems.extend(guest_notice(root, &round.reader));
         }
         let waiting = round.homes.iter().filter(|(_, home)| !self.is_current(&home.root, round));
@@ -297,11 +336,6 @@ impl Round<'_> {
     fn is_home(&self, root: &Arc<Root>) -> bool {
         self.homes.iter().any(|(_, home)| home.root == *root)
     }
-}
-
-/// This cannot be cancelled, so it has a thread of its own and holds up no round.
-fn make_instruction_sets(analyses: Vec<Arc<Analysis>>) {
-    std::thread::spawn(|| analyses.into_iter().for_each(|it| _ = it.instruction_set.make()));
 }
 
 fn fixable(problems: &[Problem]) -> Vec<Problem> {

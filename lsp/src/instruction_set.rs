@@ -29,10 +29,6 @@ impl InstructionSet {
         *self.earlier.lock() = own.or_else(|| previous.earlier.lock().clone());
     }
 
-    pub(crate) fn is_made(&self) -> bool {
-        self.own.get().is_some()
-    }
-
     pub(crate) fn make(&self) -> Option<Arc<Manual>> {
         let make = || {
             let isa = Isa::build_with(&self.records, self.records.len(), None, &self.settings)?;

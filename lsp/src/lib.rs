@@ -12,7 +12,7 @@
 //! | Answers | `features`, one module for each |
 //! | What a place means | `meaning`, `expectation`, `scope`, `view` |
 //! | Evaluating | `evaluator`, `board`, `world` |
-//! | Results | `symbol_cache`, `problem`, `analysis`, `instruction_set` |
+//! | Results | `symbol_cache`, `review`, `problem`, `analysis`, `instruction_set` |
 //! | Input | `trees`, `root`, `files`, `documents` |
 //! | Text | `shift`, `source`, `outline` |
 //! | Basics | `client`, `markdown`, `error`, `options` |
@@ -33,6 +33,7 @@ mod meaning;
 mod options;
 mod outline;
 mod problem;
+mod review;
 mod root;
 mod routes;
 mod scope;

@@ -10,6 +10,6 @@ pub struct Options {
     pub include_dirs: Vec<PathBuf>,
     /// The default is each tree's own, or else the newest.
     pub dialect: Option<Dialect>,
-    /// Called when there is nothing left to do, to give freed memory back to the system.
+    /// Called between evaluations, to give freed memory back to the system.
     pub release_freed: Option<fn()>,
 }

@@ -18,6 +18,7 @@ pub(crate) struct Root {
     pub(crate) guest: Option<String>,
     pub(crate) include_dirs: Vec<PathBuf>,
     pub(crate) defines: Vec<String>,
+    pub(crate) backends: Vec<String>,
     pub(crate) dialect: Dialect,
     pub(crate) settings: TargetSettings,
 }

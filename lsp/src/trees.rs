@@ -127,6 +127,7 @@ impl Trees {
             guest: None,
             include_dirs: root.include_dirs.clone(),
             defines: root.defines.clone(),
+            backends: root.backends.clone(),
             dialect: loose.dialect,
             settings: root.settings.clone(),
         };

@@ -73,12 +73,13 @@ pub use search::{
     SearchError, SearchFields, Searcher, Sort, Suggestion, SymbolMatch, SymbolMatches,
 };
 pub use snapshot::{
-    Alias, AssignmentView, Binding, BitRun, Change, CopyView, CrossReferences, Declaration,
-    Diagnostic, DialectListing, Dialects, Diff, DiffFilter, DiffTotals, Evaluations, FieldDiff,
-    FieldTotal, FieldView, File, FolderEntry, FrameView, GeneratedFrom, HopView, Inclusion, Line,
-    Link, LinkShare, LinkTarget, MadeRecord, NamePiece, Occurrence, PassedValue, RecordDiff,
-    RecordReader, RecordSide, RecordUser, RecordView, Reference, ReferenceQuery, Relation, Roots,
-    Sibling, Snapshot, Sources, SymbolTable, Target, Window,
+    Alias, AssignmentView, Binding, BitChange, BitRun, Cause, Change, ClassDiff, CopyView,
+    CrossReferences, Declaration, Diagnostic, DialectListing, Dialects, Diff, DiffFilter,
+    DiffTotals, Evaluations, FieldDiff, FieldTotal, FieldView, File, FolderEntry, FrameView,
+    GeneratedFrom, HopView, Inclusion, Line, Link, LinkShare, LinkTarget, MadeRecord, NamePiece,
+    Occurrence, PassedValue, RecordDiff, RecordReader, RecordSide, RecordUser, RecordView,
+    Reference, ReferenceQuery, Relation, Reordering, Roots, Sibling, Snapshot, Sources,
+    SymbolTable, Target, Window,
 };
 pub use source_text::SourceText;
 pub use spellings::intrinsic_spellings;

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use tdgrok_isa::Isa;
+use tdgrok_isa::{CppName, CppRole, Isa, Mistake};
 use tdgrok_store::{BlobId, Severity, Writer};
 use tdgrok_tablegen::{self as tablegen, Evaluation};
 
@@ -55,6 +55,16 @@ pub(crate) struct RootAnalysis {
     pub(crate) reaches: Vec<bool>,
     pub(crate) exports: Exports,
     pub(crate) instructions: Instructions,
+    pub(crate) needs: Vec<Need>,
+}
+
+/// A name that the target's C++ must have, and the record that asks for it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Need {
+    pub(crate) name: String,
+    pub(crate) role: CppRole,
+    pub(crate) record: String,
+    pub(crate) span: Span,
 }
 
 /// They are in order of symbol.
@@ -76,12 +86,20 @@ pub(crate) struct Analyses(Mutex<FxHashMap<BlobId, Arc<Analysis>>>);
 
 impl Analysis {
     /// It lacks the piece and the roots.
-    pub(crate) fn of(evaluation: &Evaluation) -> Analysis {
-        let Evaluation { names, includes, diagnostics, .. } = evaluation;
+    pub(crate) fn of(evaluation: &Evaluation, mistakes: Vec<Mistake>) -> Analysis {
+        let Evaluation { records, names, includes, diagnostics, .. } = evaluation;
+        let mistakes = mistakes.into_iter().map(|mistake| Diagnostic {
+            severity: if mistake.is_error { Severity::Error } else { Severity::Warning },
+            message: mistake.message,
+            span: records.record(mistake.record).span().into(),
+            hint: mistake.hint,
+            stack: mistake.related.into_iter().map(|(span, text)| (span.into(), text)).collect(),
+            is_missing_include: false,
+        });
         Analysis {
             unresolved: names.unresolved.iter().map(|&it| it.into()).collect(),
             includes: includes.iter().map(|it| (it.span.into(), it.file.index() as u32)).collect(),
-            diagnostics: diagnostics.iter().map(Diagnostic::from).collect(),
+            diagnostics: diagnostics.iter().map(Diagnostic::from).chain(mistakes).collect(),
             ..Analysis::default()
         }
     }
@@ -97,6 +115,7 @@ impl RootAnalysis {
         path: &str,
         record_count: usize,
         isa: Option<&Isa>,
+        cpp_names: Vec<CppName>,
     ) -> Self {
         let mut reaches = vec![false; evaluation.sources.len()];
         let root = evaluation.sources.iter().position(|source| source.path == path);
@@ -108,7 +127,12 @@ impl RootAnalysis {
             }
         }
         let instructions = isa.map(|isa| Instructions::of(evaluation, isa)).unwrap_or_default();
+        let need = |CppName { name, role, record, .. }| {
+            let record = evaluation.records.record(record);
+            Need { name, role, record: record.readable(), span: record.span().into() }
+        };
         RootAnalysis {
+            needs: cpp_names.into_iter().map(need).collect(),
             reaches,
             exports: Exports::of(&evaluation.records, record_count),
             instructions,

@@ -196,3 +196,16 @@ pub(crate) fn is_word_byte(byte: u8) -> bool {
 fn starts_line(before: &str) -> bool {
     before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| last == '\n')
 }
+
+/// The runs of ASCII bytes that pass the test, each with its start.
+pub(crate) fn words(
+    text: &str,
+    is_in_word: impl Fn(u8) -> bool,
+) -> impl Iterator<Item = (usize, &str)> {
+    let (bytes, mut end) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        let start = end + bytes[end..].iter().position(|&byte| is_in_word(byte))?;
+        end = start + bytes[start..].iter().take_while(|&&byte| is_in_word(byte)).count();
+        Some((start, &text[start..end]))
+    })
+}

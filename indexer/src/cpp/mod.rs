@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use tdgrok_store::SymbolKind;
 
-pub(crate) use self::lexer::{arguments, is_word_byte};
+pub(crate) use self::lexer::{arguments, is_word_byte, words};
 pub(crate) use self::scanner::scan;
 
 /// An index into [`Outline::scopes`].

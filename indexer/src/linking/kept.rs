@@ -13,6 +13,7 @@ use super::survey::Facts;
 use crate::Error;
 use crate::hashing::hash_of;
 use crate::job::VERSION;
+use crate::owed;
 use crate::packed::Packed;
 
 /// It is stored among the roots' analyses, and no root has this path.
@@ -24,6 +25,7 @@ const MOST_SEARCHED: usize = 20_000;
 pub(super) struct Kept {
     /// What was found in each generated file. See [`crate::generated::trace`].
     pub(super) findings: BTreeMap<u64, Packed>,
+    pub(super) owed: owed::Findings,
     /// A hash of the files' paths and kinds. All below hold only while it is the same.
     pub(super) listing: u64,
     /// A hash of what bears on every file's links besides the names.
@@ -65,7 +67,7 @@ impl Kept {
         Ok(if kept.listing == listing {
             kept
         } else {
-            Kept { findings: kept.findings, listing, ..Kept::default() }
+            Kept { findings: kept.findings, owed: kept.owed, listing, ..Kept::default() }
         })
     }
 

@@ -8,10 +8,10 @@ use tdgrok_store::{FileId, FileType, Mention, SourceText};
 use super::file_names::{Citation, FileNames};
 use super::name_list::NameList;
 use super::resolve::{self, Surroundings};
-use super::spelled::{Spellings, qualified_words, words};
+use super::spelled::{Spellings, qualified_words};
 use super::survey::{Facts, Survey};
 use super::table::SymbolTable;
-use crate::cpp::{self, Outline, is_word_byte};
+use crate::cpp::{self, Outline, is_word_byte, words};
 use crate::generated::{CppFile, Owners};
 
 /// For this many files, it is quicker to list their words than to put every name in the table.

@@ -35,6 +35,7 @@ use crate::generated::{self, CppFile, Owners, Texts};
 use crate::given::Given;
 use crate::hashing::hash_of;
 use crate::merged_root::MergedRoot;
+use crate::owed;
 use crate::recipe::Recipe;
 
 /// The files that define symbols.
@@ -61,7 +62,11 @@ pub(crate) fn link(
         rayon::join(|| Kept::read(writer, files), || Given::of(roots, graph, files));
     let (earlier, names, owners) = (earlier?, FileNames::new(files), Owners::new(roots));
     let texts = Texts::new(files, &earlier.findings);
-    let (cpp_files, findings) = generated::trace(&texts, &owners, &given)?;
+    let (traced, (owed_keys, owed)) = rayon::join(
+        || generated::trace(&texts, &owners, &given),
+        || owed::find(files, roots, &earlier.owed),
+    );
+    let (cpp_files, findings) = traced?;
     generated::report_stale_files(graph, &cpp_files, roots, &recipe.modified_order);
     let traced: Traced = cpp_files.iter().map(|it| (it.file, it)).collect();
     let Surveyed { facts, mut links, outlines, mut changed_names } =
@@ -125,8 +130,16 @@ pub(crate) fn link(
         .map(FileId)
         .zip(&kept_files)
         .for_each(|(file, kept)| add_links(graph, file, &kept.links, &list));
-    Kept { findings, listing: earlier.listing, setting, names: stored_names, files: kept_files }
-        .write(graph, writer)
+    owed::add(graph, roots, &owed_keys, &owed);
+    Kept {
+        findings,
+        owed,
+        listing: earlier.listing,
+        setting,
+        names: stored_names,
+        files: kept_files,
+    }
+    .write(graph, writer)
 }
 
 fn survey_files<'a>(

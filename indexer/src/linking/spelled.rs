@@ -6,7 +6,7 @@ use tdgrok_store::{FileId, Mention, Role, SourceText, SymbolId, SymbolKind, intr
 
 use super::table::SymbolTable;
 use crate::choice::sole_best;
-use crate::cpp::{Outline, is_word_byte};
+use crate::cpp::{Outline, is_word_byte, words};
 use crate::exports::Spelling;
 use crate::paths::{folder_of, is_below};
 use crate::tree::nearness;
@@ -197,19 +197,6 @@ pub(super) fn qualified_words(text: &str) -> impl Iterator<Item = (usize, &str)>
             start,
             &text[start..start + text[start..].bytes().take_while(|&it| is_word_byte(it)).count()],
         )
-    })
-}
-
-/// The runs of ASCII bytes that pass the test, each with its start.
-pub(super) fn words(
-    text: &str,
-    is_in_word: impl Fn(u8) -> bool,
-) -> impl Iterator<Item = (usize, &str)> {
-    let (bytes, mut end) = (text.as_bytes(), 0);
-    std::iter::from_fn(move || {
-        let start = end + bytes[end..].iter().position(|&byte| is_in_word(byte))?;
-        end = start + bytes[start..].iter().take_while(|&&byte| is_in_word(byte)).count();
-        Some((start, &text[start..end]))
     })
 }
 

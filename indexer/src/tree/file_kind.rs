@@ -1,6 +1,6 @@
 //! Tells TableGen, generated code and hand-written C++ apart.
 
-use tdgrok_store::{FileKind, SourceText};
+use tdgrok_store::{FileKind, FileType, SourceText};
 
 use crate::paths::file_name;
 
@@ -46,4 +46,13 @@ pub(crate) fn is_build_output(path: &str) -> bool {
     path.ends_with(".inc")
         || path.ends_with(".td")
         || file_name(path).starts_with("Intrinsics") && path.ends_with(".h")
+}
+
+/// Whether a file is C or C++ that a backend of TableGen did not write, as far as its name tells.
+pub(crate) fn is_own_cpp(path: &str) -> bool {
+    let stem = file_name(path).strip_suffix(".inc");
+    match stem {
+        Some(stem) => !stem.contains("Gen") && !stem.contains('.'),
+        None => FileType::of(path, FileKind::Cpp) == FileType::Cpp,
+    }
 }

@@ -18,7 +18,7 @@ use tdgrok_store::{FileKind, SourceText};
 
 pub(crate) use self::disk::{Disk, is_external, nearness, path_in_tree, real_folder};
 pub(crate) use self::file_kind::{
-    SNIFFED_BYTES, banner, defines_symbols, is_binary, is_build_output,
+    SNIFFED_BYTES, banner, defines_symbols, is_binary, is_build_output, is_own_cpp,
 };
 pub(crate) use self::stored::{Stored, find_by_path};
 

@@ -5,6 +5,7 @@
 
 mod aliases;
 mod builder;
+mod doubts;
 mod encodings;
 mod features;
 mod inst_bits;
@@ -51,6 +52,7 @@ pub(crate) fn build(
         isa.composed.resize(isa.instructions.len(), false);
         isa.composed[id.index()] = true;
     }
+    *isa.doubts = doubts::doubts(&isa, records, target.conventions());
     judge_encodings(&mut isa, source, target.conventions());
     Some(isa)
 }

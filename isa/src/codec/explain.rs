@@ -4,7 +4,7 @@ use super::bits::Bits;
 use super::decode::Decoded;
 use super::{Codec, near_miss};
 use crate::machine::Machine;
-use crate::model::Instruction;
+use crate::model::{Instruction, InstructionId};
 use crate::reply::{Bytes, Explained, Fidelity, Segment, SegmentKind, StrayBits};
 use crate::syntax::{Encoded, Line, Refusal};
 
@@ -34,10 +34,22 @@ impl Codec {
     /// The notes of [`Codec::explain_decoded`], without the cost of a layout.
     pub(super) fn notes_on_decoded(&self, decoded: Decoded, line: &Line) -> Vec<String> {
         let instruction = self.machine.isa().instruction(decoded.encoded.instruction);
-        let mut notes =
-            decoded.objection.into_iter().chain(caveat(&self.machine, instruction)).collect();
+        let mut notes = decoded
+            .objection
+            .into_iter()
+            .chain(caveat(&self.machine, instruction))
+            .chain(self.doubts(instruction.id()))
+            .collect();
         self.add_doubts(&decoded.encoded, line, &mut notes);
         notes
+    }
+
+    /// What is likely wrong with an instruction's record.
+    #[inline]
+    pub(super) fn doubts(&self, instruction: InstructionId) -> impl Iterator<Item = String> {
+        let isa = self.machine.isa();
+        isa.doubts_about(instruction)
+            .map(move |it| format!("in `{}`, {it}", isa.instruction(instruction).name()))
     }
 
     /// Says how to spell the operands that `line` shows raw.
@@ -112,6 +124,7 @@ impl Codec {
             notes: objection
                 .into_iter()
                 .chain(caveat(&self.machine, instruction))
+                .chain(self.doubts(instruction.id()))
                 .chain(self.advice(encoded, line))
                 .collect(),
             line: 1,

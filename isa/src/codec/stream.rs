@@ -76,8 +76,8 @@ impl<'a> Stream<'a> {
     }
 
     /// Appends a line of bytes to `output` for each instruction of a line of text.
-    pub fn encode(&mut self, text: &str, output: &mut String, remark: impl FnMut(Remark)) {
-        let Stream { reader, encoded, state, recently_encoded, .. } = self;
+    pub fn encode(&mut self, text: &str, output: &mut String, mut remark: impl FnMut(Remark)) {
+        let Stream { reader, encoded, state, recently_encoded, given_advice, .. } = self;
         let mut is_answered = reader.is_at_rest();
         if is_answered {
             let codec = reader.codec();
@@ -88,7 +88,10 @@ impl<'a> Stream<'a> {
                     .only_instruction(text)
                     .is_some_and(|it| codec.syntax.assemble(&it, state, encoded).is_ok());
                 if is_answered {
-                    encoded.iter().for_each(|it| push_line(output, &it.bytes));
+                    for it in encoded.iter() {
+                        push_line(output, &it.bytes);
+                        remark_once(codec.doubts(it.instruction), given_advice, &mut remark);
+                    }
                 } else {
                     *state = before;
                 }
@@ -155,11 +158,9 @@ impl<'a> Stream<'a> {
                         output.push('\n');
                         if line.has_raw_field() {
                             let advice = codec.syntax.advice(found.instruction).into_iter();
-                            advice
-                                .filter(|it| given_advice.insert(it.clone()))
-                                .map(Remark::Note)
-                                .for_each(&mut remark);
+                            remark_once(advice, given_advice, &mut remark);
                         }
+                        remark_once(codec.doubts(found.instruction), given_advice, &mut remark);
                         found.size
                     }
                     _ => decode_with_remarks(codec, rest, before, output, &mut remark),
@@ -169,6 +170,15 @@ impl<'a> Stream<'a> {
             is_plain
         });
     }
+}
+
+#[inline]
+fn remark_once(
+    notes: impl Iterator<Item = String>,
+    given: &mut FxHashSet<String>,
+    remark: impl FnMut(Remark),
+) {
+    notes.filter(|note| given.insert(note.clone())).map(Remark::Note).for_each(remark);
 }
 
 fn write_block(block: &Block, output: &mut String, mut remark: impl FnMut(usize, Remark)) {

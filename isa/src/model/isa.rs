@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::stored::{self, Shared};
 use super::{
-    Alias, Cpu, DefaultFeature, Feature, FeatureId, Id, InstructionId, Layout, Lazy, LazyList,
-    MnemonicAlias, Operand, OperandKind, OperandKindId, Origin, Predicate, PredicateId, Register,
-    RegisterClass, RegisterClassId, RegisterId, Rows, Strings, TargetData,
+    Alias, Cpu, DefaultFeature, Doubt, Feature, FeatureId, Id, InstructionId, Layout, Lazy,
+    LazyList, MnemonicAlias, Operand, OperandKind, OperandKindId, Origin, Predicate, PredicateId,
+    Register, RegisterClass, RegisterClassId, RegisterId, Rows, Strings, TargetData,
 };
 use crate::byte_order::ByteOrder;
 use crate::error::{Error, excerpt};
@@ -39,6 +39,8 @@ pub struct Isa {
     pub(crate) instructions_by_name: Lazy<Vec<InstructionId>>,
     pub(crate) aliases: Lazy<Vec<Alias>>,
     pub(crate) mnemonic_aliases: Lazy<Vec<MnemonicAlias>>,
+    /// These are in order of their instructions.
+    pub(crate) doubts: Lazy<Vec<Doubt>>,
     pub(crate) why_no_encodings: Option<String>,
     /// The best that the target has, though a reply can name a lower one.
     pub(crate) fidelity: Option<Fidelity>,
@@ -95,6 +97,13 @@ impl Isa {
     /// The names come in the order of their definitions.
     pub fn register_class_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.register_classes.iter().map(|class| class.name.as_str())
+    }
+
+    #[inline]
+    pub(crate) fn doubts_about(&self, instruction: InstructionId) -> impl Iterator<Item = &str> {
+        let own =
+            self.doubts[self.doubts.partition_point(|it| it.instruction < instruction)..].iter();
+        own.take_while(move |it| it.instruction == instruction).map(|it| it.text.as_str())
     }
 
     /// The register with this record name.

@@ -6,6 +6,7 @@
 //! The model is plain data. Whatever it needs from a target was copied into it when it was built.
 
 mod alias;
+mod doubt;
 mod encoding;
 mod feature;
 mod instruction;
@@ -22,6 +23,7 @@ mod table;
 mod target_data;
 
 pub(crate) use self::alias::{Alias, AliasArgument, MnemonicAlias};
+pub(crate) use self::doubt::Doubt;
 pub(crate) use self::encoding::{
     Encoding, EncodingRow, Field, Layout, Origin, Run, low_bits, sign_extended,
 };

@@ -38,6 +38,24 @@ pub(crate) fn pieces_of_variant(asm_string: &str, number: usize) -> Vec<Piece> {
     pieces
 }
 
+/// The names of the operands in every alternative. Unlike [`pieces`], it allocates nothing.
+pub(crate) fn operand_names(asm_string: &str) -> impl Iterator<Item = &str> {
+    let mut rest = asm_string;
+    let names = std::iter::from_fn(move || {
+        let (sign, after) = rest[rest.find(['$', '\\'])?..].split_at(1);
+        if sign == "\\" || after.starts_with('$') {
+            rest = &after[after.ceil_char_boundary(1)..];
+            return Some("");
+        }
+        let after = after.trim_start_matches('{');
+        let end = after.find(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+        let name = &after[..end.unwrap_or(after.len())];
+        rest = &after[name.len()..];
+        Some(name)
+    });
+    names.filter(|name| !name.is_empty())
+}
+
 /// The first word, up to any space or operand.
 pub(crate) fn mnemonic(asm_string: &str) -> String {
     // Operands are most of the string, and nearly always follow a plain word.

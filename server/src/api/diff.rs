@@ -16,6 +16,8 @@ struct ProjectDiff {
     from: String,
     /// Of all the records that pass the filters, whatever `change` is.
     totals: DiffTotals,
+    /// What no comparison covers.
+    not_covered: &'static str,
     #[serde(flatten)]
     extent: Extent,
     records: Vec<RecordDiff>,
@@ -37,5 +39,11 @@ pub(super) fn diff(
     let diff = old.evaluations().diff(new.evaluations(), target, params.filter())?;
     let page = diff.records(paging);
     let (from, extent) = (old.project().to_owned(), Extent::of(&page));
-    json(ProjectDiff { from, totals: diff.totals, extent, records: page.items })
+    json(ProjectDiff {
+        from,
+        totals: diff.totals,
+        not_covered: DiffTotals::NOT_COVERED,
+        extent,
+        records: page.items,
+    })
 }

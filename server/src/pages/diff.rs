@@ -1,8 +1,12 @@
 //! `/diff/<project>`: what changed in this project since another, by records and fields.
 
+use std::ops::Range;
+
 use askama::Template;
 use axum::response::Response;
-use tdgrok_store::{Change, DiffTotals, FieldTotal, Paging, RecordDiff, RecordSide};
+use tdgrok_store::{
+    Cause, Change, DiffTotals, FieldDiff, FieldTotal, Paging, Place, RecordDiff, RecordSide,
+};
 
 use crate::addresses::{DiffParams, Links};
 use crate::error::Result;
@@ -15,6 +19,7 @@ use crate::request::{ProjectContext, Query, Routes, costly};
 const RECORDS_PER_PAGE: usize = 100;
 /// In a list, a record shows this many fields, and each the start of its values.
 const MOST_FIELDS: usize = 12;
+const BYTES_BEFORE_MARK: usize = 40;
 
 #[derive(Template)]
 #[template(path = "diff.html")]
@@ -118,8 +123,41 @@ impl DiffPage<'_> {
         self.url(|params| params.record = name)
     }
 
-    fn value(&self, value: &Option<String>) -> String {
-        if self.is_alone() { text(value).to_owned() } else { format::shortened(text(value)) }
+    /// The records in runs that differ alike. The first of each cause has that too.
+    fn groups(&self) -> Vec<(Option<&Cause>, &[RecordDiff])> {
+        let mut last = None;
+        let runs = self.records.chunk_by(RecordDiff::differs_like).map(|run| {
+            let cause = run[0].cause.as_ref();
+            (cause.filter(|_| std::mem::replace(&mut last, cause) != cause), run)
+        });
+        runs.collect()
+    }
+
+    fn place(&self, place: &Place) -> Markup {
+        place_link(self.new, &place.path, place.line)
+    }
+
+    /// The helper classes and fields that records gained or lost.
+    fn without_effect(&self) -> Vec<(&'static str, &FieldTotal)> {
+        let classes = self.totals.classes.iter().map(|class| ("class", class));
+        let all = classes.chain(self.totals.fields.iter().map(|field| ("field", field)));
+        all.filter(|(_, total)| !total.has_effect).collect()
+    }
+
+    /// A field's value on one side, with the part marked in which it differs from the other.
+    fn value(&self, field: &FieldDiff, side: usize) -> Markup {
+        let [own, other] = [side, 1 - side].map(|side| text([&field.old, &field.new][side]));
+        let mut mark = if field.change == Change::Changed { differing(own, other) } else { 0..0 };
+        let mut shown = own.to_owned();
+        if !self.is_alone() {
+            // A long value is cut to the place where it differs.
+            let start = own.floor_char_boundary(mark.start.saturating_sub(BYTES_BEFORE_MARK));
+            let lead = if start > 0 { "…" } else { "" };
+            shown = format::shortened(&[lead, &own[start..]].concat());
+            let moved = |offset: usize| shown.floor_char_boundary(offset - start + lead.len());
+            mark = moved(mark.start)..moved(mark.end);
+        }
+        Markup::marked(&shown, &[mark], ["<mark>", "</mark>"])
     }
 
     fn sides(&self, record: &RecordDiff) -> Vec<Markup> {
@@ -136,4 +174,14 @@ impl DiffPage<'_> {
 
 fn text(given: &Option<String>) -> &str {
     given.as_deref().unwrap_or_default()
+}
+
+/// What is left of `own` without the whole words that it starts and ends with as `other` does.
+fn differing(own: &str, other: &str) -> Range<usize> {
+    let pieces = |text| str::split_inclusive(text, |it: char| !it.is_alphanumeric() && it != '_');
+    let shared = |(own, other): (&str, &str)| (own == other).then_some(own.len());
+    let start: usize = pieces(own).zip(pieces(other)).map_while(shared).sum();
+    let end: usize =
+        pieces(&own[start..]).rev().zip(pieces(&other[start..]).rev()).map_while(shared).sum();
+    start..own.len() - end
 }

@@ -12,10 +12,10 @@ use crate::error::Result;
 use crate::format;
 use crate::layout::Page;
 use crate::markup::Markup;
-use crate::parts::Pager;
 use crate::parts::bits::BitDiagram;
 use crate::parts::fields::{Copies, FieldRow, PassedArguments, ValueLinker};
 use crate::parts::lists::Section;
+use crate::parts::{DiagnosticNotice, Pager};
 use crate::queries::instruction::InstructionDetails;
 use crate::request::{Path, ProjectContext, Query, Routes, quick};
 
@@ -46,6 +46,7 @@ struct RecordPage<'a> {
     record: &'a RecordView,
     values: ValueLinker<'a>,
     instruction: Option<&'a InstructionDetails>,
+    notices: Vec<DiagnosticNotice<'a>>,
     /// Each frame of the record's origin comes with its line of source.
     origin: Vec<(&'a FrameView, String)>,
     field_count: usize,
@@ -139,7 +140,12 @@ pub(crate) fn draw(
     let instruction =
         InstructionDetails::of(snapshot, snapshot.roots().named(&record.target)?, record)?;
     let lines = origin_lines.iter().map(|line| Excerpt::around(line.trim(), 0..0).text);
+    let diagnostics = snapshot.diagnostics_of(record)?;
     let page = RecordPage {
+        notices: diagnostics
+            .iter()
+            .map(|diagnostic| DiagnosticNotice { links, diagnostic })
+            .collect(),
         links,
         record,
         values,

@@ -1,10 +1,11 @@
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::error::Result;
 use crate::model::{FileId, Place, Severity};
 use crate::omissions::{Omission, is_about_omission};
 use crate::paging::{Page, Paging};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{RecordView, Snapshot, Target};
 
 /// An error, a warning or a note, at its place.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -20,6 +21,53 @@ pub struct Diagnostic {
 }
 
 impl Snapshot {
+    /// The diagnostics that are about one record, and not about others from the same `def`.
+    pub fn diagnostics_of(&self, record: &RecordView) -> Result<Vec<Diagnostic>> {
+        let (Some(own), Some(outermost)) = (record.origin.first(), record.origin.last()) else {
+            return Ok(Vec::new());
+        };
+        let file = self.sources().file(&own.place.path)?.id;
+        let mut found = self.diagnostics(Some(file), Paging::ALL)?.items;
+        found.retain(|it| {
+            let is_made_there = || {
+                it.place == outermost.place
+                    || it.stack.iter().any(|frame| frame.0 == outermost.place)
+            };
+            let is_named = it.message.contains(&format!("`{}`", record.name));
+            it.place == own.place
+                && (is_named || record.name.starts_with("anonymous_") && is_made_there())
+        });
+        Ok(found)
+    }
+
+    /// The errors in a root's files that only this snapshot has, or only `new`.
+    pub(super) fn errors_not_shared_with(
+        &self,
+        new: &Snapshot,
+        roots: [&Target; 2],
+    ) -> Result<Vec<Diagnostic>> {
+        let errors = |side: usize, snapshot: &Snapshot| -> Result<Vec<Diagnostic>> {
+            let files = roots[side].files();
+            let is_reached = |it: &Diagnostic| {
+                snapshot
+                    .sources()
+                    .find_file(&it.place.path)
+                    .is_some_and(|it| files.contains(&it.id))
+            };
+            let all = snapshot.diagnostics(None, Paging::ALL)?.items.into_iter();
+            Ok(all.filter(|it| it.severity == Severity::Error && is_reached(it)).collect())
+        };
+        let [old, new] = [errors(0, self)?, errors(1, new)?];
+        let only = |own: &[Diagnostic], other: &[Diagnostic]| {
+            let known: FxHashSet<_> =
+                other.iter().map(|it| (&it.place.path, &it.message)).collect();
+            Vec::from_iter(
+                own.iter().filter(|it| !known.contains(&(&it.place.path, &it.message))).cloned(),
+            )
+        };
+        Ok([only(&new, &old), only(&old, &new)].concat())
+    }
+
     /// All that the index lacks, in order of cause. The summary's notes sum this up.
     pub fn omissions(&self, paging: Paging) -> Result<Page<Omission>> {
         let sql = "SELECT cause, what FROM omissions ORDER BY rowid";

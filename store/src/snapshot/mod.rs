@@ -27,9 +27,10 @@ pub use self::diagnostics::Diagnostic;
 use self::dialects::DialectTable;
 pub use self::dialects::{DialectListing, Dialects};
 pub use self::evaluations::{
-    AssignmentView, Binding, BitRun, Change, CopyView, Diff, DiffFilter, DiffTotals, Evaluations,
-    FieldDiff, FieldTotal, FieldView, FrameView, HopView, MadeRecord, NamePiece, RecordDiff,
-    RecordReader, RecordSide, RecordUser, RecordView, Sibling,
+    AssignmentView, Binding, BitChange, BitRun, Cause, Change, ClassDiff, CopyView, Diff,
+    DiffFilter, DiffTotals, Evaluations, FieldDiff, FieldTotal, FieldView, FrameView, HopView,
+    MadeRecord, NamePiece, RecordDiff, RecordReader, RecordSide, RecordUser, RecordView,
+    Reordering, Sibling,
 };
 use self::roots::RootTable;
 pub use self::roots::{Roots, Target};

@@ -70,6 +70,16 @@ struct RootRow {
 }
 
 impl Snapshot {
+    /// Whether a root has the same files and records here and in `new`, and so nothing to compare.
+    pub fn has_same_root(&self, new: &Snapshot, [before, after]: [&Target; 2]) -> bool {
+        let hashes = |it: &Snapshot, root: &Target| {
+            Vec::from_iter(root.files.iter().map(|&file| it.sources().file_by_id(file).hash))
+        };
+        (&before.records_blob, &before.beginning_blob, before.records)
+            == (&after.records_blob, &after.beginning_blob, after.records)
+            && hashes(self, before) == hashes(new, after)
+    }
+
     pub fn roots(&self) -> Roots<'_> {
         Roots { table: &self.roots }
     }
@@ -139,14 +149,21 @@ impl<'s> Roots<'s> {
 
     /// Each instruction set of either snapshot, by name, as the old one and the new one have it.
     pub fn paired_with(self, new: Roots<'s>) -> Vec<[Option<&'s Target>; 2]> {
+        let has_any_isa = self.all().iter().chain(new.all()).any(|it| it.isa.is_some());
+        let mut pairs = self.all_paired_with(new);
+        pairs.retain(|pair| !has_any_isa || pair.iter().flatten().any(|it| it.isa.is_some()));
+        pairs
+    }
+
+    /// The same for every root.
+    pub fn all_paired_with(self, new: Roots<'s>) -> Vec<[Option<&'s Target>; 2]> {
         let mut pairs = BTreeMap::<(String, &str), [Option<&Target>; 2]>::new();
         let has_twin = |name: &str| {
             let is_twin = |it: &&Target| it.name.eq_ignore_ascii_case(name);
             [self, new].iter().any(|roots| roots.all().iter().filter(is_twin).count() > 1)
         };
-        let has_any_isa = self.all().iter().chain(new.all()).any(|it| it.isa.is_some());
         for (side, roots) in [self, new].into_iter().enumerate() {
-            for target in roots.all().iter().filter(|it| it.isa.is_some() || !has_any_isa) {
+            for target in roots.all() {
                 let spelling = if has_twin(&target.name) { &*target.name } else { "" };
                 pairs.entry((target.name.to_lowercase(), spelling)).or_default()[side] =
                     Some(target);

@@ -319,7 +319,7 @@ impl Terms {
         self.nodes.iter().map(|node| self.operands_of(node)).enumerate()
     }
 
-    pub(super) fn node_at(&self, index: usize) -> (Form, Type, &[Term]) {
+    pub(crate) fn node_at(&self, index: usize) -> (Form, Type, &[Term]) {
         let node = &self.nodes[index];
         (node.form, node.ty, self.operands_of(node))
     }

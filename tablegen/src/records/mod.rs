@@ -3,6 +3,7 @@
 mod arguments;
 mod copies;
 mod history;
+mod influence;
 mod json;
 mod lineage;
 mod naming;

@@ -206,7 +206,7 @@ impl<'a> Field<'a> {
     }
 
     /// Whether it is declared with `field`, which lets it stay unresolved.
-    pub(super) fn is_nonconcrete(self) -> bool {
+    pub fn is_nonconcrete(self) -> bool {
         self.slot.is_nonconcrete
     }
 }

@@ -102,7 +102,7 @@ impl<'a> Dag<'a> {
     }
 
     /// The operator's name.
-    pub(super) fn name(self) -> Option<&'a str> {
+    pub fn name(self) -> Option<&'a str> {
         self.item(self.operator).1
     }
 

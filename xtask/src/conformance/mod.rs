@@ -23,6 +23,7 @@ mod openapi;
 mod pages;
 mod program_generator;
 mod records;
+mod review;
 mod riscv;
 mod sampling;
 mod search;
@@ -54,6 +55,9 @@ pub(crate) const PARTS: &[Part<Check>] = &[
     ("lsp-neovim-mlir", |_| editor::on_mlir()),
     ("lsp-completion", editor::completion),
     ("lsp-answers", |_| editor::values_and_rename()),
+    ("review-mistakes", |_| review::mistakes()),
+    ("review-unchanged", |_| review::unchanged_trees()),
+    ("review-diff", review::diffs),
     ("links-10", |_| links::llvm_10()),
     ("links-19", |_| links::llvm_19()),
     ("names-mlir-classes", |_| names::mlir_classes()),

@@ -72,6 +72,7 @@ pub(super) struct Amdgpu;
 impl Target for Amdgpu {
     fn conventions(&self) -> Conventions {
         Conventions {
+            numbers_registers_in_code: true,
             triples: &[("amdgcn", &[])],
             exact_releases: RECENT_RELEASES,
             declares_every_operand: true,

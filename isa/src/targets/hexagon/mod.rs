@@ -48,6 +48,7 @@ const AMENDMENTS: Amendments = Amendments {
 impl Target for Hexagon {
     fn conventions(&self) -> Conventions {
         Conventions {
+            numbers_registers_in_code: true,
             exact_releases: RECENT_RELEASES,
             has_packets: true,
             triples: &[("hexagon", &[])],

@@ -29,7 +29,7 @@ mod text;
 
 use std::sync::Arc;
 
-use tdgrok_tablegen::Records;
+use tdgrok_tablegen::{Record, Records};
 
 use self::records::Data;
 use crate::conventions::{Conventions, RECENT_RELEASES};
@@ -73,6 +73,46 @@ impl Target for X86 {
     fn composed(&self, isa: &Isa) -> Vec<InstructionId> {
         let Ok(data) = Data::of(isa) else { return Vec::new() };
         data.plans().map(|plan| plan.instruction).collect()
+    }
+
+    /// Two records that differ in none of these fall in the same cells of the decoder's tables.
+    fn decoding_key(&self, record: Record) -> Option<Vec<i64>> {
+        let is_hidden = record.flag("isCodeGenOnly") && !record.flag("ForceDisassemble");
+        if is_hidden || record.flag("isAsmParserOnly") || record.int("FormBits")? == 0 {
+            return None;
+        }
+        let fields = [
+            "Opcode",
+            "FormBits",
+            "OpMapBits",
+            "OpPrefixBits",
+            "OpEncBits",
+            "OpSizeBits",
+            "AdSizeBits",
+            "hasREX_W",
+            "IgnoresW",
+            "HasVEX_W",
+            "IgnoresVEX_W",
+            "hasVEX_L",
+            "hasEVEX_L2",
+            "ignoresVEX_L",
+            "hasEVEX_K",
+            "hasEVEX_Z",
+            "hasEVEX_B",
+            "hasEVEX_NF",
+            "hasEVEX_U",
+            "explicitOpPrefixBits",
+        ];
+        let predicates = || record.list("Predicates").filter_map(|it| it.as_record());
+        let modes = ["Not64Bit", "In32Bit", "In64Bit"]
+            .map(|mode| predicates().any(|it| it.name().contains(mode)));
+        Some(
+            fields
+                .iter()
+                .map(|it| record.int(it).unwrap_or(0))
+                .chain(modes.map(i64::from))
+                .collect(),
+        )
     }
 
     fn diagram(&self, instruction: Instruction) -> Option<Diagram> {

@@ -14,7 +14,8 @@ use tdgrok_isa::{Codec, Isa, Selection};
 use tdgrok_tablegen::{Record, Records};
 
 pub use self::diff::{
-    Change, Diff, DiffFilter, DiffTotals, FieldDiff, FieldTotal, RecordDiff, RecordSide,
+    BitChange, Cause, Change, ClassDiff, Diff, DiffFilter, DiffTotals, FieldDiff, FieldTotal,
+    RecordDiff, RecordSide, Reordering,
 };
 pub use self::record_reader::RecordReader;
 pub use self::record_view::{
