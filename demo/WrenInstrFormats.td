@@ -7,9 +7,9 @@ class ImmClass<string name> : AsmOperandClass {
   let Name = name;
 }
 
-class SImm<int width> : Operand<i32> {
+class SImm<int width, string suffix = ""> : Operand<i32> {
   let DecoderMethod = "decodeSImmOperand<" # width # ">";
-  let ParserMatchClass = ImmClass<"SImm" # width>;
+  let ParserMatchClass = ImmClass<"SImm" # width # suffix>;
 }
 
 class UImm<int width> : Operand<i32> {
@@ -23,8 +23,8 @@ def uimm5  : UImm<5>;
 def uimm18 : UImm<18>;
 
 // Distances in bytes. Instructions are aligned, so bit 0 is not stored.
-def branch_offset : SImm<15>;
-def call_offset   : SImm<23>;
+def branch_offset : SImm<15, "Lsb0">;
+def call_offset   : SImm<23, "Lsb0">;
 
 // Only C++ could spell this operand, so it is shown as its raw field.
 def fence_kind : Operand<i32> {

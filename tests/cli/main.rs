@@ -10,6 +10,7 @@ mod files;
 mod formats;
 mod manual;
 mod reference;
+mod review;
 mod serve;
 mod support;
 #[cfg(unix)]

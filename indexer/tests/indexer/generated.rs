@@ -16,13 +16,13 @@ class Register { string Namespace = "Toy"; }
 class RegisterClass { string Namespace = "Toy"; }
 class SubtargetFeature;
 class Predicate;
-class Intrinsic;
+class Intrinsic; def ins; def unknown;
 class AsmOperandClass { string Name = ?; string RenderMethod = ?; string DefaultMethod = ?; bit IsOptional = 0; }
 def COPY : Instruction { let Namespace = "TargetOpcode"; }
 "#;
 
 const TOY: &str = r##"include "Base.td"
-class Inst<string syntax> : Instruction { let Namespace = "Toy"; let AsmString = syntax; }
+class Inst<string syntax> : Instruction { let Namespace = "Toy"; let AsmString = syntax; dag InOperandList = (ins unknown:$d, unknown:$a); }
 foreach n = [8, 16] in def LD#n : Inst<"ld"#n#" $d, [$a]{ far_off|}">;
 def MIX : Inst<"mix $d"> { let AsmMatchConverter = "cvtMix"; }
 def R0 : Register;

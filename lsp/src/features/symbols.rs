@@ -76,6 +76,10 @@ pub(crate) fn of_workspace(
     let lists: Vec<Lists> = roots.par_iter().map(lists_of).collect::<Result<_>>()?;
     world.symbols.keep_only(&roots);
 
+    #[expect(
+        clippy::mutable_key_type,
+        reason = "what a source computes late is no part of the hash"
+    )]
     let lists: FxHashSet<&Arc<FileSymbols>> = lists.iter().flatten().collect();
     let all =
         lists.into_iter().flat_map(|list| list.symbols.iter().map(|symbol| (symbol, &list.source)));

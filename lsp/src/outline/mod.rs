@@ -181,7 +181,7 @@ impl Outline {
 
     pub(crate) fn parameters(&self, item: usize) -> Vec<Declaration> {
         let open = self.items[item].head.start + 2;
-        let lists = self.opens_parameters(open).then(|| self.arguments(open)).unwrap_or_default();
+        let lists = if self.opens_parameters(open) { self.arguments(open) } else { Vec::new() };
         lists.into_iter().filter_map(|tokens| self.declaration(tokens)).collect()
     }
 

@@ -157,3 +157,19 @@ fn near_names_are_quick_fixes() {
         assert_eq!(editor.edited(&actions[0]["edit"])[0].1, format!("{start}{right}"));
     }
 }
+
+#[test]
+fn what_a_backend_would_refuse_shows_until_it_is_mended() {
+    let (mut editor, file) = (Editor::on_demo(), "WrenInstrInfo.td");
+    let text = editor.text(file);
+    editor.set(file, &format!("{text}def TWIN : FormatR<0x00, \"twin\">;\n"));
+    let line = text.lines().count() + 1;
+    editor.expect_problems(
+        file,
+        &[&format!(
+            "{line}: `TWIN` has the same bits as `ADD_rr`, so no disassembler can tell them apart"
+        )],
+    );
+    editor.set(file, &format!("{text}def TWIN : FormatR<0x3f, \"twin\">;\n"));
+    editor.expect_problems(file, &[]);
+}

@@ -120,16 +120,20 @@ const SIZE_ERRORS: &[Case] = &[
 
 /// It gives the cases an instruction with one operand, `kind`, in a field of seven bits.
 const RISCV_PRELUDE: &str = r#"
-class New<DAGOperand kind, bit skipsLowest = 0> : RVInst<(outs), (ins kind:$imm), "new", "$imm", [], InstFormatOther> {
+class New<DAGOperand kind> : RVInst<(outs), (ins kind:$imm), "new", "$imm", [], InstFormatOther> {
   bits<8> imm;
-  let Inst{31-25} = !if(skipsLowest, imm{7-1}, imm{6-0});
-  let Inst{24-0} = 0b1111111;
+  let Inst{31-25} = imm{6-0};
+  let Inst{24-0} = 0x7f;
   let hasSideEffects = 0; let mayLoad = 0; let mayStore = 0;
 }
 "#;
 const RISCV_WARNINGS: &[Case] = &[
     ("def NEW : New<uimm8>;", "-gen-emitter", "`$imm` is wider than its field"),
-    ("def NEW : New<GPR, 1>;", "-gen-emitter", "`X10` and `X11` get the same bits"),
+    (
+        "def NEW : New<GPR> { let Inst{31-25} = imm{7-1}; }",
+        "-gen-emitter",
+        "`X10` and `X11` get the same bits",
+    ),
     (
         r#"def NEW : New<uimm7> { let InOperandList = (ins uimm7:$imm, GPR:$rs1); let AsmString = "new $imm, $rs1"; }"#,
         "-gen-emitter",
@@ -141,7 +145,7 @@ const RISCV_WARNINGS: &[Case] = &[
         "is signed for its parser, `SImm7`, and unsigned for its decoder",
     ),
     (
-        r#"def odd : RISCVOp { let ParserMatchClass = SImmAsmOperand<8, "Lsb0">; let EncoderMethod = "getImmOpValueAsr1"; } def NEW : New<odd, 1>;"#,
+        r#"def odd : RISCVOp { let ParserMatchClass = SImmAsmOperand<8, "Lsb0">; let EncoderMethod = "getImmOpValueAsr1"; } def NEW : New<odd> { let Inst{31-25} = imm{7-1}; }"#,
         "-gen-emitter",
         "shifts `$imm` right already",
     ),
@@ -188,7 +192,7 @@ const RISCV_WARNINGS: &[Case] = &[
 ];
 
 /// The releases, each with the number of warnings on its unchanged tree. All of those have been read.
-const WARNINGS: [(u32, usize); 3] = [(16, 0), (19, 0), (21, 0)];
+const WARNINGS: [(u32, usize); 3] = [(16, 34), (19, 33), (21, 53)];
 
 pub(crate) fn against_backends() -> Result<()> {
     let (sparc, riscv) = (TargetCopy::new("Sparc")?, TargetCopy::new("RISCV")?);

@@ -60,7 +60,11 @@ impl TargetCopy {
         let (include, copy) = (tools::output(config.arg("--includedir"))?, tempfile::tempdir()?);
         fs::create_dir(copy.path().join("Toy"))?;
         fs::write(copy.path().join("Toy/Toy.td"), TOY)?;
-        TargetCopy::of("Toy", copy, include.trim().into())
+        // In Debian's folder, `llvm` is a link to another, and tdgrok follows none out of an include folder.
+        let mut include =
+            fs::canonicalize(Path::new(String::from_utf8(include.stdout)?.trim()).join("llvm"))?;
+        include.pop();
+        TargetCopy::of("Toy", copy, include)
     }
 
     fn of(name: &'static str, copy: TempDir, include: PathBuf) -> Result<TargetCopy> {
