@@ -68,8 +68,13 @@ local function check_hover(what, marked, parts)
   check(what, vim.iter(parts):all(function(part) return has(text, part) end), text)
 end
 
+-- LLVM's own files have a few true warnings.
+local function errors(buffer)
+  return vim.diagnostic.get(buffer, { severity = vim.diagnostic.severity.ERROR })
+end
+
 local function problems(buffer)
-  return vim.tbl_map(function(it) return it.message end, vim.diagnostic.get(buffer))
+  return vim.tbl_map(function(it) return it.message end, errors(buffer))
 end
 
 local function await_problem(what, buffer, part)
@@ -95,7 +100,7 @@ end
 
 local function navigation()
   check_hover('hover on a record', case.record.at, case.record.shows)
-  check('no false diagnostics', #vim.diagnostic.get() == 0, problems())
+  check('no false errors', #errors() == 0, problems())
 
   local use = 'def Tour : ' .. case.class .. '<' .. case.arguments .. '>;'
   append({ use })
@@ -168,7 +173,7 @@ local function computed_names()
 
   vim.api.nvim_buf_set_lines(buffer, -2, -1, false, { 'defm Tour : Sizes<0>;' })
   await_problem('an error in a multiclass', buffer, 'divided by 0')
-  local related = vim.diagnostic.get(buffer)[1].user_data.lsp.relatedInformation
+  local related = errors(buffer)[1].user_data.lsp.relatedInformation
   check('the defm as a related place', related[#related].location.range.start.line == length + 3, related)
 end
 

@@ -55,7 +55,7 @@ pub(crate) const PARTS: &[Part<Check>] = &[
     ("lsp-neovim-mlir", |_| editor::on_mlir()),
     ("lsp-completion", editor::completion),
     ("lsp-answers", |_| editor::values_and_rename()),
-    ("review-mistakes", |_| review::mistakes()),
+    ("review-mistakes", review::mistakes),
     ("review-unchanged", |_| review::unchanged_trees()),
     ("review-diff", review::diffs),
     ("links-10", |_| links::llvm_10()),

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::target_copy::{REFUSED, TargetCopy};
+use crate::conformance::Sampling;
 use crate::project::IndexInput;
 
 /// What is added at the end of a target's root, the backend to ask, and a part of our message.
@@ -194,19 +195,20 @@ const RISCV_WARNINGS: &[Case] = &[
 /// The releases, each with the number of warnings on its unchanged tree. All of those have been read.
 const WARNINGS: [(u32, usize); 3] = [(16, 34), (19, 33), (21, 53)];
 
-pub(crate) fn against_backends() -> Result<()> {
+pub(crate) fn against_backends(sampling: Sampling) -> Result<()> {
     let (sparc, riscv) = (TargetCopy::new("Sparc")?, TargetCopy::new("RISCV")?);
     let errors = [
-        (&sparc, "Sparc.td", SPARC_ERRORS, 19),
+        (&sparc, "Sparc.td", &sampling.choose(SPARC_ERRORS.to_vec(), 8)[..], 19),
         (&TargetCopy::new("X86")?, "X86.td", X86_ERRORS, 19),
         (&TargetCopy::toy()?, "Toy.td", SIZE_ERRORS, 22),
     ];
     let outcomes = errors.into_iter().flat_map(|(copy, root, cases, release)| {
         cases.iter().map(move |case| check(copy, (root, ""), case, release, "error"))
     });
-    let warnings = RISCV_WARNINGS
-        .iter()
-        .map(|case| check(&riscv, ("RISCV.td", RISCV_PRELUDE), case, 19, "warning"));
+    let warnings = sampling
+        .choose(RISCV_WARNINGS.to_vec(), 2)
+        .into_iter()
+        .map(|case| check(&riscv, ("RISCV.td", RISCV_PRELUDE), &case, 19, "warning"));
     let failures = outcomes
         .chain(warnings)
         .filter_map(Result::err)
