@@ -52,7 +52,7 @@ fn what_a_backend_refuses_is_an_error_at_the_record() {
     for (line, (_, message)) in (first..).zip(cases) {
         let place = format!("WrenInstrInfo.td:{line}:");
         let is_it = |it: &str| it.contains(&place) && it.contains(message);
-        assert!(run.stdout.lines().any(is_it), "{message}\n{}", run.stdout);
+        assert!(run.stdout.split("\n\n").any(is_it), "{message}\n{}", run.stdout);
     }
     assert_eq!(workspace.run("problems -p new").status, Some(0));
 }
@@ -66,8 +66,8 @@ fn an_operand_that_misfits_its_field_is_a_warning_and_a_note() {
     );
     let doubt = "`$imm` is wider than its field";
     assert!(workspace.stdout("problems -p new --exit-code").contains(doubt));
-    assert!(workspace.run("encode -p new -t Wren wide r1, r2, 3").stderr.contains(doubt));
-    let plain = workspace.run("encode -p new -t Wren addi r1, r2, 3");
+    assert!(workspace.run("encode -p new --target Wren wide r1, r2, 3").stderr.contains(doubt));
+    let plain = workspace.run("encode -p new --target Wren addi r1, r2, 3");
     assert!(plain.status == Some(0) && !plain.stderr.contains(doubt), "{}", plain.stderr);
 }
 
