@@ -1,5 +1,6 @@
 use std::borrow::Cow;
 use std::ops::Range;
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, OnceLock};
 
 use tantivy::directory::OwnedBytes;
@@ -28,7 +29,8 @@ pub struct SourceText {
 
 /// The text as a snapshot stores it.
 struct Compressed {
-    frames: OwnedBytes,
+    /// The bytes never change, so a panic cannot spoil them.
+    frames: AssertUnwindSafe<OwnedBytes>,
     runs: RunLayout,
     length: usize,
 }
@@ -64,7 +66,8 @@ impl SourceText {
         frames: OwnedBytes,
         runs: RunLayout,
     ) -> SourceText {
-        let compressed = Some(Arc::new(Compressed { frames, runs, length }));
+        let compressed =
+            Some(Arc::new(Compressed { frames: AssertUnwindSafe(frames), runs, length }));
         let (text, original, layout) = Default::default();
         SourceText { path, kind, text, hash, original, layout, compressed }
     }
@@ -77,7 +80,8 @@ impl SourceText {
         }
         let (frames, runs) = self.frames();
         let (runs, length) = (runs.into_owned(), self.text.len());
-        let compressed = Some(Arc::new(Compressed { frames, runs, length }));
+        let compressed =
+            Some(Arc::new(Compressed { frames: AssertUnwindSafe(frames), runs, length }));
         SourceText { text: Arc::default(), layout: OnceLock::new(), compressed, ..self }
     }
 
