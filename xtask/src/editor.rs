@@ -92,12 +92,14 @@ impl Editor {
         self.until(&document.uri, |shown| shown["version"] == document.version)
     }
 
-    /// Waits until what was last published for a URI passes a test, and gives its diagnostics.
+    /// Waits until what was last published for a URI passes a test, and gives its errors.
     pub(crate) fn until(&mut self, uri: &str, test: impl Fn(&Value) -> bool) -> Result<Vec<Value>> {
         while !self.shown.get(uri).is_some_and(&test) {
             self.receive()?;
         }
-        Ok(self.shown[uri]["diagnostics"].as_array().cloned().unwrap_or_default())
+        // LLVM's own files have a few true warnings.
+        let all = self.shown[uri]["diagnostics"].as_array().into_iter().flatten();
+        Ok(all.filter(|it| it["severity"] == 1).cloned().collect())
     }
 
     /// A request below `textDocument/`. `more` is an object with its other parameters.
