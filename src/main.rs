@@ -5,6 +5,7 @@
 
 mod allocator;
 mod codec;
+mod compiler;
 mod demo;
 mod diagnostics;
 mod diff;
@@ -23,6 +24,7 @@ mod projects;
 mod reference;
 mod serve;
 mod show;
+mod tables;
 
 use std::process::ExitCode;
 
@@ -56,12 +58,28 @@ enum Command {
     Search(lookup::SearchArgs),
     /// Print a record, where it came from, and where each field was set
     Show(show::Args),
+    /// Print the records whose fields mention a record
+    Users(tables::UsersArgs),
+    /// Print chosen fields of all the records that match a query
+    Records(tables::RecordsArgs),
     /// Turn assembly text into bytes
     Encode(codec::EncodeArgs),
     /// Turn bytes into assembly text
     Decode(codec::DecodeArgs),
     /// Print seeded examples of every encodable instruction
     Samples(codec::SamplesArgs),
+    /// Print latency, micro-ops and throughput, and the lines that decide them
+    Cost(codec::CostArgs),
+    /// Print the selector's patterns for a node, an intrinsic, an instruction or a `Cannot select`
+    Patterns(compiler::PatternsArgs),
+    /// Print what the names and numbers in the compiler's output are
+    Explain(compiler::ExplainArgs),
+    /// Print a register's numbers, overlaps, classes and calling conventions
+    Register(compiler::RegisterArgs),
+    /// List a target's CPUs
+    Cpus(tables::CpusArgs),
+    /// List a target's features, or those that a CPU and --features come to
+    Features(tables::FeaturesArgs),
     /// Write the manual and the cross-referenced source as static files
     Export(export::Args),
     /// Print a project's errors and warnings
@@ -114,6 +132,14 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Encode(args) => codec::encode(args),
         Command::Decode(args) => codec::decode(args),
         Command::Samples(args) => codec::samples(args),
+        Command::Cost(args) => codec::cost(args),
+        Command::Patterns(args) => compiler::patterns(args),
+        Command::Explain(args) => compiler::explain(args),
+        Command::Register(args) => compiler::register(args),
+        Command::Cpus(args) => tables::cpus(args),
+        Command::Features(args) => tables::features(args),
+        Command::Users(args) => tables::users(args),
+        Command::Records(args) => tables::records(args),
         Command::Export(args) => export::run(args),
         Command::Problems(args) => problems::run(args),
         Command::Links(args) => links::run(args),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use tdgrok_isa::Isa;
+use tdgrok_isa::manual::Manual;
 use tdgrok_store::{Catalog, Error, Snapshot};
 use tdgrok_tablegen::Dialect;
 
@@ -25,6 +26,43 @@ pub(crate) struct Project {
     /// The project to read; needed only where there are several
     #[arg(long, short, value_name = "PROJECT")]
     pub(crate) project: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct OnTarget {
+    /// The target, by the name of its `Target` record or of its folder
+    #[arg(long, short)]
+    pub(crate) target: String,
+    #[command(flatten)]
+    pub(crate) project: Project,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct OnCpu {
+    /// The CPU, by llvm-mc's name
+    #[arg(long)]
+    cpu: Option<String>,
+    /// Features to add to the CPU's or to take away, such as +zba,-c
+    #[arg(long, allow_hyphen_values = true)]
+    features: Vec<String>,
+}
+
+impl OnTarget {
+    pub(crate) fn manual(&self) -> anyhow::Result<Arc<Manual>> {
+        let snapshot = self.project.snapshot()?;
+        Ok(snapshot.evaluations().manual(snapshot.roots().named(&self.target)?)?)
+    }
+}
+
+impl OnCpu {
+    /// It is empty if none was chosen.
+    pub(crate) fn cpu(&self) -> &str {
+        self.cpu.as_deref().unwrap_or_default()
+    }
+
+    pub(crate) fn features(&self) -> String {
+        self.features.join(",")
+    }
 }
 
 impl Data {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tdgrok_isa::{Isa, Mistake, Review, TargetSettings};
+use tdgrok_isa::{Instregexes, Isa, Mistake, Review, TargetSettings};
 use tdgrok_store::{BlobId, Writer};
 use tdgrok_tablegen::{
     Checkpoint, Dialect, Evaluation, Files, Options, Pause, Records, SourceFile,
@@ -129,10 +129,11 @@ impl Job {
         let known = restarts.map(Restarts::beginnings).unwrap_or_default();
         let beginning = opening.and_then(|it| it.beginning(tree, &options, &known));
         let evaluation = &self.evaluate(workshop, &includes, &options, beginning, earlier);
+        let regexes = &Instregexes::new(&evaluation.records);
         let store_records = || -> Result<_, Error> {
             let rest = beginning.and_then(|it| Some((it, it.shared.rest_of(evaluation)?)));
             let Some((beginning, rest)) = rest.filter(|(it, _)| it.has_texts_of(evaluation)) else {
-                let piece = Piece::after(evaluation, &Covered::default());
+                let piece = Piece::after(evaluation, &Covered::default(), regexes);
                 return Ok((None, writer.put_blob(&evaluation.records.to_bytes())?, piece));
             };
             let stored =
@@ -140,11 +141,12 @@ impl Job {
             Ok((
                 Some(stored),
                 writer.put_blob(&rest)?,
-                Piece::after(evaluation, &beginning.covered),
+                Piece::after(evaluation, &beginning.covered, regexes),
             ))
         };
-        let (stored, roots) =
-            rayon::join(store_records, || self.finish_roots(evaluation, &includes, writer));
+        let (stored, roots) = rayon::join(store_records, || {
+            self.finish_roots(evaluation, regexes, &includes, writer)
+        });
         let ((beginning, records, piece), FinishedRoots { roots, analysed, mistakes }) =
             (stored?, roots?);
         let analysis = Analysis { piece, roots: analysed, ..Analysis::of(evaluation, mistakes) };
@@ -192,6 +194,7 @@ impl Job {
     fn finish_roots(
         &self,
         evaluation: &Evaluation,
+        regexes: &Instregexes,
         includes: &Includes,
         writer: &Writer,
     ) -> Result<FinishedRoots, Error> {
@@ -202,7 +205,7 @@ impl Job {
             let is_reviewed = root.target.is_some() && !evaluation.has_errors();
             let has_isa = root.target.is_some() && adds_to_isa(records, added.clone());
             let (isa, of_patterns) = rayon::join(
-                || has_isa.then(|| self.isa(records, &root, includes)).flatten(),
+                || has_isa.then(|| self.isa(regexes, &root, includes)).flatten(),
                 || is_reviewed.then(|| Review::of_patterns(records, added)),
             );
             let (stored, of_instructions) = rayon::join(
@@ -230,12 +233,12 @@ impl Job {
         Ok(finished)
     }
 
-    fn isa(&self, records: &Records, root: &EvaluatedRoot, includes: &Includes) -> Option<Isa> {
+    fn isa(&self, regexes: &Instregexes, root: &EvaluatedRoot, includes: &Includes) -> Option<Isa> {
         let opcodes = match self.first_opcodes.get(&root.path) {
-            Some(names) => Some(target_opcodes_from(names, records)),
+            Some(names) => Some(target_opcodes_from(names, regexes.records())),
             None => includes.include(TARGET_OPCODES, &root.path).ok().map(|it| it.text),
         };
-        Isa::build_with(records, root.records, opcodes.as_deref(), &self.settings)
+        Isa::build_sharing(regexes, root.records, opcodes.as_deref(), &self.settings)
     }
 
     fn roots(&self, evaluation: &Evaluation) -> Vec<EvaluatedRoot> {

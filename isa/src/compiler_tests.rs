@@ -11,7 +11,12 @@ use crate::model::{Condition, FeatureId, Id, Instruction, Isa, Predicate};
 pub(crate) trait CompilerTests: Sync {
     /// What a `Predicate` record asks of a CPU, if it is about the CPU.
     fn predicate(&self, predicate: Record, isa: &Isa) -> Option<Predicate> {
-        subtarget_test(predicate, |method| has_flag(isa, method))
+        subtarget_test(predicate, |method| self.method(method, isa))
+    }
+
+    /// What a method of the subtarget asks of a CPU, if it is about its features.
+    fn method(&self, name: &str, isa: &Isa) -> Option<Condition> {
+        has_flag(isa, name)
     }
 
     /// What an instruction's encoding needs, beside all that its operation does.

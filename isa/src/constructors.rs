@@ -6,6 +6,7 @@ use tdgrok_tablegen::Records;
 
 use crate::codec::Codec;
 use crate::error::Error;
+use crate::instregex::Instregexes;
 use crate::manual::Manual;
 use crate::model::{Instruction, Isa};
 use crate::reply::Diagram;
@@ -35,7 +36,17 @@ impl Isa {
         target_opcodes: Option<&str>,
         settings: &TargetSettings,
     ) -> Option<Isa> {
-        build::build(records, record_count, target_opcodes, settings, targets::named)
+        Isa::build_sharing(&Instregexes::new(records), record_count, target_opcodes, settings)
+    }
+
+    /// Works like [`Isa::build_with`] on the records of `regexes`, whose matches it takes.
+    pub fn build_sharing(
+        regexes: &Instregexes,
+        record_count: usize,
+        target_opcodes: Option<&str>,
+        settings: &TargetSettings,
+    ) -> Option<Isa> {
+        build::build(regexes, record_count, target_opcodes, settings, targets::named)
     }
 }
 
@@ -72,7 +83,7 @@ impl Instruction<'_> {
 }
 
 impl Review {
-    /// Checks the encodings, the assembly and the aliases. `isa` must have been built from the first
+    /// Checks the encodings, the assembly, the aliases and the scheduling models. `isa` must have been built from the first
     /// `record_count` of `records`.
     pub fn of_instructions(isa: &Isa, records: &Records, record_count: usize) -> Review {
         Review::of_instructions_for(targets::named(isa.name()), isa, records, record_count)

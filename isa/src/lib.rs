@@ -8,13 +8,13 @@
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | Entry | `object_file`, `constructors`, which alone looks a target up, and `selection` |
+//! | Entry | `object_file`, `cost_entry`, `constructors` and `selection`, which alone look a target up |
 //! | Targets | `targets`, which alone names one |
-//! | Services | `review`, `manual`, `codec`, `build` |
+//! | Services | `review`, `manual`, `pattern_types`, `codec`, `cost`, `build` |
 //! | The seam | `target`, the trait that is all that the services know of a target |
-//! | Pieces for targets | `settings`, `grammar`, `operands`, `source_style`, `manual_style`, `compiler_tests`, `word_bit` |
+//! | Pieces for targets | `settings`, `grammar`, `operands`, `source_style`, `manual_style`, `cost_style`, `compiler_tests`, `word_bit` |
 //! | One CPU | `decoder`, `machine`, `syntax`, `conventions` |
-//! | Data | `model`, `input`, `reply`, `problem`, `error`, `byte_order`, `memo` |
+//! | Data | `instregex`, `opcodes`, `model`, `input`, `reply`, `problem`, `error`, `byte_order`, `memo` |
 
 mod build;
 mod byte_order;
@@ -22,17 +22,23 @@ mod codec;
 mod compiler_tests;
 mod constructors;
 mod conventions;
+mod cost;
+mod cost_entry;
+mod cost_style;
 mod decoder;
 mod error;
 mod grammar;
 mod input;
+mod instregex;
 mod machine;
 pub mod manual;
 mod manual_style;
 mod memo;
 mod model;
 mod object_file;
+mod opcodes;
 mod operands;
+mod pattern_types;
 mod problem;
 mod reply;
 mod review;
@@ -46,16 +52,19 @@ mod targets;
 mod tests;
 mod word_bit;
 
-pub use build::{has_own_opcode, register_tuples};
+pub use build::register_tuples;
 pub use codec::{Codec, Remark, Stream};
+pub use cost::{Cost, CostChoice, CostRule, Costed, Costs, ModelEntry, ResourceEntry, ResourceUse};
 pub use error::{Error, ErrorKind, NearMiss};
+pub use instregex::Instregexes;
 pub use model::{Instruction, InstructionId, Isa, LoadError};
 pub use object_file::ObjectFile;
+pub use opcodes::has_own_opcode;
 pub use reply::{
     Bytes, Diagram, Explained, Failure, Fidelity, Fixup, Listing, Place, Placement, Row, Segment,
     SegmentKind, StrayBits, Summary,
 };
-pub use review::{CppName, CppRole, Mistake, Review};
+pub use review::{CppName, CppRole, Gravity, Mistake, Review};
 pub use selection::Selection;
 pub use settings::TargetSettings;
 pub use targets::choices::{Mode, SyntaxName};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tdgrok_tablegen::{Record, Records};
 
 use crate::conventions::Conventions;
+use crate::cost_style::{CostStyle, PlainCosts};
 use crate::error::Error;
 use crate::grammar::{Grammar, Rewriter, TableRewriter, Tables};
 use crate::machine::Machine;
@@ -98,5 +99,9 @@ pub(crate) trait Target: Sync {
 
     fn manual_style(&self) -> &dyn ManualStyle {
         &PlainManual
+    }
+
+    fn cost_style(&self) -> &dyn CostStyle {
+        &PlainCosts
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use lsp_types::DiagnosticSeverity;
 use tdgrok_indexer::lacking_cpp;
-use tdgrok_isa::{Mistake, Review};
+use tdgrok_isa::{Gravity, Mistake, Review};
 use tdgrok_tablegen::Severity;
 
 use crate::analysis::Analysis;
@@ -42,8 +42,11 @@ pub(crate) fn review(analysis: &Analysis, cpp_files: &[PathBuf]) -> Vec<Problem>
 
 fn problem(analysis: &Analysis, mistake: &Mistake) -> Problem {
     let record = analysis.records.record(mistake.record);
-    let severity =
-        if mistake.is_error { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING };
+    let severity = match mistake.gravity {
+        Gravity::Error => DiagnosticSeverity::ERROR,
+        Gravity::Warning => DiagnosticSeverity::WARNING,
+        Gravity::Note => DiagnosticSeverity::INFORMATION,
+    };
     let message =
         Vec::from_iter([&mistake.message].into_iter().chain(&mistake.hint).map(String::as_str))
             .join("\n");

@@ -4,8 +4,10 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::process::ExitCode;
 
 use rayon::prelude::*;
-use tdgrok_isa::{Codec, Remark, Stream};
+use serde::Serialize;
+use tdgrok_isa::{Codec, Costs, Error, Listing, Remark, Stream};
 
+use super::cost;
 use crate::output::unless_closed;
 
 /// How much of standard input is translated at a time, if that much is waiting.
@@ -17,6 +19,7 @@ const TASK_SIZE: usize = 1 << 13;
 pub(super) enum Direction {
     Encode,
     Decode,
+    Cost,
 }
 
 struct Translator<'a> {
@@ -92,7 +95,8 @@ fn translate_block(translators: &mut Vec<Translator>, text: &str) -> io::Result<
     let has_directives = || !translators[0].stream.is_unchanged() || may_have_directives(text);
     if codec.has_state()
         || text.len() <= TASK_SIZE
-        || matches!(direction, Direction::Encode) && has_directives()
+        || !matches!(direction, Direction::Decode) && has_directives()
+        || matches!(direction, Direction::Cost) && codec.may_change_costs(text)
     {
         return Ok(vec![translators[0].translate(lines(text))?]);
     }
@@ -153,24 +157,48 @@ impl<'a> Translator<'a> {
             match (self.is_json, self.direction) {
                 (false, Direction::Encode) => stream.encode(line, &mut translated.output, remark),
                 (false, Direction::Decode) => stream.decode(line, &mut translated.output, remark),
-                (true, _) => self.explain(line, &mut translated)?,
+                (true, Direction::Encode) => {
+                    translated.add_listing(stream.encode_explained(line))?
+                }
+                (true, Direction::Decode) => {
+                    translated.add_listing(stream.decode_explained(line))?
+                }
+                (true, Direction::Cost) => {
+                    let costs = stream.cost(line);
+                    translated.has_failed |= !costs.as_ref().is_ok_and(|it| it.failures.is_empty());
+                    translated.add_json(costs.and_then(Costs::into_result))?;
+                }
+                (false, Direction::Cost) => translated.add_costs(stream.cost(line)),
             }
         }
         Ok(translated)
     }
+}
 
-    fn explain(&mut self, line: &str, translated: &mut Translated) -> io::Result<()> {
-        let listing = match self.direction {
-            Direction::Encode => self.stream.encode_explained(line),
-            Direction::Decode => self.stream.decode_explained(line),
-        };
-        translated.has_failed |= !listing.failures.is_empty();
-        translated.output += &match listing.into_result() {
-            Ok(listing) => serde_json::to_string(&listing),
+impl Translated {
+    fn add_listing(&mut self, listing: Listing) -> io::Result<()> {
+        self.has_failed |= !listing.failures.is_empty();
+        self.add_json(listing.into_result())
+    }
+
+    fn add_json(&mut self, reply: Result<impl Serialize, Error>) -> io::Result<()> {
+        self.output += &match reply {
+            Ok(reply) => serde_json::to_string(&reply),
             Err(error) => serde_json::to_string(&error.problem()),
         }?;
-        translated.output.push('\n');
+        self.output.push('\n');
         Ok(())
+    }
+
+    fn add_costs(&mut self, costs: Result<Costs, Error>) {
+        let errors = match costs {
+            Ok(costs) => {
+                costs.instructions.iter().for_each(|it| cost::push_line(&mut self.output, it));
+                costs.failures.into_iter().map(|it| it.error).collect()
+            }
+            Err(error) => vec![error],
+        };
+        self.remarks.extend(errors.into_iter().map(|it| (self.lines, Remark::Error(it.detail))));
     }
 }
 

@@ -1,5 +1,6 @@
-//! The `encode`, `decode` and `samples` commands.
+//! The `encode`, `decode`, `cost` and `samples` commands.
 
+mod cost;
 mod files;
 mod lines;
 
@@ -10,7 +11,7 @@ use std::sync::Arc;
 
 use clap::ArgGroup;
 use clap::builder::NonEmptyStringValueParser;
-use tdgrok_isa::{Codec, Isa, Selection};
+use tdgrok_isa::{Codec, Costs, Isa, Selection};
 
 use self::lines::Direction;
 use crate::options::Project;
@@ -73,6 +74,18 @@ pub(crate) struct DecodeArgs {
 }
 
 #[derive(clap::Args)]
+#[command(mut_arg("cpu", |it| it.help("The CPU, by llvm-mc's name [default: one line for each scheduling model]")))]
+pub(crate) struct CostArgs {
+    #[command(flatten)]
+    machine: Machine,
+    /// Print one JSON object for each line of input, with the rules
+    #[arg(long)]
+    json: bool,
+    /// Assembly, or an instruction's record [default: the lines of standard input]
+    input: Vec<String>,
+}
+
+#[derive(clap::Args)]
 pub(crate) struct SamplesArgs {
     #[command(flatten)]
     machine: Machine,
@@ -102,6 +115,23 @@ pub(crate) fn decode(DecodeArgs { args, object, symbol }: DecodeArgs) -> anyhow:
             lines::translate(&args.codec()?, Direction::Decode, args.input().as_deref(), args.json)
         }
     }
+}
+
+pub(crate) fn cost(CostArgs { machine, json, input }: CostArgs) -> anyhow::Result<ExitCode> {
+    let (selection, text) = (machine.selection(), input.join(" "));
+    let isa = machine.isa(&selection)?;
+    if input.is_empty() {
+        anyhow::ensure!(
+            !selection.cpu.is_empty(),
+            "choose a --cpu for the lines of standard input"
+        );
+        let codec = Codec::select(isa, &selection)?;
+        // A CPU with no model is refused once, and not on every line.
+        codec.cost("")?;
+        return lines::translate(&codec, Direction::Cost, None, json);
+    }
+    let costs = Costs::without_codec(&isa, &selection, &text);
+    cost::print(costs.unwrap_or_else(|| Codec::select(isa, &selection)?.cost(&text)), json)
 }
 
 pub(crate) fn samples(args: SamplesArgs) -> anyhow::Result<ExitCode> {

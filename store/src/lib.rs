@@ -12,6 +12,7 @@
 //! |---|---|
 //! | `catalog` | Opens projects, and has those of another version rebuilt |
 //! | `write` | Turns a graph into the rows of `migrations/`, and writes those that have changed |
+//! | `selector`, `record_table` | Answers questions that take both a search and the records |
 //! | `search`, `released` | Answers search queries; keeps the old names of queries working |
 //! | `snapshot` | Answers all other queries, with a handle for each subject |
 //! | `inputs` | Reads the part of a snapshot that is stored for good, in any format |
@@ -40,9 +41,11 @@ mod paging;
 pub mod paths;
 mod progress;
 mod project;
+mod record_table;
 mod released;
 mod root_names;
 mod search;
+mod selector;
 mod snapshot;
 mod snapshot_folder;
 mod source_text;
@@ -67,11 +70,13 @@ pub use omissions::Omission;
 pub use paging::{Page, Paging};
 pub use progress::{Progress, Silent};
 pub use project::project_name;
+pub use record_table::RecordRow;
 pub use root_names::roots_named;
 pub use search::{
     FileHits, FilePage, FileResults, Hit, LinePage, LineResults, Query, QueryError, Reason,
     SearchError, SearchFields, Searcher, Sort, Suggestion, SymbolMatch, SymbolMatches,
 };
+pub use selector::{CppLine, Selector};
 pub use snapshot::{
     Alias, AssignmentView, Binding, BitChange, BitRun, Cause, Change, ClassDiff, CopyView,
     CrossReferences, Declaration, Diagnostic, DialectListing, Dialects, Diff, DiffFilter,

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use tdgrok_isa::{CppName, CppRole, Isa, Mistake};
+use tdgrok_isa::{CppName, CppRole, Gravity, Isa, Mistake};
 use tdgrok_store::{BlobId, Severity, Writer};
 use tdgrok_tablegen::{self as tablegen, Evaluation};
 
@@ -89,7 +89,11 @@ impl Analysis {
     pub(crate) fn of(evaluation: &Evaluation, mistakes: Vec<Mistake>) -> Analysis {
         let Evaluation { records, names, includes, diagnostics, .. } = evaluation;
         let mistakes = mistakes.into_iter().map(|mistake| Diagnostic {
-            severity: if mistake.is_error { Severity::Error } else { Severity::Warning },
+            severity: match mistake.gravity {
+                Gravity::Error => Severity::Error,
+                Gravity::Warning => Severity::Warning,
+                Gravity::Note => Severity::Note,
+            },
             message: mistake.message,
             span: records.record(mistake.record).span().into(),
             hint: mistake.hint,

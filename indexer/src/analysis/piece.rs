@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use tdgrok_isa::Instregexes;
 use tdgrok_store::{EdgeKind, FileId, Mention, NewPass, PackedMentions, Role, SymbolId};
 use tdgrok_tablegen::{self as tablegen, Evaluation, Occurrence};
 
@@ -69,13 +70,18 @@ impl Covered {
 impl Piece {
     /// The piece for a beginning, from the evaluation of a root that only includes it.
     pub(crate) fn of_beginning(evaluation: &Evaluation, covered: &Covered) -> Piece {
-        let mut piece = Piece::after(evaluation, &Covered::default());
+        let regexes = Instregexes::new(&evaluation.records);
+        let mut piece = Piece::after(evaluation, &Covered::default(), &regexes);
         piece.files.truncate(covered.files);
         piece.files[0].unlinked = None;
         piece
     }
 
-    pub(crate) fn after(evaluation: &Evaluation, covered: &Covered) -> Piece {
+    pub(crate) fn after(
+        evaluation: &Evaluation,
+        covered: &Covered,
+        regexes: &Instregexes,
+    ) -> Piece {
         let records = evaluation.records.iter().skip(covered.records);
         let mut edges = edges(evaluation, covered);
         edges.sort();
@@ -91,7 +97,7 @@ impl Piece {
             edge_sources,
             edge_kinds,
             edge_targets,
-            files: files(evaluation, covered),
+            files: files(evaluation, covered, regexes),
         }
     }
 
@@ -104,6 +110,7 @@ impl Piece {
 fn files(
     evaluation @ Evaluation { names, sources, .. }: &Evaluation,
     covered: &Covered,
+    regexes: &Instregexes,
 ) -> Vec<FileAnalysis> {
     let id = |symbol| SymbolId(number(symbol));
     let mut mentions: Vec<Vec<Mention>> = vec![Vec::new(); sources.len()];
@@ -119,7 +126,9 @@ fn files(
     // Both lists are sorted.
     let mut earlier = covered.occurrences.iter().peekable();
     let own = names.occurrences.iter().filter(|&it| earlier.next_if_eq(&it).is_none());
-    for &Occurrence { span, symbol, role } in own.chain(&instregex::occurrences(evaluation)) {
+    for &Occurrence { span, symbol, role } in
+        own.chain(&instregex::occurrences(evaluation, regexes))
+    {
         is_defined[symbol.index()] |= role == tablegen::Role::Definition;
         mention(span, id(symbol), role.into());
     }

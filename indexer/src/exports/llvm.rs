@@ -65,6 +65,7 @@ pub(super) fn add_names(names: &mut Names) -> Vec<ExportGroup> {
         }
     }
     add_options(names);
+    add_getters(names);
     groups.0
 }
 
@@ -100,6 +101,30 @@ fn target_names(names: &Names) -> Groups {
         names.of_class(class).into_iter().for_each(|record| groups.add(record, kind, target));
     }
     groups
+}
+
+/// The field `HasFoo` has the getter `hasFoo`. So, by custom, have the field `Foo` and the level `Foo`.
+fn add_getters(names: &mut Names) {
+    for record in names.of_class("SubtargetFeature") {
+        // `FieldName` was called `Attribute` before LLVM 17.
+        let field = record.string("FieldName").or(record.string("Attribute")).unwrap_or_default();
+        let Some((first, rest)) = field.split_at_checked(1) else { continue };
+        let (value, has_verb) =
+            (record.string("Value").unwrap_or_default(), field.starts_with("Has"));
+        let is_flag = matches!(value, "true" | "false");
+        if is_flag {
+            let spelling = if has_verb || field.starts_with("Is") {
+                Spelling::Getter
+            } else {
+                Spelling::LikelyGetter
+            };
+            names.add_unscoped(record, spelling, first.to_ascii_lowercase() + rest);
+        }
+        let noun = if is_flag { field } else { value };
+        if !(is_flag && has_verb) && noun.starts_with(char::is_alphabetic) {
+            names.add_unscoped(record, Spelling::LikelyGetter, format!("has{noun}"));
+        }
+    }
 }
 
 /// Each tool puts its options' ids where it likes. Only clang's are used far from their `.td` file.

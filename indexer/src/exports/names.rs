@@ -39,6 +39,10 @@ pub(crate) enum Spelling {
     Flag,
     /// An attribute in C or C++ source, with its namespace if it has one.
     Attribute,
+    /// A method of the subtarget that a macro makes for a feature.
+    Getter,
+    /// A name that such a method has by custom, if the target writes one by hand.
+    LikelyGetter,
 }
 
 /// The records of one root, and the names found for them so far.
@@ -55,9 +59,7 @@ impl Spelling {
             Self::Class | Self::HelperClass => Some(SymbolKind::Type),
             Self::Helper | Self::Accessor => Some(SymbolKind::Function),
             Self::Constant | Self::Case => Some(SymbolKind::Enumerator),
-            Self::Word | Self::Ir | Self::Pass | Self::Intrinsic | Self::Flag | Self::Attribute => {
-                None
-            }
+            _ => None,
         }
     }
 
@@ -66,8 +68,8 @@ impl Spelling {
         Some(match self {
             Self::Class | Self::Constant => AliasKind::Cpp,
             Self::HelperClass | Self::Helper => AliasKind::Helper,
-            Self::Accessor => return None,
-            Self::Case | Self::Word | Self::Attribute => AliasKind::Word,
+            Self::Accessor | Self::LikelyGetter => return None,
+            Self::Case | Self::Word | Self::Attribute | Self::Getter => AliasKind::Word,
             Self::Ir | Self::Pass => AliasKind::Ir,
             Self::Intrinsic => AliasKind::Intrinsic,
             Self::Flag => AliasKind::Flag,

@@ -59,7 +59,10 @@ impl<'a> Linker<'a> {
     /// Whether [`Linker::find`] could find anything in the file.
     pub(super) fn reads(file: &SourceText, list: &NameList) -> bool {
         match file.file_type() {
-            FileType::TableGen => qualified_words(&file.text).any(|(_, word)| list.is_class(word)),
+            FileType::TableGen => {
+                calls_subtarget(file)
+                    || qualified_words(&file.text).any(|(_, word)| list.is_class(word))
+            }
             file_type => file_type != FileType::Text,
         }
     }
@@ -82,7 +85,11 @@ impl<'a> Linker<'a> {
                 return self.find_in_cpp(file, &source, &cpp::scan(&source.text), root);
             }
             // Its code blocks are C++.
-            FileType::TableGen => self.spellings.classes_in(source, &self.table),
+            FileType::TableGen => {
+                let getters = calls_subtarget(source).then(|| self.spellings.getters_in(source));
+                [self.spellings.classes_in(source, &self.table), getters.unwrap_or_default()]
+                    .concat()
+            }
             FileType::Mlir => self.spellings.in_mlir(source),
             FileType::LlvmIr => self.spellings.in_llvm_ir(source),
             _ => Vec::new(),
@@ -105,6 +112,9 @@ impl<'a> Linker<'a> {
         let around = Surroundings { files: self.files, file, included, nearby_roots };
         let mut mentions = resolve::mentions(&self.table, &self.survey, outline, &around);
         mentions.extend(self.spellings.in_cpp(source, outline));
+        if source.file_type() == FileType::Cpp {
+            mentions.extend(self.spellings.getters_in(source));
+        }
         if source.file_type() == FileType::Cpp && self.spellings.has_classes {
             let linked: FxHashSet<u32> = mentions.iter().map(|it| it.start).collect();
             let written = self.spellings.classes_in(source, &self.table);
@@ -113,4 +123,8 @@ impl<'a> Linker<'a> {
         let sources = root.map(|root| self.owners.roots[root].files.as_slice());
         Found { mentions, includes, citations: self.names.citations(&source.text, sources) }
     }
+}
+
+fn calls_subtarget(file: &SourceText) -> bool {
+    memchr::memmem::find(file.text.as_bytes(), b"Subtarget").is_some()
 }

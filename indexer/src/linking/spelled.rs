@@ -1,7 +1,7 @@
 //! Names that are found by their spelling alone: in IR, in strings, and in prose about C++.
 
 use memchr::memmem;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tdgrok_store::{FileId, Mention, Role, SourceText, SymbolId, SymbolKind, intrinsic_spellings};
 
 use super::table::SymbolTable;
@@ -20,16 +20,24 @@ pub(super) struct Spellings<'a> {
     files: &'a [SourceText],
     /// This leads from a text to the records that it spells, each with its file.
     records: FxHashMap<Spelling, FxHashMap<String, Vec<(SymbolId, FileId)>>>,
+    files_of_features: FxHashSet<FileId>,
     /// Whether any record gives a class.
     pub(super) has_classes: bool,
 }
 
 impl<'a> Spellings<'a> {
     pub(super) fn new(files: &'a [SourceText]) -> Self {
-        Spellings { files, records: FxHashMap::default(), has_classes: false }
+        Spellings {
+            files,
+            records: FxHashMap::default(),
+            files_of_features: FxHashSet::default(),
+            has_classes: false,
+        }
     }
 
     pub(super) fn add(&mut self, spelling: Spelling, text: String, record: SymbolId, home: FileId) {
+        self.files_of_features
+            .extend(matches!(spelling, Spelling::Getter | Spelling::LikelyGetter).then_some(home));
         self.records.entry(spelling).or_default().entry(text).or_default().push((record, home));
     }
 
@@ -99,6 +107,25 @@ impl<'a> Spellings<'a> {
                 .extend(records.map(|&(record, _)| mention(record, start as usize, text.len())));
         }
         mentions
+    }
+
+    /// Calls of features' getters, in the folder of the features' target.
+    pub(super) fn getters_in(&self, source: &SourceText) -> Vec<Mention> {
+        let folders =
+            self.files_of_features.iter().map(|it| folder_of(&self.files[it.index()].path));
+        let folders = Vec::from_iter(folders.filter(|folder| is_below(&source.path, folder)));
+        let text = if folders.is_empty() { "" } else { &*source.text };
+        let calls = memmem::find_iter(text.as_bytes(), "()").flat_map(|end| {
+            let start = end - text[..end].bytes().rev().take_while(|&it| is_word_byte(it)).count();
+            let records = [Spelling::Getter, Spelling::LikelyGetter]
+                .map(|it| self.all(it, &text[start..end]));
+            let is_near = |it: &&(SymbolId, FileId)| {
+                folders.contains(&folder_of(&self.files[it.1.index()].path))
+            };
+            let records = records.into_iter().flatten().filter(is_near);
+            Vec::from_iter(records.map(|&(record, _)| mention(record, start, end - start)))
+        });
+        calls.collect()
     }
 
     /// The records' classes that are written with a namespace, in comments and strings too.

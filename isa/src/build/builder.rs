@@ -101,7 +101,7 @@ impl<'a> Builder<'a> {
 }
 
 impl<T: Eq + Hash, I: Id + Ord> Interner<T, I> {
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         Interner(FxHashMap::default())
     }
 
@@ -117,7 +117,7 @@ impl<T: Eq + Hash, I: Id + Ord> Interner<T, I> {
         })
     }
 
-    fn into_values(self) -> impl Iterator<Item = T> {
+    pub(super) fn into_values(self) -> impl Iterator<Item = T> {
         let mut entries: Vec<_> = self.0.into_iter().collect();
         entries.sort_unstable_by_key(|(_, id)| *id);
         entries.into_iter().map(|(value, _)| value)

@@ -50,8 +50,7 @@ pub(super) fn doubts(isa: &Isa, records: &Records, conventions: Conventions) -> 
         let lost = lost.map(|operand| format!("no bit encodes the operand `${}`", operand.name));
         let doubt =
             |text: String| Doubt { instruction: instruction.id(), text, is_reported: false };
-        let misfits =
-            misfits.iter().filter(|_| !has_code(records, instruction, "PostEncoderMethod"));
+        let misfits = misfits.iter().filter(|_| instruction.post_encoder().is_empty());
         doubts.extend(misfits.cloned().chain(lost).map(doubt));
     }
     // A fault of a class is in all its instructions, and the newest of them tells of it.
@@ -116,7 +115,8 @@ fn is_lost(records: &Records, instruction: Instruction, operand: &Operand) -> bo
         && !instruction.is_parser_only()
         // Of a longer instruction, the model has only the first bits.
         && instruction.encoding().is_some_and(|it| it.size() <= size_of::<u128>())
-        && !["DecoderMethod", "PostEncoderMethod", "AsmMatchConverter"].iter().any(|field| has_code(records, instruction, field))
+        && instruction.post_encoder().is_empty()
+        && !["DecoderMethod", "AsmMatchConverter"].iter().any(|field| has_code(records, instruction, field))
 }
 
 fn has_code(records: &Records, instruction: Instruction, field: &str) -> bool {

@@ -6,6 +6,7 @@ use tdgrok_tablegen::Record;
 use super::builder::Builder;
 use super::encodings::Numbering;
 use crate::model::InstructionRow;
+use crate::opcodes::{has_own_opcode, is_common};
 use crate::syntax::asm_string;
 
 impl Builder<'_> {
@@ -74,17 +75,6 @@ impl Builder<'_> {
             post_encoding,
         }
     }
-}
-
-/// Whether an `Instruction` record is among the opcodes. From LLVM 22 on, a target can give a
-/// common instruction its own operands, in a record that takes the common one's number.
-pub fn has_own_opcode(instruction: Record) -> bool {
-    !instruction.is_a("TargetSpecializedStandardPseudoInstruction")
-}
-
-/// Whether it is one of the instructions that every target has, such as `COPY`.
-pub(crate) fn is_common(record: Record) -> bool {
-    record.string("Namespace") == Some("TargetOpcode")
 }
 
 /// The numbers that the lines `HANDLE_TARGET_OPCODE(NAME)` give.

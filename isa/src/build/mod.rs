@@ -12,16 +12,15 @@ mod inst_bits;
 mod instructions;
 mod operands;
 mod registers;
+mod schedule;
 mod stated_syntax;
-
-use tdgrok_tablegen::Records;
 
 pub(crate) use self::aliases::result_of;
 use self::builder::{Builder, Source};
-pub use self::instructions::has_own_opcode;
-pub(crate) use self::instructions::is_common;
+pub(crate) use self::registers::Sets;
 pub use self::registers::register_tuples;
 use crate::conventions::Conventions;
+use crate::instregex::Instregexes;
 use crate::model::Isa;
 use crate::reply::Fidelity;
 use crate::settings::TargetSettings;
@@ -29,12 +28,13 @@ use crate::target::Target;
 
 /// `target_named` is given the name of the `Target` record.
 pub(crate) fn build(
-    records: &Records,
+    regexes: &Instregexes,
     record_count: usize,
     target_opcodes: Option<&str>,
     settings: &TargetSettings,
     target_named: fn(&str) -> &'static dyn Target,
 ) -> Option<Isa> {
+    let records = regexes.records();
     let source = Source { records, count: record_count };
     let record = source.derived_from("Target").next()?;
     let target = target_named(record.name());
@@ -53,6 +53,7 @@ pub(crate) fn build(
         isa.composed[id.index()] = true;
     }
     *isa.doubts = doubts::doubts(&isa, records, target.conventions());
+    (*isa.schedule, isa.schedule_models) = schedule::read(&isa, source, regexes);
     judge_encodings(&mut isa, source, target.conventions());
     Some(isa)
 }

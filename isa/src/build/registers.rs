@@ -71,13 +71,13 @@ impl Builder<'_> {
 }
 
 /// Evaluates sets to the names of their registers, in order.
-struct Sets<'a> {
+pub(crate) struct Sets<'a> {
     records: &'a Records,
     known: FxHashMap<RecordId, Vec<String>>,
 }
 
 impl<'a> Sets<'a> {
-    fn new(records: &'a Records) -> Self {
+    pub(crate) fn new(records: &'a Records) -> Self {
         Sets { records, known: FxHashMap::default() }
     }
 
@@ -90,7 +90,8 @@ impl<'a> Sets<'a> {
 
     fn members(&mut self, record: Record) -> Vec<String> {
         let is_tuples = record.is_a("RegisterTuples");
-        if !is_tuples && !record.is_a("RegisterClass") {
+        let field = if record.is_a("CalleeSavedRegs") { "SaveList" } else { "MemberList" };
+        if !is_tuples && record.value(field).is_none() {
             return vec![record.name().to_owned()];
         }
         if let Some(members) = self.known.get(&record.id()) {
@@ -98,7 +99,7 @@ impl<'a> Sets<'a> {
         }
         // A class that lists itself finds itself empty.
         self.known.insert(record.id(), Vec::new());
-        let members: Vec<_> = match record.value("MemberList") {
+        let members: Vec<_> = match record.value(field) {
             Some(list) if !is_tuples => self.evaluate(list),
             _ => self.tuples(record).into_iter().map(|members| members.join("_")).collect(),
         };
@@ -106,7 +107,7 @@ impl<'a> Sets<'a> {
         members
     }
 
-    fn evaluate(&mut self, value: Value) -> Vec<String> {
+    pub(crate) fn evaluate(&mut self, value: Value) -> Vec<String> {
         let mut members = if let Some(record) = value.as_record() {
             self.members(record)
         } else if let Some(dag) = value.as_dag() {

@@ -5,6 +5,7 @@
 //! the syntax refuses are still shown as the fields of a record whose fixed bits they have.
 
 mod bits;
+mod cost;
 mod cross_check;
 mod decode;
 mod draft;

@@ -2,9 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
+use super::cost::add_costs_of_block;
 use super::recent::Recent;
 use super::source::{Block, Gives, Reader};
 use super::{Codec, is_full};
+use crate::cost::{Coster, Costs};
+use crate::error::Error;
 use crate::input::Digits;
 use crate::reply::{Listing, push_bytes};
 use crate::syntax::{Encoded, Line, State};
@@ -22,6 +25,7 @@ pub struct Stream<'a> {
     recently_encoded: Recent,
     recently_decoded: Recent,
     given_advice: FxHashSet<String>,
+    coster: Option<Coster<'a>>,
 }
 
 /// Something to tell the user about a line.
@@ -61,6 +65,7 @@ impl<'a> Stream<'a> {
             recently_encoded: Recent::default(),
             recently_decoded: Recent::default(),
             given_advice: FxHashSet::default(),
+            coster: None,
         }
     }
 
@@ -103,10 +108,31 @@ impl<'a> Stream<'a> {
         }
     }
 
+    /// Works like [`Codec::cost`], after the lines so far.
+    pub fn cost(&mut self, text: &str) -> Result<Costs, Error> {
+        let mut coster = self.coster.take().map_or_else(|| self.codec.coster(), Ok)?;
+        let (codec, mut state) = (self.reader.codec(), self.state);
+        self.encoded.clear();
+        let statement = codec.only_instruction(text).filter(|it| {
+            self.reader.is_at_rest()
+                && codec.syntax.assemble(it, &mut state, &mut self.encoded).is_ok()
+        });
+        let mut costs = coster.empty_costs();
+        match statement {
+            Some(statement) => {
+                self.state = state;
+                codec.add_costs(&mut coster, &statement, 1, self.encoded.iter(), &mut costs);
+            }
+            None => add_costs_of_block(&mut coster, &self.block(text), &mut costs),
+        }
+        self.coster = Some(coster);
+        Ok(costs)
+    }
+
     /// Whether all lines so far have left the machine and the symbols as they were. If so, another
     /// stream of the same codec can take the next lines.
     pub fn is_unchanged(&self) -> bool {
-        self.reader.is_unchanged()
+        self.reader.is_unchanged() && self.coster.as_ref().is_none_or(Coster::is_unchanged)
     }
 
     fn block(&mut self, text: &str) -> Block<'a> {

@@ -38,7 +38,7 @@ use crate::machine::Machine;
 use crate::model::InstructionId;
 use crate::operands::OperandTables;
 use crate::syntax::asm_string::{self, Piece};
-use crate::syntax::{Cursor, Encoded, Found, Line, Miss, Refusal, State, Syntax};
+use crate::syntax::{Cursor, Encoded, Found, Line, MachineOperand, Miss, Refusal, State, Syntax};
 
 /// A macro's text may use other macros, to this depth.
 const MACRO_DEPTH: u8 = 3;
@@ -121,6 +121,12 @@ impl Syntax for Grammar {
         let operation =
             self.unpack(encoded.instruction, packer.machine.word(&encoded.bytes)).ok()?;
         self.rewriter.judge_decoded(packer, &operation).ok()?
+    }
+
+    fn machine_operands(&self, encoded: &Encoded) -> Option<Vec<MachineOperand>> {
+        let (packer, id) = (&self.forms.packer, encoded.instruction);
+        let operation = self.unpack(id, packer.machine.word(&encoded.bytes)).ok()?;
+        Some(packer.plan(id).machine_operands(packer.isa().instruction(id), &operation.values))
     }
 }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::Values;
-use crate::model::{Field, Instruction, OperandKindId, Run};
+use crate::model::{Field, Id, Instruction, OperandKindId, RegisterId, Run};
 use crate::operands::{Shape, Spelling, Spellings, Value};
+use crate::syntax::MachineOperand;
 
 /// A macro has no fields, so its operands get room for whatever its expansion may take.
 const PART_WIDTHS_IN_MACROS: [u8; 4] = [40, 8, 8, 8];
@@ -121,6 +122,36 @@ impl Plan {
             again != word
         };
         self.repeated.iter().map(|&at| &self.slots[at]).find(disagrees).map_or(Ok(()), Err)
+    }
+
+    /// `values` are an operation's, of this instruction.
+    pub(super) fn machine_operands(
+        &self,
+        instruction: Instruction,
+        values: &[Value],
+    ) -> Vec<MachineOperand> {
+        let (isa, mut operands) = (instruction.isa(), Vec::new());
+        let whole = |slot: usize| match (&self.slots[slot], values[slot]) {
+            (Slot { spelling: None, .. }, _) => MachineOperand::Unknown,
+            (Slot { kind, .. }, value) if isa.operand_kind(*kind).register_class.is_some() => {
+                let index = usize::try_from(value).ok().filter(|&it| it < isa.registers.len());
+                MachineOperand::Register(index.map(RegisterId::new))
+            }
+            (_, value) => MachineOperand::Immediate(value),
+        };
+        for leaves in self.leaves.chunk_by(|leaf, next| leaf.operand == next.operand) {
+            let parts =
+                isa.operand_kind(instruction.operands()[leaves[0].operand].kind).parts.len();
+            let (first, value) = (&self.slots[leaves[0].slot], values[leaves[0].slot]);
+            match first.spelling.as_ref().and_then(|it| it.split(value)) {
+                _ if parts <= leaves.len() => {
+                    operands.extend(leaves.iter().map(|it| whole(it.slot)))
+                }
+                Some(both) => operands.extend(both.map(MachineOperand::Immediate)),
+                None => operands.extend(std::iter::repeat_n(MachineOperand::Unknown, parts)),
+            }
+        }
+        operands
     }
 
     fn add(

@@ -215,7 +215,7 @@ pub(super) fn cpus_that_meet(isa: &Isa, predicates: &[Predicate]) -> Vec<bool> {
     isa.cpus.iter().map(|cpu| predicates.iter().all(|it| it.holds(&cpu.features))).collect()
 }
 
-fn spell(isa: &Isa, condition: &Condition, is_nested: bool) -> String {
+pub(super) fn spell(isa: &Isa, condition: &Condition, is_nested: bool) -> String {
     let (parts, word) = match condition {
         Condition::Has(feature) => return isa.features[feature.index()].name.clone(),
         Condition::Not(inner) => return format!("not {}", spell(isa, inner, true)),

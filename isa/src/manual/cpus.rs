@@ -1,9 +1,11 @@
 //! CPUs and their features.
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::filter::{distinct, mentions};
+use super::availability::Requirement;
+use super::filter::mentions;
 use super::{Manual, Processor};
 use crate::error::Error;
 use crate::model::{Cpu, FeatureId, FeatureSet, Id};
@@ -18,7 +20,7 @@ pub struct FeatureEntry {
     pub implies: Vec<String>,
     pub implied_by: Vec<String>,
     pub cpus: Vec<String>,
-    /// How many mnemonics have a form that asks for it.
+    /// How many mnemonics have a form that asks for it, or for what it implies.
     pub mnemonics: usize,
     pub source: Option<Place>,
 }
@@ -38,7 +40,7 @@ pub struct CpuEntry {
 impl Manual {
     /// Lists features by name. If a processor is given, it lists only those that this has.
     pub fn features(&self, text: &str, processor: Option<&Processor>) -> Vec<FeatureEntry> {
-        let counts = self.mnemonics_by_feature();
+        let counts = self.mnemonics_by_requirement();
         let is_wanted = |id: &FeatureId| {
             let feature = &self.isa.features[id.index()];
             mentions([&*feature.name, &feature.record, &feature.description], text)
@@ -46,14 +48,14 @@ impl Manual {
                 // Where several records share a name, the name means the first.
                 && self.isa.feature(&feature.name) == Some(*id)
         };
-        let wanted = (0..counts.len()).map(FeatureId::new).filter(is_wanted);
+        let wanted = (0..self.isa.features.len()).map(FeatureId::new).filter(is_wanted);
         let mut entries: Vec<_> = wanted.map(|id| self.feature_entry(id, &counts)).collect();
         entries.sort_by(|left, right| left.name.cmp(&right.name));
         entries
     }
 
     pub fn feature(&self, name: &str) -> Result<FeatureEntry, Error> {
-        Ok(self.feature_entry(self.feature_id(name)?, &self.mnemonics_by_feature()))
+        Ok(self.feature_entry(self.feature_id(name)?, &self.mnemonics_by_requirement()))
     }
 
     /// Lists CPUs in the target's order. If a feature is given, it lists only those that have it.
@@ -77,6 +79,23 @@ impl Manual {
         found.ok_or_else(|| self.isa.unknown("CPU", &name, std::iter::empty()))
     }
 
+    /// The name under which a `SubtargetFeature` record is listed, if it has one.
+    pub fn feature_name(&self, record: &str) -> Option<&str> {
+        let name = &self.isa.features.iter().find(|it| it.record == record)?.name;
+        Some(&self.isa.features[self.isa.feature(name)?.index()].name)
+    }
+
+    /// A CPU's entry, with the features and the mnemonics that some changes leave it.
+    pub fn changed_cpu(&self, name: &str, changes: &str) -> Result<CpuEntry, Error> {
+        let (entry, processor) = (self.cpu(name)?, self.processor(name, changes)?);
+        if changes.trim().is_empty() {
+            return Ok(entry);
+        }
+        let (features, mnemonics) =
+            (self.names_of(processor.features.iter()), self.mnemonics_on(&processor));
+        Ok(CpuEntry { features, mnemonics: mnemonics.len(), ..entry })
+    }
+
     pub(super) fn feature_id(&self, name: &str) -> Result<FeatureId, Error> {
         self.isa.feature_named(name.trim().trim_start_matches('+'))
     }
@@ -89,7 +108,8 @@ impl Manual {
         names
     }
 
-    fn feature_entry(&self, id: FeatureId, mnemonics: &[usize]) -> FeatureEntry {
+    fn feature_entry(&self, id: FeatureId, mnemonics: &[Vec<usize>]) -> FeatureEntry {
+        let brought = mnemonics.iter().zip(self.brought_by(id)).filter(|it| it.1);
         let features = &self.isa.features;
         let feature = &features[id.index()];
         let implying = (0..features.len()).filter(|&other| features[other].implies.contains(&id));
@@ -101,7 +121,7 @@ impl Manual {
             implies: self.names_of(feature.implies.iter().copied()),
             implied_by: self.names_of(implying.map(FeatureId::new)),
             cpus: cpus.map(|cpu| cpu.name.clone()).collect(),
-            mnemonics: mnemonics[id.index()],
+            mnemonics: FxHashSet::from_iter(brought.flat_map(|it| it.0)).len(),
             source: self.source_of(&feature.record),
         }
     }
@@ -130,12 +150,24 @@ impl Manual {
         self.requirements.iter().flat_map(|it| it.features.iter().copied()).collect()
     }
 
-    fn mnemonics_by_feature(&self) -> Vec<usize> {
-        let mut counts = vec![0; self.isa.features.len()];
-        for mnemonic in &self.mnemonics {
-            let asked = self.forms_of(mnemonic).flat_map(|form| &self.requirement(form).features);
-            distinct(asked).into_iter().for_each(|feature| counts[feature.index()] += 1);
-        }
-        counts
+    /// Tells of each requirement whether a feature brings its forms: they ask for it, or they ask for
+    /// one that it implies and the default CPU then has them.
+    pub(super) fn brought_by(&self, feature: FeatureId) -> Vec<bool> {
+        let mut implied = FeatureSet::default();
+        self.isa.switch(&mut implied, feature, true);
+        let with_it = self.processor("", &self.isa.features[feature.index()].name).ok();
+        let brings = |it: &Requirement| {
+            it.features.contains(&feature)
+                || it.features.iter().any(|&asked| implied.contains(asked))
+                    && with_it.as_ref().is_some_and(|processor| it.holds(processor))
+        };
+        self.requirements.iter().map(brings).collect()
+    }
+
+    /// The mnemonics that have each requirement, by their positions.
+    fn mnemonics_by_requirement(&self) -> Vec<Vec<usize>> {
+        let mut lists = vec![Vec::new(); self.requirements.len()];
+        self.rows.iter().for_each(|row| lists[row.requirement].extend(row.mnemonic));
+        lists
     }
 }

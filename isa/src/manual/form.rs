@@ -9,31 +9,6 @@ use crate::manual_style::Fact;
 use crate::model::{Instruction, Operand};
 use crate::reply::{Diagram, Place};
 
-/// The bits of LLVM's `Instruction` class that say what an instruction does.
-pub(super) const FLAGS: [&str; 21] = [
-    "mayLoad",
-    "mayStore",
-    "hasSideEffects",
-    "mayRaiseFPException",
-    "isBranch",
-    "isIndirectBranch",
-    "isCall",
-    "isReturn",
-    "isBarrier",
-    "isTerminator",
-    "isTrap",
-    "hasDelaySlot",
-    "isCompare",
-    "isSelect",
-    "isMoveImm",
-    "isMoveReg",
-    "isCommutable",
-    "isPredicable",
-    "isConvergent",
-    "isReMaterializable",
-    "isAsCheapAsAMove",
-];
-
 /// One instruction record.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Form {
@@ -49,6 +24,7 @@ pub struct Form {
     pub operands: Vec<FormOperand>,
     #[serde(flatten)]
     pub availability: Availability,
+    /// These are as llvm-tblgen has them, with those that it infers.
     pub flags: Vec<&'static str>,
     pub facts: Vec<Fact>,
     /// The pseudo instructions that the compiler turns into this one.
@@ -89,11 +65,7 @@ impl Manual {
         self.form(instruction, None)
     }
 
-    /// The compiler reads those of the pseudo instruction, and a real one need not repeat them.
-    pub(super) fn has_flag(&self, form: Instruction, flag: &str) -> bool {
-        self.described_by(form).flag(flag)
-    }
-
+    /// The compiler reads the pseudo instruction, and a real one need not repeat what that says.
     fn described_by(&self, form: Instruction) -> Record<'_> {
         let is_named_for = |pseudo: &Instruction| {
             pseudo.is_codegen_only() && self.style.pseudo_key(self.record(*pseudo)) != form.name()
@@ -120,7 +92,7 @@ impl Manual {
             restriction: restrictions.into_iter().find_map(|(holds, name)| holds.then_some(name)),
             operands: form.operands().iter().map(|it| self.operand(form, it)).collect(),
             availability: self.requirement(form).availability.clone(),
-            flags: FLAGS.into_iter().filter(|flag| described.flag(flag)).collect(),
+            flags: self.flags_of(form).into_iter().map(|flag| flag.name).collect(),
             facts,
             pseudos: self.pseudos_of(form).map(|pseudo| pseudo.name().to_owned()).collect(),
             diagram: form.diagram_for(self.target),

@@ -5,11 +5,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::filter::{distinct, mentions};
-use super::form::FLAGS;
+use super::patterns::FLAGS;
 use super::{Manual, Mnemonic, Processor};
-use crate::build::is_common;
 use crate::error::Error;
 use crate::model::Instruction;
+use crate::opcodes::is_common;
 use crate::reply::Place;
 
 /// A mnemonic is listed if one of its forms passes every test. An empty text tests nothing.
@@ -18,7 +18,7 @@ pub struct IndexFilter<'a> {
     /// Part of a mnemonic, an alias or a record's name, or any whole word that means the form.
     pub text: &'a str,
     pub processor: Option<&'a Processor>,
-    /// A feature that the form asks for.
+    /// A feature that the form asks for, or that implies all that it lacks on the default CPU.
     pub feature: &'a str,
     pub format: &'a str,
     pub flag: &'a str,
@@ -51,6 +51,7 @@ impl Manual {
     pub fn index(&self, filter: &IndexFilter) -> Result<Vec<IndexRow>, Error> {
         let given = |text: &str| !text.trim().is_empty();
         let feature = given(filter.feature).then(|| self.feature_id(filter.feature)).transpose()?;
+        let is_brought = feature.map(|it| self.brought_by(it));
         let class = given(filter.class).then(|| self.class_id(filter.class)).transpose()?;
         let flag = self.choose("flag", filter.flag, || FLAGS.into_iter())?;
         let format = self
@@ -65,10 +66,10 @@ impl Manual {
             let names = [mnemonic.name.as_str(), form.mnemonic(), form.name()];
             let names = names.into_iter().chain(mnemonic.aliases.iter().map(String::as_str));
             (mentions(names, filter.text) || meant.contains(&form.id()))
-                && feature.is_none_or(|it| self.requirement(form).features.contains(&it))
+                && is_brought.as_ref().is_none_or(|it| it[self.rows[form.id().index()].requirement])
                 && class.is_none_or(|it| kinds.any(|kind| kind.register_class == Some(it)))
                 && format.is_none_or(|it| self.format_name(form) == Some(it))
-                && flag.is_none_or(|it| self.has_flag(form, it))
+                && flag.is_none_or(|it| self.flags_of(form).iter().any(|own| own.name == it))
         };
         let rows = self.mnemonics.iter().filter_map(|mnemonic| {
             let forms = self.forms_on(mnemonic, filter.processor);

@@ -9,7 +9,7 @@ use tdgrok_tablegen::{RecordId, Value};
 
 use super::availability::{Requirement, cpus_that_meet};
 use super::filter::distinct;
-use super::selection::PatternRecord;
+use super::patterns::PatternRecord;
 use super::{Basis, Manual};
 use crate::compiler_tests::CompilerTests;
 use crate::model::{Condition, Instruction, Isa, Predicate};

@@ -7,7 +7,9 @@
 mod article;
 mod availability;
 mod comparison;
+mod costs;
 mod cpus;
+mod dump;
 mod entry;
 mod example;
 mod filter;
@@ -17,8 +19,10 @@ mod formats;
 mod index;
 mod inference;
 mod opcode_map;
+mod patterns;
+mod register_file;
+mod register_page;
 mod registers;
-mod selection;
 mod words;
 
 use std::collections::BTreeMap;
@@ -32,6 +36,9 @@ pub use self::availability::{Availability, Basis, Need};
 use self::availability::{Requirement, Requirements};
 pub use self::comparison::{ChangeDetail, Changes, Comparison, MnemonicChange, Reencoding};
 pub use self::cpus::{CpuEntry, FeatureEntry};
+pub use self::dump::{
+    Dump, DumpInstruction, DumpName, DumpOperand, dump_affinity, looks_like_dump,
+};
 pub use self::entry::{AliasEntry, Entry};
 use self::example::CodecWithExamples;
 pub use self::example::Example;
@@ -39,17 +46,22 @@ pub use self::form::{Form, FormOperand};
 use self::format_names::FormatNames;
 pub use self::index::{IndexFilter, IndexRow, Unspelled};
 pub use self::opcode_map::{OpcodeMap, OpcodePart, OpcodeRun, OpcodeState, OpcodeTable};
+use self::patterns::PatternTables;
+pub use self::patterns::{
+    Flag, Intrinsic, NodeEntry, Pattern, PatternList, PatternQuestion, SelectionPattern, Unmet,
+};
+use self::register_file::RegisterFile;
+pub use self::register_page::RegisterPage;
 pub use self::registers::{RegisterClassEntry, RegisterEntry};
-pub use self::selection::{Intrinsic, SelectionPattern};
 use self::words::Vocabulary;
 pub use self::words::Word;
-use crate::build::is_common;
 use crate::error::Error;
 pub use crate::manual_style::Fact;
 use crate::manual_style::ManualStyle;
 use crate::memo::Memo;
 pub use crate::model::Processor;
 use crate::model::{Instruction, InstructionId, Isa};
+use crate::opcodes::is_common;
 use crate::reply::Place;
 use crate::target::Target;
 
@@ -72,6 +84,8 @@ pub struct Manual {
     pseudos: FxHashMap<String, Vec<InstructionId>>,
     /// This maps an instruction to the pattern records whose results it heads.
     selections: OnceLock<FxHashMap<InstructionId, Vec<RecordId>>>,
+    pattern_tables: PatternTables,
+    register_file: OnceLock<RegisterFile>,
     format_names: OnceLock<FormatNames>,
     /// The key is a CPU and the changes to its features.
     codecs: Memo<(String, String), Option<Arc<CodecWithExamples>>>,
@@ -140,6 +154,8 @@ impl Manual {
             requirements,
             pseudos,
             selections: OnceLock::new(),
+            pattern_tables: PatternTables::default(),
+            register_file: OnceLock::new(),
             format_names: OnceLock::new(),
             codecs: Memo::with_limit(MOST_CODECS),
         };

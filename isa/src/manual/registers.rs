@@ -104,7 +104,7 @@ impl Manual {
     }
 }
 
-fn spellings(register: &Register) -> Vec<String> {
+pub(super) fn spellings(register: &Register) -> Vec<String> {
     let names = std::iter::once(&register.asm_name).chain(&register.alt_names);
     distinct(names.filter(|name| !name.is_empty()).cloned())
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::schedule::{SchedModel, Schedule};
 use super::stored::{self, Shared};
 use super::{
     Alias, Cpu, DefaultFeature, Doubt, Feature, FeatureId, Id, InstructionId, Layout, Lazy,
@@ -41,6 +42,8 @@ pub struct Isa {
     pub(crate) mnemonic_aliases: Lazy<Vec<MnemonicAlias>>,
     /// These are in order of their instructions.
     pub(crate) doubts: Lazy<Vec<Doubt>>,
+    pub(crate) schedule: Lazy<Schedule>,
+    pub(crate) schedule_models: Vec<Lazy<SchedModel>>,
     pub(crate) why_no_encodings: Option<String>,
     /// The best that the target has, though a reply can name a lower one.
     pub(crate) fidelity: Option<Fidelity>,

@@ -17,6 +17,7 @@ mod processor;
 mod register;
 mod requirement;
 mod rows;
+pub(crate) mod schedule;
 mod stored;
 mod summary;
 mod table;
@@ -33,7 +34,7 @@ pub(crate) use self::feature::{
 pub(crate) use self::instruction::FormatId;
 pub use self::instruction::Instruction;
 pub use self::isa::{Isa, LoadError};
-pub(crate) use self::names::is_named;
+pub(crate) use self::names::{by_numbers, is_named};
 pub(crate) use self::operand::{MatchClass, Operand, OperandKind};
 pub use self::processor::Processor;
 pub(crate) use self::register::{Register, RegisterClass};
@@ -41,7 +42,8 @@ pub(crate) use self::rows::{InstructionRow, Rows};
 pub(crate) use self::stored::{Lazy, LazyList};
 pub use self::table::InstructionId;
 pub(crate) use self::table::{
-    FeatureId, Id, LayoutId, OperandKindId, OperandListId, OriginsId, PredicateId, RegisterClassId,
-    RegisterId, RequirementId, StringId, Strings,
+    FeatureId, Id, LayoutId, OperandKindId, OperandListId, OriginsId, PredicateId, ReadWriteId,
+    RegisterClassId, RegisterId, RequirementId, ResourceId, SchedClassId, StringId, Strings,
+    TestId,
 };
 pub(crate) use self::target_data::TargetData;

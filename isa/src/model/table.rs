@@ -42,6 +42,10 @@ ids! {
     pub(crate) LayoutId,
     pub(crate) OriginsId,
     pub(crate) StringId,
+    pub(crate) ReadWriteId,
+    pub(crate) ResourceId,
+    pub(crate) SchedClassId,
+    pub(crate) TestId,
 }
 
 /// Many strings in one allocation.

@@ -33,6 +33,11 @@ pub(crate) trait Spelling: Send + Sync {
         parts.iter().all(|&part| part == 0).then_some(0)
     }
 
+    /// The two entries of the operand's `MIOperandInfo`, where a scheduling model tests them.
+    fn split(&self, _value: Value) -> Option<[Value; 2]> {
+        None
+    }
+
     /// If the operand's parts have fields of their own and are written in turn, the text between.
     fn separator(&self) -> Option<&'static str> {
         None

@@ -3,8 +3,8 @@
 use tdgrok_tablegen::{Dag, Record};
 
 use super::{Mistakes, Subject, title};
-use crate::build::is_common;
 use crate::model::Instruction;
+use crate::opcodes::is_common;
 use crate::syntax::asm_string::operand_names;
 
 const WRITER: &str = "-gen-asm-writer";

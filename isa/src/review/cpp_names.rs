@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::{Record, RecordId, Records, Value};
 
 use super::Subject;
-use crate::build::is_common;
 use crate::model::{Instruction, Isa, OperandKind, OperandKindId};
+use crate::opcodes::is_common;
 use crate::syntax::asm_string::operand_names;
 
 /// `TargetSubtargetInfo` and its bases have these, so no target defines them.

@@ -8,6 +8,7 @@ mod assembly;
 mod cpp_names;
 mod encodings;
 mod patterns;
+mod schedule;
 
 use std::ops::Range;
 
@@ -25,14 +26,23 @@ const MOST_MISTAKES: usize = 1000;
 #[non_exhaustive]
 pub struct Mistake {
     pub record: RecordId,
-    /// It is a warning if the backends are silent.
-    pub is_error: bool,
+    pub gravity: Gravity,
     /// A tree that does not run this backend has no such mistake. It is empty if any would object.
     pub backend: &'static str,
     pub message: String,
     pub hint: Option<String>,
     /// The statements that made the record, innermost first, and then other places.
     pub related: Vec<(Span, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gravity {
+    /// A backend refuses it.
+    Error,
+    /// The backends are silent.
+    Warning,
+    /// The records ask the backends to allow it.
+    Note,
 }
 
 /// The mistakes in some of a root's records, and the C++ that those need.
@@ -73,12 +83,13 @@ impl Review {
             isa.instructions().filter_map(with_record).collect();
         encodings::check(target, &subject, &instructions, &mut mistakes);
         assembly::check(&subject, &instructions, &mut mistakes);
+        schedule::check(isa, &instructions, records, &mut mistakes);
         for doubt in isa.doubts.iter() {
             let record = records.get(isa.instruction(doubt.instruction).name());
             if let Some(record) = record.filter(|_| doubt.is_reported) {
                 let mistake =
                     mistakes.add(record, "", format!("in {}, {}", title(record), doubt.text));
-                mistake.into_iter().for_each(|mistake| mistake.is_error = false);
+                mistake.into_iter().for_each(|mistake| mistake.gravity = Gravity::Warning);
             }
         }
         Review {
@@ -124,7 +135,7 @@ impl Mistakes {
             record.origin_spans().skip(1).map(|span| (span, "made here".to_owned())).collect();
         self.0.push(Mistake {
             record: record.id(),
-            is_error: true,
+            gravity: Gravity::Error,
             backend,
             message,
             hint: None,

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 pub(crate) use self::cursor::{Cursor, Parsed, is_identifier_byte, lower_case};
 pub(crate) use self::line::{Base, Line, Reference};
-use crate::model::{InstructionId, RequirementId};
+use crate::model::{InstructionId, RegisterId, RequirementId};
 use crate::reply::{Segment, StrayBits};
 
 /// The assembly language of one CPU.
@@ -99,6 +99,11 @@ pub(crate) trait Syntax: Send + Sync {
         "literal"
     }
 
+    /// An instruction's operands as `MCInst` counts them, if this syntax knows them.
+    fn machine_operands(&self, _encoded: &Encoded) -> Option<Vec<MachineOperand>> {
+        None
+    }
+
     /// Only a target whose records have no `Inst` has one.
     fn composer(&self) -> Option<&dyn Composer> {
         None
@@ -135,6 +140,15 @@ pub(crate) struct Encoded {
     pub(crate) bytes: SmallVec<[u8; 24]>,
     /// This is the state before the instruction.
     pub(crate) state: State,
+}
+
+/// An operand, or one part of an operand that has a `MIOperandInfo`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MachineOperand {
+    /// An address has `None` for a register that it lacks.
+    Register(Option<RegisterId>),
+    Immediate(i64),
+    Unknown,
 }
 
 /// The instruction at the start of some bytes.

@@ -152,7 +152,11 @@ impl Engine {
         };
         let count: u32 = ranges.iter().map(|range| range.len()).sum();
         let Some(value) = model.cast(value, Type::bits(count))? else {
-            fail!("`{}` does not fit in {count} bits", model.excerpt(value));
+            let shown = model.excerpt(value);
+            match model.type_of(value).width() {
+                Some(width) => fail!("`{shown}` is {width} bits wide, and {count} are set"),
+                None => fail!("`{shown}` does not fit in {count} bits"),
+            }
         };
         // Where each piece goes, where it comes from, and its length.
         let mut pieces = SmallVec::<[(u32, u32, u32); 8]>::new();

@@ -128,6 +128,19 @@ impl<'a> Field<'a> {
         Some((last.span, self.record.hops(last.value)))
     }
 
+    /// Where its value is written: the last assignment, or the argument of a class that this copies.
+    /// It is cheap enough to ask of every record.
+    pub fn written_at(self) -> Option<Span> {
+        let (model, last) = (self.record.model(), self.newest_assignments().next()?);
+        let passed = sole_argument(model, last.value).and_then(|name| {
+            model.provenance.actions(self.record.data().steps).find_map(|action| {
+                let Action::Inherit(site, _) = action else { return None };
+                model.provenance.arguments_at(site).iter().find(|it| it.name == name.as_name())
+            })
+        });
+        Some(passed.map_or(last.span, |argument| argument.span))
+    }
+
     pub(super) fn assignments(self) -> Vec<&'a AssignmentData> {
         let mut assignments: Vec<&AssignmentData> = self.newest_assignments().collect();
         assignments.reverse();

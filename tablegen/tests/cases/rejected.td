@@ -163,7 +163,7 @@ def A { bits<4> b; let b{1, 1} = 0; } // error: set twice
 //--- range_on_string
 def A { string s; let s{0} = 1; } // error: no bits to set
 //--- range_width
-def A { bits<4> b; let b{1-0} = 0b111; } // error: does not fit in 2 bits
+def A { bits<4> b; let b{1-0} = 0b111; } // error: is 3 bits wide, and 2 are set
 //--- negative_range
 foreach i = -1...2 in def A#i; // error: a range's ends
 //--- not_a_bit

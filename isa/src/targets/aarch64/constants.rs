@@ -34,6 +34,10 @@ impl Spelling for Addend {
         (field < 1 << 13).then_some(field as Value)
     }
 
+    fn split(&self, value: Value) -> Option<[Value; 2]> {
+        Some([value & 0xfff, 12 * (value >> 12)])
+    }
+
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {
         line.text("#").decimal(value & 0xfff);
         if value > 0xfff {

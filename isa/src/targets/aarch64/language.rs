@@ -10,7 +10,7 @@ use crate::grammar::Grammar;
 use crate::machine::Machine;
 use crate::operands::{OperandTable, OperandTables};
 use crate::syntax::{
-    Cursor, Encoded, Found, Line, Miss, Refusal, State, Syntax, is_identifier_byte,
+    Cursor, Encoded, Found, Line, MachineOperand, Miss, Refusal, State, Syntax, is_identifier_byte,
 };
 
 /// The alternative of an `AsmString` that Apple's tools write: `add.4s v0, v1, v2`.
@@ -98,6 +98,10 @@ impl Syntax for Language {
 
     fn doubt(&self, encoded: &Encoded) -> Option<String> {
         self.standard.doubt(encoded)
+    }
+
+    fn machine_operands(&self, encoded: &Encoded) -> Option<Vec<MachineOperand>> {
+        self.standard.machine_operands(encoded)
     }
 
     fn has_state(&self) -> bool {

@@ -6,6 +6,7 @@
 mod bitmask;
 mod conditions;
 mod constants;
+mod costs;
 mod data;
 mod idioms;
 mod language;
@@ -27,6 +28,7 @@ use tdgrok_tablegen::{Record, Records};
 use self::data::AArch64Data;
 use self::language::Language;
 use crate::conventions::{Conventions, RECENT_RELEASES};
+use crate::cost_style::CostStyle;
 use crate::error::Error;
 use crate::input;
 use crate::machine::Machine;
@@ -76,6 +78,10 @@ impl Target for AArch64 {
 
     fn syntax(&self, machine: Arc<Machine>) -> Result<Box<dyn Syntax>, Error> {
         Ok(Box::new(Language::new(machine)?))
+    }
+
+    fn cost_style(&self) -> &dyn CostStyle {
+        &costs::AArch64Costs
     }
 
     fn manual_style(&self) -> &dyn ManualStyle {

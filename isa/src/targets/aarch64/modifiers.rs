@@ -6,9 +6,10 @@ use crate::operands::{Site, Spelling, Value};
 use crate::syntax::{Cursor, Line};
 
 /// The records' aliases give a shift as its place here, times 64, plus its amount.
-const SHIFTS: [&str; 5] = ["lsl", "lsr", "asr", "ror", "msl"];
+pub(super) const SHIFTS: [&str; 5] = ["lsl", "lsr", "asr", "ror", "msl"];
 /// They give an extension as its place here, times 8, plus its amount.
-const EXTENSIONS: [&str; 8] = ["uxtb", "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw", "sxtx"];
+pub(super) const EXTENSIONS: [&str; 8] =
+    ["uxtb", "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw", "sxtx"];
 const UXTW: Value = 2;
 const UXTX: Value = 3;
 
@@ -177,6 +178,10 @@ impl Spelling for IndexExtension {
     fn join(&self, parts: &[Value]) -> Option<Value> {
         let &[is_signed, is_scaled] = parts else { return None };
         Some(is_signed << 1 | is_scaled)
+    }
+
+    fn split(&self, value: Value) -> Option<[Value; 2]> {
+        Some([value >> 1, value & 1])
     }
 
     fn print(&self, value: Value, _: &[Value], line: &mut Line) {

@@ -6,6 +6,7 @@
 
 mod compression;
 mod constants;
+mod costs;
 mod csr;
 mod data;
 mod insn;
@@ -16,6 +17,7 @@ mod rewriter;
 mod rules;
 mod source;
 mod spellings;
+mod vector_pseudos;
 mod xlen;
 
 use tdgrok_tablegen::{Record, Records};
@@ -24,6 +26,7 @@ use self::data::RiscvData;
 use self::rewriter::RiscvRewriter;
 pub(super) use self::source::extensions;
 use crate::conventions::{Conventions, RECENT_RELEASES};
+use crate::cost_style::CostStyle;
 use crate::error::Error;
 use crate::grammar::Rewriter;
 use crate::machine::Machine;
@@ -63,6 +66,10 @@ impl Target for Riscv {
 
     fn rewriter(&self, machine: &Machine) -> Result<Box<dyn Rewriter>, Error> {
         Ok(Box::new(RiscvRewriter::new(machine.isa().target_data.get()?)))
+    }
+
+    fn cost_style(&self) -> &dyn CostStyle {
+        &costs::RiscvCosts
     }
 
     fn manual_style(&self) -> &dyn ManualStyle {

@@ -5,7 +5,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `syntax`, `manual` | What the core and the manual ask for |
+//! | `syntax`, `manual`, `costs` | What the core, the manual and the scheduling models ask for |
 //! | `sample` | Examples and random instances of a record |
 //! | `text` | Between an operation and AT&T or Intel syntax |
 //! | `bytes` | Between an operation and bytes, and the meaning of each bit |
@@ -16,6 +16,7 @@
 //! `Format` at `records/slots.rs`, and a difference between llvm-mc's releases at `release.rs`.
 
 mod bytes;
+mod costs;
 mod manual;
 mod mode;
 mod operation;
@@ -33,6 +34,7 @@ use tdgrok_tablegen::{Record, Records};
 
 use self::records::Data;
 use crate::conventions::{Conventions, RECENT_RELEASES};
+use crate::cost_style::CostStyle;
 use crate::error::Error;
 use crate::input;
 use crate::machine::Machine;
@@ -122,6 +124,10 @@ impl Target for X86 {
 
     fn syntax(&self, machine: Arc<Machine>) -> Result<Box<dyn Syntax>, Error> {
         Ok(Box::new(syntax::X86Syntax::new(machine)?))
+    }
+
+    fn cost_style(&self) -> &dyn CostStyle {
+        &costs::X86Costs
     }
 
     fn manual_style(&self) -> &dyn ManualStyle {

@@ -8,13 +8,13 @@ use super::bytes::{self, DecodeTable, Fault, Frame};
 use super::mode::Mode;
 use super::operation::Operation;
 use super::records::{Plan, Twin};
-use super::sample;
 use super::text::{Assembler, Language, Printer};
+use super::{costs, sample};
 use crate::error::Error;
 use crate::machine::Machine;
 use crate::model::{InstructionId, Isa, is_named};
 use crate::reply::{Diagram, Segment, SegmentKind, StrayBits};
-use crate::syntax::{Composer, Encoded, Found, Line, Miss, Refusal, State, Syntax};
+use crate::syntax::{Composer, Encoded, Found, Line, MachineOperand, Miss, Refusal, State, Syntax};
 use crate::targets::choices::{self, SyntaxName};
 
 /// Each can be what makes the assembler give other bytes than it would.
@@ -204,6 +204,11 @@ impl Syntax for X86Syntax {
             "this is how llvm-mc reads these bytes, but to a CPU they are {}",
             meant.name()
         ))
+    }
+
+    fn machine_operands(&self, encoded: &Encoded) -> Option<Vec<MachineOperand>> {
+        let (plan, _, operation) = self.read(encoded)?;
+        Some(costs::machine_operands(self.language.isa(), plan, &operation))
     }
 
     fn composer(&self) -> Option<&dyn Composer> {

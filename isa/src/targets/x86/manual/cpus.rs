@@ -30,13 +30,17 @@ impl CompilerTests for X86Tests {
             let condition = Condition::All(Vec::new());
             return Some(Predicate { name: predicate.readable(), description, condition });
         }
-        subtarget_test(predicate, |method| match METHODS.iter().find(|it| it.0 == method) {
+        subtarget_test(predicate, |method| self.method(method, isa))
+    }
+
+    fn method(&self, method: &str, isa: &Isa) -> Option<Condition> {
+        match METHODS.iter().find(|it| it.0 == method) {
             Some((_, features)) => {
                 let known = features.iter().filter_map(|name| isa.feature(name));
                 Some(Condition::Any(known.map(Condition::Has).collect()))
             }
             None => has_flag(isa, method),
-        })
+        }
     }
 
     fn encoding_needs(&self, instruction: Record, isa: &Isa) -> Vec<Predicate> {

@@ -16,10 +16,10 @@ const FEW: u32 = 8;
 const TYPES_NAMED: usize = 4;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct TypeSet([u64; WORDS]);
+pub(crate) struct TypeSet([u64; WORDS]);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Relation {
+pub(crate) enum Relation {
     /// The first is the element of the second.
     ElementOf,
     SameSize,
@@ -28,16 +28,16 @@ pub(super) enum Relation {
     Narrower,
 }
 
-pub(super) struct Types<'a> {
+pub(crate) struct Types<'a> {
     all: Vec<Type<'a>>,
     of_record: FxHashMap<RecordId, TypeSet>,
     /// For a relation, a direction and a type, the types at the other end.
     related: FxHashMap<(Relation, bool, usize), TypeSet>,
-    pub(super) integers: TypeSet,
-    pub(super) floats: TypeSet,
-    pub(super) vectors: TypeSet,
+    pub(crate) integers: TypeSet,
+    pub(crate) floats: TypeSet,
+    pub(crate) vectors: TypeSet,
     /// A pointer may be of any type that is neither a vector nor a float.
-    pub(super) pointers: TypeSet,
+    pub(crate) pointers: TypeSet,
 }
 
 /// What the name of a type tells, in every release: `nxv4i32` is `nxv`, 4 and `i32`.
@@ -49,9 +49,9 @@ struct Type<'a> {
 }
 
 impl TypeSet {
-    pub(super) const ANY: TypeSet = TypeSet([u64::MAX; WORDS]);
+    pub(crate) const ANY: TypeSet = TypeSet([u64::MAX; WORDS]);
 
-    pub(super) fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self == TypeSet::default()
     }
 
@@ -94,7 +94,7 @@ impl BitOr for TypeSet {
 }
 
 impl<'a> Types<'a> {
-    pub(super) fn new(records: &'a Records) -> Types<'a> {
+    pub(crate) fn new(records: &'a Records) -> Types<'a> {
         // A target's own name for a type, such as `p0`, has that type's number.
         let (mut all, mut by_number, mut numbered) = (Vec::new(), FxHashMap::default(), Vec::new());
         for record in records.derived_from("ValueType").filter(|it| it.field("Objects").is_none()) {
@@ -127,7 +127,7 @@ impl<'a> Types<'a> {
     }
 
     /// The types that a `ValueType` record stands for, in any hardware mode.
-    pub(super) fn of(&self, value_type: Option<Record>) -> TypeSet {
+    pub(crate) fn of(&self, value_type: Option<Record>) -> TypeSet {
         let plain = |record: Record| self.of_record.get(&record.id()).copied();
         let by_mode = |record: Record| {
             let objects = record.list("Objects").filter_map(Value::as_record);
@@ -137,14 +137,14 @@ impl<'a> Types<'a> {
     }
 
     /// The types that an operand of this kind may hold.
-    pub(super) fn of_operand(&self, kind: Record) -> TypeSet {
+    pub(crate) fn of_operand(&self, kind: Record) -> TypeSet {
         let class = kind.record("RegClass").unwrap_or(kind);
         let listed = class.list("RegTypes").map(|it| self.of(it.as_record())).reduce(BitOr::bitor);
         listed.unwrap_or_else(|| self.of(kind.record("Type").filter(|_| kind.is_a("Operand"))))
     }
 
     /// The types that the second of two related values may have, or with `is_forward` off the first.
-    pub(super) fn across(
+    pub(crate) fn across(
         &mut self,
         relation: Relation,
         is_forward: bool,
@@ -166,7 +166,11 @@ impl<'a> Types<'a> {
         found
     }
 
-    pub(super) fn describe(&self, set: TypeSet) -> String {
+    pub(crate) fn names(&self, set: TypeSet) -> impl Iterator<Item = &'a str> {
+        set.members().filter_map(|it| Some(self.all.get(it)?.name))
+    }
+
+    pub(crate) fn describe(&self, set: TypeSet) -> String {
         let kinds = [
             (self.pointers, "a pointer"),
             (self.integers, "an integer"),
@@ -176,8 +180,7 @@ impl<'a> Types<'a> {
         if let Some((_, kind)) = kinds.into_iter().find(|it| it.0 == set && set.len() > 1) {
             return kind.to_owned();
         }
-        let names: Vec<&str> =
-            set.members().filter_map(|it| Some(self.all.get(it)?.name)).collect();
+        let names: Vec<&str> = self.names(set).collect();
         let rest = if names.len() > TYPES_NAMED { " or the like" } else { "" };
         Vec::from_iter(names.iter().take(TYPES_NAMED).map(|name| format!("`{name}`"))).join(" or ")
             + rest

@@ -1,4 +1,4 @@
-//! The patterns by which the compiler selects an instruction, and the intrinsics in them.
+//! The patterns of a mnemonic's forms as they are written, and the intrinsics in them.
 
 #![expect(clippy::mutable_key_type, reason = "records and values hash by their ids alone")]
 
@@ -7,9 +7,10 @@ use serde::Serialize;
 use tdgrok_tablegen::{Record, RecordId, Value};
 use utoipa::ToSchema;
 
-use super::Manual;
-use crate::build::is_common;
+use crate::manual::Manual;
 use crate::model::{Instruction, InstructionId};
+use crate::opcodes::is_common;
+use crate::pattern_types::is_disabled;
 use crate::reply::Place;
 
 /// How many patterns an entry shows. A plain move has thousands.
@@ -34,14 +35,14 @@ pub struct Intrinsic {
 
 /// A pattern before it is spelled out.
 #[derive(Clone, Copy)]
-pub(super) struct PatternRecord<'a> {
-    pub(super) record: Record<'a>,
+pub(in crate::manual) struct PatternRecord<'a> {
+    pub(in crate::manual) record: Record<'a>,
     matches: Value<'a>,
 }
 
 impl Manual {
     /// The first patterns of some forms, how many they have, and the intrinsics in all of them.
-    pub(super) fn selection_of<'a>(
+    pub(in crate::manual) fn selection_of<'a>(
         &'a self,
         forms: impl Iterator<Item = Instruction<'a>>,
     ) -> (Vec<SelectionPattern>, usize, Vec<Intrinsic>) {
@@ -55,7 +56,7 @@ impl Manual {
 
     /// A `foreach` or a multiclass repeats one pattern for many types, so the first pattern of each
     /// line comes before all the repeats.
-    pub(super) fn selecting<'a>(
+    pub(in crate::manual) fn selecting<'a>(
         &'a self,
         forms: impl Iterator<Item = Instruction<'a>>,
     ) -> Vec<PatternRecord<'a>> {
@@ -72,7 +73,10 @@ impl Manual {
         firsts
     }
 
-    pub(super) fn patterns_of<'a>(&'a self, instruction: Instruction) -> Vec<PatternRecord<'a>> {
+    pub(in crate::manual) fn patterns_of<'a>(
+        &'a self,
+        instruction: Instruction,
+    ) -> Vec<PatternRecord<'a>> {
         let record = self.record(instruction);
         let own = record.list("Pattern").take(1).map(|matches| PatternRecord { record, matches });
         let selections = self.selections.get_or_init(|| self.find_selections());
@@ -83,7 +87,24 @@ impl Manual {
         own.chain(separate).filter(|it| !is_disabled(it.matches)).collect()
     }
 
-    pub(super) fn spell(
+    /// The patterns whose results have an instruction, as they are written: the first `limit` of
+    /// them, and how many there are.
+    pub fn written_patterns(
+        &self,
+        instruction: Instruction,
+        limit: usize,
+    ) -> (Vec<SelectionPattern>, usize) {
+        let all = self.giving(instruction.id());
+        let first = all.iter().take(limit).filter_map(|&id| {
+            let record = self.records.record(id);
+            let matches =
+                record.value("PatternToMatch").or_else(|| record.list("Pattern").next())?;
+            Some(self.spell(PatternRecord { record, matches }))
+        });
+        (first.collect(), all.len())
+    }
+
+    pub(in crate::manual) fn spell(
         &self,
         PatternRecord { record, matches }: PatternRecord,
     ) -> SelectionPattern {
@@ -118,7 +139,7 @@ impl Manual {
 
 impl PatternRecord<'_> {
     /// Whether it matches an intrinsic, or a node with side effects, as an intrinsic is lowered to.
-    pub(super) fn is_asked_for(self) -> bool {
+    pub(in crate::manual) fn is_asked_for(self) -> bool {
         let has_side_effect = |node: Record| {
             node.list("Properties")
                 .filter_map(Value::as_record)
@@ -126,11 +147,6 @@ impl PatternRecord<'_> {
         };
         operators(self.matches).any(|node| node.is_a("Intrinsic") || has_side_effect(node))
     }
-}
-
-/// LLVM drops a pattern that has `null_frag` as one of its operators.
-fn is_disabled(pattern: Value) -> bool {
-    operators(pattern).any(|operator| operator.name() == "null_frag")
 }
 
 fn operators(pattern: Value<'_>) -> impl Iterator<Item = Record<'_>> {
@@ -165,7 +181,7 @@ fn gather_intrinsics<'a>(
 }
 
 impl Intrinsic {
-    fn of(record: Record) -> Option<Intrinsic> {
+    pub(super) fn of(record: Record) -> Option<Intrinsic> {
         let name = match record.string("LLVMName").filter(|_| record.is_a("Intrinsic"))? {
             "" => format!("llvm.{}", record.name().strip_prefix("int_")?.replace('_', ".")),
             name => name.to_owned(),

@@ -14,27 +14,27 @@ const MOST_DEPTH: usize = 40;
 const MOST_VALUES: usize = 5000;
 
 /// What all the patterns of a root share.
-pub(super) struct Vocabulary<'a> {
-    pub(super) types: Types<'a>,
+pub(crate) struct Vocabulary<'a> {
+    pub(crate) types: Types<'a>,
     /// These are by the records' ids.
     meanings: Vec<Option<Rc<Meaning>>>,
 }
 
-pub(super) struct Tree<'a> {
-    pub(super) solver: Solver<Record<'a>>,
+pub(crate) struct Tree<'a> {
+    pub(crate) solver: Solver<Record<'a>>,
     /// Each `$name` so far, with how often it occurred.
-    pub(super) names: Vec<(&'a str, Variable, usize)>,
+    pub(crate) names: Vec<(&'a str, Variable, usize)>,
     /// The names that its fragments bind.
-    pub(super) free_names: Vec<String>,
-    pub(super) has_fragment: bool,
+    pub(crate) free_names: Vec<String>,
+    pub(crate) has_fragment: bool,
     /// It uses a fragment that could not be read, and that may bind any name.
-    pub(super) is_uncertain: bool,
+    pub(crate) is_uncertain: bool,
     is_fragment: bool,
     depth: usize,
 }
 
 /// Why a walk ended early.
-pub(super) enum Stop<'a> {
+pub(crate) enum Stop<'a> {
     /// The pattern does not exist, or cannot be judged.
     Silently,
     Count {
@@ -50,7 +50,7 @@ pub(super) enum Stop<'a> {
 
 /// Where two types met.
 #[derive(Clone, Copy)]
-pub(super) enum Place<'a> {
+pub(crate) enum Place<'a> {
     Operator(Record<'a>),
     Name(&'a str),
     Result,
@@ -58,18 +58,18 @@ pub(super) enum Place<'a> {
 
 /// One value of a pattern.
 #[derive(Clone, Copy)]
-pub(super) struct Node {
+pub(crate) struct Node {
     /// A store has no type.
-    pub(super) variable: Option<Variable>,
+    pub(crate) variable: Option<Variable>,
     /// How many operands of an instruction it fills.
     parts: usize,
 }
 
 type Nodes = SmallVec<[Node; 8]>;
-pub(super) type Walked<'a, T> = Result<T, Stop<'a>>;
+pub(crate) type Walked<'a, T> = Result<T, Stop<'a>>;
 
 impl<'a> Vocabulary<'a> {
-    pub(super) fn new(records: &'a Records) -> Vocabulary<'a> {
+    pub(crate) fn new(records: &'a Records) -> Vocabulary<'a> {
         Vocabulary { types: Types::new(records), meanings: vec![None; records.len()] }
     }
 
@@ -149,7 +149,7 @@ impl<'a> Vocabulary<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub(super) fn new() -> Tree<'a> {
+    pub(crate) fn new() -> Tree<'a> {
         let (names, free_names, has_fragment, is_uncertain, is_fragment) = Default::default();
         Tree {
             solver: Solver::new(),
@@ -162,14 +162,14 @@ impl<'a> Tree<'a> {
         }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.solver.clear();
         self.names.clear();
         self.free_names.clear();
         (self.has_fragment, self.is_uncertain, self.depth) = (false, false, 0);
     }
 
-    pub(super) fn value(
+    pub(crate) fn value(
         &mut self,
         vocabulary: &mut Vocabulary<'a>,
         value: Value<'a>,
@@ -193,7 +193,7 @@ impl<'a> Tree<'a> {
         Ok(node)
     }
 
-    pub(super) fn name(&mut self, name: &'a str, variable: Variable) -> Walked<'a, ()> {
+    pub(crate) fn name(&mut self, name: &'a str, variable: Variable) -> Walked<'a, ()> {
         let Some((_, earlier, count)) = self.names.iter_mut().find(|it| it.0 == name) else {
             self.names.push((name, variable, 1));
             return Ok(());
@@ -204,11 +204,11 @@ impl<'a> Tree<'a> {
             .map_err(|clash| Stop::Types { clash, place: Place::Name(name) })
     }
 
-    fn typed(&mut self, types: TypeSet) -> Node {
+    pub(crate) fn typed(&mut self, types: TypeSet) -> Node {
         Node { variable: Some(self.solver.add(types)), parts: 1 }
     }
 
-    fn leaf(
+    pub(crate) fn leaf(
         &mut self,
         vocabulary: &mut Vocabulary<'a>,
         record: Record<'a>,
@@ -230,21 +230,32 @@ impl<'a> Tree<'a> {
 
     fn operation(&mut self, vocabulary: &mut Vocabulary<'a>, dag: Dag<'a>) -> Walked<'a, Node> {
         let operator = dag.operator().as_record().ok_or(Stop::Silently)?;
-        let meaning = vocabulary.meaning(operator, self.depth);
         let mut nodes = Nodes::new();
         for (value, name) in dag.args() {
             nodes.push(self.value(vocabulary, value, name)?);
         }
-        match (&*meaning, &nodes[..]) {
+        // A fragment's operand is replaced whole, and the type that is written on it goes too.
+        if let (&Meaning::Type(types), [_]) =
+            (&*vocabulary.meaning(operator, self.depth), &nodes[..])
+            && self.is_fragment
+            && dag.args().all(|it| it.0.as_dag().is_none())
+        {
+            return Ok(self.typed(types));
+        }
+        self.operator(vocabulary, operator, &nodes)
+    }
+
+    /// Takes the operands that have been walked already.
+    pub(crate) fn operator(
+        &mut self,
+        vocabulary: &mut Vocabulary<'a>,
+        operator: Record<'a>,
+        nodes: &[Node],
+    ) -> Walked<'a, Node> {
+        match (&*vocabulary.meaning(operator, self.depth), nodes) {
             (Meaning::Nothing, _) => Err(Stop::Silently),
-            (Meaning::Node(signature), _) => self.apply(operator, signature, &nodes),
-            (Meaning::Instruction(operands), _) => self.instruction(operator, operands, &nodes),
-            // A fragment's operand is replaced whole, and the type that is written on it goes too.
-            (&Meaning::Type(types), [_])
-                if self.is_fragment && dag.args().all(|it| it.0.as_dag().is_none()) =>
-            {
-                Ok(self.typed(types))
-            }
+            (Meaning::Node(signature), _) => self.apply(operator, signature, nodes),
+            (Meaning::Instruction(operands), _) => self.instruction(operator, operands, nodes),
             (&Meaning::Type(types), &[only]) => self.narrow(only, types, operator).map(|()| only),
             (Meaning::Type(_), _) => {
                 Err(Stop::Count { operator, given: nodes.len(), wanted: "1".to_owned() })
@@ -341,9 +352,25 @@ impl<'a> Tree<'a> {
         Ok(self.typed(operands.result.unwrap_or(TypeSet::ANY)))
     }
 
-    fn narrow(&mut self, node: Node, types: TypeSet, operator: Record<'a>) -> Walked<'a, ()> {
+    pub(crate) fn narrow(
+        &mut self,
+        node: Node,
+        types: TypeSet,
+        operator: Record<'a>,
+    ) -> Walked<'a, ()> {
         let narrowed =
             node.variable.map(|variable| self.solver.narrow(variable, types)).transpose();
         narrowed.map(drop).map_err(|clash| Stop::Types { clash, place: Place::Operator(operator) })
+    }
+}
+
+/// The name in a result such as `(v2i32 DPR:$a)` or `(I32:$a)`.
+pub(crate) fn lone_name(result: Value<'_>) -> Option<&str> {
+    let dag = result.as_dag()?;
+    let is_cast = dag.operator().as_record()?.is_a("ValueType");
+    match Vec::from_iter(dag.args().take(2))[..] {
+        [] => dag.name(),
+        [(value, name)] if is_cast && value.as_dag().is_none() => name,
+        _ => None,
     }
 }

@@ -4,7 +4,7 @@ use tdgrok_tablegen::{Dag, Record, Value};
 
 use super::types::{Relation, TypeSet, Types};
 
-pub(super) enum Meaning {
+pub(crate) enum Meaning {
     /// An `SDNode`, an intrinsic or a fragment.
     Node(Signature),
     Instruction(Operands),
@@ -23,39 +23,39 @@ pub(super) enum Meaning {
 
 /// The results come first in its positions, and then the operands.
 #[derive(Default)]
-pub(super) struct Signature {
-    pub(super) results: usize,
+pub(crate) struct Signature {
+    pub(crate) results: usize,
     /// It is `None` if any number will do.
-    pub(super) operands: Option<usize>,
-    pub(super) constraints: Vec<Constraint>,
+    pub(crate) operands: Option<usize>,
+    pub(crate) constraints: Vec<Constraint>,
     /// A fragment may drop a named operand.
-    pub(super) is_fragment: bool,
+    pub(crate) is_fragment: bool,
     /// The names in a fragment that are not its operands. It binds them for whoever uses it.
-    pub(super) free_names: Vec<String>,
+    pub(crate) free_names: Vec<String>,
 }
 
-pub(super) enum Constraint {
+pub(crate) enum Constraint {
     Within(usize, TypeSet),
     Same(usize, usize),
     Related(Relation, usize, usize),
 }
 
-pub(super) struct Operands {
-    pub(super) result: Option<TypeSet>,
-    pub(super) inputs: Vec<Input>,
-    pub(super) is_variadic: bool,
+pub(crate) struct Operands {
+    pub(crate) result: Option<TypeSet>,
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) is_variadic: bool,
 }
 
-pub(super) struct Input {
-    pub(super) types: TypeSet,
+pub(crate) struct Input {
+    pub(crate) types: TypeSet,
     /// The types of its `MIOperandInfo`, which a pattern may give one by one.
-    pub(super) parts: Vec<TypeSet>,
-    pub(super) has_default: bool,
+    pub(crate) parts: Vec<TypeSet>,
+    pub(crate) has_default: bool,
 }
 
 impl Meaning {
     /// A fragment's is worked out from its body, and so not here.
-    pub(super) fn of(record: Record, types: &Types) -> Meaning {
+    pub(crate) fn of(record: Record, types: &Types) -> Meaning {
         let leaf =
             |types, parts| Meaning::Leaf { types, is_class: record.is_a("RegisterClass"), parts };
         if record.name() == "null_frag" {
@@ -160,14 +160,27 @@ impl Operands {
 }
 
 /// The type of an entry of `outs` or `ins`.
-pub(super) fn kind_of(operand: Value<'_>) -> Option<Record<'_>> {
+pub(crate) fn kind_of(operand: Value<'_>) -> Option<Record<'_>> {
     operand.as_dag().map_or(operand, Dag::operator).as_record()
 }
 
-pub(super) fn has_default(kind: Record) -> bool {
+pub(crate) fn has_default(kind: Record) -> bool {
     kind.dag("DefaultOps").is_some_and(|defaults| defaults.args().len() > 0)
 }
 
 fn parts_of(kind: Record<'_>) -> impl Iterator<Item = Record<'_>> {
     kind.dag("MIOperandInfo").into_iter().flat_map(Dag::args).filter_map(|part| part.0.as_record())
+}
+
+/// LLVM never reads a pattern with `null_frag` anywhere in it.
+pub(crate) fn is_disabled(pattern: Value) -> bool {
+    let mut pending = vec![pattern];
+    while let Some(value) = pending.pop() {
+        if value.as_record().is_some_and(|it| it.name() == "null_frag") {
+            return true;
+        }
+        let parts = value.as_dag().into_iter();
+        pending.extend(parts.flat_map(|it| it.args().map(|it| it.0).chain([it.operator()])));
+    }
+    false
 }

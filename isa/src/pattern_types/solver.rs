@@ -4,50 +4,50 @@ use super::types::{Relation, TypeSet, Types};
 
 /// The type of one value.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Variable(usize);
+pub(crate) struct Variable(usize);
 
 /// A value has the first types, and is asked to have the second.
-pub(super) struct Clash(pub(super) TypeSet, pub(super) TypeSet);
+pub(crate) struct Clash(pub(crate) TypeSet, pub(crate) TypeSet);
 
 /// Each relation has its own `Cause`, to name if it cannot hold.
-pub(super) struct Solver<Cause> {
+pub(crate) struct Solver<Cause> {
     /// A variable that is its own leader has its group's types.
     variables: Vec<(usize, TypeSet)>,
-    pub(super) relations: Vec<(Relation, Variable, Variable, Cause)>,
+    pub(crate) relations: Vec<(Relation, Variable, Variable, Cause)>,
 }
 
 impl<Cause: Copy> Solver<Cause> {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Solver { variables: Vec::new(), relations: Vec::new() }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.variables.clear();
         self.relations.clear();
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.variables.len()
     }
 
-    pub(super) fn add(&mut self, types: TypeSet) -> Variable {
+    pub(crate) fn add(&mut self, types: TypeSet) -> Variable {
         self.variables.push((self.variables.len(), types));
         Variable(self.variables.len() - 1)
     }
 
-    pub(super) fn leader(&self, Variable(mut index): Variable) -> Variable {
+    pub(crate) fn leader(&self, Variable(mut index): Variable) -> Variable {
         while self.variables[index].0 != index {
             index = self.variables[index].0;
         }
         Variable(index)
     }
 
-    pub(super) fn types(&self, variable: Variable) -> TypeSet {
+    pub(crate) fn types(&self, variable: Variable) -> TypeSet {
         self.variables[self.leader(variable).0].1
     }
 
     /// Tells whether that left it fewer types.
-    pub(super) fn narrow(&mut self, variable: Variable, wanted: TypeSet) -> Result<bool, Clash> {
+    pub(crate) fn narrow(&mut self, variable: Variable, wanted: TypeSet) -> Result<bool, Clash> {
         let leader = self.leader(variable).0;
         let types = &mut self.variables[leader].1;
         match *types & wanted {
@@ -56,7 +56,7 @@ impl<Cause: Copy> Solver<Cause> {
         }
     }
 
-    pub(super) fn equate(&mut self, first: Variable, second: Variable) -> Result<(), Clash> {
+    pub(crate) fn equate(&mut self, first: Variable, second: Variable) -> Result<(), Clash> {
         self.narrow(first, self.types(second))?;
         let (first, second) = (self.leader(first), self.leader(second));
         self.variables[second.0].0 = first.0;
@@ -64,7 +64,7 @@ impl<Cause: Copy> Solver<Cause> {
     }
 
     /// Follows the relations until they narrow nothing more.
-    pub(super) fn settle(&mut self, types: &mut Types) -> Result<(), (Clash, Cause)> {
+    pub(crate) fn settle(&mut self, types: &mut Types) -> Result<(), (Clash, Cause)> {
         let mut has_narrowed = true;
         while std::mem::take(&mut has_narrowed) {
             for index in 0..self.relations.len() {

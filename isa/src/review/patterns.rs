@@ -1,17 +1,12 @@
 //! What the instruction selector's backend refuses in a pattern: a wrong number of operands, a name
 //! that nothing binds, and types that cannot agree.
 
-mod meaning;
-mod solver;
-mod tree;
-mod types;
+use tdgrok_tablegen::{Dag, Record};
 
-use tdgrok_tablegen::{Dag, Record, Value};
-
-use self::meaning::{has_default, kind_of};
-use self::solver::Clash;
-use self::tree::{Place, Stop, Tree, Vocabulary, Walked};
 use super::{Mistakes, Subject, title};
+use crate::pattern_types::{
+    Clash, Place, Stop, Tree, Vocabulary, Walked, has_default, is_disabled, kind_of, lone_name,
+};
 
 /// An error about a `$name`, with the names that there are.
 type Unbound<'a> = Option<(String, Vec<&'a str>)>;
@@ -173,31 +168,6 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// The name in a result such as `(v2i32 DPR:$a)` or `(I32:$a)`.
-fn lone_name(result: Value<'_>) -> Option<&str> {
-    let dag = result.as_dag()?;
-    let is_cast = dag.operator().as_record()?.is_a("ValueType");
-    match Vec::from_iter(dag.args().take(2))[..] {
-        [] => dag.name(),
-        [(value, name)] if is_cast && value.as_dag().is_none() => name,
-        _ => None,
-    }
-}
-
-/// A pattern with `null_frag` anywhere in it is never read.
 fn is_switched_off(record: Record) -> bool {
-    let mut pending: Vec<Value> =
-        record.list("Pattern").chain(record.value("PatternToMatch")).collect();
-    while let Some(value) = pending.pop() {
-        if value.as_record().is_some_and(|it| it.name() == "null_frag") {
-            return true;
-        }
-        pending.extend(
-            value
-                .as_dag()
-                .into_iter()
-                .flat_map(|it| it.args().map(|it| it.0).chain([it.operator()])),
-        );
-    }
-    false
+    record.list("Pattern").chain(record.value("PatternToMatch")).any(is_disabled)
 }
