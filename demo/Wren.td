@@ -14,6 +14,7 @@ include "WrenRegisterInfo.td"
 include "WrenInstrFormats.td"
 include "WrenInstrInfo.td"
 include "WrenInstrVector.td"
+include "WrenSchedule.td"
 
 def WrenInstrInfo : InstrInfo;
 

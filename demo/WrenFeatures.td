@@ -13,6 +13,11 @@ def HasCompact  : Predicate<(all_of FeatureCompact), "16-bit instructions">;
 def HasVector   : Predicate<(all_of FeatureVector), "the vector unit">;
 def NoDivide    : Predicate<(all_of (not FeatureDivide)), "no divider">;
 
-def : Processor<"wren1", []>;
-def : Processor<"wren2", [FeatureMultiply, FeatureCompact]>;
-def : Processor<"wren3", [FeatureDivide, FeatureCompact, FeatureVector]>;
+// WrenSchedule.td has their costs.
+def SmallModel : SchedMachineModel;
+def LargeModel : SchedMachineModel { let IssueWidth = 2; }
+
+def : Processor<"wren1", [], SmallModel>;
+def : Processor<"wren2", [FeatureMultiply, FeatureCompact], SmallModel>;
+def : Processor<"wren3", [FeatureDivide, FeatureCompact, FeatureVector],
+                LargeModel>;

@@ -34,8 +34,8 @@ def fence_kind : Operand<i32> {
 
 // ---- Formats
 
-// The part of the processor that runs an instruction.
-class Unit<bits<2> value> {
+// The part of the processor that runs an instruction, and the work that it does.
+class Unit<bits<2> value> : SchedWrite {
   bits<2> Value = value;
 }
 
@@ -52,6 +52,7 @@ class WrenInst<dag outputs, dag inputs, string mnemonic, string operands>
   let AsmString = !if(!empty(operands), mnemonic, mnemonic # "\t" # operands);
 
   Unit RunsOn = IntegerUnit;
+  let SchedRW = [RunsOn];
   bit HasImmediate = false;
   // The base-2 logarithm of the bytes in a lane or a memory access.
   bits<2> LogWidth = 2;

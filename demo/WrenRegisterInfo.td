@@ -3,6 +3,7 @@
 class WrenReg<string name, bits<4> number> : Register<name> {
   let Namespace = "Wren";
   let HWEncoding{3-0} = number;
+  let DwarfNumbers = [number];
 }
 
 foreach index = 0...13 in
@@ -19,7 +20,9 @@ def LR : WrenReg<"lr", 15> {
 }
 
 foreach index = 0...7 in
-  def V#index : WrenReg<"v"#index, index>;
+  def V#index : WrenReg<"v"#index, index> { let DwarfNumbers = [!add(16, index)]; }
 
 def GPR : RegisterClass<"Wren", [i32], (add (sequence "R%u", 0, 13), SP, LR)>;
 def VR  : RegisterClass<"Wren", [v16i8, v8i16, v4i32], (sequence "V%u", 0, 7)>;
+
+def CSR_Wren : CalleeSavedRegs<(add (sequence "R%u", 8, 13), LR)>;

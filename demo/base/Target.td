@@ -26,6 +26,56 @@ def all_of;
 def any_of;
 def not;
 
+// ---- Costs
+
+// One design of a processor.
+class SchedMachineModel {
+  // How many micro-ops it can start in a cycle.
+  int IssueWidth = 1;
+  // A complete model must have a cost for every instruction.
+  bit CompleteModel = false;
+}
+
+def NoSchedModel : SchedMachineModel;
+
+// A part of a processor that an instruction keeps busy.
+class ProcResourceUnits<int count> {
+  int NumUnits = count;
+  SchedMachineModel SchedModel = ?;
+}
+
+// An instruction names the kind of its work, and each model gives that a cost.
+class SchedReadWrite;
+class SchedWrite : SchedReadWrite;
+
+class ProcWriteResources<list<ProcResourceUnits> resources> {
+  list<ProcResourceUnits> ProcResources = resources;
+  // For how many cycles it takes each resource, if not for one.
+  list<int> ReleaseAtCycles = [];
+  int Latency = 1;
+  int NumMicroOps = 1;
+  SchedMachineModel SchedModel = ?;
+}
+
+class WriteRes<SchedWrite write, list<ProcResourceUnits> resources>
+    : ProcWriteResources<resources> {
+  SchedWrite WriteType = write;
+}
+
+// A kind of work that only one model has.
+class SchedWriteRes<list<ProcResourceUnits> resources>
+    : SchedWrite, ProcWriteResources<resources>;
+
+def instrs;
+def instregex;
+
+// Overrides what some instructions say of themselves, in one model.
+class InstRW<list<SchedReadWrite> work, dag instructions> {
+  list<SchedReadWrite> OperandReadWrites = work;
+  dag Instrs = instructions;
+  SchedMachineModel SchedModel = ?;
+}
+
 // ---- Processors
 
 // Something that a processor may have. `--features=+name` switches it on.
@@ -36,9 +86,11 @@ class SubtargetFeature<string name, string description,
   list<SubtargetFeature> Implies = implies;
 }
 
-class Processor<string name, list<SubtargetFeature> features> {
+class Processor<string name, list<SubtargetFeature> features,
+                SchedMachineModel model = NoSchedModel> {
   string Name = name;
   list<SubtargetFeature> Features = features;
+  SchedMachineModel SchedModel = model;
 }
 
 // A condition on features, under which an instruction exists.
@@ -56,6 +108,13 @@ class Register<string name> {
   list<string> AltNames = [];
   // The number that selects the register in an instruction word.
   bits<16> HWEncoding = 0;
+  // The number by which a debugger knows it.
+  list<int> DwarfNumbers = [];
+}
+
+// The registers that a function must leave as it found them.
+class CalleeSavedRegs<dag registers> {
+  dag SaveList = registers;
 }
 
 class DAGOperand {
@@ -95,6 +154,7 @@ class Instruction {
   // In bytes.
   int Size = 0;
   string DecoderNamespace = "";
+  list<SchedReadWrite> SchedRW = ?;
 
   bit isPseudo = false;
   bit isBranch = false;
@@ -122,10 +182,12 @@ class SDNode<string opcode> {
 }
 
 // A rule of instruction selection.
-class Pat<dag match, dag result> {
+class Pattern<dag match, list<dag> results> {
   dag PatternToMatch = match;
-  list<dag> ResultInstrs = [result];
+  list<dag> ResultInstrs = results;
 }
+
+class Pat<dag match, dag result> : Pattern<match, [result]>;
 
 class InstrInfo;
 

@@ -2,7 +2,7 @@
 // server/src/export/shard.rs describes the data.
 "use strict";
 {
-  const SHELVES = ["record", "symbol", "choice"];
+  const SHELVES = ["record", "symbol", "choice", "topic"];
   const MATCHES_PER_PAGE = 300;
 
   /** @typedef {{ pieces: (string | number[])[], pages: Record<string, [string, number]> }} Shard */

@@ -3,6 +3,7 @@
 mod backends;
 mod codec;
 mod commands;
+mod compiler;
 mod eval;
 mod export;
 mod faults;

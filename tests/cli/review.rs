@@ -10,7 +10,8 @@ const FORMATS: &str = "tree/WrenInstrFormats.td";
 /// The unedited demo is indexed as `old`.
 fn demo() -> Workspace {
     let workspace = Workspace::new(&[]);
-    let parts = ["", "Features", "InstrFormats", "InstrInfo", "InstrVector", "RegisterInfo"];
+    let parts =
+        ["", "Features", "InstrFormats", "InstrInfo", "InstrVector", "RegisterInfo", "Schedule"];
     for name in parts.map(|it| format!("Wren{it}.td")).into_iter().chain(["base/Target.td".into()])
     {
         let text = fs::read_to_string(in_repository(&format!("demo/{name}"))).unwrap();

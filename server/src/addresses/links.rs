@@ -9,7 +9,7 @@ use super::destination::{Addresses, Destination, View};
 use super::diff::DiffParams;
 use super::escape::{segment, with_params};
 use super::manual::{Topic, member_anchor};
-use super::params::RecordParams;
+use super::params::{ExplainParams, RecordParams};
 use super::search::SearchParams;
 use super::symbol::SymbolParams;
 use super::workbench::WorkbenchParams;
@@ -204,6 +204,10 @@ impl<'a> Links<'a> {
 
     pub(crate) fn workbench(&self, params: &WorkbenchParams) -> String {
         self.server_only("workbench", [], params)
+    }
+
+    pub(crate) fn explain(&self, params: &ExplainParams) -> String {
+        self.server_only("explain", [], params)
     }
 
     pub(crate) fn diff(&self, params: &DiffParams) -> String {

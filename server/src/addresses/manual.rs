@@ -6,7 +6,7 @@ use tdgrok_store::Symbol;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Topic {
     pub(crate) section: ManualSection,
-    /// The mnemonic, register class, feature or CPU. It is empty for the section's index.
+    /// The mnemonic, register, class, feature, CPU, model or node. It is empty for the section's index.
     pub(crate) name: String,
     pub(crate) params: ManualParams,
 }
@@ -21,6 +21,8 @@ pub(crate) enum ManualSection {
     Cpus,
     Opcodes,
     Compare,
+    Cost,
+    Selection,
 }
 
 /// The part of a URL's path that names a [`Topic`]. The manual's front page has neither name.
@@ -57,6 +59,9 @@ pub(crate) struct ManualParams {
     pub(crate) flag: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) class: String,
+    /// Assembly to cost, or a message to find patterns for.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) text: String,
     /// A mnemonic's page then lists all its selection patterns, in place of its forms.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) patterns: bool,
@@ -95,12 +100,14 @@ impl Topic {
 }
 
 impl ManualSection {
-    pub(crate) const ALL: [ManualSection; 8] = [
+    pub(crate) const ALL: [ManualSection; 10] = [
         ManualSection::Overview,
         ManualSection::Instructions,
         ManualSection::Registers,
         ManualSection::Features,
         ManualSection::Cpus,
+        ManualSection::Cost,
+        ManualSection::Selection,
         ManualSection::Opcodes,
         ManualSection::Compare,
         ManualSection::Pseudos,
@@ -127,6 +134,8 @@ impl ManualSection {
             ManualSection::Features => ("features", "Features"),
             ManualSection::Cpus => ("cpus", "CPUs"),
             ManualSection::Opcodes => ("opcodes", "Opcode maps"),
+            ManualSection::Cost => ("cost", "Cost"),
+            ManualSection::Selection => ("selection", "Selection"),
             ManualSection::Compare => ("compare", "Compare CPUs"),
         }
     }

@@ -22,7 +22,7 @@ pub(crate) use self::escape::{segment, with_params};
 pub(crate) use self::links::{Links, WINDOW_LINES};
 pub(crate) use self::manual::{ManualParams, ManualSection, Topic, TopicSegments, member_anchor};
 pub(crate) use self::params::{
-    CardParams, FileParams, PositionParams, RecordParams, StartParams, WindowParams,
+    CardParams, ExplainParams, FileParams, PositionParams, RecordParams, StartParams, WindowParams,
 };
 pub(crate) use self::search::{SearchParams, SearchedProjects, quoted, sort_order};
 pub(crate) use self::segments::{NameSegment, PathSegment, ProjectSegment, TargetSegment};

@@ -39,3 +39,13 @@ pub(crate) struct RecordParams {
     pub(crate) target: Option<String>,
     pub(crate) start: Option<usize>,
 }
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ExplainParams {
+    /// If it is empty, the target that has the most names in the text is taken.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) target: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) text: String,
+}

@@ -141,8 +141,7 @@ impl DecodeRequest {
 fn choice(snapshot: &Snapshot, parameters: [Option<String>; 5]) -> Result<(&Target, Selection)> {
     let [target, triple, cpu, features, syntax] = parameters.map(Option::unwrap_or_default);
     let selection = Selection::new(&triple, &cpu, &features, &syntax);
-    let target = targets::chosen(snapshot, &target, &selection)?;
-    Ok((target.ok_or_else(|| Error::malformed("give a `target` or a `triple`"))?, selection))
+    Ok((targets::required(snapshot, &target, &selection)?, selection))
 }
 
 fn field_values(fields: Option<serde_json::Value>) -> Result<BTreeMap<String, i128>> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use tdgrok_isa::Selection;
+use tdgrok_isa::{Costs, Selection};
 use tdgrok_store::{FileKind, Paging, Relation, Snapshot, SymbolKind};
 
 use crate::projects::Projects;
@@ -14,7 +14,7 @@ const FILES_TRIED: usize = 200;
 
 /// For each operation, its parameters and the facts that fill them. A bare name takes the fact of
 /// that name, and every operation has `project`.
-const PARAMETERS: [(&str, &[&str]); 31] = [
+const PARAMETERS: [(&str, &[&str]); 39] = [
     ("named", &["name=record"]),
     ("at", &["path", "line", "column"]),
     ("related", &["id=class_id", "relation"]),
@@ -29,6 +29,14 @@ const PARAMETERS: [(&str, &[&str]); 31] = [
     ("encode_body", &["target", "text"]),
     ("decode", &["target", "bytes"]),
     ("decode_body", &["target", "bytes"]),
+    ("table", &["q=record"]),
+    ("cost", &["target=modelled", "record=modelled_record"]),
+    ("cost_body", &["target=modelled", "record=modelled_record"]),
+    ("selector", &["target=isa", "instruction=record"]),
+    ("explain", &["target=isa", "text=record"]),
+    ("explain_body", &["target=isa", "text=record"]),
+    ("register", &["target=isa", "name=register_number"]),
+    ("models", &["target=isa"]),
     ("instructions", &["target", "q=mnemonic"]),
     ("mnemonic", &["target", "name=mnemonic"]),
     ("patterns", &["target", "name=mnemonic"]),
@@ -138,6 +146,12 @@ impl Examples {
             ("bytes", json!(example.bytes.to_string())),
             ("cpu", json!(codec.cpu())),
             ("other_cpu", json!(other_cpu.unwrap_or(codec.cpu()))),
+            ("register_number", json!("1")),
+        ]);
+        Costs::of_record(&isa, instruction.name(), "").ok()?;
+        self.add([
+            ("modelled", json!(target.name)),
+            ("modelled_record", json!(instruction.name())),
         ]);
         Some(())
     }

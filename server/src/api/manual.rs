@@ -6,9 +6,10 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
+use tdgrok_isa::ModelEntry;
 use tdgrok_isa::manual::{
     Article, Changes, CpuEntry, FeatureEntry, IndexFilter, IndexRow, Manual, OpcodeTable,
-    Processor, RegisterClassEntry, RegisterEntry, SelectionPattern, WordForm,
+    Processor, RegisterClassEntry, RegisterEntry, RegisterPage, SelectionPattern, WordForm,
 };
 use utoipa::{IntoParams, ToSchema};
 
@@ -47,8 +48,16 @@ pub(super) struct Containing {
 #[into_params(parameter_in = Query)]
 #[serde(default)]
 pub(super) struct WithFeature {
-    /// Only instructions that ask for this feature, or CPUs that have it.
+    /// Only instructions that ask for this feature or for what it implies, or CPUs that have it.
     feature: String,
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(default)]
+pub(super) struct WithChanges {
+    /// Changes to each CPU's features, such as `+zba,-c`.
+    features: String,
 }
 
 #[derive(Default, Deserialize, IntoParams)]
@@ -155,6 +164,7 @@ lists! {
     RegisterClassList { classes: RegisterClassEntry }
     FeatureList { features: FeatureEntry }
     CpuList { cpus: CpuEntry }
+    ModelList { models: ModelEntry }
 }
 
 /// The mnemonics that have a form which passes every filter
@@ -226,6 +236,24 @@ pub(super) fn registers(
     RegisterList::of(manual.registers(&q, &class)?, &page)
 }
 
+/// A register or a tuple: its numbers, what overlaps it, and its classes and calling conventions
+#[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/registers/{name}", tag = "Manual",
+    params(ProjectSegment, TargetSegment, ("name" = String, Path, description = "Its name, a way to write it, or its number")),
+    responses((status = 200, body = RegisterPage), (status = 404, description = "There is no such register")))]
+pub(super) fn register(
+    in_manual: InManual,
+    Path(NameSegment { name }): Path<NameSegment>,
+) -> Result<Response> {
+    json(in_manual.open()?.register(&name)?)
+}
+
+/// Scheduling models, with their CPUs and resources
+#[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/models", tag = "Manual",
+    params(ProjectSegment, TargetSegment, PageParams), responses((status = 200, body = ModelList)))]
+pub(super) fn models(in_manual: InManual, Query(page): Query<PageParams>) -> Result<Response> {
+    ModelList::of(in_manual.open()?.isa().models(), &page)
+}
+
 /// Register classes
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/register-classes", tag = "Manual",
     params(ProjectSegment, TargetSegment, Containing, PageParams), responses((status = 200, body = RegisterClassList)))]
@@ -253,15 +281,20 @@ pub(super) fn features(
 
 /// CPUs, with their features
 #[utoipa::path(get, path = "/api/v1/projects/{project}/manual/{target}/cpus", tag = "Manual",
-    params(ProjectSegment, TargetSegment, Containing, WithFeature, PageParams), responses((status = 200, body = CpuList)))]
+    params(ProjectSegment, TargetSegment, Containing, WithFeature, WithChanges, PageParams), responses((status = 200, body = CpuList)))]
 pub(super) fn cpus(
     in_manual: InManual,
     Query(Containing { q }): Query<Containing>,
     Query(WithFeature { feature }): Query<WithFeature>,
+    Query(WithChanges { features }): Query<WithChanges>,
     Query(page): Query<PageParams>,
 ) -> Result<Response> {
     let manual = in_manual.open()?;
-    CpuList::of(manual.cpus(&q, &feature)?, &page)
+    let mut cpus = manual.cpus(&q, &feature)?;
+    for cpu in cpus.iter_mut().filter(|it| !features.is_empty() && !it.name.is_empty()) {
+        *cpu = manual.changed_cpu(&cpu.name, &features)?;
+    }
+    CpuList::of(cpus, &page)
 }
 
 /// Each format's opcodes on one CPU: taken, colliding, owned by another format, or free

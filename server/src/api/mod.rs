@@ -3,6 +3,7 @@
 //! `#[utoipa::path]`, name it in `operations!`, and give its parameters a row in `examples`.
 
 mod codec;
+mod compiler;
 mod dialects;
 mod diff;
 mod document;
@@ -44,7 +45,7 @@ macro_rules! operations {
             components(schemas(Problem)),
             tags(
                 (name = "Symbols"), (name = "Records"), (name = "Search"), (name = "Encodings"),
-                (name = "Manual"), (name = "Projects"), (name = "OpenGrok"),
+                (name = "Compiler"), (name = "Manual"), (name = "Projects"), (name = "OpenGrok"),
             ),
         )]
         struct Document;
@@ -66,8 +67,8 @@ operations! {
         symbols::unreferenced;
     Quick: records::record, records::users, records::by_opcode;
     Quick: codec::encode, codec::decode;
-    Quick: manual::instructions, manual::mnemonic, manual::patterns, manual::registers, manual::register_classes,
-        manual::features, manual::cpus;
+    Quick: manual::instructions, manual::mnemonic, manual::patterns, manual::registers, manual::register,
+        manual::register_classes, manual::features, manual::cpus, manual::models;
     Quick: project::summary, project::targets, project::files, project::diagnostics,
         project::left_out;
     Quick: dialects::dialects, dialects::dialect;
@@ -77,6 +78,8 @@ operations! {
     Quick: opengrok::files::content, opengrok::files::genre, opengrok::files::definitions,
         opengrok::files::list;
     Quick: opengrok::system::ping, opengrok::system::version, opengrok::system::index_time;
+    Costly: compiler::cost, compiler::cost_body, compiler::selector, compiler::explain,
+        compiler::explain_body, records::table;
     Costly: manual::opcode_maps, manual::compare_cpus;
     Costly: search::lines, diff::diff, opengrok::search::search, codec::encode_body,
         codec::decode_body;

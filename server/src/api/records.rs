@@ -3,7 +3,7 @@
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use tdgrok_isa::Diagram;
-use tdgrok_store::{RecordUser, RecordView, Snapshot};
+use tdgrok_store::{RecordRow, RecordUser, RecordView, SearchFields, Snapshot};
 use utoipa::{IntoParams, ToSchema};
 
 use super::paging::{Extent, PageParams};
@@ -23,6 +23,25 @@ struct Record {
     why_no_encoding: Option<String>,
     /// For an instruction, the CPUs that have it.
     cpus: Option<Vec<String>>,
+    /// For an instruction, its flags, with those that llvm-tblgen infers.
+    flags: Option<Vec<&'static str>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct RecordTable {
+    #[serde(flatten)]
+    extent: Extent,
+    records: Vec<RecordRow>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct TableParams {
+    /// A search, such as `target:RISCV isa:Instruction field:isCall=1`.
+    q: String,
+    /// The names of the fields, with commas between. `flags` is an instruction's, with those that are inferred.
+    #[serde(default)]
+    fields: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -94,8 +113,25 @@ pub(super) fn by_opcode(
     reply(snapshot, snapshot.evaluations().record(instruction.name(), Some(&target))?)
 }
 
+/// Chosen fields of all the records that match a query
+#[utoipa::path(get, path = "/api/v1/projects/{project}/fields", tag = "Records",
+    params(ProjectSegment, TableParams, PageParams),
+    responses((status = 200, body = RecordTable), (status = 404, description = "No record has such a field")))]
+pub(super) fn table(
+    context: ProjectContext,
+    Query(TableParams { q, fields }): Query<TableParams>,
+    Query(page): Query<PageParams>,
+) -> Result<Response> {
+    let query = tdgrok_store::Query::parse(&SearchFields::full(q))?;
+    let fields =
+        Vec::from_iter(fields.split([',', ' ']).filter(|it| !it.is_empty()).map(str::to_owned));
+    let page = context.snapshot.record_table(&query, &fields, page.paging()?)?;
+    json(RecordTable { extent: Extent::of(&page), records: page.items })
+}
+
 fn reply(snapshot: &Snapshot, view: RecordView) -> Result<Response> {
     let details = InstructionDetails::of(snapshot, snapshot.roots().named(&view.target)?, &view)?;
+    let flags = details.as_ref().map(|details| details.flags.clone());
     let (cpus, encoding) = details.map(|details| (details.cpus, details.encoding)).unzip();
     let why_no_encoding = encoding.as_ref().and_then(|encoding| encoding.as_ref().err().cloned());
     json(Record {
@@ -103,5 +139,6 @@ fn reply(snapshot: &Snapshot, view: RecordView) -> Result<Response> {
         encoding: encoding.and_then(Result::ok),
         why_no_encoding,
         cpus: cpus.flatten(),
+        flags,
     })
 }

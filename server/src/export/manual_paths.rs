@@ -1,7 +1,7 @@
 //! Which pages each target's manual has in a mirror, and the file of each.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tdgrok_store::Target;
 
 use super::paths::PathAllocator;
@@ -18,6 +18,8 @@ pub(super) struct ManualPaths<'a> {
     pub(super) words: Vec<(String, String)>,
     pub(super) topics: Vec<Topic>,
     pub(super) paths: FxHashMap<Topic, String>,
+    /// The topics whose pages are packed.
+    pub(super) packed: FxHashSet<Topic>,
 }
 
 impl<'a> ManualPaths<'a> {
@@ -34,6 +36,7 @@ impl<'a> ManualPaths<'a> {
                 words: words.collect(),
                 topics: pages.topics(),
                 paths: FxHashMap::default(),
+                packed: pages.numerous_topics().into_iter().collect(),
             })
         };
         let targets = scope.targets.par_iter().filter(|target| target.isa.is_some());
@@ -44,6 +47,11 @@ impl<'a> ManualPaths<'a> {
 
     pub(super) fn path(&self, topic: &Topic) -> Option<&String> {
         self.paths.get(topic)
+    }
+
+    /// What a packed page is found by.
+    pub(super) fn key(&self, topic: &Topic) -> String {
+        format!("{}/{}/{}", self.target.name, topic.section.segment(), topic.name)
     }
 
     fn claim_paths(&mut self, paths: &mut PathAllocator) {

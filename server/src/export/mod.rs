@@ -1,8 +1,8 @@
 //! The mirror: one project as static files, drawn by the server's own templates.
 //!
 //! `scope` decides what is in it, `paths` names its files, and `site_map` spells links to them.
-//! Source and the manual are a file for each page. Records and symbols are too many for that, so
-//! `shard` packs their pages for assets/mirror.js to unpack. `destination` puts the finished
+//! Source and the manual are a file for each page. Records, symbols, registers and nodes are too
+//! many for that, so `shard` packs their pages for assets/mirror.js to unpack. `destination` puts the finished
 //! folder in place, and `check` reads one back.
 
 mod check;

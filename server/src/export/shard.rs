@@ -32,6 +32,8 @@ pub(super) enum PageKind {
     Record,
     Symbol,
     Choice,
+    /// A register or a node of a manual.
+    Topic,
 }
 
 /// An index into [`Shard::pieces`].
@@ -55,7 +57,8 @@ pub(super) struct Shard {
 }
 
 impl PageKind {
-    pub(super) const ALL: [PageKind; 3] = [PageKind::Record, PageKind::Symbol, PageKind::Choice];
+    pub(super) const ALL: [PageKind; 4] =
+        [PageKind::Record, PageKind::Symbol, PageKind::Choice, PageKind::Topic];
 
     /// It names both the folder of the shards and the parameter that holds a key.
     pub(super) fn name(self) -> &'static str {
@@ -63,6 +66,7 @@ impl PageKind {
             PageKind::Record => "record",
             PageKind::Symbol => "symbol",
             PageKind::Choice => "choice",
+            PageKind::Topic => "topic",
         }
     }
 

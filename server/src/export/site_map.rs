@@ -136,7 +136,10 @@ impl<'a> SiteMap<'a> {
             View::Record { name, target } => record_url(self.scope.record(name, target)?, target)?,
             View::Manual(target, topic) => {
                 let manual = self.manuals.iter().find(|it| it.target.name == target)?;
-                manual.path(topic)?.clone()
+                let packed = || {
+                    manual.packed.get(topic).map(|it| detail_url(PageKind::Topic, &manual.key(it)))
+                };
+                manual.path(topic).cloned().or_else(packed)?
             }
             View::Dialect(name) => self.dialects.iter().find(|it| it.0.name == name)?.1.clone(),
             View::LeftOut { .. } => paths::LEFT_OUT.to_owned(),

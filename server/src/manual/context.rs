@@ -98,6 +98,7 @@ impl<'a> ManualContext<'a> {
         Markup::of_link(&self.url(&topic), name)
     }
 
+    /// A register is in the same section as its classes.
     pub(super) fn class(&self, name: &str) -> Markup {
         self.named(ManualSection::Registers, name)
     }

@@ -3,9 +3,11 @@
 use askama::Template;
 use tdgrok_isa::manual::{
     CpuEntry, FeatureEntry, IndexFilter, IndexRow, Mnemonic, RegisterClassEntry, RegisterEntry,
+    RegisterPage,
 };
 
 use super::context::ManualContext;
+use super::register;
 use crate::addresses::{ManualParams, ManualSection, Topic};
 use crate::error::Result;
 use crate::format;
@@ -60,6 +62,12 @@ struct CpuPage<'a> {
 
 pub(super) fn registers(context: ManualContext<'_>) -> Result<Page> {
     let (name, text) = (&context.topic.name, &context.params().q);
+    // A class is found in any letter case too, but a register's very name comes before that.
+    let is_register =
+        |it: &RegisterPage| it.name == *name || context.manual.register_class(name).is_err();
+    if let Some(register) = context.manual.register(name).ok().filter(is_register) {
+        return register::render(context, register);
+    }
     let class = (!name.is_empty()).then(|| context.manual.register_class(name)).transpose()?;
     let lists_classes = class.is_none() && context.params().start == 0;
     let classes = if lists_classes { context.manual.register_classes(text) } else { Vec::new() };
@@ -87,8 +95,9 @@ pub(super) fn cpus(context: ManualContext<'_>) -> Result<Page> {
 }
 
 pub(super) fn cpu(context: ManualContext<'_>) -> Result<Page> {
-    let cpu = context.manual.cpu(&context.topic.name)?;
-    let processor = context.manual.processor(&cpu.name, "")?;
+    let changes = &context.params().features;
+    let cpu = context.manual.changed_cpu(&context.topic.name, changes)?;
+    let processor = context.manual.processor(&cpu.name, changes)?;
     let mnemonics = context.manual.mnemonics_on(&processor);
     context.page(&cpu.name.clone(), &CpuPage { context, cpu, mnemonics })
 }
@@ -126,8 +135,13 @@ impl RegistersPage<'_> {
 }
 
 impl CpuPage<'_> {
+    fn model(&self) -> Option<Markup> {
+        let mut models = self.context.manual.isa().models().into_iter();
+        models.find(|it| it.cpus.contains(&self.cpu.name)).map(|it| self.context.model(&it.name))
+    }
+
     fn index_url(&self) -> String {
-        self.context
-            .index_url(ManualParams { cpu: self.cpu.name.clone(), ..ManualParams::default() })
+        let (cpu, features) = (self.cpu.name.clone(), self.context.params().features.clone());
+        self.context.index_url(ManualParams { cpu, features, ..ManualParams::default() })
     }
 }

@@ -92,6 +92,17 @@ impl MnemonicPage<'_> {
         }
     }
 
+    /// Sums up a form's latency under all models, with a link to the table on its record's page.
+    fn cost(&self, form: &Form) -> Option<Markup> {
+        let ManualContext { links, target, manual, .. } = self.context;
+        let costs = manual.costs(manual.isa().find(&form.record)?);
+        let latencies = costs.iter().filter_map(|it| it.cost.latency);
+        let (least, most) = latencies.clone().min().zip(latencies.clone().max())?;
+        let range = if least == most { least.to_string() } else { format!("{least} to {most}") };
+        let text = format!("latency {range} under {}", format::count(latencies.count(), "model"));
+        Some(Markup::of_link(&(links.record(&form.record, target) + "#record-cost"), &text))
+    }
+
     /// Forms without bits often differ only in their operands' types.
     fn types(&self, form: &Form) -> String {
         let types: Vec<String> = form.operands.iter().map(|it| it.r#type.clone()).collect();

@@ -4,6 +4,7 @@
 //! link only to the topics that [`TargetManual::topics`] lists.
 
 mod context;
+mod cost;
 mod coverage;
 mod diagram;
 pub(crate) mod dialect;
@@ -11,6 +12,8 @@ mod hardware;
 mod indexes;
 mod mnemonic;
 mod opcodes;
+mod register;
+mod selection;
 mod target_manual;
 
 use axum::response::{IntoResponse, Redirect, Response};
@@ -24,17 +27,27 @@ use crate::request::{Path, ProjectContext, Query, Routes, costly, quick};
 pub use self::coverage::ManualCoverage;
 pub(crate) use self::target_manual::TargetManual;
 
+const COSTLY_SECTIONS: [ManualSection; 4] =
+    [ManualSection::Opcodes, ManualSection::Compare, ManualSection::Cost, ManualSection::Selection];
+
 pub(crate) fn routes() -> Routes {
-    Routes::new()
+    let routes = Routes::new()
         .route("/manual/{project}", quick(handle_top))
         .route("/manual/{project}/dialects", quick(handle_top))
         .route("/manual/{project}/dialects/{name}", quick(handle_dialect))
         .route("/manual/{project}/{target}", quick(handle))
         .route("/manual/{project}/{target}/{section}", quick(handle))
-        .route("/manual/{project}/{target}/{section}/{name}", quick(handle))
-        .route("/manual/{project}/{target}/opcodes", costly(handle_opcodes))
-        .route("/manual/{project}/{target}/opcodes/{name}", costly(handle_opcodes))
-        .route("/manual/{project}/{target}/compare", costly(handle_comparison))
+        .route("/manual/{project}/{target}/{section}/{name}", quick(handle));
+    COSTLY_SECTIONS.into_iter().fold(routes, |routes, section| {
+        let handle = move |context: ProjectContext,
+                           Path(TargetSegment { target }): Path<TargetSegment>,
+                           Path(TopicSegments { name, .. }): Path<TopicSegments>,
+                           Query(params): Query<ManualParams>| {
+            answer(&context, &target, Topic { section, name, params })
+        };
+        let path = format!("/manual/{{project}}/{{target}}/{}", section.segment());
+        routes.route(&path, costly(handle)).route(&(path + "/{name}"), costly(handle))
+    })
 }
 
 /// The list of targets has every manual.
@@ -58,23 +71,6 @@ fn handle(
     let section = ManualSection::from_segment(&section)
         .ok_or_else(|| Error::not_found("the manual has no such section"))?;
     answer(&context, &target, Topic { section, name, params })
-}
-
-fn handle_opcodes(
-    context: ProjectContext,
-    Path(TargetSegment { target }): Path<TargetSegment>,
-    Path(TopicSegments { name, .. }): Path<TopicSegments>,
-    Query(params): Query<ManualParams>,
-) -> Result<Response> {
-    answer(&context, &target, Topic { section: ManualSection::Opcodes, name, params })
-}
-
-fn handle_comparison(
-    context: ProjectContext,
-    Path(TargetSegment { target }): Path<TargetSegment>,
-    Query(params): Query<ManualParams>,
-) -> Result<Response> {
-    answer(&context, &target, Topic { params, ..Topic::of(ManualSection::Compare) })
 }
 
 fn answer(context: &ProjectContext, target: &str, topic: Topic) -> Result<Response> {

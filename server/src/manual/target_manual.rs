@@ -6,7 +6,7 @@ use tdgrok_isa::manual::Manual;
 use tdgrok_store::{Snapshot, Target};
 
 use super::context::ManualContext;
-use super::{hardware, indexes, mnemonic, opcodes};
+use super::{cost, hardware, indexes, mnemonic, opcodes, selection};
 use crate::addresses::{Links, ManualSection, Topic};
 use crate::error::Result;
 use crate::layout::Page;
@@ -39,10 +39,25 @@ impl<'a> TargetManual<'a> {
             topics.push(Topic::named(ManualSection::Opcodes, &cpu.name));
             topics.extend(cpu.nearest_earlier.map(|from| Topic::comparison(&from, &cpu.name)));
         }
+        topics.extend(
+            manual.isa().models().iter().map(|it| Topic::named(ManualSection::Cost, &it.name)),
+        );
         // A CPU or a feature can have no name, or that of another.
         let mut seen = rustc_hash::FxHashSet::default();
         topics.retain(|topic| seen.insert(topic.clone()));
         topics
+    }
+
+    /// The pages that need no server either, but are too many to be a file each.
+    pub(crate) fn numerous_topics(&self) -> Vec<Topic> {
+        let registers =
+            self.manual.register_names().map(|it| Topic::named(ManualSection::Registers, it));
+        let nodes = self
+            .manual
+            .nodes("")
+            .into_iter()
+            .map(|it| Topic::named(ManualSection::Selection, &it.record));
+        registers.chain(nodes).collect()
     }
 
     pub(super) fn is_unspelled(&self, record: &str) -> bool {
@@ -63,6 +78,9 @@ impl<'a> TargetManual<'a> {
             (ManualSection::Features, false) => hardware::feature(context),
             (ManualSection::Cpus, true) => hardware::cpus(context),
             (ManualSection::Cpus, false) => hardware::cpu(context),
+            (ManualSection::Cost, true) => cost::index(context, self.target),
+            (ManualSection::Cost, false) => cost::model(context),
+            (ManualSection::Selection, _) => selection::render(context, self.target),
             (ManualSection::Opcodes, _) => opcodes::maps(context),
             (ManualSection::Compare, _) => opcodes::comparison(context),
         }

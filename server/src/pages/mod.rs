@@ -9,6 +9,7 @@ mod api_reference;
 pub(crate) mod diagnostics;
 mod diff;
 pub(crate) mod error;
+mod explain;
 pub(crate) mod file;
 pub(crate) mod folder;
 mod help;
@@ -31,6 +32,7 @@ pub(crate) fn routes() -> Routes {
         .merge(api_reference::routes())
         .merge(diagnostics::routes())
         .merge(diff::routes())
+        .merge(explain::routes())
         .merge(file::routes())
         .merge(help::routes())
         .merge(home::routes())

@@ -15,7 +15,7 @@ use crate::markup::Markup;
 use crate::parts::bits::BitDiagram;
 use crate::parts::fields::{Copies, FieldRow, PassedArguments, ValueLinker};
 use crate::parts::lists::Section;
-use crate::parts::{DiagnosticNotice, Pager};
+use crate::parts::{CompilerFacts, DiagnosticNotice, Pager};
 use crate::queries::instruction::InstructionDetails;
 use crate::request::{Path, ProjectContext, Query, Routes, quick};
 
@@ -46,6 +46,7 @@ struct RecordPage<'a> {
     record: &'a RecordView,
     values: ValueLinker<'a>,
     instruction: Option<&'a InstructionDetails>,
+    compiler: CompilerFacts<'a>,
     notices: Vec<DiagnosticNotice<'a>>,
     /// Each frame of the record's origin comes with its line of source.
     origin: Vec<(&'a FrameView, String)>,
@@ -137,8 +138,8 @@ pub(crate) fn draw(
 ) -> Result<Page> {
     let (links, snapshot) = (values.links, values.links.snapshot);
     let RecordContent { field_count, field_rows, origin_lines, users, sections } = content;
-    let instruction =
-        InstructionDetails::of(snapshot, snapshot.roots().named(&record.target)?, record)?;
+    let target = snapshot.roots().named(&record.target)?;
+    let instruction = InstructionDetails::of(snapshot, target, record)?;
     let lines = origin_lines.iter().map(|line| Excerpt::around(line.trim(), 0..0).text);
     let diagnostics = snapshot.diagnostics_of(record)?;
     let page = RecordPage {
@@ -150,6 +151,7 @@ pub(crate) fn draw(
         record,
         values,
         instruction: instruction.as_ref(),
+        compiler: CompilerFacts::of(links, target, record)?,
         origin: record.origin.iter().zip(lines).collect(),
         field_count,
         field_rows,

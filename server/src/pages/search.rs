@@ -1,12 +1,17 @@
 //! `/search` and `/s`: the symbols and lines that match a query.
 
+use std::sync::Arc;
+
 use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
-use tdgrok_store::{FilePage, Paging, Reason, SymbolKind, SymbolMatch};
+use tdgrok_isa::manual::looks_like_dump;
+use tdgrok_store::{FilePage, Paging, Reason, Snapshot, SymbolKind, SymbolMatch};
 
-use crate::addresses::{Addresses, Destination, Links, SearchParams, SearchedProjects, sort_order};
-use crate::error::{QueryFault, Result};
+use crate::addresses::{
+    Addresses, Destination, ExplainParams, Links, SearchParams, SearchedProjects, sort_order,
+};
+use crate::error::{Error, QueryFault, Result};
 use crate::format;
 use crate::layout::Page;
 use crate::markup::Markup;
@@ -14,6 +19,7 @@ use crate::parts::hits::{FileHits, Namesakes};
 use crate::parts::lists::Relative;
 use crate::parts::{LabelledLink, Pager};
 use crate::queries::search::{self, SearchResults};
+use crate::queries::targets;
 use crate::request::{QueryLists, Routes, SearchQuery, SiteContext, costly};
 
 const FILES_PER_PAGE: usize = 25;
@@ -99,6 +105,11 @@ fn search_page(context: &SiteContext, params: SearchParams, names: &[String]) ->
     let snapshots = context.projects.select(names)?;
     let projects: Vec<&str> = names.iter().map(String::as_str).collect();
     let addresses = &context.app.addresses;
+    if looks_like_dump(&params.full)
+        && let Some(page) = explanation(context, &snapshots, &params, true)?
+    {
+        return Ok(page);
+    }
     let mut page = SearchPage {
         action: addresses.url(Destination::Search(&[], &SearchParams::default())),
         help: addresses.url(Destination::Help),
@@ -127,6 +138,13 @@ fn search_page(context: &SiteContext, params: SearchParams, names: &[String]) ->
         }
     }
 
+    let is_fruitless = page.results.as_ref().is_none_or(|it| it.total + it.symbol_total == 0);
+    if is_fruitless
+        && params.full.contains(['$', '['])
+        && let Some(page) = explanation(context, &snapshots, &params, false)?
+    {
+        return Ok(page);
+    }
     let status = if page.fault.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK };
     let title = format!("Search {}", params.spelled());
     let target =
@@ -135,6 +153,37 @@ fn search_page(context: &SiteContext, params: SearchParams, names: &[String]) ->
     let project = snapshots.first().filter(|_| snapshots.len() == 1).map(|it| it.as_ref());
     let switch = |other: &str| addresses.url(Destination::Search(&[other], &params.question()));
     Ok((status, context.page_about(project, page, switch)?).into_response())
+}
+
+/// Leads to the page that explains a dump, in the first project that has a name of it. Unless the
+/// text surely is one, that name must be all of it, as `$x19` is.
+fn explanation(
+    context: &SiteContext,
+    snapshots: &[&Arc<Snapshot>],
+    params: &SearchParams,
+    is_surely_dump: bool,
+) -> Result<Option<Response>> {
+    let text = params.full.trim();
+    for &snapshot in snapshots.iter().filter(|_| params.filled().count() == 1) {
+        let came_from = params.target.as_ref().and_then(|name| snapshot.roots().named(name).ok());
+        let came_from = came_from.filter(|it| it.isa.is_some());
+        let fallback = targets::default_target(snapshot).filter(|_| is_surely_dump);
+        let names_in =
+            |target| Ok::<_, Error>(snapshot.evaluations().manual(target)?.explain(text)?.names);
+        let likeliest = targets::likeliest_for_dump(snapshot, text)?;
+        // A name or two can be several targets', so a short text stays with the reader's own.
+        let order =
+            if text.contains(' ') { [likeliest, came_from] } else { [came_from, likeliest] };
+        for target in order.into_iter().flatten().chain(fallback) {
+            if names_in(target)?.iter().any(|it| is_surely_dump || it.text == text) {
+                let params = ExplainParams { target: target.name.clone(), text: text.to_owned() };
+                return Ok(Some(
+                    Redirect::to(&context.links_in(snapshot).explain(&params)).into_response(),
+                ));
+            }
+        }
+    }
+    Ok(None)
 }
 
 fn find<'a>(

@@ -2,6 +2,8 @@
 
 pub(crate) mod bit_grid;
 pub(crate) mod bits;
+mod compiler_facts;
+pub(crate) mod costs;
 mod diagnostic;
 pub(crate) mod fields;
 pub(crate) mod hits;
@@ -10,6 +12,7 @@ mod navigation;
 pub(crate) mod outline;
 mod pager;
 
+pub(crate) use self::compiler_facts::{CompilerFacts, flags};
 pub(crate) use self::diagnostic::DiagnosticNotice;
 pub(crate) use self::navigation::{LabelledLink, crumbs, place_link};
 pub(crate) use self::pager::Pager;

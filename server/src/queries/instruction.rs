@@ -12,6 +12,7 @@ pub(crate) struct InstructionDetails {
     pub(crate) mnemonic: Option<String>,
     /// It is `None` if the records do not tell.
     pub(crate) cpus: Option<Vec<String>>,
+    pub(crate) flags: Vec<&'static str>,
     /// The error says why the instruction has no bits.
     pub(crate) encoding: Result<Diagram, String>,
     /// Whether its bits are a row of bytes that depend on its operands, and not an `Inst`.
@@ -35,6 +36,7 @@ impl InstructionDetails {
             syntax: instruction.asm_string().trim().replace('\t', " "),
             mnemonic: records.get(&record.name).and_then(|it| mnemonic_of(instruction, it)),
             cpus: manual.cpus_of(instruction).map(<[String]>::to_vec),
+            flags: manual.flags_of(instruction).into_iter().map(|flag| flag.name).collect(),
             is_bytewise: isa.is_bytewise(),
             encoding: instruction
                 .diagram()

@@ -3,6 +3,7 @@
 
 mod clicks;
 mod clients;
+mod compiler;
 mod dialects;
 mod encodings;
 mod escaping;

@@ -134,7 +134,7 @@ fn every_route_has_an_example_with_an_answer() {
         );
     }
     let posts = page.texts(".example > code");
-    assert_eq!(posts.len(), 4);
+    assert_eq!(posts.len(), 8);
     posts.chunks(2).for_each(|post| _ = site.post(&post[0], &post[1]).expect(200));
 }
 
