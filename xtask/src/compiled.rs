@@ -4,6 +4,7 @@
 //! library, and uses nothing of it.
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
@@ -48,13 +49,19 @@ pub(crate) struct Compiled {
     pub(crate) object: PathBuf,
 }
 
-pub(crate) fn compile((machine, flags): Build) -> Result<Compiled> {
+/// The command that prints the file's assembly.
+pub(crate) fn clang((machine, flags): Build) -> Result<Command> {
     let folder = folders::cache()?.join("compiled");
     folders::write_atomically(&folder.join("string.h"), b"")?;
     let mut clang = tools::program("clang-19")?;
     clang.args(["-O2", "-S", "-o-", "-w", "-ffreestanding", "-DZSTD_NO_INTRINSICS"]);
     clang.args(["-nostdlibinc", "-I"]).arg(&folder);
     clang.args(["-target", machine.triple]).args(flags.split_whitespace()).arg(c_file()?);
+    Ok(clang)
+}
+
+pub(crate) fn compile(build: Build) -> Result<Compiled> {
+    let (folder, machine, mut clang) = (folders::cache()?.join("compiled"), build.0, clang(build)?);
     let stem = folder.join(format!("{:016x}", xxh3_64(format!("{clang:?}{machine}").as_bytes())));
     let (source, object) = (stem.with_extension("s"), stem.with_extension("o"));
     if !object.is_file() {

@@ -163,7 +163,7 @@ fn lines_with(level: &str, messages: &str) -> HashSet<usize> {
 }
 
 /// Asks in batches, and halves a batch that `ask` cannot match its answers to, as after a crash.
-fn in_batches<T>(
+pub(crate) fn in_batches<T>(
     questions: &[String],
     ask: &impl Fn(&[String]) -> Result<Option<Vec<Option<T>>>>,
 ) -> Result<Vec<Option<T>>> {

@@ -20,6 +20,7 @@ mod json;
 mod layers;
 mod libraries;
 mod llvm_mc;
+mod llvm_mca;
 mod machines;
 mod other_builds;
 mod project;

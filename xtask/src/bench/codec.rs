@@ -1,14 +1,12 @@
 //! The encoder and decoder beside llvm-mc, through standard input and one instruction at a time.
 
 use std::collections::{BTreeSet, HashMap};
-use std::io::Write;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use tempfile::NamedTempFile;
 
 use super::PEERS;
-use super::measure::{self, Cost};
+use super::measure::{Cost, best_on_input};
 use crate::blocks::SEPARATOR;
 use crate::codec::{Codec, Encoding};
 use crate::libraries::{self, LIBRARIES, OTHER_LIBRARIES};
@@ -60,7 +58,7 @@ pub(super) fn libraries() -> Result<()> {
             let Race { ours, peer, version } = direction.race(codec, &input, RUNS_OF_STREAM)?;
             let iced = iced(library.machine).filter(|_| direction == Direction::Decode);
             let iced =
-                iced.map(|command| best_cost(&command, &input, RUNS_OF_STREAM)).transpose()?;
+                iced.map(|command| best_on_input(&command, &input, RUNS_OF_STREAM)).transpose()?;
             table.row(&[
                 &format!("{}, {}", library.title, direction.name()),
                 &input.lines().count(),
@@ -112,7 +110,7 @@ pub(super) fn objects() -> Result<()> {
     let table = Table::new(&["libc of", "tdgrok", "Peer", "Times faster"]);
     for library in LIBRARIES.iter().chain(&OTHER_LIBRARIES).filter(|it| !it.machine.is_intel) {
         let path = libraries::path(library.folder)?;
-        let cost = |command: &mut Command| best_cost(command.arg(&path), "", RUNS_OF_OBJECT);
+        let cost = |command: &mut Command| best_on_input(command.arg(&path), "", RUNS_OF_OBJECT);
         let ours = cost(data.command("decode")?.arg("--object"))?;
         let [old, new] = PEERS.map(|version| {
             let peer = cost(tools::llvm("objdump", version)?.arg("-d"))?;
@@ -166,11 +164,11 @@ impl Direction {
     }
 
     fn race(self, codec: Codec, input: &str, runs: usize) -> Result<Race> {
-        let ours = best_cost(&codec.command(self.name())?, input, runs)?;
+        let ours = best_on_input(&codec.command(self.name())?, input, runs)?;
         let mode = if self == Direction::Decode { "-disassemble" } else { "-show-encoding" };
         let [old, new] = PEERS.map(|version| {
             let command = LlvmMc { version, machine: codec.machine }.command(mode)?;
-            anyhow::Ok(Race { ours, peer: best_cost(&command, input, runs)?, version })
+            anyhow::Ok(Race { ours, peer: best_on_input(&command, input, runs)?, version })
         });
         Ok(old?.or_faster(new?))
     }
@@ -187,12 +185,6 @@ fn iced(machine: Machine) -> Option<Command> {
     let mut command = Command::new(std::env::current_exe().ok()?);
     command.args(["iced", if machine.triple == "x86_64" { "64" } else { "32" }]);
     (machine.target == "X86" && !machine.is_intel).then_some(command)
-}
-
-fn best_cost(command: &Command, input: &str, runs: usize) -> Result<Cost> {
-    let mut file = NamedTempFile::new()?;
-    file.write_all(input.as_bytes())?;
-    measure::best(runs, || measure::with_input(command, file.reopen()?))
 }
 
 fn milliseconds(seconds: f64) -> String {

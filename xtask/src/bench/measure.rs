@@ -5,10 +5,12 @@
 
 use std::ffi::OsString;
 use std::fmt;
+use std::io::Write;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
+use tempfile::NamedTempFile;
 use wait4::Wait4;
 
 use crate::tools;
@@ -64,6 +66,12 @@ pub(super) fn best(runs: usize, mut run: impl FnMut() -> Result<Cost>) -> Result
         let next = run()?;
         Ok(if next.seconds < best.seconds { next } else { best })
     })
+}
+
+pub(super) fn best_on_input(command: &Command, input: &str, runs: usize) -> Result<Cost> {
+    let mut file = NamedTempFile::new()?;
+    file.write_all(input.as_bytes())?;
+    best(runs, || with_input(command, file.reopen()?))
 }
 
 impl Cost {

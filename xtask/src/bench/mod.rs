@@ -3,6 +3,7 @@
 
 mod checkouts;
 mod codec;
+mod cost;
 mod crawler;
 mod editor;
 mod edits;
@@ -32,6 +33,7 @@ pub(crate) const PARTS: &[Part] = &[
     ("codec-records", codec::every_record),
     ("codec-objects", codec::objects),
     ("codec-one", codec::one_instruction),
+    ("cost", cost::distinct_instructions),
     ("http-requests", http::requests),
     ("http-load", http::load),
     ("http-crawler", crawler::memory),

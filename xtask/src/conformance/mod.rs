@@ -6,6 +6,7 @@ mod amdgpu;
 mod answers;
 mod both_ways;
 mod comparison;
+mod compiler;
 mod docs;
 mod editor;
 mod edits;
@@ -98,6 +99,13 @@ pub(crate) const PARTS: &[Part<Check>] = &[
     ("manual-cpus-llc", manual::cpus_against_llc),
     ("manual-words", |_| manual::words_of_libc()),
     ("manual-changes", manual::changes_against_llvm_mc),
+    ("compiler-costs", compiler::costs),
+    ("compiler-itineraries", compiler::itineraries),
+    ("compiler-selection", compiler::selection),
+    ("compiler-failures", |_| compiler::failures()),
+    ("compiler-flags", compiler::flags),
+    ("compiler-registers", compiler::registers),
+    ("compiler-dumps", compiler::dumps),
     ("mirror", mirror::links),
     ("upgrade", upgrade::from_every_release),
     ("docs", |_| docs::commands()),

@@ -108,6 +108,28 @@ const SPARC_ERRORS: &[Case] = &[
         "lacks the operand `$b`",
     ),
 ];
+const MODEL_ERRORS: &[Case] = &[
+    (
+        r#"let SchedModel = RocketModel in def : InstRW<[WriteIALU], (instregex "NOPE.*")>;"#,
+        "-gen-subtarget",
+        "the instregex `NOPE.*` matches no instruction",
+    ),
+    (
+        "let SchedModel = RocketModel in def : InstRW<[WriteIMul], (instrs COPY)>;",
+        "-gen-subtarget",
+        "overlaps an earlier one on `COPY`",
+    ),
+    (
+        r#"def NEW : ALU_rr<0b1111111, 0b000, "new">;"#,
+        "-gen-subtarget",
+        "`NEW` has no scheduling information in",
+    ),
+    (
+        r#"def Odd : SchedWrite; def NEW : ALU_rr<0b1111111, 0b000, "new">, Sched<[Odd]>;"#,
+        "-gen-subtarget",
+        "has no `WriteRes` for `Odd`",
+    ),
+];
 const X86_ERRORS: &[Case] = &[(
     r#"def NEW : I<0xF4, RawFrm, (outs), (ins), "new", []>;"#,
     "-gen-disassembler",
@@ -199,6 +221,7 @@ pub(crate) fn against_backends(sampling: Sampling) -> Result<()> {
     let (sparc, riscv) = (TargetCopy::new("Sparc")?, TargetCopy::new("RISCV")?);
     let errors = [
         (&sparc, "Sparc.td", &sampling.choose(SPARC_ERRORS.to_vec(), 8)[..], 19),
+        (&riscv, "RISCV.td", &sampling.choose(MODEL_ERRORS.to_vec(), 1)[..], 19),
         (&TargetCopy::new("X86")?, "X86.td", X86_ERRORS, 19),
         (&TargetCopy::toy()?, "Toy.td", SIZE_ERRORS, 22),
     ];
