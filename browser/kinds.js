@@ -5,7 +5,10 @@ import path from "node:path";
 
 const DIALECT_FILES = ["Base.td", "Calc.td"].map((name) => [name, readFileSync(path.join(import.meta.dirname, "../tests/mlir", name), "utf8")]);
 
-/** A second project, for the pages that the demo cannot show. */
+/** @param {string} low what the low bits are set to */
+const word = (low) => `class Word<bits<4> op> {\n  bits<8> Inst;\n  let Inst{7-4} = op;\n  let Inst{3-0} = ${low}\n}\ndef A : Word<1>;\ndef B : Word<2>;\n`;
+
+/** Other projects, for the pages that the demo cannot show. */
 export const PROJECTS = {
   broken: {
     "broken.td": "class Base;\ndef Y : Base { let Nope = 1; }\n",
@@ -13,6 +16,7 @@ export const PROJECTS = {
     ...Object.fromEntries(DIALECT_FILES),
     "long.inc": `${"\n".repeat(20_990)}${"  case 1: return true;\n".repeat(10)}`,
   },
+  past: ["1;", "2", "7;", "6;"].map((low) => ({ "Word.td": word(low) })),
 };
 
 export const KINDS = {
@@ -55,6 +59,12 @@ export const KINDS = {
   opcodes: "manual/demo/Wren/opcodes/wren3?format=FormatR",
   comparison: "manual/demo/Wren/compare?from=wren2&to=wren3",
   diff: "diff/demo?from=demo&target=Wren",
+  history: "history/past/Word.td",
+  blame: "xref/past/Word.td?a=true",
+  revision: "xref/past/Word.td?r=HEAD&a=true",
+  commit: "commit/past/HEAD",
+  "record-history": "record/past/A",
+  changes: "changes/past/A?field=Inst",
   api: "api",
   error: "record/demo/VADD_x",
 };

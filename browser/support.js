@@ -15,7 +15,8 @@ import { chromium, firefox } from "playwright-core";
 /** @typedef {import("playwright-core").BrowserContextOptions} ContextOptions */
 /** @typedef {import("playwright-core").Page} Page */
 /** @typedef {{ url: string, stop: () => Promise<void> }} Server */
-/** @typedef {Record<string, Record<string, string> | string>} Projects each project's files by path, or its tree */
+/** @typedef {Record<string, string>} Files texts by path */
+/** @typedef {Record<string, Files | Files[] | string>} Projects each project's files, those of each of its commits, or its tree */
 /** @typedef {Server & { index: (projects: Projects) => void }} Tdgrok */
 /** @typedef {"chromium" | "firefox"} BrowserName */
 
@@ -40,6 +41,16 @@ export function startBrowser(name = "chromium") {
 }
 
 /**
+ * @param {string} tree
+ * @param {string} message
+ */
+function commit(tree, message) {
+  for (const step of [["init"], ["add", "--all"], ["commit", "--message", message]]) {
+    execFileSync("git", ["-C", tree, "-c", "user.name=The tests", "-c", "user.email=", ...step], { stdio: "pipe" });
+  }
+}
+
+/**
  * Serves the demo and these projects under a prefix, which no script or link may forget.
  * @param {Projects} projects
  * @returns {Promise<Tdgrok>}
@@ -51,11 +62,13 @@ export async function startServer(projects) {
   const index = (changed) => {
     for (const [project, files] of Object.entries(changed)) {
       const tree = typeof files === "string" ? files : path.join(folder, project);
-      if (typeof files !== "string") {
+      for (const written of typeof files === "string" ? [] : [files].flat()) {
         mkdirSync(tree, { recursive: true });
-        for (const [name, text] of Object.entries(files)) writeFileSync(path.join(tree, name), text);
+        for (const [name, text] of Object.entries(written)) writeFileSync(path.join(tree, name), text);
+        if (Array.isArray(files)) commit(tree, `Write ${Object.keys(written).join(" and ")}`);
       }
-      execFileSync(TDGROK, ["index", tree, "--name", project, ...data], { stdio: "pipe" });
+      const history = Array.isArray(files) ? ["--history", String(files.length - 1)] : [];
+      execFileSync(TDGROK, ["index", tree, "--name", project, ...history, ...data], { stdio: "pipe" });
     }
   };
   index(projects);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use tdgrok_indexer::{IndexOptions, Outcome};
+use tdgrok_indexer::{HistoryOutcome, IndexOptions, Outcome};
 use tdgrok_store::{Catalog, Summary};
 use tdgrok_tablegen::Dialect;
 
@@ -19,7 +19,7 @@ const DIAGNOSTICS_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The top folder of the sources
+    /// The top folder of the sources, or a bare repository
     tree: PathBuf,
     #[command(flatten)]
     flags: IndexFlags,
@@ -50,6 +50,12 @@ pub(crate) struct IndexFlags {
     /// Read TableGen as this LLVM version does [default: the tree's own, else the newest]
     #[arg(long, value_name = "N", value_parser = parse_dialect, requires = "tree")]
     dialect: Option<Dialect>,
+    /// Index this revision of git, and not the files that are checked out
+    #[arg(long, value_name = "REVISION", requires = "tree")]
+    rev: Option<String>,
+    /// Keep these commits: a range such as v1..HEAD, or a count; 0 for none [default: as before]
+    #[arg(long, value_name = "RANGE", requires = "tree")]
+    history: Option<String>,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -77,6 +83,22 @@ pub(crate) fn index_and_report(
         say!("Indexed `{project}` in {seconds:.1} s, evaluating {evaluated}");
     }
     print_summary(summary);
+    if let Some(HistoryOutcome { commits, new_commits, roots_reached, .. }) = outcome.history {
+        let (commits, reached) = (count(commits, "commit"), count(roots_reached, "time"));
+        say!("  {commits} kept, {new_commits} of them new, which reached a root {reached}");
+        let snapshot = catalog.snapshot(project)?;
+        let history = snapshot.history()?;
+        let mut failures = history.commits().iter().filter_map(|it| it.failures.first());
+        if let Some(newest) = failures.next() {
+            let commits = count(failures.count() + 1, "commit");
+            say!(
+                "  note: a root could not be compared at {commits}, such as {:.12}: {}",
+                newest.commit,
+                plain(&newest.message)
+            );
+        }
+        history.notes().iter().for_each(|note| say!("  note: {}", plain(note)));
+    }
     Ok(outcome)
 }
 
@@ -90,6 +112,8 @@ impl IndexFlags {
         options.only = self.only.clone();
         options.tests = self.tests;
         options.dialect = self.dialect;
+        options.revision = self.rev.clone();
+        options.history = self.history.clone();
         options
     }
 }

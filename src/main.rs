@@ -11,6 +11,7 @@ mod diagnostics;
 mod diff;
 mod eval;
 mod export;
+mod history;
 mod index;
 mod links;
 mod lookup;
@@ -58,6 +59,8 @@ enum Command {
     Search(lookup::SearchArgs),
     /// Print a record, where it came from, and where each field was set
     Show(show::Args),
+    /// Print the commits that made, changed or removed a record
+    History(history::Args),
     /// Print the records whose fields mention a record
     Users(tables::UsersArgs),
     /// Print chosen fields of all the records that match a query
@@ -86,7 +89,7 @@ enum Command {
     Problems(problems::Args),
     /// Print the share of generated names that lead to a .td line
     Links(links::Args),
-    /// Compare two projects by their records and fields
+    /// Compare two projects, or two revisions of git, by their records and fields
     Diff(diff::Args),
     /// Count the manual's pages that have operands, a source link and a diagram
     Manual(manual::Args),
@@ -129,6 +132,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Refs(args) => lookup::refs(args),
         Command::Search(args) => lookup::search(args),
         Command::Show(args) => show::run(args),
+        Command::History(args) => history::run(args),
         Command::Encode(args) => codec::encode(args),
         Command::Decode(args) => codec::decode(args),
         Command::Samples(args) => codec::samples(args),

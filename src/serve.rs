@@ -30,7 +30,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     data: Data,
     /// Index the tree again whenever a file in it is saved
-    #[arg(long, requires = "tree")]
+    #[arg(long, requires = "tree", conflicts_with = "rev")]
     watch: bool,
     /// The address and port to listen on
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]

@@ -15,6 +15,8 @@ pub enum Error {
     Config(String),
     #[error("{0}")]
     Tblgen(String),
+    #[error("cannot read git's commits at {}: {cause}", folder.display())]
+    Git { folder: PathBuf, cause: String },
     #[error("cannot start threads: {0}")]
     Threads(rayon::ThreadPoolBuildError),
     #[error("cannot watch for changes: {0}")]

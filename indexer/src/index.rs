@@ -4,6 +4,7 @@ use tdgrok_store::{Catalog, Progress, Summary, Writer};
 
 use crate::assemble::{assemble, evaluate_and_read};
 use crate::footprint::Footprint;
+use crate::history::{self, HistoryOutcome};
 use crate::inputs::Inputs;
 use crate::restarts::Restarts;
 use crate::schedule::on_own_threads;
@@ -21,6 +22,7 @@ pub struct Outcome {
     /// The root files that were evaluated. The rest were taken from the last snapshot.
     pub evaluated_roots: Vec<String>,
     pub summary: Summary,
+    pub history: Option<HistoryOutcome>,
 }
 
 /// Brings a project up to date with its tree. On any failure the last snapshot stays published.
@@ -56,6 +58,11 @@ fn update(
 ) -> Result<Outcome, Error> {
     let (mut selection, mut writer) = begin(catalog, options, progress)?;
     if let Some(program) = &options.tblgen {
+        if selection.tree.files.revision().is_some() {
+            return Err(Error::Config(
+                "llvm-tblgen needs a checkout, so `--tblgen` cannot go with a revision".into(),
+            ));
+        }
         let generator = Generator::new(program, &writer.scratch(), progress)?;
         // Some roots include a `.td` file that another's rule makes.
         if generator.make_tablegen(&selection.tree, &selection.roots) {
@@ -68,19 +75,20 @@ fn update(
     let plan = selection.plan();
     let (inputs, evaluated) = evaluate_and_read(&plan, &writer, restarts, progress)?;
     on_inputs(&selection, &inputs);
-    let fingerprint = inputs.fingerprint();
+    let history = history::update(options, &selection, &inputs.files, &writer, progress)?;
+    let fingerprint = writer.fingerprint(inputs.fingerprint())?;
 
     let project = selection.project.clone();
     let fresh = evaluated.jobs.iter().filter(|job| job.is_fresh);
     let evaluated_roots = fresh.map(|job| job.output.job.path.clone()).collect();
     if let Some(previous) = writer.previous().filter(|it| it.fingerprint() == fingerprint) {
         let summary = previous.summary().clone();
-        return Ok(Outcome { project, unchanged: true, evaluated_roots, summary });
+        return Ok(Outcome { project, unchanged: true, evaluated_roots, summary, history });
     }
     let summary = assemble(inputs, &evaluated, &mut writer, progress)?;
     progress.stage("Publishing", 0);
     writer.publish(fingerprint, summary.clone())?;
-    Ok(Outcome { project, unchanged: false, evaluated_roots, summary })
+    Ok(Outcome { project, unchanged: false, evaluated_roots, summary, history })
 }
 
 fn begin(

@@ -5,7 +5,8 @@
 //! 1. `tree` lists the files, `roots` finds the roots, and `selection` makes a `plan` of them.
 //! 2. `schedule` runs a `job` for each root that an edit reached, from the `beginnings` that roots
 //!    share. Each leaves an `analysis`, with the names that its records give to other languages (`exports`).
-//! 3. `inputs` gathers the files and their `recipe`, which the snapshot stores for good.
+//! 3. `inputs` gathers the files and their `recipe`, which the snapshot stores for good. So it does the
+//!    commits that `history` reads through `git`.
 //! 4. `assemble` has `merge` join the analyses of all roots, old and new, into one graph, and
 //!    `unresolved` links the identifiers that none of them resolved.
 //! 5. `cpp` scans generated code and C++, `generated` traces the first to its records, and
@@ -18,7 +19,7 @@
 //!
 //! `watch` indexes again when a file in the last index's `footprint` changes, and keeps `restarts`.
 //! `rebuild` makes its plan from a stored recipe in place of step 1, and then takes the same steps.
-//! `survey` does step 1 alone, for an editor.
+//! `survey` does step 1 alone, for an editor. `pair` indexes what differs between two revisions.
 
 mod analysis;
 mod assemble;
@@ -31,8 +32,10 @@ mod exports;
 mod footprint;
 mod gaps;
 mod generated;
+mod git;
 mod given;
 mod hashing;
+mod history;
 mod identifiers;
 mod index;
 mod inputs;
@@ -47,6 +50,7 @@ mod ods;
 mod options;
 mod owed;
 mod packed;
+mod pair;
 mod paths;
 mod plan;
 mod rebuild;
@@ -64,9 +68,11 @@ mod watch;
 
 pub use error::Error;
 pub use exports::names_in_cpp;
+pub use history::HistoryOutcome;
 pub use index::{Outcome, index};
 pub use options::IndexOptions;
 pub use owed::lacking_cpp;
+pub use pair::index_differing_roots;
 pub use rebuild::catalog;
 pub use roots::dialect_near;
 pub use survey::{Survey, SurveyedRoot, Top};

@@ -21,6 +21,10 @@ pub struct IndexOptions {
     pub tests: bool,
     /// The default is the tree's own, or else the newest.
     pub dialect: Option<Dialect>,
+    /// A revision of git, to index in place of the checkout. For a bare repository the default is `HEAD`.
+    pub revision: Option<String>,
+    /// The commits to keep: a range of git, or a count. The default is what the project had, and `0` is none.
+    pub history: Option<String>,
 }
 
 impl IndexOptions {

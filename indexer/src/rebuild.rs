@@ -53,7 +53,10 @@ impl Rebuilder for Indexer {
         };
         let rebuilt = on_own_threads(|| {
             let (inputs, evaluated) = evaluate_and_read(&plan, writer, None, progress)?;
-            Ok((inputs.fingerprint(), assemble(inputs, &evaluated, writer, progress)?))
+            Ok((
+                writer.fingerprint(inputs.fingerprint())?,
+                assemble(inputs, &evaluated, writer, progress)?,
+            ))
         });
         // The store must see its own errors, so that it can try another folder when one is full.
         rebuilt.map_err(|error| match error {

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use tdgrok_store::{Catalog, Progress, project_name, roots_named};
 use tdgrok_tablegen::Dialect;
 
+use crate::git::Revision;
 use crate::paths::{file_name, folder_of, is_below, stem};
 use crate::plan::{Plan, inner_roots};
 use crate::recipe::Root;
-use crate::roots::{self, Discovery, dialect_around};
-use crate::tree::{Disk, FileSource, Tree};
+use crate::roots::{self, Discovery, IncludeGraph, dialect_around};
+use crate::tree::{Disk, FileSource, Tree, is_hidden};
 use crate::{Error, IndexOptions};
 
 pub(crate) struct Selection {
@@ -17,7 +18,7 @@ pub(crate) struct Selection {
     pub(crate) project: String,
     /// The roots that `--only` kept, in order of path.
     pub(crate) roots: Vec<Root>,
-    dialect: Dialect,
+    pub(crate) dialect: Dialect,
     /// With `--only`, the folders of those roots. What is elsewhere is stored only if they need it.
     pub(crate) folders: Option<BTreeSet<String>>,
     pub(crate) discovery: Discovery,
@@ -36,20 +37,70 @@ impl Selection {
             return Err(Error::NothingToIndex(options.tree.clone()));
         }
         progress.stage("Finding roots", 0);
-        let discovery = roots::discover(&tree, options.tests)?;
-        let folder_name = disk.folder().file_name().unwrap_or_default().to_string_lossy();
+        let mut selection = Selection::of(tree, options)?;
+        selection.choose_roots(&options.only)?;
+        Ok(selection)
+    }
+
+    /// What the same options choose in a revision. That may lack the targets that they name.
+    pub(crate) fn at(
+        &self,
+        revision: Revision,
+        options: &IndexOptions,
+    ) -> Result<Selection, Error> {
+        let mut selection = Selection::of(Tree::new(self.tree.files.at(revision)), options)?;
+        let mut only = options.only.clone();
+        only.retain(|name| selection.roots_of_target(name).is_ok());
+        if options.only.is_empty() || !only.is_empty() {
+            selection.choose_roots(&only)?;
+        } else {
+            selection.folders = Some(BTreeSet::new());
+        }
+        Ok(selection)
+    }
+
+    /// It has no roots yet.
+    fn of(tree: Tree<Disk>, options: &IndexOptions) -> Result<Selection, Error> {
+        let (disk, discovery) = (&tree.files, roots::discover(&tree, options.tests)?);
+        let folder = disk.folder();
+        let folder = folder.parent().filter(|_| folder.ends_with(".git")).unwrap_or(folder);
+        let folder_name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let folder_name = folder_name
+            .strip_suffix(".git")
+            .filter(|_| disk.revision().is_some())
+            .unwrap_or(&folder_name);
         let project = options.name.clone().or_else(|| discovery.name.clone());
         let dialect = options.dialect.or(discovery.dialect).or_else(|| dialect_around(disk));
-        let mut selection = Selection {
-            project: project.unwrap_or_else(|| project_name(&folder_name)),
+        Ok(Selection {
+            project: project.unwrap_or_else(|| project_name(folder_name)),
             dialect: dialect.unwrap_or(Dialect::NEWEST),
             roots: Vec::new(),
             folders: None,
             tree,
             discovery,
-        };
-        selection.choose_roots(&options.only)?;
-        Ok(selection)
+        })
+    }
+
+    /// Each file that is evaluated as a root, with the tree's files that it reaches.
+    pub(crate) fn reaches(&self) -> Vec<(Root, BTreeSet<String>)> {
+        let (graph, plan) =
+            (IncludeGraph::new(&self.tree, &Vec::from_iter(self.tree_paths())), self.plan());
+        let leftovers = self.discovery.leftovers.iter().filter(|it| self.must_evaluate(it));
+        let roots = self.roots.iter().cloned().chain(leftovers.map(|it| plan.root(it)));
+        let with_files = roots.map(|root| {
+            let files = graph.complete(&mut root.clone(), &[]);
+            (root, files.into_iter().map(str::to_owned).collect())
+        });
+        with_files.collect()
+    }
+
+    /// Whether a file at this path would be stored. With `--only`, any `.td` file might be included.
+    pub(crate) fn would_store(&self, path: &str) -> bool {
+        let is_wanted = extension(path) == "td" || self.is_near_root(path);
+        is_wanted
+            && !is_hidden(path)
+            && !self.discovery.excludes(path)
+            && !self.discovery.unlists(path)
     }
 
     /// Finds the roots' include folders again, after more `.td` files were generated.

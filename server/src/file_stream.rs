@@ -15,8 +15,13 @@ use crate::error::Result;
 pub(crate) fn stream_file(
     snapshot: &Arc<Snapshot>,
     path: &str,
+    revision: Option<&str>,
     content_type: &'static str,
 ) -> Result<Response> {
+    if let Some(revision) = revision.filter(|_| snapshot.has_history()) {
+        let old = snapshot.history()?.old_text(path, revision)?;
+        return Ok(([(header::CONTENT_TYPE, content_type)], old.bytes).into_response());
+    }
     let pieces = snapshot.raw(snapshot.sources().file(path)?.id)?;
     let stream = futures_util::stream::unfold(pieces, |mut pieces| async {
         tokio::task::spawn_blocking(|| Some((pieces.next()?, pieces))).await.ok()?

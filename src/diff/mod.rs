@@ -1,5 +1,6 @@
-//! `tdgrok diff`: two projects, compared as their backends would see them.
+//! `tdgrok diff`: two projects or revisions, compared as their backends would see them.
 
+mod sides;
 mod text;
 
 use std::io::{self, Write};
@@ -8,16 +9,15 @@ use std::process::ExitCode;
 use serde::Serialize;
 use tdgrok_store::{DiffFilter, DiffTotals, Paging, RecordDiff, Snapshot, Target};
 
+use self::sides::Sides;
 use self::text::Printer;
-use crate::options::{Data, open};
+pub(crate) use self::text::changed_field;
 use crate::output::stdout;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The project to compare from, such as upstream or an earlier release
-    old: String,
-    /// The project to compare to
-    new: String,
+    #[command(flatten)]
+    sides: Sides,
     /// Only this record or, if there is none, those whose names contain it
     record: Option<String>,
     /// Compare only this target, and the roots that extend it [default: every root]
@@ -41,8 +41,6 @@ pub(crate) struct Args {
     /// Print a line of JSON for each target
     #[arg(long)]
     json: bool,
-    #[command(flatten)]
-    data: Data,
 }
 
 #[derive(Serialize)]
@@ -62,8 +60,7 @@ struct Subject<'a> {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let catalog = args.data.catalog()?;
-    let (old, new) = (open(&catalog, &args.old)?, open(&catalog, &args.new)?);
+    let (_folder, [old, new]) = args.sides.open(args.target.as_deref())?;
     let filter = DiffFilter {
         record: args.record.as_deref().unwrap_or_default(),
         class: args.class.as_deref().unwrap_or_default(),

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use tdgrok_store::{Cause, Change, Diff, DiffTotals, Paging, Place, RecordDiff, Reordering};
+use tdgrok_store::{
+    BitChange, Cause, Change, Diff, DiffTotals, Paging, Place, RecordDiff, Reordering,
+};
 
 use crate::output::{count, plain};
 
@@ -133,21 +135,27 @@ impl Printer {
 fn differences(out: &mut impl Write, record: &RecordDiff) -> io::Result<()> {
     let classes =
         record.classes.iter().map(|class| format!("  {} class {}", sign(class.change), class.name));
-    let fields = record.fields.iter().flat_map(|field| {
-        let ranges = field
-            .bits
-            .iter()
-            .map(|it| format!("  ~ {}{{{}}}: {} -> {}", field.name, it.range(), it.old, it.new));
-        let values =
-            || Vec::from_iter(field.old.iter().chain(&field.new).map(String::as_str)).join(" -> ");
-        ranges.chain(
-            field
-                .bits
-                .is_empty()
-                .then(|| format!("  {} {}: {}", sign(field.change), field.name, values())),
-        )
-    });
+    let fields = record
+        .fields
+        .iter()
+        .flat_map(|it| changed_field(&it.name, it.change, &it.bits, [&it.old, &it.new]));
     classes.chain(fields).try_for_each(|line| writeln!(out, "{}", plain(&line)))
+}
+
+/// A line for each range of bits that changed, or else one for the whole value.
+pub(crate) fn changed_field(
+    name: &str,
+    change: Change,
+    bits: &[BitChange],
+    values: [&Option<String>; 2],
+) -> Vec<String> {
+    if bits.is_empty() {
+        let values = Vec::from_iter(values.into_iter().flatten().map(String::as_str)).join(" -> ");
+        return vec![format!("  {} {name}: {values}", sign(change))];
+    }
+    bits.iter()
+        .map(|it| format!("  ~ {name}{{{}}}: {} -> {}", it.range(), it.old, it.new))
+        .collect()
 }
 
 fn sign(change: Change) -> char {

@@ -34,9 +34,13 @@ pub(crate) struct Database {
 
 impl Database {
     pub(crate) fn new(project: &str, snapshot: &Path) -> Database {
+        Database::at(project, snapshot.join(FILE_NAME))
+    }
+
+    pub(crate) fn at(project: &str, path: PathBuf) -> Database {
         Database {
             project: project.to_owned(),
-            path: snapshot.join(FILE_NAME),
+            path,
             connections: Pool::new(),
             health: Health::default(),
         }
@@ -95,7 +99,7 @@ impl Database {
         if let Err(cause) = File::open(&self.path) {
             return self.cannot_read(&self.path, &cause);
         }
-        let cause = format!("{FILE_NAME}: {error}");
+        let cause = format!("{}: {error}", self.path.file_name().unwrap_or_default().display());
         self.health.failed(Error::Unreadable { project: self.project.clone(), cause })
     }
 

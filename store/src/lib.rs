@@ -14,6 +14,7 @@
 //! | `write` | Turns a graph into the rows of `migrations/`, and writes those that have changed |
 //! | `selector`, `record_table` | Answers questions that take both a search and the records |
 //! | `search`, `released` | Answers search queries; keeps the old names of queries working |
+//! | `history` | Answers questions about git's commits |
 //! | `snapshot` | Answers all other queries, with a handle for each subject |
 //! | `inputs` | Reads the part of a snapshot that is stored for good, in any format |
 //! | `snapshot_folder`, `project`, `manifest` | Publishes, verifies and deletes snapshots |
@@ -31,6 +32,7 @@ mod error;
 mod excerpt;
 mod format;
 mod health;
+mod history;
 mod inputs;
 mod loading_thread;
 mod manifest;
@@ -61,6 +63,10 @@ pub use dialect_reference::{DialectMember, DialectReference, MemberPart};
 pub use error::{Error, Result};
 pub use excerpt::Excerpt;
 pub use format::FORMAT;
+pub use history::{
+    ChangedRecords, Commit, DiffLine, Effect, FileCommit, FileDiff, History, HistoryRange, Hunk,
+    LaterEdit, LineOrigin, OldText, RecordChange, RecordHistory, RootFailure,
+};
 pub use inputs::StoredInputs;
 pub use model::{
     ACCESSOR_OF, AliasKind, EdgeKind, FileId, FileKind, FileType, Place, Role, RootId, SAME_RECORD,
@@ -84,11 +90,11 @@ pub use snapshot::{
     GeneratedFrom, HopView, Inclusion, Line, Link, LinkShare, LinkTarget, MadeRecord, NamePiece,
     Occurrence, PassedValue, RecordDiff, RecordReader, RecordSide, RecordUser, RecordView,
     Reference, ReferenceQuery, Relation, Reordering, Roots, Sibling, Snapshot, Sources,
-    SymbolTable, Target, Window,
+    SymbolTable, Target, Window, changed_records,
 };
 pub use source_text::SourceText;
 pub use spellings::intrinsic_spellings;
 pub use write::{
-    Graph, Mention, NewDiagnostic, NewInstruction, NewPass, NewRoot, NewSymbol, PackedMentions,
-    Writer,
+    Graph, HistoryDraft, Mention, NewCommit, NewDiagnostic, NewEdit, NewInstruction, NewPass,
+    NewRoot, NewSymbol, PackedMentions, Writer,
 };

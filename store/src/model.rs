@@ -213,7 +213,7 @@ const CPP_EXTENSIONS: [&str; 22] = [
 pub(crate) struct RunId(pub(crate) u64);
 
 /// Lines and columns start at 1, and columns count characters.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Place {
     #[schema(value_type = String)]
     pub path: Arc<str>,

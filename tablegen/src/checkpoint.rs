@@ -34,6 +34,11 @@ pub(crate) struct Mark {
 }
 
 impl Checkpoint {
+    /// How many records it has.
+    pub fn records(&self) -> usize {
+        self.state.lowerer.engine.model.records.len()
+    }
+
     pub(crate) fn of(parser: &Parser, state: &State) -> Option<Checkpoint> {
         let mark = state.marks.last().filter(|mark| mark.is_clean)?;
         Some(Checkpoint {

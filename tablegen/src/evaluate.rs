@@ -37,6 +37,8 @@ pub struct Evaluation {
     pub includes: Vec<Include>,
     /// The smallest prefix comes first.
     pub prefixes: Vec<Prefix>,
+    /// So many of the first records came from a [`Checkpoint`].
+    pub resumed: usize,
     pub(crate) stretches: Vec<Stretch>,
     pub(crate) marks: Vec<Mark>,
     pub(crate) redefined_classes: Vec<ClassId>,
@@ -152,7 +154,7 @@ fn start<'f>(
 }
 
 fn run(mut parser: Parser, mut state: State, on_pause: &mut dyn FnMut(Pause)) -> Evaluation {
-    let mut arena = Bump::new();
+    let (mut arena, resumed) = (Bump::new(), state.lowerer.engine.model.records.len());
     while !state.lowerer.engine.is_stopped
         && let Some(statement) = parser.statement(&mut state.lowerer.engine.model.texts, &arena)
     {
@@ -175,6 +177,7 @@ fn run(mut parser: Parser, mut state: State, on_pause: &mut dyn FnMut(Pause)) ->
     Evaluation {
         records: Records::new(model),
         prefixes: prefixes.collect(),
+        resumed,
         names,
         diagnostics,
         sources,

@@ -5,12 +5,39 @@
 
 use tdgrok_store::FORMAT;
 
+use crate::serve::Serving;
 use crate::support::Workspace;
+
+/// From this format on there is a project `past`, with a commit that breaks the demo and one that moves its loads.
+const FIRST_WITH_HISTORY: u32 = 5;
+
+fn expect_history(workspace: &Workspace) {
+    let history = workspace.json("history -p past LD_w Inst --json");
+    let change = &history["changes"][0];
+    assert_eq!(
+        [&change["bits"][0]["new"], &change["cause"]["text"]],
+        ["0b1", "let Inst{3-1} = 6;"]
+    );
+    let broken = history["failures"][0]["commit"].as_str().unwrap();
+    let server = Serving::start(workspace, &[]);
+    assert!(
+        server.get(&format!("/raw/past/WrenInstrFormats.td?r={broken}")).contains("{3-1} = 2\n")
+    );
+    assert!(
+        server
+            .get("/api/v1/annotation?path=/past/WrenInstrFormats.td")
+            .contains(change["commit"].as_str().unwrap())
+    );
+}
 
 #[test]
 fn a_snapshot_of_each_format_opens_whole() {
     for format in 1..=FORMAT {
         let workspace = Workspace::with_format(format);
+        if format >= FIRST_WITH_HISTORY {
+            expect_history(&workspace);
+            workspace.stdout("remove past");
+        }
         assert_eq!(workspace.stdout("check"), "demo: ok\nexact: ok\n", "format {format}");
 
         for (machine, text) in [

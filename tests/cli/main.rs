@@ -9,6 +9,7 @@ mod export;
 mod faults;
 mod files;
 mod formats;
+mod history;
 mod manual;
 mod reference;
 mod review;

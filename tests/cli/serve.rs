@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::support::{TDGROK, Workspace};
 
 /// A server on a port that the system chose.
-struct Serving {
+pub(crate) struct Serving {
     process: Child,
     log: BufReader<ChildStderr>,
     /// What it said up to and including its address.
@@ -17,7 +17,7 @@ struct Serving {
 }
 
 impl Serving {
-    fn start(workspace: &Workspace, arguments: &[&str]) -> Serving {
+    pub(crate) fn start(workspace: &Workspace, arguments: &[&str]) -> Serving {
         let mut command = workspace.command(TDGROK);
         command.args(["serve", "--listen", "127.0.0.1:0"]).args(arguments);
         let mut process = command.env("TMPDIR", workspace.path("")).spawn().unwrap();
@@ -30,7 +30,7 @@ impl Serving {
         Serving { process, log, address: address.to_owned(), greeting }
     }
 
-    fn get(&self, url: &str) -> String {
+    pub(crate) fn get(&self, url: &str) -> String {
         self.get_from("localhost", url)
     }
 

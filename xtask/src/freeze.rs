@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::git::Repository;
 use crate::project::IndexInput;
 use crate::{folders, tools};
 
@@ -31,6 +32,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     tools::output(
         &mut IndexInput::tree(tree.path().to_owned()).named("exact").command(data.path())?,
     )?;
+    let past = Repository::of(&folders::workspace().join("demo"), &["."])?;
+    for (from, to) in [("{3-1} = 2;", "{3-1} = 2"), ("{3-1} = 2", "{3-1} = 6;")] {
+        past.commit_edit("WrenInstrFormats.td", from, to)?;
+    }
+    let input = IndexInput::tree(past.path().to_owned()).named("past").history("2");
+    tools::output(&mut input.command(data.path())?)?;
     fs::remove_dir_all(data.path().join("locks"))?;
 
     let fixture = formats.join(format_of(&data.path().join("projects/demo"))?.to_string());

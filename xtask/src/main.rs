@@ -16,6 +16,7 @@ mod editor;
 mod folders;
 mod freeze;
 mod generated_files;
+mod git;
 mod json;
 mod layers;
 mod libraries;

@@ -60,6 +60,11 @@ impl IndexInput {
         self
     }
 
+    pub(crate) fn history(mut self, range: &str) -> Self {
+        self.flags.extend(["--history".into(), range.into()]);
+        self
+    }
+
     pub(crate) fn named(mut self, project: &str) -> Self {
         self.flags.extend(["--name".into(), project.into()]);
         self

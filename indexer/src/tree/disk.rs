@@ -1,7 +1,7 @@
 //! The folders that the user named, seen as one tree of project paths.
 //!
 //! Every source file is read here, and only if its real path, with all symlinks followed, is inside
-//! one of those folders.
+//! one of those folders. A revision of git may stand in for the files of the top one.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -13,13 +13,15 @@ use walkdir::WalkDir;
 
 use super::file_kind::{SNIFFED_BYTES, file_kind, is_binary, is_build_output};
 use super::{Decode, FileSource, contains};
-use crate::paths::{folder_of, is_below, shared_prefix};
+use crate::git::{Repository, Revision};
+use crate::paths::{self, folder_of, is_below, shared_prefix};
 use crate::{Error, IndexOptions};
 
 /// Where a build folder's files appear.
 const BUILD_PREFIX: &str = "gen";
 /// Where the files of an `-I` folder outside the tree appear, under that folder's name.
 const EXTERNAL_PREFIX: &str = "ext";
+const HIDDEN: &str = "it is hidden";
 const LARGEST_FILE: u64 = 1 << 30;
 /// Hidden names that nobody expects in an index, by their starts and by their ends. They come and
 /// go while a tree is edited, and would make each index differ from the last.
@@ -28,6 +30,7 @@ const UNMENTIONED: ([&str; 7], [&str; 4]) =
 
 pub(crate) struct Disk {
     top: Mount,
+    revision: Option<Revision>,
     externals: Vec<Mount>,
     build: Option<Mount>,
     paths: Vec<String>,
@@ -56,6 +59,7 @@ impl Disk {
         let build = build.filter(|build| *build != top.folder);
         let mut tree = Disk {
             top,
+            revision: None,
             externals: Vec::new(),
             build: None,
             paths: Vec::new(),
@@ -69,12 +73,57 @@ impl Disk {
             let path = tree.mount_include_dir(real_folder("include folder", folder)?);
             tree.include_dirs.push(path);
         }
-        (tree.paths, tree.left_out) = tree.walk(&tree.top);
+        let is_bare = Repository::is_git_folder(&tree.top.folder);
+        match options.revision.as_deref().or(is_bare.then_some("HEAD")) {
+            Some(name) => {
+                let repository = Repository::around(&tree.top.folder)?;
+                let commit = repository.commit(name)?;
+                tree = tree.at(Revision::new(repository.into(), commit)?);
+            }
+            None => (tree.paths, tree.left_out) = tree.walk(&tree.top),
+        }
         tree.leave_out_builds();
         if let Some(build) = build {
             tree.mount_build(&build)?;
         }
         Ok(tree)
+    }
+
+    /// The same folders, with the files of a revision in the top one.
+    pub(crate) fn at(&self, revision: Revision) -> Disk {
+        let (hidden, paths): (Vec<_>, Vec<_>) =
+            revision.files.keys().cloned().partition(|it| is_hidden(it));
+        let tops = hidden.iter().filter_map(|path| {
+            let depth = path.split('/').position(|it| it.starts_with('.'))?;
+            let parts = Vec::from_iter(path.split('/').take(depth + 1));
+            is_mentioned(parts[depth]).then(|| (parts.join("/"), HIDDEN.to_owned()))
+        });
+        Disk {
+            top: self.top.clone(),
+            revision: Some(revision),
+            externals: self.externals.clone(),
+            build: self.build.clone(),
+            paths,
+            build_paths: self.build_paths.clone(),
+            include_dirs: self.include_dirs.clone(),
+            skipped_folders: self.skipped_folders.clone(),
+            builds: self.builds.clone(),
+            left_out: tops.collect(),
+        }
+    }
+
+    pub(crate) fn revision(&self) -> Option<&Revision> {
+        self.revision.as_ref()
+    }
+
+    /// Whether the top folder has this file.
+    pub(crate) fn has(&self, path: &str) -> bool {
+        contains(&self.paths, path)
+    }
+
+    /// Whether a path is in the build or in an include folder outside the tree.
+    pub(crate) fn is_mounted(&self, path: &str) -> bool {
+        self.mounted_path(path).is_some()
     }
 
     pub(crate) fn mount_build(&mut self, folder: &Path) -> Result<(), Error> {
@@ -105,14 +154,21 @@ impl Disk {
     }
 
     pub(crate) fn disk_path(&self, path: &str) -> PathBuf {
+        self.mounted_path(path).unwrap_or_else(|| self.top.folder.join(path))
+    }
+
+    fn revision_of(&self, path: &str) -> Option<&Revision> {
+        self.revision.as_ref().filter(|_| !self.is_mounted(path))
+    }
+
+    fn mounted_path(&self, path: &str) -> Option<PathBuf> {
         let is_built = || contains(&self.build_paths, path) || !self.top.folder.join(path).exists();
         let build =
             self.build.iter().filter(|_| Path::new(path).starts_with(BUILD_PREFIX) && is_built());
         let externals = self.externals.iter().filter(|_| !contains(&self.paths, path));
-        let mounted = build.chain(externals).find_map(|mount| {
+        build.chain(externals).find_map(|mount| {
             Some(mount.folder.join(Path::new(path).strip_prefix(&mount.prefix).ok()?))
-        });
-        mounted.unwrap_or_else(|| self.top.folder.join(path))
+        })
     }
 
     fn mount_include_dir(&mut self, folder: PathBuf) -> String {
@@ -178,9 +234,7 @@ impl Disk {
     fn verdict(&self, entry: &walkdir::DirEntry) -> Option<Result<(), &'static str>> {
         let (name, kind) = (entry.file_name().to_string_lossy(), entry.file_type());
         if name.starts_with('.') {
-            let is_unmentioned = UNMENTIONED.0.iter().any(|start| name.starts_with(start))
-                || UNMENTIONED.1.iter().any(|end| name.ends_with(end));
-            return (!is_unmentioned).then_some(Err("it is hidden"));
+            return is_mentioned(&name).then_some(Err(HIDDEN));
         }
         if kind.is_dir() {
             let mut skipped = self.skipped_folders.iter().chain([&self.top.folder]);
@@ -209,7 +263,11 @@ impl Disk {
         }
     }
 
-    fn read_bytes(&self, path: &str) -> io::Result<Vec<u8>> {
+    pub(crate) fn read_bytes(&self, path: &str) -> io::Result<Vec<u8>> {
+        if let Some(revision) = self.revision_of(path) {
+            let bytes = revision.repository.blob(revision.text_id(path)?, LARGEST_FILE)?;
+            return expect_text(path, &bytes).map(|()| bytes);
+        }
         let mut real = self.disk_path(path);
         let mut metadata = real.symlink_metadata()?;
         // The walk follows no link, so a file that it listed has none on the way to it.
@@ -228,12 +286,7 @@ impl Disk {
         let (mut file, mut bytes) = (fs::File::open(&real)?, Vec::new());
         bytes.reserve(metadata.len().min(LARGEST_FILE) as usize);
         file.by_ref().take(SNIFFED_BYTES).read_to_end(&mut bytes)?;
-        // Source with a stray zero in it is still wanted.
-        let is_source =
-            path.ends_with(".td") || FileType::of(path, FileKind::Cpp) != FileType::Text;
-        if !is_source && is_binary(&bytes) {
-            return Err(io::Error::other("it is not text"));
-        }
+        expect_text(path, &bytes)?;
         if metadata.len() > LARGEST_FILE {
             return Err(io::Error::other("it is larger than the limit of 1 GiB"));
         }
@@ -252,9 +305,13 @@ impl FileSource for Disk {
     }
 
     fn read(&self, path: &str, decode: &Decode) -> io::Result<Option<SourceText>> {
+        let is_missing = || match self.revision_of(path) {
+            Some(revision) => !revision.files.contains_key(path),
+            None => self.disk_path(path).symlink_metadata().is_err(),
+        };
         let bytes = match self.read_bytes(path) {
             // A file that was only asked after, such as tdgrok.toml, need not exist.
-            Err(_) if self.disk_path(path).symlink_metadata().is_err() => return Ok(None),
+            Err(_) if is_missing() => return Ok(None),
             bytes => bytes?,
         };
         Ok(Some(decode(path, file_kind(path, &bytes, contains(&self.build_paths, path)), &bytes)))
@@ -266,13 +323,17 @@ impl FileSource for Disk {
             if contains(&self.paths, &listed) || contains(&self.build_paths, &listed) {
                 return Some(listed);
             }
+            if let Some(revision) = self.revision_of(dir) {
+                return paths::join(dir, name).filter(|it| revision.files.contains_key(it));
+            }
             let candidate = self.disk_path(dir).join(name);
             candidate.is_file().then(|| self.project_path(&candidate.canonicalize().ok()?))?
         })
     }
 
     fn modified(&self, path: &str) -> Option<SystemTime> {
-        fs::metadata(self.disk_path(path)).and_then(|metadata| metadata.modified()).ok()
+        let on_disk = self.revision_of(path).is_none().then(|| self.disk_path(path))?;
+        fs::metadata(on_disk).and_then(|metadata| metadata.modified()).ok()
     }
 
     fn left_out(&self) -> &[(String, String)] {
@@ -286,6 +347,25 @@ impl Mount {
         let prefix = (!self.prefix.is_empty()).then_some(Some(self.prefix.as_str()));
         Some(prefix.into_iter().chain(parts).collect::<Option<Vec<_>>>()?.join("/"))
     }
+}
+
+/// Source with a stray zero in it is still wanted.
+fn expect_text(path: &str, bytes: &[u8]) -> io::Result<()> {
+    let is_source = path.ends_with(".td") || FileType::of(path, FileKind::Cpp) != FileType::Text;
+    if !is_source && is_binary(&bytes[..bytes.len().min(SNIFFED_BYTES as usize)]) {
+        return Err(io::Error::other("it is not text"));
+    }
+    Ok(())
+}
+
+pub(crate) fn is_hidden(path: &str) -> bool {
+    path.starts_with('.') || path.contains("/.")
+}
+
+/// Whether it is worth saying that this hidden name is left out.
+fn is_mentioned(name: &str) -> bool {
+    !UNMENTIONED.0.iter().any(|start| name.starts_with(start))
+        && !UNMENTIONED.1.iter().any(|end| name.ends_with(end))
 }
 
 /// Whether a project path is that of a file in an `-I` folder outside the tree.

@@ -1,7 +1,7 @@
 //! A project's files, wherever they come from.
 //!
-//! All that the indexer reads goes through a [`Tree`]. To read from a new place, such as a git
-//! revision, implement [`FileSource`] in a module here.
+//! All that the indexer reads goes through a [`Tree`]. To read from a new place,
+//! implement [`FileSource`] in a module here.
 
 mod disk;
 mod file_kind;
@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tdgrok_store::{FileKind, SourceText};
 
-pub(crate) use self::disk::{Disk, is_external, nearness, path_in_tree, real_folder};
+pub(crate) use self::disk::{Disk, is_external, is_hidden, nearness, path_in_tree, real_folder};
 pub(crate) use self::file_kind::{
     SNIFFED_BYTES, banner, defines_symbols, is_binary, is_build_output, is_own_cpp,
 };

@@ -9,7 +9,7 @@ use super::destination::{Addresses, Destination, View};
 use super::diff::DiffParams;
 use super::escape::{segment, with_params};
 use super::manual::{Topic, member_anchor};
-use super::params::{ExplainParams, RecordParams};
+use super::params::{ChangesParams, CommitParams, ExplainParams, RecordParams};
 use super::search::SearchParams;
 use super::symbol::SymbolParams;
 use super::workbench::WorkbenchParams;
@@ -212,6 +212,44 @@ impl<'a> Links<'a> {
 
     pub(crate) fn diff(&self, params: &DiffParams) -> String {
         self.server_only("diff", [], params)
+    }
+
+    /// A mirror has no history.
+    pub(crate) fn has_history(&self) -> bool {
+        self.addresses.is_live() && self.snapshot.has_history()
+    }
+
+    pub(crate) fn history(&self, path: &str, start: usize) -> String {
+        self.server_only("history", path.split('/'), [("start", (start > 0).then_some(start))])
+    }
+
+    /// `starts` are those of its files and of its records.
+    pub(crate) fn commit(&self, hash: &str, starts: [usize; 2]) -> String {
+        let [files, records] = starts.map(|it| (it > 0).then_some(it));
+        self.server_only("commit", [hash], CommitParams { files, records })
+    }
+
+    pub(crate) fn changes(&self, record: &str, params: &ChangesParams) -> String {
+        self.server_only("changes", [record], params)
+    }
+
+    /// A file at a commit or as it is now, with blame or not. Line 0 stands for none.
+    pub(crate) fn revision(
+        &self,
+        path: &str,
+        commit: Option<&str>,
+        is_blamed: bool,
+        line: u32,
+    ) -> String {
+        let number = (line > 0).then(|| line.to_string());
+        let params =
+            [("r", commit), ("a", is_blamed.then_some("true")), ("line", number.as_deref())];
+        let url = self.server_only("xref", path.split('/'), params);
+        number.iter().fold(url, |url, line| format!("{url}#{line}"))
+    }
+
+    pub(crate) fn old_raw(&self, path: &str, commit: &str) -> String {
+        self.server_only("raw", path.split('/'), [("r", commit)])
     }
 
     /// The parameters with which a script asks for more of this same page.

@@ -22,9 +22,12 @@ pub(crate) use self::escape::{segment, with_params};
 pub(crate) use self::links::{Links, WINDOW_LINES};
 pub(crate) use self::manual::{ManualParams, ManualSection, Topic, TopicSegments, member_anchor};
 pub(crate) use self::params::{
-    CardParams, ExplainParams, FileParams, PositionParams, RecordParams, StartParams, WindowParams,
+    CardParams, ChangesParams, CommitParams, ExplainParams, FileParams, PositionParams,
+    RecordParams, StartParams, WindowParams,
 };
-pub(crate) use self::search::{SearchParams, SearchedProjects, quoted, sort_order};
+pub(crate) use self::search::{
+    SearchParams, SearchedProjects, in_order, quoted, sort_order, with_history,
+};
 pub(crate) use self::segments::{NameSegment, PathSegment, ProjectSegment, TargetSegment};
 pub(crate) use self::server::ServerAddresses;
 pub(crate) use self::symbol::{SymbolList, SymbolParams};

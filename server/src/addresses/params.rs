@@ -14,6 +14,26 @@ pub(crate) struct FileParams {
     pub(crate) line: Option<u32>,
     /// The script sends this name when `#Name` has no anchor in the page.
     pub(crate) symbol: Option<String>,
+    /// As in OpenGrok, `true` asks for blame.
+    a: Option<String>,
+    /// A revision.
+    pub(crate) r: Option<String>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct ChangesParams {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) field: String,
+    pub(crate) target: Option<String>,
+    pub(crate) start: Option<usize>,
+}
+
+/// Where each of the two lists of a commit's page starts.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CommitParams {
+    pub(crate) files: Option<usize>,
+    pub(crate) records: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -48,4 +68,10 @@ pub(crate) struct ExplainParams {
     pub(crate) target: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) text: String,
+}
+
+impl FileParams {
+    pub(crate) fn is_blamed(&self) -> bool {
+        self.a.as_ref().is_some_and(|it| it.eq_ignore_ascii_case("true"))
+    }
 }

@@ -20,6 +20,8 @@ pub(crate) struct SearchParams {
     pub(crate) path: String,
     #[serde(rename = "type", skip_serializing_if = "String::is_empty")]
     pub(crate) file_type: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) hist: String,
     /// The target that the reader came from. It filters nothing, but shared records open in it.
     pub(crate) target: Option<String>,
     /// The page then lists the matching definitions, in place of the files.
@@ -51,8 +53,9 @@ impl SearchParams {
     }
 
     pub(crate) fn query(&self) -> Result<Query> {
-        let SearchParams { full, defs, refs, path, file_type, .. } = self.clone();
-        Ok(Query::parse(&SearchFields { full, defs, refs, path, file_type })?)
+        let SearchParams { full, defs, refs, path, file_type, hist, sort, .. } = self.clone();
+        let fields = SearchFields { full: with_history(full, &hist), defs, refs, path, file_type };
+        Ok(in_order(Query::parse(&fields)?, sort.as_deref()))
     }
 
     /// Drops the paging and the order, which do not carry over to another page.
@@ -82,7 +85,8 @@ impl SearchParams {
 
     /// Gives the name that is searched for, if the query is no more than one plain name.
     pub(crate) fn name(&self) -> Option<&str> {
-        let mut asked = self.filled().filter(|(field, _)| !matches!(*field, "path" | "type"));
+        let mut asked =
+            self.filled().filter(|(field, _)| !matches!(*field, "path" | "type" | "hist"));
         let (_, text) = asked.next().filter(|_| asked.next().is_none())?;
         let name = text.strip_prefix("refs:").or(text.strip_prefix("defs:")).unwrap_or(text);
         name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_').then_some(name)
@@ -95,9 +99,16 @@ impl SearchParams {
             .filter(|it| !it.1.is_empty())
     }
 
-    pub(crate) fn by_field(&self) -> [(&'static str, &str); 5] {
-        let SearchParams { full, defs, refs, path, file_type, .. } = self;
-        [("full", full), ("defs", defs), ("refs", refs), ("path", path), ("type", file_type)]
+    pub(crate) fn by_field(&self) -> [(&'static str, &str); 6] {
+        let SearchParams { full, defs, refs, path, file_type, hist, .. } = self;
+        [
+            ("full", full),
+            ("defs", defs),
+            ("refs", refs),
+            ("path", path),
+            ("type", file_type),
+            ("hist", hist),
+        ]
     }
 
     /// "Search in this folder" leads to such a query, for the reader to go on with.
@@ -106,7 +117,11 @@ impl SearchParams {
     }
 
     pub(crate) fn is_sorted_by_path(&self) -> bool {
-        matches!(sort_order(self.sort.as_deref()), Ok(Sort::Path))
+        matches!(sort_order(self.sort.as_deref()), Ok(Sort::Path)) && !self.is_sorted_by_time()
+    }
+
+    pub(crate) fn is_sorted_by_time(&self) -> bool {
+        is_by_time(self.sort.as_deref())
     }
 
     /// The whole form is shown when the box at the top of the page cannot hold the query.
@@ -124,7 +139,24 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
-/// Reads OpenGrok's name for an order. A snapshot keeps no dates, so `lastmodtime` sorts by path.
+/// Adds OpenGrok's field `hist` to the one box.
+pub(crate) fn with_history(full: String, hist: &str) -> String {
+    match (full.trim(), hist.trim()) {
+        (_, "") => full,
+        ("", hist) => format!("hist:({hist})"),
+        (full, hist) => format!("({full}) hist:({hist})"),
+    }
+}
+
+pub(crate) fn in_order(query: Query, sort: Option<&str>) -> Query {
+    if is_by_time(sort) { query.newest_first() } else { query }
+}
+
+fn is_by_time(sort: Option<&str>) -> bool {
+    matches!(sort, Some("lastmodtime" | "date"))
+}
+
+/// Reads OpenGrok's name for an order. Under `lastmodtime`, files with no commit go by path.
 /// The shorter names are those that one of its clients sends.
 pub(crate) fn sort_order(name: Option<&str>) -> Result<Sort> {
     match name {

@@ -14,7 +14,7 @@ const FILES_TRIED: usize = 200;
 
 /// For each operation, its parameters and the facts that fill them. A bare name takes the fact of
 /// that name, and every operation has `project`.
-const PARAMETERS: [(&str, &[&str]); 39] = [
+const PARAMETERS: [(&str, &[&str]); 42] = [
     ("named", &["name=record"]),
     ("at", &["path", "line", "column"]),
     ("related", &["id=class_id", "relation"]),
@@ -54,6 +54,9 @@ const PARAMETERS: [(&str, &[&str]); 39] = [
     ("genre", &["path=full_path"]),
     ("definitions", &["path=full_path"]),
     ("list", &["path=full_folder"]),
+    ("changes", &["record", "target"]),
+    ("history", &["path=full_path"]),
+    ("annotation", &["path=full_path"]),
 ];
 
 #[derive(Default)]

@@ -8,6 +8,7 @@ mod dialects;
 mod diff;
 mod document;
 mod examples;
+mod history;
 mod manual;
 mod opengrok;
 mod paging;
@@ -80,6 +81,7 @@ operations! {
     Quick: opengrok::system::ping, opengrok::system::version, opengrok::system::index_time;
     Costly: compiler::cost, compiler::cost_body, compiler::selector, compiler::explain,
         compiler::explain_body, records::table;
+    Costly: history::changes, opengrok::history::history, opengrok::history::annotation;
     Costly: manual::opcode_maps, manual::compare_cpus;
     Costly: search::lines, diff::diff, opengrok::search::search, codec::encode_body,
         codec::decode_body;

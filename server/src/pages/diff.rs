@@ -1,7 +1,5 @@
 //! `/diff/<project>`: what changed in this project since another, by records and fields.
 
-use std::ops::Range;
-
 use askama::Template;
 use axum::response::Response;
 use tdgrok_store::{
@@ -13,13 +11,12 @@ use crate::error::Result;
 use crate::format;
 use crate::layout::Page;
 use crate::markup::Markup;
-use crate::parts::{Pager, place_link};
+use crate::parts::{Pager, differing_values, place_link};
 use crate::request::{ProjectContext, Query, Routes, costly};
 
 const RECORDS_PER_PAGE: usize = 100;
 /// In a list, a record shows this many fields, and each the start of its values.
 const MOST_FIELDS: usize = 12;
-const BYTES_BEFORE_MARK: usize = 40;
 
 #[derive(Template)]
 #[template(path = "diff.html")]
@@ -146,18 +143,9 @@ impl DiffPage<'_> {
 
     /// A field's value on one side, with the part marked in which it differs from the other.
     fn value(&self, field: &FieldDiff, side: usize) -> Markup {
-        let [own, other] = [side, 1 - side].map(|side| text([&field.old, &field.new][side]));
-        let mut mark = if field.change == Change::Changed { differing(own, other) } else { 0..0 };
-        let mut shown = own.to_owned();
-        if !self.is_alone() {
-            // A long value is cut to the place where it differs.
-            let start = own.floor_char_boundary(mark.start.saturating_sub(BYTES_BEFORE_MARK));
-            let lead = if start > 0 { "…" } else { "" };
-            shown = format::shortened(&[lead, &own[start..]].concat());
-            let moved = |offset: usize| shown.floor_char_boundary(offset - start + lead.len());
-            mark = moved(mark.start)..moved(mark.end);
-        }
-        Markup::marked(&shown, &[mark], ["<mark>", "</mark>"])
+        let [old, new] =
+            differing_values(field.old.as_deref(), field.new.as_deref(), !self.is_alone());
+        if side == 0 { old } else { new }.unwrap_or_default()
     }
 
     fn sides(&self, record: &RecordDiff) -> Vec<Markup> {
@@ -174,14 +162,4 @@ impl DiffPage<'_> {
 
 fn text(given: &Option<String>) -> &str {
     given.as_deref().unwrap_or_default()
-}
-
-/// What is left of `own` without the whole words that it starts and ends with as `other` does.
-fn differing(own: &str, other: &str) -> Range<usize> {
-    let pieces = |text| str::split_inclusive(text, |it: char| !it.is_alphanumeric() && it != '_');
-    let shared = |(own, other): (&str, &str)| (own == other).then_some(own.len());
-    let start: usize = pieces(own).zip(pieces(other)).map_while(shared).sum();
-    let end: usize =
-        pieces(&own[start..]).rev().zip(pieces(&other[start..]).rev()).map_while(shared).sum();
-    start..own.len() - end
 }

@@ -9,7 +9,7 @@ use askama::Template;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use tdgrok_store::{Diagnostic, File, FileKind, Inclusion, Paging, Snapshot};
 
-use super::folder;
+use super::{folder, revision};
 use crate::addresses::{FileParams, Links, PathSegment, View, WINDOW_LINES, WindowParams};
 use crate::error::Result;
 use crate::format;
@@ -58,9 +58,15 @@ fn handle(
     {
         return context.page(page);
     }
+    if let Ok(Query(params)) = &params
+        && links.has_history()
+        && (params.r.is_some() || params.is_blamed())
+    {
+        return context.page(revision::render(links, path, params)?);
+    }
     let file = links.snapshot.sources().file(path)?;
     let links = context.links_from(file.id);
-    let Query(FileParams { line, symbol }) = params?;
+    let Query(FileParams { line, symbol, .. }) = params?;
     let named = symbol.map(|name| links.snapshot.symbol_table().named(&name)).transpose()?;
     match named.iter().flatten().find(|symbol| symbol.file == file.id) {
         Some(symbol) => Ok(Redirect::to(&links.place(&symbol.definition)).into_response()),

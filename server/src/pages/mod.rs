@@ -6,6 +6,7 @@
 //! `View` in place of the method, and a `render` that takes no request.
 
 mod api_reference;
+mod commit;
 pub(crate) mod diagnostics;
 mod diff;
 pub(crate) mod error;
@@ -13,6 +14,7 @@ mod explain;
 pub(crate) mod file;
 pub(crate) mod folder;
 mod help;
+mod history;
 mod home;
 mod hover_card;
 pub(crate) mod left_out;
@@ -20,6 +22,7 @@ mod matching_lines;
 mod outline;
 mod raw;
 pub(crate) mod record;
+mod revision;
 mod search;
 pub(crate) mod symbol;
 pub(crate) mod target;
@@ -30,11 +33,13 @@ use crate::request::Routes;
 pub(crate) fn routes() -> Routes {
     Routes::new()
         .merge(api_reference::routes())
+        .merge(commit::routes())
         .merge(diagnostics::routes())
         .merge(diff::routes())
         .merge(explain::routes())
         .merge(file::routes())
         .merge(help::routes())
+        .merge(history::routes())
         .merge(home::routes())
         .merge(hover_card::routes())
         .merge(left_out::routes())

@@ -1,13 +1,13 @@
-//! A file's bytes, as they were indexed.
+//! A file's bytes, as they were indexed or, with `?r=`, at a commit.
 
 use axum::http::{HeaderValue, header};
 use axum::response::Response;
 
-use crate::addresses::{PathSegment, segment};
+use crate::addresses::{FileParams, PathSegment, segment};
 use crate::error::{Error, Result};
 use crate::file_stream::stream_file;
 use crate::format;
-use crate::request::{Path, ProjectContext, Routes, quick};
+use crate::request::{Path, ProjectContext, Query, Routes, quick};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -18,15 +18,18 @@ pub(super) fn routes() -> Routes {
 fn handle(
     context: ProjectContext,
     Path(PathSegment { path }): Path<PathSegment>,
+    Query(params): Query<FileParams>,
 ) -> Result<Response> {
-    stream_file(&context.snapshot, &path, "text/plain; charset=utf-8")
+    stream_file(&context.snapshot, &path, params.r.as_deref(), "text/plain; charset=utf-8")
 }
 
 fn handle_download(
     context: ProjectContext,
     Path(PathSegment { path }): Path<PathSegment>,
+    Query(params): Query<FileParams>,
 ) -> Result<Response> {
-    let mut response = stream_file(&context.snapshot, &path, "application/octet-stream")?;
+    let mut response =
+        stream_file(&context.snapshot, &path, params.r.as_deref(), "application/octet-stream")?;
     let name = segment(format::file_name(&path));
     let disposition = format!("attachment; filename*=UTF-8''{name}");
     let disposition = HeaderValue::try_from(disposition).map_err(Error::internal)?;

@@ -7,19 +7,23 @@ use tdgrok_store::{
     Excerpt, FrameView, Paging, RecordUser, RecordView, Snapshot, Symbol, SymbolKind, Target,
 };
 
-use crate::addresses::{Links, NameSegment, RecordParams, SymbolList, WorkbenchParams};
+use crate::addresses::{
+    ChangesParams, Links, NameSegment, RecordParams, SymbolList, WorkbenchParams,
+};
 use crate::error::Result;
 use crate::format;
 use crate::layout::Page;
 use crate::markup::Markup;
 use crate::parts::bits::BitDiagram;
 use crate::parts::fields::{Copies, FieldRow, PassedArguments, ValueLinker};
+use crate::parts::history::RecordChanges;
 use crate::parts::lists::Section;
 use crate::parts::{CompilerFacts, DiagnosticNotice, Pager};
 use crate::queries::instruction::InstructionDetails;
 use crate::request::{Path, ProjectContext, Query, Routes, quick};
 
 const USERS_IN_OVERVIEW: usize = 40;
+const CHANGES_IN_OVERVIEW: usize = 12;
 const USERS_PER_PAGE: usize = 1_000;
 const LISTS: &[SymbolList] = &[
     SymbolList::Generated,
@@ -54,6 +58,8 @@ struct RecordPage<'a> {
     field_rows: Markup,
     users: Users<'a>,
     sections: Vec<Section<'a>>,
+    /// Its newest changes, with how many there are.
+    changes: Option<(RecordChanges<'a>, usize)>,
 }
 
 /// Asks which target's record is meant.
@@ -156,6 +162,7 @@ pub(crate) fn draw(
         field_count,
         field_rows,
         users: Users { links, record, users, pager: None },
+        changes: links.has_history().then(|| newest_changes(links, record)).transpose()?,
         sections,
     };
     Page::new(&record.name, &page)
@@ -178,6 +185,14 @@ fn handle_users(
     context.page(Page::new(format!("Users of {name}"), &page)?)
 }
 
+fn newest_changes<'a>(links: Links<'a>, record: &RecordView) -> Result<(RecordChanges<'a>, usize)> {
+    let mut history =
+        links.snapshot.history()?.of_record(&record.name, "", Some(&record.target))?;
+    let total = history.changes.len();
+    history.changes.truncate(CHANGES_IN_OVERVIEW);
+    Ok((RecordChanges { links, history }, total))
+}
+
 fn source_lines(snapshot: &Snapshot, frames: &[FrameView]) -> Result<Vec<String>> {
     let places =
         frames.iter().map(|it| Ok((snapshot.sources().file(&it.place.path)?.id, it.place.line)));
@@ -185,6 +200,12 @@ fn source_lines(snapshot: &Snapshot, frames: &[FrameView]) -> Result<Vec<String>
 }
 
 impl RecordPage<'_> {
+    fn changes_url(&self) -> String {
+        let params =
+            ChangesParams { target: Some(self.record.target.clone()), ..ChangesParams::default() };
+        self.links.changes(&self.record.name, &params)
+    }
+
     fn diagram(&self, diagram: &Diagram) -> askama::Result<Markup> {
         let is_bytewise = self.instruction.is_some_and(|instruction| instruction.is_bytewise);
         Markup::of(&BitDiagram::of_layout(self.links, &self.record.name, diagram, is_bytewise))

@@ -5,7 +5,9 @@ pub(crate) mod bits;
 mod compiler_facts;
 pub(crate) mod costs;
 mod diagnostic;
+mod differing;
 pub(crate) mod fields;
+pub(crate) mod history;
 pub(crate) mod hits;
 pub(crate) mod lists;
 mod navigation;
@@ -14,5 +16,6 @@ mod pager;
 
 pub(crate) use self::compiler_facts::{CompilerFacts, flags};
 pub(crate) use self::diagnostic::DiagnosticNotice;
+pub(crate) use self::differing::differing_values;
 pub(crate) use self::navigation::{LabelledLink, crumbs, place_link};
 pub(crate) use self::pager::Pager;

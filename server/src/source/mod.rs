@@ -2,14 +2,17 @@
 
 mod highlight;
 mod identifiers;
+mod painter;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use tdgrok_store::{Diagnostic, File, Line, Link, LinkTarget, Role, Snapshot, Symbol, Window};
+use tdgrok_store::{
+    Diagnostic, File, FileType, Line, Link, LinkTarget, Role, Snapshot, Symbol, Window,
+};
 
-use self::highlight::Colour;
 use self::identifiers::IdentifierLinks;
+use self::painter::Painter;
 use crate::addresses::{Links, View};
 use crate::error::Result;
 use crate::format::count;
@@ -43,7 +46,7 @@ pub(crate) fn listing(
             let is_full = line.number + BLOCK_LINES <= file.lines;
             writer.html.tag(if is_full { "</div><div class=\"block\">" } else { "</div><div>" });
         }
-        writer.line(line);
+        writer.line(line, &Markup::default());
         // An error at the end of a file can lie one line past its last.
         let reach = if line.number == file.lines { u32::MAX } else { line.number };
         while let Some(diagnostic) = diagnostics.next_if(|next| next.place.line <= reach) {
@@ -54,6 +57,43 @@ pub(crate) fn listing(
     Ok(writer.html)
 }
 
+/// Lines with anchors, and with something beside each number.
+pub(crate) fn with_margin(
+    links: Links<'_>,
+    file: &File,
+    lines: Range<u32>,
+    margin: &dyn Fn(u32) -> Markup,
+) -> Result<Markup> {
+    let window = read(links.snapshot, file, lines)?;
+    let mut writer = Writer::new(links, file, &window, true);
+    window.lines.iter().for_each(|line| writer.line(line, &margin(line.number)));
+    Ok(writer.html)
+}
+
+/// The same for a text that is in no index, and so has colours but no links.
+pub(crate) fn unlinked(
+    text: &str,
+    file_type: FileType,
+    lines: Range<u32>,
+    margin: &dyn Fn(u32) -> Markup,
+) -> Markup {
+    let texts =
+        Vec::from_iter(text.lines().skip(lines.start as usize - 1).take(lines.len()).map(shown));
+    let (mut html, mut painter) =
+        (Markup::default(), Painter::new(&texts, file_type, lines.start == 1));
+    for (text, number) in texts.into_iter().zip(lines) {
+        html.tag("<div class=\"line\" id=\"").number(number).tag("\"><a href=\"#").number(number);
+        html.tag("\" class=\"n\" tabindex=\"-1\">")
+            .number(number)
+            .tag("</a>")
+            .append(&margin(number));
+        painter.paint(&mut html, text, 0..text.len());
+        painter.end_line(text);
+        html.tag("</div>");
+    }
+    html
+}
+
 /// The first lines of a symbol's declaration, to be shown on another page.
 pub(crate) fn declaration(links: Links<'_>, symbol: &Symbol, most_lines: u32) -> Result<Markup> {
     let file = links.snapshot.sources().file_by_id(symbol.file);
@@ -61,7 +101,7 @@ pub(crate) fn declaration(links: Links<'_>, symbol: &Symbol, most_lines: u32) ->
     let end = (symbol.end_line.max(first) + 1).min(first + most_lines);
     let window = read(links.snapshot, file, first..end)?;
     let mut writer = Writer::new(links, file, &window, false);
-    window.lines.iter().for_each(|line| writer.line(line));
+    window.lines.iter().for_each(|line| writer.line(line, &Markup::default()));
     if end <= symbol.end_line {
         let label = format!("… {}", count(symbol.end_line + 1 - end, "more line"));
         writer.html.tag("<div class=\"line\">").link(&links.line(file, end), &label).tag("</div>");
@@ -84,8 +124,8 @@ fn read(snapshot: &Snapshot, file: &File, lines: Range<u32>) -> Result<Window> {
     Ok(window)
 }
 
-fn shown(line: &Line) -> &str {
-    &line.text[..line.text.floor_char_boundary(LONGEST_LINE)]
+pub(crate) fn shown(line: &str) -> &str {
+    &line[..line.floor_char_boundary(LONGEST_LINE)]
 }
 
 struct Writer<'a> {
@@ -97,18 +137,13 @@ struct Writer<'a> {
     /// On the file's own page lines and definitions are anchors. Elsewhere lines link to it.
     is_own_page: bool,
     anchors: HashSet<&'a str>,
-    /// The colours that are still ahead, last first, as offsets into the joined lines.
-    colours: Vec<Colour>,
-    /// Where the current line starts in the joined lines.
-    line_start: usize,
+    painter: Painter,
 }
 
 impl<'a> Writer<'a> {
     fn new(links: Links<'a>, file: &'a File, window: &'a Window, is_own_page: bool) -> Writer<'a> {
-        let text = window.lines.iter().map(shown).collect::<Vec<_>>().join("\n");
+        let lines = Vec::from_iter(window.lines.iter().map(|line| shown(&line.text)));
         let starts_clean = !is_own_page || window.lines.first().is_none_or(|line| line.number == 1);
-        let mut colours = highlight::colours(&text, file.file_type, starts_clean);
-        colours.reverse();
         Writer {
             html: Markup::default(),
             links,
@@ -117,12 +152,11 @@ impl<'a> Writer<'a> {
             identifiers: IdentifierLinks::new(links, file, window, is_own_page),
             is_own_page,
             anchors: HashSet::new(),
-            colours,
-            line_start: 0,
+            painter: Painter::new(&lines, file.file_type, starts_clean),
         }
     }
 
-    fn line(&mut self, line: &'a Line) {
+    fn line(&mut self, line: &'a Line, margin: &Markup) {
         self.html.tag("<div class=\"line\"");
         if self.is_own_page {
             self.html.tag(" id=\"").number(line.number).tag("\"><a href=\"#").number(line.number);
@@ -131,21 +165,22 @@ impl<'a> Writer<'a> {
         }
         self.html.tag("\" class=\"n\" tabindex=\"-1\">").number(line.number).tag("</a>");
 
-        let text = shown(line);
+        self.html.append(margin);
+        let text = shown(&line.text);
         let mut done = 0;
         for link in &line.links {
             let Some(name) = text.get(link.range.clone()).filter(|_| link.range.start >= done)
             else {
                 continue;
             };
-            self.coloured(text, done..link.range.start);
+            self.painter.paint(&mut self.html, text, done..link.range.start);
             self.html.tag("<a ");
             self.anchor(link, name);
             self.identifiers.write_attributes(&mut self.html, line, link);
             self.html.tag(">").text(name).tag("</a>");
             done = link.range.end;
         }
-        self.coloured(text, done..text.len());
+        self.painter.paint(&mut self.html, text, done..text.len());
 
         if text.len() < line.text.len() {
             let rest = count(line.text[text.len()..].chars().count(), "more character");
@@ -154,7 +189,7 @@ impl<'a> Writer<'a> {
             self.html.tag("\">… ").text(&rest).tag("</a>");
         }
         self.html.tag("</div>");
-        self.line_start += text.len() + 1;
+        self.painter.end_line(text);
     }
 
     /// Makes `#Name` lead to the first top-level definition of that name.
@@ -171,26 +206,5 @@ impl<'a> Writer<'a> {
         {
             self.html.tag("id=\"").text(name).tag("\" ");
         }
-    }
-
-    fn coloured(&mut self, line: &str, mut range: Range<usize>) {
-        while let Some((class, colour)) = self.colours.last() {
-            let start = colour.start.saturating_sub(self.line_start).max(range.start);
-            let end = colour.end.saturating_sub(self.line_start);
-            if start >= range.end {
-                break;
-            }
-            if end > start {
-                let stop = end.min(range.end);
-                self.html.text(&line[range.start..start]).tag("<span class=\"").tag(class);
-                self.html.tag("\">").text(&line[start..stop]).tag("</span>");
-                range.start = stop;
-            }
-            if end > range.end {
-                break;
-            }
-            self.colours.pop();
-        }
-        self.html.text(&line[range]);
     }
 }

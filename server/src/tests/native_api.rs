@@ -126,8 +126,15 @@ fn every_route_has_an_example_with_an_answer() {
     assert_eq!(page.select(".example").len(), page.select("[id^=operation-]").len());
     for url in page.attributes(".example a", "href") {
         let answer = site.get(&url).expect(200).text();
-        let may_be_empty =
-            ["/unreferenced", "/diagnostics", "/left-out", "/diff", "/users", "/patterns"];
+        let may_be_empty = [
+            "/unreferenced",
+            "/diagnostics",
+            "/left-out",
+            "/diff",
+            "/users",
+            "/patterns",
+            "/history",
+        ];
         assert!(
             !answer.contains("\"total\":0") || may_be_empty.iter().any(|it| url.contains(it)),
             "{url}"

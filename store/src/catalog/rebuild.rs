@@ -108,6 +108,7 @@ impl Rebuild<'_> {
     ) -> Result<Snapshot> {
         let mut writer = Writer::begin(folder, lock, Arc::clone(&self.catalog.cache))?;
         self.progress.stage("Reading the stored sources", 0);
+        writer.keep_history(outdated)?;
         let rebuilt =
             self.rebuilder.rebuild(StoredInputs::read(outdated)?, &mut writer, self.progress);
         let (fingerprint, summary) = rebuilt.map_err(|error| match error.downcast::<Error>() {

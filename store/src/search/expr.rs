@@ -28,6 +28,8 @@ pub(super) enum Condition {
     Path(PathPattern),
     Type(TypeFilter),
     Target(String),
+    /// Files that a commit with this in its message changed.
+    History(TextPattern),
     Kind(Vec<SymbolKind>),
     /// Records that derive from this class.
     Isa(String),
@@ -48,6 +50,7 @@ pub(super) enum Key {
     Path,
     Type,
     Target,
+    History,
     Kind,
     Isa,
     Field,
@@ -130,6 +133,7 @@ impl Term {
             Key::Path => Condition::Path(PathPattern::new(&pattern, &origin)?),
             Key::Type => Condition::Type(TypeFilter::named(name()?)),
             Key::Target => Condition::Target(name()?.to_owned()),
+            Key::History => Condition::History(TextPattern::new(&pattern, &origin)?),
             Key::Kind => Condition::Kind(kinds_named(name()?, &origin)?),
             Key::Isa => Condition::Isa(name()?.to_owned()),
             Key::Mnemonic => Condition::Mnemonic(name()?.to_lowercase()),
@@ -158,7 +162,7 @@ impl Condition {
 
     /// Whether it is about whole files, and marks no line.
     pub(super) fn selects_files(&self) -> bool {
-        matches!(self, Self::Path(_) | Self::Type(_) | Self::Target(_))
+        matches!(self, Self::Path(_) | Self::Type(_) | Self::Target(_) | Self::History(_))
     }
 }
 
@@ -171,6 +175,7 @@ impl Key {
             "path" => Self::Path,
             "type" => Self::Type,
             "target" => Self::Target,
+            "hist" => Self::History,
             "kind" => Self::Kind,
             "isa" => Self::Isa,
             "field" => Self::Field,

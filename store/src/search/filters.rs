@@ -6,12 +6,12 @@ use tdgrok_tablegen::Value;
 
 use super::definitions::{Site, TargetScope, select_sites};
 use super::expr::{self, Condition, Expr, Term};
-use super::pattern::NamePattern;
+use super::pattern::{NamePattern, TextPattern};
 use super::query_error::Origin;
 use super::{Search, SearchError};
 use crate::database::json_list;
 use crate::error::{Error, Result};
-use crate::model::{RootId, SymbolId, SymbolKind};
+use crate::model::{FileId, RootId, SymbolId, SymbolKind};
 use crate::snapshot::Relation;
 
 impl Search<'_> {
@@ -83,6 +83,10 @@ impl Search<'_> {
                 let scope = self.target_scope(name, &term.origin)?;
                 return keep(among, &|site| scope.reaches(site));
             }
+            Condition::History(text) => {
+                let files = self.files_of_commits(text, &term.origin)?;
+                return keep(among, &|site| files.contains(&site.file));
+            }
             Condition::Kind(kinds) => self.sites(
                 select_sites!("kind IN (SELECT value FROM json_each(?))").bind(json_list(kinds)),
             )?,
@@ -111,6 +115,21 @@ impl Search<'_> {
         };
         let mut allowed = ids(among.as_ref().unwrap_or(&found));
         Ok(found.into_iter().filter(|site| allowed.remove(&site.symbol)).collect())
+    }
+
+    pub(super) fn files_of_commits(
+        &self,
+        text: &TextPattern,
+        origin: &Origin,
+    ) -> Result<FxHashSet<FileId>, SearchError> {
+        if !self.snapshot.has_history() {
+            let message =
+                "`hist:` searches commits, and the project has none; write `hist\\:` for the text";
+            return Err(origin.error(message).into());
+        }
+        let history = self.snapshot.history()?;
+        let paths = history.files_of_messages(|message| text.regex.is_match(message)).into_iter();
+        Ok(paths.filter_map(|path| Some(self.snapshot.sources().find_file(path)?.id)).collect())
     }
 
     fn instances(&self, class: &str, origin: &Origin) -> Result<Vec<Site>, SearchError> {
@@ -190,7 +209,7 @@ fn selection_order(expr: &Expr) -> u8 {
     match term.condition {
         Condition::Kind(_) => 2,
         Condition::Field { .. } => 1,
-        Condition::Path(_) | Condition::Type(_) | Condition::Target(_) => 4,
+        Condition::Path(_) | Condition::Type(_) | Condition::Target(_) | Condition::History(_) => 4,
         _ => 0,
     }
 }

@@ -205,6 +205,10 @@ impl Search<'_> {
                 self.files_where(context, |file| path.matches(self.snapshot.project(), &file.path))
             }
             Condition::Type(file_type) => self.files_where(context, |file| file_type.matches(file)),
+            Condition::History(text) => {
+                let files = self.files_of_commits(text, origin)?;
+                self.files_where(context, |file| files.contains(&file.id))
+            }
             Condition::Target(name) => {
                 let target = self.target_scope(name, origin)?.target;
                 self.files_where(context, |file| self.belongs_to(file, target))

@@ -20,6 +20,7 @@ pub struct SearchFields {
 #[derive(Clone, Debug)]
 pub struct Query {
     pub(super) expr: Expr,
+    pub(super) is_newest_first: bool,
 }
 
 impl SearchFields {
@@ -69,8 +70,14 @@ impl Query {
                      write `\\-` or `\\!` for the text",
                 )),
             },
-            Some(_) => Ok(Self { expr }),
+            Some(_) => Ok(Self { expr, is_newest_first: false }),
         }
+    }
+
+    /// Its files then come by their last commits. The order of the page is left for those that have none.
+    #[must_use]
+    pub fn newest_first(self) -> Self {
+        Self { is_newest_first: true, ..self }
     }
 
     /// The name, if the query is one name and nothing else: a miss can then offer the nearest.
@@ -97,8 +104,13 @@ impl Query {
     /// have. Nothing in that project matches, then.
     pub fn is_ruled_out_by(&self, error: &QueryError) -> bool {
         self.required_terms().any(|Term { condition, origin }| {
-            matches!(condition, Condition::Target(_) | Condition::Isa(_) | Condition::Field { .. })
-                && (origin.field, &origin.span) == (error.field, &error.span)
+            matches!(
+                condition,
+                Condition::Target(_)
+                    | Condition::History(_)
+                    | Condition::Isa(_)
+                    | Condition::Field { .. }
+            ) && (origin.field, &origin.span) == (error.field, &error.span)
         })
     }
 

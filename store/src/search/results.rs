@@ -94,6 +94,12 @@ impl Search<'_> {
                 (self.is_generated(file), ranks.min().unwrap_or(Rank::Use), file)
             }),
         }
+        if query.is_newest_first {
+            let history = self.snapshot.history()?;
+            let (times, sources) = (history.last_times(), self.snapshot.sources());
+            files
+                .sort_by_key(|&file| std::cmp::Reverse(times.get(&*sources.file_by_id(file).path)));
+        }
         let shown = files.par_iter().skip(page.start).take(page.count);
         let shown = shown.map(|&file| self.file_hits(file, &matches, page.lines_per_file));
         Ok(FileResults {

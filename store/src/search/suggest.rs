@@ -44,7 +44,7 @@ impl Searcher<'_> {
             Some(Key::Isa) => return self.names(prefix, Some(SymbolKind::Class.as_str()), limit),
             Some(Key::Field) => return self.names(prefix, Some(SymbolKind::Field.as_str()), limit),
             Some(Key::Mnemonic) => return self.names(prefix, Some(MNEMONIC), limit),
-            Some(Key::Opcode) => return Ok(Vec::new()),
+            Some(Key::Opcode | Key::History) => return Ok(Vec::new()),
             Some(Key::Target) => (
                 "target",
                 roots

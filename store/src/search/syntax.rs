@@ -87,10 +87,6 @@ impl<'a> Parser<'a> {
                 }
                 self.operand(key, start)
             }
-            None if rest.starts_with("hist:") && !rest.starts_with("hist::") => Err(self.error(
-                start..start + "hist:".len(),
-                "`hist:` searches commits, and a project has none; write `hist\\:` for the text",
-            )),
             None => self.operand(key, start),
         }
     }

@@ -26,11 +26,12 @@ pub use self::cross_references::{
 pub use self::diagnostics::Diagnostic;
 use self::dialects::DialectTable;
 pub use self::dialects::{DialectListing, Dialects};
+pub(crate) use self::evaluations::identity;
 pub use self::evaluations::{
     AssignmentView, Binding, BitChange, BitRun, Cause, Change, ClassDiff, CopyView, Diff,
     DiffFilter, DiffTotals, Evaluations, FieldDiff, FieldTotal, FieldView, FrameView, HopView,
     MadeRecord, NamePiece, RecordDiff, RecordReader, RecordSide, RecordUser, RecordView,
-    Reordering, Sibling,
+    Reordering, Sibling, changed_records,
 };
 use self::roots::RootTable;
 pub use self::roots::{Roots, Target};
@@ -57,6 +58,7 @@ use crate::text_index::{self, SearchIndex};
 /// | Root files and targets | [`Snapshot::roots`] |
 /// | A root's records and instruction set | [`Snapshot::evaluations`] |
 /// | MLIR's dialects | [`Snapshot::dialects`] |
+/// | git's commits | [`Snapshot::history`] |
 /// | Text and names that match a query | [`Snapshot::search`] |
 pub struct Snapshot {
     pub(crate) folder: SnapshotFolder,

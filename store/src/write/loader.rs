@@ -117,7 +117,7 @@ impl Loader {
             format!("INSERT {on_conflict} INTO {table} VALUES {}", vec![row; count].join(","))
                 .into()
         };
-        let full = statement(ROWS_PER_STATEMENT);
+        let full = std::cell::LazyCell::new(|| statement(ROWS_PER_STATEMENT));
         let mut rows = rows.into_iter().peekable();
         // This thread makes the next statement's values while SQLite takes in the last one's.
         std::thread::scope(|scope| {
@@ -155,7 +155,14 @@ impl Loader {
         block_on(self.connection.close())
     }
 
-    fn execute(&mut self, sql: &str) -> Result<()> {
+    pub(super) fn rows<T>(&mut self, sql: &'static str) -> Result<Vec<T>>
+    where
+        T: for<'r> sqlx::FromRow<'r, sqlx::sqlite::SqliteRow> + Send + Unpin,
+    {
+        block_on(sqlx::query_as(sql).fetch_all(&mut self.connection))
+    }
+
+    pub(super) fn execute(&mut self, sql: &str) -> Result<()> {
         block_on(sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut self.connection))?;
         Ok(())
     }

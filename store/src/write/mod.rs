@@ -4,6 +4,7 @@ mod derived;
 mod draft;
 mod file_rows;
 mod graph;
+mod history;
 mod loader;
 mod numbering;
 mod pack;
@@ -21,14 +22,17 @@ use std::sync::Arc;
 
 use self::draft::Draft;
 pub use self::graph::{Graph, NewDiagnostic, NewInstruction, NewRoot, NewSymbol};
+pub use self::history::{HistoryDraft, NewCommit, NewEdit};
 pub use self::packed_mentions::{Mention, NewPass, PackedMentions};
 use self::texts::StoredTexts;
 use crate::blob::{self, BlobId};
 use crate::cache::Cache;
+use crate::disk::{link_or_copy, unless_missing};
 use crate::error::{Error, IoContext, Result};
 use crate::format::DERIVED_VERSION;
+use crate::history::stored::{self, HistoryRange};
 use crate::inputs::RECIPE;
-use crate::manifest::{Manifest, Stamp};
+use crate::manifest::{self, Manifest, Stamp};
 use crate::model::{FileKind, Summary};
 use crate::packed::compress;
 use crate::project::ProjectFolder;
@@ -43,6 +47,8 @@ pub struct Writer {
     draft: Draft,
     stored_texts: StoredTexts,
     indexer_version: Option<String>,
+    /// The published snapshot, of whichever version, if it has a sound history.
+    earlier_history: Option<(SnapshotFolder, HistoryRange)>,
     cache: Arc<Cache>,
     _lock: File,
 }
@@ -56,8 +62,16 @@ impl Writer {
         let stored_texts = previous.as_ref().map(StoredTexts::of).transpose()?.unwrap_or_default();
         let draft = Draft::new(project.draft(), previous);
         project.discard_draft()?;
-        let writer =
-            Writer { project, draft, stored_texts, indexer_version: None, cache, _lock: lock };
+        let earlier_history = sound_history(&project);
+        let writer = Writer {
+            project,
+            draft,
+            stored_texts,
+            indexer_version: None,
+            earlier_history,
+            cache,
+            _lock: lock,
+        };
         // This comes before any writing, since the last run may have ended on a full disk.
         writer.sweep();
         writer.draft.create_folder(blob::FOLDER)?;
@@ -138,6 +152,35 @@ impl Writer {
         fs::write(&path, recipe).doing("write", &path)
     }
 
+    /// Which commits the published snapshot has, whichever version wrote it.
+    pub fn earlier_range(&self) -> Option<&HistoryRange> {
+        self.earlier_history.as_ref().map(|it| &it.1)
+    }
+
+    /// Starts a history with those commits of `range` that the published snapshot has.
+    pub fn history(&self, range: &HistoryRange) -> Result<HistoryDraft> {
+        self.draft.create_folder(stored::FOLDER)?;
+        let earlier = self.earlier_history.as_ref().map(|(folder, range)| (folder, range));
+        HistoryDraft::begin(self.draft.folder.clone(), earlier, range)
+    }
+
+    /// Joins the fingerprint of the files with that of any history that has been written.
+    pub fn fingerprint(&self, of_files: String) -> Result<String> {
+        let path = self.draft.folder.join(stored::RANGE);
+        let range = unless_missing(fs::read(&path)).doing("read", &path)?;
+        Ok(of_files + &range.map(|it| manifest::checksum(&it)).unwrap_or_default())
+    }
+
+    /// Takes over the history of a snapshot that is being rebuilt.
+    pub(crate) fn keep_history(&self, outdated: &SnapshotFolder) -> Result<()> {
+        outdated.check_contents(stored::has_file)?;
+        for entry in outdated.manifest.files.iter().filter(|it| stored::has_file(&it.path)) {
+            self.draft.create_folder(stored::FOLDER)?;
+            link_or_copy(&outdated.path.join(&entry.path), &self.draft.folder.join(&entry.path))?;
+        }
+        Ok(())
+    }
+
     /// Makes the draft the project's snapshot. `fingerprint` stands for all of its inputs.
     pub fn publish(self, fingerprint: String, summary: Summary) -> Result<()> {
         self.publish_from(None, fingerprint, &summary).map(drop)
@@ -163,7 +206,7 @@ impl Writer {
         let folder = SnapshotFolder::open(&self.project, &name)?;
         let snapshot = Snapshot::open(folder, Arc::clone(&self.cache))?;
         self.project.publish_next()?;
-        (self.draft.previous, self.stored_texts) = Default::default();
+        (self.draft.previous, self.stored_texts, self.earlier_history) = Default::default();
         Ok(snapshot)
     }
 
@@ -179,6 +222,13 @@ impl Drop for Writer {
     fn drop(&mut self) {
         self.sweep();
     }
+}
+
+/// A damaged one counts as none, since its repository can give it again.
+fn sound_history(project: &ProjectFolder) -> Option<(SnapshotFolder, HistoryRange)> {
+    let folder = SnapshotFolder::open(project, &project.current().ok()??).ok()?;
+    let range = serde_json::from_slice(&fs::read(folder.path.join(stored::RANGE)).ok()?).ok()?;
+    folder.check_contents(stored::has_file).is_ok().then_some((folder, range))
 }
 
 fn sound_snapshot(project: &ProjectFolder, cache: &Arc<Cache>) -> Result<Option<Snapshot>> {

@@ -8,6 +8,7 @@ mod crawler;
 mod editor;
 mod edits;
 mod evaluate;
+mod history;
 mod http;
 pub(crate) mod iced;
 mod index;
@@ -28,6 +29,7 @@ pub(crate) const PARTS: &[Part] = &[
     ("edit-index", edits::index_again),
     ("edit-watch", edits::watch),
     ("edit-thousand", edits::thousand),
+    ("history", history::commits),
     ("lsp", editor::typing),
     ("codec-libc", codec::libraries),
     ("codec-records", codec::every_record),

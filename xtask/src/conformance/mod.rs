@@ -12,6 +12,7 @@ mod editor;
 mod edits;
 mod every_target;
 mod exact;
+mod history;
 mod hosting;
 mod install;
 mod language;
@@ -106,6 +107,8 @@ pub(crate) const PARTS: &[Part<Check>] = &[
     ("compiler-flags", compiler::flags),
     ("compiler-registers", compiler::registers),
     ("compiler-dumps", compiler::dumps),
+    ("history-records", history::of_records),
+    ("history-circt", history::of_circt),
     ("mirror", mirror::links),
     ("upgrade", upgrade::from_every_release),
     ("docs", |_| docs::commands()),

@@ -21,6 +21,13 @@ pub(crate) struct PathParams {
     path: String,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct RevisionParams {
+    /// A commit of the project's history: its hash, the start of that, or a tag.
+    pub(super) revision: Option<String>,
+}
+
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct FileDefinition {
@@ -53,11 +60,12 @@ struct DirectoryEntry {
 }
 
 /// A file's bytes
-#[utoipa::path(get, path = "/api/v1/file/content", tag = "OpenGrok", params(PathParams),
+#[utoipa::path(get, path = "/api/v1/file/content", tag = "OpenGrok", params(PathParams, RevisionParams),
     responses((status = 200, content((String = "text/plain"), (String = "application/octet-stream")))))]
 pub(crate) fn content(
     context: SiteContext,
     Query(params): Query<PathParams>,
+    Query(RevisionParams { revision }): Query<RevisionParams>,
     headers: HeaderMap,
 ) -> Result<Response> {
     let (snapshot, path) = params.locate(&context.projects)?;
@@ -68,7 +76,7 @@ pub(crate) fn content(
         }
         _ => "text/plain; charset=utf-8",
     };
-    let mut response = stream_file(snapshot, path, content_type)?;
+    let mut response = stream_file(snapshot, path, revision.as_deref(), content_type)?;
     response.headers_mut().insert(header::VARY, HeaderValue::from_static("accept"));
     Ok(response)
 }
@@ -126,7 +134,10 @@ pub(crate) fn list(context: SiteContext, Query(params): Query<PathParams>) -> Re
 
 impl PathParams {
     /// The project that the path starts with, and the rest of the path.
-    fn locate<'a>(&'a self, projects: &'a Projects) -> Result<(&'a Arc<Snapshot>, &'a str)> {
+    pub(super) fn locate<'a>(
+        &'a self,
+        projects: &'a Projects,
+    ) -> Result<(&'a Arc<Snapshot>, &'a str)> {
         let path = self.path.trim_matches('/');
         let (project, path) = path.split_once('/').unwrap_or((path, ""));
         Ok((projects.get(project)?, path.trim_start_matches('/')))

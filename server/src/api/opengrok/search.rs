@@ -8,7 +8,7 @@ use tdgrok_store::{FilePage, Hit, SearchFields};
 use utoipa::{IntoParams, ToSchema};
 
 use super::params::ProjectList;
-use crate::addresses::sort_order;
+use crate::addresses::{in_order, sort_order, with_history};
 use crate::api::reply::json;
 use crate::error::{Error, Result};
 use crate::format;
@@ -17,7 +17,7 @@ use crate::projects::Projects;
 use crate::queries::search::{self, SearchResults};
 use crate::request::{QueryLists, SearchQuery, SiteContext};
 
-const NO_HISTORY: &str = "`hist` cannot be searched, since a project has no history";
+const NO_HISTORY: &str = "`hist` cannot be searched, since the project has no history";
 const DEFAULT_FILES: usize = 1_000;
 /// Asking for all of a file's lines gives this many, since a generated file can match on 600,000.
 const MOST_HITS_PER_FILE: usize = 10_000;
@@ -35,7 +35,7 @@ pub(crate) struct SearchParams {
     /// Definitions and references: the pages call it `refs`.
     symbol: String,
     path: String,
-    /// A project has no history, so this is ignored, and the reply says so.
+    /// Words of commit messages. If no project has a history, this is ignored, and the reply says so.
     hist: String,
     #[serde(rename = "type")]
     file_type: String,
@@ -46,7 +46,7 @@ pub(crate) struct SearchParams {
     /// How many lines of each file to give; 0 gives all, up to 10,000. A reply has about 100,000
     /// at most.
     maxhitsperfile: usize,
-    /// `relevancy`, `fullpath` or `lastmodtime`, which sorts by path too.
+    /// `relevancy`, `fullpath` or `lastmodtime`, which goes by the last commit.
     #[param(pattern = "^(relevancy|relevance|fullpath|path|lastmodtime|date)?$")]
     sort: Option<String>,
 }
@@ -93,11 +93,16 @@ pub(crate) fn search(
 ) -> Result<Response> {
     let started = Instant::now();
     let SearchParams { full, def: defs, symbol: refs, path, file_type, start, .. } = params;
-    let fields = SearchFields { full, defs, refs, path, file_type };
-    if !params.hist.is_empty() && fields == SearchFields::default() {
+    let has_history = context.projects.select(&projects)?.iter().any(|it| it.has_history());
+    let full = if has_history { with_history(full, &params.hist) } else { full };
+    let (fields, is_ignored) = (
+        SearchFields { full, defs, refs, path, file_type },
+        !has_history && !params.hist.is_empty(),
+    );
+    if is_ignored && fields == SearchFields::default() {
         return Err(Error::malformed(NO_HISTORY));
     }
-    let query = tdgrok_store::Query::parse(&fields)?;
+    let query = in_order(tdgrok_store::Query::parse(&fields)?, params.sort.as_deref());
     let page = FilePage {
         start,
         count: params.maxresults.unwrap_or(DEFAULT_FILES),
@@ -110,7 +115,7 @@ pub(crate) fn search(
     let (found, lines_per_file) = find_within_limit(&context.projects, &projects, &query, page)?;
 
     let is_cut_as_asked = lines_per_file == params.maxhitsperfile;
-    let ignored = (!params.hist.is_empty()).then(|| NO_HISTORY.to_owned());
+    let ignored = is_ignored.then(|| NO_HISTORY.to_owned());
     let (mut results, mut cut_short) = (Vec::new(), found.cut_short.or(ignored));
     for (snapshot, found) in found.projects {
         for file in found.files {

@@ -13,9 +13,10 @@ use tdgrok_isa::manual::Manual;
 use tdgrok_isa::{Codec, Isa, Selection};
 use tdgrok_tablegen::{Record, Records};
 
+pub(crate) use self::diff::identity;
 pub use self::diff::{
     BitChange, Cause, Change, ClassDiff, Diff, DiffFilter, DiffTotals, FieldDiff, FieldTotal,
-    RecordDiff, RecordSide, Reordering,
+    RecordDiff, RecordSide, Reordering, changed_records,
 };
 pub use self::record_reader::RecordReader;
 pub use self::record_view::{

@@ -68,12 +68,7 @@ impl Snapshot {
         self: &Arc<Self>,
         file: FileId,
     ) -> Result<impl Iterator<Item = Result<Vec<u8>>> + Send + use<>> {
-        let query = sqlx::query("SELECT bytes FROM originals WHERE file = ?").bind(file);
-        let original = self
-            .database
-            .rows::<(Vec<u8>,)>(query)?
-            .pop()
-            .map(|(bytes,)| self.database.decompress(&bytes));
+        let original = self.sources().original(file)?.map(Ok);
         let has_original = original.is_some();
         let mut ids = self.sources().file_by_id(file).run_ids().filter(move |_| !has_original);
         let snapshot = Arc::clone(self);
@@ -87,6 +82,14 @@ impl Snapshot {
 }
 
 impl Sources<'_> {
+    /// A file's bytes, if they are not just its text.
+    pub(crate) fn original(self, file: FileId) -> Result<Option<Vec<u8>>> {
+        let (database, query) =
+            (&self.snapshot.database, "SELECT bytes FROM originals WHERE file = ?");
+        let rows: Vec<(Vec<u8>,)> = database.rows(sqlx::query(query).bind(file))?;
+        rows.first().map(|(bytes,)| database.decompress(bytes)).transpose()
+    }
+
     /// The lines of `range` that the file has. A window stops early after about 2 MB.
     pub fn window(self, file: FileId, range: Range<u32>) -> Result<Window> {
         let lines = self.linked_lines(file, range)?;

@@ -18,7 +18,9 @@ pub(crate) fn against_subtarget(sampling: Sampling) -> Result<()> {
     let table = Table::new(&["Target", "Pairs of an instruction and a CPU", "% equal"]);
     for target in &targets.names {
         let text = targets.generated(target, ["-gen-subtarget", ""], |_| true)?;
-        let stages = Vec::from_iter(rows(&text, "Stages[]"));
+        // The stages of one itinerary share a line.
+        let stages = array(&text, "Stages[]").split('{').skip(1);
+        let stages = Vec::from_iter(stages.map(|it| Vec::from_iter(it.split(',').map(str::trim))));
         let descriptors = sampling.choose(targets.descriptors(target)?, 300);
         let mut tally = Tally::default();
         for (cpu, itineraries) in cpus_with_itineraries(&text) {

@@ -1,6 +1,6 @@
 //! The ranges in which two `bits` values differ.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::{Bit, Field};
 use utoipa::ToSchema;
 
@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 const WIDEST_NUMBER: usize = 8;
 
 /// Neighbouring bits that have changed, and that have one meaning on each side.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct BitChange {
     pub high: u32,

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
 use tdgrok_tablegen::{Records, Span, TokenClass, tokens};
 use utoipa::ToSchema;
@@ -23,7 +23,7 @@ const MOST_FILES: usize = 24;
 const LONGEST_DIFF: Duration = Duration::from_secs(2);
 
 /// A line that was edited.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct Cause {
     /// It is in the new project.
@@ -71,6 +71,12 @@ impl Edits {
             files.push(EditedFile::new(Arc::clone(&after.path), texts));
         }
         Ok(Some(Edits(files)))
+    }
+
+    /// Each file has its path and both texts.
+    pub(super) fn of(edited: Vec<(Arc<str>, [String; 2])>) -> Option<Edits> {
+        let files = (edited.len() <= MOST_FILES).then_some(edited)?.into_iter();
+        Some(Edits(files.map(|(path, texts)| EditedFile::new(path, texts)).collect()))
     }
 
     /// `fields` are those that differ.

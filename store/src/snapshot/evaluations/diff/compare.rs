@@ -111,7 +111,11 @@ impl<'a> Comparer<'a> {
     }
 }
 
-impl Differences<'_> {
+impl<'a> Differences<'a> {
+    pub(super) fn field_names(&self) -> Vec<&'a str> {
+        self.fields.iter().flatten().flatten().map(|it| it.name()).collect()
+    }
+
     /// It counts only if both sides have the same names.
     fn add_order(&mut self, what: &'static str, [old, new]: [Vec<&str>; 2]) {
         if old != new && old.len() == new.len() && old.iter().all(|name| new.contains(name)) {
@@ -121,7 +125,7 @@ impl Differences<'_> {
 }
 
 /// An anonymous record's class and arguments, or any other's name.
-pub(super) fn identity(record: Record) -> String {
+pub(crate) fn identity(record: Record) -> String {
     unnumbered(&record.readable()).into_owned()
 }
 

@@ -2,13 +2,16 @@
 //!
 //! `compare` pairs the records by their `digest`s and finds what differs, `visibility` says which of
 //! that a backend could tell, `order` finds what has moved, and `causes` the edited lines behind it all.
+//! `tally` sums that up. `between` does the same for a history, whose records are in no snapshot.
 
+mod between;
 mod bits;
 mod causes;
 mod compare;
 mod digest;
 mod order;
 mod report;
+mod tally;
 mod visibility;
 
 use std::sync::Arc;
@@ -17,21 +20,21 @@ use rustc_hash::FxHashMap;
 use tdgrok_tablegen::{Cancellation, Field, Record, RecordId, Records};
 use xxhash_rust::xxh3::xxh3_64;
 
+pub use self::between::changed_records;
 pub use self::bits::BitChange;
 pub use self::causes::Cause;
 use self::causes::Edits;
-use self::compare::{Comparer, Differences, Pair, identity};
-use self::digest::is_anonymous;
+pub(crate) use self::compare::identity;
+use self::compare::{Comparer, Differences, Pair};
 pub use self::report::{
     Change, ClassDiff, DiffTotals, FieldDiff, FieldTotal, RecordDiff, RecordSide, Reordering,
 };
+use self::tally::{MOST_EXPLAINED, Tally, describe};
 use self::visibility::Visibility;
 use super::Evaluations;
 use crate::error::{Error, Result};
 use crate::paging::{Page, Paging};
 
-/// Past this many records, their causes would take longer than anyone waits.
-const MOST_EXPLAINED: usize = 50_000;
 const MOST_ERRORS: usize = 5;
 
 /// Which differences count. An empty text tests nothing.
@@ -62,15 +65,6 @@ pub struct Diff {
 struct Listed {
     cause: Option<Cause>,
     pair: [Option<RecordId>; 2],
-}
-
-/// Counts the differences, and gathers the records to list.
-struct Tally<'a> {
-    visibility: &'a Visibility<'a>,
-    totals: DiffTotals,
-    fields: FxHashMap<(&'a str, Change), usize>,
-    classes: FxHashMap<(&'a str, Change), usize>,
-    listed: Vec<(Pair<'a>, Differences<'a>)>,
 }
 
 impl Evaluations<'_> {
@@ -119,25 +113,7 @@ impl Diff {
             let pair @ [old, new] = [0, 1].map(|side| Some(sides[side].record(listed.pair[side]?)));
             let found =
                 old.zip(new).map(|(old, new)| comparer.differences(old, new)).unwrap_or_default();
-            let orders = found.orders.into_iter().map(FieldDiff::of_order);
-            let mut fields: Vec<FieldDiff> =
-                found.fields.into_iter().map(FieldDiff::new).chain(orders).collect();
-            fields.sort_by_key(|field| field.change != Change::Changed);
-            let classes = found.classes.into_iter().filter(|it| visibility.selects_by(it.0));
-            RecordDiff {
-                name: new.or(old).map(Record::readable).unwrap_or_default(),
-                change: Change::between(pair),
-                old: old.map(|record| RecordSide::new(sides[0], record)),
-                new: new.map(|record| RecordSide::new(sides[1], record)),
-                fields,
-                classes: classes
-                    .map(|(name, side)| ClassDiff {
-                        name: name.to_owned(),
-                        change: Change::only_on(side),
-                    })
-                    .collect(),
-                cause: listed.cause.clone(),
-            }
+            RecordDiff { cause: listed.cause.clone(), ..describe(sides, &visibility, pair, found) }
         });
         paging.page(records.collect(), self.listed.len())
     }
@@ -164,8 +140,7 @@ fn compare<'a>(
     let mut pairs = comparer.pair(sides, |record| !cancellation.is_cancelled() && is_named(record));
     pairs.retain(|pair| pair.iter().flatten().any(fits));
 
-    let (totals, fields, classes, listed) = Default::default();
-    let mut tally = Tally { visibility, totals, fields, classes, listed };
+    let mut tally = Tally::new(visibility);
     // A record or a field that is asked for by name is shown whatever became of it.
     let counts_new_fields = filter.counts_new_fields || whole.is_some() || !filter.field.is_empty();
     for &pair @ [old, new] in pairs.iter().take_while(|_| !cancellation.is_cancelled()) {
@@ -198,8 +173,7 @@ fn explain(
 ) -> Vec<Listed> {
     let mut first_alike = FxHashMap::default();
     let keyed = found.into_iter().enumerate().map(|(position, (pair, differences))| {
-        let names =
-            Vec::from_iter(differences.fields.iter().flatten().flatten().map(|it| it.name()));
+        let names = differences.field_names();
         let cause = edits.as_ref().and_then(|edits| edits.cause(sides, pair, &names));
         let likeness = cause.as_ref().filter(|_| !names.is_empty()).map(|_| {
             let shown = differences.fields.iter().map(|&pair| FieldDiff::new(pair));
@@ -215,62 +189,6 @@ fn explain(
         (it.cause.is_none(), it.cause.as_ref().map(|it| it.place.clone()), *likeness)
     });
     keyed.into_iter().map(|(_, listed)| listed).collect()
-}
-
-impl<'a> Tally<'a> {
-    fn add(&mut self, pair: Pair<'a>, differences: Differences<'a>, counts_new_fields: bool) {
-        let (change, visibility) = (Change::between(pair), self.visibility);
-        self.totals.differs |= !differences.orders.is_empty();
-        let mut differs = change != Change::Changed || !differences.orders.is_empty();
-        for &pair @ [old, new] in &differences.fields {
-            let (name, change) =
-                (new.or(old).map(Field::name).unwrap_or_default(), Change::between(pair));
-            *self.fields.entry((name, change)).or_default() += 1;
-            differs |= change == Change::Changed || counts_new_fields;
-        }
-        for &(class, side) in &differences.classes {
-            *self.classes.entry((class, Change::only_on(side))).or_default() += 1;
-            differs |= visibility.selects_by(class);
-        }
-        // A helper's value, such as `getSize<i32>`, matters only where another record holds it.
-        let alone =
-            pair.into_iter().flatten().find(|&it| change != Change::Changed && is_anonymous(it));
-        if let Some(helper) = alone.filter(|&it| visibility.classes_of(it).next().is_none()) {
-            helper
-                .parents()
-                .for_each(|class| *self.classes.entry((class.name(), change)).or_default() += 1);
-            return;
-        }
-        *match change {
-            _ if !differs => &mut self.totals.unchanged,
-            Change::Added => &mut self.totals.added,
-            Change::Removed => &mut self.totals.removed,
-            Change::Changed => &mut self.totals.changed,
-        } += 1;
-        self.listed.extend(differs.then_some((pair, differences)));
-    }
-
-    fn finish(self, order: Vec<Reordering>) -> (DiffTotals, Vec<(Pair<'a>, Differences<'a>)>) {
-        let totals_of = |counts: FxHashMap<(&str, Change), usize>,
-                         matters: &dyn Fn(&str) -> bool| {
-            let total = |((name, change), records): ((&str, Change), usize)| FieldTotal {
-                name: name.to_owned(),
-                change,
-                records,
-                has_effect: change == Change::Changed || matters(name),
-            };
-            let mut totals: Vec<FieldTotal> = counts.into_iter().map(total).collect();
-            totals.sort_by_cached_key(|it| (usize::MAX - it.records, it.name.clone(), it.change));
-            totals
-        };
-        let fields = totals_of(self.fields, &|field| self.visibility.reads(field));
-        let classes = totals_of(self.classes, &|class| self.visibility.selects_by(class));
-        let differs = self.totals.added + self.totals.removed > 0
-            || !order.is_empty()
-            || self.totals.differs
-            || fields.iter().chain(&classes).any(|it| it.has_effect);
-        (DiffTotals { fields, classes, order, differs, ..self.totals }, self.listed)
-    }
 }
 
 fn check_names([old, new]: [&Records; 2], filter: DiffFilter<'_>) -> Result<()> {

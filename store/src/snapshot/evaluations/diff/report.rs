@@ -90,7 +90,7 @@ pub struct RecordSide {
 }
 
 /// A field that differs, with its value on each side that has it.
-#[derive(Clone, Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct FieldDiff {
     pub name: String,
@@ -98,12 +98,12 @@ pub struct FieldDiff {
     pub old: Option<String>,
     pub new: Option<String>,
     /// For `Inst` and other wide `bits`, the ranges that changed.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bits: Vec<BitChange>,
 }
 
 /// A superclass that only one side has.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[non_exhaustive]
 pub struct ClassDiff {
     pub name: String,
@@ -119,7 +119,7 @@ impl Change {
         }
     }
 
-    pub(super) fn between<T>([old, new]: [Option<T>; 2]) -> Change {
+    pub(crate) fn between<T>([old, new]: [Option<T>; 2]) -> Change {
         match (old, new) {
             (None, _) => Change::Added,
             (_, None) => Change::Removed,

@@ -1,0 +1,173 @@
+//! Keeps a range of git's commits with a snapshot. Only the commits that the last one lacks are read.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `replay` | Evaluates one root's versions in turn, and compares their records |
+//! | `versions` | Finds the roots of a commit, and what each of them reads |
+//! | `edits` | Stores how files differ: between commits, and since the last |
+
+mod edits;
+mod replay;
+mod versions;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use gix::ObjectId;
+use parking_lot::Mutex;
+use rayon::prelude::*;
+use tdgrok_store::{HistoryDraft, Progress, SourceText, Writer};
+
+use self::edits::Edits;
+use self::replay::{Replay, Step};
+use self::versions::{Versions, bears_on_records};
+use crate::git::Repository;
+use crate::selection::Selection;
+use crate::{Error, IndexOptions};
+
+/// Each holds two evaluations and some checkpoints, which for LLVM's largest root is most of a GiB.
+const MOST_AT_ONCE: usize = 4;
+
+/// What an index did about a project's history.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct HistoryOutcome {
+    pub commits: usize,
+    /// Those that the last snapshot did not have.
+    pub new_commits: usize,
+    /// How many times one of those reached a root.
+    pub roots_reached: usize,
+}
+
+/// `files` are those that the snapshot stores.
+pub(crate) fn update(
+    options: &IndexOptions,
+    selection: &Selection,
+    files: &[SourceText],
+    writer: &Writer,
+    progress: &dyn Progress,
+) -> Result<Option<HistoryOutcome>, Error> {
+    let kept = writer.earlier_range().map(|it| it.range.as_str());
+    let Some(text) = options.history.as_deref().or(kept).filter(|it| it.trim() != "0") else {
+        return Ok(None);
+    };
+    let outcome = keep_range(text, options, selection, files, writer, progress);
+    outcome.map(Some).map_err(|error| match error {
+        Error::Git { folder, cause } if options.history.is_none() => {
+            let cause = format!(
+                "{cause}. The project keeps `--history {text}`: give another range, or 0 for none"
+            );
+            Error::Git { folder, cause }
+        }
+        error => error,
+    })
+}
+
+fn keep_range(
+    text: &str,
+    options: &IndexOptions,
+    selection: &Selection,
+    files: &[SourceText],
+    writer: &Writer,
+    progress: &dyn Progress,
+) -> Result<HistoryOutcome, Error> {
+    let disk = &selection.tree.files;
+    let (repository, indexed) = match disk.revision() {
+        Some(revision) => (Arc::clone(&revision.repository), revision.commit),
+        None => {
+            let repository = Repository::around(disk.folder())?;
+            let head = repository.commit("HEAD")?;
+            (Arc::new(repository), head)
+        }
+    };
+    let (mut range, commits) = repository.range(text, indexed)?;
+    let settings = (
+        repository.whole_path(""),
+        disk.include_dirs(),
+        &options.only,
+        options.tests,
+        options.dialect.map(|it| it.version()),
+    );
+    range.settings = serde_json::to_string(&settings).expect("it is plain data");
+    range.is_later_uncommitted = disk.revision().is_none() && range.tip == indexed.to_string();
+
+    let mut draft = writer.history(&range)?;
+    let new = Vec::from_iter(
+        commits.iter().rev().copied().filter(|it| !draft.has_commit(&it.to_string())),
+    );
+    let edits = Edits { repository: &repository, selection };
+    let mut versions = Versions::new(Arc::clone(&repository), selection, options);
+    let steps = read_commits(&new, &edits, &mut versions, &mut draft, progress)?;
+    let roots_reached = steps.values().map(Vec::len).sum();
+    range.later = edits.since(repository.commit(&range.tip)?, files, &mut draft)?;
+
+    let (draft, versions) = (Mutex::new(draft), Mutex::new(versions));
+    replay_all(&steps, || Replay::new(&repository, &selection.tree, &versions, &draft), progress)?;
+    draft.into_inner().finish(&range)?;
+    Ok(HistoryOutcome { commits: commits.len(), new_commits: new.len(), roots_reached })
+}
+
+/// Stores the commits with their edits, and gives the steps of each root that they reach.
+fn read_commits(
+    commits: &[ObjectId],
+    edits: &Edits,
+    versions: &mut Versions,
+    draft: &mut HistoryDraft,
+    progress: &dyn Progress,
+) -> Result<BTreeMap<String, Vec<Step>>, Error> {
+    let (repository, mut steps) = (edits.repository, BTreeMap::<String, Vec<Step>>::new());
+    let names = (!commits.is_empty()).then(|| repository.author_names()).unwrap_or_default();
+    progress.stage("Reading commits", commits.len());
+    for &id in commits {
+        let (mut commit, parents) = repository.describe(id, &names)?;
+        let parents =
+            if parents.is_empty() { vec![None] } else { parents.into_iter().map(Some).collect() };
+        let mut bears = true;
+        for (position, parent) in (0..).zip(&parents) {
+            let old = parent.map(|it| repository.tree(it)).transpose()?.flatten();
+            let differences = repository.differences([old, repository.tree(id)?])?;
+            bears &= differences.iter().any(|it| bears_on_records(&it.path));
+            commit.edits.extend(edits.of(differences, position, draft)?);
+        }
+        if bears {
+            let renamed =
+                commit.edits.iter().filter_map(|it| Some((it.path.clone(), it.old_path.clone()?)));
+            match Step::all(
+                versions,
+                id,
+                &parents,
+                renamed.filter(|it| it.0.ends_with(".td")).collect(),
+            ) {
+                Ok(found) => found
+                    .into_iter()
+                    .for_each(|it| steps.entry(it.root.clone()).or_default().push(it)),
+                Err(Error::Config(message)) => {
+                    draft.add_failure(&commit.hash, ("tdgrok.toml", None), &message)?
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        progress.step(&commit.hash);
+        draft.add_commit(commit)?;
+    }
+    Ok(steps)
+}
+
+/// A root's steps share their work, so they are split only to keep every thread busy.
+fn replay_all<'a>(
+    steps: &BTreeMap<String, Vec<Step>>,
+    replay: impl Fn() -> Replay<'a> + Sync,
+    progress: &dyn Progress,
+) -> Result<(), Error> {
+    let (total, threads) = (
+        steps.values().map(Vec::len).sum::<usize>(),
+        rayon::current_num_threads().min(MOST_AT_ONCE),
+    );
+    let mut runs = Vec::from_iter(steps.values().flat_map(|it| it.chunks(total.div_ceil(threads))));
+    runs.sort_by_key(|it| it.len());
+    let runs = Mutex::new(runs);
+    progress.stage("Evaluating the roots that they reach", total);
+    (0..threads).into_par_iter().with_max_len(1).try_for_each(|_| {
+        std::iter::from_fn(|| runs.lock().pop()).try_for_each(|run| replay().run(run, progress))
+    })
+}

@@ -1,0 +1,79 @@
+//! The `git` program: the oracle of a history, and the maker of repositories to index.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use tempfile::TempDir;
+
+use crate::{folders, tools};
+
+/// Of the releases that Debian has, this MLIR is the nearest to that of CIRCT's recent commits.
+pub(crate) const MLIR_HEADERS: &str = "/usr/lib/llvm-22/include";
+
+/// A new repository in a temporary folder.
+pub(crate) struct Repository(TempDir);
+
+/// It heeds no configuration of the user's, which could choose another way to pair lines.
+pub(crate) fn command(folder: &Path) -> Result<Command> {
+    let mut git = tools::program("git")?;
+    git.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1").arg("-C").arg(folder);
+    git.args(["-c", "user.name=xtask", "-c", "user.email=", "-c", "core.quotePath=false"]);
+    Ok(git)
+}
+
+pub(crate) fn text(folder: &Path, arguments: &[&str]) -> Result<String> {
+    tools::text(command(folder)?.args(arguments))
+}
+
+/// CIRCT with its commits, which may be a bare repository.
+pub(crate) fn circt() -> Result<PathBuf> {
+    folders::checkout("circt.git")
+}
+
+impl Repository {
+    /// Its first commit has these folders of a tree.
+    pub(crate) fn of(tree: &Path, folders: &[&str]) -> Result<Repository> {
+        let repository = Repository(tempfile::tempdir()?);
+        let mut copy = tools::program("cp")?;
+        tools::output(
+            copy.current_dir(tree).args(["-R", "--parents"]).args(folders).arg(repository.path()),
+        )?;
+        text(repository.path(), &["init", "--quiet"])?;
+        repository.commit("The first commit")?;
+        Ok(repository)
+    }
+
+    /// LLVM 19's RISCV, with what it includes.
+    pub(crate) fn of_riscv() -> Result<Repository> {
+        let parts = [
+            "cmake",
+            "llvm/include/llvm/CodeGen",
+            "llvm/include/llvm/IR",
+            "llvm/include/llvm/Support",
+            "llvm/include/llvm/TableGen",
+            "llvm/include/llvm/Target",
+            "llvm/lib/Target/RISCV",
+        ];
+        Repository::of(&folders::llvm_tree(19)?, &parts)
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// Replaces the first `from` in a file, and gives the hash of the commit.
+    pub(crate) fn commit_edit(&self, path: &str, from: &str, to: &str) -> Result<String> {
+        let text = fs::read_to_string(self.path().join(path))?;
+        ensure!(text.contains(from), "{path} has no `{from}`");
+        fs::write(self.path().join(path), text.replacen(from, to, 1))?;
+        self.commit(&format!("Edit {path}"))
+    }
+
+    fn commit(&self, message: &str) -> Result<String> {
+        text(self.path(), &["add", "--all"])?;
+        text(self.path(), &["commit", "--quiet", "--message", message])?;
+        Ok(text(self.path(), &["rev-parse", "HEAD"])?.trim().to_owned())
+    }
+}
