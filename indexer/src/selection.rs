@@ -10,7 +10,7 @@ use crate::paths::{file_name, folder_of, is_below, stem};
 use crate::plan::{Plan, inner_roots};
 use crate::recipe::Root;
 use crate::roots::{self, Discovery, IncludeGraph, dialect_around};
-use crate::tree::{Disk, FileSource, Tree, is_hidden};
+use crate::tree::{Disk, FileSource, Tree};
 use crate::{Error, IndexOptions};
 
 pub(crate) struct Selection {
@@ -94,13 +94,10 @@ impl Selection {
         with_files.collect()
     }
 
-    /// Whether a file at this path would be stored. With `--only`, any `.td` file might be included.
-    pub(crate) fn would_store(&self, path: &str) -> bool {
+    /// Whether a file at this path would be stored, unless it is hidden. With `--only`, any `.td` file might be included.
+    pub(crate) fn selects(&self, path: &str) -> bool {
         let is_wanted = extension(path) == "td" || self.is_near_root(path);
-        is_wanted
-            && !is_hidden(path)
-            && !self.discovery.excludes(path)
-            && !self.discovery.unlists(path)
+        is_wanted && !self.discovery.excludes(path) && !self.discovery.unlists(path)
     }
 
     /// Finds the roots' include folders again, after more `.td` files were generated.

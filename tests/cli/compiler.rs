@@ -92,7 +92,7 @@ fn a_failure_to_select_leads_to_the_feature_that_is_missing() {
 fn a_register_is_saved_through_a_list_that_names_another() {
     let workspace = demo_with("def CSR_More : CalleeSavedRegs<(add CSR_Wren, V0)>;");
     let page = |name: &str| workspace.json(&format!("register --target Wren --json {name}"));
-    assert_eq!(page("r9")["saved_by"], json!(["CSR_More", "CSR_Wren"]));
+    assert_eq!(page("r9")["saved_by"], json!(["CSR_Wren", "CSR_More"]));
     assert_eq!(page("V0")["saved_by"], json!(["CSR_More"]));
     // The demo's generated file has this number for it.
     assert_eq!([&page("12")["name"], &page("v1")["dwarf"]], [&json!("R9"), &json!([17])]);

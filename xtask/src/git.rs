@@ -9,9 +9,6 @@ use tempfile::TempDir;
 
 use crate::{folders, tools};
 
-/// Of the releases that Debian has, this MLIR is the nearest to that of CIRCT's recent commits.
-pub(crate) const MLIR_HEADERS: &str = "/usr/lib/llvm-22/include";
-
 /// A new repository in a temporary folder.
 pub(crate) struct Repository(TempDir);
 
@@ -27,9 +24,9 @@ pub(crate) fn text(folder: &Path, arguments: &[&str]) -> Result<String> {
     tools::text(command(folder)?.args(arguments))
 }
 
-/// CIRCT with its commits, which may be a bare repository.
-pub(crate) fn circt() -> Result<PathBuf> {
-    folders::checkout("circt.git")
+/// CIRCT's repository, which may be bare, and the headers of an MLIR that its recent commits evaluate with.
+pub(crate) fn circt() -> Result<[PathBuf; 2]> {
+    Ok([folders::checkout("circt.git")?, folders::checkout("mlir-22")?])
 }
 
 impl Repository {

@@ -62,7 +62,13 @@ enum Task {
 }
 
 fn main() -> anyhow::Result<()> {
-    match Task::parse() {
+    let result = run(Task::parse());
+    project::forget_indexes();
+    result
+}
+
+fn run(task: Task) -> anyhow::Result<()> {
+    match task {
         Task::Conformance { selection, sampling } => {
             suite::run(conformance::PARTS, &selection, |check| check(sampling))
         }

@@ -1,8 +1,10 @@
 //! Indexing a tree into a data folder, and asking the command line about it.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -16,14 +18,19 @@ pub(crate) struct IndexInput {
     tree: PathBuf,
     build: Option<PathBuf>,
     flags: Vec<OsString>,
+    /// No part edits the trees of LLVM, so each index of one is made only once in a run.
+    is_constant: bool,
 }
+
+/// The indexes of constant trees, by their commands.
+static INDEXED: Mutex<BTreeMap<String, DataFolder>> = Mutex::new(BTreeMap::new());
 
 /// A temporary data folder, which is deleted when this is dropped.
 pub(crate) struct DataFolder(TempDir);
 
 impl IndexInput {
     pub(crate) fn tree(tree: PathBuf) -> Self {
-        Self { tree, build: None, flags: Vec::new() }
+        Self { tree, build: None, flags: Vec::new(), is_constant: false }
     }
 
     pub(crate) fn demo() -> Self {
@@ -32,7 +39,7 @@ impl IndexInput {
 
     /// The project takes the name of the tree's folder, such as `llvm-19`.
     pub(crate) fn llvm(version: u32) -> Result<Self> {
-        Ok(Self::tree(folders::llvm_tree(version)?))
+        Ok(Self { is_constant: true, ..Self::tree(folders::llvm_tree(version)?) })
     }
 
     pub(crate) fn llvm_with_build(version: u32) -> Result<Self> {
@@ -73,7 +80,15 @@ impl IndexInput {
     /// Indexes it into a new data folder.
     pub(crate) fn index(&self) -> Result<DataFolder> {
         let data = DataFolder::empty()?;
+        let key = format!("{:?}", (&self.tree, &self.build, &self.flags));
+        let mut indexed = INDEXED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = indexed.get(&key) {
+            return known.copy();
+        }
         tools::output(&mut self.command(data.path())?)?;
+        if self.is_constant {
+            indexed.insert(key, data.copy()?);
+        }
         Ok(data)
     }
 
@@ -104,6 +119,13 @@ impl DataFolder {
         Ok(Self(tempfile::tempdir()?))
     }
 
+    /// A snapshot's files never change, so the copy shares them.
+    fn copy(&self) -> Result<Self> {
+        let (copy, mut link) = (Self::empty()?, tools::program("cp")?);
+        tools::output(link.arg("-al").arg(self.path().join("projects")).arg(copy.path()))?;
+        Ok(copy)
+    }
+
     pub(crate) fn path(&self) -> &Path {
         self.0.path()
     }
@@ -131,6 +153,11 @@ impl DataFolder {
         serve.args(["--quiet", "--listen", "127.0.0.1:0"]);
         Ok(serve)
     }
+}
+
+/// Deletes the indexes that were kept for later parts.
+pub(crate) fn forget_indexes() {
+    INDEXED.lock().unwrap_or_else(PoisonError::into_inner).clear();
 }
 
 /// What sqlite3 answers about the snapshot in this folder.

@@ -9,11 +9,13 @@ use gix::revision::walk::Sorting;
 use rustc_hash::FxHashMap;
 use tdgrok_store::{HistoryRange, NewCommit};
 
-use super::repository::Repository;
+use super::repository::{Difference, Repository};
 use crate::Error;
 
 /// A server keeps a history's commits in memory.
 const MOST_COMMITS: usize = 100_000;
+
+type AgainstParent = (Option<ObjectId>, Vec<Difference>);
 
 impl Repository {
     /// A count, and a range with no end, go back from `indexed`. It gives the commits newest first.
@@ -72,19 +74,19 @@ impl Repository {
         Ok((range, commits))
     }
 
-    /// It gives the commit with no edits, and its parents. Authors go by `.mailmap`, as in `git log`.
+    /// It lacks the edits. Authors go by `.mailmap`, as in `git log`.
     pub(crate) fn describe(
         &self,
         id: ObjectId,
         names: &gix::mailmap::Snapshot,
-    ) -> Result<(NewCommit, Vec<ObjectId>), Error> {
+    ) -> Result<NewCommit, Error> {
         let git = self.git();
         let object = git.find_commit(id).map_err(|error| self.failure(error))?;
         let decoded = object.decode().map_err(|error| self.failure(error))?;
         let encoding = decoded.encoding.and_then(|it| encoding_rs::Encoding::for_label(it));
         let text =
             |bytes: &[u8]| encoding.unwrap_or(encoding_rs::UTF_8).decode(bytes).0.into_owned();
-        let (parents, mut commit) = (Vec::from_iter(decoded.parents()), NewCommit::default());
+        let mut commit = NewCommit::default();
         if let Ok(author) = object.author() {
             let author = names.resolve(author);
             (commit.author, commit.email) = (text(&author.name), text(&author.email));
@@ -92,8 +94,25 @@ impl Repository {
         }
         commit.commit_time = object.time().map_or(commit.time.0, |it| it.seconds);
         (commit.hash, commit.message) = (id.to_string(), text(decoded.message.trim_end()));
-        commit.parents = parents.iter().map(ObjectId::to_string).collect();
-        Ok((commit, parents))
+        commit.parents = decoded.parents().map(|it| it.to_string()).collect();
+        Ok(commit)
+    }
+
+    /// How a commit differs from each parent. A first commit is compared with no files.
+    pub(crate) fn against_parents(&self, id: ObjectId) -> Result<Vec<AgainstParent>, Error> {
+        let parents = self
+            .git()
+            .find_commit(id)
+            .map(|it| Vec::from_iter(it.parent_ids().map(|it| Some(it.detach()))));
+        let (mut parents, own) = (parents.map_err(|error| self.failure(error))?, self.tree(id)?);
+        parents.resize(parents.len().max(1), None);
+        let compare = |parent: Option<ObjectId>| {
+            Ok((
+                parent,
+                self.differences([parent.map(|it| self.tree(it)).transpose()?.flatten(), own])?,
+            ))
+        };
+        parents.into_iter().map(compare).collect()
     }
 
     pub(crate) fn author_names(&self) -> gix::mailmap::Snapshot {

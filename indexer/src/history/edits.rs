@@ -1,16 +1,18 @@
 //! How files differ between two commits, or between the last one and what is indexed.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use gix::ObjectId;
 use gix::objs::tree::EntryKind;
+use parking_lot::Mutex;
 use tdgrok_store::{HistoryDraft, LaterEdit, NewEdit, SourceText};
 
 use crate::Error;
 use crate::git::{Difference, Entry, Repository, Revision, hunks, renames};
 use crate::selection::Selection;
-use crate::tree::{SNIFFED_BYTES, is_binary};
+use crate::tree::{SNIFFED_BYTES, is_binary, is_hidden};
 
 /// A larger file's commits are kept without its texts.
 pub(super) const LARGEST_TEXT: u64 = 16 << 20;
@@ -21,14 +23,31 @@ pub(super) struct Edits<'a> {
 }
 
 impl Edits<'_> {
-    /// Those of the files that an index would store. Their texts go into the draft.
-    pub(super) fn of(
+    pub(super) fn store_commits(
+        &self,
+        commits: &[ObjectId],
+        draft: &Mutex<HistoryDraft>,
+    ) -> Result<(), Error> {
+        let names = LazyCell::new(|| self.repository.author_names());
+        for &id in commits {
+            let mut commit = self.repository.describe(id, &names)?;
+            for (position, (_, differences)) in (0..).zip(self.repository.against_parents(id)?) {
+                commit.edits.extend(self.of(differences, position, draft)?);
+            }
+            draft.lock().add_commit(commit)?;
+        }
+        Ok(())
+    }
+
+    /// Those of the files that are selected. Their texts go into the draft, but for hidden files: those
+    /// are followed only so that blame can pass through them.
+    fn of(
         &self,
         mut differences: Vec<Difference>,
         parent: u32,
-        draft: &mut HistoryDraft,
+        draft: &Mutex<HistoryDraft>,
     ) -> Result<Vec<NewEdit>, Error> {
-        differences.retain(|it| self.selection.would_store(&it.path));
+        differences.retain(|it| self.selection.selects(&it.path));
         differences.sort_by(|left, right| left.path.cmp(&right.path));
         let sources = renames(&differences, |id| self.text(id));
         let edits = differences.iter().enumerate().map(|(position, difference)| {
@@ -41,10 +60,12 @@ impl Edits<'_> {
             edit.texts = sides.map(|it| Some(it?.id.to_string()));
             edit.hunks = texts[0].as_ref().zip(texts[1].as_ref()).map(|(old, new)| hunks(old, new));
             let bases = [None, edit.texts[0].as_deref().zip(edit.hunks.as_deref())];
-            for ((hash, text), base) in edit.texts.iter().zip(&texts).zip(bases) {
+            let paths = [&source.unwrap_or(difference).path, &difference.path];
+            for side in (0..2).filter(|&it| !is_hidden(paths[it])) {
+                let (hash, text, base) = (&edit.texts[side], &texts[side], bases[side]);
                 hash.as_ref()
                     .zip(text.as_ref())
-                    .map(|(hash, text)| draft.add_text(hash, text, base))
+                    .map(|(hash, text)| draft.lock().add_text(hash, text, base))
                     .transpose()?;
             }
             Ok(edit)
@@ -76,7 +97,8 @@ impl Edits<'_> {
                 }
             }
         }
-        let is_gone = |path: &String| self.selection.would_store(path) && !disk.has(path);
+        let is_gone =
+            |path: &String| self.selection.selects(path) && !is_hidden(path) && !disk.has(path);
         differing.extend(
             committed.into_iter().filter(|it| is_gone(&it.0)).map(|it| (it.0, it.1.id, None)),
         );

@@ -18,10 +18,10 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 use tdgrok_store::{HistoryDraft, Progress, SourceText, Writer};
 
-use self::edits::Edits;
+use self::edits::{Edits, LARGEST_TEXT};
 use self::replay::{Replay, Step};
 use self::versions::{Versions, bears_on_records};
-use crate::git::Repository;
+use crate::git::{Repository, renames};
 use crate::selection::Selection;
 use crate::{Error, IndexOptions};
 
@@ -89,66 +89,71 @@ fn keep_range(
         options.dialect.map(|it| it.version()),
     );
     range.settings = serde_json::to_string(&settings).expect("it is plain data");
-    range.is_later_uncommitted = disk.revision().is_none() && range.tip == indexed.to_string();
+    let tip = repository.commit(&range.tip)?;
+    range.is_later_uncommitted = disk.revision().is_none() && tip == indexed;
 
     let mut draft = writer.history(&range)?;
     let new = Vec::from_iter(
         commits.iter().rev().copied().filter(|it| !draft.has_commit(&it.to_string())),
     );
-    let edits = Edits { repository: &repository, selection };
-    let mut versions = Versions::new(Arc::clone(&repository), selection, options);
-    let steps = read_commits(&new, &edits, &mut versions, &mut draft, progress)?;
-    let roots_reached = steps.values().map(Vec::len).sum();
-    range.later = edits.since(repository.commit(&range.tip)?, files, &mut draft)?;
-
-    let (draft, versions) = (Mutex::new(draft), Mutex::new(versions));
-    replay_all(&steps, || Replay::new(&repository, &selection.tree, &versions, &draft), progress)?;
+    // With a repository of its own, the reading of files need not wait for that of roots.
+    let edits = Edits { repository: &Arc::new(Repository::around(disk.folder())?), selection };
+    range.later = edits.since(tip, files, &mut draft)?;
+    let (draft, versions) =
+        (Mutex::new(draft), Mutex::new(Versions::new(Arc::clone(&repository), selection, options)));
+    let compare_records = || {
+        let steps = steps_by_root(&new, &repository, &mut versions.lock(), &draft, progress)?;
+        replay_all(
+            &steps,
+            || Replay::new(&repository, &selection.tree, &versions, &draft),
+            progress,
+        )?;
+        Ok::<_, Error>(steps.values().map(Vec::len).sum())
+    };
+    let roots_reached = std::thread::scope(|scope| {
+        let stored = scope.spawn(|| edits.store_commits(&new, &draft));
+        let reached = compare_records();
+        stored.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(reached)
+    })?;
     draft.into_inner().finish(&range)?;
     Ok(HistoryOutcome { commits: commits.len(), new_commits: new.len(), roots_reached })
 }
 
-/// Stores the commits with their edits, and gives the steps of each root that they reach.
-fn read_commits(
+fn steps_by_root(
     commits: &[ObjectId],
-    edits: &Edits,
+    repository: &Repository,
     versions: &mut Versions,
-    draft: &mut HistoryDraft,
+    draft: &Mutex<HistoryDraft>,
     progress: &dyn Progress,
 ) -> Result<BTreeMap<String, Vec<Step>>, Error> {
-    let (repository, mut steps) = (edits.repository, BTreeMap::<String, Vec<Step>>::new());
-    let names = (!commits.is_empty()).then(|| repository.author_names()).unwrap_or_default();
+    let mut steps = BTreeMap::<String, Vec<Step>>::new();
     progress.stage("Reading commits", commits.len());
     for &id in commits {
-        let (mut commit, parents) = repository.describe(id, &names)?;
-        let parents =
-            if parents.is_empty() { vec![None] } else { parents.into_iter().map(Some).collect() };
-        let mut bears = true;
-        for (position, parent) in (0..).zip(&parents) {
-            let old = parent.map(|it| repository.tree(it)).transpose()?.flatten();
-            let differences = repository.differences([old, repository.tree(id)?])?;
-            bears &= differences.iter().any(|it| bears_on_records(&it.path));
-            commit.edits.extend(edits.of(differences, position, draft)?);
+        let (mut parents, hash) = (repository.against_parents(id)?, id.to_string());
+        progress.step(&hash);
+        parents.iter_mut().for_each(|it| it.1.retain(|it| bears_on_records(&it.path)));
+        if parents.iter().any(|it| it.1.is_empty()) {
+            continue;
         }
-        if bears {
-            let renamed =
-                commit.edits.iter().filter_map(|it| Some((it.path.clone(), it.old_path.clone()?)));
-            match Step::all(
-                versions,
-                id,
-                &parents,
-                renamed.filter(|it| it.0.ends_with(".td")).collect(),
-            ) {
-                Ok(found) => found
-                    .into_iter()
-                    .for_each(|it| steps.entry(it.root.clone()).or_default().push(it)),
-                Err(Error::Config(message)) => {
-                    draft.add_failure(&commit.hash, ("tdgrok.toml", None), &message)?
-                }
-                Err(error) => return Err(error),
+        let renamed = parents.iter().flat_map(|(_, differences)| {
+            let pairs =
+                renames(differences, |id| repository.blob(id, LARGEST_TEXT).ok()).into_iter();
+            pairs.map(|(new, old)| (differences[new].path.clone(), differences[old].path.clone()))
+        });
+        match Step::all(
+            versions,
+            id,
+            &Vec::from_iter(parents.iter().map(|it| it.0)),
+            renamed.collect(),
+        ) {
+            Ok(found) => {
+                found.into_iter().for_each(|it| steps.entry(it.root.clone()).or_default().push(it))
             }
+            Err(Error::Config(message)) => {
+                draft.lock().add_failure(&hash, ("tdgrok.toml", None), &message)?
+            }
+            Err(error) => return Err(error),
         }
-        progress.step(&commit.hash);
-        draft.add_commit(commit)?;
     }
     Ok(steps)
 }

@@ -10,7 +10,7 @@ use tdgrok_tablegen::Dialect;
 
 use super::edits::LARGEST_TEXT;
 use crate::git::{Difference, Repository, Revision};
-use crate::paths::file_name;
+use crate::paths::{file_name, folder_of, is_below};
 use crate::plan::inner_roots;
 use crate::recipe::Root;
 use crate::roots::{included_names, steers_discovery};
@@ -85,7 +85,7 @@ impl<'a> Versions<'a> {
         let differences =
             repository.differences([std::mem::replace(&mut self.tree, tree), tree])?;
         for difference in differences.into_iter().filter(|it| bears_on_records(&it.path)) {
-            self.layout.take_if(|_| changes_layout(&repository, &difference));
+            self.layout.take_if(|layout| changes_layout(&repository, layout, &difference));
             match difference.sides[1] {
                 Some(entry) => self.revision.files.insert(difference.path, entry),
                 None => self.revision.files.remove(&difference.path),
@@ -154,10 +154,22 @@ impl Version {
     }
 }
 
-fn changes_layout(repository: &Repository, Difference { path, sides }: &Difference) -> bool {
-    let [old, new] = sides.map(|it| {
-        let bytes = repository.blob(it.filter(|_| path.ends_with(".td"))?.id, LARGEST_TEXT).ok()?;
-        Some(included_names(&encoding_rs::UTF_8.decode(&bytes).0))
+/// Most CMake files are far from any TableGen.
+fn changes_layout(
+    repository: &Repository,
+    layout: &Layout,
+    Difference { path, sides }: &Difference,
+) -> bool {
+    let texts = sides.map(|it| {
+        let bytes = repository.blob(it?.id, LARGEST_TEXT).ok()?;
+        Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     });
-    old.is_none() || old != new
+    if path.ends_with(".td") {
+        let [old, new] = texts.map(|it| it.as_deref().map(included_names));
+        return old.is_none() || old != new;
+    }
+    let is_near = layout.paths.iter().any(|it| is_below(it, folder_of(path)));
+    file_name(path) != "CMakeLists.txt"
+        || is_near
+        || texts.iter().flatten().any(|it| it.contains(".td"))
 }

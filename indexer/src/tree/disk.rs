@@ -5,9 +5,12 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 use std::{fs, io};
 
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use tdgrok_store::{FileKind, FileType, SourceText};
 use walkdir::WalkDir;
 
@@ -41,6 +44,8 @@ pub(crate) struct Disk {
     /// The build that the user named, and those inside the tree.
     builds: Vec<PathBuf>,
     left_out: Vec<(String, String)>,
+    /// What each include that was sought on the disk led to. All revisions of one index share it.
+    found_on_disk: Arc<Mutex<FxHashMap<PathBuf, Option<String>>>>,
 }
 
 /// A real folder, and the project path at which it appears.
@@ -68,6 +73,7 @@ impl Disk {
             skipped_folders: skipped.into_iter().chain(build.clone()).collect(),
             builds: Vec::from_iter(build.clone()),
             left_out: Vec::new(),
+            found_on_disk: Arc::default(),
         };
         for folder in &options.include_dirs {
             let path = tree.mount_include_dir(real_folder("include folder", folder)?);
@@ -109,6 +115,7 @@ impl Disk {
             skipped_folders: self.skipped_folders.clone(),
             builds: self.builds.clone(),
             left_out: tops.collect(),
+            found_on_disk: Arc::clone(&self.found_on_disk),
         }
     }
 
@@ -132,6 +139,7 @@ impl Disk {
         (self.build_paths, _) = self.walk(&build);
         self.build_paths.retain(|path| is_build_output(path));
         self.build = Some(build);
+        self.found_on_disk.lock().clear();
         Ok(())
     }
 
@@ -327,7 +335,9 @@ impl FileSource for Disk {
                 return paths::join(dir, name).filter(|it| revision.files.contains_key(it));
             }
             let candidate = self.disk_path(dir).join(name);
-            candidate.is_file().then(|| self.project_path(&candidate.canonicalize().ok()?))?
+            let find =
+                |it: &PathBuf| it.is_file().then(|| self.project_path(&it.canonicalize().ok()?))?;
+            self.found_on_disk.lock().entry(candidate).or_insert_with_key(find).clone()
         })
     }
 

@@ -249,7 +249,7 @@ fn order(manual: &Manual, records: &[Record]) -> Vec<RegisterId> {
 }
 
 /// Names go by how many runs of digits and of letters they have, then by the letters, then by the numbers.
-fn name_key(name: &str) -> (usize, Vec<&[u8]>, Vec<(usize, &[u8])>) {
+fn name_key(name: &str) -> impl Ord {
     let runs = Vec::from_iter(
         name.as_bytes().chunk_by(|left, right| left.is_ascii_digit() == right.is_ascii_digit()),
     );

@@ -37,8 +37,8 @@ impl RegisterTemplate<'_> {
         );
         let (register, record) =
             (|name: &str| context.class(name), |name: &str| context.record(name));
-        let lists: [(_, _, &dyn Fn(&str) -> Markup); 7] = [
-            ("Parts", &it.sub_registers, &register),
+        let lists = [
+            ("Parts", &it.sub_registers, &register as &dyn Fn(&str) -> Markup),
             ("Part of", &it.super_registers, &register),
             ("Also overlaps", &others, &register),
             ("Classes", &it.classes, &register),

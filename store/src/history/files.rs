@@ -164,7 +164,8 @@ impl History<'_> {
             rows.iter().map(|it| database.decompress(&it.1)).collect::<Result<_>>()?;
         let Some(whole) = pieces.first() else {
             return Err(Error::Invalid(
-                "that version is not kept: it is no text, too large, or not in the clone".into(),
+                "that version is not kept: it is hidden, binary, too large, or not in the clone"
+                    .into(),
             ));
         };
         let mut text = Vec::from_iter(lines(whole));

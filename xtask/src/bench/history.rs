@@ -42,12 +42,13 @@ pub(super) fn commits() -> Result<()> {
     let input = || IndexInput::tree(repository.path().to_owned()).only("RISCV").named("p");
     row(&table, "RISCV", input, COMMITS_OF_RISCV, peer)?;
 
-    let (circt, peer) = (git::circt()?, mean_root_of_circt()?);
+    let [circt, mlir] = git::circt()?;
+    let peer = mean_root_of_circt(&mlir)?;
     for count in [250, 1000] {
         row(
             &table,
             "CIRCT",
-            || IndexInput::tree(circt.clone()).including(git::MLIR_HEADERS.into()).named("p"),
+            || IndexInput::tree(circt.clone()).including(mlir.clone()).named("p"),
             count,
             peer,
         )?;
@@ -100,7 +101,7 @@ fn fastest(add_root: impl Fn(&mut Command)) -> Result<f64> {
 }
 
 /// The mean over the dialects' own roots, in the checkout.
-fn mean_root_of_circt() -> Result<f64> {
+fn mean_root_of_circt(mlir: &Path) -> Result<f64> {
     let include = folders::checkout("circt")?.join("include");
     let folders = std::fs::read_dir(include.join("circt/Dialect"))?.flatten();
     let roots = folders
@@ -113,7 +114,8 @@ fn mean_root_of_circt() -> Result<f64> {
                 .arg(&include)
                 .arg("-I")
                 .arg(root.with_file_name(""))
-                .args(["-I", git::MLIR_HEADERS])
+                .arg("-I")
+                .arg(mlir)
                 .arg(&root)
         })
     };

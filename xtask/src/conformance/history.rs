@@ -19,11 +19,11 @@ const RISCV: &str = "llvm/lib/Target/RISCV";
 #[rustfmt::skip]
 const EDITS: [(&str, &str, &str); 6] = [
     ("RISCVInstrFormats.td", "<\"OP_32\",     0b0111011>", "<\"OP_32\",     0b1111011>"),
-    ("RISCVInstrFormats.td", "// The following definitions", "// These\n// definitions"),
+    ("RISCVInstrFormats.td", "//  One area of", "//  One\n//  area of"),
     ("RISCVInstrInfoM.td", "def MULH    : ALU_rr<0b0000001", "def MULH    : ALU_rr<0b1000001"),
     ("RISCVInstrInfo.td", "def : PatGprGpr<add, ADD>;", "def : PatGprGpr<add, XOR>;\ndef : PatGprGpr<add, ADD>;"),
-    ("RISCVInstrInfoZb.td", "def CLMULH :", "def CLMULH_ : ALU_rr<0b1111111, 0b011, \"odd\">;\ndef CLMULH :"),
-    ("RISCVInstrInfoZb.td", "def CLMULH_ : ALU_rr<0b1111111, 0b011, \"odd\">;\n", ""),
+    ("RISCVInstrInfoZb.td", "def CLMULH :", "def CLMULH_ : ALU_rr<0b1111111, 0b011, \"odd\">, Sched<[]>;\ndef CLMULH :"),
+    ("RISCVInstrInfoZb.td", "def CLMULH_ : ALU_rr<0b1111111, 0b011, \"odd\">, Sched<[]>;\n", ""),
 ];
 
 /// After each edit, the named records that llvm-tblgen prints otherwise must be those with that commit.
@@ -92,9 +92,9 @@ fn named_records(tree: &Path) -> Result<BTreeMap<String, String>> {
 
 /// Lines that are older than the range must be just those that git gives to its boundary.
 pub(super) fn of_circt(sampling: Sampling) -> Result<()> {
-    let repository = git::circt()?;
+    let [repository, mlir] = git::circt()?;
     let range = format!("HEAD~{}..HEAD", sampling.size(1000, 100));
-    let input = IndexInput::tree(repository.clone()).including(git::MLIR_HEADERS.into());
+    let input = IndexInput::tree(repository.clone()).including(mlir);
     let data = input.named("p").history(&range).index()?;
     let server = data.serve()?;
     let changed = git::text(&repository, &["diff", "--name-only", "--diff-filter=AMR", &range])?;

@@ -121,7 +121,7 @@ fn values_of_mir(text: &str, before: Range<usize>, after: Range<usize>) -> Vec<R
         results.map(|it| it.start + text[it.clone()].find(['$', '%']).unwrap_or(0)..it.end);
     let end = [" :: ", ";"].iter().filter_map(|it| text[after.clone()].find(it)).min();
     let lists =
-        results.into_iter().chain([after.start..end.map_or(after.end, |it| after.start + it)]);
+        results.into_iter().chain(Some(after.start..end.map_or(after.end, |it| after.start + it)));
     let is_explicit = |it: &Range<usize>| {
         !["implicit", "debug-"].iter().any(|word| text[it.clone()].starts_with(word))
     };

@@ -48,7 +48,7 @@ struct Cost {
 /// After the usual machines comes a CPU of every other model, with fewer of libc's instructions and
 /// with a vector of each record.
 pub(crate) fn against_llvm_mca(sampling: Sampling) -> Result<()> {
-    let data = &IndexInput::llvm(19)?.only(&TRIPLES.map(|it| it.0).join(",")).index()?;
+    let data = &IndexInput::llvm(19)?.index()?;
     let table = Table::new(&["CPU", "Input", "Instructions", "% as llvm-mca"]);
     let compare = |machine: Machine, input: &str, bytes: Vec<String>| {
         let tally = compare(Codec { data, machine }, &LlvmMca(machine).usable(&bytes)?)?;

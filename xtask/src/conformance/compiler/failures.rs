@@ -25,7 +25,7 @@ const PROBES: &[Probe] = &[
 ];
 
 pub(crate) fn of_llc() -> Result<()> {
-    let data = IndexInput::llvm(19)?.only("AArch64,ARM,PPC,RISCV,X86").index()?;
+    let data = IndexInput::llvm(19)?.index()?;
     for (target, triple, cpu, intrinsic, types) in PROBES {
         let operands = types[1..].iter().enumerate().map(|(index, it)| format!("{it} %a{index}"));
         let (result, operands) = (types[0], Vec::from_iter(operands).join(", "));
