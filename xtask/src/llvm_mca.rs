@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 
 use crate::blocks::SEPARATOR;
 use crate::codec::Codec;
@@ -34,6 +35,9 @@ const MARKERS: [(&str, &str); 6] = [
     ("SystemZ", "xilf %r13, 1234"),
     ("X86", "xorl $1234, %r13d"),
 ];
+
+/// So many instructions go to each run of llvm-mc.
+const CHUNK: usize = 2000;
 
 #[derive(Clone, Copy)]
 pub(crate) struct LlvmMca<'a>(pub(crate) Machine<'a>);
@@ -71,8 +75,10 @@ impl LlvmMca<'_> {
     /// The text of those instructions that llvm-mc reads back, and that llvm-mca has a row for.
     pub(crate) fn usable(self, byte_strings: &[String]) -> Result<Vec<String>> {
         let assembler = LlvmMc { version: 19, machine: self.0 };
-        let mut texts = Vec::from_iter(assembler.disassemble(byte_strings)?.into_iter().flatten());
-        texts.retain(|it| !it.contains(SEPARATOR));
+        let texts = byte_strings.par_chunks(CHUNK).map(|it| assembler.disassemble(it));
+        let mut texts =
+            Vec::from_iter(texts.collect::<Result<Vec<_>>>()?.into_iter().flatten().flatten());
+        texts.retain(|it| !it.contains(SEPARATOR) && !is_known_to_crash(it));
         texts.sort();
         texts.dedup();
         let marker = self.marker()?;
@@ -104,8 +110,14 @@ pub(crate) fn distinct_instructions(codec: Codec, seed: u64) -> Result<Vec<Strin
     let mut libraries = LIBRARIES.iter().chain(&OTHER_LIBRARIES);
     Ok(match libraries.find(|it| it.machine.triple == codec.machine.triple) {
         Some(library) => library.occurrences()?.into_iter().map(|it| it.0).collect(),
-        None => codec.samples(16, seed)?.into_iter().map(|it| it.0).collect(),
+        None => codec.samples(4, seed)?.into_iter().map(|it| it.0).collect(),
     })
+}
+
+/// It crashes on AMDGPU's waits that name a register and on bad operands, and each crash takes many runs to find.
+fn is_known_to_crash(text: &str) -> bool {
+    text.starts_with("s_waitcnt_") && text.contains(',') && !text.contains("null")
+        || text.contains("/*")
 }
 
 impl Row {

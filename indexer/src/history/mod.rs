@@ -15,7 +15,6 @@ use std::sync::Arc;
 
 use gix::ObjectId;
 use parking_lot::Mutex;
-use rayon::prelude::*;
 use tdgrok_store::{HistoryDraft, Progress, SourceText, Writer};
 
 use self::edits::{Edits, LARGEST_TEXT};
@@ -172,7 +171,13 @@ fn replay_all<'a>(
     runs.sort_by_key(|it| it.len());
     let runs = Mutex::new(runs);
     progress.stage("Evaluating the roots that they reach", total);
-    (0..threads).into_par_iter().with_max_len(1).try_for_each(|_| {
-        std::iter::from_fn(|| runs.lock().pop()).try_for_each(|run| replay().run(run, progress))
+    let work =
+        || std::iter::from_fn(|| runs.lock().pop()).try_for_each(|run| replay().run(run, progress));
+    // One of rayon's threads could take up another run while it held the lock on the versions.
+    std::thread::scope(|scope| {
+        let workers = Vec::from_iter((0..threads).map(|_| scope.spawn(work)));
+        workers
+            .into_iter()
+            .try_for_each(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }

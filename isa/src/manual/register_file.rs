@@ -254,5 +254,5 @@ fn name_key(name: &str) -> impl Ord {
         name.as_bytes().chunk_by(|left, right| left.is_ascii_digit() == right.is_ascii_digit()),
     );
     let numbers = runs.iter().skip(1).step_by(2).map(|&it| (it.len(), it));
-    (runs.len(), runs.iter().step_by(2).copied().collect(), numbers.collect())
+    (runs.len(), Vec::from_iter(runs.iter().step_by(2).copied()), Vec::from_iter(numbers))
 }

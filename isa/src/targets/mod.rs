@@ -18,6 +18,7 @@
 //! | `rewriter` | Rules among operands, macros, shorter encodings | `riscv/rewriter.rs` |
 //! | `syntax` | A language that `AsmString` does not describe, in place of `operands` and `rewriter` | `amdgpu/` |
 //! | `source_style` | Directives and relocation operators | `riscv/source.rs` |
+//! | `cost_style` | The C++ that its scheduling predicates call | `aarch64/costs.rs` |
 //! | `manual_style` | What the manual should make of the target's own fields | `x86/` |
 //!
 //! Pasted input, layouts, stray bits and near misses then work with no more code.

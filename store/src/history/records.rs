@@ -105,7 +105,10 @@ impl History<'_> {
             };
             changes.retain(|it| it.field.as_ref().is_none_or(|it| *it == field));
         }
-        let is_own = |it: &&RootFailure| home.has_root(&it.root, it.target.as_ref());
+        // A file that says which roots there are fails for all of them.
+        let is_own = |it: &&RootFailure| {
+            !it.root.ends_with(".td") || home.has_root(&it.root, it.target.as_ref())
+        };
         let failures = self.commits().iter().filter_map(|it| it.failures.iter().find(is_own));
         Ok(RecordHistory {
             record: present.map_or_else(|| name.to_owned(), |it| it.name),

@@ -28,6 +28,7 @@ impl Snapshot {
         }
         self.cross_references().hierarchy()?;
         self.search_index()?;
+        self.history()?;
         Ok(())
     }
 

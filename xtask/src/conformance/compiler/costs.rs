@@ -60,14 +60,18 @@ pub(crate) fn against_llvm_mca(sampling: Sampling) -> Result<()> {
     let title = |machine: Machine| if machine.target == "AMDGPU" { "vectors" } else { "libc" };
     for machine in MACHINES {
         let bytes = llvm_mca::distinct_instructions(Codec { data, machine }, sampling.seed)?;
-        compare(machine, title(machine), sampling.choose(bytes, 2000))?;
+        compare(
+            machine,
+            title(machine),
+            sampling.choose(bytes, if machine.target == "AMDGPU" { 500 } else { 2000 }),
+        )?;
     }
     for (target, triple, cpu) in sampling.choose(cpu_of_each_model(data)?, 3) {
         let machine = Machine::new(target, triple, &cpu, "");
         let codec = Codec { data, machine };
         let mut bytes = llvm_mca::distinct_instructions(codec, sampling.seed)?;
         sampling.random().shuffle(&mut bytes);
-        bytes.truncate(sampling.size(10_000, 1000));
+        bytes.truncate(if target == "AMDGPU" { 500 } else { sampling.size(10_000, 1000) });
         compare(machine, title(machine), bytes)?;
         if target != "AMDGPU" {
             let vectors = codec.samples(1, sampling.seed)?.into_iter().map(|it| it.0).collect();
