@@ -8,12 +8,13 @@ use crate::index::index;
 use crate::selection::Selection;
 use crate::{Error, IndexOptions};
 
-/// Indexes each side as its own project, but only the roots that read a file that differs.
+/// Indexes each side as its own project, but only the roots that read a file that differs. If there
+/// is none, it indexes nothing and gives `false`.
 pub fn index_differing_roots(
     catalog: &Catalog,
     sides: [IndexOptions; 2],
     progress: &dyn Progress,
-) -> Result<(), Error> {
+) -> Result<bool, Error> {
     let [old, new] = sides.each_ref().map(|options| {
         let selection = Selection::new(options, catalog, progress)?;
         let hash = |path: String| (selection.tree.source(&path).map(|it| it.hash), path);
@@ -29,6 +30,9 @@ pub fn index_differing_roots(
     let (old, new) = (old?, new?);
     let mut wanted =
         BTreeSet::from_iter(old.keys().chain(new.keys()).filter(|&it| old.get(it) != new.get(it)));
+    if wanted.is_empty() {
+        return Ok(false);
+    }
     // A project needs a root, so the smallest that both have stands in if a side would have none.
     let is_empty = [&old, &new].iter().any(|side| !wanted.iter().any(|&it| side.contains_key(it)));
     let shared = old.iter().filter(|it| is_empty && new.contains_key(it.0));
@@ -40,5 +44,5 @@ pub fn index_differing_roots(
         }
         index(catalog, &options, progress)?;
     }
-    Ok(())
+    Ok(true)
 }

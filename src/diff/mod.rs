@@ -12,7 +12,7 @@ use tdgrok_store::{DiffFilter, DiffTotals, Paging, RecordDiff, Snapshot, Target}
 use self::sides::Sides;
 use self::text::Printer;
 pub(crate) use self::text::changed_field;
-use crate::output::stdout;
+use crate::output::{say, stdout};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -60,7 +60,10 @@ struct Subject<'a> {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (_folder, [old, new]) = args.sides.open(args.target.as_deref())?;
+    let Some((_folder, [old, new])) = args.sides.open(args.target.as_deref())? else {
+        say!("No root reads a file that differs. Not compared: {}.", DiffTotals::NOT_COVERED);
+        return Ok(ExitCode::SUCCESS);
+    };
     let filter = DiffFilter {
         record: args.record.as_deref().unwrap_or_default(),
         class: args.class.as_deref().unwrap_or_default(),

@@ -27,17 +27,17 @@ pub(super) struct Sides {
     data: Data,
 }
 
+/// Snapshots of revisions last as long as the folder that comes with them.
+type Opened = (Option<TempDir>, [Arc<Snapshot>; 2]);
+
 impl Sides {
-    /// Snapshots of revisions last as long as the folder that comes with them.
-    pub(super) fn open(
-        &self,
-        target: Option<&str>,
-    ) -> anyhow::Result<(Option<TempDir>, [Arc<Snapshot>; 2])> {
+    /// It gives none for revisions in which every root reads the same.
+    pub(super) fn open(&self, target: Option<&str>) -> anyhow::Result<Option<Opened>> {
         let names = self.old.as_ref().zip(self.new.as_ref()).filter(|_| self.repository.is_none());
         let Some((old, new)) = names else { return self.of_revisions(target) };
         let catalog = self.data.catalog()?;
         match open(&catalog, old).and_then(|old| Ok([old, open(&catalog, new)?])) {
-            Ok(projects) => Ok((None, projects)),
+            Ok(projects) => Ok(Some((None, projects))),
             Err(
                 unknown @ (tdgrok_store::Error::UnknownName { .. }
                 | tdgrok_store::Error::NoProjects(_)
@@ -52,10 +52,7 @@ impl Sides {
         }
     }
 
-    fn of_revisions(
-        &self,
-        target: Option<&str>,
-    ) -> anyhow::Result<(Option<TempDir>, [Arc<Snapshot>; 2])> {
+    fn of_revisions(&self, target: Option<&str>) -> anyhow::Result<Option<Opened>> {
         let (old, new) = (self.old.as_deref().unwrap_or_default(), self.new.as_deref());
         let (old, new) = old
             .split_once("..")
@@ -75,7 +72,9 @@ impl Sides {
         let folder =
             TempDir::with_prefix("tdgrok-diff-").context("cannot make a temporary folder")?;
         let catalog = Catalog::new(folder.path());
-        tdgrok_indexer::index_differing_roots(&catalog, sides, &TerminalProgress::new())?;
-        Ok((Some(folder), [catalog.snapshot(names[0])?, catalog.snapshot(names[1])?]))
+        if !tdgrok_indexer::index_differing_roots(&catalog, sides, &TerminalProgress::new())? {
+            return Ok(None);
+        }
+        Ok(Some((Some(folder), [catalog.snapshot(names[0])?, catalog.snapshot(names[1])?])))
     }
 }

@@ -14,7 +14,7 @@ fn the_routes_answer_as_the_contract_says() {
     assert_eq!([&cost["latency"], &cost["micro_ops"]], [3, 1]);
     assert_eq!(cost["rules"][0]["line"], demo_line("WrenSchedule.td", "instregex"));
     let block =
-        json!({"target": "Wren", "cpu": "wren2", "text": "top: ld.w r1, [r2, 0]\nbne r1, r2, top"});
+        json!({"target": "Wren", "cpu": "wren2", "text": "ld.w r1, [r2, 0]\nbne r1, r2, -4"});
     let costs = site.post(&format!("{API}/cost"), block).expect(200).json();
     assert_eq!(column(&costs["instructions"], "latency"), json!([2, 1]));
     site.get(&format!("{API}/cost?target=Wren&cpu=wren9&record=ADD_rr")).problem(404, "wren9");

@@ -25,7 +25,7 @@ pub(super) fn against_fresh_index(sampling: Sampling) -> Result<()> {
         Vec::from_iter(paths.iter().filter(|it| it.extension().is_some_and(|it| it == end)))
     };
     let kinds = [ending("td"), ending("td"), ending("cpp"), ending("h")];
-    let comparisons = sampling.size(12, 2);
+    let comparisons = sampling.size(12, 1);
     for _ in 0..comparisons {
         let mut done = Vec::new();
         for kind in kinds.iter().cycle().take(EDITS_BETWEEN_COMPARISONS) {

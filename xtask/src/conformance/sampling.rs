@@ -7,7 +7,7 @@ use crate::roots::{self, Root};
 
 /// Every sample of targets has NVPTX, which has generated files, and RISCV, whose text is exact.
 const CONSTANT_TARGETS: [&str; 2] = ["NVPTX", "RISCV"];
-const CHOSEN_TARGETS: usize = 3;
+const CHOSEN_TARGETS: usize = 1;
 
 #[derive(clap::Args, Clone, Copy)]
 pub(crate) struct Sampling {

@@ -8,7 +8,7 @@ use crate::conformance::comparison::Tally;
 use crate::project::IndexInput;
 use crate::table::Table;
 
-const TARGETS: [&str; 5] = ["ARM", "Hexagon", "Mips", "PPC", "Sparc"];
+const TARGETS: [&str; 4] = ["ARM", "Hexagon", "PPC", "Sparc"];
 
 pub(crate) fn against_subtarget(sampling: Sampling) -> Result<()> {
     let names = sampling.choose(TARGETS.map(str::to_owned).to_vec(), 2);

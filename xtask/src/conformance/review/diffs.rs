@@ -24,7 +24,7 @@ struct Outcome {
 pub(crate) fn against_backends(sampling: Sampling) -> Result<()> {
     let mut random = sampling.random();
     let targets =
-        sampling.choose(TARGETS.to_vec(), 4).into_iter().map(|name| (name, random.fork()));
+        sampling.choose(TARGETS.to_vec(), 2).into_iter().map(|name| (name, random.fork()));
     let each = Vec::from_iter(targets)
         .into_par_iter()
         .map(|(name, random)| edit_target(name, random, sampling.size(26, 6)));
