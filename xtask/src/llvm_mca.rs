@@ -78,7 +78,10 @@ impl LlvmMca<'_> {
         let texts = byte_strings.par_chunks(CHUNK).map(|it| assembler.disassemble(it));
         let mut texts =
             Vec::from_iter(texts.collect::<Result<Vec<_>>>()?.into_iter().flatten().flatten());
-        texts.retain(|it| !it.contains(SEPARATOR) && !is_known_to_crash(it));
+        // AArch64's prefix would make it refuse the next line.
+        texts.retain(|it| {
+            !it.contains(SEPARATOR) && !it.starts_with("movprfx") && !is_known_to_crash(it)
+        });
         texts.sort();
         texts.dedup();
         let marker = self.marker()?;
@@ -121,9 +124,9 @@ fn is_known_to_crash(text: &str) -> bool {
 }
 
 impl Row {
-    /// Each of the six columns before the text is seven characters wide.
+    /// Each of the six columns before the text is seven characters wide, unless its number is longer.
     fn read(line: &str) -> Option<Row> {
-        let mut numbers = line.get(..21)?.split_whitespace();
+        let mut numbers = line.split_whitespace();
         Some(Row {
             micro_ops: numbers.next()?.parse().ok()?,
             latency: numbers.next()?.parse().ok()?,

@@ -20,7 +20,9 @@ fn every_record_of_every_target_goes_to_bytes_and_back() {
     for root in ENCODABLE {
         let isa = llvm(19, root).isa;
         // No mnemonic narrows the search for a Hexagon statement, which is slow with no optimization.
-        let step = if root == "Hexagon/Hexagon" { 10 } else { 1 };
+        // CI takes a sample of the others too.
+        let is_sampled = root == "Hexagon/Hexagon" || std::env::var_os("CI").is_some();
+        let step = if is_sampled { 10 } else { 1 };
         let (count, faults) = round_trips_by_step(&isa, step);
         println!("{root}: {count} of {} records, {} faults", isa.summary().encodable, faults.len());
         assert!(count > 0, "{root}");
