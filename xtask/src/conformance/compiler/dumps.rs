@@ -30,7 +30,9 @@ pub(crate) fn of_llvm_mc_and_clang(sampling: Sampling) -> Result<()> {
         ]);
         tally.print_differences();
     };
-    for machine in sampling.choose(TYPICAL.to_vec(), 3) {
+    // Hexagon's instructions are printed inside their packets, which this does not read.
+    let machines = sampling.choose(TYPICAL.to_vec(), 3).into_iter();
+    for machine in machines.filter(|it| it.target != "Hexagon") {
         row(machine, "MCInst", instructions(data, machine)?);
     }
     for build in sampling.choose(compiled::BUILDS.to_vec(), 2) {
@@ -107,8 +109,10 @@ fn machine_ir(data: &DataFolder, build: compiled::Build) -> Result<Tally> {
                 Regex::new(pattern)?.captures_iter(&text).map(|it| it[1].to_lowercase()),
             );
             // A class that llvm-tblgen infers leads to the one that it is part of.
-            let parts =
-                words.iter().filter_map(|it| it.split("_with_").next()?.split("_and_").next());
+            let parts = words.iter().filter_map(|it| match kind {
+                "register_class" => it.split("_with_").next()?.split("_and_").next(),
+                _ => Some(it),
+            });
             for word in parts.filter(|&it| it != "noreg") {
                 tally.add(ours.contains(&(kind, word.to_owned())), || format!("no {kind} {word}"));
             }
