@@ -170,7 +170,7 @@ pub(crate) fn in_batches<T>(
     let whole = if questions.len() <= BATCH_SIZE { ask(questions)? } else { None };
     match whole {
         Some(answers) => Ok(answers),
-        None if questions.len() == 1 => Ok(vec![None]),
+        None if questions.len() <= 1 => Ok(questions.iter().map(|_| None).collect()),
         None => {
             let (first, second) = questions.split_at(questions.len() / 2);
             Ok(in_batches(first, ask)?.into_iter().chain(in_batches(second, ask)?).collect())
