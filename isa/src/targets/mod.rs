@@ -7,19 +7,32 @@
 //! 2. Fill in as many of the trait's methods as the target needs. They are listed below.
 //! 3. Once `cargo xtask conformance` checks its text against llvm-mc's, set `exact_releases`.
 //!
-//! | Method | Gives | Example |
-//! |---|---|---|
-//! | `conventions` | Byte order, prefixes, comments, default CPU, order of decoder namespaces | `mips/mod.rs` |
-//! | `reshape` | The word in memory, where that is not `Inst` | `bpf.rs` |
-//! | `notations` | A line for each kind of operand, in the notation of `docs/backends.md` | `systemz.rs` |
-//! | `tables` | Macros, the printer's idioms and rules among operands, as rows of text | `powerpc/` |
-//! | `operands` | What the notation cannot say, made from the pieces in `crate::operands` | `aarch64/operands.rs`, `riscv/operands.rs` |
-//! | `gather` | Tables from other records, such as system registers | `riscv/data.rs` |
-//! | `rewriter` | Rules among operands, macros, shorter encodings | `riscv/rewriter.rs` |
-//! | `syntax` | A language that `AsmString` does not describe, in place of `operands` and `rewriter` | `amdgpu/` |
-//! | `source_style` | Directives and relocation operators | `riscv/source.rs` |
-//! | `cost_style` | The C++ that its scheduling predicates call | `aarch64/costs.rs` |
-//! | `manual_style` | What the manual should make of the target's own fields | `x86/` |
+//! A target that outgrows its file becomes a folder, where each method has the same file everywhere.
+//!
+//! | Method | Gives | File | Example |
+//! |---|---|---|---|
+//! | `conventions` | Byte order, prefixes, comments, default CPU, order of decoder namespaces | `mod.rs` | `mips/` |
+//! | `reshape` | The word in memory, where that is not `Inst` | `mod.rs` | `bpf.rs` |
+//! | `notations` | A line for each kind of operand, in the notation of `docs/backends.md` | `operands.rs` | `systemz.rs` |
+//! | `operands` | What the notation cannot say, made from the pieces in `crate::operands` | `operands.rs` | `riscv/` |
+//! | `amendments`, `tables` | Aliases, macros, idioms and rules among operands, as rows of text | `mnemonics.rs` | `powerpc/` |
+//! | `gather` | Tables from other records, such as system registers | `data.rs` | `riscv/` |
+//! | `rewriter` | What those rows cannot say. Its refusals are in `rules` | `rewriter.rs` | `riscv/` |
+//! | `syntax` | A language that `AsmString` does not describe | `syntax.rs` | `amdgpu/` |
+//! | `source_style` | Directives and relocation operators | `source.rs` | `riscv/` |
+//! | `cost_style` | The C++ that its scheduling predicates call | `costs.rs` | `aarch64/` |
+//! | `manual_style` | What the manual should make of the target's own fields | `manual.rs`, or `mod.rs` if it is short | `x86/` |
+//!
+//! A `syntax` has the steps below, under these names. One that builds on the shared grammar has fewer.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `assemble` | From a statement to its record and bits |
+//! | `form`, `vocabulary` | One way to write an instruction, and those of each mnemonic |
+//! | `matcher`, `mismatch` | The form that takes a statement, or why there is none |
+//! | `rules` | What is refused among operands that are each valid |
+//! | `disassemble`, `print` | From bytes to a record, and on to text |
+//! | `registers`, `release` | The names of registers, and how llvm-mc's releases differ |
 //!
 //! Pasted input, layouts, stray bits and near misses then work with no more code.
 

@@ -1,7 +1,13 @@
 //! AArch64, with Neon, SVE and SME, on the shared grammar.
 //!
 //! The records name a printer and a match class for each kind of operand, and `operands` goes by
-//! those names. `idioms` has the aliases that LLVM computes, and `rewriter` its checks.
+//! those names. A new kind of operand is a row there.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `syntax` | Takes the other ways to write a statement |
+//! | `rewriter`, `idioms`, `rules`, `prefix` | The aliases that LLVM computes, and its checks |
+//! | `registers`, `lists`, `modifiers`, `numbers`, `constants`, `bitmask`, `conditions`, `names` | The spellings that `operands` chooses from |
 
 mod bitmask;
 mod conditions;
@@ -9,7 +15,6 @@ mod constants;
 mod costs;
 mod data;
 mod idioms;
-mod language;
 mod lists;
 mod modifiers;
 mod names;
@@ -20,13 +25,14 @@ mod registers;
 mod rewriter;
 mod rules;
 mod source;
+mod syntax;
 
 use std::sync::Arc;
 
 use tdgrok_tablegen::{Record, Records};
 
 use self::data::AArch64Data;
-use self::language::Language;
+use self::syntax::Language;
 use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::cost_style::CostStyle;
 use crate::error::Error;

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::{Record, Records};
 
-use super::spellings::Spellings;
 use super::traits::{Traits, target_flag_positions};
+use super::vocabulary::Vocabulary;
 use crate::model::{InstructionId, Isa, Lazy};
 
 #[derive(Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub(super) struct AmdgpuData {
     /// These are sorted by instruction, for a binary search.
     image_shapes: Lazy<Vec<ImageShape>>,
     image_families: Lazy<Vec<ImageFamily>>,
-    pub(super) spellings: Spellings,
+    pub(super) vocabulary: Vocabulary,
 }
 
 /// A value of an image instruction's `dim:`.
@@ -65,7 +65,7 @@ impl AmdgpuData {
             traits: Vec::new(),
             image_shapes: Lazy::default(),
             image_families: Lazy::default(),
-            spellings: Spellings::gather(isa),
+            vocabulary: Vocabulary::gather(isa),
         };
         let flag_positions = target_flag_positions(records);
         let mut families = FxHashMap::default();

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::constant::NumberType;
-use super::source::Source;
+use super::source_operand::Source;
 use super::symbolic::{self, Notation};
 use crate::machine::Machine;
 use crate::model::{Isa, OperandKind, OperandKindId};

@@ -2,7 +2,7 @@
 
 use tdgrok_tablegen::Record;
 
-use super::spellings::{split_mnemonic, split_suffix};
+use super::vocabulary::{split_mnemonic, split_suffix};
 use crate::machine::Machine;
 use crate::manual_style::{self, ManualStyle};
 use crate::model::Instruction;

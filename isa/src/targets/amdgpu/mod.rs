@@ -14,6 +14,13 @@
 //!
 //! An operand of an unknown kind is read and printed as its raw field.
 //!
+//! | Module | Job |
+//! |---|---|
+//! | `assemble`, `rules`, `disassemble`, `print` | The steps above |
+//! | `statement`, `opcode`, `plan`, `kind`, `role`, `traits`, `value` | An instruction and its operands |
+//! | `source_operand`, `registers`, `constant`, `symbolic`, `image`, `matrix` | The spellings and sizes of operands |
+//! | `data`, `vocabulary`, `gpu`, `tables` | What is read from the records, and what of it one GPU has |
+//!
 //! | To add | Edit |
 //! |---|---|
 //! | A switch or a `name:number` modifier | Nothing, if its record calls `printNamedBit` or `printNamedInt`; else `kind.rs` |
@@ -26,7 +33,6 @@
 mod assemble;
 mod constant;
 mod data;
-mod directives;
 mod disassemble;
 mod gpu;
 mod image;
@@ -36,18 +42,19 @@ mod matrix;
 mod opcode;
 mod plan;
 mod print;
-mod register;
+mod registers;
 mod role;
 mod rules;
 mod sample;
 mod source;
-mod spellings;
+mod source_operand;
 mod statement;
 mod symbolic;
 mod syntax;
 mod tables;
 mod traits;
 mod value;
+mod vocabulary;
 
 use std::sync::Arc;
 
@@ -88,14 +95,14 @@ impl Target for Amdgpu {
                 ("GFX12", "gfx12"),
             ],
             namespace_modes_since: 19,
-            mnemonic_suffixes: &spellings::ENCODING_SUFFIXES,
+            mnemonic_suffixes: &vocabulary::ENCODING_SUFFIXES,
             comment_markers: &["//", ";"],
             ..Conventions::DEFAULT
         }
     }
 
     fn source_style(&self) -> SourceStyle {
-        directives::STYLE
+        source::STYLE
     }
 
     fn gather(&self, records: &Records, isa: &Isa) -> TargetData {

@@ -6,10 +6,10 @@ use super::data::{AmdgpuData, ImageShape};
 use super::gpu::Gpu;
 use super::kind::Kinds;
 use super::plan::{Plan, Plans};
-use super::register::Register;
-use super::spellings::{split_mnemonic, split_suffix};
+use super::registers::Register;
 use super::traits::{Trait, Traits};
 use super::value::MOST_OPERANDS;
+use super::vocabulary::{split_mnemonic, split_suffix};
 use crate::model::{Instruction, InstructionId};
 
 pub(super) struct Opcode {

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::constant::Constant;
-use super::register::Register;
+use super::registers::Register;
 
 pub(super) const MOST_OPERANDS: usize = 32;
 

@@ -3,10 +3,10 @@
 use super::arguments::{Argument, Arguments};
 use super::binding::Infix;
 use super::block::{Block, Mask};
-use super::family::{Families, Member};
 use super::form::Form;
 use super::mnemonic::{ALWAYS, Mnemonic};
 use super::plan::{Operation, Plan, Plans};
+use super::vocabulary::{Families, Member};
 
 #[derive(Clone, Copy)]
 pub(super) struct Statement<'a> {

@@ -8,35 +8,38 @@
 //! |---|---|
 //! | `mnemonic`, `arguments`, `lexer` | Read a statement, with no record in mind |
 //! | `kinds` | Turn arguments into a field, and a field into text |
-//! | `binding`, `form`, `plan`, `family` | Make `AsmString`s and aliases into what is matched and printed |
-//! | `assembler`, `matcher`, `respelling`, `complaint` | Choose a statement's record, or say why there is none |
+//! | `binding`, `form`, `plan`, `vocabulary` | Make `AsmString`s and aliases into what is matched and printed |
+//! | `assemble`, `matcher`, `respelling`, `mismatch` | Choose a statement's record, or say why there is none |
 //! | `block`, `rules` | Say what may stand in an IT or VPT block, and which operands go together |
-//! | `disassembler`, `printer` | Choose a word's record, and its text |
+//! | `disassemble`, `print` | Choose a word's record, and its text |
+//!
+//! A new kind of operand is a row in `kinds/table/`, and a difference between llvm-mc's releases
+//! starts at `release.rs`.
 
 mod arguments;
-mod assembler;
+mod assemble;
 mod binding;
 mod block;
-mod complaint;
 mod cpu;
 mod data;
-mod disassembler;
-mod family;
+mod disassemble;
 mod form;
 mod kinds;
 mod lexer;
 mod manual;
 mod matcher;
+mod mismatch;
 mod mnemonic;
 mod place;
 mod plan;
-mod printer;
+mod print;
 mod registers;
 mod release;
 mod respelling;
 mod rules;
 mod source;
 mod syntax;
+mod vocabulary;
 
 use std::sync::Arc;
 

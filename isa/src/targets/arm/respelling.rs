@@ -3,12 +3,12 @@
 //! Each rule here writes the other statement and has it matched, so none knows an opcode.
 
 use super::arguments::{Argument, Shift, Spelled, word_of};
-use super::family::Expansion;
 use super::kinds::thumb_constant;
 use super::lexer::Row;
 use super::matcher::{Match, Matcher, Scope, Statement};
 use super::mnemonic::{Mnemonic, WIDE};
 use super::registers::{File, LR, PC, Register, SP};
+use super::vocabulary::Expansion;
 
 /// Thumb has a 16-bit form of these for when the result replaces the first source.
 const IN_PLACE: [&str; 7] = ["sub", "sbc", "bic", "lsl", "lsr", "asr", "ror"];

@@ -2,21 +2,28 @@
 //!
 //! The shared grammar reads and prints each instruction. This folder adds what holds between them:
 //! constant extenders, `.new` values, duplexes, compounds, slots and the ends of loops.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `assemble` | From the text of a packet to its words |
+//! | `disassemble`, `context` | From a word to its text, given the words before it |
+//! | `duplex` | Two short instructions in one word |
+//! | `data` | Each instruction's part in a packet |
 
+mod assemble;
 mod context;
+mod data;
+mod disassemble;
 mod duplex;
-mod language;
 mod operands;
-mod packet;
 mod syntax;
-mod traits;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use tdgrok_tablegen::{Record, Records, Value};
 
-use self::language::Language;
+use self::disassemble::Language;
 use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::error::Error;
 use crate::machine::Machine;
@@ -81,7 +88,7 @@ impl Target for Hexagon {
     }
 
     fn gather(&self, records: &Records, isa: &Isa) -> TargetData {
-        TargetData::new(&traits::gather(records, isa))
+        TargetData::new(&data::gather(records, isa))
     }
 
     fn amendments(&self) -> Amendments {

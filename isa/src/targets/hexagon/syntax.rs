@@ -1,7 +1,7 @@
 //! Joins the reading and the printing of packets into a [`Syntax`].
 
 use super::context::Context;
-use super::language::Language;
+use super::disassemble::Language;
 use crate::syntax::{Encoded, Found, Line, Miss, Refusal, State, Syntax};
 
 const WORD_SIZE: usize = 4;

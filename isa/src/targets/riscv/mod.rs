@@ -3,6 +3,13 @@
 //! The records give nearly all of it: syntax, aliases, compressed forms and the names of control
 //! registers. This folder adds the operands' spellings, the assembler's macros, and the rules
 //! that refuse overlapping registers. A new kind of operand is a row in `operands.rs`.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `rewriter`, `rules`, `macros`, `constants`, `compression` | Refuse, expand or shorten a whole instruction |
+//! | `spellings`, `csr`, `push_pop` | The spellings that `operands` chooses from |
+//! | `source`, `insn` | Directives |
+//! | `costs`, `vector_pseudos` | What a vector instruction costs after a `vsetvli` |
 
 mod compression;
 mod constants;

@@ -2,13 +2,13 @@
 
 mod float;
 mod immediate;
-mod language;
+mod syntax;
 
 use std::sync::Arc;
 
 use tdgrok_tablegen::Record;
 
-use self::language::Language;
+use self::syntax::Language;
 use crate::conventions::{Conventions, RECENT_RELEASES};
 use crate::error::Error;
 use crate::machine::Machine;

@@ -2,7 +2,7 @@
 
 use super::operation::{Operation, Role};
 use super::records::Plan;
-use super::register::Register;
+use super::registers::Register;
 use crate::cost_style::{CostStyle, Instance};
 use crate::model::{Id, Isa, RegisterId};
 use crate::syntax::MachineOperand;

@@ -10,7 +10,7 @@
 //! | `text` | Between an operation and AT&T or Intel syntax |
 //! | `bytes` | Between an operation and bytes, and the meaning of each bit |
 //! | `records` | All that is read from the records, once, when the target is indexed |
-//! | `operation`, `register`, `mode`, `release` | Plain values |
+//! | `operation`, `registers`, `mode`, `release` | Plain values |
 //!
 //! A new instruction needs no code. A new kind of operand starts at `records/kind.rs`, a new
 //! `Format` at `records/slots.rs`, and a difference between llvm-mc's releases at `release.rs`.
@@ -21,7 +21,7 @@ mod manual;
 mod mode;
 mod operation;
 mod records;
-mod register;
+mod registers;
 mod release;
 mod sample;
 mod source;

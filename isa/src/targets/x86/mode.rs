@@ -1,6 +1,6 @@
 //! The three modes, which decide what an operand's or an address's size is when no prefix says.
 
-use super::register::Bank;
+use super::registers::Bank;
 use crate::machine::Machine;
 
 /// The first is the default.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::register::Register;
+use super::registers::Register;
 use crate::model::InstructionId;
 
 /// Where an operand goes.

@@ -5,8 +5,8 @@ use fastrand::Rng;
 use super::mode::Mode;
 use super::operation::{Address, Operation, Role, sign_extended};
 use super::records::{AddressShape, Class, ImmediateRange, Plan, Scheme, Slot};
-use super::register::number::{BP, BX, DI, SI, SP};
-use super::register::{Bank, Register, RegisterSet};
+use super::registers::number::{BP, BX, DI, SI, SP};
+use super::registers::{Bank, Register, RegisterSet};
 
 /// An example's registers, in the order of its operands. The accumulator has forms of its own.
 const NUMBERS: [u8; 4] = [1, 2, 3, 7];

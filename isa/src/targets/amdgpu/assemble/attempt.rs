@@ -6,7 +6,7 @@ use super::form::Form;
 use super::reader::{Reader, Stop};
 use crate::syntax::Encoded;
 use crate::targets::amdgpu::kind::{Kind, modifier};
-use crate::targets::amdgpu::register::File;
+use crate::targets::amdgpu::registers::File;
 use crate::targets::amdgpu::role::Role;
 use crate::targets::amdgpu::rules;
 use crate::targets::amdgpu::statement::{HALF_SELECTORS, Statement};

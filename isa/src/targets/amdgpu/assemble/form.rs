@@ -10,10 +10,10 @@ use crate::targets::amdgpu::kind::Kind;
 use crate::targets::amdgpu::opcode::Opcode;
 use crate::targets::amdgpu::plan::Plan;
 use crate::targets::amdgpu::role::Role;
-use crate::targets::amdgpu::spellings::{Definition, split_mnemonic};
 use crate::targets::amdgpu::symbolic::FORMAT_BEFORE_OFFSET;
 use crate::targets::amdgpu::tables::Tables;
 use crate::targets::amdgpu::traits::Trait;
+use crate::targets::amdgpu::vocabulary::{Definition, split_mnemonic};
 
 pub(super) struct Form {
     pub(super) definition: Definition,

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::form::{Form, SharedSteps};
 use crate::syntax::lower_case;
-use crate::targets::amdgpu::spellings::Definition;
 use crate::targets::amdgpu::tables::Tables;
 use crate::targets::amdgpu::traits::Trait;
+use crate::targets::amdgpu::vocabulary::Definition;
 
 pub(crate) struct Mnemonics {
     by_name: FxHashMap<Box<str>, Mnemonic>,
@@ -20,7 +20,7 @@ pub(crate) struct Mnemonics {
 
 #[derive(Default)]
 pub(super) struct Mnemonic {
-    /// Its position among the spellings.
+    /// Its position in the vocabulary.
     index: usize,
     available: OnceLock<Box<[Form]>>,
     unavailable: OnceLock<Box<[Form]>>,
@@ -29,7 +29,7 @@ pub(super) struct Mnemonic {
 impl Mnemonics {
     pub(crate) fn new(tables: &Tables) -> Self {
         let (machine, isa) = (&tables.machine, tables.isa());
-        let names = tables.data.spellings.mnemonics.iter().enumerate();
+        let names = tables.data.vocabulary.mnemonics.iter().enumerate();
         let by_name =
             names.map(|(index, name)| (name.into(), Mnemonic { index, ..Mnemonic::default() }));
         let by_name = by_name.collect();
@@ -53,7 +53,7 @@ impl Mnemonics {
         mnemonic: &'a Mnemonic,
         tables: &Tables,
     ) -> &'a [Form] {
-        let definitions = tables.data.spellings.definitions[mnemonic.index]
+        let definitions = tables.data.vocabulary.definitions[mnemonic.index]
             .iter()
             .filter(|definition| definition.is_available(&tables.machine));
         mnemonic.available.get_or_init(|| self.forms(definitions, tables))
@@ -65,7 +65,7 @@ impl Mnemonics {
         mnemonic: &'a Mnemonic,
         tables: &Tables,
     ) -> &'a [Form] {
-        let definitions = tables.data.spellings.definitions[mnemonic.index]
+        let definitions = tables.data.vocabulary.definitions[mnemonic.index]
             .iter()
             .filter(|definition| !definition.is_available(&tables.machine));
         mnemonic.unavailable.get_or_init(|| self.forms(definitions, tables))

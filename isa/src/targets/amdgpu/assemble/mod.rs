@@ -4,8 +4,8 @@
 //! line and passes the rules wins. Nothing is spent on messages until all of them have failed.
 
 mod attempt;
-mod explain;
 mod form;
+mod mismatch;
 mod mnemonics;
 mod reader;
 mod written;
@@ -13,8 +13,8 @@ mod written;
 use self::attempt::attempt;
 pub(super) use self::mnemonics::Mnemonics;
 use self::reader::{Reader, Stop};
-use super::spellings::split_suffix;
 use super::tables::Tables;
+use super::vocabulary::split_suffix;
 use crate::syntax::{Cursor, Encoded, Miss, Refusal, lower_case};
 
 /// Explaining a refusal reads the line again with every form of every GPU.
@@ -58,5 +58,5 @@ pub(super) fn assemble(
         return Err(Refusal::default());
     }
     let unavailable = || mnemonics.unavailable_forms(mnemonic, tables);
-    Err(explain::refusal(forms, unavailable, (name, suffix), &mut reader, tables))
+    Err(mismatch::refusal(forms, unavailable, (name, suffix), &mut reader, tables))
 }

@@ -2,8 +2,8 @@
 
 use crate::syntax::{Cursor, Parsed};
 use crate::targets::amdgpu::constant::Number;
-use crate::targets::amdgpu::register::Register;
-use crate::targets::amdgpu::source::Term;
+use crate::targets::amdgpu::registers::Register;
+use crate::targets::amdgpu::source_operand::Term;
 
 /// A source as it was written, before any instruction has judged it.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use super::dual;
 use super::verdict::{Verdict, forbid};
 use crate::targets::amdgpu::gpu::Gpu;
 use crate::targets::amdgpu::kind::modifier;
-use crate::targets::amdgpu::register::Register;
+use crate::targets::amdgpu::registers::Register;
 use crate::targets::amdgpu::role::Role;
 use crate::targets::amdgpu::statement::Statement;
 use crate::targets::amdgpu::traits::Trait;

@@ -3,7 +3,7 @@
 use super::verdict::{Verdict, forbid};
 use crate::targets::amdgpu::data::ImageShape;
 use crate::targets::amdgpu::gpu::Gpu;
-use crate::targets::amdgpu::register::File;
+use crate::targets::amdgpu::registers::File;
 use crate::targets::amdgpu::role::Role;
 use crate::targets::amdgpu::statement::Statement;
 use crate::targets::amdgpu::tables::Tables;

@@ -6,7 +6,7 @@ mod memory;
 mod verdict;
 
 use self::verdict::{Verdict, forbid};
-use super::register::Register;
+use super::registers::Register;
 use super::role::Role;
 use super::statement::Statement;
 use super::tables::Tables;

@@ -1,6 +1,6 @@
 //! The numbers that the architecture fixes, and that no record gives.
 
-use crate::targets::x86::register::number;
+use crate::targets::x86::registers::number;
 
 pub(super) const OPERAND_SIZE: u8 = 0x66;
 pub(super) const ADDRESS_SIZE: u8 = 0x67;

@@ -8,7 +8,7 @@ use crate::targets::x86::operation::{
     Address, Displacement, Extension, Operation, Role, fits_signed,
 };
 use crate::targets::x86::records::{Addend, AddressShape, Map, ModRm, Plan, Scheme};
-use crate::targets::x86::register::{Bank, Register, number};
+use crate::targets::x86::registers::{Bank, Register, number};
 
 /// No CPU takes a longer instruction.
 const LONGEST: usize = 15;

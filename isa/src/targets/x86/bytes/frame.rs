@@ -4,7 +4,7 @@ use super::codes::{ADDRESS_SIZE, IS_PREFIX, LOCK, OPERAND_SIZE, REP, REPNE, SEGM
 use crate::targets::x86::mode::Mode;
 use crate::targets::x86::operation::Extension;
 use crate::targets::x86::records::{Map, Prefix, Scheme};
-use crate::targets::x86::register::{Bank, Register, number};
+use crate::targets::x86::registers::{Bank, Register, number};
 use crate::targets::x86::release::Release;
 
 /// The start of an instruction. No bit is inverted here, whatever the bytes do.

@@ -8,7 +8,7 @@ use crate::targets::x86::operation::{
 use crate::targets::x86::records::{
     Addend, AddressShape, Class, Map, ModRm, Plan, Prefix, Scheme, Slot, Style,
 };
-use crate::targets::x86::register::{Bank, Register, RegisterSet, number};
+use crate::targets::x86::registers::{Bank, Register, RegisterSet, number};
 
 struct Reader<'a> {
     plan: Plan<'a>,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tdgrok_tablegen::{Record, Records};
 
 use crate::model::{Isa, OperandKind};
-use crate::targets::x86::register::{Bank, Register, RegisterSet};
+use crate::targets::x86::registers::{Bank, Register, RegisterSet};
 
 /// An `AsmOperandClass` is not followed through more parents than this, in case they are a circle.
 const DEEPEST_CLASS: usize = 16;

@@ -20,7 +20,7 @@ pub(super) use self::recipe::{Addend, Map, ModRm, Prefix, Recipe, Scheme};
 pub(super) use self::slots::Slot;
 pub(super) use self::twins::Twin;
 use super::operation::Role;
-use super::register::{self, Register};
+use super::registers::{self, Register};
 use super::release::Release;
 use crate::error::Error;
 use crate::model::{Id, InstructionId, Isa, TargetData};
@@ -67,7 +67,7 @@ impl Data {
     }
 
     pub(super) fn gather(records: &Records, isa: &Isa) -> Data {
-        let registers = register::classify(isa);
+        let registers = registers::classify(isa);
         let kinds = kind::classify(records, isa, &registers);
         let (mut recipes, mut slot_lists) = (FxHashMap::default(), FxHashMap::default());
         let rows = isa.instructions().map(|instruction| {

@@ -7,7 +7,7 @@ use super::kind::{AddressShape, Class, ImmediateRange, Kind, Style};
 use super::recipe::{Addend, Map, Recipe};
 use crate::model::{Instruction, OperandKindId};
 use crate::targets::x86::operation::Role;
-use crate::targets::x86::register::Bank;
+use crate::targets::x86::registers::Bank;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Slot {

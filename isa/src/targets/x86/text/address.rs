@@ -3,7 +3,7 @@
 use crate::syntax::Parsed;
 use crate::targets::x86::mode::Mode;
 use crate::targets::x86::operation::Address;
-use crate::targets::x86::register::{Bank, Register, number};
+use crate::targets::x86::registers::{Bank, Register, number};
 
 pub(super) fn shift_of(scale: i64) -> Parsed<u8> {
     match scale {

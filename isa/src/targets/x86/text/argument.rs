@@ -6,7 +6,7 @@ use crate::syntax::{Cursor, Parsed, lower_case};
 use crate::targets::x86::mode::Mode;
 use crate::targets::x86::operation::{Address, fits_signed, sign_extended};
 use crate::targets::x86::records::{AddressShape, Class, ImmediateRange};
-use crate::targets::x86::register::{Bank, Register, number};
+use crate::targets::x86::registers::{Bank, Register, number};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Argument {

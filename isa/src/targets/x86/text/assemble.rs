@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::argument::{Argument, Meaning};
 use super::language::Language;
-use super::search::{Search, invalid};
+use super::matcher::{Search, invalid};
 use super::shorter;
 use super::statement::Statement;
 use super::vocabulary::Vocabulary;
@@ -14,7 +14,7 @@ use crate::targets::x86::bytes::emit;
 use crate::targets::x86::mode::Mode;
 use crate::targets::x86::operation::{Operation, Role, fits_signed};
 use crate::targets::x86::records::Plan;
-use crate::targets::x86::register::Bank;
+use crate::targets::x86::registers::Bank;
 
 pub(crate) struct Assembler {
     vocabulary: Vocabulary,

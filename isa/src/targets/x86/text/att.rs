@@ -5,7 +5,7 @@ use super::argument::{self, Argument, Mark, Meaning, Memory};
 use super::language::Language;
 use crate::syntax::{Cursor, Parsed};
 use crate::targets::x86::operation::{Address, fits_signed};
-use crate::targets::x86::register::{Bank, Register, number};
+use crate::targets::x86::registers::{Bank, Register, number};
 
 /// `push` is given a star that follows a segment.
 #[inline]

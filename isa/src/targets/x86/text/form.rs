@@ -12,7 +12,7 @@ use crate::syntax::{Cursor, is_identifier_byte};
 use crate::targets::x86::mode::Mode;
 use crate::targets::x86::operation::{Operation, Role};
 use crate::targets::x86::records::{Class, Plan};
-use crate::targets::x86::register::Register;
+use crate::targets::x86::registers::Register;
 
 pub(super) struct Form {
     pub(super) items: Vec<Item>,

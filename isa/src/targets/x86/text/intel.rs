@@ -8,7 +8,7 @@ use super::language::Language;
 use super::spellings::SIZES;
 use crate::syntax::{Cursor, Parsed};
 use crate::targets::x86::operation::Address;
-use crate::targets::x86::register::{Bank, Register, number};
+use crate::targets::x86::registers::{Bank, Register, number};
 
 /// Brackets and prefix operators may nest this deep.
 const DEEPEST: u32 = 64;

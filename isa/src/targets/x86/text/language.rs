@@ -7,7 +7,7 @@ use crate::machine::Machine;
 use crate::model::Isa;
 use crate::targets::x86::mode::Mode;
 use crate::targets::x86::records::Data;
-use crate::targets::x86::register::RegisterNames;
+use crate::targets::x86::registers::RegisterNames;
 
 pub(crate) struct Language {
     pub(crate) machine: Arc<Machine>,

@@ -7,7 +7,7 @@ use super::spellings;
 use super::statement::Statement;
 use crate::syntax::Miss;
 use crate::targets::x86::records::{AddressShape, Class, ImmediateRange};
-use crate::targets::x86::register::{Bank, Register, RegisterSet};
+use crate::targets::x86::registers::{Bank, Register, RegisterSet};
 
 /// A message offers this many things that an operand could be.
 const MOST_OFFERS: usize = 4;

@@ -1,7 +1,7 @@
 //! Between an operation and its text, in AT&T or Intel syntax.
 //!
 //! Printing follows a record's `AsmString`. Reading cannot: `statement` first reads the operands
-//! for what they are, and `search` then looks for a form of the mnemonic that takes them.
+//! for what they are, and `matcher` then looks for a form of the mnemonic that takes them.
 
 mod address;
 mod argument;
@@ -10,10 +10,10 @@ mod att;
 mod form;
 mod intel;
 mod language;
+mod matcher;
 mod mismatch;
 mod outline;
 mod print;
-mod search;
 mod shorter;
 mod spellings;
 mod statement;

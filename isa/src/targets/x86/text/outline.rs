@@ -2,7 +2,7 @@
 
 use super::argument::Argument;
 use crate::targets::x86::records::Class;
-use crate::targets::x86::register::Bank;
+use crate::targets::x86::registers::Bank;
 
 const ARGUMENT_COUNT: u32 = u64::BITS / u16::BITS;
 

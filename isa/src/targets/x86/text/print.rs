@@ -9,7 +9,7 @@ use crate::syntax::{Base, Line};
 use crate::targets::x86::bytes::needs_address_prefix;
 use crate::targets::x86::operation::{Address, Operation, Prefixes, Role};
 use crate::targets::x86::records::{Plan, Slot, Style};
-use crate::targets::x86::register::{Bank, Register, number};
+use crate::targets::x86::registers::{Bank, Register, number};
 
 /// The templates of one language, each made when it is first needed.
 pub(crate) struct Printer {

@@ -10,7 +10,7 @@ use super::{att, intel};
 use crate::syntax::{Cursor, Parsed, is_identifier_byte, lower_case};
 use crate::targets::x86::mode::Mode;
 use crate::targets::x86::operation::{Displacement, Extension, Prefixes};
-use crate::targets::x86::register::{Bank, Register};
+use crate::targets::x86::registers::{Bank, Register};
 
 #[derive(Clone, Default)]
 pub(super) struct Statement<'a> {

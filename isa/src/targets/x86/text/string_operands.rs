@@ -6,8 +6,8 @@ use super::argument::{Argument, Memory};
 use crate::syntax::Parsed;
 use crate::targets::x86::mode::Mode;
 use crate::targets::x86::operation::Address;
-use crate::targets::x86::register::number::{DI, DX, SI};
-use crate::targets::x86::register::{Bank, Register};
+use crate::targets::x86::registers::number::{DI, DX, SI};
+use crate::targets::x86::registers::{Bank, Register};
 
 pub(super) type Arguments = SmallVec<[Argument; 8]>;
 

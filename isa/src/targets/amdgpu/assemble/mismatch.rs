@@ -8,11 +8,11 @@ use super::reader::{Reader, Stop};
 use crate::syntax::{Cursor, Miss, Refusal};
 use crate::targets::amdgpu::kind::Kind;
 use crate::targets::amdgpu::plan::Plan;
-use crate::targets::amdgpu::register::Register;
-use crate::targets::amdgpu::source::Source;
-use crate::targets::amdgpu::spellings::Definition;
+use crate::targets::amdgpu::registers::Register;
+use crate::targets::amdgpu::source_operand::Source;
 use crate::targets::amdgpu::statement::Statement;
 use crate::targets::amdgpu::tables::Tables;
+use crate::targets::amdgpu::vocabulary::Definition;
 
 /// More than this many alternatives tell the reader nothing.
 const MOST_ALTERNATIVES: usize = 12;

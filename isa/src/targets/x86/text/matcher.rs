@@ -14,7 +14,7 @@ use crate::syntax::{Miss, Refusal};
 use crate::targets::x86::mode::Mode;
 use crate::targets::x86::operation::Extension;
 use crate::targets::x86::records::{Plan, Scheme};
-use crate::targets::x86::register::Bank;
+use crate::targets::x86::registers::Bank;
 
 /// AT&T's suffixes, each with the size that it gives an address: for integers, and for x87.
 const SUFFIXES: [(char, u16); 4] = [('b', 8), ('w', 16), ('l', 32), ('q', 64)];

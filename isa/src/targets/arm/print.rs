@@ -6,12 +6,12 @@ use super::arguments::Shift;
 use super::binding::Infix;
 use super::block::{Block, Mask};
 use super::cpu::Cpu;
-use super::family::alias_form;
 use super::form::Form;
 use super::kinds::{Verdict, Writer, decode_shift};
 use super::mnemonic::{ALWAYS, CONDITIONS, EFFECTS};
 use super::plan::{Operation, Plan};
 use super::registers::File;
+use super::vocabulary::alias_form;
 use crate::syntax::{Cursor, Line};
 
 pub(super) struct Printer {

@@ -9,7 +9,7 @@ use crate::model::{InstructionId, Isa, LazyList, Strings};
 use crate::syntax::lower_case;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Spellings {
+pub(super) struct Vocabulary {
     /// They are in lower case, and have no suffix.
     pub(super) mnemonics: Strings,
     /// It has a list for each mnemonic, with the definitions of every GPU.
@@ -27,8 +27,8 @@ pub(super) enum Definition {
 /// Endings of a mnemonic that choose an encoding. A longer one precedes its own endings.
 pub(super) const ENCODING_SUFFIXES: [&str; 5] = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"];
 
-impl Spellings {
-    pub(super) fn gather(isa: &Isa) -> Spellings {
+impl Vocabulary {
+    pub(super) fn gather(isa: &Isa) -> Vocabulary {
         let records = isa
             .instructions()
             .filter(|instruction| instruction.has_encoding() && !instruction.is_codegen_only())
@@ -41,7 +41,7 @@ impl Spellings {
             by_name.entry(split_suffix(&spelled).0.to_owned()).or_default().push(definition);
         }
         let mnemonics = by_name.keys().cloned().collect();
-        Spellings { mnemonics, definitions: by_name.into_values().collect() }
+        Vocabulary { mnemonics, definitions: by_name.into_values().collect() }
     }
 }
 

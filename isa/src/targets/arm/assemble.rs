@@ -49,7 +49,7 @@ impl<'a> Matcher<'a> {
         let mut typed = Vec::new();
         _ = Lexer::new(&self.plans.cpu.names, cursor, &mut Row::new())
             .read(|text, end| typed.push((text, end)));
-        Err(Refusal(self.complaints(&readings, &typed)))
+        Err(Refusal(self.mismatches(&readings, &typed)))
     }
 
     /// llvm-mc takes `.n` for no suffix at all, as it does `.w` in ARM and the data type of `vldm`.

@@ -4,11 +4,11 @@ use std::ptr;
 
 use super::arguments::{Argument, Arguments};
 use super::cpu::THUMB_MODE;
-use super::family::Member;
 use super::form::{Operand, Stop};
 use super::kinds::Turn;
 use super::matcher::{Matcher, Statement};
 use super::mnemonic::{ALWAYS, Mnemonic};
+use super::vocabulary::Member;
 use crate::error::excerpt;
 use crate::syntax::Miss;
 
@@ -33,7 +33,7 @@ struct Attempt<'a> {
 impl<'a> Matcher<'a> {
     /// `readings` are those whose stem is known. The likeliest cause comes first.
     #[cold]
-    pub(super) fn complaints(self, readings: &[Statement], typed: &Typed) -> Vec<Miss> {
+    pub(super) fn mismatches(self, readings: &[Statement], typed: &Typed) -> Vec<Miss> {
         let members = |is_available: bool| {
             readings.iter().flat_map(move |&statement| {
                 let family = self.families.get(statement.mnemonic.stem).into_iter();

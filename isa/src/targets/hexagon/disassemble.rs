@@ -3,9 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use super::context::{Context, DUPLEX, END, PARSE_SHIFT, Produced, Producer};
+use super::data::Traits;
 use super::duplex;
 use super::operands::{EXTENDED, NOTATIONS, OPERANDS};
-use super::traits::Traits;
 use crate::decoder::Decoder;
 use crate::error::Error;
 use crate::grammar::{Grammar, Operation, TableRewriter, Tables};

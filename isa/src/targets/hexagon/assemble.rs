@@ -1,8 +1,8 @@
 //! Turns the text of a packet into words: it pairs, orders, extends and ends its instructions.
 
 use super::context::{Context, END, LOOP_END, NOT_END, PACKET_LIMIT, PARSE_SHIFT};
+use super::disassemble::{EXTENDER, Language};
 use super::duplex;
-use super::language::{EXTENDER, Language};
 use super::operands::split;
 use crate::grammar::Operation;
 use crate::model::Instruction;
