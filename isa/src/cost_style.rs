@@ -29,6 +29,11 @@ pub(crate) trait CostStyle: Sync {
         None
     }
 
+    /// Another record with the same bits and text. It counts if a model leaves this one out.
+    fn twin(&self, _instruction: Instruction) -> Option<InstructionId> {
+        None
+    }
+
     /// Some text, in lower case, that every statement has which changes the cost of later ones.
     fn state_marker(&self) -> Option<&'static str> {
         None

@@ -130,3 +130,27 @@ fn lists_come_as_json_or_csv() {
     );
     assert!(workspace.failure("records isa:Instruction --fields Sise").contains("Size"));
 }
+
+#[test]
+fn powerpc_text_costs_what_its_twin_does_if_the_model_lists_only_that() {
+    let workspace = Workspace::new(&[]);
+    copy_folder(&in_repository("demo"), &workspace.path("demo"));
+    let root = fs::read_to_string(workspace.path("demo/Wren.td")).unwrap();
+    let twins = r#"
+        let SchedRW = [] in {
+          def SUBF : FormatR<0x20, "subf">;
+          let isCodeGenOnly = 1 in def SUBF8 : FormatR<0x20, "subf">;
+        }
+        let SchedModel = LargeModel in def : InstRW<[LargeMultiply], (instrs SUBF8)>;"#;
+    workspace.write("demo/Wren.td", &(root.replace("def Wren :", "def PPC :") + twins));
+    workspace.stdout("index demo");
+    let cost = |input: &str| {
+        let reply = workspace.json(&format!("cost --target PPC --cpu wren3 --json {input}"));
+        let cost = &reply["instructions"][0];
+        (cost["record"].clone(), cost["latency"].clone(), cost["notes"][0].to_string())
+    };
+    let (record, latency, note) = cost("subf r1,r2,r3");
+    assert_eq!((record, latency), (json!("SUBF"), json!(3)));
+    assert!(note.contains("says nothing of `SUBF`, so this is the cost of `SUBF8`"), "{note}");
+    assert_eq!(cost("SUBF").1, json!(null));
+}

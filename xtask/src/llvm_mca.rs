@@ -76,8 +76,12 @@ impl LlvmMca<'_> {
     pub(crate) fn usable(self, byte_strings: &[String]) -> Result<Vec<String>> {
         let assembler = LlvmMc { version: 19, machine: self.0 };
         let texts = byte_strings.par_chunks(CHUNK).map(|it| assembler.disassemble(it));
-        let mut texts =
-            Vec::from_iter(texts.collect::<Result<Vec<_>>>()?.into_iter().flatten().flatten());
+        self.usable_texts(
+            texts.collect::<Result<Vec<_>>>()?.into_iter().flatten().flatten().collect(),
+        )
+    }
+
+    pub(crate) fn usable_texts(self, mut texts: Vec<String>) -> Result<Vec<String>> {
         // AArch64's prefix would make it refuse the next line.
         texts.retain(|it| {
             !it.contains(SEPARATOR) && !it.starts_with("movprfx") && !is_known_to_crash(it)

@@ -64,7 +64,17 @@ impl<'a> Coster<'a> {
         {
             return Arc::clone(cost);
         }
-        let (mut cost, asked) = self.work_out(id, &judge);
+        let (mut cost, mut asked) = self.work_out(id, &judge);
+        if let Some(twin) =
+            self.style.twin(instance.instruction).filter(|_| self.isa.is_missed(self.model, id))
+            && !self.isa.is_missed(self.model, twin)
+        {
+            let (lacking, name) = (cost.notes.concat(), self.isa.instruction(twin).name());
+            (cost, asked) = self.work_out(twin, &judge);
+            cost.notes.push(format!(
+                "{lacking}, so this is the cost of `{name}`, which has the same bits"
+            ));
+        }
         if pseudo.is_some() {
             let name = self.isa.instruction(id).name();
             cost.notes

@@ -1,11 +1,13 @@
 //! PowerPC's assembly language, which has both byte orders and prints registers as bare numbers.
 
+mod costs;
 mod mnemonics;
 mod operands;
 
 use crate::byte_order::ByteOrder::{Big, LittleUnits};
 use crate::compiler_tests::{CompilerTests, PlainTests};
 use crate::conventions::{Conventions, LITTLE_ENDIAN, RECENT_RELEASES};
+use crate::cost_style::CostStyle;
 use crate::grammar::Tables;
 use crate::manual_style::ManualStyle;
 use crate::model::Instruction;
@@ -46,6 +48,10 @@ impl Target for PowerPc {
 
     fn tables(&self) -> Tables {
         mnemonics::TABLES
+    }
+
+    fn cost_style(&self) -> &dyn CostStyle {
+        &costs::PowerPcCosts
     }
 
     fn manual_style(&self) -> &dyn ManualStyle {

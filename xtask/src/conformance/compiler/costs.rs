@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use crate::codec::Codec;
+use crate::codec::{Codec, Reply};
 use crate::conformance::Sampling;
 use crate::conformance::comparison::Tally;
 use crate::llvm_mca::{self, LlvmMca, MACHINES, Row};
@@ -30,7 +30,7 @@ const TRIPLES: [(&str, &str); 6] = [
 ];
 
 #[derive(Deserialize)]
-struct Reply {
+struct Costs {
     #[serde(default)]
     instructions: Vec<Cost>,
     #[serde(default)]
@@ -51,7 +51,8 @@ pub(crate) fn against_llvm_mca(sampling: Sampling) -> Result<()> {
     let data = &IndexInput::llvm(19)?.index()?;
     let table = Table::new(&["CPU", "Input", "Instructions", "% as llvm-mca"]);
     let compare = |machine: Machine, input: &str, bytes: Vec<String>| {
-        let tally = compare(Codec { data, machine }, &LlvmMca(machine).usable(&bytes)?)?;
+        let codec = Codec { data, machine };
+        let tally = compare(codec, &lines_of(codec, &bytes)?)?;
         let share = table.at_least(tally.percent(tally.equal), REQUIRED_PERCENT);
         table.row(&[&machine, &input, &tally.total, &share]);
         tally.print_differences();
@@ -79,6 +80,21 @@ pub(crate) fn against_llvm_mca(sampling: Sampling) -> Result<()> {
         }
     }
     table.finish()
+}
+
+/// llvm-mc decodes nothing for the oldest GPUs, so there the text is ours.
+fn lines_of(codec: Codec, byte_strings: &[String]) -> Result<Vec<String>> {
+    let (analyzer, mut own) = (LlvmMca(codec.machine), Vec::new());
+    let lines = analyzer.usable(byte_strings)?;
+    if !lines.is_empty() {
+        return Ok(lines);
+    }
+    for reply in codec.decode(byte_strings)? {
+        if let Reply::Plain(encoding) = reply {
+            own.push(encoding.text);
+        }
+    }
+    analyzer.usable_texts(own)
 }
 
 /// The last CPU of each model that llvm-mca can use.
@@ -114,7 +130,7 @@ fn compare(codec: Codec, lines: &[String]) -> Result<Tally> {
         let output =
             tools::run_with_input(codec.command("cost")?.arg("--json"), &lines.join("\n"))?;
         let replies = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
-        let replies: Vec<Reply> = replies.collect::<Result<_, _>>()?;
+        let replies: Vec<Costs> = replies.collect::<Result<_, _>>()?;
         let counts = [rows.len(), replies.len()];
         ensure!(counts == [lines.len(); 2], "{counts:?} answers to {} lines", lines.len());
         let mut tally = Tally::default();
