@@ -120,7 +120,7 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
-    if matches!(command, Command::Index(_) | Command::Eval(_)) {
+    if matches!(command, Command::Index(_) | Command::Eval(_) | Command::Export(_)) {
         allocator::favour_speed();
     }
     match command {

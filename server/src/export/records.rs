@@ -8,7 +8,7 @@ use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use tdgrok_store::{Paging, RecordReader, RootId};
+use tdgrok_store::{Paging, RecordReader, RootId, Target};
 use tdgrok_tablegen::{Field, Lineage, Record, RecordId, Route, Story};
 
 use super::packer::Packer;
@@ -30,6 +30,7 @@ const MOST_USERS: usize = 200;
 
 /// Fills one shard.
 struct Writer<'a> {
+    target: &'a Target,
     reader: &'a RecordReader<'a>,
     values: ValueLinker<'a>,
     sections: SectionBuilder<'a>,
@@ -69,7 +70,8 @@ pub(super) fn write(writer: &MirrorWriter<'_>, sources: &Sources<'_>) -> Result<
         };
         packer.pack(&format!("Writing the records of {}", target.name), members, |batch| {
             let (shard, rows, sources, routes) = Default::default();
-            let mut writer = Writer { reader, values, sections, shard, rows, sources, routes };
+            let mut writer =
+                Writer { target, reader, values, sections, shard, rows, sources, routes };
             batch.iter().try_for_each(|(key, member)| writer.add_page(key, member))?;
             Ok(writer.shard)
         })?;
@@ -103,7 +105,7 @@ impl<'a> Writer<'a> {
             users: self.reader.users(record, Paging::first(MOST_USERS)),
             sections: self.sections.of_record(&member.symbol)?,
         };
-        let page = record::draw(self.values, &view, content)?;
+        let page = record::draw(self.values, self.target, &view, content)?;
         let table = (field_count > 0).then(|| self.shard.join(rows));
         self.shard.add_page(key, page, table.as_slice());
         Ok(())

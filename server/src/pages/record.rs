@@ -134,17 +134,17 @@ fn render(links: Links<'_>, record: &RecordView) -> Result<Page> {
         )?,
         sections: Section::overview(links, &record.symbol, LISTS)?,
     };
-    Ok(draw(values, record, content)?.within(target))
+    Ok(draw(values, target, record, content)?.within(target))
 }
 
 pub(crate) fn draw(
     values: ValueLinker<'_>,
+    target: &Target,
     record: &RecordView,
     content: RecordContent<'_>,
 ) -> Result<Page> {
     let (links, snapshot) = (values.links, values.links.snapshot);
     let RecordContent { field_count, field_rows, origin_lines, users, sections } = content;
-    let target = snapshot.roots().named(&record.target)?;
     let instruction = InstructionDetails::of(snapshot, target, record)?;
     let lines = origin_lines.iter().map(|line| Excerpt::around(line.trim(), 0..0).text);
     let diagnostics = snapshot.diagnostics_of(record)?;
@@ -186,8 +186,7 @@ fn handle_users(
 }
 
 fn newest_changes<'a>(links: Links<'a>, record: &RecordView) -> Result<(RecordChanges<'a>, usize)> {
-    let mut history =
-        links.snapshot.history()?.of_record(&record.name, "", Some(&record.target))?;
+    let mut history = links.snapshot.history()?.of_present_record(record)?;
     let total = history.changes.len();
     history.changes.truncate(CHANGES_IN_OVERVIEW);
     Ok((RecordChanges { links, history }, total))

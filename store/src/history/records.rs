@@ -72,38 +72,42 @@ impl History<'_> {
         target: Option<&str>,
     ) -> Result<RecordHistory> {
         let (name, field) = (name.trim(), field.trim());
-        let (present, rows, mut home) = match self.snapshot.evaluations().record(name, target) {
+        let (present, mut history) = match self.snapshot.evaluations().record(name, target) {
             Ok(record) => {
-                let (kept_name, home) = self.home_of(&record)?;
-                (Some(record), self.rows(&kept_name)?, home)
+                let history = self.of_present_record(&record)?;
+                (Some(record), history)
             }
             Err(unknown @ Error::UnknownName { .. }) => {
                 let rows = self.rows(name)?;
                 let home = home_of_removed(&rows, target).ok_or(unknown)?;
-                (None, rows, home)
+                (None, self.of_rows(name, &rows, home)?)
             }
             Err(error) => return Err(error),
         };
+        if !field.is_empty() {
+            keep_field(&mut history.changes, field, present.as_ref())?;
+        }
+        Ok(history)
+    }
+
+    /// All the changes of a record that the snapshot has.
+    pub fn of_present_record(&self, record: &RecordView) -> Result<RecordHistory> {
+        let (kept_name, home) = self.home_of(record)?;
+        self.of_rows(&record.name, &self.rows(&kept_name)?, home)
+    }
+
+    fn of_rows(
+        &self,
+        name: &str,
+        rows: &BTreeMap<usize, Vec<Row>>,
+        mut home: Home,
+    ) -> Result<RecordHistory> {
         let mut changes = Vec::new();
-        for (number, rows) in &rows {
+        for (number, rows) in rows {
             let effects = rows.iter().map(|it| Ok((it, self.unpack(&it.effect)?)));
             let effect = home.choose(effects.collect::<Result<_>>()?);
             changes
                 .extend(effect.into_iter().flat_map(|it| entries(&self.log.commits[*number], it)));
-        }
-        if !field.is_empty() {
-            let fields = present.iter().flat_map(|it| &it.fields).map(|it| it.name.as_str());
-            let known =
-                Vec::from_iter(fields.chain(changes.iter().filter_map(|it| it.field.as_deref())));
-            let exact = known.iter().find(|&&it| it == field);
-            let found = exact.or_else(|| known.iter().find(|it| it.eq_ignore_ascii_case(field)));
-            let field = match found {
-                None if present.is_some() => {
-                    return Err(Error::unknown("field", field, known.into_iter()));
-                }
-                found => found.map_or(field, |it| it).to_owned(),
-            };
-            changes.retain(|it| it.field.as_ref().is_none_or(|it| *it == field));
         }
         // A file that says which roots there are fails for all of them.
         let is_own = |it: &&RootFailure| {
@@ -111,7 +115,7 @@ impl History<'_> {
         };
         let failures = self.commits().iter().filter_map(|it| it.failures.iter().find(is_own));
         Ok(RecordHistory {
-            record: present.map_or_else(|| name.to_owned(), |it| it.name),
+            record: name.to_owned(),
             changes,
             failures: failures.cloned().collect(),
             notes: self.notes(),
@@ -166,6 +170,23 @@ impl Home {
         self.files.extend(left.map(|it| it.0.file.clone()));
         left.is_none().then_some(effect)
     }
+}
+
+/// The making and the removal of the record stay too. A removed record may have had any field.
+fn keep_field(
+    changes: &mut Vec<RecordChange>,
+    field: &str,
+    present: Option<&RecordView>,
+) -> Result<()> {
+    let fields = present.iter().flat_map(|it| &it.fields).map(|it| it.name.as_str());
+    let known = Vec::from_iter(fields.chain(changes.iter().filter_map(|it| it.field.as_deref())));
+    let exact = known.iter().find(|&&it| it == field);
+    let field = match exact.or_else(|| known.iter().find(|it| it.eq_ignore_ascii_case(field))) {
+        None if present.is_some() => return Err(Error::unknown("field", field, known.into_iter())),
+        found => found.map_or(field, |it| it).to_owned(),
+    };
+    changes.retain(|it| it.field.as_ref().is_none_or(|it| *it == field));
+    Ok(())
 }
 
 /// It is where the record was last seen.

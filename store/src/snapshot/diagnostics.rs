@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -20,6 +22,9 @@ pub struct Diagnostic {
     pub stack: Vec<(Place, String)>,
 }
 
+/// The lines that have a diagnostic. A mirror asks about every record, and hardly any has one.
+struct DiagnosedLines(FxHashSet<(FileId, u32)>);
+
 impl Snapshot {
     /// The diagnostics that are about one record, and not about others from the same `def`.
     pub fn diagnostics_of(&self, record: &RecordView) -> Result<Vec<Diagnostic>> {
@@ -27,6 +32,9 @@ impl Snapshot {
             return Ok(Vec::new());
         };
         let file = self.sources().file(&own.place.path)?.id;
+        if !self.diagnosed_lines()?.0.contains(&(file, own.place.line)) {
+            return Ok(Vec::new());
+        }
         let mut found = self.diagnostics(Some(file), Paging::ALL)?.items;
         found.retain(|it| {
             let is_made_there = || {
@@ -38,6 +46,15 @@ impl Snapshot {
                 && (is_named || record.name.starts_with("anonymous_") && is_made_there())
         });
         Ok(found)
+    }
+
+    fn diagnosed_lines(&self) -> Result<Arc<DiagnosedLines>> {
+        self.cached(|| {
+            let query = sqlx::query("SELECT DISTINCT file, line FROM diagnostics");
+            let lines: Vec<(FileId, u32)> = self.database.rows(query)?;
+            let bytes = 2 * size_of_val(&lines[..]);
+            Ok((DiagnosedLines(lines.into_iter().collect()), bytes))
+        })
     }
 
     /// The errors in a root's files that only this snapshot has, or only `new`.
