@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use tdgrok_store::RecordChange;
 
 use crate::diff::changed_field;
-use crate::options::Project;
+use crate::options::{Project, RecordsTarget};
 use crate::output::{count, plain, print_json, say, stdout};
 
 /// As many digits of a hash as git needs in a repository of LLVM's size.
@@ -18,9 +18,8 @@ pub(crate) struct Args {
     record: String,
     /// Only the changes of this field
     field: Option<String>,
-    /// The target to look in [default: the first that has the record]
-    #[arg(long, short)]
-    target: Option<String>,
+    #[command(flatten)]
+    target: RecordsTarget,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -30,7 +29,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (snapshot, field) = (args.project.snapshot()?, args.field.unwrap_or_default());
-    let history = snapshot.history()?.of_record(&args.record, &field, args.target.as_deref())?;
+    let history = snapshot.history()?.of_record(&args.record, &field, args.target.name())?;
     anyhow::ensure!(snapshot.has_history(), "{}", history.notes.join("; "));
     if args.json {
         return Ok(print_json(&history).map(|()| ExitCode::SUCCESS)?);

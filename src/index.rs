@@ -85,6 +85,7 @@ pub(crate) fn index_and_report(
     print_summary(summary);
     if let Some(HistoryOutcome { commits, new_commits, roots_reached, .. }) = outcome.history {
         let (commits, reached) = (count(commits, "commit"), count(roots_reached, "time"));
+        let new_commits = indicatif::HumanCount(new_commits as u64);
         say!("  {commits} kept, {new_commits} of them new, which reached a root {reached}");
         let snapshot = catalog.snapshot(project)?;
         let history = snapshot.history()?;

@@ -38,6 +38,13 @@ pub(crate) struct OnTarget {
 }
 
 #[derive(clap::Args)]
+pub(crate) struct RecordsTarget {
+    /// The target to look in [default: the first that has the record]
+    #[arg(long, short)]
+    target: Option<String>,
+}
+
+#[derive(clap::Args)]
 pub(crate) struct OnCpu {
     /// The CPU, by llvm-mc's name
     #[arg(long)]
@@ -51,6 +58,12 @@ impl OnTarget {
     pub(crate) fn manual(&self) -> anyhow::Result<Arc<Manual>> {
         let snapshot = self.project.snapshot()?;
         Ok(snapshot.evaluations().manual(snapshot.roots().named(&self.target)?)?)
+    }
+}
+
+impl RecordsTarget {
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.target.as_deref()
     }
 }
 

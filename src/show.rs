@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use tdgrok_store::{Error, FieldView, FrameView, RecordView};
 
-use crate::options::Project;
+use crate::options::{Project, RecordsTarget};
 use crate::output::{plain, print_json, say, stdout};
 
 /// A record of MLIR's base classes is in hundreds of roots.
@@ -18,9 +18,8 @@ pub(crate) struct Args {
     /// Show only these fields, each with its whole history
     #[arg(value_name = "FIELD")]
     fields: Vec<String>,
-    /// The target to look in [default: the first that has the record]
-    #[arg(long, short)]
-    target: Option<String>,
+    #[command(flatten)]
+    target: RecordsTarget,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -29,11 +28,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut record = args
-        .project
-        .snapshot()?
-        .evaluations()
-        .record(args.record.trim(), args.target.as_deref())?;
+    let mut record =
+        args.project.snapshot()?.evaluations().record(args.record.trim(), args.target.name())?;
     if let Some(unknown) = args.fields.iter().find(|name| record.field(name).is_none()) {
         let known = record.fields.iter().map(|field| field.name.as_str());
         return Err(Error::unknown("field", unknown, known).into());
@@ -53,7 +49,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         lines.iter().try_for_each(|line| writeln!(out, "{}", plain(line)))?;
         out.flush()?;
     }
-    if args.target.is_none() && !record.other_targets.is_empty() {
+    if args.target.name().is_none() && !record.other_targets.is_empty() {
         let (some, rest) =
             record.other_targets.split_at(record.other_targets.len().min(TARGETS_SHOWN));
         let more =

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tdgrok_store::{Paging, Query, SearchFields};
 
-use crate::options::{OnCpu, OnTarget, Project};
+use crate::options::{OnCpu, OnTarget, Project, RecordsTarget};
 use crate::output::{plain, print_json, say, stdout};
 
 #[derive(clap::Args)]
@@ -45,9 +45,8 @@ pub(crate) struct FeaturesArgs {
 pub(crate) struct UsersArgs {
     /// A record's name
     record: String,
-    /// The target to look in [default: the first that has the record]
-    #[arg(long, short)]
-    target: Option<String>,
+    #[command(flatten)]
+    target: RecordsTarget,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
@@ -99,10 +98,10 @@ pub(crate) fn features(args: FeaturesArgs) -> anyhow::Result<ExitCode> {
 
 pub(crate) fn users(args: UsersArgs) -> anyhow::Result<ExitCode> {
     let snapshot = args.project.snapshot()?;
-    let record = snapshot.evaluations().record(args.record.trim(), args.target.as_deref())?;
+    let record = snapshot.evaluations().record(args.record.trim(), args.target.name())?;
     let target = snapshot.roots().named(&record.target)?;
     let users = snapshot.evaluations().users(&record.name, target, Paging::ALL)?.items;
-    if args.target.is_none() && !record.other_targets.is_empty() {
+    if args.target.name().is_none() && !record.other_targets.is_empty() {
         say!("note: these are in {}; choose another with --target", plain(&record.target));
     }
     let rows =

@@ -12,6 +12,7 @@ use crate::merge::{AnalysedJob, merge};
 use crate::plan::Plan;
 use crate::restarts::Restarts;
 use crate::schedule::{FinishedJob, evaluate_all};
+use crate::threads::joined;
 use crate::{Error, dialects, linking};
 
 pub(crate) struct Evaluated {
@@ -61,7 +62,7 @@ pub(crate) fn assemble(
         progress.stage("Writing the symbol graph", 0);
         let summary = writer.write_graph(graph)?;
         progress.stage("Writing the search index", 0);
-        search.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        joined(search)?;
         Ok(Summary { dialect: recipe.dialect, unresolved: merged.unresolved, ..summary })
     })
 }

@@ -62,6 +62,7 @@ mod schedule;
 mod selection;
 mod survey;
 mod tblgen;
+mod threads;
 mod tree;
 mod unresolved;
 mod watch;

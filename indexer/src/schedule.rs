@@ -14,9 +14,7 @@ use crate::job::{Job, JobOutput, Workshop};
 use crate::paths::folder_of;
 use crate::plan::{Plan, inner_roots};
 use crate::recipe::Root;
-
-/// LLVM's largest root peaks at about half a GiB, so this many keep an index under 3 GiB.
-const MOST_AT_ONCE: usize = 4;
+use crate::threads::{MOST_ROOTS_AT_ONCE, joined};
 
 /// One root file's finished work.
 pub(crate) struct FinishedJob {
@@ -124,7 +122,7 @@ impl Scheduler<'_> {
             });
             finished.collect::<Result<Vec<_>, Error>>()
         };
-        let workers = (0..MOST_AT_ONCE.min(stale.len())).into_par_iter().with_max_len(1);
+        let workers = (0..MOST_ROOTS_AT_ONCE.min(stale.len())).into_par_iter().with_max_len(1);
         let (fresh, prepared) = rayon::join(
             || workers.map(work).collect::<Result<Vec<_>, _>>(),
             || self.prepare(&reused, stale.len()),
@@ -161,7 +159,7 @@ impl Scheduler<'_> {
                     .analysis_blobs()
                     .try_for_each(|it| analyses.get(writer, it, &output.job.path).map(drop))?;
             }
-            Ok(copy.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
+            Ok(joined(copy)?)
         })
     }
 

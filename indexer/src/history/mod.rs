@@ -22,10 +22,8 @@ use self::replay::{Replay, Step};
 use self::versions::{Versions, bears_on_records};
 use crate::git::{Repository, renames};
 use crate::selection::Selection;
+use crate::threads::{MOST_ROOTS_AT_ONCE, joined};
 use crate::{Error, IndexOptions};
-
-/// Each holds two evaluations and some checkpoints, which for LLVM's largest root is most of a GiB.
-const MOST_AT_ONCE: usize = 4;
 
 /// What an index did about a project's history.
 #[derive(Clone, Copy, Debug)]
@@ -112,7 +110,7 @@ fn keep_range(
     let roots_reached = std::thread::scope(|scope| {
         let stored = scope.spawn(|| edits.store_commits(&new, &draft));
         let reached = compare_records();
-        stored.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(reached)
+        joined(stored).and(reached)
     })?;
     draft.into_inner().finish(&range)?;
     Ok(HistoryOutcome { commits: commits.len(), new_commits: new.len(), roots_reached })
@@ -163,10 +161,8 @@ fn replay_all<'a>(
     replay: impl Fn() -> Replay<'a> + Sync,
     progress: &dyn Progress,
 ) -> Result<(), Error> {
-    let (total, threads) = (
-        steps.values().map(Vec::len).sum::<usize>(),
-        rayon::current_num_threads().min(MOST_AT_ONCE),
-    );
+    let total: usize = steps.values().map(Vec::len).sum();
+    let threads = rayon::current_num_threads().min(MOST_ROOTS_AT_ONCE);
     let mut runs = Vec::from_iter(steps.values().flat_map(|it| it.chunks(total.div_ceil(threads))));
     runs.sort_by_key(|it| it.len());
     let runs = Mutex::new(runs);
@@ -176,8 +172,6 @@ fn replay_all<'a>(
     // One of rayon's threads could take up another run while it held the lock on the versions.
     std::thread::scope(|scope| {
         let workers = Vec::from_iter((0..threads).map(|_| scope.spawn(work)));
-        workers
-            .into_iter()
-            .try_for_each(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        workers.into_iter().try_for_each(joined)
     })
 }

@@ -143,7 +143,7 @@ impl Typist {
         let (Typist { editor, document, other }, mut times) = (self, Vec::new());
         let offset = document.find(USED_ELSEWHERE)?;
         for (length, text) in [(0, "X"), (1, "")] {
-            let is_right = |shown: &Value| (shown["diagnostics"] == json!([])) == text.is_empty();
+            let is_right = |shown: &Value| has_error(shown) != text.is_empty();
             let (time, _) = timed(|| {
                 editor.edit(document, offset, length, text)?;
                 editor.until(other, is_right)
@@ -169,6 +169,11 @@ impl Typist {
         std::thread::sleep(Duration::from_millis(100));
         Ok(time)
     }
+}
+
+/// A file with no error may still have warnings and notes.
+fn has_error(shown: &Value) -> bool {
+    shown["diagnostics"].as_array().into_iter().flatten().any(|it| it["severity"] == 1)
 }
 
 struct PeerCosts {
