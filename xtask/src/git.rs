@@ -29,15 +29,30 @@ pub(crate) fn circt() -> Result<[PathBuf; 2]> {
     Ok([folders::checkout("circt.git")?, folders::checkout("mlir-22")?])
 }
 
+/// The files of a revision that fit a pattern.
+pub(crate) fn unpacked(repository: &Path, revision: &str, pattern: &str) -> Result<TempDir> {
+    let (folder, archive) = (tempfile::tempdir()?, tempfile::NamedTempFile::new()?);
+    tools::output(
+        command(repository)?.args(["archive", "-o"]).arg(archive.path()).args([revision, pattern]),
+    )?;
+    tools::output(tools::program("tar")?.current_dir(&folder).arg("-xf").arg(archive.path()))?;
+    Ok(folder)
+}
+
 impl Repository {
+    pub(crate) fn empty() -> Result<Repository> {
+        let repository = Repository(tempfile::tempdir()?);
+        text(repository.path(), &["init", "--quiet"])?;
+        Ok(repository)
+    }
+
     /// Its first commit has these folders of a tree.
     pub(crate) fn of(tree: &Path, folders: &[&str]) -> Result<Repository> {
-        let repository = Repository(tempfile::tempdir()?);
+        let repository = Repository::empty()?;
         let mut copy = tools::program("cp")?;
         tools::output(
             copy.current_dir(tree).args(["-R", "--parents"]).args(folders).arg(repository.path()),
         )?;
-        text(repository.path(), &["init", "--quiet"])?;
         repository.commit("The first commit")?;
         Ok(repository)
     }
@@ -68,9 +83,9 @@ impl Repository {
         self.commit(&format!("Edit {path}"))
     }
 
-    fn commit(&self, message: &str) -> Result<String> {
+    pub(crate) fn commit(&self, message: &str) -> Result<String> {
         text(self.path(), &["add", "--all"])?;
-        text(self.path(), &["commit", "--quiet", "--message", message])?;
+        text(self.path(), &["commit", "--quiet", "--allow-empty", "--message", message])?;
         Ok(text(self.path(), &["rev-parse", "HEAD"])?.trim().to_owned())
     }
 }
