@@ -1,7 +1,7 @@
 //! A project's files, wherever they come from.
 //!
-//! All that the indexer reads goes through a [`Tree`]. To read from a new place,
-//! implement [`FileSource`] in a module here.
+//! All that the indexer reads goes through a [`Tree`]. Roots are found only in a [`Disk`], which is a
+//! checkout or a revision of git. Any other [`FileSource`] needs a plan that already has its roots.
 
 mod disk;
 mod file_kind;

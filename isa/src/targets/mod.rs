@@ -5,7 +5,8 @@
 //!
 //! 1. Add a file with a unit struct that implements [`Target`], and a row to [`TARGETS`].
 //! 2. Fill in as many of the trait's methods as the target needs. They are listed below.
-//! 3. Once `cargo xtask conformance` checks its text against llvm-mc's, set `exact_releases`.
+//! 3. For `--triple` and `--object`, add its rows to `triples.rs` and `headers.rs`.
+//! 4. Once `cargo xtask conformance` checks its text against llvm-mc's, set `exact_releases`.
 //!
 //! A target that outgrows its file becomes a folder, where each method has the same file everywhere.
 //!
