@@ -137,10 +137,8 @@ fn powerpc_text_costs_what_its_twin_does_if_the_model_lists_only_that() {
     copy_folder(&in_repository("demo"), &workspace.path("demo"));
     let root = fs::read_to_string(workspace.path("demo/Wren.td")).unwrap();
     let twins = r#"
-        let SchedRW = [] in {
-          def SUBF : FormatR<0x20, "subf">;
-          let isCodeGenOnly = 1 in def SUBF8 : FormatR<0x20, "subf">;
-        }
+        def SUBF : FormatR<0x20, "subf"> { let SchedRW = []; }
+        def SUBF8 : FormatR<0x20, "subf"> { let isCodeGenOnly = 1; }
         let SchedModel = LargeModel in def : InstRW<[LargeMultiply], (instrs SUBF8)>;"#;
     workspace.write("demo/Wren.td", &(root.replace("def Wren :", "def PPC :") + twins));
     workspace.stdout("index demo");
