@@ -120,16 +120,17 @@ const MODEL_ERRORS: &[Case] = &[
         "overlaps an earlier one on `COPY`",
     ),
     (
-        r#"def NEW : ALU_rr<0b1111111, 0b000, "new">;"#,
-        "-gen-subtarget",
-        "`NEW` has no scheduling information in",
-    ),
-    (
         r#"def Odd : SchedWrite; def NEW : ALU_rr<0b1111111, 0b000, "new">, Sched<[Odd]>;"#,
         "-gen-subtarget",
         "has no `WriteRes` for `Odd`",
     ),
 ];
+/// RISC-V has no model that says it is complete.
+const MIPS_ERRORS: &[Case] = &[(
+    "def NEW : PseudoSE<(outs), (ins), []>;",
+    "-gen-subtarget",
+    "`NEW` has no scheduling information in",
+)];
 const X86_ERRORS: &[Case] = &[(
     r#"def NEW : I<0xF4, RawFrm, (outs), (ins), "new", []>;"#,
     "-gen-disassembler",
@@ -222,6 +223,7 @@ pub(crate) fn against_backends(sampling: Sampling) -> Result<()> {
     let errors = [
         (&sparc, "Sparc.td", &sampling.choose(SPARC_ERRORS.to_vec(), 8)[..], 19),
         (&riscv, "RISCV.td", &sampling.choose(MODEL_ERRORS.to_vec(), 1)[..], 19),
+        (&TargetCopy::new("Mips")?, "Mips.td", MIPS_ERRORS, 19),
         (&TargetCopy::new("X86")?, "X86.td", X86_ERRORS, 19),
         (&TargetCopy::toy()?, "Toy.td", SIZE_ERRORS, 22),
     ];
