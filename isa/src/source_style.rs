@@ -27,6 +27,8 @@ pub(crate) struct SourceStyle {
     pub(crate) placeholders: &'static [[i64; 2]],
     /// A pattern for the words that are no symbols, beside the names of registers.
     pub(crate) reserved_words: &'static str,
+    /// More such words, for each variant of the syntax in turn.
+    pub(crate) reserved_in_variants: &'static [&'static str],
     pub(crate) macros: &'static [SymbolMacro],
 }
 
@@ -82,6 +84,7 @@ impl SourceStyle {
         operators: &[("%*|@*", "*", "{}")],
         placeholders: &[[16, 32], [4096, 8192], [1, 2]],
         reserved_words: "",
+        reserved_in_variants: &[],
         macros: &[],
     };
 }

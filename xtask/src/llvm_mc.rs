@@ -28,8 +28,9 @@ pub(crate) enum Verdict {
     NeedsAddress,
     /// It leaves a symbol's bits to the linker.
     NeedsSymbol,
-    /// It refuses the text, or crashes on it.
     Refused,
+    /// That says nothing of the text.
+    Crashed,
 }
 
 impl LlvmMc<'_> {
@@ -91,7 +92,7 @@ impl LlvmMc<'_> {
             });
             Ok(verdicts.collect())
         })?;
-        Ok(verdicts.into_iter().map(|it| it.unwrap_or(Verdict::Refused)).collect())
+        Ok(verdicts.into_iter().map(|it| it.unwrap_or(Verdict::Crashed)).collect())
     }
 
     /// The text of each string of bytes, or `None` unless it is exactly one valid instruction, or

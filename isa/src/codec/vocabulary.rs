@@ -27,9 +27,11 @@ impl Codec {
                 .map(|it| shape(it))
                 .collect()
         });
-        let shape = shape(word);
+        let (shape, word, style) = (shape(word), word.to_ascii_lowercase(), &self.source_style);
+        let in_variant = style.reserved_in_variants.get(self.machine.variant());
         !shape.is_empty() && names.contains(&shape)
-            || is_named(self.source_style.reserved_words, &word.to_ascii_lowercase())
+            || is_named(style.reserved_words, &word)
+            || in_variant.is_some_and(|it| is_named(it, &word))
     }
 }
 

@@ -227,3 +227,12 @@ fn damaged_input_is_survived_on_each_profile() {
         check_samples(&codec(&ARM_19, setting), 1, usize::MAX);
     }
 }
+
+#[test]
+#[ignore = "needs the LLVM 19 tree"]
+fn no_branch_goes_to_the_negative_of_a_symbol() {
+    let thumb = codec(&ARM_19, "cortex-a15 +thumb-mode");
+    assert!(thumb.encode("b #elsewhere").into_result().is_ok());
+    thumb.check_refused("b #-elsewhere", "elsewhere");
+    assert_eq!(thumb.encoded(".equ BACK, 8\nb #-BACK"), thumb.encoded("b #-8"));
+}

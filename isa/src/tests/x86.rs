@@ -277,3 +277,10 @@ fn works_in_other_releases() {
         check_samples(&codec, 1, 1000);
     }
 }
+
+#[test]
+fn intels_operators_are_symbols_only_in_att_syntax() {
+    let is_taken = |syntax, text| codec(&SMALL.isa, "", syntax).encode(text).into_result().is_ok();
+    assert!(is_taken("att", "addl xor, %eax") && is_taken("intel", "add eax, dword ptr [table]"));
+    assert!(!is_taken("intel", "add eax, dword ptr [xor]") && !is_taken("intel", "add eax, SHL"));
+}

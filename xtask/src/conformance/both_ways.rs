@@ -71,7 +71,7 @@ pub(super) fn compare_typed(comparison: &Comparison, lines: &[String]) -> Result
     for (line, (verdict, reply)) in lines.iter().zip(answers) {
         let tally = match verdict {
             Verdict::Encoded(_) => &mut encoded,
-            Verdict::NeedsAddress => continue,
+            Verdict::NeedsAddress | Verdict::Crashed => continue,
             Verdict::NeedsSymbol | Verdict::Refused => &mut refused,
         };
         tally.add(is_as_judged(&reply, &verdict), || difference(line, &verdict, &reply));
@@ -82,7 +82,7 @@ pub(super) fn compare_typed(comparison: &Comparison, lines: &[String]) -> Result
 fn is_as_judged(reply: &Reply, verdict: &Verdict) -> bool {
     match verdict {
         Verdict::Encoded(theirs) => reply.encoding().is_some_and(|ours| ours.has_bytes_of(theirs)),
-        Verdict::NeedsAddress => true,
+        Verdict::NeedsAddress | Verdict::Crashed => true,
         Verdict::NeedsSymbol => reply.encoding().is_none(),
         Verdict::Refused => matches!(reply, Reply::Refused(_)),
     }

@@ -2,7 +2,7 @@
 
 use super::cpu::{Cpu, THUMB_MODE};
 use crate::machine::Machine;
-use crate::model::Instruction;
+use crate::model::{Instruction, is_named};
 use crate::source_style::{Change, Effect, SourceStyle, known_changes, words};
 use crate::syntax::{Base, Cursor, Parsed, Reference};
 use crate::targets::extensions;
@@ -48,7 +48,7 @@ const UNITS: [(&str, &str); 23] = [
 pub(super) const STYLE: SourceStyle = SourceStyle {
     directive,
     distance_forms: &["#{}", "[pc, #{}]"],
-    bare_form: |_, before, _| (!before.contains('[')).then_some("{}"),
+    bare_form,
     operators: &[
         (":lower16:", "movw*", "#{}"),
         (":upper16:", "movt*", "#{}"),
@@ -57,6 +57,14 @@ pub(super) const STYLE: SourceStyle = SourceStyle {
     reserved_words: "lsl|lsr|asr|ror|rrx|ip|fp|sl|sb|a1|a2|a3|a4|v1|v2|v3|v4|v5|v6|v7|v8",
     ..SourceStyle::DEFAULT
 };
+
+/// No relocation fills an address's brackets, or branches to the negative of a symbol.
+fn bare_form(_: &Machine, before: &str, _: &str) -> Option<&'static str> {
+    let mnemonic = before.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
+    let is_branch = is_named("b*|cb*|le*|wls*", &mnemonic) && !mnemonic.starts_with("bic");
+    let is_refused = before.contains('[') || is_branch && before.trim_end().ends_with('-');
+    (!is_refused).then_some("{}")
+}
 
 fn directive(machine: &Machine, name: &str, arguments: &str) -> Option<Parsed<Effect>> {
     let (arguments, is_thumb) = (arguments.to_ascii_lowercase(), machine.has(THUMB_MODE));

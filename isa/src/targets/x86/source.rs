@@ -15,6 +15,7 @@ pub(super) const STYLE: SourceStyle = SourceStyle {
     operators: &[("@tlscall", "call*", ""), ("@plt", "call*|j*", ".+{}"), ("@*|offset", "*", "{}")],
     placeholders: &[[0x5555_5555, 0x2aaa_aaaa], [0x5555, 0x2aaa], [0x55, 0x2a]],
     reserved_words: "ptr|byte|word|dword|fword|qword|xword|xmmword|ymmword|zmmword|tbyte|short|lock|rep|repe|repz|repne|repnz|notrack|data16|rex64",
+    reserved_in_variants: &["", "and|mod|not|or|shl|shr|xor"],
     macros: &[],
 };
 
