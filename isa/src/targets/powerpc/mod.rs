@@ -9,10 +9,12 @@ use crate::compiler_tests::{CompilerTests, PlainTests};
 use crate::conventions::{Conventions, LITTLE_ENDIAN, RECENT_RELEASES};
 use crate::cost_style::CostStyle;
 use crate::grammar::Tables;
+use crate::machine::Machine;
 use crate::manual_style::ManualStyle;
 use crate::model::Instruction;
 use crate::operands::{OperandTable, Spell};
 use crate::source_style::SourceStyle;
+use crate::syntax::Line;
 use crate::target::{Amendments, Target};
 
 pub(super) struct PowerPc;
@@ -62,6 +64,11 @@ impl Target for PowerPc {
 impl ManualStyle for PowerPc {
     fn compiler_tests(&self) -> Option<&dyn CompilerTests> {
         Some(&PlainTests)
+    }
+
+    /// This record's text lacks a comma, so llvm-mc prints it but cannot read it.
+    fn doubts_example(&self, instruction: Instruction, text: &Line, _: &Machine) -> bool {
+        instruction.name() == "WAITP10" && !text.as_str().contains(',')
     }
 
     fn other_words(&self, instruction: Instruction) -> Vec<String> {

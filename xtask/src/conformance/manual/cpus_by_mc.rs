@@ -9,7 +9,7 @@ use crate::table::Table;
 /// llvm-mc takes nearly every instruction of these on any CPU, so it can only refute a listed one.
 const LENIENT_TARGETS: [&str; 2] = ["PPC", "LoongArch"];
 /// The same holds for these words.
-const LENIENT_WORDS: [(&str, &str); 4] = [
+const LENIENT_WORDS: [(&str, &str); 5] = [
     // An alias leaves out the predicate of its instruction.
     ("ARM", "hvc sxtb sxth uxtb uxth"),
     // These pages are MVE's. The same text is also `vmul` or `vshl` with the condition `lt`.
@@ -18,6 +18,8 @@ const LENIENT_WORDS: [(&str, &str); 4] = [
     ("Hexagon", "memw_phys"),
     // Only the compiler asks for 32-bit registers before it uses these.
     ("BPF", "w0 xchg32_32"),
+    // From MIPS III on, these bits are other instructions. Only the disassembler knows that.
+    ("Mips", "ldc3 lwc3 sdc3 swc3"),
 ];
 
 pub(crate) fn cpus_against_llvm_mc(sampling: Sampling) -> Result<()> {
