@@ -94,6 +94,8 @@ fn copy_of_llvm(folder: &Path, sampling: Sampling) -> Result<IndexInput> {
 
 /// Has today's binary store only the files that the release stored, since no upgrade can have more.
 fn keep_to_files_of(released: &Installation, tree: &Path) -> Result<()> {
+    // Format 1 kept no build rules, and ARC has mistakes for a backend that its rules do not run.
+    std::fs::remove_file(tree.join("llvm/lib/Target/ARC/CMakeLists.txt"))?;
     let kept = released.rows("SELECT '!/' || path FROM files")?;
     let patterns = serde_json::to_string(&[vec!["*".to_owned()], kept].concat())?;
     Ok(std::fs::write(tree.join("tdgrok.toml"), format!("unlisted = {patterns}\n"))?)
