@@ -281,6 +281,6 @@ fn works_in_other_releases() {
 #[test]
 fn intels_operators_are_symbols_only_in_att_syntax() {
     let is_taken = |syntax, text| codec(&SMALL.isa, "", syntax).encode(text).into_result().is_ok();
-    assert!(is_taken("att", "addl xor, %eax") && is_taken("intel", "add eax, dword ptr [table]"));
-    assert!(!is_taken("intel", "add eax, dword ptr [xor]") && !is_taken("intel", "add eax, SHL"));
+    assert!(is_taken("att", "je xor") && is_taken("intel", "je table"));
+    assert!(!is_taken("intel", "je xor") && !is_taken("intel", "je SHL"));
 }
