@@ -27,10 +27,9 @@ impl Memory {
         Memory { release, ..self }
     }
 
-    /// For records, instruction sets and lists of names. It leaves room for the tables that those
-    /// build on first use, after they were weighed.
+    /// For records, instruction sets and lists of names.
     pub(crate) fn cache_bytes(self) -> usize {
-        (self.shared() / 2) << 20
+        (self.shared() * 5 / 8) << 20
     }
 
     /// For the bodies that wait for a worker or for a slow client.
