@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::circt;
@@ -67,7 +67,7 @@ pub(crate) fn of_riscv(sampling: Sampling) -> Result<()> {
     sampling.random().shuffle(&mut others);
     others.truncate(sampling.size(3000, 200));
     for name in BTreeSet::from_iter(expected.iter().flat_map(|it| &it.1).chain(&others)) {
-        let ours = commits_of(&server, "RISCV", name)?;
+        let ours = commits_of(&server, "RISCV", name)?.with_context(|| format!("no {name}"))?;
         for (commit, changed) in &expected {
             tally.add(ours.contains(commit) == changed.contains(name), || {
                 format!("{name} at {commit}")
@@ -115,7 +115,7 @@ pub(crate) fn of_circt(sampling: Sampling) -> Result<()> {
         (compared, changed) = (compared + 1, changed + others.len());
         for &name in others.iter().chain(same.iter().take(100)) {
             // It has no history here if it has since moved to another root.
-            let Ok(ours) = commits_of(&server, &root, name) else { continue };
+            let Some(ours) = commits_of(&server, &root, name)? else { continue };
             tally.add(ours.contains(commit) == others.contains(&name), || {
                 format!("{name} of {root} at {commit}")
             });
@@ -126,14 +126,18 @@ pub(crate) fn of_circt(sampling: Sampling) -> Result<()> {
     Ok(())
 }
 
-fn commits_of(server: &Server, target: &str, record: &str) -> Result<BTreeSet<String>> {
+/// It is `None` if the target has no such record.
+fn commits_of(server: &Server, target: &str, record: &str) -> Result<Option<BTreeSet<String>>> {
     let (target, record) = (escaped(target), escaped(record));
-    let reply =
-        server.json(&format!("/api/v1/projects/p/history?target={target}&record={record}"))?;
-    Ok(json::items(&reply["changes"])
-        .iter()
-        .map(|it| json::text(&it["commit"]).to_owned())
-        .collect())
+    let url = format!("/api/v1/projects/p/history?target={target}&record={record}");
+    let response = server.request(&url)?;
+    if response.status == 404 {
+        return Ok(None);
+    }
+    ensure!(response.status == 200, "{url} gives {}", response.status);
+    let reply: Value = serde_json::from_slice(&response.body)?;
+    let changes = json::items(&reply["changes"]).iter();
+    Ok(Some(changes.map(|it| json::text(&it["commit"]).to_owned()).collect()))
 }
 
 /// It is `None` if llvm-tblgen refuses the root at that revision.
